@@ -1,0 +1,1 @@
+"""A de-identified knowledge base made from a helpdesk's solved tickets."""

@@ -1,0 +1,1 @@
+"""The cleaning routines, as pure functions. `pipeline` shows their order."""

@@ -1,0 +1,27 @@
+"""What the routines say about one text."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+
+# Every marker that a routine may write. They are taken out of the search text.
+MARKER_NAMES = (
+    "SEGREDO CIFRADO CLIENTE ATENDENTE PESSOA CPF CNPJ PROCESSO PIS CNS RG CNH DOCUMENTO CARTAO CONTA PIX "
+    "PLACA EMAIL TELEFONE IP LOGIN ENDERECO CEP NASCIMENTO REMOVIDO"
+)
+MARKER = re.compile(rf"\[(?:{MARKER_NAMES.replace(' ', '|')})\]")
+
+
+class Action(StrEnum):
+    KEPT = "kept"
+    DISCARDED = "discarded"  # Noise: it says nothing about the problem.
+    HELD = "held"  # It could not be cleaned, so none of it passes.
+
+
+@dataclass(frozen=True, slots=True)
+class Cleaned:
+    """A text after some routines. `text` is empty unless it is kept; `reasons` are codes, in order."""
+
+    text: str
+    action: Action = Action.KEPT
+    reasons: tuple[str, ...] = ()

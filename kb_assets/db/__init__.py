@@ -1,0 +1,1 @@
+"""PostgreSQL: the embedded server, migrations, logins and named queries."""

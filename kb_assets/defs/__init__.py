@@ -1,0 +1,1 @@
+"""The Dagster definitions. No other package imports Dagster."""

@@ -1,0 +1,42 @@
+"""Failures that are safe to show: they name a cause and a remedy, and never hold ticket text."""
+
+import traceback
+from pathlib import Path
+
+
+class KbError(Exception):
+    """A failure with a stable reason code and a one-line message for the operator."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.message} [{self.code}]"
+
+
+def without_text(error: BaseException) -> KbError:
+    """Describe any exception by its class and place, since its own message may quote a ticket."""
+    if isinstance(error, KbError):
+        return KbError(error.code, error.message)
+    package = Path(__file__).parent
+    places = [
+        f"{Path(frame.filename).relative_to(package)}:{frame.lineno}"
+        for frame in traceback.extract_tb(error.__traceback__)
+        if Path(frame.filename).is_relative_to(package)
+    ]
+    kind = type(error).__name__
+    if isinstance(error, OSError) and error.strerror:
+        place = f": {error.filename}" if error.filename else ""
+        return KbError("system_error", f"{error.strerror}{place}. Mend that and run the command again.")
+    if any(base.__name__ == "OperationalError" for base in type(error).__mro__):
+        return KbError(
+            "database_failed",
+            f"The database stopped answering ({kind}). Check the server and run the command again.",
+        )
+    return KbError(
+        "unexpected_error",
+        f"{kind} at {' < '.join(reversed(places[-3:])) or 'an unknown place'}; its message is withheld "
+        "because it may quote a ticket. Run the command again, and report this line if it repeats.",
+    )

@@ -1,0 +1,1 @@
+"""Measures the base: the leak audit, the answer key and retrieval metrics."""

@@ -1,0 +1,1 @@
+"""Readers of ticket histories. Nothing here writes to a source."""
