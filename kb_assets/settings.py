@@ -1,0 +1,72 @@
+"""The operator's settings, from `KB_*` environment variables or a `.env` file."""
+
+import os
+from datetime import date
+from pathlib import Path
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from kb_assets.errors import KbError
+
+Language = Literal["portuguese", "english"]
+DEFAULT_LANGUAGE: Language = "portuguese"
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="KB_",
+        env_file=".env",
+        env_ignore_empty=True,
+        extra="ignore",
+        frozen=True,
+        validate_default=True,
+    )
+
+    home: Path = Path(".kb")
+    database_url: SecretStr | None = None
+    language: Language | None = None  # Unset means the base's own, or the default for a new base.
+    cutoff_date: date | None = None
+    customers_only: bool = False
+    timezone: ZoneInfo = ZoneInfo("America/Sao_Paulo")
+    range_size: int = Field(default=5000, ge=1)
+    workers: int = Field(default_factory=_usable_cores, ge=1)
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().resolve()
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _any_case(cls, language: object) -> object:
+        return language.strip().lower() if isinstance(language, str) else language
+
+    @property
+    def rules_file(self) -> Path:
+        return self.home / "rules.toml"
+
+    def environment(self) -> dict[str, str]:
+        """These settings as variables, for a child process that may start in another folder."""
+        return {
+            f"KB_{name.upper()}": value.get_secret_value() if isinstance(value, SecretStr) else str(value)
+            for name, value in self
+            if value is not None
+        }
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        # The value is left out: it may be a credential in the wrong variable.
+        problem = error.errors(include_input=False)[0]
+        name = f"KB_{str(problem['loc'][0]).upper()}"
+        reason = "not a known time zone" if problem["type"].startswith("zoneinfo") else problem["msg"]
+        raise KbError("bad_setting", f"{name}: {reason}. Correct it in the environment or .env.") from None

@@ -1,0 +1,182 @@
+"""A ticket as every source delivers it, and the rule that says which tickets belong in the base."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time, tzinfo
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
+from pydantic_core import PydanticCustomError
+
+Role = Literal["client", "agent", "system"]
+CLOSED_STATUSES = frozenset({"closed", "solved"})
+MAX_TICKET_BYTES = 10 * 1024 * 1024
+MAX_LABEL_CHARACTERS = 500
+# Ids below this are kept for the audit's canaries.
+LOWEST_ID = -(2**62)
+HIGHEST_ID = 2**63 - 1
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_DIGITS = re.compile(r"\s*\d{1,8}\s*")
+
+
+def _blank_is_absent(value: object) -> object:
+    return value.strip() or None if isinstance(value, str) else value
+
+
+def _label(value: object) -> object:
+    return _blank_is_absent(_CONTROL.sub(" ", value) if isinstance(value, str) else value)
+
+
+def _keyword(value: object) -> object:
+    return _blank_is_absent(value.lower() if isinstance(value, str) else value)
+
+
+def _flag(value: object) -> object:
+    value = _keyword(value)
+    return {"sim": True, "não": False, "nao": False}.get(value, value) if isinstance(value, str) else value
+
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise PydanticCustomError("int_type", "expected a whole number")
+    return value
+
+
+def _not_a_bare_date_number(value: object) -> object:
+    # 20240301 would be read as seconds since 1970.
+    if isinstance(value, str | int) and _DIGITS.fullmatch(str(value)):
+        raise PydanticCustomError("datetime_type", "expected an ISO 8601 date")
+    return value.strip() if isinstance(value, str) else value
+
+
+def in_utc(moment: datetime, zone: tzinfo) -> datetime:
+    """`moment` in UTC; one that names no offset is read in `zone`."""
+    return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).astimezone(UTC)
+
+
+def _in_utc(moment: datetime, info: ValidationInfo) -> datetime:
+    if not 1 < moment.year < 9999:
+        raise PydanticCustomError("datetime_type", "the year is out of range")
+    return in_utc(moment, info.context["timezone"] if info.context else UTC)
+
+
+TicketId = Annotated[int, Field(ge=LOWEST_ID, le=HIGHEST_ID), BeforeValidator(_not_a_flag)]
+Moment = Annotated[datetime, BeforeValidator(_not_a_bare_date_number), AfterValidator(_in_utc)]
+OptionalMoment = Annotated[Moment | None, BeforeValidator(_blank_is_absent)]
+Label = Annotated[Annotated[str, Field(max_length=MAX_LABEL_CHARACTERS)] | None, BeforeValidator(_label)]
+Flag = Annotated[bool | None, BeforeValidator(_flag)]
+
+
+class Record(BaseModel):
+    """A JSON object in which null means absent and field names may be in any letter case."""
+
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, hide_input_in_errors=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict):
+            return fields
+        # Ignoring "Confidential" for its capital would publish the ticket.
+        return {name.strip().lower(): value for name, value in fields.items() if value is not None}
+
+
+class Author(Record):
+    name: Label = None
+    role: Annotated[Role | None, BeforeValidator(_keyword)] = None
+    login: Label = None
+    email: Label = None
+
+
+class Message(Record):
+    id: Annotated[int, Field(ge=LOWEST_ID, le=HIGHEST_ID)] | None = None
+    author: Author | None = None
+    created_at: OptionalMoment = None
+    text: str = ""
+    internal: Flag = False
+    solution: Flag = None
+
+
+class Link(Record):
+    to: TicketId
+    kind: Annotated[Literal["duplicate", "related"], BeforeValidator(_keyword)] = "related"
+
+
+class Ticket(Record):
+    id: TicketId
+    status: Annotated[str, BeforeValidator(_keyword)]
+    opened_at: Moment
+    key: Label = None
+    title: str = ""
+    description: str = ""
+    original_description: str = ""
+    client: Label = None
+    confidential: Flag = False
+    closed_at: OptionalMoment = None
+    updated_at: OptionalMoment = None
+    nature: Label = None
+    subject: str = ""
+    module: Label = None
+    version: Label = None
+    author: Author | None = None
+    messages: tuple[Message, ...] = ()
+    links: tuple[Link, ...] = ()
+
+    @model_validator(mode="after")
+    def _has_text(self) -> Self:
+        texts = (self.title, self.description, self.original_description, *(m.text for m in self.messages))
+        if not any(text.strip() for text in texts):
+            raise PydanticCustomError("no_text", "a ticket needs some text")
+        return self
+
+    @property
+    def closing_time(self) -> datetime:
+        said = [message.created_at for message in self.messages if message.created_at]
+        return self.closed_at or max(said, default=self.opened_at)
+
+    @property
+    def authors(self) -> set[Author]:
+        return {author for author in (self.author, *(m.author for m in self.messages)) if author}
+
+    def digest(self, salt: str) -> bytes:
+        """Equal for the same ticket however its file spells it."""
+        canonical = salt + self.model_dump_json(exclude_defaults=True, exclude_none=True)
+        return hashlib.blake2b(canonical.encode(), digest_size=16).digest()
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """Why a source's record is no ticket. It names a field, never a value."""
+
+    reason: str
+    field: str | None = None
+    ticket: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Scope:
+    timezone: tzinfo
+    cutoff_date: date | None = None
+    customers_only: bool = False
+
+    def excludes(self, ticket: Ticket) -> str | None:
+        """The reason code that keeps `ticket` out of the base, if there is one."""
+        if ticket.confidential:
+            return "confidential"
+        if ticket.status not in CLOSED_STATUSES:
+            return "not_closed"
+        if self.customers_only and ticket.client is None:
+            return "no_customer"
+        if self.cutoff_date and ticket.closing_time < datetime.combine(self.cutoff_date, time(), self.timezone):
+            return "before_cutoff"
+        return None

@@ -1,0 +1,46 @@
+"""Worker processes that share the cores and never outlive their parent."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def worker_pool(size: int, prepare: Callable[[], None] | None = None) -> ProcessPoolExecutor:
+    # Forking would copy the parent's database connections and threads.
+    return ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _start, (prepare,))
+
+
+def map_in_order(
+    pool: ProcessPoolExecutor, function: Callable[[Item], Result], items: Iterable[Item], ahead: int
+) -> Iterator[Result]:
+    """Like `pool.map`, but it reads only `ahead` items in advance, so a long input streams."""
+    waiting: deque[Future[Result]] = deque()
+    for item in items:
+        waiting.append(pool.submit(function, item))
+        if len(waiting) > ahead:
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()
+
+
+def _start(prepare: Callable[[], None] | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports an interruption, once.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # There is a worker for each core already.
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    if prepare:
+        prepare()
+
+
+def _exit_with_parent() -> None:
+    # An orphan would keep its advisory locks, and the next load would wait for ever.
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
