@@ -1,0 +1,101 @@
+"""Detectors for secrets, which judge a token by how it looks and by the words near it."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice, pairwise
+
+from kb_assets.cleaning.audit import vocabulary
+from kb_assets.cleaning.audit.passage import MASKED, Hit, Passage
+
+_ANNOUNCING_WORDS = vocabulary.PASSWORD_WORDS | vocabulary.KEY_WORDS
+_QUALIFIER = "|".join(sorted(vocabulary.KEY_QUALIFIERS))
+ANNOUNCEMENT = re.compile(
+    rf"""(?<![a-z])(?:{"|".join(sorted(_ANNOUNCING_WORDS))}
+        | (?:{_QUALIFIER})[ _-]key | chave\ (?:d[ae]\ )?(?:{_QUALIFIER}))(?![a-z])""",
+    re.VERBOSE,
+)
+_REACH_CHARACTERS, _REACH_TOKENS = 160, 6
+_SENTENCE_END = re.compile(rf"{MASKED}|[.?;]\s|\n\s*\n|[^:\s] *\n")
+_TOKEN = re.compile(r"""[^\s"'`<>(){}\[\],;:=]+""")
+_ASSIGNED = re.compile(r"""(?: ?:[ \n]?|=)(?P<value>[^\W_]{4,40})(?=\ *(?:\n|$)|;\w)""")
+_DIGITS_GIVEN = re.compile(r"""(?:\ ?[:=]\ ?|\ (?:e|eh|is)\ |\ )["']?(?P<value>\d{4,12})(?![\w/-]|[.,:]\d)""")
+# Letters and digits mix in these too: versions, paths, files, error codes, sizes, algorithms, products.
+_TECHNICAL = re.compile(
+    r"""  .*[/\\|].* | .*\.\w+\.\w.* | .*\.[a-z]{2,5} | [\w.-]*\d\.[\dx][\w.-]* | [A-Z]{1,10}-\d+ | 0x\w+
+        | \d+(?:[a-zA-Zº°ª]{1,5}|-[a-z]+|h\d+(?:min)?) | [A-Z0-9]+(?:_[A-Z0-9]+)+ | \#\d+
+        | (?i:(?:sha|md|aes|rsa|hs|rs|tls|ssl|utf|base|pkcs|oauth|pop|win|windows|office|ios|iphone|android
+               |x|ipv|log|i|wpa|fido|http|html|key)[-\#]?\d{1,4}[a-z]?)""",
+    re.VERBOSE,
+)
+_LONG_TOKEN = re.compile(r"[A-Za-z0-9_+/=.-]{20,}+")
+_KEY_PREFIX = re.compile(
+    r"""(?:AKIA|ASIA)[A-Z0-9]{16} | (?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|AIza|[sr]k_live_|sk-|SG\.)
+        (?=[\w.-]{0,80}\d)[\w.-]{16} | eyJ[\w-]{8,400}\.eyJ""",
+    re.VERBOSE,
+)
+_PRIVATE_KEY = re.compile(r"PRIVATE KEY-----\s{0,9}(?P<value>[A-Za-z0-9+/]{20,})")
+_URL_PASSWORD = re.compile(rf"://[^\s/:@]{{1,64}}:(?P<value>[^\s/@{MASKED}]{{3,64}})@")
+_PLACEHOLDER = re.compile(r"[$%<{\[].*|[*xX.]+")
+_RANDOM_LENGTHS = range(24, 129)
+# Random base 62 changes between digits, capitals and small letters at 6 steps in 10; camelCase at about 3.
+_RANDOM_CHANGE_RATE = 0.5
+
+
+def find_credentials(passage: Passage) -> Iterator[Hit]:
+    text, words = passage.text, passage.words
+    if not _ANNOUNCING_WORDS.isdisjoint(words) or (
+        ("key" in words or "chave" in words) and not vocabulary.KEY_QUALIFIERS.isdisjoint(words)
+    ):
+        for announcement in ANNOUNCEMENT.finditer(passage.folded):
+            if span := _announced(passage, announcement):
+                yield Hit("announced_secret", *span)
+    if "://" in text:
+        for match in _URL_PASSWORD.finditer(text):
+            if not _is_stand_in(match["value"]):
+                yield Hit("url_password", *match.span("value"))
+    if "PRIVATE KEY" in text:
+        yield from (Hit("private_key", *match.span("value")) for match in _PRIVATE_KEY.finditer(text))
+    for token in (match for match in _LONG_TOKEN.finditer(text)):
+        value = token[0].rstrip(".=").rpartition("=")[2]
+        start = token.start() + token[0].rindex(value)
+        if _KEY_PREFIX.match(value):
+            yield Hit("known_key", start, start + len(value))
+        elif _looks_random(value) and text[max(0, token.start() - 1) : token.start()] not in tuple(
+            "?&%#\\:,~$"
+        ):
+            yield Hit("random_token", start, start + len(value))
+
+
+def _announced(passage: Passage, announcement: re.Match[str]) -> tuple[int, int] | None:
+    after = announcement.end()
+    if announcement[0] in vocabulary.PASSWORD_WORDS:
+        given = _DIGITS_GIVEN.match(passage.folded, after) or _ASSIGNED.match(passage.folded, after)
+        if given and not _is_stand_in(given["value"]):
+            return given.span("value")
+    reach = after + _REACH_CHARACTERS
+    if stop := _SENTENCE_END.search(passage.text, after, reach):
+        reach = stop.start() + 1
+    for token in islice(_TOKEN.finditer(passage.text, after, reach), _REACH_TOKENS):
+        value = token[0].rstrip(f".?{MASKED}")
+        if token.start() > after and _looks_like_password(value):
+            return token.start(), token.start() + len(value)
+    return None
+
+
+def _is_stand_in(value: str) -> bool:
+    return value.lower() in vocabulary.NOT_PASSWORDS or bool(_PLACEHOLDER.fullmatch(value))
+
+
+def _looks_like_password(token: str) -> bool:
+    mixed = any(map(str.isalpha, token)) and any(map(str.isdigit, token))
+    return len(token) >= 6 and mixed and not _TECHNICAL.fullmatch(token)
+
+
+def _looks_random(token: str) -> bool:
+    """Hashes and UUIDs have one case only, and paths have slashes or dots, so neither passes."""
+    if len(token) not in _RANDOM_LENGTHS or "/" in token or "." in token:
+        return False
+    kinds = [(letter.isdigit(), letter.isupper()) for letter in token if letter.isalnum()]
+    if len(set(kinds)) < 3 or kinds.count((True, False)) < 2 or re.search("[a-z]{6}|[A-Fa-f0-9]{16}", token):
+        return False
+    return sum(one != other for one, other in pairwise(kinds)) >= _RANDOM_CHANGE_RATE * len(token)

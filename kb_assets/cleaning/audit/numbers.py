@@ -1,0 +1,144 @@
+"""Detectors that start from a run of digits, however it is punctuated, and ask what it could be."""
+
+import re
+from collections.abc import Iterator
+
+from stdnum import luhn
+from stdnum.br import cnpj, cpf
+
+from kb_assets.cleaning.audit import vocabulary
+from kb_assets.cleaning.audit.passage import Hit, Passage
+
+_RUN = re.compile(r"[0-9](?:[ .\-/()_–]{0,3}+[0-9]){4,}+")
+_GROUP = re.compile(r"[0-9]+")
+_DATE = r"(?:[0-3]?\d[/.-][01]?\d[/.-](?:19|20)?\d\d)"
+_WHOLE_DATE = re.compile(_DATE)
+_HOLDS_DATE = re.compile(rf"(?<![\d./-])(?:{_DATE}|(?:19|20)\d\d[/.-][01]\d[/.-][0-3]\d)(?![\d./-])")
+_COMPACT_TIME = re.compile(r"20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d")
+_OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
+_IP = re.compile(rf"{_OCTET}(?:\.{_OCTET}){{3}}")
+_ACCOUNT = re.compile(r"\d{2,9}(?:\.\d{3})?-\d")
+_CEP = re.compile(r"\d\d\.?\d{3}-\d{3}")
+_CARD = re.compile(r"(?:4\d|5[1-5]|6[035])\d{14}|3[47]\d{13}")
+_CNS = re.compile(r"[12]\d{10}00[01]\d|[789]\d{14}")
+_AREA_CODE = r"(?:[14689][1-9]|2[12478]|3[1-578]|5[1345]|7[134579])"
+# Phones are matched on the run's groups joined by single spaces.
+_PHONE = re.compile(rf"(?:55 ?)?0?{_AREA_CODE}(?: (?:9 ?\d|[2-9])\d{{3}} ?| ?9[6-9]\d{{3}} ?)\d{{4}}")
+_LOCAL_MOBILE = re.compile(r"9 ?[6-9]\d{3}-\d{4}")
+_ALPHANUMERIC_CNPJ = re.compile(r"(?<![\w.])(?a:\w\w\.?\w{3}\.?\w{3}/\w{4}-\d\d)(?!\w)")
+_CNPJ_ENDING = re.compile(r"/\w{4}-\d\d")
+# Inside a longer run, only a number in its customary groups counts: any other slice would pass by chance.
+_CUSTOMARY_GROUPS = ((3, 3, 3, 2), (2, 3, 3, 4, 2), (7, 2, 4, 1, 2, 4), (3, 5, 2, 1), (2, 5, 4), (2, 4, 4))
+_LONGEST_IDENTIFIER = 20
+_FISCAL_CODE_LENGTHS = (44, 47, 48)  # an NF-e key or bar code, a boleto line, a utility bill line
+_PIS_WEIGHTS = (3, 2, 9, 8, 7, 6, 5, 4, 3, 2)
+
+
+def find_numbers(passage: Passage, *, brazilian: bool) -> Iterator[Hit]:
+    """Outside Brazilian text an unpunctuated number is an id or a time, and needs a label to count."""
+    for run in _RUN.finditer(passage.folded):
+        start, end = run.span()
+        labels = passage.labels_before(start)
+        if detector := _by_label(run[0], labels):
+            yield Hit(detector, start, end)
+        elif len(run[0]) >= 8 and not _is_part_of_token(passage.folded, start, end):
+            by_chance = bool(labels) and labels[0] in vocabulary.TECHNICAL_LABELS
+            if detector := _by_form(run[0], bare_counts=brazilian and not by_chance, by_chance=by_chance):
+                yield Hit(detector, start, end)
+            elif " " in run[0] or "/" in run[0]:
+                yield from _within(run)
+    if _CNPJ_ENDING.search(passage.text):
+        for match in _ALPHANUMERIC_CNPJ.finditer(passage.text):
+            if cnpj.is_valid(match[0]):
+                yield Hit("cnpj", *match.span())
+
+
+def _by_label(run: str, labels: list[str]) -> str | None:
+    if not labels:
+        return None
+    groups = _GROUP.findall(run)
+    label, digits = labels[0], sum(map(len, groups))
+    if _WHOLE_DATE.fullmatch(run):
+        return None if vocabulary.BIRTH_LABELS.isdisjoint(labels[:1]) else "birth_date"
+    if _IP.fullmatch(run):
+        return (
+            "ip" if label in vocabulary.HOST_LABELS and not run.startswith(("127.", "0.", "255.")) else None
+        )
+    if digits > _LONGEST_IDENTIFIER or len(set("".join(groups))) == 1 or _HOLDS_DATE.search(run):
+        return None
+    if digits >= vocabulary.DOCUMENT_LABELS.get(label, _LONGEST_IDENTIFIER + 1):
+        return _checked("".join(groups), tuple(map(len, groups))) or "labelled_number"
+    if label in vocabulary.ACCOUNT_LABELS and _ACCOUNT.fullmatch(run):
+        return "labelled_number"
+    if 9 <= digits <= 10 and not vocabulary.REMOTE_ACCESS_LABELS.isdisjoint(labels):
+        return "remote_access_id"
+    if label in vocabulary.PHONE_LABELS and 8 <= digits <= 13 and not run.startswith(("0800", "0300", "400")):
+        return "phone"
+    return None
+
+
+def _is_part_of_token(folded: str, start: int, end: int) -> bool:
+    """Whether the digits belong to a hash, a path, a time, an amount or another longer thing."""
+    before, after = folded[max(0, start - 2) : start].rjust(2), folded[end : end + 2].ljust(2)
+    return (
+        before[1].isalpha()
+        or after[0].isalpha()
+        or (before[1] in "/_-.=" and (before[0].isalnum() or before[1] == "/"))
+        or (before[1] in ":," and before[0].isdigit())
+        or (after[0] in ":," and after[1].isdigit())
+        or (after[0] in "/_-" and after[1].isalpha())
+    )
+
+
+def _by_form(run: str, *, bare_counts: bool, by_chance: bool) -> str | None:
+    groups = _GROUP.findall(run)
+    digits, sizes = "".join(groups), tuple(map(len, groups))
+    if _IP.fullmatch(run):
+        # Most dotted quads on a desk are versions; no version starts like a home network.
+        return "ip" if run.startswith("192.168.") else None
+    if len(set(digits)) <= 2 or _HOLDS_DATE.search(run):
+        return None
+    if len(groups) == 1 and (not bare_counts or _COMPACT_TIME.match(digits)):
+        return None
+    if (bare_counts or sizes in _CUSTOMARY_GROUPS or sizes == (4, 4, 4, 4)) and (
+        kind := _checked(digits, sizes)
+    ):
+        return kind
+    if by_chance:
+        return None
+    if _PHONE.fullmatch(" ".join(groups)) and "/" not in run and (bare_counts or "-" in run):
+        return "phone"
+    if bare_counts and _LOCAL_MOBILE.fullmatch(run):
+        return "phone"
+    return "cep" if bare_counts and _CEP.fullmatch(run) else None
+
+
+def _checked(digits: str, sizes: tuple[int, ...]) -> str | None:
+    """The identifier whose check digits these are. Weak checks also need the right start or grouping."""
+    if len(digits) == 11 and cpf.is_valid(digits):
+        return "cpf"
+    if len(digits) == 14 and cnpj.is_valid(digits):
+        return "cnpj"
+    if len(digits) == 20 and int(digits[:7] + digits[9:] + digits[7:9]) % 97 == 1:
+        return "cnj"
+    if sizes == (3, 5, 2, 1) or (sizes == (11,) and digits[0] in "12"):
+        weighted = sum(int(digit) * weight for digit, weight in zip(digits, _PIS_WEIGHTS, strict=False))
+        return "pis" if -weighted % 11 % 10 == int(digits[-1]) else None
+    if _CNS.fullmatch(digits) and sum(int(digit) * (15 - at) for at, digit in enumerate(digits)) % 11 == 0:
+        return "cns"
+    return "card" if _CARD.fullmatch(digits) and min(sizes) >= 4 and luhn.is_valid(digits) else None
+
+
+def _within(run: re.Match[str]) -> Iterator[Hit]:
+    """Identifiers that stand next to other numbers, as in a pasted table."""
+    groups = list(_GROUP.finditer(run[0]))
+    sizes = tuple(len(group[0]) for group in groups)
+    if sum(sizes) in _FISCAL_CODE_LENGTHS and sizes[0] >= 4 and sizes[1:2] >= (4,):
+        return
+    for first in range(len(groups)):
+        for customary in _CUSTOMARY_GROUPS:
+            if sizes[first : first + len(customary)] == customary:
+                start, end = groups[first].start(), groups[first + len(customary) - 1].end()
+                piece = run[0][start:end]
+                if "-" in piece and (detector := _by_form(piece, bare_counts=False, by_chance=False)):
+                    yield Hit(detector, run.start() + start, run.start() + end)
