@@ -1,0 +1,44 @@
+"""Routine 6, what mail programs and lawyers append: "sent from", "do not reply", disclaimers."""
+
+import re
+
+from kb_assets.cleaning.phrases import in_any_language
+
+_FOOTER = re.compile(
+    rf"""
+    (?:\A|\n|(?<=[.!?])\ )[-*_\ ]{{0,6}}
+    (?: (?P<short>(?-x:{in_any_language("FOOTERS")}))(?:[.!*_\ ]{{0,6}}(?=\n|\Z)|[.!](?=\ ))
+      | (?-x:{in_any_language("DISCLAIMERS")}) )
+    """,
+    re.VERBOSE,
+)
+_LEGAL_TERM = re.compile(rf"\b{in_any_language('LEGAL_TERMS')}")
+# To the sentence's end or the paragraph's; a single line break is only wrapping.
+_SENTENCE = re.compile(r"(?:[^.\n]|\.(?=\S)|\n(?=[a-z])){1,600}\.?\s?")
+_TAIL = 4000
+
+
+def cut_footers(text: str, folded: str) -> str:
+    kept, start, at = [], 0, max(0, len(text) - _TAIL)
+    while footer := _FOOTER.search(folded, at):
+        at = footer.end()
+        end = at if footer["short"] else _end_of_disclaimer(folded, footer.end(), footer.start())
+        # After a colon, the writer is showing the footer because it is the subject.
+        if end and not folded[max(0, footer.start() - 3) : footer.start()].rstrip().endswith(":"):
+            kept.append(text[start : footer.start()])
+            start = at = end
+    return "".join([*kept, text[start:]]).strip() if kept else text
+
+
+def _end_of_disclaimer(folded: str, at: int, start: int) -> int | None:
+    """A disclaimer lasts as long as each sentence has a legal term, and needs two different ones."""
+    terms: set[str] = set()
+    end = start
+    while sentence := _SENTENCE.match(folded, at):
+        found = _LEGAL_TERM.findall(folded, end, sentence.end())
+        if not found:
+            break
+        terms.update(found)
+        at = sentence.end()
+        end = sentence.start() + len(sentence[0].rstrip())
+    return end if len(terms) >= 2 else None

@@ -1,0 +1,39 @@
+"""Routines 4 to 6 in their order, on one masked text."""
+
+from collections.abc import Container
+
+from kb_assets.cleaning.body import Body, body_of
+from kb_assets.cleaning.courtesy import is_only_courtesy
+from kb_assets.cleaning.notices import is_automatic
+from kb_assets.cleaning.templates import fingerprint_of
+from kb_assets.cleaning.verdict import Action, Cleaned
+from kb_assets.settings import Language
+
+_POLITE = frozenset({"greeting", "closing", "signature"})
+
+
+def trim(masked: str, language: Language, templates: Container[int] = (), role: str | None = None) -> Cleaned:
+    """A message without its noise, or discarded if noise is all it holds."""
+    return judge(body_of(masked), language, templates, role)
+
+
+def trim_description(masked: str, language: Language) -> Cleaned:
+    """A description or a question. Nothing came before it, so the mail that it quotes is the complaint."""
+    return _unless_hollow(body_of(masked, keep_quoted=True), language)
+
+
+def judge(body: Body, language: Language, templates: Container[int], role: str | None) -> Cleaned:
+    if role == "system" or is_automatic(body.folded):
+        return Cleaned("", Action.DISCARDED, ("automatic",))
+    cleaned = _unless_hollow(body, language)
+    if cleaned.text and templates and fingerprint_of(body) in templates:
+        return Cleaned("", Action.DISCARDED, ("template",))
+    return cleaned
+
+
+def _unless_hollow(body: Body, language: Language) -> Cleaned:
+    if not body.text and _POLITE.isdisjoint(body.reasons):
+        return Cleaned("", Action.DISCARDED, (*body.reasons, "empty"))
+    if not body.text or is_only_courtesy(body.folded, language):
+        return Cleaned("", Action.DISCARDED, ("courtesy",))
+    return Cleaned(body.text, Action.KEPT, body.reasons)

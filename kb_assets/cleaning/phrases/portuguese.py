@@ -1,0 +1,213 @@
+"""Brazilian Portuguese as customers, agents and helpdesk programs write it."""
+
+# ruff: noqa: E501 (one phrase a line)
+
+_TICKET = r"(?:chamado|ticket|solicitacao|atendimento|ocorrencia|requisicao|tarefa)"
+_THIS_TICKET = rf"(?:(?:o|a|este|esta|seu|sua|o seu|a sua) )?{_TICKET}(?: (?:n\S{{0,5}} )?\S*\d\S*)?"
+_AUDIENCE = r"(?:a tod[oa]s|tod[oa]s|pessoal|gente|galera|equipe|time|suporte|senhor(?:es|as?)?|colegas?)"
+_HELP = (
+    r"(?:ajuda|atencao|retorno|resposta|apoio|suporte|atendimento|contato|compreensao|paciencia|agilidade)"
+)
+
+# Quoted and forwarded mail
+
+WROTE = "escreveu"
+FROM_FIELDS = "de remetente"
+DATED_FIELDS = "enviado enviada enviadas assunto"
+OTHER_FIELDS = "para data cc cco prioridade importancia responder"
+SUBJECT_FIELDS = "assunto"
+REPLY_RULERS = """
+    mensagem original
+    (?:por favor,? )?(?:responda|escreva|digite sua resposta) acima desta linha
+"""
+FORWARD_RULERS = "(?:inicio da )?mensagem (?:encaminhada|reencaminhada)"
+POINTS_BELOW = """
+    abaixo|a seguir|encaminh[a-z]+|repass[a-z]+|segue|seguem|psc|enc:
+"""
+
+# Courtesy
+
+GREETINGS = rf"""
+    (?:bom dia+|boa tarde+|boa noite+|ola+|oi+e?|opa|saudacoes)(?:/(?:boa )?(?:tarde|noite))*(?:,? {_AUDIENCE})?
+    (?:prezad|estimad)[oa]s?(?: ?\(as?\))?(?: (?:cliente|usuari[oa]|{_AUDIENCE}))?
+    car[oa]s?(?: ?\(as?\))?(?= \[)
+    car[oa]s? (?:cliente|usuari[oa]|{_AUDIENCE})
+    (?:tudo|td) (?:bem|bom|joia)(?: com (?:voces?|vcs?)| por ai)?
+    como (?:vai|vao)(?: voces?)?(?=\?)
+    espero que (?:voces? )?estejam? bem
+"""
+TITLES = "(?:sra?|dra?|profa?|dona|senhora?)\\.?"
+SIGN_OFFS = rf"""
+    (?:muito )?(?:atenciosamente|cordialmente|respeitosamente)|att?e?|at\.te|sds|saudacoes|cumprimentos
+    (?:um )?(?:grande |forte )?abracos?|abs|abc?os?|bjs
+    (?:desde ja,? )?(?:muito |mto |mt )?(?:obrigad[oa]+s?|obg|brigad[oa]|grat[oa]s?|agrade(?:co|cemos)|valeu|vlw)(?: (?:mesmo|novamente|desde ja|antecipadamente|{_AUDIENCE}))?(?: (?:pel[oa]|por|[oa])(?: su?e?[ua])?(?: rapid[oa])? {_HELP})?
+"""
+CLOSINGS = r"""
+    (?:fico |ficamos |estou |estamos |sigo )?no aguardo(?: de (?:um |seu )?retorno)?
+    aguard(?:o|amos|ando)(?: (?:o |um |seu |sua )?(?:retorno|resposta))?
+    (?:(?:qualquer|em caso de) (?:duvidas?|coisa),? )?(?:fico|ficamos|estou|estamos|sigo|seguimos|permaneco|permanecemos) (?:a|ao) (?:sua |seu |inteira )?(?:disposicao|dispor)(?: para (?:quaisquer |mais |maiores )?(?:duvidas|esclarecimentos))?
+    qualquer (?:duvida|coisa),? (?:e so |so |me |nos )?(?:chamar?|avisar?|avise|falar?|entre em contato)
+    a disposicao|disponha|conte conosco|sem mais
+    tenham? uma? (?:bom|boa|otim[oa]|excelente) (?:dia|tarde|noite|semana)
+    (?:bom|otimo) (?:trabalho|f(?:im|inal) de semana)
+"""
+SMALL_TALK = """
+    ok(?:ay)?|certo|ciente|entendi(?:do)?|combinado|perfeito|otimo|beleza|blz|show|joia|de nada|por nada|imagina
+    recebido|por favor|por gentileza|pessoal|e
+    (?:alguma|tem|temos|ha) (?:novidades?|previsao|retorno|posicao|noticia|atualizacao)(?=\\s?\\?)
+    (?:ja )?(?:estamos|estou|vamos|vou|iremos|irei) (?:verifica|analisa|testa)(?:r|ndo)(?: e (?:ja |te )?retorn(?:o|amos))?
+    (?:so )?um (?:momento|instante|minuto)
+    (?:agora )?(?:deu (?:tudo )?certo|funcionou|resolveu|resolvido|tudo certo)(?: agora| aqui)?
+    podem? (?:fechar|encerrar|finalizar)(?: o (?:chamado|ticket))?
+"""
+
+# Signatures and footers
+
+JOBS_AND_FIRMS = """
+    analista assistente auxiliar gerente coordenador coordenadora coordenacao diretor diretora diretoria
+    supervisor supervisora tecnico tecnica consultor consultora contador contadora advogado advogada
+    secretario secretaria recepcionista recepcao estagiario estagiaria engenheiro engenheira enfermeiro
+    enfermeira medico medica professor professora vendedor vendedora socio socia chefe encarregado
+    encarregada especialista desenvolvedor desenvolvedora atendente equipe setor departamento depto suporte
+    atendimento financeiro comercial administrativo juridico contabilidade rh ti recursos ltda eireli
+    prefeitura camara instituto clinica hospital escola colegio escritorio advogados advocacia loja
+"""
+CONTACT_LABELS = """
+    tel telefone telefones fone cel celular fixo whatsapp whats zap ramal fax e mail email contato site skype
+    cep end endereco cnpj oab crm crc crea cro coren ou
+"""
+TROUBLE_WORDS = """
+    ps obs nao erro erros falha rejeicao problema aviso anexo versao tela campo menu modulo relatorio codigo
+    urgente invalido invalida negado bloqueado bloqueada pendente assunto
+"""
+FOOTERS = r"""
+    enviad[oa] (?:d[oe]|pelo|a partir do|via) (?:meu )?(?:iphone|ipad|android|smartphone|celular|samsung|galaxy|outlook|yahoo mail|email para windows)(?: (?:samsung|galaxy|para|no|android|ios|mobile))*
+    (?:obter|baixe) o outlook para (?:android|ios)
+    antes de imprimir,? pense [^.\n]{0,80}ambient(?:e|al)
+    (?:esta e uma mensagem automatica|este e um e-?mail automatico)(?:[,.] (?:por )?(?:favor,? )?nao (?:a |o )?respond(?:a|er))?
+    (?:est[ae] )?(?:mensagem|e-?mail) (?:foi )?(?:gerad|enviad)[oa] automaticamente(?: pelo sistema)?
+    (?:por )?(?:favor,? )?nao respond(?:a|er) (?:a )?est[ae] (?:e-?mail|mensagem)
+    este e-?mail foi (?:verificado|escaneado) [^.\n]{0,60}(?:antivirus|avast|avg)
+"""
+DISCLAIMERS = r"""
+    aviso (?:legal|de confidencialidade|de privacidade)
+    (?:est[ae]|o conteudo dest[ae]) (?:mensagem|e-?mail)[^.\n]{0,60}? (?:pode(?:m|ra)? conter|contem|(?:e|sao) (?:confidencia|destinad|de uso|dirigid)[a-z]*|destinam?-se)
+    as informacoes (?:contidas )?(?:n|d)est[ae] (?:mensagem|e-?mail)
+    (?:se|caso) (?:voce )?(?:nao (?:for|seja|e) o destinatario|(?:recebeu|tenha recebido) est[ae] (?:mensagem|e-?mail))
+"""
+LEGAL_TERMS = """
+    confidencia[a-z]+|sigil[a-z]+|privilegiad[a-z]+|destinatari[a-z]+|proibid[a-z]+|por engano|remetente
+    divulga[a-z]+|exclusiv[a-z]+|protegid[a-z]+|apag[a-z]+
+"""
+
+# Notices and templates
+
+AUTOMATIC_LABELS = "(?:mensagem|resposta|notificacao) automatica|e-?mail automatico|ausencia temporaria"
+NOTICES = rf"""
+    {_THIS_TICKET} (?:foi |sera |esta )?(?:atribuid|transferid|encaminhad|abert|reabert|registrad|recebid|criad|encerrad|fechad|finalizad|atualizad|cancelad)[oa]
+    {_THIS_TICKET} (?:aguarda|esta aguardando)
+    (?:[oa] )?(?:situacao|status|estado|prioridade|categoria|responsavel)(?: do chamado)? (?:foi )?(?:alterad|mudad|atualizad)[oa]
+    recebemos (?:[oa] )?(?:seu|sua) (?:{_TICKET}|mensagem|e-?mail|contato)
+    (?:estou|estarei) (?:ausente|fora do escritorio|de ferias|em ferias)
+    (?:avalie|como voce avalia) (?:o )?(?:nosso )?atendimento
+    (?:a )?solucao (?:foi )?(?:aprovada|aceita|recusada|rejeitada)
+"""
+BOUNCES = """
+    (?:a )?entrega (?:falhou )?(?:a|para|aos) (?:estes|os seguintes|seguintes) destinatarios
+    falha na entrega (?:a|para|aos) (?:estes|os seguintes|seguintes) destinatarios
+    sua mensagem nao foi entregue (?:a|para) \\[email\\]
+"""
+HANDLING_SUBJECTS = """
+    chamado chamados ticket solicitacao atendimento ocorrencia requisicao situacao status prioridade suporte
+    equipe analise retorno contato satisfacao sla fila verificando analisando
+"""
+HANDLING_WORDS = """
+    atribuido atribuida transferido transferida encaminhado encaminhada encaminhamos aberto aberta reaberto
+    reaberta registrado registrada recebido recebida recebemos criado criada encerrado encerrada encerrando
+    encerramos encerramento fechado fechada fechando finalizado finalizada finalizando atualizado atualizada
+    cancelado cancelada alterado alterada mudado aguarda aguardando aguardamos aguarde andamento pendente
+    novo nova resolvido resolvida solucionado concluido concluida solucao aprovada aceita recusada rejeitada
+    cliente usuario tecnico analista atendente responsavel grupo nivel setor desenvolvimento estado categoria
+    alta media baixa normal urgente automaticamente automatica automatico falta ausencia inatividade resposta
+    responda responderemos retornaremos retornarei entraremos entre breve prazo dia dias uteis hora horas h
+    horario expediente segunda sexta feira numero n protocolo sucesso mensagem mail email avalie avalia
+    avaliacao pesquisa opiniao importante informamos ausente fora escritorio ferias periodo urgencia caso
+    favor gentileza procure acompanhe acompanhar link portal abra abrir reabrir necessario duvidas
+"""
+FUNCTION_WORDS = """
+    a o as os um uma de do da dos das em no na nos nas por pelo pela para pra com sem e ou que se ao aos ate
+    desde apos foi sera esta este estou estarei estamos seu sua nosso nossa voce como ja ha sob
+"""
+
+# Citations
+
+TICKET_NOUNS = "chamados?|tickets?|tiquetes?"
+LOOSE_TICKET_NOUNS = "solicitac(?:ao|oes)|ocorrencias?|incidentes?|tarefas?|atendimentos?|duplicad[oa] d[eoa]"
+NUMBER_SIGNS = r"(?:de )?(?:numeros?|num\.?|nros?\.?|n\.?[o°º]s?\.?|nr\.?|n\.?|id)"
+JOINERS = "e|ou"
+UNITS = """
+    vez(?:es)?|dias?|horas?|hs?|min|minutos?|segundos?|semanas?|mes(?:es)?|anos?|reais|mil|x
+    usuarios|pessoas|clientes|funcionarios|alunos|pacientes|notas|itens|registros|chamados
+    de (?:janeiro|fevereiro|marco|abril|maio|junho|julho|agosto|setembro|outubro|novembro|dezembro)
+    (?:abert[oa] )?(?:d[oa]|n[oa]|com [oa]|junto (?:a|ao)) (?:fornecedor|fabricante|operadora|provedor|banco|sefaz|receita|microsoft)
+"""
+NOT_OUR_TICKET = "foi|ser|sendo|sido|era|foram|sao|arquivo|campo|metodo|evento|servidor|produto|item"
+POINTERS = """
+    ver|veja|vide|conforme|consulte|duplicad[oa]|duplicidade|duplicata|mesm[oa]|igual|identic[oa]|semelhante
+    parecid[oa]|relacionad[oa]|vinculad[oa]|continua(?:cao)?|mesclad[oa]|unificad[oa]
+    (?:tratad[oa]|tratando|resolvid[oa]|corrigid[oa]|solucao|acompanhe|seguimos|segue) (?:n|pel|d)[oa]s?
+"""
+
+# Answers, and what became of them
+
+REMEDIES = """
+    (?:acess|cliqu|selecion|marqu|desmarqu|reinici|reinstal|instal|atualiz|limp|execut|rod|configur|alter|ajust|habilit|desabilit|ativ|desativ|cadastr|troqu|apagu|recalcul|reprocess|reenvi|import|utiliz|us|desligu|renov|cancel|tent|ger|digit|vincul)em?(?! (?:o |a |este |seu )?(?:chamado|link|portal do chamado|aqui))
+    corrija|refaca|exclua|remova|preencha|emita|inclua|defina|redefina|va (?:em|ate|no|na)
+    basta|e so [a-z]+r|(?:e|sera) (?:necessario|preciso) (?!abrir um)[a-z]+r|(?:precisa|deve|tem que) [a-z]+r|contorno|paliativo
+    corrig(?:i|imos|id[oa]s?)|correcao|ajust(?:ei|amos|ad[oa]s?)|reinici(?:ei|amos|ad[oa])
+    (?:atualiz|alter|configur|reinstal|instal|liber|reprocess|recalcul|cadastr|habilit|desabilit|renov|cri|reset)(?:ei|amos)
+    (?:liberad|reprocessad|recalculad|reinstalad|configurad|habilitad|desbloquead|redefinid|restabelecid|normalizad|substituid|trocad|renovad)[oa]s?
+    troquei|trocamos|desbloque(?:ei|amos)|removi|removemos|exclui(?:mos)?|refiz|redefini(?:mos)?
+"""
+EXPLANATIONS = """
+    (?:ocorre|acontece|ocorreu|aconteceu|ocorria) (?:porque|quando|por|devido)|a causa|causad[oa] p[a-z]+|o motivo
+    o (?:problema|erro) (?:era|estava|foi)|comportamento (?:esperado|correto|padrao)|por padrao|trata-se
+    nao e (?:um )?(?:erro|possivel|permitido|suportado)|o sistema (?:so|nao) (?:permite|aceita)|solucao:
+"""
+CHANGES = "disponivel n[ao] (?:versao|release|build)|a partir da versao|patch|hotfix"
+REQUESTS = """
+    (?:pode|podem|poderia|poderiam|consegue|favor|gentileza),? (?:me |nos )?(?:enviar|mandar|informar|anexar|confirmar|passar|detalhar)
+    (?:envie|mande|anexe|informe)(?:-nos)? (?:[oa]s? |uma? |mais )?(?:print|captura|log|detalhes|informacoes|evidencias?)
+    precis(?:o|amos) de mais (?:informacoes|detalhes)
+"""
+PROMISES = """
+    (?:vou|vamos|iremos|irei|estou|estamos) (?:verifica|analisa|investiga|encaminha|avalia|olha|trabalha|testa)(?:r|ndo)
+    em analise|retorn(?:o|amos|aremos) (?:em breve|assim que)|encaminh(?:ei|amos|ado) (?:para|ao|a)
+    (?:sera|vai ser) (?:corrigid|analisad|ajustad|liberad)[oa]
+"""
+CONFIRMATIONS = """
+    deu (?:tudo )?certo|funcionou|resolveu|resolvid[oa]|solucionad[oa]|solucionou|normalizou|era isso
+    voltou (?:a funcionar|ao normal)|(?:esta|ta) funcionando|tudo (?:certo|ok|funcionando)(?!\\?)|agora (?:foi|sim|funciona)
+    consegui(?:mos)?(?=[.,!]|$| (?:agora|aqui|sim|acessar|emitir|entrar|gerar|resolver))
+    podem? (?:fechar|encerrar|finalizar)|solucao (?:foi )?(?:aprovada|aceita)
+"""
+REFUSALS = """
+    (?:nao|n) (?:funcionou|resolveu|adiantou|deu certo|solucionou|mudou nada|(?:foi|esta|ta) (?:resolvido|solucionado|corrigido))
+    (?:ainda|continuo|continuamos) (?:nao|sem|com o (?:mesmo )?(?:erro|problema))
+    continua (?:o mesmo|igual|a mesma|na mesma|dando|com (?:o )?(?:erro|problema)|sem|nao|travando|ocorrendo|acontecendo|aparecendo|errad[oa])
+    (?:erro|problema|falha) (?:ainda )?(?:continua|persiste|permanece|voltou)|continua o (?:erro|problema)|persiste
+    mesmo (?:erro|problema)|ainda (?:da|ocorre|aparece|acontece|esta dando)|voltou a (?:dar|ocorrer|acontecer|travar)
+    sem sucesso|nada mudou|solucao (?:foi )?(?:recusada|rejeitada)
+"""
+HEDGES = "nao se caso quando assim espero ainda sera seja ver nem nunca antes"
+COMPLAINTS = (
+    "nao consigo|nao estou conseguindo|preciso de ajuda|podem (?:me )?ajudar|alguma (?:novidade|previsao)"
+)
+REOPENINGS = rf"""
+    {_TICKET}(?: \S+)? (?:foi )?reabert[oa]|reabr(?:i|o|indo|imos)(?: (?:o|este|a|esta))? {_TICKET}|para reaberto
+    ^reab(?:erto|rindo)(?! [oa]s? )
+"""
+SILENCES = r"""
+    (?:encerr|fech|finaliz)(?:ad[oa]|ando|amos|ei|o)\b[^.\n]{0,60}(?:(?:falta|ausencia) de (?:retorno|resposta|contato|interacao)|inatividade|sem (?:retorno|resposta))
+    (?:(?:falta|ausencia) de|sem|nao (?:houve|tivemos|obtivemos|recebemos)) (?:retorno|resposta)[^.\n]{0,60}(?:encerr|fech|finaliz)(?:ad[oa]|ando|amos|ei|o)
+"""

@@ -1,0 +1,56 @@
+"""Routine 5: texts that repeat across the history, and which of them are noise.
+
+Repetition only makes a candidate. Agents also repeat their best answers, and customers their commonest
+complaint, so a candidate is noise only when its words are about handling the ticket.
+"""
+
+import hashlib
+import math
+
+from kb_assets.cleaning.body import Body, body_of
+from kb_assets.cleaning.citations import points_to_a_ticket
+from kb_assets.cleaning.notices import plain_words
+from kb_assets.cleaning.phrases import by_language, words_in_any_language
+from kb_assets.settings import Language
+
+_SUBJECTS = words_in_any_language("HANDLING_SUBJECTS")
+_HANDLING = _SUBJECTS | words_in_any_language("HANDLING_WORDS")
+_FUNCTION_WORDS = words_in_any_language("FUNCTION_WORDS")
+_ANSWER = by_language("REMEDIES", "EXPLANATIONS", "CHANGES")
+_REQUEST = by_language("REQUESTS")
+_LONGEST_TEMPLATE = 3000
+_LONGEST_POINTER = 200
+_WIDESPREAD = 50
+
+
+def fingerprint(masked: str) -> int | None:
+    """The same signed 64-bit number for the same words, whatever was filled in or written around them."""
+    return fingerprint_of(body_of(masked))
+
+
+def fingerprint_of(body: Body) -> int | None:
+    if len(body.text) > _LONGEST_TEMPLATE:
+        return None
+    words = plain_words(body.folded)
+    # "Duplicado do chamado 12" repeats, yet the number is all that it has to say.
+    if len(words) < 2 or (len(body.text) <= _LONGEST_POINTER and points_to_a_ticket(body.text, body.folded)):
+        return None
+    return int.from_bytes(hashlib.blake2b(" ".join(words).encode(), digest_size=8).digest(), signed=True)
+
+
+def min_tickets(history_size: int) -> int:
+    """4 tickets in a small history, 20 in one of 90,000: chance repeats grow with it, but slowly."""
+    return max(4, math.isqrt(history_size) // 15)
+
+
+def is_noise(sample: str, language: Language, tickets: int, marked_solution: int) -> bool:
+    """Whether a candidate, seen in `tickets` tickets and marked as the solution so many times, should go."""
+    folded = body_of(sample).folded
+    words = [word for word in plain_words(folded) if word not in _FUNCTION_WORDS]
+    if not words or _ANSWER[language].search(folded):
+        return False
+    handling = sum(word in _HANDLING for word in words) / len(words) if _SUBJECTS.intersection(words) else 0
+    if marked_solution * 5 >= tickets:
+        # Some helpdesks mark whatever closes the ticket, even "encerrado por falta de retorno".
+        return handling == 1
+    return handling >= (0.5 if tickets >= _WIDESPREAD else 0.65) or bool(_REQUEST[language].search(folded))
