@@ -1,0 +1,143 @@
+"""The database of one home, embedded or the operator's own, and connections to it by role."""
+
+import time
+from urllib.parse import quote, urlencode
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.rows import namedtuple_row
+
+from kb_assets.db import roles, schema
+from kb_assets.db.queries import Connection
+from kb_assets.db.roles import Role
+from kb_assets.db.server import DATABASE, SUPERUSER, EmbeddedServer
+from kb_assets.errors import KbError
+from kb_assets.files import write_private
+from kb_assets.settings import Settings
+
+_RECOVERY_SECONDS = 60
+# libpq's own message is not shown: it can repeat part of a badly quoted URL, password included.
+_CAUSES = {
+    "authentication failed": "it refused the login",
+    "no password supplied": "it asks for a password",
+    "pg_hba.conf": "its pg_hba.conf does not admit the login",
+    "does not exist": "the database or the login does not exist",
+    "timeout": "it did not answer in time",
+    "too many clients": "it has no free connection",
+    "starting up": "it is starting up",
+    "in recovery": "it is starting up",
+    "not yet accepting": "it is starting up",
+}
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._server = None if settings.database_url else EmbeddedServer(settings.home)
+
+    def create(self) -> None:
+        """Make the base if it is missing, and bring its schema up to date."""
+        if self._server:
+            self._server.start()
+        with self._open(self._job()) as job:
+            self._upgrade(job)
+
+    def connect(self, role: Role) -> Connection:
+        """A connection in autocommit mode, to a base that exists."""
+        if self._server and not self._server.exists:
+            raise self.no_base()
+        if role is not Role.JOB and (connection := self._as_remembered(role)):
+            return connection
+        job = self._open(self._job())
+        try:
+            if not schema.exists(job):
+                raise self.no_base()
+            if role is not Role.JOB or not schema.is_current(job):
+                self._upgrade(job)
+        except BaseException:
+            job.close()
+            raise
+        if role is Role.JOB:
+            return job
+        job.close()
+        return self._open(self._limited(role))
+
+    def connect_as_customer(self, client: str) -> Connection:
+        with self.connect(Role.JOB) as job:
+            name, password = roles.customer_login(job, client)
+        return self._open({**self._address(), "user": name, "password": password})
+
+    def dagster_url(self) -> str:
+        """Dagster keeps its runs in a schema of the same database. It needs psycopg2 named in the URL."""
+        parameters = {**self._job(), "options": "-c search_path=dagster"}
+        return f"postgresql+psycopg2:///?{urlencode(parameters, quote_via=quote)}"
+
+    def no_base(self) -> KbError:
+        place = self.settings.home if self._server else "the database of KB_DATABASE_URL"
+        return KbError("no_base", f"There is no base in {place} yet. Run `kb load SOURCE` or `kb demo`.")
+
+    def _as_remembered(self, role: Role) -> Connection | None:
+        """The usual way in for a limited role, which needs no job credential."""
+        try:
+            connection = self._open(self._limited(role))
+        except (FileNotFoundError, KbError):
+            return None
+        if schema.is_current(connection):
+            return connection
+        connection.close()
+        return None
+
+    def _upgrade(self, job: Connection) -> None:
+        schema.upgrade(job, self._job())
+        for role in roles.LIMITED_ROLES:
+            write_private(self.settings.home / "logins" / role, roles.password(job, role))
+
+    def _address(self) -> dict[str, str]:
+        if self._server:
+            self._server.claim_socket_folder()
+            return {"host": str(self._server.socket_folder), "port": "5432", "dbname": DATABASE}
+        address = self._job()
+        return {key: value for key, value in address.items() if key not in ("user", "password")}
+
+    def _job(self) -> dict[str, str]:
+        if self._server:
+            return {**self._address(), "user": SUPERUSER, "password": self._server.job_password}
+        assert self.settings.database_url
+        url = self.settings.database_url.get_secret_value()
+        for driver in ("+psycopg2://", "+psycopg://"):
+            url = url.replace(driver, "://", 1)
+        try:
+            parameters = {key: str(value) for key, value in conninfo_to_dict(url).items()}
+        except psycopg.Error:
+            parameters = {}
+        if "dbname" not in parameters:
+            raise KbError("bad_setting", "KB_DATABASE_URL must look like postgresql://user:password@host/database.")
+        return {"connect_timeout": "10", **parameters}
+
+    def _limited(self, role: Role) -> dict[str, str]:
+        address = self._address()
+        password = (self.settings.home / "logins" / role).read_text(encoding="utf-8")
+        return {**address, "user": roles.role_name(address["dbname"], role), "password": password}
+
+    def _open(self, parameters: dict[str, str]) -> Connection:
+        deadline = time.monotonic() + _RECOVERY_SECONDS
+        to_start = self._server
+        while True:
+            try:
+                # Unprepared: after a few runs a prepared statement gets a generic plan, many times slower.
+                return psycopg.connect(
+                    psycopg.conninfo.make_conninfo(client_encoding="UTF8", **parameters),
+                    autocommit=True,
+                    prepare_threshold=None,
+                    row_factory=namedtuple_row,
+                )
+            except psycopg.Error as error:
+                cause = next((say for sign, say in _CAUSES.items() if sign in str(error)), "nothing answers there")
+            if to_start:
+                to_start.start()
+                to_start = None
+            elif cause == "it is starting up" and time.monotonic() < deadline:
+                time.sleep(0.2)
+            else:
+                remedy = f"See {self.settings.home / 'postgres.log'}" if self._server else "Check KB_DATABASE_URL"
+                raise KbError("database_unreachable", f"Cannot connect to the database: {cause}. {remedy}.")

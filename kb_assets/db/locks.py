@@ -1,0 +1,31 @@
+"""Advisory locks. Unlike a row or a Dagster pool slot, they end with the process that holds them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+
+from kb_assets.db.queries import Connection, one, queries
+
+_SQL = queries("locks")
+
+
+class Lock(IntEnum):
+    SCHEMA = 0x6B620001
+    LOAD = 0x6B620002
+    BASE = 0x6B620003  # Shared by the steps of ranges; exclusive for a step over the whole history.
+    RANGE = 0x6B620004
+
+
+@contextmanager
+def holding(connection: Connection, lock: Lock, name: str = "", shared: bool = False) -> Iterator[None]:
+    key = {"lock": int(lock), "name": name}
+    connection.execute(_SQL["take_shared" if shared else "take"], key)
+    try:
+        yield
+    finally:
+        if not connection.closed:
+            connection.execute(_SQL["release_shared" if shared else "release"], key)
+
+
+def is_held(connection: Connection, *locks: Lock) -> bool:
+    return bool(one(connection, _SQL["is_held"], {"locks": [int(lock) for lock in locks]}).held)

@@ -1,0 +1,99 @@
+"""Brings a database to this release's schema: migrations once, then functions, roles and grants."""
+
+import hashlib
+from functools import cache
+from urllib.parse import quote, urlencode
+
+import psycopg
+from psycopg import sql
+
+from kb_assets.db import roles
+from kb_assets.db.locks import Lock, holding
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.errors import KbError
+from kb_assets.files import SHIPPED
+
+_SQL = queries("schema")
+_MIGRATIONS = SHIPPED / "sql" / "migrations"
+_FUNCTIONS = SHIPPED / "sql" / "functions"
+_GRANTS = "90_grants.sql"
+
+
+@cache
+def _files_digest() -> str:
+    files = [*sorted(_MIGRATIONS.glob("*.sql")), *sorted(_FUNCTIONS.glob("*.sql"))]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+def _stamp(connection: Connection) -> str:
+    # Role names follow the database's name, so a renamed copy needs its grants again.
+    return f"{_files_digest()} {connection.info.dbname}"
+
+
+def is_current(connection: Connection) -> bool:
+    """Any role may ask: the stamp is a comment, kept in the catalog."""
+    return bool(one(connection, _SQL["stamp"]).stamp == _stamp(connection))
+
+
+def exists(connection: Connection) -> bool:
+    return one(connection, _SQL["stamp"]).stamp is not None
+
+
+def upgrade(job: Connection, parameters: dict[str, str]) -> None:
+    with holding(job, Lock.SCHEMA):
+        if is_current(job):
+            return
+        _check_server(job)
+        job.execute(_SQL["create_own_schemas"])
+        _migrate(parameters)
+        with job.transaction():
+            names = {**roles.ensure_roles(job), "banco": job.info.dbname}
+            for file in sorted(_FUNCTIONS.glob("*.sql")):
+                text = sql.SQL(file.read_text(encoding="utf-8"))
+                named = {key: sql.Identifier(name) for key, name in names.items()}
+                job.execute(text.format(**named) if file.name == _GRANTS else text)
+            job.execute(sql.SQL(_SQL["set_stamp"]).format(_stamp(job)))
+        if job.info.parameter_status("is_superuser") == "on":
+            job.execute(sql.SQL(_SQL["keep_errors_out_of_the_log"]).format(sql.Identifier(job.info.dbname)))
+
+
+def _check_server(job: Connection) -> None:
+    server = one(job, _SQL["server"])
+    if server.encoding != "UTF8":
+        raise KbError("database_unfit", "The database is not in UTF8. Create one with ENCODING 'UTF8'.")
+    if not server.creates_roles or not server.owns_database:
+        raise KbError(
+            "database_unfit", "The login in KB_DATABASE_URL must own its database and have CREATEROLE."
+        )
+    if server.schemas_in_the_way:
+        raise KbError(
+            "database_unfit",
+            f"The database already has a schema named {server.schemas_in_the_way}. Use an empty database.",
+        )
+    try:
+        job.execute(_SQL["create_extensions"])
+    except psycopg.Error as error:
+        raise KbError(
+            "database_unfit",
+            "The database lacks pgvector or unaccent. Install pgvector 0.8 or later and, as a superuser, "
+            "run CREATE EXTENSION vector; CREATE EXTENSION unaccent.",
+        ) from error
+    if vector_version(job) < (0, 8):
+        raise KbError("database_unfit", "pgvector is older than 0.8. Upgrade it with ALTER EXTENSION vector.")
+
+
+def vector_version(connection: Connection) -> tuple[int, ...]:
+    return tuple(int(part) for part in one(connection, _SQL["vector_version"]).extversion.split("."))
+
+
+def _migrate(parameters: dict[str, str]) -> None:
+    import yoyo  # Slow to import, and needed only after an install or an upgrade.
+
+    options = {**parameters, "options": "-c search_path=migracao,public"}
+    migrations = yoyo.read_migrations(str(_MIGRATIONS))
+    with yoyo.get_backend(f"postgresql+psycopg:///?{urlencode(options, quote_via=quote)}") as backend:
+        # The advisory lock is the real one; yoyo's is a row that outlives a killed process.
+        backend.break_lock()
+        if set(backend.get_applied_migration_hashes()) - {migration.hash for migration in migrations}:
+            raise KbError("newer_base", "A newer release of kb-assets wrote this base. Upgrade kb-assets.")
+        backend.apply_migrations(backend.to_apply(migrations))

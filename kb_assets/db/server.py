@@ -1,0 +1,163 @@
+"""The embedded PostgreSQL server of one home: started on demand, up until it is stopped."""
+
+import hashlib
+import os
+import pwd
+import secrets
+import shutil
+import stat
+import subprocess
+from pathlib import Path
+
+from filelock import FileLock
+
+from kb_assets.db import packages
+from kb_assets.errors import KbError
+from kb_assets.files import write_private
+
+DATABASE = "kb"
+SUPERUSER = "kb_job"
+_ACCOUNT_UNDER_ROOT = "nobody"
+
+# Errors stay out of the server's log: their messages, details and statements can quote a ticket.
+_CONFIGURATION = """
+listen_addresses = ''
+unix_socket_permissions = 0700
+log_min_messages = log
+log_min_error_statement = panic
+log_error_verbosity = terse
+log_checkpoints = off
+shared_buffers = 512MB
+max_wal_size = 4GB
+random_page_cost = 1.1
+default_toast_compression = lz4
+jit = off
+"""
+
+
+def programs() -> Path:
+    return packages.installed("postgresql-18", ["postgresql 18.*", "pgvector >=0.8"]) / "bin"
+
+
+class EmbeddedServer:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._data = home / "postgres"
+        self._password_file = home / "logins" / "job"
+        self._log = home / "postgres.log"
+        # PostgreSQL refuses to run as root.
+        self._account = pwd.getpwnam(_ACCOUNT_UNDER_ROOT) if os.geteuid() == 0 else None
+        # A socket's path holds about 100 bytes, so it cannot live in a home of any depth.
+        name = hashlib.sha256(os.fsencode(home)).hexdigest()[:16]
+        self.socket_folder = Path("/tmp") / f"kb-{os.geteuid()}-{name}"
+
+    @property
+    def exists(self) -> bool:
+        return self._data.exists()
+
+    @property
+    def job_password(self) -> str:
+        return self._password_file.read_text(encoding="utf-8")
+
+    def start(self) -> None:
+        """Make sure that the server is up, creating its files the first time."""
+        self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(self._home / "postgres.lock"):
+            if not self.exists:
+                self._create()
+            self.claim_socket_folder()
+            if self._is_running():
+                if (self.socket_folder / ".s.PGSQL.5432").exists():
+                    return
+                self._shut_down()  # The home was moved, or /tmp was emptied under the server.
+            self._run(self._data, "pg_ctl", "start", "-w", "-t", "600", "-o", f"-p 5432 -k {self.socket_folder}")
+
+    def stop(self) -> bool:
+        """Stop the server; say whether it was running."""
+        if not self.exists or not self._is_running():
+            return False
+        self._shut_down()
+        shutil.rmtree(self.socket_folder, ignore_errors=True)
+        return True
+
+    def claim_socket_folder(self) -> None:
+        """Refuse a socket folder that another user made: a server there could harvest passwords."""
+        if not os.path.lexists(self.socket_folder):
+            self._private_folder(self.socket_folder)
+        found = self.socket_folder.lstat()
+        owners = {os.geteuid(), self._account.pw_uid} if self._account else {os.geteuid()}
+        if found.st_uid not in owners or not stat.S_ISDIR(found.st_mode) or found.st_mode & 0o077:
+            raise KbError(
+                "socket_folder_taken", f"{self.socket_folder} is not private to this account. Remove it."
+            )
+
+    def _create(self) -> None:
+        draft = self._home / "postgres.new"
+        shutil.rmtree(draft, ignore_errors=True)
+        self._private_folder(draft)
+        write_private(self._home / ".gitignore", "*\n")
+        write_private(self._password_file, secrets.token_hex(24))
+        # The built-in locale sorts and folds case the same on every machine.
+        locale = ["--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
+        self._run(draft, "initdb", f"--username={SUPERUSER}", "--auth=reject", *locale)
+        with (draft / "postgresql.conf").open("a", encoding="utf-8") as configuration:
+            configuration.write(_CONFIGURATION)
+        (draft / "pg_hba.conf").write_text(
+            f"local all {SUPERUSER} scram-sha-256\nlocal {DATABASE} all scram-sha-256\n", encoding="utf-8"
+        )
+        script = f"ALTER ROLE {SUPERUSER} PASSWORD '{self.job_password}'\nCREATE DATABASE {DATABASE}\n"
+        self._run(draft, "postgres", "--single", "postgres", feed=script)
+        draft.rename(self._data)
+
+    def _private_folder(self, folder: Path) -> None:
+        folder.mkdir(mode=0o700, exist_ok=True)
+        if self._account:
+            os.chown(folder, self._account.pw_uid, self._account.pw_gid, follow_symlinks=False)
+
+    def _is_running(self) -> bool:
+        try:
+            pid = int((self._data / "postmaster.pid").read_text(encoding="utf-8").split()[0])
+            os.kill(pid, 0)
+        except (OSError, ValueError, IndexError):
+            return False
+        if not Path("/proc/self").exists():
+            return True
+        # After a crash the id may be another program's; in a copied home it is the original's server.
+        try:
+            if Path(f"/proc/{pid}/cwd").samefile(self._data):
+                return True
+        except PermissionError:
+            return True
+        except FileNotFoundError:
+            pass
+        (self._data / "postmaster.pid").unlink(missing_ok=True)
+        return False
+
+    def _shut_down(self) -> None:
+        self._run(self._data, "pg_ctl", "stop", "-w", "-t", "600", "-m", "fast")
+
+    def _run(self, data: Path, program: str, *arguments: str, feed: str = "") -> None:
+        # The server's account may be unable to walk down to the home (under /root, say). It is
+        # started inside the data folder and reaches it through its own working directory.
+        by_working_directory = self._account and Path("/proc/self").exists()
+        environment = {
+            "PATH": os.defpath,
+            "LC_ALL": "C",
+            "PGDATA": "/proc/self/cwd" if by_working_directory else str(data),
+        }
+        with self._log.open("ab") as log:
+            finished = subprocess.run(
+                [programs() / program, *arguments],
+                cwd=data,
+                env=environment,
+                input=feed.encode(),
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+                user=self._account.pw_uid if self._account else None,
+                group=self._account.pw_gid if self._account else None,
+                extra_groups=[] if self._account else None,
+                check=False,
+            )
+        if finished.returncode:
+            raise KbError("server_failed", f"The embedded PostgreSQL failed in {program}. See {self._log}.")

@@ -1,0 +1,37 @@
+-- Citations joined to the tickets that they name. A number is an id; anything else is a key.
+CREATE OR REPLACE VIEW limpo.ligacao AS
+SELECT DISTINCT ON (citacao.chamado, citacao.alvo)
+       citacao.chamado, citacao.alvo, citacao.tipo,
+       bool_or(citacao.publica) OVER par AS publica,
+       min(citacao.citada_em) OVER par AS citada_em
+FROM (
+    SELECT c.chamado, alvo.id AS alvo, c.tipo, c.publica, c.citada_em
+    FROM limpo.citacao c JOIN limpo.chamado alvo ON alvo.id = c.numero
+    UNION ALL
+    SELECT c.chamado, alvo.id, c.tipo, c.publica, c.citada_em
+    FROM limpo.citacao c JOIN limpo.chamado alvo ON upper(alvo.chave) = upper(c.chave)
+) AS citacao
+WHERE citacao.alvo <> citacao.chamado
+WINDOW par AS (PARTITION BY citacao.chamado, citacao.alvo)
+ORDER BY citacao.chamado, citacao.alvo, citacao.tipo <> 'duplicate', citacao.tipo;
+
+-- Every text of `limpo` that was kept, as the audit reads it.
+CREATE OR REPLACE VIEW limpo.mantido AS
+SELECT chamado, 'mensagem' AS campo, ordem, texto FROM limpo.mensagem WHERE texto <> ''
+UNION ALL
+SELECT id, campo, 0, texto
+FROM limpo.chamado,
+     LATERAL (VALUES ('titulo', titulo), ('descricao', descricao), ('descricao_original', descricao_original),
+                     ('assunto', assunto), ('natureza', natureza), ('modulo', modulo), ('versao', versao),
+                     ('chave', chave)) AS campos (campo, texto)
+WHERE texto <> '';
+
+-- A range is barred from `pronto` above 2% held. One suspect alone says nothing about the rules.
+CREATE OR REPLACE VIEW controle.auditoria AS
+SELECT f.nome AS faixa, auditados, retidos, retidos > 1 AND retidos > 0.02 * auditados AS barrada
+FROM controle.faixa f,
+     LATERAL (SELECT count(*) AS auditados, count(*) FILTER (WHERE retido) AS retidos
+              FROM controle.chamado c
+              WHERE c.id <@ f.ids AND c.etapa >= 'auditado') AS contagem;
+
+CREATE OR REPLACE VIEW servico.base AS SELECT idioma FROM controle.base;

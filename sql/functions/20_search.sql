@@ -1,0 +1,116 @@
+-- The search functions run as their owner: `@@` is not leakproof, so under row-level security the planner
+-- would not use the indexes. Each applies the caller's scope itself, through `pronto.condicao`.
+-- They use EXECUTE so that every call is planned with its own values, never by a generic plan.
+
+-- The caller's scope and filters, as a condition on `pronto.fio f`.
+CREATE OR REPLACE FUNCTION pronto.condicao(filtro jsonb) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+AS $$
+    SELECT coalesce(string_agg(parte, ' AND '), 'true')
+    FROM (
+        SELECT format('f.cliente = %L', pronto.cliente_do_login()) WHERE NOT pronto.login_da_equipe()
+        UNION ALL
+        SELECT format(molde, filtro ->> chave)
+        FROM (VALUES ('cliente', 'f.cliente = %L'),
+                     ('antes', 'f.fechado_em < %L::timestamptz'),
+                     ('desde', 'f.fechado_em >= %L::timestamptz'),
+                     ('nivel', 'f.nivel = %L'),
+                     ('natureza', 'lower(f.natureza) = lower(%L)'),
+                     ('assunto', 'lower(f.assunto) = lower(%L)'),
+                     ('modulo', 'lower(f.modulo) = lower(%L)'),
+                     ('versao', 'lower(f.versao) = lower(%L)')) AS filtros (chave, molde)
+        WHERE filtro ->> chave IS NOT NULL
+    ) AS partes (parte)
+$$;
+
+-- Whether a condition leaves so few tickets that reading them all is quicker and surer than an index.
+CREATE OR REPLACE FUNCTION pronto.sao_poucos(condicao text) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    poucos constant integer := 2000;
+    achados integer;
+BEGIN
+    EXECUTE format('SELECT count(*) FROM (SELECT FROM pronto.fio f WHERE %s LIMIT %s) AS t', condicao, poucos + 1)
+    INTO achados;
+    RETURN achados <= poucos;
+END
+$$;
+
+CREATE OR REPLACE FUNCTION pronto.qualquer(radicais text[]) RETURNS tsquery
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, pg_temp
+AS $$ SELECT string_agg(array_to_tsvector(ARRAY[radical])::text, ' | ')::tsquery FROM unnest(radicais) AS radical $$;
+
+-- An "or" of a question's stems. What would be an operator in a tsquery is only punctuation here.
+CREATE OR REPLACE FUNCTION pronto.consulta(pergunta text) RETURNS tsquery
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$ SELECT pronto.qualquer(tsvector_to_array(pronto.lexemas(pergunta, idioma))) FROM controle.base $$;
+
+-- Candidates by the question's rarest stems, up to about 2,000 tickets, ordered by ts_rank of the whole question.
+CREATE OR REPLACE FUNCTION pronto.buscar_palavra(pergunta text, limite integer DEFAULT 50, filtro jsonb DEFAULT '{}')
+RETURNS TABLE (chamado bigint, nota real)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    condicao text := pronto.condicao(filtro);
+    todos text[];
+    raros text[];
+BEGIN
+    SELECT array_agg(radical), array_agg(radical) FILTER (WHERE acumulado <= 2000 OR lugar = 1 OR chamados IS NULL)
+    INTO todos, raros
+    FROM (
+        SELECT radical, r.chamados,
+               sum(r.chamados) OVER ordem AS acumulado, row_number() OVER ordem AS lugar
+        FROM controle.base, unnest(tsvector_to_array(pronto.lexemas(pergunta, idioma))) AS radical
+        LEFT JOIN pronto.radical r USING (radical)
+        WINDOW ordem AS (ORDER BY r.chamados NULLS LAST, radical)
+        ORDER BY lugar
+        LIMIT 500
+    ) AS radicais;
+    IF pronto.sao_poucos(condicao) THEN
+        raros := todos;
+    END IF;
+    RETURN QUERY EXECUTE format(
+        'SELECT f.chamado, ts_rank(f.tsv, $1, 1) FROM pronto.fio f WHERE f.tsv @@ $2 AND %s ORDER BY 2 DESC, 1 LIMIT $3',
+        condicao)
+    USING pronto.qualquer(todos), pronto.qualquer(raros), limite;
+END
+$$;
+
+-- Tickets by their closest chunk. Vectors have length one, so the inner product is the cosine.
+CREATE OR REPLACE FUNCTION pronto.buscar_vetor(
+    nome_do_modelo text, pergunta halfvec, limite integer DEFAULT 50, filtro jsonb DEFAULT '{}', exata boolean DEFAULT false)
+RETURNS TABLE (chamado bigint, nota real)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp
+AS $$
+DECLARE
+    condicao text := pronto.condicao(filtro);
+    m pronto.modelo;
+    trechos text;
+    chamados bigint[];
+    notas real[];
+BEGIN
+    SELECT * INTO STRICT m FROM pronto.modelo WHERE nome = nome_do_modelo;
+    -- Literals, as in the partial index: with parameters the planner cannot prove that it applies.
+    trechos := format(
+        'SELECT v.chamado, v.vetor::halfvec(%s) <#> $1 AS distancia FROM pronto.vetor v %s '
+        'WHERE v.modelo = %L AND v.dimensoes = %s AND v.forma = %L AND %s',
+        m.dimensoes, CASE WHEN condicao <> 'true' THEN 'JOIN pronto.fio f USING (chamado)' END,
+        m.nome, m.dimensoes, m.forma, condicao);
+    IF NOT exata AND NOT pronto.sao_poucos(condicao) THEN
+        PERFORM set_config('hnsw.ef_search', '200', true), set_config('hnsw.iterative_scan', 'relaxed_order', true);
+        EXECUTE format(
+            'SELECT array_agg(chamado), array_agg(nota) FROM ('
+            'SELECT chamado, -min(distancia) AS nota FROM (%s ORDER BY 2 LIMIT $2 * 4) AS t '
+            'GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $2) AS melhores', trechos)
+        INTO chamados, notas USING pergunta, limite;
+        IF cardinality(chamados) = limite THEN
+            RETURN QUERY SELECT * FROM unnest(chamados, notas);
+            RETURN;
+        END IF;
+    END IF;
+    RETURN QUERY EXECUTE format(
+        'SELECT chamado, -min(distancia)::real FROM (%s) AS t GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $2', trechos)
+    USING pergunta, limite;
+END
+$$;

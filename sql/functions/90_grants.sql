@@ -1,0 +1,24 @@
+-- Who reads what. Names in braces stand for this base's own roles; the job owns everything.
+
+REVOKE ALL ON DATABASE {banco} FROM PUBLIC;
+GRANT CONNECT ON DATABASE {banco} TO {auditor}, {leitor}, {cliente}, {servico}, {inspetor};
+REVOKE ALL ON ALL FUNCTIONS IN SCHEMA pronto FROM PUBLIC;
+
+GRANT USAGE ON SCHEMA limpo, servico TO {auditor};
+GRANT SELECT ON ALL TABLES IN SCHEMA limpo TO {auditor};
+GRANT INSERT ON servico.transferencia TO {auditor};
+
+GRANT USAGE ON SCHEMA pronto TO {leitor}, {cliente};
+GRANT SELECT ON ALL TABLES IN SCHEMA pronto TO {leitor};
+GRANT SELECT ON pronto.fio, pronto.caso, pronto.trecho, pronto.vetor, pronto.ligacao, pronto.modelo TO {cliente};
+GRANT EXECUTE ON FUNCTION
+    pronto.login_da_equipe, pronto.cliente_do_login, pronto.lexemas, pronto.consulta,
+    pronto.buscar_palavra, pronto.buscar_vetor
+TO {leitor}, {cliente};
+
+GRANT USAGE ON SCHEMA servico TO {servico};
+GRANT SELECT ON ALL TABLES IN SCHEMA servico TO {servico};
+GRANT INSERT ON servico.transferencia TO {servico};
+
+GRANT USAGE ON SCHEMA controle TO {inspetor};
+GRANT SELECT ON ALL TABLES IN SCHEMA controle TO {inspetor};

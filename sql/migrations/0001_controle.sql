@@ -1,0 +1,117 @@
+-- What the platform knows about its own work. No ticket text is stored in `controle`.
+
+CREATE SCHEMA acesso;
+
+-- The logins of this base. A customer's scope is read from here by `session_user`,
+-- which no statement of that customer can change.
+CREATE TABLE acesso.login (
+    nome    name PRIMARY KEY,
+    papel   text NOT NULL,
+    cliente text UNIQUE,
+    senha   text NOT NULL,
+    CHECK ((papel = 'cliente') = (cliente IS NOT NULL))
+);
+
+CREATE SCHEMA controle;
+
+CREATE TABLE controle.base (
+    unica            boolean PRIMARY KEY DEFAULT true CHECK (unica),
+    idioma           text NOT NULL,
+    fonte            text NOT NULL,
+    lida_em          timestamptz NOT NULL,
+    marca_dagua      timestamptz,
+    pessoas_lidas    text NOT NULL,  -- digest of the directory as last read
+    pessoas_gravadas text,           -- digest of the directory in bruto.pessoa
+    indice_pendente  boolean NOT NULL DEFAULT false
+);
+
+CREATE TABLE controle.regras (
+    versao    integer PRIMARY KEY,
+    numero    integer NOT NULL,  -- the number that the code declares
+    operador  text NOT NULL,     -- digest of the operator's rules
+    criada_em timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE TABLE controle.faixa (
+    nome text PRIMARY KEY,
+    ids  int8range NOT NULL,
+    EXCLUDE USING gist (ids WITH &&)
+);
+
+CREATE TABLE controle.execucao (
+    id        bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    dagster   text,
+    passo     text NOT NULL,
+    faixa     text,
+    regras    integer,
+    inicio    timestamptz NOT NULL DEFAULT clock_timestamp(),
+    fim       timestamptz,
+    falha     text,
+    contagens jsonb NOT NULL DEFAULT '{}'
+);
+
+-- In order: a ticket is stale for every step after the one that it has reached.
+CREATE TYPE controle.etapa AS ENUM
+    ('lido', 'extraido', 'mascarado', 'limpo', 'auditado', 'publicado', 'vetorizado');
+
+CREATE TABLE controle.chamado (
+    id          bigint PRIMARY KEY,
+    fora        text,  -- why the ticket is not in the base
+    etapa       controle.etapa,
+    resumo      bytea,
+    tamanho     integer,
+    retido      boolean NOT NULL DEFAULT false,
+    regras      integer,
+    entrou_em   timestamptz,
+    extraido_em timestamptz,
+    limpo_em    timestamptz,
+    indexado_em timestamptz,
+    CHECK ((fora IS NULL) = (etapa IS NOT NULL))
+);
+CREATE INDEX ON controle.chamado (etapa, id);
+
+CREATE TABLE controle.quarentena (
+    linha   bigint PRIMARY KEY,
+    motivo  text NOT NULL,
+    campo   text,
+    chamado bigint
+);
+
+-- One row each time the cleaning of a text comes out differently.
+CREATE TABLE controle.limpeza (
+    chamado  bigint NOT NULL,
+    execucao bigint NOT NULL,
+    resumo   bigint NOT NULL,
+    ordem    integer NOT NULL,
+    regras   integer NOT NULL,
+    campo    text NOT NULL,
+    acao     text NOT NULL,
+    motivos  text[] NOT NULL
+);
+CREATE INDEX ON controle.limpeza (chamado);
+
+-- What the leak audit suspects, by shape. A release holds while the text's hash stays the same.
+CREATE TABLE controle.suspeita (
+    chamado     bigint NOT NULL,
+    campo       text NOT NULL,
+    ordem       integer NOT NULL,
+    detector    text NOT NULL,
+    forma       text NOT NULL,
+    resumo      bigint NOT NULL,
+    liberada_em timestamptz,
+    PRIMARY KEY (chamado, campo, ordem, detector)
+);
+
+-- When each history-wide step was last done, and on how many tickets.
+CREATE TABLE controle.apuracao (
+    passo    text PRIMARY KEY,
+    regras   integer NOT NULL,
+    chamados integer NOT NULL,
+    feita_em timestamptz NOT NULL DEFAULT now()
+);
+
+-- Where the right ticket stood for each question when the retrieval check last passed.
+CREATE TABLE controle.avaliacao (
+    pergunta bigint PRIMARY KEY,
+    posicao  integer
+);

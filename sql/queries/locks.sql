@@ -1,0 +1,17 @@
+-- name: take
+SELECT pg_advisory_lock(%(lock)s, hashtext(%(name)s))
+
+-- name: take_shared
+SELECT pg_advisory_lock_shared(%(lock)s, hashtext(%(name)s))
+
+-- name: release
+SELECT pg_advisory_unlock(%(lock)s, hashtext(%(name)s))
+
+-- name: release_shared
+SELECT pg_advisory_unlock_shared(%(lock)s, hashtext(%(name)s))
+
+-- name: is_held
+SELECT EXISTS (
+    SELECT FROM pg_locks l JOIN pg_database d ON d.oid = l.database
+    WHERE l.locktype = 'advisory' AND l.classid::bigint = ANY (%(locks)s) AND d.datname = current_database()
+) AS held

@@ -1,0 +1,18 @@
+-- name: role_exists
+SELECT true AS found FROM pg_roles WHERE rolname = %(name)s
+
+-- name: forget_other_names
+-- A copy of a base under another name must not keep trusting the original's logins.
+DELETE FROM acesso.login WHERE papel = %(role)s AND cliente IS NULL AND nome <> %(name)s
+
+-- name: keep_login
+-- An existing password stays, so that every home that uses this database keeps working.
+INSERT INTO acesso.login (nome, papel, cliente, senha) VALUES (%(name)s, %(role)s, %(client)s, %(password)s)
+ON CONFLICT (nome) DO UPDATE SET papel = excluded.papel
+RETURNING senha
+
+-- name: login_of_role
+SELECT senha FROM acesso.login WHERE papel = %(role)s
+
+-- name: login_of_client
+SELECT nome FROM acesso.login WHERE cliente = %(client)s

@@ -1,0 +1,34 @@
+-- name: stamp
+SELECT obj_description(to_regnamespace('controle'), 'pg_namespace') AS stamp
+
+-- name: set_stamp
+COMMENT ON SCHEMA controle IS {}
+
+-- name: server
+SELECT current_setting('server_encoding') AS encoding,
+       r.rolsuper OR r.rolcreaterole AS creates_roles,
+       pg_has_role(d.datdba, 'USAGE') AS owns_database,
+       (SELECT min(nspname) FROM pg_namespace
+        WHERE nspname IN ('acesso', 'controle', 'bruto', 'limpo', 'pronto', 'servico')
+          AND to_regnamespace('migracao') IS NULL) AS schemas_in_the_way
+FROM pg_roles r, pg_database d
+WHERE r.rolname = current_user AND d.datname = current_database()
+
+-- name: create_extensions
+CREATE EXTENSION IF NOT EXISTS vector SCHEMA public;
+CREATE EXTENSION IF NOT EXISTS unaccent SCHEMA public
+
+-- name: vector_version
+SELECT extversion FROM pg_extension WHERE extname = 'vector'
+
+-- name: create_own_schemas
+-- yoyo and Dagster each create their own tables.
+CREATE SCHEMA IF NOT EXISTS migracao;
+CREATE SCHEMA IF NOT EXISTS dagster
+
+-- name: keep_errors_out_of_the_log
+-- An error's message, detail and statement can all quote a ticket.
+ALTER DATABASE {0} SET log_min_messages = log;
+ALTER DATABASE {0} SET log_min_error_statement = panic;
+ALTER DATABASE {0} SET log_error_verbosity = terse;
+ALTER DATABASE {0} SET log_parameter_max_length = 0
