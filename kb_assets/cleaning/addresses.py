@@ -1,0 +1,129 @@
+"""Routine 3: where a person lives and when they were born."""
+
+import re
+from collections.abc import Iterator
+
+from kb_assets.cleaning.context import ENDS, FAR, NEAR, STARTS, is_not_technical
+from kb_assets.cleaning.spans import Labels, Page, Recogniser, Span, any_of, word_set
+
+_MONTH = "(?:jan|fe[vb]|mar|a[bp]r|ma[iy]|jun|jul|ago|aug|se[tp]|o[uc]t|nov|de[zc])[a-z]{0,6}"
+_DATE = rf"""(?P<value>
+    \d\d?[ ]?[/.-][ ]?\d\d?[ ]?[/.-][ ]?\d{{2,4}} | \d{{4}}-\d\d-\d\d | \d{{8}} | \d\d[ ]\d\d[ ]\d{{4}} | \d\d/\d\d
+  | (?:\d\d?[o°]?|primeiro) (?:[ ]de[ ]|[ /-]) {_MONTH} (?: (?:[ ]de[ ]|[ /-]) \d{{2,4}} )?
+  | {_MONTH}[ ]\d\d?,?[ ]\d{{4}} ) (?!\d)"""
+
+DATES_AND_POSTCODES = (
+    Recogniser(
+        "NASCIMENTO",
+        rf"{FAR} (?<![\da-z]) {_DATE}",
+        labels="*nascimento *nasc *nascto nascido nascida nasceu nasci aniversario niver *birth birthday "
+        "birthdate born",
+    ),
+    Recogniser("NASCIMENTO", rf"{NEAR} {_DATE}", labels="dn d_n dob"),
+    Recogniser(
+        "NASCIMENTO", rf"{STARTS} {_DATE} (?=[ ][(]?(?:e[ ]a[ ])?(?:data[ ]de[ ])?nasc)", needs=("nasc",)
+    ),
+    Recogniser(
+        "CEP", rf"{FAR} {STARTS} (?P<value> \d\d\.?\d{{3}}[ .-]{{0,3}}\d{{3}} ) (?!\d)", labels="*cep ceps"
+    ),
+    Recogniser(
+        "CEP",
+        rf"{STARTS} (?<![a-z]-) \d\d\.?\d{{3}}-\d{{3}} {ENDS}",
+        needs=("999-999",),
+        accepts=is_not_technical,
+    ),
+    Recogniser(
+        "ENDERECO", r"> (?P<value> [^<>\n]{1,120}+ ) </", labels="xlgr xbairro xcpl *logradouro bairro"
+    ),
+    Recogniser("ENDERECO", rf"{NEAR} (?P<value> \d{{1,6}} ) {ENDS}", labels="caixa_postal"),
+)
+
+_STREETS = "rua avenida av avda alameda travessa trav rodovia estrada praca viela beco ladeira servidao"
+# Words that have other uses: the name after them must be in capitals, and a number must follow.
+_DOUBTFUL_STREETS = (
+    "r al tv rod estr pca largo via sitio fazenda chacara condominio residencial edificio linha"
+)
+_BLOCKS = "quadra qd sqn sqs shin shis qi ql qnm qnn qnl qnp qr qs qe cln cls scs shcs"
+_LABELS = Labels(
+    [
+        (_STREETS, "street"),
+        (_DOUBTFUL_STREETS, "doubtful"),
+        (_BLOCKS, "block"),
+        ("endereco end moro_na moro_no mora_na mora_no residente_na residente_a reside_na", "announced"),
+        ("bairro", "district"),
+    ]
+)
+_NO_STREET_NAME = word_set(
+    "nao que com para pra por sem em no na foi esta estao ta fica tem mas ou quando porque pois se ha as os "
+    "o a um uma cep ip mac email web site errado errada incorreto correto desde ate"
+)
+
+_NUMBER = r"(?: (?:n[o°.]{0,2}|numero|num\.?|nr\.?|km)[ ]? )? (?: \d{1,3}\.\d{3} | \d{1,5}(?:-?[a-z])? | s/?n[o°]? ) (?![\w/:]|[.,]\d\d)"
+_NAME = r"(?: \d{1,3}o?(?=[ ]de[ ]|,) | [a-z]{2}-\d{2,3} | [a-z][a-z']{0,24}+(?:(?<![a-z]{5})\.)? )"
+_NAMED_AND_NUMBERED = re.compile(
+    rf"[.:]?[ ]? (?P<name> {_NAME} (?:[ ]{_NAME}){{0,7}}? ) (?:[ ]?[,-][ ]?|[ ]) {_NUMBER}", re.VERBOSE
+)
+_UNIT = any_of(
+    "apartamento apto apt ap bloco bl casa cs sala sl loja conjunto conj cj quadra qd lote lt torre km andar "
+    "box unidade galpao"
+)
+_COMPLEMENT = re.compile(
+    rf"""[ ,/(-]{{1,3}} (?: {_UNIT} \.?[ ]? (?:\d{{1,5}}-?[a-z]?|(?<=[ .])[a-z]\d{{0,3}})
+      | \d\d?[o°]?[ ]andar | fundos | terreo | centro | zona[ ]rural ) (?!\w) \)?""",
+    re.VERBOSE,
+)
+_DISTRICT = re.compile(
+    r"""[ ,-]{1,3} (?:n[oa][ ])? (?:bairro:?|jardim|jd\.?|vila|vl\.?|parque|pq\.?|setor) [ ]
+    (?:d[aeo]s?[ ])? (?:(?:sao|santa|santo|boa|bela|nova|novo|alto|vila|jardim)[ ])? [a-z]{2,25}""",
+    re.VERBOSE,
+)
+_CAPITALISED = r"(?!(?i:cep|cpf|cnpj|rg|tel|telefone|fone|cel|e-?mail)\b) [A-ZÀ-Ý][^\W\d_]{1,24}+ (?!:)"
+_PROPER_NAME = rf"{_CAPITALISED} (?: \.?(?<![^\W\d]{{5}}\.) [ ] (?:d[aeo]s?[ ])? {_CAPITALISED} ){{0,4}}"
+_STREET_NAME = re.compile(rf"[.:]?[ ] (?:d[aeo]s?[ ]|\d\d?[ ]de[ ])? {_PROPER_NAME}", re.VERBOSE)
+_PLACE = re.compile(rf"(?:,[ ]?|[ ]?[/–-][ ]?) {_PROPER_NAME} (?=[ ]?[,./\n()–-]|\Z|[ ]CEP)", re.VERBOSE)
+_NAME_GOES_ON = re.compile(rf"[ ] (?:d[aeo]s?[ ])? {_PROPER_NAME}", re.VERBOSE)
+_BLOCK_NUMBER = re.compile(r"\.?[ ]?(?:\d{1,4}|[a-z])(?!\w)")
+
+
+def find_addresses(page: Page) -> Iterator[Span]:
+    for offset, kind in _LABELS.ends(page):
+        start = offset - len(page.letters[max(0, offset - 12) : offset].rsplit(" ", 1)[-1])
+        if page.text[start - 1 : start] in ("-", "/", "_", "\\") or not (
+            end := _street_end(page, offset, kind)
+        ):
+            continue
+        if kind in ("announced", "district"):
+            start = end - len(page.text[offset:end].lstrip(".: "))
+        yield Span(start, _with_complements(page, end), "ENDERECO")
+
+
+def _street_end(page: Page, offset: int, kind: str) -> int | None:
+    if kind == "block":
+        number = _BLOCK_NUMBER.match(page.folded, offset)
+        return number.end() if number and _COMPLEMENT.match(page.folded, number.end()) else None
+    proper_name = _STREET_NAME.match(page.text, offset)
+    if kind == "district":
+        return proper_name.end() if proper_name and proper_name[0].lstrip(".: ").istitle() else None
+    numbered = _NAMED_AND_NUMBERED.match(page.folded, offset)
+    if numbered and _NO_STREET_NAME.isdisjoint(numbered["name"].split()[1 - (len(numbered["name"]) > 1) :]):
+        has_comma = "," in numbered[0]
+        is_abbreviated = page.text[offset] == "." and page.before(offset, 2) in (" r", "r", "\nr")
+        if kind == "street" or (proper_name and has_comma) or (is_abbreviated and len(numbered["name"]) > 6):
+            return numbered.end()
+    if kind == "street" and proper_name:
+        words = page.folded[offset : proper_name.end()].split()
+        return proper_name.end() if _NO_STREET_NAME.isdisjoint(words) else None
+    return None
+
+
+def _with_complements(page: Page, end: int) -> int:
+    """Past the flat, the district and the town that follow the street."""
+    for _ in range(8):
+        if district := _DISTRICT.match(page.folded, end):
+            longer = _NAME_GOES_ON.match(page.text, district.end())
+            end = (longer or district).end()
+        elif more := _COMPLEMENT.match(page.folded, end) or _PLACE.match(page.text, end):
+            end = more.end()
+        else:
+            break
+    return end

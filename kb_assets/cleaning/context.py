@@ -1,0 +1,43 @@
+"""What stands around a value: the gap after its label, and words that show a number to be technical."""
+
+import re
+
+from kb_assets.cleaning.spans import Page, any_of
+
+# A number starts and ends here, and is no part of a longer code, path or amount.
+STARTS = r"(?<![0-9a-z_]) (?<![0-9][.,/-])"
+ENDS = r"(?![0-9a-z_]) (?![.,/-][0-9])"
+
+_LINKS = any_of(
+    "n no nr nro num numero numeros e eh era sao sob o a de do da dele dela meu minha novo nova correto "
+    "correta certo atual para pra pelo no ou is number final cadastrado cadastrada informado informada"
+)
+# Only punctuation and linking words: for labels that also have everyday meanings.
+NEAR = rf"""(?: [\s:=.#°"'*_()>|/-]{{0,20}}+ {_LINKS} (?![a-z]) ){{0,4}} [\s:=.#°"'*_()>|/-]{{0,20}}+"""
+# The rest of the clause, which may end its line: for labels that mean one thing.
+FAR = rf"""\.? (?: [^\d\[\n.!?;] | (?<=\b[a-z])\. | (?<=\b(?:no|nr|sr|dr))\. ){{0,45}}? {NEAR}"""
+
+_TECHNICAL = any_of(
+    "protocolo protocolos chamado chamados ticket tickets atendimento ocorrencia solicitacao os issue bug "
+    "erro erros error code codigo cod rejeicao status versao version build release revisao patch "
+    "pedido pedidos nota notas nf nfe nf-e nfs-e nfse cte ct-e rps lote serie recibo cupom fatura boleto "
+    "empenho orcamento guia remessa nosso_numero nsu ean gtin ncm cest cfop sku produto item barras "
+    "id pid tid uid timestamp time size bytes offset porta port linha line lei decreto portaria "
+    "resolucao edital licitacao pregao contrato valor total saldo r$ exercicio periodo competencia "
+    "patrimonio transacao autorizacao sequencial rastreio"
+)
+_AFTER_TECHNICAL_WORD = re.compile(
+    rf"""(?<![a-z]) {_TECHNICAL}
+    (?: [ ] (?:de[ ]|do[ ]|da[ ])? (?:atendimento|envio|venda|compra|entrega|fiscal|erro|servico|retorno) )?
+    (?: [ .:=#°"'(-]{{0,4}} (?:n|no|nr|num|numero|e|foi) ){{0,2}} [ .:=#°"'(-]{{0,4}} \Z""",
+    re.VERBOSE,
+)
+
+
+def is_not_technical(page: Page, start: int, end: int) -> bool:
+    """False for a number announced as a protocol, ticket, invoice, version, amount or the like."""
+    return not _AFTER_TECHNICAL_WORD.search(page.before(start))
+
+
+def digits(page: Page, start: int, end: int) -> str:
+    return "".join(filter(str.isdecimal, page.folded[start:end]))

@@ -1,0 +1,183 @@
+"""Routine 3: numbers that identify a person, a company, a lawsuit, an account or a car.
+
+A number goes when its punctuation is unmistakable, when its check digits hold, or when a label
+announces it, right or wrong.
+"""
+
+import re
+from collections.abc import Callable
+
+from stdnum import luhn
+from stdnum.br import cnpj, cpf
+
+from kb_assets.cleaning.context import ENDS, FAR, NEAR, STARTS, digits, is_not_technical
+from kb_assets.cleaning.spans import Page, Recogniser
+
+Check = Callable[[Page, int, int], bool]
+
+_UF = "(?:a[clmp]|ba|ce|df|es|go|m[agst]|p[abeir]|r[jnors]|s[cep]|to)"
+_PLATE = r"[a-z]{3} [ -]? \d[a-z0-9]\d{2}"
+_ACCOUNT = r"\d[\d.]{1,14} (?:[ ]?-[ ]?[\dx])?"
+_UUID = r"[\da-f]{8} (?:-[\da-f]{4}){3} -[\da-f]{12}"
+
+
+def _number(fewest: int, most: int) -> str:
+    """So many digits, however they are grouped. Any may be hidden by a star; the last may be an x."""
+    return rf"""(?<![\d*]) (?P<value> (?:\*{{3}}\.?)? \d (?: (?:[ ]?[./-][ ]?|[ ,])? [\d*] ){{{fewest - 1},{most - 1}}}
+        (?:-?x\b)? ) (?!\d)"""
+
+
+def _is_no_date(page: Page, start: int, end: int) -> bool:
+    is_date = re.match(r"\d\d?/\d\d?/\d\d|\d\d/\d{4}$|\d{4}-\d\d-\d\d|[\d.]+,\d\d$", page.folded[start:end])
+    return not is_date and is_not_technical(page, start, end)
+
+
+def _checked(is_valid: Callable[[str], bool]) -> Check:
+    def check(page: Page, start: int, end: int) -> bool:
+        number = re.sub(r"[ ./-]", "", page.folded[start:end])
+        return len(set(number)) > 1 and is_valid(number) and is_not_technical(page, start, end)
+
+    return check
+
+
+def _is_pis(number: str) -> bool:
+    weighted = sum(int(digit) * weight for digit, weight in zip(number, (3, 2, 9, 8, 7, 6, 5, 4, 3, 2)))  # noqa: B905
+    return -weighted % 11 % 10 == int(number[10])
+
+
+def _is_cns(number: str) -> bool:
+    return sum(int(digit) * (15 - place) for place, digit in enumerate(number)) % 11 == 0
+
+
+def _is_cnj(number: str) -> bool:
+    """ISO 7064 mod 97-10, with the two check digits moved to the end."""
+    return int(number[:7] + number[9:] + number[7:9]) % 97 == 1
+
+
+def _is_plate(page: Page, start: int, end: int) -> bool:
+    """`ABC-1234` is also the shape of a ticket key or an error code, so it needs a vehicle near it."""
+    around = page.folded[max(0, start - 50) : end + 25]
+    vehicle = r"\b(?:placas?|veiculos?|carros?|caminh|motos?\b|carreta|onibus|frota|ambulancia|van\b|cavalo)"
+    is_mercosur = page.text[start:end].isupper() and page.text[end - 3].isalpha()
+    is_hexadecimal = re.fullmatch("[0-9a-f]+", page.folded[start:end])
+    if is_mercosur and not is_hexadecimal:
+        return is_not_technical(page, start, end)
+    is_hardware = re.search(r"placas?[ -](?:de |mae)", around)
+    return bool(re.search(vehicle, around)) and not is_hardware and is_not_technical(page, start, end)
+
+
+def _labelled(marker: str, labels: str, fewest: int, most: int, gap: str = FAR) -> Recogniser:
+    return Recogniser(marker, gap + _number(fewest, most), labels=labels, accepts=_is_no_date)
+
+
+def _shaped(marker: str, shape: str, needs: str, accepts: Check | None = None) -> Recogniser:
+    return Recogniser(marker, f"{STARTS} {shape} {ENDS}", needs=tuple(needs.split(",")), accepts=accepts)
+
+
+DOCUMENTS = (
+    _labelled("CPF", "*cpf cpfs c_p_f cpftrab", 9, 12),
+    _labelled("CNPJ", "*cnpj cnpjs cgc", 12, 15),
+    _labelled("CNPJ", "cnpj", 8, 11, NEAR),
+    Recogniser(
+        "CNPJ",
+        rf"{FAR} (?<!\w) (?P<value> (?=[a-z.]{{0,8}}\d) \w{{2}}\.?\w{{3}}\.?\w{{3}}/?\w{{4}}-?\d\d ) {ENDS}",
+        labels="*cnpj",
+    ),
+    _labelled("PIS", "pis pasep nis nit", 10, 12),
+    _labelled("CNS", "cns sus cartao_nacional_de_saude", 14, 16),
+    _labelled("CNH", "cnh habilitacao carteira_de_motorista", 9, 12),
+    Recogniser(
+        "RG",
+        rf"""{FAR} (?<![a-z\d]) (?P<value> (?:{_UF}[ -]?|m-?)? \d (?:[ .-]?\d){{5,13}} (?:-?x\b)? ) (?![\d/])""",
+        labels="rg rgs r_g identidade registro_geral",
+        accepts=_is_no_date,
+    ),
+    _labelled("PROCESSO", "processo processos autos proc", 15, 20, NEAR),
+    _labelled(
+        "DOCUMENTO",
+        "titulo_de_eleitor titulo_eleitoral ctps carteira_de_trabalho renavam reservista carteirinha "
+        "carteira_do_convenio carteira_do_plano numero_do_beneficio certidao_de_nascimento",
+        6,
+        32,
+    ),
+    _labelled("DOCUMENTO", "nb beneficio inscricao_estadual ie cei caepf", 8, 14, NEAR),
+    _labelled("DOCUMENTO", "prontuario ra siape", 4, 14, NEAR),
+    Recogniser(
+        "DOCUMENTO",
+        rf"""(?:[ /-]{{1,3}}{_UF}\b)? {NEAR} (?:{_UF}[ -]?)?
+        (?P<value> (?:\d\d/)? \d(?:\.?\d){{3,8}} (?:-[\da-z]\b)? ) (?!\d)""",
+        labels="oab crm cro crc crea coren crp crf crn crmv crefito creci cref",
+    ),
+    Recogniser(
+        "DOCUMENTO",
+        rf"{FAR} (?<!\w) (?P<value> [a-z]{{1,2}}\d{{6,7}}(?:-?[a-z\d])? | (?=[a-z]{{0,8}}\d)\w{{17}} ) (?!\w)",
+        labels="passaporte passport rne rnm chassi",
+    ),
+    _labelled("CARTAO", "cartao cartoes card visa mastercard master elo amex", 13, 19),
+    Recogniser(
+        "CARTAO",
+        r"[^\d\n.\[]{0,30}? (?:final|terminado[ ]em|termina[ ]em|ending[ ]in):?[ ] (?P<value>\d{4}) (?!\d)",
+        labels="cartao card visa mastercard master",
+    ),
+    Recogniser(
+        "CONTA",
+        rf"{NEAR} (?P<value> \d{{3,5}} (?:-[\dx])? (?:[ ]?/[ ]?{_ACCOUNT})? ) (?!\w|[.,]\d)",
+        labels="agencia ag agenc",
+    ),
+    Recogniser(
+        "CONTA",
+        rf"{NEAR} (?=[\d.-]{{4}}) (?P<value> (?:\d{{3,4}}[ ](?=\d{{4}}))? {_ACCOUNT} ) (?![\w/]|[.,]\d)",
+        labels="conta cc c_c c_p conta_corrente poupanca conta_salario conta_bancaria",
+        # A ledger account (1.1.02.001) has short groups; a bank account is grouped in thousands.
+        accepts=lambda page, start, end: not re.search(r"\.\d{1,2}(?!\d)", page.folded[start:end]),
+    ),
+    Recogniser("CONTA", rf"{FAR} {STARTS} (?P<value> \d[\d.]{{3,12}}-[\dx] ) {ENDS}", labels="conta banco"),
+    Recogniser("CONTA", r"(?<!\w) br\d\d (?:[ ]?\d){23} [ ]?[a-z][ ]?\w (?!\w)", needs=("br99",)),
+    Recogniser(
+        "PIX",
+        rf"[^\[]{{0,70}}? (?<![\w-]) (?P<value> {_UUID} | [\da-f]{{32}} ) (?![\w-])",
+        labels="pix chave_aleatoria",
+    ),
+    Recogniser("PIX", rf"{NEAR} (?P<value> {_UUID} )", labels="chave"),
+    _labelled("PIX", "pix", 10, 14),
+    Recogniser("PIX", r"000201 [^\n]{0,40}? br\.gov\.bcb\.pix [^\n]{1,400}? 6304\w{4}", needs=("bcb.pix",)),
+    Recogniser("PLACA", rf"{NEAR} (?P<value> {_PLATE} ) (?!\w)", labels="placa placas"),
+    _shaped("PLACA", r"[a-z]{3}-?\d[a-z\d]\d\d", "99", _is_plate),
+    _shaped("CPF", r"\d{3}\.\d{3}\.\d{3}[ ]?[-/.][ ]?\d\d", "999.999.999"),
+    _shaped("CPF", r"\d{9}-\d\d", "999999999-99", is_not_technical),
+    _shaped("CPF", r"\d{3}[ .-]?\d{3}[ .-]?\d{3}[ ./-]?\d\d", "999", _checked(cpf.is_valid)),
+    Recogniser("CPF", r"[*x]{3}\.\d{3}\.\d{3}-[*x]{2}", needs=(".999.999-",)),
+    # In a file name or a delimited row, the neighbours are letters, commas and underscores.
+    Recogniser(
+        "CPF",
+        r"(?<=[_,-]) \d{11} (?![\da-z]) | (?<!\w) \d{11} (?=[_,])",
+        needs=("9" * 11,),
+        accepts=_checked(cpf.is_valid),
+    ),
+    _shaped("CNPJ", r"[\da-z]{2}\.[\da-z]{3}\.[\da-z]{3}/[\da-z]{4}[ ]?-[ ]?\d\d", "-99,- 99"),
+    _shaped("CNPJ", r"\d\d\.?\d{3}\.?\d{3}/\d{4}-?\d\d", "999/9999"),
+    Recogniser(
+        "CNPJ",
+        r"(?<![\da-z]) [\da-z]{2}[ .]?[\da-z]{3}[ .]?[\da-z]{3}[ ./]?[\da-z]{4}[ .-]?\d\d (?![\da-z])",
+        needs=("99",),
+        accepts=lambda page, start, end: (
+            (" " not in page.folded[start:end] or len(digits(page, start, end)) == 14)
+            and len(digits(page, start, end)) > 4
+            and _checked(cnpj.is_valid)(page, start, end)
+        ),
+    ),
+    _shaped("PROCESSO", r"\d{1,7}[-.]?\d\d\.\d{4}\.\d\.?\d\d\.\d{4}", "99.9999.9"),
+    _shaped("PROCESSO", r"\d{7}-?\d{13}", "9" * 13, _checked(_is_cnj)),
+    _shaped("PIS", r"\d{3}\.\d{5}\.\d\d-\d", "999.99999.99-9"),
+    _shaped("PIS", r"[12]\d{10}", "9" * 11, _checked(_is_pis)),
+    _shaped("CNS", r"[12789]\d\d (?:[ .]\d{4}){3}", "999 9999 9999,999.9999.9999", _checked(_is_cns)),
+    _shaped("CNS", r"[12789]\d{14}", "9" * 15, _checked(_is_cns)),
+    _shaped("RG", r"\d\d?\.\d{3}\.\d{3}-[\dx]", "9.999.999-", is_not_technical),
+    Recogniser("RG", rf"{STARTS} \d[\d.-]{{5,12}}x? (?=[ ,-]{{1,3}}ssp\b)", needs=("ssp",)),
+    _shaped(
+        "CARTAO",
+        r"(?<!\d{4}[ ]) (?: [2-6]\d{3}(?:[ .-]?\d{4}){3} | 3[47]\d\d[ .-]?\d{6}[ .-]?\d{5} ) (?![ ]\d{4})",
+        "9999",
+        _checked(luhn.is_valid),
+    ),
+)

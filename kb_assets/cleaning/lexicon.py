@@ -1,0 +1,93 @@
+"""What is known of one folded word: how common it is, and whether people are called by it.
+
+The lists load at the first question put to them, so a process that needs none pays for none.
+"""
+
+import math
+from enum import IntFlag, auto
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from kb_assets.cleaning import name_words
+from kb_assets.cleaning.folding import fold
+
+# Frequencies are on the Zipf scale: 3 is once in a million words, 6 once in a thousand.
+_RAREST_READ = 1.5
+_RARE = 3.0
+
+
+class Kind(IntFlag):
+    GIVEN = auto()  # A given name and nothing else.
+    POPULAR = auto()  # So surely one that it counts in lower case too.
+    MAYBE_GIVEN = auto()
+    SURNAME = auto()
+    MAYBE_SURNAME = auto()
+    RARE = auto()
+    NEVER = auto()
+
+
+@cache
+def _frequencies(code: str) -> dict[str, float]:
+    import wordfreq
+
+    # The list is in buckets of a hundredth of a step, from the commonest words down.
+    buckets = wordfreq.get_frequency_list(code, "large" if code == "pt" else "small")
+    known: dict[str, float] = {}
+    for index in reversed(range(min(len(buckets), int((9 - _RAREST_READ) * 100)))):
+        known.update(dict.fromkeys(fold(" ".join(buckets[index])).split(), 9 - index / 100))
+    return known
+
+
+@cache
+def _bearers() -> dict[str, str]:
+    cells = _read("given-names.csv").lower().replace(",", " ").split()
+    return dict(zip(cells[2::2], cells[3::2], strict=True))
+
+
+@cache
+def _surnames() -> frozenset[str]:
+    return frozenset(_read("surnames.txt").split())
+
+
+def _read(name: str) -> str:
+    return (files("kb_assets.cleaning") / "data" / name).read_text(encoding="utf-8")
+
+
+def frequency(word: str) -> float:
+    """In Portuguese or English, whichever is higher, since support text mixes the two."""
+    return max(_frequencies("pt").get(word, 0.0), _frequencies("en").get(word, 0.0))
+
+
+def is_given_name(word: str) -> bool:
+    return Kind.GIVEN in kind_of(word)
+
+
+@lru_cache(maxsize=200_000)
+def kind_of(word: str) -> Kind:
+    if word in name_words.NEVER_NAMES or word in name_words.PARTICLES:
+        return Kind.NEVER
+    used = frequency(word)
+    kind = _as_given_name(word, used)
+    if word in name_words.AMBIGUOUS_SURNAMES:
+        kind |= Kind.MAYBE_SURNAME
+    elif word in _surnames() or (used < 3.5 and len(word) > 5 and word.endswith(name_words.SURNAME_ENDINGS)):
+        kind |= Kind.SURNAME
+    return kind | Kind.RARE if used < _RARE and len(word) > 2 else kind
+
+
+def _as_given_name(word: str, used: float) -> Kind:
+    if word in name_words.AMBIGUOUS_GIVEN:
+        return Kind.MAYBE_GIVEN
+    if word in name_words.NICKNAMES:
+        return Kind.GIVEN | Kind.POPULAR
+    if not (bearers := int(_bearers().get(word, 0))) or len(word) < 3:
+        return Kind(0)
+    # A name is written about as often as it is borne. One written far more often is also a word.
+    excess = used - math.log10(bearers)
+    if excess < 0.1 and bearers >= 1000:
+        return (
+            Kind.GIVEN | Kind.POPULAR if excess < -0.2 and (len(word) > 3 or bearers > 20_000) else Kind.GIVEN
+        )
+    if excess < 0.1 and len(word) > 4:
+        return Kind.GIVEN | Kind.POPULAR if used < 2 and bearers >= 150 else Kind.GIVEN
+    return Kind.MAYBE_GIVEN if excess < 1.3 and used < 4.2 else Kind(0)

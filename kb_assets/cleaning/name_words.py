@@ -1,0 +1,168 @@
+"""Language data for finding names: who is announced by what, and what is never a person. All folded."""
+
+from kb_assets.cleaning.spans import word_set
+
+PARTICLES = word_set("de da do das dos di du del della dal dalla van von der den la le el al bin")
+
+# Given names that the census lacks or that read as rare, and what people are called at work.
+NICKNAMES = word_set(
+    """
+    ze zeca zezinho chico tiao toninho tonho juninho beto betinho dudu edu duda gabi rafa dani fabi pati paty
+    cris carol bia ju juju juh lu nanda nando fer gui leo vini rodrigao paulinho carlinhos pedrinho marcinho
+    marquinhos joaozinho aninha cidinha cida tati nath nat manu isa mari malu lele cacau binho tuca guto caca
+    kika tete dede neto serginho luizinho claudinha renatinha fernandinha marcelinho ricardinho dri adri vivi
+    john james robert michael david richard joseph thomas charles christopher matthew anthony steven steve
+    paul andrew joshua kevin brian george edward jason jeff jeffrey ryan jacob gary nicholas eric stephen
+    larry justin scott benjamin samuel gregory patrick dennis tyler aaron henry adam nathan peter kyle jeremy
+    keith sean chris mike dave tim jim joe jon ben greg josh matt tony mary jennifer elizabeth susan sarah
+    karen nancy lisa emily michelle laura rachel hannah kate pierre jacques giuseppe francesco hans klaus
+    mohamed mohammed muhammad ahmed ahmad hassan hiroshi kenji akira yuki wei alejandro juan pablo
+    """
+)
+
+# Given names that are also everyday words, places or products: they need more than the list to count.
+AMBIGUOUS_GIVEN = word_set(
+    """
+    rosa clara vitoria marco marcos gloria graca luz flor mel linda branca celeste aurora socorro piedade
+    esperanca felicidade perola jade violeta margarida iris estrela sol lua brisa serena bela cristal safira
+    esmeralda diamantina jasmim flora dalva marina regina mercedes dores conceicao rosario assuncao penha
+    aparecida abadia auxiliadora natalia divina divino candida candido amado amada justo justa franco santo
+    salvador messias jesus israel angelo bento benta domingos pascoal natal nascimento neto junior filho
+    maximo modesto severo gentil vital primo urbano romano germano silvestre clemente inocencia fausto nilo
+    ivo leo caio mara nata tais lia cida ada eva ema lina lena nina isa cacau caca dede tete ju lu nat fer
+    gui dri edu ze lele manu washington lincoln kennedy jordan virginia georgia orlando olinda olimpia
+    carolina america hudson newton franklin nelson edison hermes apolo atlas orion genesis alexa siri luna
+    max mark will bill rose may june april ray grace joy hope dawn frank jack rob pat art guy don ted tom sam
+    dan ruby jasmine angel charles travis jenkins pascal darwin ariel mac rui cora magna magno
+    rolando armando sara norma vera tim ben
+    """
+)
+
+# Surnames that are also everyday words or places.
+AMBIGUOUS_SURNAMES = word_set(
+    """
+    costa campos dias ramos pinto leite coelho prado guerra franco fortes flores luz lobo lago mata monte porto
+    pimenta pessoa braga bravo branco barata barra bento brasil carreira castelo cortes estrela ferro forte
+    gato horta lagoa lapa madeira palma paredes pedra penha prazeres rosario salvador santo santos terra vila
+    graca dores espirito nascimento neto filho junior sobrinho paixao paz pena piedade quadros rocha rosa serra
+    vale cruz deus dourado jesus guerreiro maranhao bandeira barros bispo camara carneiro chaves coimbra faria
+    farias fontes franca frota gama holanda jardim leal leao lemos lisboa malta marques neves nobre passos
+    pontes portugal prata reis rios sa sales salgado santiago severo torres valente ventura anjos lima machado
+    cordeiro delgado modesto romano ferrari colombo suzuki kim ito camelo pires matos caldas caldeira furtado
+    falcao marinho rego mota luna lira vidal chagas assuncao trindade santana montenegro messias evangelista
+    """
+)
+# Rare words with these endings are surnames far more often than anything else.
+SURNAME_ENDINGS = (
+    "ski",
+    "sky",
+    "wicz",
+    "czyk",
+    "chuk",
+    "mann",
+    "etti",
+    "elli",
+    "otto",
+    "ucci",
+    "azzo",
+    "berg",
+)
+
+# The next word is a name, whatever it is: "Dra. Pimenta".
+TITLES = word_set(
+    "sr sra srta dr dra doutor doutora senhor senhora dona prof profa professor professora mr mrs "
+    "ministro ministra min desembargador desembargadora des juiz juiza deputado deputada senador senadora "
+    "vereador vereadora prefeito prefeita governador governadora padre pastor pastora eng enf sargento sgt "
+    "tenente ten coronel cel capitao soldado sd major brigadeiro almirante delegado delegada conselheiro"
+)
+# So is the next word after these, unless it is a common one: "a paciente Xênia".
+ROLES = word_set(
+    """
+    paciente pacientes aluno aluna alunos alunas estudante funcionario funcionaria funcionarios colaborador
+    colaboradora servidora empregado empregada estagiario estagiaria dependente beneficiario beneficiaria
+    titular responsavel solicitante requerente requerido requerida reclamante autor autora reu re apelante
+    apelado apelada agravante agravado impetrante embargante recorrente acusado acusada denunciado testemunha
+    vitima advogado advogada adv relator relatora revisor procurador procuradora promotor promotora perito
+    medico medica enfermeiro enfermeira dentista fisioterapeuta psicologa psicologo nutricionista
+    recepcionista secretario gerente diretor diretora coordenador coordenadora supervisor supervisora
+    contador contadora vendedor vendedora operadora motorista entregador tecnico tecnica analista atendente
+    consultor consultora corretor corretora socio socia inquilino inquilina locatario locataria fiador
+    morador moradora sindico sindica hospede segurado segurada candidato candidata tutor tutora colega chefe
+    mae pai filho filha esposa esposo marido irmao irma tio tia avo neta sobrinha menino menina crianca bebe
+    falecido falecida favorecido seu
+    """
+)
+# These announce products and companies as well as people, so only a listed name counts after them.
+WEAK_CUES = word_set(
+    "cliente usuario usuaria servidor operador contato ola oi prezado prezada caro cara obrigado obrigada "
+    "valeu dia tarde noite hi hello hey dear thanks cc para de com pelo pela o a ao"
+)
+# Two words that introduce a name.
+INTRODUCTIONS = frozenset(
+    tuple(pair.split("_"))
+    for pair in word_set(
+        "me_chamo se_chama nome_e nome_eh nome_completo nome_social nome_de falar_com falei_com fale_com "
+        "falou_com conversei_com procurar_por assinado_por atendido_por atendida_por eletronicamente_por "
+        "name_is a_c"
+    )
+)
+NAME_FIELDS = word_set("nome xnome nmtrab nomecompleto ass assinado")
+SIGN_OFFS = word_set(
+    "att atte at atenciosamente abs abraco abracos cordialmente grato grata obrigado obrigada saudacoes sds "
+    "regards cheers thanks"
+)
+# What only people do: "Zuleide ligou".
+DEEDS = word_set(
+    "disse falou ligou pediu escreveu reclamou comentou avisou relatou explicou perguntou orientou "
+    "solicitou autorizou faltou compareceu nasceu faleceu mora wrote said"
+)
+
+# What follows one of these is named after a person, but is a place, an institution or a law.
+NAMESAKES = word_set(
+    "sao santa santo sta sto dom lei hospital escola colegio faculdade universidade instituto fundacao "
+    "aeroporto rodovia ponte estadio teatro parque vila jardim municipio cidade comarca prefeitura camara "
+    "estado forum palacio edificio shopping emef emei ubs upa creche premio banco loja lojas casas magazine "
+    "farmacia drogaria padaria mercado supermercado clinica laboratorio construtora editora grupo filial "
+    "unidade fonte san saint"
+)
+NAMED_PLACES = frozenset(
+    tuple(pair.split("_"))
+    for pair in word_set(
+        "joao_pessoa paulo_afonso bento_goncalves duque_caxias teofilo_otoni francisco_beltrao vitoria_conquista "
+        "lauro_freitas afonso_pena julio_castilhos benjamin_constant carlos_barbosa franco_rocha elias_fausto "
+        "aparecida_goiania minas_gerais costa_rica porto_alegre monte_carlo"
+    )
+)
+COMPANY_FORMS = word_set("ltda eireli epp inc")
+
+# Never part of a name, however it is written and whatever the census says.
+NEVER_NAMES = word_set(
+    """
+    a o e as os um uma em no na nos nas ao aos com sem por para pra pelo pela que se nao sim ja so ou mas eu
+    ele ela eles elas voce vc meu minha sua nosso nossa este esta esse essa isso aqui ali la foi era sera tem
+    ter ser estou ta to bom boa dia tarde noite ola oi favor hoje ontem amanha agora ainda quando como onde
+    sobre ate apos desde segue conforme tambem porque pois entao mais muito todos todas pessoal equipe time
+    the and or of in on at is it to for from with this that was has have can not but if we you he she they
+    janeiro fevereiro abril maio junho julho agosto setembro outubro novembro dezembro segunda terca quarta
+    quinta sexta sabado domingo feira cpf cnpj rg cnh pis cns cep crm oab tel fone telefone celular ramal email
+    mail senha login usuario matricula codigo data nome assunto enviado enviada endereco rua avenida whatsapp
+    suporte financeiro fiscal contabil contabilidade comercial compras vendas rh dp ti recursos humanos setor
+    departamento secretaria recepcao faturamento estoque almoxarifado juridico administrativo administracao
+    diretoria gerencia coordenacao tesouraria atendimento cliente clientes empresa sistema erro nota folha
+    ferias rescisao salario boleto relatorio cadastro modulo tela chamado ticket protocolo versao teste
+    servidor servico publico publica federal estadual municipal distrital nacional geral regional tribunal
+    justica conselho ministerio presidente vice substituto substituta militar civil vara turma orgao
+    acordao voto ementa decisao sentenca processo recurso agravo apelacao plenario documento art julgado
+    julgamento dje dj df exercito marinha aeronautica uniao republica defensoria assinatura presidencia
+    windows linux android ios iphone ipad mac google microsoft apple chrome firefox mozilla safari edge opera
+    outlook excel word office java oracle sql server studio adobe ubuntu facebook gmail youtube internet
+    support team admin administrador administrator system bot test user error null true false app api web
+    """
+)
+
+# Accounts that belong to no one person.
+SHARED_ACCOUNTS = word_set(
+    "admin administrador administrator adm root sa sysdba sys system postgres oracle mysql master guest "
+    "convidado public publico shared default all user users usuario username teste test suporte support "
+    "ubuntu www-data www jenkins build runner travis app apps me name null none true false xxx anonymous"
+)

@@ -1,0 +1,232 @@
+"""The order of the routines that run on one text.
+
+    extract   1 normalise, 2 secrets              once, before anything is stored
+    mask      3 personal data, then names         again whenever the rules change
+    trim      4 to 6 quotes, notices, courtesy    noise.py
+
+Nothing here raises on a text: one that cannot be cleaned is held, with a reason.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from kb_assets.cleaning import noise
+from kb_assets.cleaning.addresses import DATES_AND_POSTCODES, find_addresses
+from kb_assets.cleaning.contacts import CONTACTS
+from kb_assets.cleaning.documents import DOCUMENTS
+from kb_assets.cleaning.names import NameFinder, NameRules
+from kb_assets.cleaning.normalise import normalise
+from kb_assets.cleaning.operator_rules import OperatorRules
+from kb_assets.cleaning.people import Directory, Person
+from kb_assets.cleaning.secrets import find_secrets
+from kb_assets.cleaning.spans import Page, Scanner, Span, replace, settle
+from kb_assets.cleaning.verdict import Action, Cleaned
+from kb_assets.errors import KbError
+
+if TYPE_CHECKING:
+    from kb_assets.settings import Language
+
+RULES_NUMBER = 1  # Raise it whenever any routine's output changes.
+NORMALISATION_NUMBER = 1  # Raise it whenever normalise's output changes: the source is read again.
+
+MAX_CHARACTERS = 12_000_000
+# A marker changes what its neighbours look like, so a text is read again until nothing more is found.
+_MOST_READINGS = 8
+# Past this many doubtful names in one text, the model is not asked and they all go.
+_MOST_DOUBTS = 200
+_MODEL_CONTEXT = 60
+
+_REASONS = {
+    "SEGREDO": "secret",
+    "CIFRADO": "encrypted_block",
+    "CLIENTE": "client_name",
+    "ATENDENTE": "agent_name",
+    "PESSOA": "person_name",
+    "PROCESSO": "lawsuit_number",
+    "DOCUMENTO": "document",
+    "CARTAO": "card",
+    "CONTA": "bank_account",
+    "PLACA": "plate",
+    "TELEFONE": "phone",
+    "ENDERECO": "address",
+    "NASCIMENTO": "birth_date",
+    "REMOVIDO": "operator_rule",
+}
+_PERSONAL_DATA = Scanner([*DOCUMENTS, *CONTACTS, *DATES_AND_POSTCODES])
+_BEYOND_DOUBT = Scanner(
+    [each for each in (*DOCUMENTS, *CONTACTS) if each.marker in ("CPF", "CNPJ", "PROCESSO", "EMAIL")]
+)
+
+
+@dataclass
+class _Draft:
+    """A text on its way through the routines."""
+
+    text: str
+    reasons: list[str] = field(default_factory=list)
+    held_for: str | None = None
+    changed: bool = True
+    doubts: list[Span] = field(default_factory=list)
+
+    def attempt(self, step: Callable[["_Draft"], None]) -> None:
+        if len(self.text) > MAX_CHARACTERS:
+            self.held_for = "too_long"
+        if self.held_for:
+            return
+        try:
+            step(self)
+        except Exception:  # Its message may quote the text, so only the fact is kept.
+            self.held_for = "routine_failed"
+
+    def cut(self, spans: Iterable[Span]) -> None:
+        self.text, markers = replace(self.text, spans)
+        self.reasons += (_REASONS.get(marker, marker.lower()) for marker in dict.fromkeys(markers))
+        self.changed |= bool(markers)
+
+    def cut_all(self, find: Callable[[Page], Iterable[Span]]) -> None:
+        for _ in range(_MOST_READINGS):
+            self.changed = False
+            self.cut(find(Page(self.text)))
+            if not self.changed:
+                return
+        self.held_for = "unsettled"
+
+    def verdict(self) -> Cleaned:
+        if self.held_for:
+            return Cleaned("", Action.HELD, (self.held_for,))
+        return Cleaned(self.text, reasons=tuple(dict.fromkeys(self.reasons)))
+
+
+def extract(raw: str, rules: OperatorRules) -> Cleaned:
+    """What may be stored of a source's text: normalised, and without secrets."""
+
+    def normalised(draft: _Draft) -> None:
+        plain = normalise(draft.text)
+        draft.text, draft.reasons = plain.text, list(plain.reasons)
+
+    draft = _Draft(raw)
+    draft.attempt(normalised)
+    return _without_secrets(draft, rules)
+
+
+def extract_again(text: str, rules: OperatorRules) -> Cleaned:
+    """Today's secret rules on a text that was extracted under earlier ones."""
+    return _without_secrets(_Draft(text), rules)
+
+
+def _without_secrets(draft: _Draft, rules: OperatorRules) -> Cleaned:
+    draft.attempt(lambda draft: draft.cut_all(lambda page: [*find_secrets(page), *rules.secrets(page)]))
+    return draft.verdict()
+
+
+class Cleaner:
+    """The routines that need the directory, the operator's rules or a model."""
+
+    def __init__(
+        self,
+        language: "Language",
+        people: Iterable[Person],
+        rules: OperatorRules,
+        find_names: NameFinder | None,
+    ) -> None:
+        self._language = language
+        self._directory = Directory(people)
+        self._names = NameRules(self._directory, portuguese=language == "portuguese")
+        self._rules = rules
+        self._find_names = find_names
+
+    def clean(self, raws: Sequence[str], templates: Container[int] = ()) -> list[Cleaned]:
+        """Every routine for one message, from the source's text to what is worth keeping."""
+        extracted = [extract(raw, self._rules) for raw in raws]
+        masked = self.mask([each.text for each in extracted])
+        return [self._trimmed(steps, templates) for steps in zip(extracted, masked, strict=True)]
+
+    def mask(self, texts: Sequence[str]) -> list[Cleaned]:
+        """Personal data out of extracted texts. They come in a batch only because the model is faster so."""
+        unsettled = drafts = [_Draft(text) for text in texts]
+        for _ in range(_MOST_READINGS):
+            for draft in unsettled:
+                draft.changed = False
+                draft.attempt(self._read)
+            self._ask_model([draft for draft in unsettled if draft.doubts and not draft.held_for])
+            unsettled = [draft for draft in unsettled if draft.changed and not draft.held_for]
+        for draft in unsettled:
+            draft.held_for = "unsettled"
+        return [draft.verdict() for draft in drafts]
+
+    def mask_label(self, text: str) -> Cleaned:
+        """For a module, version or key: only what is beyond doubt, since these are filters."""
+
+        def find(page: Page) -> list[Span]:
+            found = [*_BEYOND_DOUBT.find(page), *self._names.find_full_names(page)]
+            return [*self._unless_kept(page, found), *self._rules.removed(page)]
+
+        draft = _Draft(text)
+        draft.attempt(lambda draft: draft.cut_all(find))
+        return draft.verdict()
+
+    def _read(self, draft: _Draft) -> None:
+        page = Page(draft.text)
+        found = [*_PERSONAL_DATA.find(page), *find_addresses(page), *self._directory.find_logins(page)]
+        draft.cut([*self._rules.removed(page), *self._unless_kept(page, found)])
+        if draft.changed:
+            page = Page(draft.text)
+        names, doubts = self._names.find(page)
+        # Doubts wait until the rules have nothing more to say: most are gone by then.
+        draft.cut(self._unless_kept(page, names))
+        draft.doubts = [] if draft.changed or not self._find_names else self._unless_kept(page, doubts)
+
+    def _unless_kept(self, page: Page, spans: list[Span]) -> list[Span]:
+        kept = settle(self._rules.kept(page)) if spans else []
+        starts = [span.start for span in kept]
+        return [
+            span
+            for span in spans
+            if not (at := bisect_right(starts, span.start)) or kept[at - 1].end < span.end
+        ]
+
+    def _ask_model(self, drafts: list[_Draft]) -> None:
+        """The model reads only the few words around each doubtful name."""
+        asked = [draft for draft in drafts if len(draft.doubts) <= _MOST_DOUBTS]
+        passages = list({_passage(draft.text, span)[0]: None for draft in asked for span in draft.doubts})
+        try:
+            answers = self._find_names(passages) if passages and self._find_names else []
+        except KbError:
+            raise  # The model could not be fetched: the run's fault, not a text's.
+        except Exception:
+            for draft in asked:
+                draft.held_for = "routine_failed"
+            answers = [[] for _ in passages]
+        people = dict(zip(passages, answers, strict=True))
+
+        def is_confirmed(text: str, span: Span) -> bool:
+            passage, offset = _passage(text, span)
+            return any(
+                start < span.end - offset and span.start - offset < end for start, end in people[passage]
+            )
+
+        for draft in drafts:
+            too_many = len(draft.doubts) > _MOST_DOUBTS
+            draft.cut([span for span in draft.doubts if too_many or is_confirmed(draft.text, span)])
+
+    def _trimmed(self, steps: tuple[Cleaned, Cleaned], templates: Container[int]) -> Cleaned:
+        extracted, masked = steps
+        if held := next((step for step in steps if step.action is Action.HELD), None):
+            return held
+        try:
+            trimmed = noise.trim(masked.text, self._language, templates)
+        except Exception:
+            return Cleaned("", Action.HELD, ("routine_failed",))
+        reasons = dict.fromkeys((*extracted.reasons, *masked.reasons, *trimmed.reasons))
+        return Cleaned(trimmed.text, trimmed.action, tuple(reasons))
+
+
+def _passage(text: str, span: Span) -> tuple[str, int]:
+    """The whole words around a span on its own line, and where they start."""
+    start, end = max(0, span.start - _MODEL_CONTEXT), span.end + _MODEL_CONTEXT
+    before, after = text[start : span.start], text[span.end : end]
+    before = before.rpartition("\n")[2] if "\n" in before or not start else before.partition(" ")[2]
+    after = after.partition("\n")[0] if "\n" in after or end >= len(text) else after.rpartition(" ")[0]
+    return before + text[span.start : span.end] + after, span.start - len(before)

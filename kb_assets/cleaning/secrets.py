@@ -1,0 +1,210 @@
+"""Routine 2: keys, tokens, credentials in addresses and commands, remote-access ids, encrypted blocks.
+
+Passwords that people announce in their own words are in passwords.py.
+"""
+
+import re
+from collections.abc import Iterator
+
+from kb_assets.cleaning.context import ENDS, FAR, NEAR, STARTS, is_not_technical
+from kb_assets.cleaning.passwords import find_passwords, is_placeholder
+from kb_assets.cleaning.spans import Page, Recogniser, Scanner, Span
+
+_BASE64 = "[A-Za-z0-9+/]"
+_LONG_BASE64 = re.compile(
+    rf"""(?<!{_BASE64}) (?: {_BASE64}{{100,}}+ | {_BASE64}{{60,}}+ (?=\n{_BASE64}{{60}}) )
+    (?: \n{_BASE64}{{60,}}+ )*+ (?: \n{_BASE64}*+ (?==) )? ={{0,2}}""",
+    re.VERBOSE,
+)
+_ARMOURED_BODY = r"""[A-Z ]{0,20}-----
+    (?: (?:(?!-----).)*+ -----END[A-Z0-9 ]{1,40}----- | (?: \s*+ [A-Za-z0-9+/=]{16,}+ )*+ )"""
+_ARGUMENT = r"""["']? (?P<value> [^\s"'<>\[-] [^\s"'<>]{0,200}+ )"""
+_KEY = r"(?P<value> [a-z0-9_+/$] [\w.+/=~:$|-]{6,4000} [\w=+/] )"
+_REMOTE_ID = r"(?: \d[ .-]? )? \d{3} [ .-]? \d{3} [ .-]? \d{3}"
+
+
+def _is_literal(page: Page, start: int, end: int) -> bool:
+    return not is_placeholder(page.text[start:end])
+
+
+def _is_key(page: Page, start: int, end: int) -> bool:
+    """Random-looking: letters and digits take turns, as they do not in a name, version or path."""
+    value = page.text[start:end]
+    if "://" in value or value.startswith("/") or re.search(r"\.[a-z]{2,4}(?:/|$)", value):
+        return False
+    turns = len(re.findall(r"\d[a-zA-Z]|[a-zA-Z]\d", value))
+    return (turns >= 2 or bool(re.search(r"[a-z][_-]?\d{4}", value))) and is_not_technical(page, start, end)
+
+
+def _is_assigned_key(page: Page, start: int, end: int) -> bool:
+    value = page.text[start:end]
+    opaque = len(value) >= 20 and len(re.findall("[A-Z]", value)) > len(value) // 4 and "_" not in value
+    return opaque or value.isdecimal() or _is_key(page, start, end)
+
+
+def _is_long_key(page: Page, start: int, end: int) -> bool:
+    fiscal_key = re.fullmatch(r"(?:nfe|cte)?\d{44}", page.folded[start:end])
+    return end - start >= 16 and not fiscal_key and _is_key(page, start, end)
+
+
+_SCANNER = Scanner(
+    [
+        Recogniser(
+            "SEGREDO",
+            rf"(?s) -----BEGIN[A-Z0-9 ]{{1,20}}PRIVATE[ ]KEY{_ARMOURED_BODY}",
+            needs=("-----begin",),
+            cased=True,
+        ),
+        Recogniser(
+            "CIFRADO",
+            rf"(?s) -----BEGIN(?![ ]PGP[ ]SIGNED)[A-Z0-9 ]{{1,20}}{_ARMOURED_BODY}",
+            needs=("-----begin",),
+            cased=True,
+        ),
+        Recogniser("CIFRADO", r"data:[a-z]{1,20}/[a-z0-9.+-]{1,80};base64,[a-z0-9+/=]++", needs=(";base",)),
+        # OpenSSL's salted output and the usual password hashes.
+        Recogniser(
+            "CIFRADO",
+            r"U2FsdGVkX1[\w+/=]++ | \$(?:2[aby]|argon2i?d?|[156])\$[\w./$=,+]{20,}+",
+            needs=("u9fsdgvkx9", "$9", "$argon"),
+            cased=True,
+        ),
+        Recogniser(
+            "CIFRADO",
+            rf"{FAR} (?<![\w+/]) (?P<value> [a-z0-9+/]{{24,100}}+ ={{0,2}} )",
+            labels="cifrado cifrada criptografado criptografada encriptado encrypted enc crypt aes",
+            accepts=_is_key,
+        ),
+        Recogniser(
+            "SEGREDO",
+            r"""(?<![\w-]) (?:
+                eyJ[\w-]{8,}+ (?:\.[\w-]++){1,4}
+              | (?:AKIA|ASIA)[A-Z0-9]{12,}+
+              | AIza[\w-]{20,}+
+              | (?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|whsec_|APP_USR-|\$aact_|ya29\.)[\w.=-]{10,}+
+              | [sprk]k[_-](?=[\w-]{0,40}\d)[\w-]{14,}+
+              | SG\.[\w-]{16,}+\.[\w-]{16,}+ )""",
+            needs=(
+                *("eyj", "akia", "asia", "aiza", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat"),
+                *("xox", "whsec", "app_usr", "$aact", "ya99.", "k_", "k-", "sg."),
+            ),
+            cased=True,
+        ),
+        Recogniser(
+            "SEGREDO",
+            r":// (?P<value> [^\s/:@]{0,100}+ : (?!\d{1,5}/) [^\s/]{1,200} ) @ [\w\[]",
+            needs=("@",),
+        ),
+        Recogniser(
+            "SEGREDO",
+            r"""[?&;] (?:[a-z_-]{0,20}(?:token|secret|signature|sessionid|sessid)|(?:api_?)?key|sig|auth|code)
+            = (?P<value> [^\s&"'<>\[]{12,}+ )""",
+            needs=("=",),
+        ),
+        Recogniser(
+            "SEGREDO",
+            r"(?:\.slack\.com/services|/api/webhooks)/ (?P<value> [\w/-]{16,}+ )",
+            needs=("hooks",),
+        ),
+        Recogniser(
+            "SEGREDO",
+            r"""["']?:[ ]?["']? (?:basic|bearer|token|digest)[ ] (?P<value> [\w.+/=~-]{6,4000}+ )""",
+            labels="authorization",
+            accepts=_is_literal,
+        ),
+        Recogniser("SEGREDO", rf"[ ]{_KEY}", labels="bearer basic", accepts=_is_key),
+        Recogniser(
+            "SEGREDO",
+            rf"""["']?[ ]?(?:=>|[:=>])\s{{0,20}}["']? {_KEY}""",
+            labels="*token *secret segredo *apikey api_key *secretkey secret_key access_key accesskey "
+            "private_key accountkey app_key appkey *sessionid *sessid session_id csc",
+            accepts=_is_assigned_key,
+        ),
+        Recogniser(
+            "SEGREDO",
+            rf"{FAR} (?<![\w./+-]) (?=[\w.+/=~:$|-]{{0,40}}\d) {_KEY}",
+            labels="token tokens secret segredo apikey api_key chave_da_api chave_de_api chave_api csc "
+            "chave_secreta chave_de_integracao chave_de_ativacao chave_de_licenca codigo_de_ativacao "
+            "chave_do_produto chave_de_recuperacao license_key",
+            accepts=_is_key,
+        ),
+        Recogniser(
+            "SEGREDO",
+            rf"(?![ ]pix) {FAR} (?<![\w./+-]) (?![\da-f]{{8}}-[\da-f]{{4}}-) (?=[\w+/-]{{0,40}}\d) {_KEY}",
+            labels="chave key licenca serial credencial",
+            accepts=_is_long_key,
+        ),
+        Recogniser(
+            "SEGREDO",
+            rf"{FAR} {STARTS} (?P<value> \d{{3}}[ -]\d{{3}} | \d{{4,8}} ) {ENDS}",
+            labels="codigo_de_verificacao codigo_de_seguranca codigo_de_confirmacao codigo_de_autenticacao "
+            "codigo_de_recuperacao codigo_do_sms codigo_sms codigo_que_chegou codigo_que_recebi otp puk "
+            "verification_code",
+            accepts=is_not_technical,
+        ),
+        Recogniser("SEGREDO", rf"{NEAR} (?P<value> \d{{6,12}} ) {ENDS}", labels="token"),
+        Recogniser("SEGREDO", rf"{NEAR} (?P<value> \d{{3,4}} ) {ENDS}", labels="cvv cvc codigo_de_seguranca"),
+        Recogniser(
+            "SEGREDO",
+            rf"[^\d\[]{{0,70}}? {STARTS} (?P<value> {_REMOTE_ID} | [\w.-]{{2,30}}@ad ) {ENDS}",
+            labels="anydesk any_desk anidesk anydesck any teamviewer team_viewer teamview teamviwer "
+            "rustdesk ultraviewer ammyy supremo splashtop acesso_remoto conexao_remota id_de_acesso",
+            accepts=lambda page, start, end: (
+                is_not_technical(page, start, end) or bool(re.search(r"\b(?:id|cod)", page.before(start, 14)))
+            ),
+        ),
+        Recogniser(
+            "SEGREDO", rf"{NEAR} (?P<value> (?:\d[ ])? \d{{3}}[ ]\d{{3}}[ ]\d{{3}} ) {ENDS}", labels="id tv"
+        ),
+        Recogniser(
+            "SEGREDO",
+            rf"[^\n]{{0,200}}? [ ]-p (?![ ]) {_ARGUMENT}",
+            labels="mysql mysqldump mysqladmin mariadb",
+            accepts=_is_literal,
+        ),
+        Recogniser(
+            "SEGREDO",
+            rf"[^\n]{{0,200}}? [ ]-(?:P|pas+(?:word)?)[ ]? {_ARGUMENT}",
+            labels="sqlcmd osql isql bcp gbak gfix",
+            accepts=_is_literal,
+            cased=True,
+        ),
+        Recogniser("SEGREDO", rf"[ ]-p[ ]? {_ARGUMENT}", labels="sshpass", accepts=_is_literal),
+        Recogniser(
+            "SEGREDO",
+            rf"""[^\n]{{0,200}}? [ ](?:-u|--user)[ ]["']? [^\s:]{{1,80}}: {_ARGUMENT}""",
+            labels="curl",
+            accepts=_is_literal,
+        ),
+        Recogniser(
+            "SEGREDO",
+            r"[ ](?:userid=)? \w{1,40} / (?P<value> [^\s@/]{1,80}+ ) (?=[@\s]|\Z)",
+            labels="sqlplus expdp impdp rman_target",
+        ),
+        Recogniser(
+            "SEGREDO",
+            rf"[ ] {_ARGUMENT}",
+            labels="identified_by",
+            accepts=lambda page, start, end: (
+                page.text[start - 1] in "'\"" or not page.text[start:end].rstrip(".,").isalpha()
+            ),
+        ),
+        Recogniser("SEGREDO", rf"[ ][\w.]{{1,40}}[ ](?!/) {_ARGUMENT}", labels="net_user"),
+    ]
+)
+
+
+def find_secrets(page: Page) -> Iterator[Span]:
+    yield from _SCANNER.find(page)
+    yield from find_passwords(page)
+    if len(page.text) >= 100 and max(map(len, page.text.split()), default=0) >= 60:
+        for run in _LONG_BASE64.finditer(page.text):
+            if _is_encoded(run[0][:400]):
+                yield Span(*run.span(), "CIFRADO")
+
+
+def _is_encoded(run: str) -> bool:
+    """A long path or a row of digits uses the same characters, but not mixed like this."""
+    return len(re.findall(r"[A-Z]\d|\d[a-z]|[a-z][A-Z]|[a-f]\d", run)) > len(run) // 7 and (
+        run.count("/") < len(run) // 14
+    )

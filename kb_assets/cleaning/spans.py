@@ -1,0 +1,150 @@
+"""The engine of masking: recognisers find spans, overlaps are settled, and the text is cut once."""
+
+import re
+import string
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeVar
+
+import ahocorasick
+
+from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.verdict import MARKER
+
+T = TypeVar("T")
+
+_ONLY_LETTERS = bytes(code if chr(code) in string.ascii_letters else ord(" ") for code in range(256))
+_DIGITS_AS_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    marker: str
+
+
+class Page:
+    """One text and the views of it that rules read. Offsets are the same in all of them."""
+
+    __slots__ = ("folded", "letters", "shape", "text")
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        folded = fold(text).replace("–", "-").replace("—", "-")
+        if "[" in text:
+            # Markers stay in capitals, so that no lower-case rule takes one for a word or a label.
+            between = MARKER.split(text)
+            offset = len(between[0])
+            pieces = [folded[:offset]]
+            for marker, after in zip(MARKER.findall(text), between[1:], strict=True):
+                offset += len(marker) + len(after)
+                pieces += marker, folded[offset - len(after) : offset]
+            folded = "".join(pieces)
+        self.folded = folded
+        plain = folded.encode("ascii", "replace")
+        self.letters = plain.translate(_ONLY_LETTERS).decode()
+        self.shape = plain.translate(_DIGITS_AS_NINES).decode()
+
+    def before(self, offset: int, length: int = 40) -> str:
+        return self.folded[max(0, offset - length) : offset]
+
+
+class Labels(Generic[T]):
+    """Finds many announcing words in one pass. A label written `*word` may end a longer word."""
+
+    def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
+        by_key: dict[str, list[T]] = {}
+        for labels, meaning in entries:
+            for label in labels.split():
+                key = f" {label.replace('_', ' ')} ".replace(" *", "")
+                by_key.setdefault(key, []).append(meaning)
+        self._automaton = ahocorasick.Automaton()
+        for key, meanings in by_key.items():
+            self._automaton.add_word(key, meanings)
+        self._automaton.make_automaton()
+
+    def ends(self, page: Page) -> Iterator[tuple[int, T]]:
+        for blank, meanings in self._automaton.iter(f" {page.letters} "):
+            for meaning in meanings:
+                yield blank - 1, meaning
+
+
+@dataclass(frozen=True)
+class Recogniser:
+    """A marker, a verbose pattern and a validator. The group `value`, if there is one, is what goes.
+
+    With `labels`, the pattern is tried only where a label ends, and must be bounded in length.
+    With `needs`, it is searched only in a text that holds one of those strings (9 is any digit).
+    """
+
+    marker: str
+    pattern: str
+    labels: str = ""
+    needs: tuple[str, ...] = ()
+    accepts: Callable[[Page, int, int], bool] | None = None
+    cased: bool = False  # Read the text as written, not folded.
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(self.pattern, re.VERBOSE)
+
+    def span(self, page: Page, match: re.Match[str]) -> Span | None:
+        start, end = match.span("value" if "value" in self.regex.groupindex else 0)
+        if self.accepts and not self.accepts(page, start, end):
+            return None
+        return Span(start, end, self.marker)
+
+
+class Scanner:
+    """Runs a set of recognisers, each only where it can match. Labelled finds come first."""
+
+    def __init__(self, recognisers: Sequence[Recogniser]) -> None:
+        self._labels = Labels((each.labels, each) for each in recognisers)
+        self._unlabelled = [each for each in recognisers if not each.labels]
+
+    def find(self, page: Page) -> Iterator[Span]:
+        for offset, recogniser in self._labels.ends(page):
+            match = recogniser.regex.match(page.text if recogniser.cased else page.folded, offset)
+            if match and (span := recogniser.span(page, match)):
+                yield span
+        has = page.shape.__contains__
+        for recogniser in self._unlabelled:
+            if any(map(has, recogniser.needs)):
+                for match in recogniser.regex.finditer(page.text if recogniser.cased else page.folded):
+                    if span := recogniser.span(page, match):
+                        yield span
+
+
+def settle(spans: Iterable[Span]) -> list[Span]:
+    """Join spans that overlap, under the marker of the first and longest, so that no tail is left."""
+    settled: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if not settled or span.start >= settled[-1].end:
+            settled.append(span)
+        elif span.end > settled[-1].end:
+            settled[-1] = settled[-1]._replace(end=span.end)
+    return settled
+
+
+def replace(text: str, spans: Iterable[Span]) -> tuple[str, list[str]]:
+    """The text with a marker in place of each span, and the markers that were written."""
+    pieces: list[str] = []
+    markers: list[str] = []
+    offset = 0
+    for start, end, marker in settle(spans):
+        if start < end and not MARKER.fullmatch(text, start, end):
+            pieces += text[offset:start], f"[{marker}]"
+            markers.append(marker)
+            offset = end
+    return "".join([*pieces, text[offset:]]), markers
+
+
+def any_of(words: str) -> str:
+    """A pattern for any of these space-separated words; `_` stands for a space."""
+    longest_first = sorted(set(words.split()), key=lambda word: (-len(word), word))
+    return f"(?:{'|'.join(re.escape(word).replace('_', '[ ]') for word in longest_first)})"
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
