@@ -49,6 +49,7 @@ class Reference(NamedTuple):
     start: int
     end: int
     target: int | str  # A number as written, or a key in upper case.
+    linked: bool = False
 
 
 def references(text: str, folded: str) -> list[Reference]:
@@ -62,7 +63,8 @@ def references(text: str, folded: str) -> list[Reference]:
                 found.append(Reference(*key.span(), key[0].upper()))
     if "://" in prose:
         for link in _LINK.finditer(prose):
-            found.append(Reference(*link.span(), link["key"].upper() if link["key"] else int(link["number"])))
+            target = link["key"].upper() if link["key"] else int(link["number"])
+            found.append(Reference(*link.span(), target, linked=True))
     return sorted(found, key=lambda reference: reference.start)
 
 

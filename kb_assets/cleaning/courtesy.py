@@ -16,9 +16,9 @@ _COURTESY = by_language("GREETINGS", "SIGN_OFFS", "CLOSINGS", "SMALL_TALK")
 _LONGEST_COURTESY = 300
 
 
-def end_of_greeting(folded: str) -> int:
+def end_of_greeting(folded: str, start: int = 0) -> int:
     """Where the text starts once its greetings are passed over."""
-    end = at = 0
+    end = at = start
     while greeting := _GREETING.match(folded, at):
         if pause := _PAUSE.match(folded, greeting.end()):
             end = at = pause.end()

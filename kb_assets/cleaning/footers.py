@@ -6,7 +6,7 @@ from kb_assets.cleaning.phrases import in_any_language
 
 _FOOTER = re.compile(
     rf"""
-    (?:\A|\n|(?<=[.!?])\ )[-*_\ ]{{0,6}}
+    [\n.!?](?:(?<=\n)|\ )[-*_\ ]{{0,6}}
     (?: (?P<short>(?-x:{in_any_language("FOOTERS")}))(?:[.!*_\ ]{{0,6}}(?=\n|\Z)|[.!](?=\ ))
       | (?-x:{in_any_language("DISCLAIMERS")}) )
     """,
@@ -19,15 +19,17 @@ _TAIL = 4000
 
 
 def cut_footers(text: str, folded: str) -> str:
+    # With a line break in front, every footer follows a mark, which is much quicker to scan for.
+    text, folded = "\n" + text, "\n" + folded
     kept, start, at = [], 0, max(0, len(text) - _TAIL)
     while footer := _FOOTER.search(folded, at):
-        at = footer.end()
-        end = at if footer["short"] else _end_of_disclaimer(folded, footer.end(), footer.start())
+        end = footer.end() if footer["short"] else _end_of_disclaimer(folded, footer.end(), footer.start())
         # After a colon, the writer is showing the footer because it is the subject.
-        if end and not folded[max(0, footer.start() - 3) : footer.start()].rstrip().endswith(":"):
-            kept.append(text[start : footer.start()])
-            start = at = end
-    return "".join([*kept, text[start:]]).strip() if kept else text
+        if end and not folded[max(0, footer.start() - 3) : footer.start() + 1].rstrip().endswith(":"):
+            kept.append(text[start : footer.start() + 1].rstrip("\n"))
+            start = end
+        at = (end or footer.end()) - 1
+    return "".join([*kept, text[start:]]).strip()
 
 
 def _end_of_disclaimer(folded: str, at: int, start: int) -> int | None:

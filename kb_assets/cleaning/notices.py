@@ -6,29 +6,38 @@ templates, which see the whole history.
 
 import re
 
+from kb_assets.cleaning.courtesy import end_of_greeting
 from kb_assets.cleaning.phrases import in_any_language, words_in_any_language
 
 _LABEL = re.compile(rf"[\[*( ]{{0,4}}{in_any_language('AUTOMATIC_LABELS')} ?[-:.\])*\n]\W{{0,8}}")
 _NOTICE = re.compile(in_any_language("NOTICES"))
 _BOUNCE = re.compile(in_any_language("BOUNCES"))
 _HANDLING = words_in_any_language("HANDLING_SUBJECTS", "HANDLING_WORDS", "FUNCTION_WORDS")
-_WORD_OR_FIELD = re.compile(r"\[[a-z]+\]|https?://\S+|[a-z]+-\d+|([a-z]+)")
+_CALENDAR = words_in_any_language("CALENDAR_WORDS")
+_FILLED_IN = re.compile(r"\[[a-z]+\]|https?://\S+")
+_KEY = re.compile(r"\b[a-z]{2,10}-\d+")
+_WORD = re.compile(r"[^\W\d_]+")
 _LONGEST_NOTICE = 1000
 
 
 def plain_words(folded: str) -> list[str]:
-    """The words of a text, without what a program fills in: markers, numbers, keys and links."""
-    return list(filter(None, _WORD_OR_FIELD.findall(folded)))
+    """The words of a text, without what a program fills in: markers, numbers, dates, keys and links."""
+    bare = _FILLED_IN.sub(" ", folded)
+    if "-" in bare:
+        bare = _KEY.sub(" ", bare)
+    return [word for word in _WORD.findall(bare) if word not in _CALENDAR]
 
 
 def is_automatic(folded: str) -> bool:
     """`folded` is a message after its greeting."""
-    if _BOUNCE.match(folded):
-        return True
     start = folded[:_LONGEST_NOTICE]
+    if _BOUNCE.match(start):
+        return "[email]" in start and "\n" in start
     if label := _LABEL.match(start):
         # The label alone may be a customer's subject: "Mensagem automática: não chega aos pacientes".
-        return bool(_NOTICE.search(start, label.end())) or _HANDLING.issuperset(plain_words(start))
+        return bool(_NOTICE.match(start, end_of_greeting(start, label.end()))) or _HANDLING.issuperset(
+            plain_words(start)
+        )
     return (
         len(folded) <= _LONGEST_NOTICE
         and bool(_NOTICE.match(start))

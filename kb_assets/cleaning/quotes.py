@@ -6,9 +6,10 @@ its header goes. Lines that start with ">" are a quote only under "… wrote:"; 
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kb_assets.cleaning.code_blocks import blank_code
+from kb_assets.cleaning.courtesy import end_of_greeting
 from kb_assets.cleaning.folding import fold
 from kb_assets.cleaning.phrases import NAME, in_any_language, words_in_any_language
 
@@ -19,25 +20,14 @@ _FIELDS = _FROM | _DATED | words_in_any_language("OTHER_FIELDS")
 _FIELD = re.compile(r"\*?([a-z]{2,11})(?: em| a|-to)? ?:")
 _FORWARD = re.compile(rf"[-_=#* ]{{0,40}}{in_any_language('FORWARD_RULERS')}(?: ?[-_=]{{2,40}}|:)")
 _REPLY = re.compile(rf"[-_=#*][-_=#* ]{{1,40}}{in_any_language('REPLY_RULERS')}[-_=#* ]{{0,40}}")
+_FORWARD_PREFIX = re.compile(rf"^\S+ {in_any_language('FORWARD_PREFIXES')}:")
 _WROTE = re.compile(rf"\b{in_any_language('WROTE')} ?:$")
 _WHEN = re.compile(r"(?:em|on|no dia|a[s]?) .{0,60}\d")
 _BY_A_PROGRAM = re.compile(r"\d[:h]\d\d|\[email\]")
 _ONLY_A_NAME = re.compile(rf"{NAME} \w+ ?:")
 _POINTS_BELOW = re.compile(rf"\b{in_any_language('POINTS_BELOW')}")
-_SIGNS = (
-    "escreveu",
-    "wrote",
-    "assunto",
-    "subject",
-    "enviad",
-    "sent:",
-    "--",
-    "__",
-    "==",
-    "##",
-    "rded m",
-    "inhada:",
-)
+# Most messages have no header at all, and one scan for these says so.
+_SIGN_OF_A_HEADER = re.compile(rf": ?$|[-_=#*]{{2}}|^\*?(?:{'|'.join(sorted(_FROM))}) ?:", re.MULTILINE)
 _LONGEST_HEADER_LINE = 400
 
 
@@ -53,7 +43,7 @@ class _Header:
 
 def split_quotes(text: str, folded: str, *, keep_quoted: bool) -> tuple[list[str], str | None]:
     """The parts of a message that stay, each written as one mail, and the reason if anything went."""
-    if "\n" not in text or not any(sign in folded for sign in _SIGNS):
+    if "\n" not in text or not _SIGN_OF_A_HEADER.search(folded):
         return [text], None
     lines = text.split("\n")
     plain = [line.strip() for line in _as_lines(blank_code(folded), lines)]
@@ -69,14 +59,20 @@ def split_quotes(text: str, folded: str, *, keep_quoted: bool) -> tuple[list[str
         if start > header.end and not (keep_quoted or header.forwarded):
             reason = "quoted_reply"
             continue
-        if parts and not (keep_quoted or header.forwarded or _POINTS_BELOW.search(fold(own))):
+        if parts and not (keep_quoted or header.forwarded or _hands_on(fold(own))):
             return parts, "quoted_reply"
+        keep_quoted = True  # The history inside a forwarded mail is new to the ticket too.
         reason, start = reason or "forwarded_header", header.end
         if header.subject is not None:
             parts.append(lines[header.subject].strip())
     if reason is None:
         return [text], None
     return [*parts, "\n".join(lines[start:]).strip()], reason
+
+
+def _hands_on(own: str) -> bool:
+    """Whether the writer's own words only present what follows."""
+    return bool(own) and (end_of_greeting(own) == len(own) or bool(_POINTS_BELOW.search(own)))
 
 
 def _as_lines(blanked: str, lines: list[str]) -> Iterator[str]:
@@ -93,11 +89,10 @@ def _headers(plain: list[str]) -> Iterator[_Header]:
             continue
         forwarded = bool(_FORWARD.fullmatch(line))
         if forwarded or _REPLY.fullmatch(line):
-            fields = _fields(plain, at + 1)
-            end, subject = (fields.end, fields.subject) if fields else (at + 1, None)
-            yield _Header(at, end, forwarded, subject)
-        elif _field_name(line) in _FROM and (fields := _fields(plain, at)):
-            yield fields
+            fields = _fields(plain, at + 1) or _Header(at, at + 1)
+            yield _Header(at, fields.end, forwarded or fields.forwarded, fields.subject)
+        elif _field_name(line) in _FROM and (block := _fields(plain, at)):
+            yield replace(block, start=at - 1) if at and plain[at - 1].startswith("____") else block
         elif line[-1] == ":" and (attribution := _attribution(plain, at)):
             yield attribution
 
@@ -119,11 +114,12 @@ def _fields(plain: list[str], start: int) -> _Header | None:
     if len(found) < 3 or _FROM.isdisjoint(found) or _DATED.isdisjoint(found):
         return None
     subject = next((at for name, at in found.items() if name in _SUBJECT), None)
-    return _Header(start, max(found.values()) + 1, subject=subject)
+    forwarded = subject is not None and bool(_FORWARD_PREFIX.search(plain[subject]))
+    return _Header(start, max(found.values()) + 1, forwarded, subject)
 
 
 def _attribution(plain: list[str], at: int) -> _Header | None:
-    """ "Em 3 de março, 10:02, [CLIENTE] escreveu:", which mail programs may wrap over two lines."""
+    """The line "Em 3 de março, 10:02, [CLIENTE] escreveu:", which mail programs may wrap over two lines."""
     if not _WROTE.search(plain[at]):
         return None
     wrapped = at > 0 and not _WHEN.match(plain[at]) and _WHEN.match(plain[at - 1]) and len(plain[at]) < 60

@@ -8,7 +8,8 @@ import re
 from kb_assets.cleaning.courtesy import end_of_closing
 from kb_assets.cleaning.phrases import NAME, in_any_language, words_in_any_language
 
-_JOBS_AND_FIRMS = words_in_any_language("JOBS_AND_FIRMS")
+_FIRM_ENDINGS = words_in_any_language("FIRM_ENDINGS")
+_JOBS_AND_FIRMS = words_in_any_language("JOBS_AND_FIRMS", "FIRM_ENDINGS")
 _LABELS = words_in_any_language("CONTACT_LABELS")
 _TROUBLE = words_in_any_language("TROUBLE_WORDS")
 _SMALL_WORDS = words_in_any_language("FUNCTION_WORDS") | _LABELS
@@ -16,14 +17,17 @@ _SIGNER = re.compile(rf"[-–—~* ]{{0,4}}(?:{in_any_language('TITLES')} ?)?{NA
 _CONTACT = re.compile(
     r"""
       \[(?:email|telefone|endereco|cep|cnpj|documento)\]
-    | (?:https?://)?www\.[\w.-]+/?(?!\S)
-    | \b(?:ramal|ext|oab|crm|crc|crea|cro|coren)\b[-/:.\ ]{0,3}(?:[a-z]{2}\b[-/:.\ ]{0,3})?\d[\d.]*
+    | (?:https?://)?www\.[\w.-]{1,80}/?(?!\S)
+    | \b(?:ramal|ext|oab|crm|crc|crea|cro|coren)\b[-/:.\ ]{0,3}(?:[a-z]{2}\b[-/:.\ ]{0,3})?
+      (?:\d[\d.]*|\[documento\])
     """,
     re.VERBOSE,
 )
 _NAMES = re.compile(NAME)
 _WORD = re.compile(r"[^\W_]+")
-_NOT_IN_A_SIGNATURE = re.compile(r"[\[\]{}<>=_\\?;#$%\"]|\d\d|\d\.\d|://|\w\(|[a-z][A-Z]\w*\.|:.")
+_NOT_IN_A_SIGNATURE = re.compile(r"[\[\]{}<>=_\\?;#$%\"]|\d\d|\d\.\d|://|\w\(|:.|!")
+_LIKE_A_CODE = re.compile(r"\d|[a-z][A-Z]|\.\w|\.$")
+_AROUND_CONTACTS = str.maketrans(":<>", "   ")
 _RULER = re.compile(r"[-_=*]{2,}")
 _SENTENCE_START = re.compile(r"[.!?] +")
 _MOST_LINES = 24
@@ -107,12 +111,13 @@ def _is_signature_line(line: str, plain: str, *, under_a_name: bool) -> bool:
         return bool(personal or _RULER.fullmatch(plain))
     if len(words) > 10 or not _TROUBLE.isdisjoint(words):
         return False
-    if _NOT_IN_A_SIGNATURE.search(
-        line.replace(":", " ").replace("<", "").replace(">", "") if personal else line
-    ):
+    if _NOT_IN_A_SIGNATURE.search(line.translate(_AROUND_CONTACTS) if personal else line):
         return False
-    lower_case = [word[0] for word in _WORD.finditer(plain) if line[word.start()].islower()]
-    odd_words = sum(word not in _SMALL_WORDS and word not in _JOBS_AND_FIRMS for word in lower_case)
+    # Capitals mark a proper name, except where a whole sentence is shouted.
+    shouted = line.isupper() and len(words) > 2
+    common = [word[0] for word in _WORD.finditer(plain) if shouted or line[word.start()].islower()]
+    prose = any(word not in _SMALL_WORDS and word not in _JOBS_AND_FIRMS for word in common)
     if _JOBS_AND_FIRMS.isdisjoint(words):
-        return not odd_words and under_a_name
-    return not odd_words or (words[0] in _JOBS_AND_FIRMS and len(words) <= 3 and under_a_name)
+        return under_a_name and not prose and bool(personal or not _LIKE_A_CODE.search(line))
+    titled = words[0] in _JOBS_AND_FIRMS or words[-1] in _FIRM_ENDINGS
+    return not prose or (under_a_name and titled and len(words) <= 4)

@@ -14,10 +14,11 @@ _REMEDY = by_language("REMEDIES")
 _EXPLANATION = by_language("EXPLANATIONS")
 _CHANGE = by_language("CHANGES")
 _NOT_YET = by_language("REQUESTS", "PROMISES", "REFUSALS", "COMPLAINTS")
+_BOOKKEEPING = by_language("BOOKKEEPING")
 _QUESTION = re.compile(r"\?(?!\w)")
 _GLANCE = 1200
 _FULL_ANSWER_WORDS = 60
-_SHORTEST_STATEMENT_WORDS = 6
+_FULLNESS_OF_A_SENTENCE = 0.12  # Eight words.
 
 
 @dataclass(slots=True)
@@ -28,12 +29,13 @@ class Answer:
     merit: float
     marked: bool
     accepted: bool | None = None
+    last_word: bool = True  # Nothing of substance was written after it.
 
 
 def merit(body: Body, language: Language) -> float | None:
     """How much a message reads like an answer: 1 or more if it shows it, less for a plain statement.
 
-    None for a question, a promise or one more report of the problem.
+    None for a question, a promise, bookkeeping or one more report of the problem.
     """
     prose = blank_code(body.folded[:_GLANCE])
     words = len(prose.split())
@@ -47,17 +49,24 @@ def merit(body: Body, language: Language) -> float | None:
     fullness = 0.9 * min(words / _FULL_ANSWER_WORDS, 1)
     if evidence - doubt >= 1:
         return evidence - doubt + fullness
-    return None if doubt else fullness
+    return None if doubt or _BOOKKEEPING[language].search(prose) else fullness
 
 
 def choose(answers: Sequence[Answer]) -> Answer | None:
-    """The last marked answer; else the best one, with a lead for the confirmed and the later."""
+    """The last marked answer; else the best, with a lead for the confirmed and the later ones.
+
+    A plain statement is the last resort, and only as the agents' last word or confirmed by the customer.
+    """
     standing = [answer for answer in answers if answer.accepted is not False]
     if marked := [answer for answer in standing if answer.marked]:
         return marked[-1]
-    scores = [
-        (answer.merit + 3 * bool(answer.accepted) + place / len(standing), place)
+    if scores := [
+        (answer.merit + 2 * bool(answer.accepted) + place / len(standing), place)
         for place, answer in enumerate(standing)
-        if answer.merit >= 1 or (answer.accepted and answer.merit >= 0.9 * _SHORTEST_STATEMENT_WORDS / 60)
-    ]
-    return standing[max(scores)[1]] if scores else None
+        if answer.merit >= 1
+    ]:
+        return standing[max(scores)[1]]
+    if confirmed := [answer for answer in standing if answer.accepted]:
+        return max(confirmed, key=lambda answer: answer.merit)
+    last = standing[-1] if standing else None
+    return last if last and last.last_word and last.merit >= _FULLNESS_OF_A_SENTENCE else None

@@ -11,12 +11,14 @@ from kb_assets.cleaning.body import Body, body_of
 from kb_assets.cleaning.citations import points_to_a_ticket
 from kb_assets.cleaning.notices import plain_words
 from kb_assets.cleaning.phrases import by_language, words_in_any_language
+from kb_assets.cleaning.signals import closes_for_silence
 from kb_assets.settings import Language
 
 _SUBJECTS = words_in_any_language("HANDLING_SUBJECTS")
 _HANDLING = _SUBJECTS | words_in_any_language("HANDLING_WORDS")
 _FUNCTION_WORDS = words_in_any_language("FUNCTION_WORDS")
 _ANSWER = by_language("REMEDIES", "EXPLANATIONS", "CHANGES")
+_BOOKKEEPING = by_language("BOOKKEEPING")
 _REQUEST = by_language("REQUESTS")
 _LONGEST_TEMPLATE = 3000
 _LONGEST_POINTER = 200
@@ -35,6 +37,9 @@ def fingerprint_of(body: Body) -> int | None:
     # "Duplicado do chamado 12" repeats, yet the number is all that it has to say.
     if len(words) < 2 or (len(body.text) <= _LONGEST_POINTER and points_to_a_ticket(body.text, body.folded)):
         return None
+    # The same words with a link added may be pointing at the fix.
+    if "://" in body.folded:
+        words.append("://")
     return int.from_bytes(hashlib.blake2b(" ".join(words).encode(), digest_size=8).digest(), signed=True)
 
 
@@ -52,5 +57,7 @@ def is_noise(sample: str, language: Language, tickets: int, marked_solution: int
     handling = sum(word in _HANDLING for word in words) / len(words) if _SUBJECTS.intersection(words) else 0
     if marked_solution * 5 >= tickets:
         # Some helpdesks mark whatever closes the ticket, even "encerrado por falta de retorno".
-        return handling == 1
+        return closes_for_silence(folded, language) or (
+            handling == 1 and bool(_BOOKKEEPING[language].search(folded))
+        )
     return handling >= (0.5 if tickets >= _WIDESPREAD else 0.65) or bool(_REQUEST[language].search(folded))

@@ -68,6 +68,8 @@ class _Outcome:
             return
         if role != "agent" or reopening:
             self._judge(accepts(body.folded, self.language), by_customer=role == "client")
+        if kept and self.answers:
+            self.answers[-1].last_word = False
         if kept and (turn.marked_solution or (role == "agent" and not reopening)):
             worth = merit(body, self.language)
             if turn.marked_solution or worth is not None:
@@ -134,6 +136,8 @@ def _citations(body: Body, order: int | None, ticket: int, key: str | None) -> I
         target = reference.target
         # Where keys are numbered apart from ids, people never see an id: "chamado 12" means SUP-12.
         if isinstance(target, int) and (own := _NUMBERED_KEY.fullmatch(key or "")) and int(own[2]) != ticket:
+            if reference.linked:  # Its own links hold a key, so this one leads to another helpdesk.
+                continue
             width = len(own[2]) if own[2].startswith("0") else 0
             target = f"{own[1].upper()}{target:0{width}}"
         if target not in (ticket, (key or "").upper()):

@@ -19,7 +19,8 @@ REPLY_RULERS = """
     (?:please )?(?:type your )?reply above this line
 """
 FORWARD_RULERS = "(?:begin )?forwarded message"
-POINTS_BELOW = "below|forward(?:ing|ed)|fyi|fwd?:"
+FORWARD_PREFIXES = "fwd?"
+POINTS_BELOW = "below|forward(?:ing|ed)|fyi"
 
 # Courtesy
 
@@ -50,8 +51,9 @@ SMALL_TALK = r"""
 
 JOBS_AND_FIRMS = """
     analyst assistant manager director engineer developer consultant specialist officer founder ceo cto
-    team department support sales inc ltd llc gmbh corp
+    team department support sales
 """
+FIRM_ENDINGS = "inc ltd llc gmbh corp"
 CONTACT_LABELS = "phone mobile cell office ext web website address or"
 TROUBLE_WORDS = """
     note edit not error errors exception warning failed failure denied invalid violation crash timeout
@@ -101,6 +103,10 @@ HANDLING_WORDS = """
     mail email rate service survey currently out office vacation leave return matters please raise exists
     above previous comments comment reference older old cleaning summary hold bulk mentioned
 """
+CALENDAR_WORDS = """
+    january february march april may june july august september october november december
+    feb apr aug sep oct dec monday tuesday wednesday thursday friday saturday sunday pm
+"""
 FUNCTION_WORDS = """
     a an the this these that of to in on at by for from with as and or if is are was be been has have will
     would i m am we ve you your our it until within how up there any s
@@ -127,7 +133,7 @@ REMEDIES = r"""
     you(?:'ll| will)? (?:need to|have to|should|must|can (?:use|set|add|do|call|just))
     (?:please|just|simply|try|should) (?:use|using|set|setting|add|adding|remove|removing|update|updating|upgrade|upgrading|run|running|install|restart|clear|delete|change)
     (?:^|(?<=[.:,] )|(?<=\n))(?:use|try|upgrade|restart|reinstall|click|go to|enable|disable)(?! case)
-    (?:fixed|resolved|addressed|implemented|corrected) (?:in|by|with|via|as of)
+    (?:fixed|resolved|addressed|implemented|corrected) (?:in|by|with|via|as of)|(?:was|has been|is now) (?:fixed|implemented)
     (?:i|we)(?:'ve| have)? (?:fixed|added|changed|removed|corrected|restarted|implemented|reset)
 """
 EXPLANATIONS = r"""
@@ -135,14 +141,20 @@ EXPLANATIONS = r"""
     (?:expected|intended|correct|native|normal) behaviou?r|by design|as designed|not a (?:valid )?bug|limitation
     (?:no longer|not) (?:being )?(?:supported|possible)|no longer supports?|(?:is|been|was) (?:deprecated|removed)
 """
-CHANGES = r"pull/\d+|commits?/[0-9a-f]{7,40}|pull request|pr ?#?\d+|available (?:in|since) (?:version )?\d"
+CHANGES = (
+    r"pull/\d+|commits?/[0-9a-f]{7,40}|(?<!a )pull request|pr ?#?\d+|available (?:in|since) (?:version )?\d"
+)
 REQUESTS = """
-    (?:can|could|would|please) (?:you )?(?:please )?(?:provide|attach|send|share|confirm|post|give|clarify)
-    need (?:more|some more|additional) (?:info|information|details)
+    (?:can|could|would|please) (?:you )?(?:please )?(?:provide|attach|send|share|confirm|post|give|clarify|review)|(?:can|could) you
+    need (?:more|some more|additional) (?:info|information|details)|need a (?:test ?case|sample)
 """
 PROMISES = """
     (?:will|'ll|going to) (?:look|take a look|investigate|check|try|get back)|looking into|working on
     will be (?:fixed|addressed)
+"""
+BOOKKEEPING = """
+    clos(?:ing|ed)|resolving|marking|moving|moved|assign(?:ing|ed)|tested|verified|passed|repro(?:duc[a-z]+)?
+    waiting|test ?case|ticket|reviewed
 """
 CONFIRMATIONS = """
     (?:that|it|this) (?:worked|did the trick|(?:fixed|solved|resolved) (?:it|the|my))|works (?:now|great|perfectly|like a charm)

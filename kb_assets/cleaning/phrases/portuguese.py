@@ -21,8 +21,9 @@ REPLY_RULERS = """
     (?:por favor,? )?(?:responda|escreva|digite sua resposta) acima desta linha
 """
 FORWARD_RULERS = "(?:inicio da )?mensagem (?:encaminhada|reencaminhada)"
+FORWARD_PREFIXES = "enc"
 POINTS_BELOW = """
-    abaixo|a seguir|encaminh[a-z]+|repass[a-z]+|segue|seguem|psc|enc:
+    abaixo|a seguir|encaminh[a-z]+|repass[a-z]+|segue|seguem|psc
 """
 
 # Courtesy
@@ -38,13 +39,13 @@ GREETINGS = rf"""
 """
 TITLES = "(?:sra?|dra?|profa?|dona|senhora?)\\.?"
 SIGN_OFFS = rf"""
-    (?:muito )?(?:atenciosamente|cordialmente|respeitosamente)|att?e?|at\.te|sds|saudacoes|cumprimentos
+    (?:muito )?(?:atenciosamente|cordialmente|respeitosamente)|atte?|at\.te|sds|saudacoes|cumprimentos
     (?:um )?(?:grande |forte )?abracos?|abs|abc?os?|bjs
     (?:desde ja,? )?(?:muito |mto |mt )?(?:obrigad[oa]+s?|obg|brigad[oa]|grat[oa]s?|agrade(?:co|cemos)|valeu|vlw)(?: (?:mesmo|novamente|desde ja|antecipadamente|{_AUDIENCE}))?(?: (?:pel[oa]|por|[oa])(?: su?e?[ua])?(?: rapid[oa])? {_HELP})?
 """
 CLOSINGS = r"""
     (?:fico |ficamos |estou |estamos |sigo )?no aguardo(?: de (?:um |seu )?retorno)?
-    aguard(?:o|amos|ando)(?: (?:o |um |seu |sua )?(?:retorno|resposta))?
+    aguard(?:o|amos)(?: (?:o |um |seu |sua )?(?:retorno|resposta))?
     (?:(?:qualquer|em caso de) (?:duvidas?|coisa),? )?(?:fico|ficamos|estou|estamos|sigo|seguimos|permaneco|permanecemos) (?:a|ao) (?:sua |seu |inteira )?(?:disposicao|dispor)(?: para (?:quaisquer |mais |maiores )?(?:duvidas|esclarecimentos))?
     qualquer (?:duvida|coisa),? (?:e so |so |me |nos )?(?:chamar?|avisar?|avise|falar?|entre em contato)
     a disposicao|disponha|conte conosco|sem mais
@@ -53,7 +54,7 @@ CLOSINGS = r"""
 """
 SMALL_TALK = """
     ok(?:ay)?|certo|ciente|entendi(?:do)?|combinado|perfeito|otimo|beleza|blz|show|joia|de nada|por nada|imagina
-    recebido|por favor|por gentileza|pessoal|e
+    recebido|por favor|por gentileza|e
     (?:alguma|tem|temos|ha) (?:novidades?|previsao|retorno|posicao|noticia|atualizacao)(?=\\s?\\?)
     (?:ja )?(?:estamos|estou|vamos|vou|iremos|irei) (?:verifica|analisa|testa)(?:r|ndo)(?: e (?:ja |te )?retorn(?:o|amos))?
     (?:so )?um (?:momento|instante|minuto)
@@ -69,16 +70,17 @@ JOBS_AND_FIRMS = """
     secretario secretaria recepcionista recepcao estagiario estagiaria engenheiro engenheira enfermeiro
     enfermeira medico medica professor professora vendedor vendedora socio socia chefe encarregado
     encarregada especialista desenvolvedor desenvolvedora atendente equipe setor departamento depto suporte
-    atendimento financeiro comercial administrativo juridico contabilidade rh ti recursos ltda eireli
+    atendimento financeiro comercial administrativo juridico contabilidade rh ti recursos
     prefeitura camara instituto clinica hospital escola colegio escritorio advogados advocacia loja
 """
+FIRM_ENDINGS = "ltda eireli epp"
 CONTACT_LABELS = """
     tel telefone telefones fone cel celular fixo whatsapp whats zap ramal fax e mail email contato site skype
     cep end endereco cnpj oab crm crc crea cro coren ou
 """
 TROUBLE_WORDS = """
     ps obs nao erro erros falha rejeicao problema aviso anexo versao tela campo menu modulo relatorio codigo
-    urgente invalido invalida negado bloqueado bloqueada pendente assunto
+    urgente invalido invalida negado bloqueado bloqueada pendente assunto sem ainda continua
 """
 FOOTERS = r"""
     enviad[oa] (?:d[oe]|pelo|a partir do|via) (?:meu )?(?:iphone|ipad|android|smartphone|celular|samsung|galaxy|outlook|yahoo mail|email para windows)(?: (?:samsung|galaxy|para|no|android|ios|mobile))*
@@ -130,13 +132,17 @@ HANDLING_WORDS = """
     cliente usuario tecnico analista atendente responsavel grupo nivel setor desenvolvimento estado categoria
     alta media baixa normal urgente automaticamente automatica automatico falta ausencia inatividade resposta
     responda responderemos retornaremos retornarei entraremos entre breve prazo dia dias uteis hora horas h
-    horario expediente segunda sexta feira numero n protocolo sucesso mensagem mail email avalie avalia
+    horario expediente numero n protocolo sucesso mensagem mail email avalie avalia
     avaliacao pesquisa opiniao importante informamos ausente fora escritorio ferias periodo urgencia caso
     favor gentileza procure acompanhe acompanhar link portal abra abrir reabrir necessario duvidas
 """
+CALENDAR_WORDS = """
+    janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro
+    jan fev mar abr mai jun jul ago nov dez segunda terca quarta quinta sexta sabado domingo feira
+"""
 FUNCTION_WORDS = """
     a o as os um uma de do da dos das em no na nos nas por pelo pela para pra com sem e ou que se ao aos ate
-    desde apos foi sera esta este estou estarei estamos seu sua nosso nossa voce como ja ha sob
+    desde apos partir foi sera esta este estou estarei estamos seu sua nosso nossa voce como ja ha sob
 """
 
 # Citations
@@ -161,8 +167,9 @@ POINTERS = """
 # Answers, and what became of them
 
 REMEDIES = """
-    (?:acess|cliqu|selecion|marqu|desmarqu|reinici|reinstal|instal|atualiz|limp|execut|rod|configur|alter|ajust|habilit|desabilit|ativ|desativ|cadastr|troqu|apagu|recalcul|reprocess|reenvi|import|utiliz|us|desligu|renov|cancel|tent|ger|digit|vincul)em?(?! (?:o |a |este |seu )?(?:chamado|link|portal do chamado|aqui))
-    corrija|refaca|exclua|remova|preencha|emita|inclua|defina|redefina|va (?:em|ate|no|na)
+    (?:acess|cliqu|selecion|marqu|desmarqu|reinici|reinstal|instal|atualiz|limp|execut|rod|configur|alter|ajust|habilit|desabilit|ativ|desativ|cadastr|troqu|apagu|verifiqu|apert|pression|salv|baix|coloqu|mud|adicion|conect|desconect|recalcul|reprocess|reenvi|import|utiliz|us|desligu|renov|cancel|tent|ger|digit|vincul)em?(?! (?:o |a |este |seu )?(?:chamado|link|portal do chamado|aqui))
+    (?:favor|gentileza|oriento|orientad[oa] a|recomendo|sugiro),? (?:reiniciar|reinstalar|atualizar|limpar|acessar|executar|alterar|usar|utilizar)
+    corrija|refaca|faca|confira|escolha|exclua|remova|preencha|emita|inclua|defina|redefina|va (?:em|ate|no|na)
     basta|e so [a-z]+r|(?:e|sera) (?:necessario|preciso) (?!abrir um)[a-z]+r|(?:precisa|deve|tem que) [a-z]+r|contorno|paliativo
     corrig(?:i|imos|id[oa]s?)|correcao|ajust(?:ei|amos|ad[oa]s?)|reinici(?:ei|amos|ad[oa])
     (?:atualiz|alter|configur|reinstal|instal|liber|reprocess|recalcul|cadastr|habilit|desabilit|renov|cri|reset)(?:ei|amos)
@@ -172,7 +179,7 @@ REMEDIES = """
 EXPLANATIONS = """
     (?:ocorre|acontece|ocorreu|aconteceu|ocorria) (?:porque|quando|por|devido)|a causa|causad[oa] p[a-z]+|o motivo
     o (?:problema|erro) (?:era|estava|foi)|comportamento (?:esperado|correto|padrao)|por padrao|trata-se
-    nao e (?:um )?(?:erro|possivel|permitido|suportado)|o sistema (?:so|nao) (?:permite|aceita)|solucao:
+    nao e (?:um )?(?:erro|possivel|permitido|suportado)|o sistema (?:so|nao) (?:permite|aceita)|solucao(?=:)
 """
 CHANGES = "disponivel n[ao] (?:versao|release|build)|a partir da versao|patch|hotfix"
 REQUESTS = """
@@ -184,6 +191,10 @@ PROMISES = """
     (?:vou|vamos|iremos|irei|estou|estamos) (?:verifica|analisa|investiga|encaminha|avalia|olha|trabalha|testa)(?:r|ndo)
     em analise|retorn(?:o|amos|aremos) (?:em breve|assim que)|encaminh(?:ei|amos|ado) (?:para|ao|a)
     (?:sera|vai ser) (?:corrigid|analisad|ajustad|liberad)[oa]
+"""
+BOOKKEEPING = """
+    encerrando|finalizando|fechando|(?:chamado|ticket) (?:foi )?(?:encerrad|transferid|atribuid)[oa]|reproduzi[a-z]*
+    aguard[a-z]+|agendad[oa]|liguei|ligarei|tentei contato|tentamos contato
 """
 CONFIRMATIONS = """
     deu (?:tudo )?certo|funcionou|resolveu|resolvid[oa]|solucionad[oa]|solucionou|normalizou|era isso
