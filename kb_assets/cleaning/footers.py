@@ -23,13 +23,23 @@ def cut_footers(text: str, folded: str) -> str:
     text, folded = "\n" + text, "\n" + folded
     kept, start, at = [], 0, max(0, len(text) - _TAIL)
     while footer := _FOOTER.search(folded, at):
-        end = footer.end() if footer["short"] else _end_of_disclaimer(folded, footer.end(), footer.start())
+        if footer["short"]:
+            end = footer.end() if _ends_there(text, folded, footer.end()) else None
+        else:  # A disclaimer is appended to something.
+            end = _end_of_disclaimer(folded, footer.end(), footer.start()) if footer.start() else None
         # After a colon, the writer is showing the footer because it is the subject.
         if end and not folded[max(0, footer.start() - 3) : footer.start() + 1].rstrip().endswith(":"):
             kept.append(text[start : footer.start() + 1].rstrip("\n"))
             start = end
         at = (end or footer.end()) - 1
     return "".join([*kept, text[start:]]).strip()
+
+
+def _ends_there(text: str, folded: str, at: int) -> bool:
+    """False when the writer's own sentence goes on after the phrase."""
+    if text.startswith(" ", at):
+        return bool(_FOOTER.match(folded, at - 1))
+    return not text[at + 1 : at + 2].islower()
 
 
 def _end_of_disclaimer(folded: str, at: int, start: int) -> int | None:

@@ -14,9 +14,10 @@ from kb_assets.cleaning.folding import fold
 from kb_assets.cleaning.phrases import NAME, in_any_language, words_in_any_language
 
 _FROM = words_in_any_language("FROM_FIELDS")
-_DATED = words_in_any_language("DATED_FIELDS")
+_DATED = words_in_any_language("SENT_FIELDS", "DATE_FIELDS")
+_ONLY_IN_MAIL = words_in_any_language("SENT_FIELDS", "SUBJECT_FIELDS")
 _SUBJECT = words_in_any_language("SUBJECT_FIELDS")
-_FIELDS = _FROM | _DATED | words_in_any_language("OTHER_FIELDS")
+_FIELDS = _FROM | _DATED | _SUBJECT | words_in_any_language("OTHER_FIELDS")
 _FIELD = re.compile(r"\*?([a-z]{2,11})(?: em| a|-to)? ?:")
 _FORWARD = re.compile(rf"[-_=#* ]{{0,40}}{in_any_language('FORWARD_RULERS')}(?: ?[-_=]{{2,40}}|:)")
 _REPLY = re.compile(rf"[-_=#*][-_=#* ]{{1,40}}{in_any_language('REPLY_RULERS')}[-_=#* ]{{0,40}}")
@@ -72,7 +73,9 @@ def split_quotes(text: str, folded: str, *, keep_quoted: bool) -> tuple[list[str
 
 def _hands_on(own: str) -> bool:
     """Whether the writer's own words only present what follows."""
-    return bool(own) and (end_of_greeting(own) == len(own) or bool(_POINTS_BELOW.search(own)))
+    return bool(own) and (
+        own[-1] == ":" or end_of_greeting(own) == len(own) or bool(_POINTS_BELOW.search(own))
+    )
 
 
 def _as_lines(blanked: str, lines: list[str]) -> Iterator[str]:
@@ -111,11 +114,12 @@ def _fields(plain: list[str], start: int) -> _Header | None:
             found[name] = at
         elif line:
             break
-    if len(found) < 3 or _FROM.isdisjoint(found) or _DATED.isdisjoint(found):
+    if len(found) < 3 or _FROM.isdisjoint(found) or _ONLY_IN_MAIL.isdisjoint(found):
         return None
     subject = next((at for name, at in found.items() if name in _SUBJECT), None)
     forwarded = subject is not None and bool(_FORWARD_PREFIX.search(plain[subject]))
-    return _Header(start, max(found.values()) + 1, forwarded, subject)
+    # A mail program dates what it quotes; an undated header was pasted to show something.
+    return _Header(start, max(found.values()) + 1, forwarded or _DATED.isdisjoint(found), subject)
 
 
 def _attribution(plain: list[str], at: int) -> _Header | None:

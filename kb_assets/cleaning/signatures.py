@@ -4,6 +4,7 @@ Only lines that look like a signature go, so a postscript or an error pasted bel
 """
 
 import re
+from itertools import takewhile
 
 from kb_assets.cleaning.courtesy import end_of_closing
 from kb_assets.cleaning.phrases import NAME, in_any_language, words_in_any_language
@@ -13,17 +14,17 @@ _JOBS_AND_FIRMS = words_in_any_language("JOBS_AND_FIRMS", "FIRM_ENDINGS")
 _LABELS = words_in_any_language("CONTACT_LABELS")
 _TROUBLE = words_in_any_language("TROUBLE_WORDS")
 _SMALL_WORDS = words_in_any_language("FUNCTION_WORDS") | _LABELS
-_SIGNER = re.compile(rf"[-–—~* ]{{0,4}}(?:{in_any_language('TITLES')} ?)?{NAME}")
+_NAMES = re.compile(rf"(?:\b{in_any_language('TITLES')} ?)?{NAME}")
+_SIGNER = re.compile(rf"[-–—~* ]{{0,4}}{_NAMES.pattern}")
 _CONTACT = re.compile(
     r"""
-      \[(?:email|telefone|endereco|cep|cnpj|documento)\]
+      (?:https?://[\w./]{1,40})?\[(?:email|telefone|endereco|cep|cnpj|documento)\]
     | (?:https?://)?www\.[\w.-]{1,80}/?(?!\S)
     | \b(?:ramal|ext|oab|crm|crc|crea|cro|coren)\b[-/:.\ ]{0,3}(?:[a-z]{2}\b[-/:.\ ]{0,3})?
       (?:\d[\d.]*|\[documento\])
     """,
     re.VERBOSE,
 )
-_NAMES = re.compile(NAME)
 _WORD = re.compile(r"[^\W_]+")
 _NOT_IN_A_SIGNATURE = re.compile(r"[\[\]{}<>=_\\?;#$%\"]|\d\d|\d\.\d|://|\w\(|:.|!")
 _LIKE_A_CODE = re.compile(r"\d|[a-z][A-Z]|\.\w|\.$")
@@ -46,7 +47,8 @@ def cut_signature(text: str, folded: str) -> tuple[str, str | None]:
         before = next((earlier for earlier in reversed(plain[:at]) if earlier), "")
         if before.endswith(":"):
             continue
-        end = _end_of_block(lines, plain, at + 1, signed=bool(_NAMES.search(line)))
+        # Under the closing of a text comes a name, even one that the masks did not know.
+        end = _end_of_block(lines, plain, at + 1, signed=bool((closes and before) or _NAMES.search(line)))
         signed = any(_NAMES.search(part) or _CONTACT.search(part) for part in plain[at:end])
         last = not any(plain[end:])
         if (signed or last) if closes else (signed and last and _stands_alone(lines, plain, at)):
@@ -79,7 +81,9 @@ def _stands_alone(lines: list[str], plain: list[str], at: int) -> bool:
     if plain[at] == "--":
         return True
     finished = not plain[at - 1] or plain[at - 1].endswith((".", "!", "?")) or _RULER.fullmatch(plain[at - 1])
-    writer = "[pessoa]" not in plain[at] or not any(plain[at + 1 :]) or any(map(_CONTACT.search, plain[at:]))
+    # A stranger's name with details right under the text is more likely the record that it talks about.
+    set_apart = not plain[at - 1] and any(map(_CONTACT.search, plain[at:]))
+    writer = "[pessoa]" not in plain[at] or not any(plain[at + 1 :]) or set_apart
     return bool(finished and writer) and _is_signature_line(lines[at].strip(), plain[at], under_a_name=False)
 
 
@@ -94,11 +98,23 @@ def _end_of_block(lines: list[str], plain: list[str], start: int, *, signed: boo
         # A line in title case is the firm's name only while it touches the block or contacts follow.
         inside = signed and (at == end or any(map(_CONTACT.search, plain[at + 1 : at + 5])))
         shown = lines[at].strip()
-        if not (_is_closing(shown, line) or _is_signature_line(shown, line, under_a_name=inside)):
+        belongs = _is_closing(shown, line) or _is_signature_line(shown, line, under_a_name=inside)
+        if not (belongs or (inside and at == end and _is_enclosed(plain[at : at + 4]))):
             break
         signed = signed or bool(_NAMES.search(line) or _JOBS_AND_FIRMS.intersection(line.split()))
         end = at + 1
     return end
+
+
+def _is_enclosed(plain: list[str]) -> bool:
+    """Whether the first line is a few words in any case, with the block's contacts just below."""
+    words = _WORD.findall(plain[0])
+    if len(words) > 5 or not _TROUBLE.isdisjoint(words) or _NOT_IN_A_SIGNATURE.search(plain[0]):
+        return False
+    below = [
+        line for line in takewhile(bool, plain[1:]) if len(line) <= _LONGEST_LINE and _CONTACT.search(line)
+    ]
+    return any(_is_signature_line(line, line, under_a_name=False) for line in below)
 
 
 def _is_signature_line(line: str, plain: str, *, under_a_name: bool) -> bool:

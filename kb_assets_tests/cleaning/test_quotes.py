@@ -49,12 +49,23 @@ def test_what_only_looks_like_a_quote_stays(text):
 
 @pytest.mark.parametrize(
     "lead",
-    ["", "Bom dia,\n\n", "Vejam abaixo.\n\n", "Da recepção.\n\n---------- Forwarded message ---------\n"],
+    [
+        "",
+        "Bom dia,\n\n",
+        "Chega assim:\n",
+        "Vejam abaixo.\n\n",
+        "Da recepção.\n\n---------- Forwarded message ---------\n",
+    ],
 )
 def test_forwarded_mail_keeps_its_subject_and_body(lead):
     cleaned = trim(f"{lead}{HEADER}\n\nOlá,\n{OWN}\nAtt,\n[CLIENTE]", "portuguese")
     assert cleaned.text.endswith(f"Assunto: Agenda\n\n{OWN}")
     assert "Enviado" not in cleaned.text
+
+
+def test_an_undated_header_is_pasted_evidence():
+    pasted = "O envio falha.\nFrom: [EMAIL]\nTo: [EMAIL]\nSubject: Teste\n554 relay denied"
+    assert trim(pasted, "portuguese").text.endswith("554 relay denied")
 
 
 def test_a_description_keeps_the_mail_that_it_quotes():

@@ -11,8 +11,9 @@ _HELP = r"(?:help|reply|response|support|time|patience|update|feedback|report|in
 
 WROTE = "wrote"
 FROM_FIELDS = "from"
-DATED_FIELDS = "sent subject"
-OTHER_FIELDS = "to date cc bcc importance reply"
+SENT_FIELDS = "sent"
+DATE_FIELDS = "date"
+OTHER_FIELDS = "to cc bcc importance reply"
 SUBJECT_FIELDS = "subject"
 REPLY_RULERS = """
     original message

@@ -13,8 +13,9 @@ _HELP = (
 
 WROTE = "escreveu"
 FROM_FIELDS = "de remetente"
-DATED_FIELDS = "enviado enviada enviadas assunto"
-OTHER_FIELDS = "para data cc cco prioridade importancia responder"
+SENT_FIELDS = "enviado enviada enviadas"
+DATE_FIELDS = "data"
+OTHER_FIELDS = "para cc cco prioridade importancia responder"
 SUBJECT_FIELDS = "assunto"
 REPLY_RULERS = """
     mensagem original
