@@ -37,12 +37,12 @@ def _label(value: object) -> object:
     return _blank_is_absent(_CONTROL.sub(" ", value) if isinstance(value, str) else value)
 
 
-def _keyword(value: object) -> object:
+def keyword(value: object) -> object:
     return _blank_is_absent(value.lower() if isinstance(value, str) else value)
 
 
 def _flag(value: object) -> object:
-    value = _keyword(value)
+    value = keyword(value)
     return {"sim": True, "não": False, "nao": False}.get(value, value) if isinstance(value, str) else value
 
 
@@ -93,7 +93,7 @@ class Record(BaseModel):
 
 class Author(Record):
     name: Label = None
-    role: Annotated[Role | None, BeforeValidator(_keyword)] = None
+    role: Annotated[Role | None, BeforeValidator(keyword)] = None
     login: Label = None
     email: Label = None
 
@@ -109,12 +109,12 @@ class Message(Record):
 
 class Link(Record):
     to: TicketId
-    kind: Annotated[Literal["duplicate", "related"], BeforeValidator(_keyword)] = "related"
+    kind: Annotated[Literal["duplicate", "related"], BeforeValidator(keyword)] = "related"
 
 
 class Ticket(Record):
     id: TicketId
-    status: Annotated[str, BeforeValidator(_keyword)]
+    status: Annotated[str, BeforeValidator(keyword)]
     opened_at: Moment
     key: Label = None
     title: str = ""
@@ -162,6 +162,22 @@ class Refusal:
     field: str | None = None
     ticket: int | None = None
 
+    def __str__(self) -> str:
+        return _REFUSALS[self.reason].format(field=self.field)
+
+
+_REFUSALS = {
+    "too_large": "it is over the size limit",
+    "not_utf8": "it is not UTF-8; save the file as UTF-8",
+    "invalid_json": "it is not one whole JSON value; write one object a line",
+    "not_an_object": "it is not a JSON object; write one object a line",
+    "missing_field": "the field {field} is missing",
+    "invalid_field": "the field {field} has a value of the wrong kind or size",
+    "invalid_date": "the field {field} is not an ISO 8601 date such as 2024-03-01T09:12:00-03:00",
+    "no_text": "it has no text",
+    "duplicate_id": "an earlier line has the same id",
+}
+
 
 @dataclass(frozen=True, slots=True)
 class Scope:
@@ -177,6 +193,8 @@ class Scope:
             return "not_closed"
         if self.customers_only and ticket.client is None:
             return "no_customer"
-        if self.cutoff_date and ticket.closing_time < datetime.combine(self.cutoff_date, time(), self.timezone):
+        if self.cutoff_date and ticket.closing_time < datetime.combine(
+            self.cutoff_date, time(), self.timezone
+        ):
             return "before_cutoff"
         return None

@@ -6,16 +6,33 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
+
+from kb_assets.errors import KbError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def worker_pool(size: int, prepare: Callable[[], None] | None = None) -> ProcessPoolExecutor:
+@contextmanager
+def worker_pool(size: int, prepare: Callable[[], None] | None = None) -> Iterator[ProcessPoolExecutor]:
     # Forking would copy the parent's database connections and threads.
-    return ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _start, (prepare,))
+    pool = ProcessPoolExecutor(size, multiprocessing.get_context("spawn"), _start, (prepare,))
+    others = set(multiprocessing.active_children())
+    try:
+        yield pool
+    except BrokenExecutor:
+        raise KbError(
+            "worker_died", "A worker was killed, perhaps for memory. Run the command again."
+        ) from None
+    except KeyboardInterrupt:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.kill()  # Its work is in transactions, so nothing is left half done.
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def map_in_order(

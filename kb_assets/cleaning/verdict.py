@@ -25,3 +25,9 @@ class Cleaned:
     text: str
     action: Action = Action.KEPT
     reasons: tuple[str, ...] = ()
+
+    def then(self, later: "Cleaned") -> "Cleaned":
+        """This result followed by a later routine's. A text that is out stays out, for its first reasons."""
+        if self.action is not Action.KEPT:
+            return self
+        return Cleaned(later.text, later.action, tuple(dict.fromkeys(self.reasons + later.reasons)))

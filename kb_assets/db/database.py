@@ -111,7 +111,9 @@ class Database:
         except psycopg.Error:
             parameters = {}
         if "dbname" not in parameters:
-            raise KbError("bad_setting", "KB_DATABASE_URL must look like postgresql://user:password@host/database.")
+            raise KbError(
+                "bad_setting", "KB_DATABASE_URL must look like postgresql://user:password@host/database."
+            )
         return {"connect_timeout": "10", **parameters}
 
     def _limited(self, role: Role) -> dict[str, str]:
@@ -132,12 +134,16 @@ class Database:
                     row_factory=namedtuple_row,
                 )
             except psycopg.Error as error:
-                cause = next((say for sign, say in _CAUSES.items() if sign in str(error)), "nothing answers there")
+                cause = next(
+                    (say for sign, say in _CAUSES.items() if sign in str(error)), "nothing answers there"
+                )
             if to_start:
                 to_start.start()
                 to_start = None
             elif cause == "it is starting up" and time.monotonic() < deadline:
                 time.sleep(0.2)
             else:
-                remedy = f"See {self.settings.home / 'postgres.log'}" if self._server else "Check KB_DATABASE_URL"
+                remedy = (
+                    f"See {self.settings.home / 'postgres.log'}" if self._server else "Check KB_DATABASE_URL"
+                )
                 raise KbError("database_unreachable", f"Cannot connect to the database: {cause}. {remedy}.")

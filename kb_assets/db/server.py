@@ -70,7 +70,9 @@ class EmbeddedServer:
                 if (self.socket_folder / ".s.PGSQL.5432").exists():
                     return
                 self._shut_down()  # The home was moved, or /tmp was emptied under the server.
-            self._run(self._data, "pg_ctl", "start", "-w", "-t", "600", "-o", f"-p 5432 -k {self.socket_folder}")
+            self._run(
+                self._data, "pg_ctl", "start", "-w", "-t", "600", "-o", f"-p 5432 -k {self.socket_folder}"
+            )
 
     def stop(self) -> bool:
         """Stop the server; say whether it was running."""

@@ -102,6 +102,17 @@ CREATE TABLE controle.suspeita (
     PRIMARY KEY (chamado, campo, ordem, detector)
 );
 
+-- What a person found when reading a sampled text. `erros` holds codes such as 'secrets.leak'.
+CREATE TABLE controle.revisao (
+    chamado  bigint NOT NULL,
+    campo    text NOT NULL,
+    ordem    integer NOT NULL,
+    regras   integer NOT NULL,
+    erros    text[] NOT NULL,
+    feita_em timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (regras, chamado, campo, ordem)
+);
+
 -- When each history-wide step was last done, and on how many tickets.
 CREATE TABLE controle.apuracao (
     passo    text PRIMARY KEY,

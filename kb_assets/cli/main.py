@@ -1,0 +1,35 @@
+"""The entry point: the commands by task, and the rule that a failure is one line."""
+
+import os
+import sys
+
+import typer
+
+from kb_assets.cli import audit, clean, demo, load, search, servers, status
+from kb_assets.errors import without_text
+
+app = typer.Typer(
+    help="Turn solved support tickets into a de-identified knowledge base, and search it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # A traceback's local variables would show ticket text.
+)
+app.command(rich_help_panel="Start here")(demo.demo)
+app.command(rich_help_panel="Build the base")(load.load)
+app.command(rich_help_panel="Build the base")(status.status)
+app.command(rich_help_panel="Build the base")(servers.ui)
+app.add_typer(servers.db, name="db", rich_help_panel="Build the base")
+app.command(rich_help_panel="Find solved cases")(search.search)
+app.command("eval", rich_help_panel="Find solved cases")(search.evaluate)
+app.command(rich_help_panel="Protect personal data")(clean.clean)
+app.add_typer(audit.audit, name="audit", rich_help_panel="Protect personal data")
+
+
+def main() -> None:
+    try:
+        app()
+    except BrokenPipeError:
+        os._exit(1)
+    except Exception as error:
+        print(f"kb: {without_text(error)}", file=sys.stderr)
+        sys.exit(1)

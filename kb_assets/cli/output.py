@@ -1,0 +1,53 @@
+"""How results are written: JSON for programs, and tables in which a ticket's text stays text."""
+
+import dataclasses
+import json
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime
+from typing import Annotated, Any
+
+import typer
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+Json = Annotated[bool, typer.Option("--json", help="Write JSON, for programs.")]
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def console(stderr: bool = False) -> Console:
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+
+
+def plain(value: object, style: str = "") -> Text:
+    """Neither markup nor a terminal escape in `value` takes effect."""
+    if isinstance(value, datetime):
+        value = f"{value.astimezone():%Y-%m-%d %H:%M}"
+    elif isinstance(value, int) and not isinstance(value, bool):
+        value = f"{value:,}"
+    return Text(_CONTROL.sub("", "" if value is None else str(value)), style)
+
+
+def say(line: str, style: str = "", stderr: bool = False) -> None:
+    console(stderr).print(plain(line, style), soft_wrap=True)
+
+
+def show_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=None, show_header=any(columns), header_style="dim", padding=(0, 0, 0, 2))
+    for column in columns:
+        table.add_column(column, overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    say(title, "bold")
+    console().print(table)
+    say("")
+
+
+def write_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, default=_encode), flush=True)
+
+
+def _encode(value: Any) -> object:
+    return value.isoformat() if isinstance(value, date) else dataclasses.asdict(value)

@@ -1,0 +1,60 @@
+"""`kb status`."""
+
+from kb_assets.cli.output import Json, say, show_table, write_json
+
+_QUARANTINE_SHOWN = 20
+
+
+def status(as_json: Json = False) -> None:
+    """Show what is loaded, held, quarantined or still to do."""
+    from kb_assets.db.database import Database
+    from kb_assets.layers.status import read_status
+    from kb_assets.settings import read_settings
+
+    state = read_status(Database(read_settings()))
+    if as_json:
+        write_json(state)
+        return
+    facts = [(name.replace("_", " "), state[name]) for name in ("source", "language", "read_at", "watermark")]
+    pending = f"{state['next_step']}; run `kb load`" if state["next_step"] else "none"
+    show_table("Base", ("", ""), [*facts, ("rules", f"v{state['rules_version']}"), ("stale step", pending)])
+    counts = [(name.replace("_", " "), count) for name, count in state["tickets"].items()]
+    excluded = [(f"out of scope: {reason}", count) for reason, count in state["excluded"].items()]
+    show_table("Tickets", ("", ""), [*counts, *excluded, ("quarantined lines", state["quarantined"])])
+    show_table(
+        "Ranges",
+        ("range", "tickets", "searchable", "held", "audit"),
+        [
+            (
+                each["name"],
+                each["tickets"],
+                each["searchable"],
+                each["held"],
+                "FAILED" if each["barred"] else "ok",
+            )
+            for each in state["ranges"]
+        ],
+    )
+    if state["quarantine"]:
+        show_table(
+            f"Quarantine (at most {_QUARANTINE_SHOWN} lines; --json gives 1,000)",
+            ("line", "reason", "cause"),
+            [
+                (str(line["line"]), line["reason"], line["cause"])
+                for line in state["quarantine"][:_QUARANTINE_SHOWN]
+            ],
+        )
+    show_table(
+        "Latest run of each step",
+        ("step", "started", "result"),
+        [
+            (
+                step["step"],
+                step["started_at"],
+                step["failure"] or ("ok" if step["ended_at"] else "unfinished"),
+            )
+            for step in state["steps"]
+        ],
+    )
+    for warning in state["warnings"]:
+        say(warning, "yellow", stderr=True)

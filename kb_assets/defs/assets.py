@@ -1,0 +1,160 @@
+"""The asset graph. A body only names its step; the work is in `layers` and `quality`."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import dagster as dg
+
+from kb_assets.db.database import Database
+from kb_assets.db.roles import Role
+from kb_assets.defs import partitions
+from kb_assets.defs.catalogue import CATALOGUE
+from kb_assets.errors import KbError
+from kb_assets.layers import bruto, catalogue, index, intake, limpo, masking, pronto, vectors
+from kb_assets.layers.rules import ensure_version
+from kb_assets.layers.steps import Counts, Step
+from kb_assets.layers.work import Work, perform
+from kb_assets.quality import evaluation, leak_check
+from kb_assets.search.kit import read_rules
+
+Context = dg.AssetExecutionContext
+Base = dg.ResourceParam[Database]
+Decorator = Callable[[Callable[..., Any]], dg.AssetsDefinition]
+Materialized = dg.MaterializeResult[Any]
+
+
+class IntakeConfig(dg.Config):
+    source: str | None = None  # A file's path; by default the one last loaded.
+    allow_removals: bool = False
+
+
+class RefitConfig(dg.Config):
+    refit: bool = False
+
+
+def key(step: Step) -> dg.AssetKey:
+    return dg.AssetKey(step.split("/"))
+
+
+def _asset(step: Step, *upstream: Step, **options: Any) -> Decorator:
+    decorator: Decorator = dg.asset(
+        key=key(step),
+        deps=[key(other) for other in upstream],
+        partitions_def=partitions.partitions_of(step),
+        group_name=step.split("/")[0],
+        description=CATALOGUE[step].description,
+        metadata=CATALOGUE[step].metadata,
+        kinds={"postgres"},
+        **options,
+    )
+    return decorator
+
+
+def _check(step: Step, name: str, description: str, blocking: bool) -> dict[str, Any]:
+    spec = dg.AssetCheckSpec(
+        name,
+        asset=key(step),
+        description=description,
+        blocking=blocking,
+        partitions_def=partitions.partitions_of(step),
+    )
+    return {"check_specs": [spec]}
+
+
+def _run(context: Context, base: Database, step: Step, body: Callable[[Work], Counts]) -> Counts:
+    try:
+        task = partitions.task_of(step, context.partition_key if context.has_partition_key else None)
+        return perform(base, task, body, context.run.run_id)
+    except KbError as error:
+        failure = dg.Failure(error.message, {"reason": error.code}, allow_retries=False)
+    raise failure
+
+
+def _materialize(
+    context: Context, base: Database, step: Step, body: Callable[[Work], Counts]
+) -> Materialized:
+    counts = _run(context, base, step, body)
+    rows = "dagster/partition_row_count" if step.by_range else "dagster/row_count"
+    return dg.MaterializeResult(metadata={rows if name == "rows" else name: n for name, n in counts.items()})
+
+
+@_asset(Step.INTAKE)
+def entrada(context: Context, base: Base, config: IntakeConfig) -> Materialized:
+    body = partial(intake.read_source, source=config.source, allow_removals=config.allow_removals)
+    result = _materialize(context, base, Step.INTAKE, body)
+    with base.connect(Role.JOB) as job:
+        partitions.register(context.instance, job, ensure_version(job, read_rules(base.settings.rules_file)))
+    return result
+
+
+@_asset(Step.PEOPLE, Step.INTAKE)
+def pessoa(context: Context, base: Base) -> Materialized:
+    return _materialize(context, base, Step.PEOPLE, bruto.write_people)
+
+
+@_asset(Step.EXTRACT, Step.INTAKE)
+def chamado_bruto(context: Context, base: Base) -> Materialized:
+    return _materialize(context, base, Step.EXTRACT, bruto.write_tickets)
+
+
+@_asset(Step.MASK, Step.EXTRACT, Step.PEOPLE)
+def texto(context: Context, base: Base) -> Materialized:
+    return _materialize(context, base, Step.MASK, masking.mask_range)
+
+
+@_asset(Step.TEMPLATES, Step.MASK)
+def padrao(context: Context, base: Base) -> Materialized:
+    return _materialize(context, base, Step.TEMPLATES, catalogue.count_templates)
+
+
+@_asset(
+    Step.JUDGE,
+    Step.MASK,
+    Step.TEMPLATES,
+    **_check(
+        Step.JUDGE,
+        "leak_audit",
+        "Passes canaries through the real path, then scans the range with detectors of its own. "
+        "A suspect ticket is held; the range fails above 2% held.",
+        blocking=True,
+    ),
+)
+def chamado_limpo(context: Context, base: Base) -> Iterator[Materialized | dg.AssetCheckResult]:
+    yield _materialize(context, base, Step.JUDGE, limpo.judge_range)
+    counts = _run(context, base, Step.AUDIT, leak_check.audit_range)
+    yield dg.AssetCheckResult(passed=not counts["barred"], metadata=counts)
+
+
+@_asset(Step.PUBLISH, Step.JUDGE)
+def fio(context: Context, base: Base) -> Materialized:
+    return _materialize(context, base, Step.PUBLISH, pronto.publish_range)
+
+
+@_asset(Step.MODEL, Step.PUBLISH)
+def modelo(context: Context, base: Base, config: RefitConfig) -> Materialized:
+    return _materialize(context, base, Step.MODEL, partial(vectors.fit_model, refit=config.refit))
+
+
+@_asset(Step.EMBED, Step.PUBLISH, Step.MODEL)
+def trecho(context: Context, base: Base) -> Materialized:
+    return _materialize(context, base, Step.EMBED, vectors.embed_range)
+
+
+@_asset(
+    Step.INDEX,
+    Step.EMBED,
+    **_check(
+        Step.INDEX,
+        "retrieval_benchmark",
+        "Asks the latest tickets that cite an earlier one, and fails when search is surely worse than before.",
+        blocking=False,
+    ),
+)
+def indice(context: Context, base: Base, config: RefitConfig) -> Iterator[Materialized | dg.AssetCheckResult]:
+    yield _materialize(context, base, Step.INDEX, partial(index.build_index, refit=config.refit))
+    counts = _run(context, base, Step.EVALUATE, evaluation.check_retrieval)
+    yield dg.AssetCheckResult(passed=not counts["regressed"], metadata=counts)
+
+
+ASSETS = [entrada, pessoa, chamado_bruto, texto, padrao, chamado_limpo, fio, modelo, trecho, indice]

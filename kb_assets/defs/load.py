@@ -1,0 +1,95 @@
+"""`kb load`: checks first, then the planner's tasks as Dagster runs, side by side on every core."""
+
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache, partial
+
+from kb_assets.db.database import Database
+from kb_assets.db.locks import Lock, holding, is_held
+from kb_assets.db.queries import Connection
+from kb_assets.db.roles import LIMITED_ROLES, Role
+from kb_assets.defs import partitions
+from kb_assets.defs.runs import Runner
+from kb_assets.errors import KbError
+from kb_assets.layers import planner, status
+from kb_assets.layers.intake import language_for
+from kb_assets.layers.rules import ensure_version
+from kb_assets.layers.steps import Counts, Step, Task
+from kb_assets.models.ner import fetch_model
+from kb_assets.search.kit import read_rules
+from kb_assets.settings import Settings
+from kb_assets.sources.location import locate
+from kb_assets.workers import worker_pool
+
+# Told of each step as it starts; None while another load is waited for.
+Watcher = Callable[[Step | None], None]
+
+_runner_of_worker = cache(Runner)
+
+
+@dataclass(frozen=True)
+class Load:
+    source: str | None = None  # None: the one last loaded.
+    read_source: bool = True
+    allow_removals: bool = False
+    refit: bool = False
+
+
+def check_before_load(settings: Settings, load: Load) -> Database:
+    """Whatever can be wrong at the start is found now, not after the hours of cleaning."""
+    location = locate(load.source) if load.source else None
+    read_rules(settings.rules_file)
+    database = Database(settings)
+    if location:
+        database.create()
+    for role in LIMITED_ROLES:
+        database.connect(role).close()
+    with database.connect(Role.JOB) as job:
+        if location and language_for(job, settings, location) == "portuguese":
+            fetch_model()
+    return database
+
+
+def run_load(database: Database, load: Load, watch: Watcher = lambda step: None) -> Counts:
+    """Bring the base up to date; return the sums of what the steps counted."""
+    settings = database.settings
+    with database.connect(Role.JOB) as job, ExitStack() as stack:
+        if is_held(job, Lock.LOAD):
+            watch(None)
+        stack.enter_context(holding(job, Lock.LOAD))
+        runner = Runner(settings)
+        stack.enter_context(runner.instance)
+        runner.close_abandoned_runs()
+        start = planner.progress_mark(job)
+        if load.read_source:
+            watch(Step.INTAKE)
+            config = {"source": load.source and locate(load.source), "allow_removals": load.allow_removals}
+            _raise_first([runner.run(Task(Step.INTAKE), config)])
+        if load.refit:
+            planner.request_refit(job)
+        pool = cache(lambda: stack.enter_context(worker_pool(settings.workers)))
+        while tasks := _plan(job, settings, runner):
+            watch(tasks[0].step)
+            if len(tasks) == 1 or settings.workers == 1:
+                _raise_first(map(runner.run, tasks))
+            else:
+                _raise_first(pool().map(partial(_run_in_worker, settings), tasks))
+        return status.work_since(job, start)
+
+
+def _plan(job: Connection, settings: Settings, runner: Runner) -> list[Task]:
+    rules = ensure_version(job, read_rules(settings.rules_file))
+    partitions.register(runner.instance, job, rules)
+    return planner.next_tasks(job, rules)
+
+
+def _run_in_worker(settings: Settings, task: Task) -> KbError | None:
+    return _runner_of_worker(settings).run(task)
+
+
+def _raise_first(outcomes: Iterable[KbError | None]) -> None:
+    """Let every range finish before reporting a failure, so that the next load has less to do."""
+    for failure in list(outcomes):
+        if failure:
+            raise failure

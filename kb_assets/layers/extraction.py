@@ -1,0 +1,123 @@
+"""Turns source lines into rows for `bruto`. Text is normalised and loses its secrets here, before any write."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import pydantic_core
+
+from kb_assets.cleaning.operator_rules import OperatorRules
+from kb_assets.cleaning.pipeline import NORMALISATION_NUMBER, extract
+from kb_assets.cleaning.verdict import Action
+from kb_assets.hashing import hash64
+from kb_assets.sources.jsonl import parse_ticket
+from kb_assets.ticket import Author, Refusal, Scope, Ticket
+
+# The columns of `bruto.chamado` that hold text, and the ticket's field behind each.
+PROSE = {
+    "titulo": "title",
+    "descricao": "description",
+    "descricao_original": "original_description",
+    "assunto": "subject",
+}
+LABELS = {"chave": "key", "natureza": "nature", "modulo": "module", "versao": "version"}
+
+PersonRow = tuple[str | None, str | None, str | None, str | None]  # name, role, login, e-mail
+
+
+class Seen(NamedTuple):
+    """A ticket found in the source. `staged` is its rows as JSON, if it is in scope and has changed."""
+
+    id: int
+    client: str | None
+    excluded: str | None
+    digest: bytes
+    size: int
+    changed_at: datetime
+    staged: tuple[str, str] | None
+
+
+@dataclass(frozen=True)
+class Extractor:
+    scope: Scope
+    rules: OperatorRules
+    version: int
+    known: frozenset[bytes] = frozenset()
+
+    def read(
+        self, lines: Sequence[tuple[int, bytes | None]]
+    ) -> tuple[list[tuple[int, Seen | Refusal]], set[PersonRow]]:
+        found: list[tuple[int, Seen | Refusal]] = []
+        people: set[PersonRow] = set()
+        for number, line in lines:
+            ticket = parse_ticket(line, self.scope.timezone)
+            if isinstance(ticket, Refusal):
+                found.append((number, ticket))
+                continue
+            found.append((number, self.see(ticket, len(line or b""))))
+            # People of tickets out of scope count too: a closed ticket may name them.
+            people.update((a.name, a.role, a.login, a.email) for a in ticket.authors if _is_someone(a))
+        return found, people
+
+    def see(self, ticket: Ticket, size: int) -> Seen:
+        excluded = self.scope.excludes(ticket)
+        digest = ticket.digest(salt=str(NORMALISATION_NUMBER))
+        staged = None if excluded or digest in self.known else self._rows(ticket)
+        changed_at = max(ticket.updated_at or ticket.opened_at, ticket.closing_time)
+        return Seen(ticket.id, ticket.client, excluded, digest, size, changed_at, staged)
+
+    def _rows(self, ticket: Ticket) -> tuple[str, str]:
+        fields = {
+            column: extract(getattr(ticket, name) or "", self.rules)
+            for column, name in (PROSE | LABELS).items()
+        }
+        messages: list[dict[str, Any]] = []
+        for order, message in enumerate(ticket.messages, 1):
+            text = extract(message.text, self.rules)
+            messages.append(
+                {
+                    "chamado": ticket.id,
+                    "id": message.id,
+                    "ordem": order,
+                    "criada_em": message.created_at,
+                    "interna": bool(message.internal),
+                    "solucao": message.solution,
+                    "papel": message.author and message.author.role,
+                    "solicitante": _same_person(message.author, ticket.author),
+                    "acao": text.action,
+                    "motivos": text.reasons,
+                    "texto": text.text,
+                }
+            )
+        public = [fields[column].text for column in PROSE] + [
+            m["texto"] for m in messages if not m["interna"]
+        ]
+        row = {
+            **{column: fields[column].text for column in PROSE},
+            **{column: fields[column].text or None for column in LABELS},
+            "id": ticket.id,
+            "cliente": ticket.client,
+            "aberto_em": ticket.opened_at,
+            "fechado_em": ticket.closing_time,
+            "extracao": {
+                column: [text.action, text.reasons]
+                for column, text in fields.items()
+                if text.reasons and (text.text or text.action is Action.HELD)
+            },
+            "ligacoes": [[link.to, link.kind] for link in ticket.links],
+            "partes": [hash64(text) for text in public if text],
+            "regras": self.version,
+        }
+        return pydantic_core.to_json(row).decode(), pydantic_core.to_json(messages).decode()
+
+
+def _is_someone(author: Author) -> bool:
+    return bool(author.name or author.login or author.email)
+
+
+def _same_person(one: Author | None, other: Author | None) -> bool:
+    if one is None or other is None:
+        return False
+    pairs = ((one.login, other.login), (one.email, other.email), (one.name, other.name))
+    return next((mine.casefold() == theirs.casefold() for mine, theirs in pairs if mine and theirs), False)

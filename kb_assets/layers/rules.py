@@ -1,0 +1,30 @@
+"""Rules versions: the code's declared number together with the operator's rules."""
+
+from kb_assets.cleaning.operator_rules import OperatorRules
+from kb_assets.cleaning.pipeline import RULES_NUMBER
+from kb_assets.db.locks import Lock, holding
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.errors import KbError
+
+_SQL = queries("control")
+
+
+def current_version(job: Connection, rules: OperatorRules) -> int | None:
+    """The latest version, unless the code or the operator's rules have changed since it was issued."""
+    latest = one(job, _SQL["latest_rules"])
+    if latest and latest.numero > RULES_NUMBER:
+        raise KbError("newer_base", "A newer release of kb-assets cleaned this base. Upgrade kb-assets.")
+    return (
+        latest.versao if latest and (latest.numero, latest.operador) == (RULES_NUMBER, rules.digest) else None
+    )
+
+
+def ensure_version(job: Connection, rules: OperatorRules) -> int:
+    """The current version. Issuing a new one sends every ticket back to be masked again."""
+    if version := current_version(job, rules):
+        return version
+    with holding(job, Lock.BASE), job.transaction():
+        if version := current_version(job, rules):
+            return version
+        job.execute(_SQL["rewind_all"], {"stage": "extraido"})
+        return int(one(job, _SQL["issue_rules"], {"number": RULES_NUMBER, "operator": rules.digest}).versao)

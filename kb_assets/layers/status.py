@@ -1,0 +1,74 @@
+"""The state of a base, from `controle` alone, as the inspector reads it."""
+
+from typing import Any
+
+from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.roles import Role
+from kb_assets.db.schema import vector_version
+from kb_assets.layers.planner import next_tasks
+from kb_assets.layers.steps import Counts, Stage, Step
+from kb_assets.ticket import Refusal
+
+_SQL = queries("status")
+_CONTROL = queries("control")
+_SOUND_PGVECTOR = (0, 8, 4)
+_REACHES = {
+    Step.EXTRACT: Stage.EXTRACTED,
+    Step.MASK: Stage.MASKED,
+    Step.JUDGE: Stage.CLEANED,
+    Step.PUBLISH: Stage.PUBLISHED,
+    Step.EMBED: Stage.EMBEDDED,
+}
+
+
+def read_status(database: Database) -> dict[str, Any]:
+    with database.connect(Role.INSPECTOR) as inspector:
+        base = one(inspector, _CONTROL["base"])
+        if not base:
+            raise database.no_base()
+        rules = one(inspector, _CONTROL["latest_rules"]).versao
+        return {
+            "source": base.fonte,
+            "language": base.idioma,
+            "read_at": base.lida_em,
+            "watermark": base.marca_dagua,
+            "rules_version": rules,
+            "tickets": one(inspector, _SQL["tickets"])._asdict(),
+            "excluded": dict(inspector.execute(_SQL["excluded"]).fetchall()),
+            "next_step": next((task.step.value for task in next_tasks(inspector, rules)), None),
+            "ranges": [row._asdict() for row in inspector.execute(_SQL["ranges"])],
+            "quarantined": one(inspector, _SQL["quarantined"]).lines,
+            "quarantine": [
+                {**row._asdict(), "cause": str(Refusal(row.reason, row.field))}
+                for row in inspector.execute(_SQL["quarantine"])
+            ],
+            "steps": [row._asdict() for row in inspector.execute(_SQL["latest_steps"])],
+            "warnings": server_warnings(inspector),
+        }
+
+
+def server_warnings(connection: Connection) -> list[str]:
+    version = vector_version(connection)
+    if version >= _SOUND_PGVECTOR:
+        return []
+    return [
+        f"pgvector is {'.'.join(map(str, version))}; 0.8.4 fixes faults in vacuuming an HNSW index. "
+        "If vector search fails, run `kb load --refit`."
+    ]
+
+
+def work_since(connection: Connection, execution: int) -> Counts:
+    """The sums of what the steps after `execution` counted."""
+    return {row.name: row.total for row in connection.execute(_SQL["work_since"], {"id": execution})}
+
+
+def progress_of(connection: Connection, step: Step) -> tuple[int, int]:
+    """How much of a step is done, and of how much; zero where that is not known."""
+    if step is Step.INTAKE:
+        row = one(connection, _SQL["lines_read"])
+        return int(row.lines) if row else 0, 0
+    if step not in _REACHES:
+        return 0, 0
+    row = one(connection, _SQL["tickets_past"], {"stage": _REACHES[step].value})
+    return row.done, row.total

@@ -1,0 +1,139 @@
+"""`kb audit`: a sample of `limpo`, read as the auditor and reported by routine and by shape, never by value."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from kb_assets.cleaning.audit.detectors import Auditor, Finding
+from kb_assets.cleaning.audit.shapes import invented_example, shape
+from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.roles import Role
+from kb_assets.quality.leak_check import first_of_each
+from kb_assets.quality.metrics import wilson
+from kb_assets.search.kit import kit_people
+
+_SQL = queries("audit")
+_CONTROL = queries("control")
+_HELD_LISTED = 1000
+
+# What can go wrong, as routine and kind of error. Rules can see only the leaks.
+ERRORS = {
+    "secrets.leak": "a password, token or key is still there",
+    "personal_data.leak": "a name, document or contact is still there",
+    "secrets.false_positive": "[SEGREDO] stands where there was no secret",
+    "personal_data.false_positive": "a marker stands where there was no personal data",
+    "normalisation.loss": "pasted code, XML or a log is mangled",
+    "quotes_and_notices.loss": "useful text went as a quote or an automatic message",
+    "templates.loss": "a useful answer went as a template",
+    "courtesy.loss": "useful text went as a greeting, closing or signature",
+    "roles.wrong_role": "the author's role, or a name's, is wrong",
+}
+NOT_MEASURED = "not measured"
+
+
+@dataclass(frozen=True)
+class Sampled:
+    ticket: int
+    field: str
+    order: int
+    masked: str
+    role: str | None
+    reasons: list[str]
+    cleaned: str
+
+
+def draw_sample(database: Database, size: int, seed: int) -> list[Sampled]:
+    with database.connect(Role.AUDITOR) as auditor:
+        return [Sampled(*row) for row in auditor.execute(_SQL["sample"], {"size": size, "seed": seed})]
+
+
+def unreviewed(database: Database, sample: list[Sampled]) -> list[Sampled]:
+    with database.connect(Role.INSPECTOR) as inspector:
+        done = {row[:3] for row in inspector.execute(_SQL["reviews"])}
+    return [text for text in sample if (text.ticket, text.field, text.order) not in done]
+
+
+def save_review(database: Database, text: Sampled, errors: list[str]) -> None:
+    with database.connect(Role.JOB) as job:
+        job.execute(
+            _SQL["save_review"],
+            {"ticket": text.ticket, "field": text.field, "order": text.order, "errors": errors},
+        )
+
+
+def report(database: Database, sample: list[Sampled]) -> dict[str, Any]:
+    with database.connect(Role.INSPECTOR) as inspector, database.connect(Role.SERVICE) as service:
+        base = one(inspector, _CONTROL["base"])
+        if not base:
+            raise database.no_base()
+        detectors = Auditor(base.idioma, kit_people(service))
+        reviews = [row.erros for row in inspector.execute(_SQL["reviews"])]
+        state = {
+            "rules_version": one(inspector, _CONTROL["latest_rules"]).versao,
+            "held_tickets": [row.id for row in inspector.execute(_SQL["held"], {"ids": None})],
+            "barred_ranges": [row.faixa for row in inspector.execute(_SQL["barred_ranges"])],
+        }
+        suspicions = inspector.execute(_SQL["suspicions"]).fetchmany(_HELD_LISTED)
+    scanned = [(text, detectors.scan(text.cleaned)) for text in sample if text.cleaned]
+    by_rules = {
+        f"{routine}.leak": [any(finding.routine == routine for finding in found) for _, found in scanned]
+        for routine in ("secrets", "personal_data")
+    }
+    with database.connect(Role.AUDITOR) as auditor:
+        held = [_explained(auditor, detectors, suspicion) for suspicion in suspicions]
+    return {
+        **state,
+        "sampled": len(sample),
+        "reviewed": len(reviews),
+        "errors": [
+            {
+                **dict(zip(("routine", "error"), code.split("."), strict=True)),
+                "by_rules": _share(by_rules.get(code, [])),
+                "by_review": _share([code in errors for errors in reviews]),
+            }
+            for code in ERRORS
+        ],
+        "findings": [
+            {
+                "ticket": text.ticket,
+                "field": text.field,
+                "order": text.order,
+                **_by_shape(text.cleaned, finding),
+            }
+            for text, found in scanned
+            for finding in first_of_each(found)
+        ],
+        "held": held,
+    }
+
+
+def _share(marks: list[bool]) -> dict[str, Any] | str:
+    if not marks:
+        return NOT_MEASURED
+    count, total = sum(marks), len(marks)
+    return {"texts": count, "of": total, "share": round(count / total, 4), "interval": wilson(count, total)}
+
+
+def _by_shape(text: str, finding: Finding) -> dict[str, str]:
+    return {
+        "routine": finding.routine,
+        "detector": finding.detector,
+        "shape": shape(text[finding.start : finding.end]),
+        "example": invented_example(text, finding),
+    }
+
+
+def _explained(auditor: Connection, detectors: Auditor, suspicion: Any) -> dict[str, Any]:
+    """A recorded suspicion, with an example where the auditor, who has no contacts to match, finds it again."""
+    place = {"ticket": suspicion.chamado, "field": suspicion.campo, "order": suspicion.ordem}
+    row = one(auditor, _SQL["one_text"], place)
+    for finding in detectors.scan(row.texto) if row else ():
+        if finding.detector == suspicion.detector:
+            return {**place, **_by_shape(row.texto, finding)}
+    return {
+        **place,
+        "routine": "personal_data",
+        "detector": suspicion.detector,
+        "shape": suspicion.forma,
+        "example": None,
+    }

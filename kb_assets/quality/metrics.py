@@ -1,0 +1,42 @@
+"""Retrieval metrics and intervals. A rank is the place of the first right ticket, or None if it is missing."""
+
+import math
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+Rank = int | None
+CUTS = (1, 5, 10, 50)
+
+
+def rank_of(ranked: Sequence[int], answers: Collection[int]) -> Rank:
+    return next((place for place, ticket in enumerate(ranked, 1) if ticket in answers), None)
+
+
+def reciprocal(ranks: Sequence[Rank]) -> list[float]:
+    return [1 / rank if rank else 0.0 for rank in ranks]
+
+
+def hits(ranks: Sequence[Rank], k: int) -> list[float]:
+    return [float(rank is not None and rank <= k) for rank in ranks]
+
+
+def summary(ranks: Sequence[Rank]) -> dict[str, float]:
+    columns = {f"hit@{k}": hits(ranks, k) for k in CUTS} | {"mrr": reciprocal(ranks)}
+    return {name: round(float(np.mean(values)), 3) for name, values in columns.items()}
+
+
+def paired_interval(after: Sequence[float], before: Sequence[float]) -> tuple[float, float]:
+    """The 95% bootstrap interval of the mean difference, question by question."""
+    differences = np.subtract(after, before)
+    means = np.random.default_rng(0).choice(differences, (2000, len(differences))).mean(axis=1)
+    low, high = np.quantile(means, [0.025, 0.975])
+    return round(float(low), 3), round(float(high), 3)
+
+
+def wilson(count: int, total: int) -> tuple[float, float]:
+    """The 95% interval of a share (Wilson, 1927), which stays honest at zero findings."""
+    z = 1.96
+    centre = (count + z * z / 2) / (total + z * z)
+    spread = z * math.sqrt(count * (total - count) / total + z * z / 4) / (total + z * z)
+    return round(max(0.0, centre - spread), 4), round(min(1.0, centre + spread), 4)

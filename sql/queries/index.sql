@@ -1,0 +1,57 @@
+-- name: citedness_changed
+WITH citado AS (
+    SELECT DISTINCT l.alvo
+    FROM limpo.ligacao l JOIN limpo.chamado origem ON origem.id = l.chamado JOIN limpo.chamado alvo ON alvo.id = l.alvo
+    WHERE origem.aberto_em > alvo.aberto_em
+)
+SELECT c.id, c.sinais, citado.alvo IS NOT NULL AS cited
+FROM limpo.chamado c LEFT JOIN citado ON citado.alvo = c.id
+WHERE (citado.alvo IS NOT NULL) <> (%(signal)s = ANY (c.sinais))
+
+-- name: save_tier
+WITH fio AS (UPDATE pronto.fio SET nivel = %(tier)s WHERE chamado = %(id)s AND nivel <> %(tier)s)
+UPDATE limpo.chamado SET sinais = %(signals)s, nivel = %(tier)s WHERE id = %(id)s
+
+-- name: refresh_links
+DELETE FROM pronto.ligacao;
+INSERT INTO pronto.ligacao (chamado, alvo, citada_em, cliente, cliente_alvo, tipo, publica)
+SELECT l.chamado, l.alvo, l.citada_em, origem.cliente, alvo.cliente, l.tipo, l.publica
+FROM limpo.ligacao l JOIN pronto.fio origem USING (chamado) JOIN pronto.fio alvo ON alvo.chamado = l.alvo
+
+-- name: count_stems
+DELETE FROM pronto.radical;
+INSERT INTO pronto.radical SELECT word, ndoc FROM ts_stat('SELECT tsv FROM pronto.fio') WHERE ndoc > 1
+
+-- name: complete_successor
+-- A model takes over only when no published ticket is waiting for its vectors.
+SELECT * FROM pronto.modelo m
+WHERE NOT ativo
+  AND NOT EXISTS (SELECT FROM controle.chamado WHERE etapa = 'publicado')
+
+-- name: build_hnsw
+-- A parallel build needs shared memory that a container often lacks; outside memory the build is many times slower.
+SET LOCAL max_parallel_maintenance_workers = 0;
+SET LOCAL maintenance_work_mem = '1GB';
+CREATE INDEX IF NOT EXISTS {index} ON pronto.vetor USING hnsw ((vetor::halfvec({dimensions})) halfvec_ip_ops)
+WHERE modelo = {model} AND dimensoes = {dimensions} AND forma = {form}
+
+-- name: drop_active_model
+DELETE FROM pronto.modelo WHERE ativo
+
+-- name: activate
+UPDATE pronto.modelo SET ativo = true WHERE nome = %(model)s
+
+-- name: hnsw_indexes
+SELECT indexname AS name FROM pg_indexes WHERE schemaname = 'pronto' AND indexname LIKE 'vetor\_hnsw\_%'
+
+-- name: drop_index
+DROP INDEX CONCURRENTLY {}
+
+-- name: vacuum
+-- Also empties the GIN index's pending list, which every search would otherwise scan.
+VACUUM (ANALYZE) pronto.fio, pronto.caso, pronto.trecho, pronto.vetor, pronto.ligacao, pronto.radical, servico.peso
+
+-- name: totals
+SELECT (SELECT count(*) FROM pronto.vetor) AS rows,
+       (SELECT count(*) FROM pronto.radical) AS stems,
+       (SELECT count(*) FROM pronto.ligacao) AS links

@@ -1,0 +1,63 @@
+-- name: delete_texts
+DELETE FROM limpo.texto WHERE chamado = ANY (%(ids)s)
+
+-- name: text_totals
+SELECT count(*) AS rows, count(*) FILTER (WHERE acao = 'held') AS texts_held
+FROM limpo.texto WHERE chamado <@ (SELECT ids FROM controle.faixa WHERE nome = %(range)s)
+
+-- name: masked_tickets
+SELECT count(*) AS tickets FROM controle.chamado WHERE etapa >= 'mascarado'
+
+-- name: repeated
+-- The sample is the earliest such message, so that the same history always gives the same catalogue.
+SELECT r.impressao, r.chamados, r.solucoes,
+       (SELECT texto FROM limpo.texto t
+        WHERE t.chamado = r.primeiro AND t.impressao = r.impressao ORDER BY ordem LIMIT 1) AS amostra
+FROM (
+    SELECT impressao, count(DISTINCT chamado) AS chamados, count(*) FILTER (WHERE solucao) AS solucoes,
+           min(chamado) AS primeiro
+    FROM limpo.texto WHERE impressao IS NOT NULL
+    GROUP BY impressao HAVING count(DISTINCT chamado) >= %(least)s
+) AS r
+
+-- name: delete_templates
+DELETE FROM limpo.padrao
+
+-- name: share_templates
+DELETE FROM servico.padrao;
+INSERT INTO servico.padrao SELECT impressao FROM limpo.padrao WHERE ruido
+
+-- name: noise_templates
+SELECT impressao FROM limpo.padrao WHERE ruido
+
+-- name: judge_again
+UPDATE controle.chamado SET etapa = 'mascarado'
+WHERE etapa > 'mascarado'
+  AND id IN (SELECT chamado FROM limpo.texto JOIN unnest(%(fingerprints)s::bigint[]) AS impressao USING (impressao))
+
+-- name: ticket_facts
+SELECT id, cliente, aberto_em, fechado_em, ligacoes FROM bruto.chamado WHERE id = ANY (%(ids)s) ORDER BY id
+
+-- name: masked_texts
+SELECT t.*, m.criada_em, m.interna, m.papel, m.solicitante
+FROM limpo.texto t
+LEFT JOIN bruto.mensagem m ON m.chamado = t.chamado AND m.ordem = t.ordem AND m.chamado = ANY (%(ids)s)
+WHERE t.chamado = ANY (%(ids)s)
+ORDER BY t.chamado, t.ordem
+
+-- name: delete_tickets
+DELETE FROM limpo.chamado WHERE id = ANY (%(ids)s)
+
+-- name: latest_history
+SELECT DISTINCT ON (chamado, campo, ordem) chamado, campo, ordem, acao, motivos, resumo
+FROM controle.limpeza WHERE chamado = ANY (%(ids)s)
+ORDER BY chamado, campo, ordem, execucao DESC
+
+-- name: totals
+WITH faixa AS (SELECT ids FROM controle.faixa WHERE nome = %(range)s)
+SELECT *
+FROM (SELECT count(*) AS rows, count(solucao) AS with_solution FROM limpo.chamado, faixa WHERE id <@ ids) AS chamados,
+     (SELECT count(*) FILTER (WHERE acao = 'kept') AS messages_kept,
+             count(*) FILTER (WHERE acao = 'discarded') AS messages_discarded,
+             count(*) FILTER (WHERE acao = 'held') AS messages_held
+      FROM limpo.mensagem, faixa WHERE chamado <@ ids) AS mensagens
