@@ -21,6 +21,18 @@ DATES_AND_POSTCODES = (
     ),
     Recogniser("NASCIMENTO", rf"{NEAR} {_DATE}", labels="dn d_n dob"),
     Recogniser(
+        "NASCIMENTO",
+        rf"\] (?: [ ]e[ ]de[ ] | [ ]?[(,;|-][ ]? (?=\d\d/\d\d/(?:19|200)) ) {_DATE}",
+        labels="CLIENTE ATENDENTE PESSOA CPF",
+    ),
+    # A second date soon after a masked birth date is its correction.
+    Recogniser(
+        "NASCIMENTO",
+        rf"""\] [^\d\[.]{{0,40}}? \b(?:para|pra|ta|esta|como|consta|aparece|e|sai|saiu|ficou|virou):?[ ]
+        {_DATE}""",
+        labels="NASCIMENTO",
+    ),
+    Recogniser(
         "NASCIMENTO", rf"{STARTS} {_DATE} (?=[ ][(]?(?:e[ ]a[ ])?(?:data[ ]de[ ])?nasc)", needs=("nasc",)
     ),
     Recogniser(
@@ -31,15 +43,18 @@ DATES_AND_POSTCODES = (
         rf"{STARTS} (?<![a-z]-) \d\d\.?\d{{3}}-\d{{3}} {ENDS}",
         needs=("999-999",),
         accepts=is_not_technical,
+        numeric=True,
     ),
     Recogniser(
         "ENDERECO", r"> (?P<value> [^<>\n]{1,120}+ ) </", labels="xlgr xbairro xcpl *logradouro bairro"
     ),
+    Recogniser("ENDERECO", r"><nro> (?P<value> [^<>\n]{1,20}+ ) </", labels="xlgr"),
     Recogniser("ENDERECO", rf"{NEAR} (?P<value> \d{{1,6}} ) {ENDS}", labels="caixa_postal"),
 )
 
 _STREETS = "rua avenida av avda alameda travessa trav rodovia estrada praca viela beco ladeira servidao"
 # Words that have other uses: the name after them must be in capitals, and a number must follow.
+_ABBREVIATIONS = word_set("r al tv rod estr pca")
 _DOUBTFUL_STREETS = (
     "r al tv rod estr pca largo via sitio fazenda chacara condominio residencial edificio linha"
 )
@@ -59,7 +74,7 @@ _NO_STREET_NAME = word_set(
 )
 
 _NUMBER = r"(?: (?:n[o°.]{0,2}|numero|num\.?|nr\.?|km)[ ]? )? (?: \d{1,3}\.\d{3} | \d{1,5}(?:-?[a-z])? | s/?n[o°]? ) (?![\w/:]|[.,]\d\d)"
-_NAME = r"(?: \d{1,3}o?(?=[ ]de[ ]|,) | [a-z]{2}-\d{2,3} | [a-z][a-z']{0,24}+(?:(?<![a-z]{5})\.)? )"
+_NAME = r"(?: \d{1,3}o?(?=[ ]de[ ]|,) | [a-z]{2}-\d{2,3} | [a-z][a-z']{0,24}+(?:(?<![a-z]{5})\.a?)? )"
 _NAMED_AND_NUMBERED = re.compile(
     rf"[.:]?[ ]? (?P<name> {_NAME} (?:[ ]{_NAME}){{0,7}}? ) (?:[ ]?[,-][ ]?|[ ]) {_NUMBER}", re.VERBOSE
 )
@@ -82,12 +97,13 @@ _PROPER_NAME = rf"{_CAPITALISED} (?: \.?(?<![^\W\d]{{5}}\.) [ ] (?:d[aeo]s?[ ])?
 _STREET_NAME = re.compile(rf"[.:]?[ ] (?:d[aeo]s?[ ]|\d\d?[ ]de[ ])? {_PROPER_NAME}", re.VERBOSE)
 _PLACE = re.compile(rf"(?:,[ ]?|[ ]?[/–-][ ]?) {_PROPER_NAME} (?=[ ]?[,./\n()–-]|\Z|[ ]CEP)", re.VERBOSE)
 _NAME_GOES_ON = re.compile(rf"[ ] (?:d[aeo]s?[ ])? {_PROPER_NAME}", re.VERBOSE)
+_CELL = re.compile(r"[ ][a-z][a-z .]{2,60}(?=[|;])")
 _BLOCK_NUMBER = re.compile(r"\.?[ ]?(?:\d{1,4}|[a-z])(?!\w)")
 
 
 def find_addresses(page: Page) -> Iterator[Span]:
     for offset, kind in _LABELS.ends(page):
-        start = offset - len(page.letters[max(0, offset - 12) : offset].rsplit(" ", 1)[-1])
+        start = page.word_start(offset)
         if page.text[start - 1 : start] in ("-", "/", "_", "\\") or not (
             end := _street_end(page, offset, kind)
         ):
@@ -107,10 +123,14 @@ def _street_end(page: Page, offset: int, kind: str) -> int | None:
     numbered = _NAMED_AND_NUMBERED.match(page.folded, offset)
     if numbered and _NO_STREET_NAME.isdisjoint(numbered["name"].split()[1 - (len(numbered["name"]) > 1) :]):
         has_comma = "," in numbered[0]
-        is_abbreviated = page.text[offset] == "." and page.before(offset, 2) in (" r", "r", "\nr")
+        is_abbreviated = (
+            page.text[offset] == "." and page.folded[page.word_start(offset) : offset] in _ABBREVIATIONS
+        )
         if kind == "street" or (proper_name and has_comma) or (is_abbreviated and len(numbered["name"]) > 6):
             return numbered.end()
-    if kind == "street" and proper_name:
+    if page.before(page.word_start(offset), 1) in ("|", ";") and (cell := _CELL.match(page.folded, offset)):
+        return cell.end()
+    if kind == "street" and proper_name and page.text[offset - 2 : offset] != "AV":  # An antivirus.
         words = page.folded[offset : proper_name.end()].split()
         return proper_name.end() if _NO_STREET_NAME.isdisjoint(words) else None
     return None

@@ -10,13 +10,18 @@ from collections.abc import Callable
 from stdnum import luhn
 from stdnum.br import cnpj, cpf
 
-from kb_assets.cleaning.context import ENDS, FAR, NEAR, STARTS, digits, is_not_technical
-from kb_assets.cleaning.spans import Page, Recogniser
+from kb_assets.cleaning.context import ENDS, FAR, NEAR, STARTS, is_no_protocol, is_not_technical
+from kb_assets.cleaning.spans import Page, Recogniser, any_of
 
 Check = Callable[[Page, int, int], bool]
 
 _UF = "(?:a[clmp]|ba|ce|df|es|go|m[agst]|p[abeir]|r[jnors]|s[cep]|to)"
 _PLATE = r"[a-z]{3} [ -]? \d[a-z0-9]\d{2}"
+_VEHICLES = (
+    "placa placas veiculo veiculos carro carros caminhao caminhoes moto motos carreta onibus frota "
+    "ambulancia van viatura"
+)
+_VEHICLE = re.compile(rf"\b{any_of(_VEHICLES)}\b|\[PLACA")
 _ACCOUNT = r"\d[\d.]{1,14} (?:[ ]?-[ ]?[\dx])?"
 _UUID = r"[\da-f]{8} (?:-[\da-f]{4}){3} -[\da-f]{12}"
 
@@ -35,7 +40,7 @@ def _is_no_date(page: Page, start: int, end: int) -> bool:
 def _checked(is_valid: Callable[[str], bool]) -> Check:
     def check(page: Page, start: int, end: int) -> bool:
         number = re.sub(r"[ ./-]", "", page.folded[start:end])
-        return len(set(number)) > 1 and is_valid(number) and is_not_technical(page, start, end)
+        return len(set(number)) > 1 and is_valid(number) and is_no_protocol(page, start, end)
 
     return check
 
@@ -56,14 +61,13 @@ def _is_cnj(number: str) -> bool:
 
 def _is_plate(page: Page, start: int, end: int) -> bool:
     """`ABC-1234` is also the shape of a ticket key or an error code, so it needs a vehicle near it."""
-    around = page.folded[max(0, start - 50) : end + 25]
-    vehicle = r"\b(?:placas?|veiculos?|carros?|caminh|motos?\b|carreta|onibus|frota|ambulancia|van\b|cavalo)"
-    is_mercosur = page.text[start:end].isupper() and page.text[end - 3].isalpha()
-    is_hexadecimal = re.fullmatch("[0-9a-f]+", page.folded[start:end])
-    if is_mercosur and not is_hexadecimal:
-        return is_not_technical(page, start, end)
+    around = page.folded[max(0, start - 60) : end + 25]
+    plate = page.text[start:end]
+    is_mercosur = plate.isupper() and plate[-3].isalpha() and not re.fullmatch("[0-9A-F]+| .*", plate)
     is_hardware = re.search(r"placas?[ -](?:de |mae)", around)
-    return bool(re.search(vehicle, around)) and not is_hardware and is_not_technical(page, start, end)
+    is_word_and_year = plate[3] == " " and (plate[:3] in ("ANO", "ATE", "POR", "COM") or plate[4:6] == "20")
+    has_vehicle = _VEHICLE.search(around) and not is_hardware and not is_word_and_year
+    return bool(is_mercosur or has_vehicle) and is_not_technical(page, start, end)
 
 
 def _labelled(marker: str, labels: str, fewest: int, most: int, gap: str = FAR) -> Recogniser:
@@ -71,7 +75,9 @@ def _labelled(marker: str, labels: str, fewest: int, most: int, gap: str = FAR) 
 
 
 def _shaped(marker: str, shape: str, needs: str, accepts: Check | None = None) -> Recogniser:
-    return Recogniser(marker, f"{STARTS} {shape} {ENDS}", needs=tuple(needs.split(",")), accepts=accepts)
+    return Recogniser(
+        marker, f"{STARTS} {shape} {ENDS}", needs=tuple(needs.split(",")), accepts=accepts, numeric=True
+    )
 
 
 DOCUMENTS = (
@@ -83,9 +89,10 @@ DOCUMENTS = (
         rf"{FAR} (?<!\w) (?P<value> (?=[a-z.]{{0,8}}\d) \w{{2}}\.?\w{{3}}\.?\w{{3}}/?\w{{4}}-?\d\d ) {ENDS}",
         labels="*cnpj",
     ),
-    _labelled("PIS", "pis pasep nis nit", 10, 12),
+    _labelled("PIS", "pis pasep nis nit inss", 10, 12),
     _labelled("CNS", "cns sus cartao_nacional_de_saude", 14, 16),
     _labelled("CNH", "cnh habilitacao carteira_de_motorista", 9, 12),
+    _labelled("CNH", "condutor condutora motorista", 11, 11),
     Recogniser(
         "RG",
         rf"""{FAR} (?<![a-z\d]) (?P<value> (?:{_UF}[ -]?|m-?)? \d (?:[ .-]?\d){{5,13}} (?:-?x\b)? ) (?![\d/])""",
@@ -113,7 +120,13 @@ DOCUMENTS = (
         rf"{FAR} (?<!\w) (?P<value> [a-z]{{1,2}}\d{{6,7}}(?:-?[a-z\d])? | (?=[a-z]{{0,8}}\d)\w{{17}} ) (?!\w)",
         labels="passaporte passport rne rnm chassi",
     ),
-    _labelled("CARTAO", "cartao cartoes card visa mastercard master elo amex", 13, 19),
+    _labelled("CARTAO", "cartao cartoes card", 13, 19),
+    _labelled("CARTAO", "visa mastercard master elo amex", 13, 19, NEAR),
+    Recogniser(
+        "CARTAO",
+        r"\[CARTAO\] [ ,;-]{1,3} (?:com[ ])? (?:val|venc)[a-z.:]{0,8}[ ] (?P<value> \d\d/\d{2,4} )",
+        needs=("[CARTAO",),
+    ),
     Recogniser(
         "CARTAO",
         r"[^\d\n.\[]{0,30}? (?:final|terminado[ ]em|termina[ ]em|ending[ ]in):?[ ] (?P<value>\d{4}) (?!\d)",
@@ -122,7 +135,7 @@ DOCUMENTS = (
     Recogniser(
         "CONTA",
         rf"{NEAR} (?P<value> \d{{3,5}} (?:-[\dx])? (?:[ ]?/[ ]?{_ACCOUNT})? ) (?!\w|[.,]\d)",
-        labels="agencia ag agenc",
+        labels="agencia ag agenc cooperativa coop",
     ),
     Recogniser(
         "CONTA",
@@ -132,6 +145,11 @@ DOCUMENTS = (
         accepts=lambda page, start, end: not re.search(r"\.\d{1,2}(?!\d)", page.folded[start:end]),
     ),
     Recogniser("CONTA", rf"{FAR} {STARTS} (?P<value> \d[\d.]{{3,12}}-[\dx] ) {ENDS}", labels="conta banco"),
+    Recogniser(
+        "CONTA", r"(?<![\w/.<=-]) (?:ag|cc) (?P<value> \d{3,12} (?:-[\dx])? ) (?![\w-])", needs=("ag999", "cc999")
+    ),
+    # A branch and an account, each with its check digit.
+    _shaped("CONTA", r"\d{4}(?:-[\dx])? [ ]?/[ ]? \d[\d.]{3,10}-[\dx]", "/", is_not_technical),
     Recogniser("CONTA", r"(?<!\w) br\d\d (?:[ ]?\d){23} [ ]?[a-z][ ]?\w (?!\w)", needs=("br99",)),
     Recogniser(
         "PIX",
@@ -142,7 +160,19 @@ DOCUMENTS = (
     _labelled("PIX", "pix", 10, 14),
     Recogniser("PIX", r"000201 [^\n]{0,40}? br\.gov\.bcb\.pix [^\n]{1,400}? 6304\w{4}", needs=("bcb.pix",)),
     Recogniser("PLACA", rf"{NEAR} (?P<value> {_PLATE} ) (?!\w)", labels="placa placas"),
-    _shaped("PLACA", r"[a-z]{3}-?\d[a-z\d]\d\d", "99", _is_plate),
+    Recogniser(
+        "PLACA",
+        rf"{FAR} (?<!\w) (?P<value> [a-z]{{3}}-?\d[a-z\d]\d\d ) (?!\w)",
+        labels=_VEHICLES,
+        accepts=_is_plate,
+    ),
+    Recogniser(
+        "PLACA",
+        r"[A-Z](?<![\w/-].) [A-Z]{2} [ -]? \d[A-Z\d]\d\d (?![\w-])",
+        needs=("99",),
+        accepts=_is_plate,
+        cased=True,
+    ),
     _shaped("CPF", r"\d{3}\.\d{3}\.\d{3}[ ]?[-/.][ ]?\d\d", "999.999.999"),
     _shaped("CPF", r"\d{9}-\d\d", "999999999-99", is_not_technical),
     _shaped("CPF", r"\d{3}[ .-]?\d{3}[ .-]?\d{3}[ ./-]?\d\d", "999", _checked(cpf.is_valid)),
@@ -152,19 +182,28 @@ DOCUMENTS = (
         "CPF",
         r"(?<=[_,-]) \d{11} (?![\da-z]) | (?<!\w) \d{11} (?=[_,])",
         needs=("9" * 11,),
+        numeric=True,
         accepts=_checked(cpf.is_valid),
     ),
-    _shaped("CNPJ", r"[\da-z]{2}\.[\da-z]{3}\.[\da-z]{3}/[\da-z]{4}[ ]?-[ ]?\d\d", "-99,- 99"),
-    _shaped("CNPJ", r"\d\d\.?\d{3}\.?\d{3}/\d{4}-?\d\d", "999/9999"),
     Recogniser(
         "CNPJ",
-        r"(?<![\da-z]) [\da-z]{2}[ .]?[\da-z]{3}[ .]?[\da-z]{3}[ ./]?[\da-z]{4}[ .-]?\d\d (?![\da-z])",
+        rf"{STARTS} [\da-z]{{2}}\.[\da-z]{{3}}\.[\da-z]{{3}}/[\da-z]{{4}}[ ]?-[ ]?\d\d {ENDS}",
+        needs=("-99", "- 99"),
+    ),
+    _shaped("CNPJ", r"\d\d\.?\d{3}\.?\d{3}/\d{4}-\d\d", "999/9999"),
+    Recogniser(
+        "CNPJ",
+        r"(?<![\da-z]) (?<!\d\.) \d\d[ .]?\d{3}[ .]?\d{3}[ ./]?\d{4}[ .-]?\d\d (?![\da-z])",
+        needs=("9999",),
+        accepts=_checked(cnpj.is_valid),
+        numeric=True,
+    ),
+    Recogniser(
+        "CNPJ",
+        r"[\dA-Z](?<![\w/-].) [\dA-Z]{7}/?[\dA-Z]{4}-?\d\d (?![\w-])",
         needs=("99",),
-        accepts=lambda page, start, end: (
-            (" " not in page.folded[start:end] or len(digits(page, start, end)) == 14)
-            and len(digits(page, start, end)) > 4
-            and _checked(cnpj.is_valid)(page, start, end)
-        ),
+        accepts=_checked(cnpj.is_valid),
+        cased=True,
     ),
     _shaped("PROCESSO", r"\d{1,7}[-.]?\d\d\.\d{4}\.\d\.?\d\d\.\d{4}", "99.9999.9"),
     _shaped("PROCESSO", r"\d{7}-?\d{13}", "9" * 13, _checked(_is_cnj)),
@@ -176,7 +215,7 @@ DOCUMENTS = (
     Recogniser("RG", rf"{STARTS} \d[\d.-]{{5,12}}x? (?=[ ,-]{{1,3}}ssp\b)", needs=("ssp",)),
     _shaped(
         "CARTAO",
-        r"(?<!\d{4}[ ]) (?: [2-6]\d{3}(?:[ .-]?\d{4}){3} | 3[47]\d\d[ .-]?\d{6}[ .-]?\d{5} ) (?![ ]\d{4})",
+        r"(?<!\d{4}[ ]) (?: (?:2[2-7]|[3-6]\d)\d\d(?:[ .-]?\d{4}){3} | 3[47]\d\d[ .-]?\d{6}[ .-]?\d{5} ) (?![ ]\d{4})",
         "9999",
         _checked(luhn.is_valid),
     ),

@@ -4,7 +4,6 @@ The lists load at the first question put to them, so a process that needs none p
 """
 
 import math
-from enum import IntFlag, auto
 from functools import cache, lru_cache
 from importlib.resources import files
 
@@ -16,14 +15,16 @@ _RAREST_READ = 1.5
 _RARE = 3.0
 
 
-class Kind(IntFlag):
-    GIVEN = auto()  # A given name and nothing else.
-    POPULAR = auto()  # So surely one that it counts in lower case too.
-    MAYBE_GIVEN = auto()
-    SURNAME = auto()
-    MAYBE_SURNAME = auto()
-    RARE = auto()
-    NEVER = auto()
+# What a word may be, as bits of a plain integer: they are tested for every word, and a Flag is slow.
+GIVEN = 1  # A given name, when capitalised.
+POPULAR = 2  # So surely one that it counts in lower case too.
+MAYBE_GIVEN = 4
+SURNAME = 8
+MAYBE_SURNAME = 16
+RARE = 32
+NEVER = 64
+SURE = GIVEN | SURNAME
+LISTED = SURE | MAYBE_GIVEN | MAYBE_SURNAME
 
 
 @cache
@@ -59,35 +60,39 @@ def frequency(word: str) -> float:
 
 
 def is_given_name(word: str) -> bool:
-    return Kind.GIVEN in kind_of(word)
+    return bool(kind_of(word) & GIVEN)
+
+
+def is_surname(word: str) -> bool:
+    return word in _surnames()
 
 
 @lru_cache(maxsize=200_000)
-def kind_of(word: str) -> Kind:
+def kind_of(word: str) -> int:
     if word in name_words.NEVER_NAMES or word in name_words.PARTICLES:
-        return Kind.NEVER
+        return NEVER
     used = frequency(word)
     kind = _as_given_name(word, used)
-    if word in name_words.AMBIGUOUS_SURNAMES:
-        kind |= Kind.MAYBE_SURNAME
-    elif word in _surnames() or (used < 3.5 and len(word) > 5 and word.endswith(name_words.SURNAME_ENDINGS)):
-        kind |= Kind.SURNAME
-    return kind | Kind.RARE if used < _RARE and len(word) > 2 else kind
+    if word in name_words.AMBIGUOUS_SURNAMES or word in name_words.EVERYDAY_SURNAMES:
+        kind = kind & MAYBE_GIVEN | MAYBE_SURNAME
+    elif is_surname(word) or (used < 3.5 and len(word) > 5 and word.endswith(name_words.SURNAME_ENDINGS)):
+        kind |= SURNAME
+    return kind | RARE if used < _RARE and len(word) > 2 else kind
 
 
-def _as_given_name(word: str, used: float) -> Kind:
-    if word in name_words.AMBIGUOUS_GIVEN:
-        return Kind.MAYBE_GIVEN
+def _as_given_name(word: str, used: float) -> int:
+    if word in name_words.AMBIGUOUS_GIVEN or word in name_words.PRODUCT_LIKE_GIVEN:
+        return MAYBE_GIVEN
+    if word in name_words.HOMOGRAPHS:
+        return GIVEN
     if word in name_words.NICKNAMES:
-        return Kind.GIVEN | Kind.POPULAR
+        return GIVEN | POPULAR
     if not (bearers := int(_bearers().get(word, 0))) or len(word) < 3:
-        return Kind(0)
+        return 0
     # A name is written about as often as it is borne. One written far more often is also a word.
     excess = used - math.log10(bearers)
     if excess < 0.1 and bearers >= 1000:
-        return (
-            Kind.GIVEN | Kind.POPULAR if excess < -0.2 and (len(word) > 3 or bearers > 20_000) else Kind.GIVEN
-        )
+        return GIVEN | POPULAR if excess < -0.2 and (len(word) > 3 or bearers > 20_000) else GIVEN
     if excess < 0.1 and len(word) > 4:
-        return Kind.GIVEN | Kind.POPULAR if used < 2 and bearers >= 150 else Kind.GIVEN
-    return Kind.MAYBE_GIVEN if excess < 1.3 and used < 4.2 else Kind(0)
+        return GIVEN | POPULAR if used < 2 and bearers >= 150 and len(word) > 6 else GIVEN
+    return MAYBE_GIVEN if excess < 1.3 and used < 4.2 else 0

@@ -1,6 +1,6 @@
 """Language data for finding names: who is announced by what, and what is never a person. All folded."""
 
-from kb_assets.cleaning.spans import word_set
+from kb_assets.cleaning.spans import pair_set, word_set
 
 PARTICLES = word_set("de da do das dos di du del della dal dalla van von der den la le el al bin")
 
@@ -20,42 +20,57 @@ NICKNAMES = word_set(
     """
 )
 
-# Given names that are also everyday words, places or products: they need more than the list to count.
+# Names when capitalised or after "o" or "a", but otherwise words, places or mere syllables.
+HOMOGRAPHS = word_set(
+    """
+    marcos marina regina dalva ivo leo caio mara lia cida eva ema lina lena nina isa caca dede tete ju lu nat
+    fer gui dri edu ze lele manu pri rui magno armando sara vera nelson edison newton franklin lincoln
+    washington kennedy orlando fausto nilo ariel mari jo val
+    """
+)
+# Given names that are everyday words or places even when capitalised: they need some context.
 AMBIGUOUS_GIVEN = word_set(
     """
-    rosa clara vitoria marco marcos gloria graca luz flor mel linda branca celeste aurora socorro piedade
-    esperanca felicidade perola jade violeta margarida iris estrela sol lua brisa serena bela cristal safira
-    esmeralda diamantina jasmim flora dalva marina regina mercedes dores conceicao rosario assuncao penha
-    aparecida abadia auxiliadora natalia divina divino candida candido amado amada justo justa franco santo
-    salvador messias jesus israel angelo bento benta domingos pascoal natal nascimento neto junior filho
-    maximo modesto severo gentil vital primo urbano romano germano silvestre clemente inocencia fausto nilo
-    ivo leo caio mara nata tais lia cida ada eva ema lina lena nina isa cacau caca dede tete ju lu nat fer
-    gui dri edu ze lele manu washington lincoln kennedy jordan virginia georgia orlando olinda olimpia
-    carolina america hudson newton franklin nelson edison hermes apolo atlas orion genesis alexa siri luna
-    max mark will bill rose may june april ray grace joy hope dawn frank jack rob pat art guy don ted tom sam
-    dan ruby jasmine angel charles travis jenkins pascal darwin ariel mac rui cora magna magno
-    rolando armando sara norma vera tim ben
+    rosa clara vitoria marco gloria graca luz flor mel linda branca celeste aurora socorro piedade esperanca
+    felicidade perola jade violeta margarida iris estrela sol lua brisa serena bela cristal safira esmeralda
+    diamantina jasmim flora mercedes dores conceicao rosario assuncao penha aparecida aparecido abadia
+    auxiliadora divina divino candida candido amado amada justo justa franco salvador messias jesus israel
+    bento benta domingos pascoal natal natalina natalino neto junior maximo modesto severo gentil vital primo
+    urbano romano germano silvestre clemente inocencia nata cacau virginia georgia olinda olimpia luna cora
+    magna tais rolando norma hudson
+    """
+)
+# Given names that more often mean a product or an English word: they need a surname or a title.
+PRODUCT_LIKE_GIVEN = word_set(
+    """
+    max mark will bill rose may june april ray grace joy hope dawn frank jack rob pat guy don ted tom sam dan
+    ruby jasmine angel travis jenkins pascal darwin tim ben alexa siri hermes apolo atlas orion genesis ada
+    america jordan catalina cortana claro elgin karma aria
     """
 )
 
-# Surnames that are also everyday words or places.
+# Surnames that are also words or places, but name a person in "o Costa".
 AMBIGUOUS_SURNAMES = word_set(
     """
-    costa campos dias ramos pinto leite coelho prado guerra franco fortes flores luz lobo lago mata monte porto
-    pimenta pessoa braga bravo branco barata barra bento brasil carreira castelo cortes estrela ferro forte
-    gato horta lagoa lapa madeira palma paredes pedra penha prazeres rosario salvador santo santos terra vila
-    graca dores espirito nascimento neto filho junior sobrinho paixao paz pena piedade quadros rocha rosa serra
-    vale cruz deus dourado jesus guerreiro maranhao bandeira barros bispo camara carneiro chaves coimbra faria
-    farias fontes franca frota gama holanda jardim leal leao lemos lisboa malta marques neves nobre passos
-    pontes portugal prata reis rios sa sales salgado santiago severo torres valente ventura anjos lima machado
-    cordeiro delgado modesto romano ferrari colombo suzuki kim ito camelo pires matos caldas caldeira furtado
-    falcao marinho rego mota luna lira vidal chagas assuncao trindade santana montenegro messias evangelista
+    costa campos dias ramos pinto leite coelho prado guerra franco fortes flores lobo pimenta braga bravo
+    barata paredes santos paixao rocha serra cruz dourado guerreiro bandeira barros bispo carneiro chaves
+    coimbra faria farias fontes gama leal leao lemos lisboa malta marques neves nobre passos pontes reis rios
+    sa sales salgado santiago torres valente ventura anjos lima machado cordeiro delgado colombo pires matos
+    caldas caldeira furtado falcao marinho rego mota lira vidal chagas trindade santana montenegro goes
+    nascimento
+    """
+)
+# Surnames that are far more often words: they only continue a name.
+EVERYDAY_SURNAMES = word_set(
+    """
+    luz lago mata monte porto pessoa branco barra brasil carreira castelo cortes estrela ferro forte gato horta
+    lagoa lapa madeira palma pedra prazeres santo terra vila espirito filho sobrinho paz pena quadros vale deus
+    maranhao camara franca frota holanda jardim portugal prata ferrari suzuki kim ito camelo evangelista rosa
     """
 )
 # Rare words with these endings are surnames far more often than anything else.
 SURNAME_ENDINGS = (
     "ski",
-    "sky",
     "wicz",
     "czyk",
     "chuk",
@@ -70,7 +85,7 @@ SURNAME_ENDINGS = (
 
 # The next word is a name, whatever it is: "Dra. Pimenta".
 TITLES = word_set(
-    "sr sra srta dr dra doutor doutora senhor senhora dona prof profa professor professora mr mrs "
+    "sr sra srta dr dra doutor doutora senhor senhora dona prof profa professor professora "
     "ministro ministra min desembargador desembargadora des juiz juiza deputado deputada senador senadora "
     "vereador vereadora prefeito prefeita governador governadora padre pastor pastora eng enf sargento sgt "
     "tenente ten coronel cel capitao soldado sd major brigadeiro almirante delegado delegada conselheiro"
@@ -93,19 +108,18 @@ ROLES = word_set(
     """
 )
 # These announce products and companies as well as people, so only a listed name counts after them.
-WEAK_CUES = word_set(
-    "cliente usuario usuaria servidor operador contato ola oi prezado prezada caro cara obrigado obrigada "
-    "valeu dia tarde noite hi hello hey dear thanks cc para de com pelo pela o a ao"
-)
+WEAK_CUES = word_set("cliente usuario usuaria servidor operador contato cc para com")
+GREETINGS = word_set("ola oi ei prezado prezada caro cara valeu dia tarde noite")
+ARTICLES = word_set("o a ao do da pro pra pelo pela")
+ENGLISH_TITLES = word_set("mr mrs dr")
+ENGLISH_CUES = word_set("hi hello hey dear thanks cc regards cheers")
 # Two words that introduce a name.
-INTRODUCTIONS = frozenset(
-    tuple(pair.split("_"))
-    for pair in word_set(
-        "me_chamo se_chama nome_e nome_eh nome_completo nome_social nome_de falar_com falei_com fale_com "
-        "falou_com conversei_com procurar_por assinado_por atendido_por atendida_por eletronicamente_por "
-        "name_is a_c"
-    )
+INTRODUCTIONS = pair_set(
+    "me_chamo se_chama nome_e nome_eh nome_completo nome_social nome_de falar_com falei_com fale_com "
+    "falou_com conversei_com procurar_por assinado_por atendido_por atendida_por eletronicamente_por "
+    "aqui_e fala_e a_c"
 )
+INTRODUCERS = word_set("chamo chama falar falei fale falou conversei sou aqui fala por")
 NAME_FIELDS = word_set("nome xnome nmtrab nomecompleto ass assinado")
 SIGN_OFFS = word_set(
     "att atte at atenciosamente abs abraco abracos cordialmente grato grata obrigado obrigada saudacoes sds "
@@ -114,7 +128,7 @@ SIGN_OFFS = word_set(
 # What only people do: "Zuleide ligou".
 DEEDS = word_set(
     "disse falou ligou pediu escreveu reclamou comentou avisou relatou explicou perguntou orientou "
-    "solicitou autorizou faltou compareceu nasceu faleceu mora wrote said"
+    "solicitou autorizou faltou compareceu nasceu faleceu mora falando"
 )
 
 # What follows one of these is named after a person, but is a place, an institution or a law.
@@ -125,13 +139,15 @@ NAMESAKES = word_set(
     "farmacia drogaria padaria mercado supermercado clinica laboratorio construtora editora grupo filial "
     "unidade fonte san saint"
 )
-NAMED_PLACES = frozenset(
-    tuple(pair.split("_"))
-    for pair in word_set(
-        "joao_pessoa paulo_afonso bento_goncalves duque_caxias teofilo_otoni francisco_beltrao vitoria_conquista "
-        "lauro_freitas afonso_pena julio_castilhos benjamin_constant carlos_barbosa franco_rocha elias_fausto "
-        "aparecida_goiania minas_gerais costa_rica porto_alegre monte_carlo"
-    )
+NAMED_PLACES = pair_set(
+    """
+    joao_pessoa paulo_afonso bento_goncalves duque_caxias teofilo_otoni francisco_beltrao vitoria_conquista
+    lauro_freitas afonso_pena julio_castilhos benjamin_constant carlos_barbosa franco_rocha elias_fausto
+    aparecida_goiania costa_rica monte_carlo francisco_morato ferraz_vasconcelos joao_monlevade pedro_leopoldo
+    miguel_pereira casimiro_abreu artur_nogueira eduardo_magalhaes candido_rondon telemaco_borba flores_cunha
+    cornelio_procopio venancio_aires campos_jordao campos_goytacazes governador_valadares coronel_fabriciano
+    conselheiro_lafaiete senador_canedo presidente_epitacio presidente_venceslau almirante_tamandare
+    """
 )
 COMPANY_FORMS = word_set("ltda eireli epp inc")
 
@@ -156,6 +172,7 @@ NEVER_NAMES = word_set(
     julgamento dje dj df exercito marinha aeronautica uniao republica defensoria assinatura presidencia
     windows linux android ios iphone ipad mac google microsoft apple chrome firefox mozilla safari edge opera
     outlook excel word office java oracle sql server studio adobe ubuntu facebook gmail youtube internet
+    kaspersky vivaldi avira macos mailto lorem ipsum eula jira bacen libra setorial juridica fisica caros
     support team admin administrador administrator system bot test user error null true false app api web
     """
 )

@@ -1,46 +1,59 @@
 """Routine 3: people's names, in capitals and lower case too.
 
-A word that may open a name is grown into a run of name-like words. The run goes if the directory,
-the name lists or the words around it vouch for it; if they only suggest it, a model is asked.
+A run of name-like words goes if the directory, the name lists or the words around it vouch for it.
+If they only suggest it, it is a doubt, and a model is asked.
 """
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from enum import Enum
-from functools import lru_cache
-from itertools import accumulate
+from enum import IntEnum
+from functools import lru_cache, reduce
+from itertools import compress, count
+from operator import or_
 from typing import NamedTuple
 
 from kb_assets.cleaning import name_words as words
-from kb_assets.cleaning.lexicon import Kind, frequency, kind_of
+from kb_assets.cleaning.lexicon import (
+    GIVEN,
+    LISTED,
+    MAYBE_GIVEN,
+    MAYBE_SURNAME,
+    NEVER,
+    POPULAR,
+    RARE,
+    SURE,
+    SURNAME,
+    frequency,
+    kind_of,
+)
+from kb_assets.cleaning.name_runs import Row, Run
 from kb_assets.cleaning.people import Directory
 from kb_assets.cleaning.spans import Page, Span
 
 # For each text, where it names people.
 NameFinder = Callable[[Sequence[str]], list[list[tuple[int, int]]]]
 
-# Plain integers: these are tested for every word, and an IntFlag is many times slower.
-GIVEN, POPULAR, MAYBE_GIVEN, SURNAME, MAYBE_SURNAME, RARE, NEVER = (kind.value for kind in Kind)
-SURE = GIVEN | SURNAME
-LISTED = SURE | MAYBE_GIVEN | MAYBE_SURNAME
-
-_LONGEST_NAME = 8
-_SPLIT = re.compile(r"([^\W\d_]+)")
-_INFLECTED = re.compile(
-    r".{3,}(?:ou|ndo|[ai]d[ao]s?|[aei]r|[aei]ram|ei|cao|coes|mente|vel|dade|mento|ing|ed)"
-)
-_CONTACT_FOLLOWS = re.compile(
-    r"""[ ,(<:|-]{1,4} (?: (?:(?:portador|inscrit)\w+[ ]\w\w[ ])? (?:cpf|rg|matricula|nascid[oa]|oab|crm)\b
+# More kinds of word, beside the lexicon's: a name may come after the first, and before the second.
+_OPENS, _CLOSES = 128, 256
+_TELLING = LISTED | RARE | _OPENS | _CLOSES
+_NAME_MARKERS = ("CLIENTE", "ATENDENTE", "PESSOA")
+_OPENERS = words.TITLES | words.ROLES | words.NAME_FIELDS | words.SIGN_OFFS | words.INTRODUCERS
+_CLOSERS = words.DEEDS | {"EMAIL", "CPF", "TELEFONE", "RG", "cpf", "rg", "matricula"}
+_DETAILS_FOLLOW = re.compile(
+    r"""[ ,(<:|"-]{1,4} (?: (?:(?:portador|inscrit)\w+[ ]\w\w[ ])? (?:cpf|rg|matricula|nascid[oa]|oab|crm)\b
     | \[(?:EMAIL|CPF|TELEFONE|RG)\] | \d\d?[ ]anos\b | brasileir[oa], )""",
     re.VERBOSE,
 )
-_CODE_BEFORE = re.compile(r"(?:\w[._\\$]|[_\\$#%&<]|</|::|\d|[/.:]\S*/)\Z")
-_CODE_AFTER = re.compile(r"[_=\\\d]|\((?![\dA-Z\[]|cpf)|\.[a-z]|::|-\d")
 
 
-class Verdict(Enum):
-    NAME = 1
-    DOUBT = 2
+class Cue(IntEnum):
+    """How strongly the words around a run announce a person."""
+
+    NONE = 0
+    HINT = 1
+    ARTICLE = 2
+    ROLE = 3
+    TITLE = 4
 
 
 class Found(NamedTuple):
@@ -52,258 +65,201 @@ class NameRules:
     """The rules for one language and one directory."""
 
     def __init__(self, directory: Directory, portuguese: bool) -> None:
-        self.directory = directory
-        self.portuguese = portuguese
-        self.kind = lru_cache(maxsize=200_000)(self._kind)
+        self._directory = directory
+        self._portuguese = portuguese
+        self._kind = lru_cache(maxsize=200_000)(self._kind_here)
 
-    def _kind(self, word: str) -> int:
-        if not word.islower() or word in words.TITLES or (word in words.ROLES and word != "filho"):
-            return NEVER
-        kind = kind_of(word).value
-        if not self.portuguese and kind & GIVEN and not kind & POPULAR and word not in self.directory.words:
+    def find(self, page: Page) -> Found:
+        row = Row(page, self._kind, self._directory)
+        names: list[Run] = []
+        doubts: list[Run] = []
+        done = -1
+        for first in _openings(row):
+            if first <= done:
+                continue
+            run = row.run_from(first)
+            cue = self._cue(row, run, names[-1][-1] if names else None)
+            is_name = self._is_name(row, run, cue)
+            if not is_name and not _is_suggested(row, run, cue):
+                continue
+            if row.is_namesake(run):
+                done = run[-1]
+            elif is_name:
+                names.append(row.widened(run))
+                done = run[-1]
+            else:
+                doubts.append(run)
+        return Found([*map(row.span, names), *_repeats(row, names)], [*map(row.span, doubts)])
+
+    def find_full_names(self, page: Page) -> Iterator[Span]:
+        """Only what the directory has as a first name with a surname."""
+        row = Row(page, self._kind, self._directory)
+        runs = (row.run_from(first) for first, kind in enumerate(row.kinds) if kind & LISTED)
+        return (row.span(run) for run in runs if row.is_in_directory(run))
+
+    def _kind_here(self, word: str) -> int:
+        opens = word in (_OPENERS if self._portuguese else words.ENGLISH_TITLES | words.ENGLISH_CUES)
+        place = _OPENS * opens | _CLOSES * (word in _CLOSERS)
+        is_cue = self._portuguese and word != "filho" and (word in words.TITLES or word in words.ROLES)
+        if is_cue or not word.islower() or len(word) == 1:
+            return place | NEVER
+        kind = kind_of(word)
+        if not self._portuguese and kind & GIVEN and not kind & POPULAR:
             kind = kind & ~GIVEN | MAYBE_GIVEN
-        if word in self.directory.words and not kind & NEVER:
-            is_first = word in self.directory.first_names
+        if word in self._directory.words and not kind & NEVER:
+            is_first = word in self._directory.first_names
             if kind & RARE and len(word) > 3:
                 kind |= GIVEN | POPULAR * (frequency(word) < 2) if is_first else SURNAME
             elif not kind & SURE:
                 kind |= MAYBE_GIVEN if is_first else MAYBE_SURNAME
-        return kind
+        return place | kind
 
-    def find(self, page: Page) -> Found:
-        return _Reading(self, page).find()
-
-    def find_full_names(self, page: Page) -> Iterator[Span]:
-        """Only what the directory has as a first name with a surname."""
-        reading = _Reading(self, page)
-        for first in range(len(reading.words) - 1):
-            run = reading.run_from(first)
-            if reading.is_in_directory(run):
-                yield reading.span(run)
-
-
-class _Reading:
-    """One text as a row of words, with the gap that comes before each."""
-
-    def __init__(self, rules: NameRules, page: Page) -> None:
-        self.rules, self.page = rules, page
-        pieces = _SPLIT.split(page.folded)
-        self.words, self.gaps = pieces[1::2], pieces[::2]
-        self.starts = list(accumulate(map(len, pieces)))[::2]
-        self.kinds = list(map(rules.kind, self.words))
-
-    def find(self) -> Found:
-        names: list[list[int]] = []
-        doubts: list[list[int]] = []
-        text, starts, done = self.page.text, self.starts, -1
-        for first, kind in enumerate(self.kinds):
-            if kind & NEVER or first <= done:
-                continue
-            if not (kind & (LISTED | RARE) or text[starts[first]].isupper()):
-                continue
-            run = self.run_from(first)
-            if self.is_namesake(run):
-                done = run[-1]
-            elif verdict := self.judge(run, listed_with=bool(names) and names[-1][-1] >= first - 3):
-                if verdict is Verdict.NAME:
-                    names.append(run)
-                    done = run[-1]
-                else:
-                    doubts.append(run)
-        return Found([*map(self.span, names), *self.repeats(names)], [*map(self.span, doubts)])
-
-    def word(self, index: int) -> str:
-        return self.words[index] if 0 <= index < len(self.words) else ""
-
-    def end(self, index: int) -> int:
-        return self.starts[index] + len(self.words[index])
-
-    def written(self, index: int) -> str:
-        return self.page.text[self.starts[index] : self.end(index)]
-
-    def is_capitalised(self, index: int) -> bool:
-        written = self.written(index)
-        return written.istitle() or (written[:2] == "Mc" and written[2:].istitle())
-
-    def span(self, run: list[int]) -> Span:
-        marker = self.rules.directory.marker([self.words[index] for index in run])
-        return Span(self.starts[run[0]], self.end(run[-1]), marker)
-
-    def is_in_directory(self, run: list[int]) -> bool:
-        return any(self.rules.directory.knows(self.words[run[0]], self.words[index]) for index in run[1:])
-
-    def is_odd_word(self, index: int) -> bool:
-        """Rare, and not just an unusual form of a verb or a noun."""
-        word = self.words[index]
-        return bool(self.kinds[index] & RARE) and len(word) > 3 and not _INFLECTED.fullmatch(word)
-
-    def run_from(self, first: int) -> list[int]:
-        """The words of the longest name that may start here, without its particles and initials."""
-        run, particle = [first], ""
-        for index in range(first + 1, min(first + 2 * _LONGEST_NAME, len(self.words))):
-            gap, word = self.gaps[index], self.words[index]
-            after_initial = len(self.words[index - 1]) == 1 and gap in (". ", ".", " . ", "'", "’")
-            is_joined = gap in ("_", ".", "-") and self.kinds[index] & LISTED and self.kinds[first] & GIVEN
-            if (
-                gap != " "
-                and not after_initial
-                and not (is_joined and self.written(index).islower() == self.written(first).islower())
-            ):
-                break
-            is_initial = len(word) == 1 and (self.gaps[index + 1][:1] in (".", "'", "’") or word not in "aeo")
-            if word in words.PARTICLES or is_initial:
-                particle = particle if is_initial else word
-            elif self.continues(run, index, particle):
-                run.append(index)
-                particle = ""
-            else:
-                break
-        return run
-
-    def continues(self, run: list[int], index: int, particle: str) -> bool:
-        kind, word, first = self.kinds[index], self.words[index], run[0]
-        if kind & NEVER or self.gaps[index + 1][:1] in ("@", "="):
-            return False
-        if self.rules.directory.knows(self.words[first], word):
-            return True
-        capitalised = self.is_capitalised(index)
-        if self.is_capitalised(first) and self.written(index).islower():
-            return bool(kind & SURE) and not particle
-        if kind & (SURE | MAYBE_SURNAME) or (kind & MAYBE_GIVEN and word in words.AMBIGUOUS_GIVEN):
-            return True
-        if particle in ("da", "do", "das", "dos"):
-            return False  # "Ana da Transvale" works there.
-        if capitalised and self.is_capitalised(first):
-            return bool(kind & RARE) or (not particle and frequency(word) < 4.6)
-        is_same_case = self.written(index).isupper() == self.written(first).isupper()
-        return is_same_case and not particle and (self.is_odd_word(index) or bool(kind & MAYBE_GIVEN))
-
-    def is_namesake(self, run: list[int]) -> bool:
-        """A place, an institution, a company or a law that bears a person's name."""
-        first = run[0]
-        if self.is_in_directory(run):
-            return False
-        before = first - 2 if self.word(first - 1) in ("de", "municipal", "estadual") else first - 1
-        if (
-            self.word(before) in words.NAMESAKES
-            and self.gaps[first] in (" ", ". ")
-            and self.gaps[before + 1] in (" ", ". ")
-        ):
-            # "São" is also "they are".
-            return (
-                self.word(before) != "sao"
-                or not self.written(before).islower()
-                or self.written(first).islower()
-            )
-        pair = tuple(self.words[index] for index in run)
-        return pair in words.NAMED_PLACES or self.word(run[-1] + 1) in words.COMPANY_FORMS
-
-    def is_code(self, run: list[int]) -> bool:
-        start, end = self.starts[run[0]], self.end(run[-1])
-        text = self.page.text
-        if (
-            len(self.gaps[run[0]])
-            and self.gaps[run[0]][-1] != " "
-            and _CODE_BEFORE.search(text, max(0, start - 30), start)
-        ):
-            return self.word(run[0] - 1) not in words.TITLES | words.SIGN_OFFS
-        return bool(_CODE_AFTER.match(text, end)) or any(
-            not (written.islower() or written.isupper() or self.is_capitalised(index))
-            for index in run
-            for written in [self.written(index)]
-        )
-
-    def cue(self, first: int) -> int:
-        """How strongly the words before announce a name: 3 a title, 2 a role, 1 a hint, 0 not at all."""
-        before, gap = self.word(first - 1), self.gaps[first].strip(" ")
-        if len(gap) > 20:
-            return 0
-        if before == "a" and self.gaps[first - 1] == "(":  # "Sr(a).", "aluno(a)"
-            before, gap = self.word(first - 2), gap.lstrip(") ")
-        if before in words.TITLES and gap in ("", ".", ":", ".:"):
-            return 3 if gap != "." or len(before) < 6 else 0
-        is_field = gap.strip("\"' ") in (":", ">", "=", "|")
-        if is_field and words.NAME_FIELDS.intersection((before, self.word(first - 3))):
-            return 2
-        if before in ("o", "a") and not gap:
-            pair = (self.word(first - 3), self.word(first - 2))
-            return 2 if pair in words.INTRODUCTIONS or pair == ("aqui", "e") or pair[1] == "sou" else 1
-        if (self.word(first - 2), before) in words.INTRODUCTIONS and gap in ("", ":"):
-            return 2
-        if before in words.ROLES and gap in ("", ":", "(", "-", '"'):
-            return 1 if before in ("seu", "re") else 2
-        is_last_on_line = self.gaps[first + 1].lstrip(" .")[:1] in ("", "\n") and self.gaps[first + 1] != " "
-        if before in words.SIGN_OFFS and not gap.strip(",.!-\n "):
-            return 2 if "\n" in gap or is_last_on_line else 1
-        return int(before in words.WEAK_CUES and gap in ("", ",", ":"))
-
-    def judge(self, run: list[int], listed_with: bool) -> Verdict | None:
+    def _cue(self, row: Row, run: Run, last_named: int | None) -> Cue:
         first, last = run[0], run[-1]
-        kind, word = self.kinds[first], self.words[first]
-        others = 0
-        for index in run[1:]:
-            others |= self.kinds[index]
-        if others and (self.is_in_directory(run) or (kind & POPULAR and others & SURE)):
-            return Verdict.NAME
-        if self.is_code(run):
-            return None
-        capitalised, small = self.is_capitalised(first), self.written(first).islower()
-        if kind & GIVEN and (
-            capitalised or others & LISTED or (kind & POPULAR and (not small or self.rules.portuguese))
-        ):
-            return Verdict.NAME
-        if kind & (MAYBE_GIVEN | SURNAME) and (
-            others & SURE or (not small and others & (LISTED | RARE) and word in words.AMBIGUOUS_GIVEN)
-        ):
-            return Verdict.NAME
-        cue = self.cue(first)
-        is_odd = self.is_odd_word(first)
-        if _CONTACT_FOLLOWS.match(self.page.folded, self.end(last)) or (
-            self.word(last + 1) in words.DEEDS and self.gaps[last + 1] == " "
-        ):
-            cue = max(cue, 2 if not small or kind & LISTED else 0)
-        if listed_with and self.word(first - 1) == "e":
-            cue = max(cue, 1)
-        if cue == 3 and (kind & LISTED or is_odd or (capitalised and frequency(word) < 5)):
-            return Verdict.NAME
-        if cue == 2 and (
-            kind & SURE or (kind & LISTED and (not small or word in words.AMBIGUOUS_GIVEN or others & LISTED))
-        ):
-            return Verdict.NAME
-        if cue == 2 and (
-            (capitalised and (kind & RARE or others & (LISTED | RARE)))
-            or (is_odd and (others & LISTED or not frequency(word)))
-        ):
-            return Verdict.NAME
-        if small:
-            return (
-                Verdict.NAME
-                if (cue and kind & SURE and kind & RARE) or (is_odd and others & SURNAME)
-                else None
-            )
-        if (kind & SURNAME and (cue or others & LISTED)) or (is_odd and others & SURE):
-            return Verdict.NAME
-        if not capitalised:
-            return None
-        if cue and word in words.AMBIGUOUS_GIVEN and self.word(first - 1) not in ("de", "para"):
-            return Verdict.NAME
-        is_suggested = (
-            kind & (SURNAME | MAYBE_GIVEN)
-            or (kind & RARE and others & (RARE | LISTED))
-            or (cue and kind & MAYBE_SURNAME)
+        before, gap = row.word(first - 1), row.gaps[first].strip(" ")
+        if not self._portuguese:
+            if before in words.ENGLISH_TITLES and gap in ("", "."):
+                return Cue.TITLE
+            return Cue.ARTICLE if before in words.ENGLISH_CUES and gap in ("", ",", ",\n") else Cue.NONE
+        cue = _announced(row, run)
+        is_described = _DETAILS_FOLLOW.match(row.page.folded, row.end(last)) or (
+            row.word(last + 1) in words.DEEDS and row.gaps[last + 1] == " "
         )
-        return Verdict.DOUBT if is_suggested else None
+        if is_described and (row.kinds[first] & LISTED or not row.written(first).islower()):
+            return max(cue, Cue.ROLE)
+        # The next in a list of people.
+        previous = first - 2 if before == "e" else first - 1
+        if (previous == last_named or row.word(previous) in _NAME_MARKERS) and (before == "e" or "," in gap):
+            return max(cue, Cue.ROLE if len(run) > 1 else Cue.ARTICLE if before == "e" else Cue.NONE)
+        return cue
 
-    def repeats(self, names: list[list[int]]) -> Iterator[Span]:
-        """A word of a name found in this text is that person again when it stands alone."""
-        markers = {self.words[index]: self.span(run).marker for run in names for index in run}
-        inside = {index for run in names for index in run}
-        for index, word in enumerate(self.words if markers else ()):
-            if (
-                word in markers
-                and index not in inside
-                and (self.is_capitalised(index) or self.kinds[index] & (SURE | RARE))
-            ):
-                run = self.run_from(index)
-                if not self.is_namesake(run) and not self.is_code(run):
-                    yield self.span(run)._replace(marker=markers[word])
+    def _is_name(self, row: Row, run: Run, cue: Cue) -> bool:
+        kind, others = row.kinds[run[0]], _kinds_after_first(row, run)
+        if len(run) > 1 and (row.is_in_directory(run) or (kind & POPULAR and others & LISTED)):
+            return True
+        if not self._portuguese and row.written(run[0]).islower():
+            return False
+        is_vouched = _is_listed(row, run, kind, others) or (
+            cue and _is_announced(row, run, kind, others, cue)
+        )
+        return bool(is_vouched) and not row.is_code(run)
+
+
+def _openings(row: Row) -> list[int]:
+    """The words at which a name could start. Judging a word is dear, and most texts have few of these."""
+    kinds, found = row.kinds, set[int]()
+    for index in compress(count(), map(_TELLING.__and__, kinds)):
+        kind = kinds[index]
+        if kind & LISTED:
+            found.add(index)
+        elif kind & RARE:
+            is_followed = index + 1 < len(kinds) and kinds[index + 1] & (LISTED | RARE)
+            if (is_followed and row.gaps[index + 1] == " ") or row.word(index + 1) in words.PARTICLES:
+                found.add(index)
+        if kind & _OPENS:
+            found.add(index + 1)
+            if row.word(index + 1) in ("a", "o", "e", "do", "da", "de", "com", "completo"):
+                found.update((index + 2, index + 3))
+        if kind & _CLOSES:
+            found.update((index - 1, index - 2))
+    return sorted(index for index in found if 0 <= index < len(kinds) and not kinds[index] & NEVER)
+
+
+def _kinds_after_first(row: Row, run: Run) -> int:
+    return reduce(or_, map(row.kinds.__getitem__, run[1:]), 0)
+
+
+def _announced(row: Row, run: Run) -> Cue:
+    first = run[0]
+    before, gap = row.word(first - 1), row.gaps[first].strip(" ")
+    if before == "a" and row.gaps[first - 1] == "(":  # "Sr(a).", "aluno(a)"
+        before, gap = row.word(first - 2), gap.lstrip(") ")
+    if before in words.TITLES and (gap in ("", ":") or (gap in (".", ".:") and len(before) < 6)):
+        return Cue.TITLE
+    is_field = before in words.NAME_FIELDS or row.word(first - 3) == "nome"
+    if is_field and gap.strip("\"' ") in (":", ">", "=", "|"):
+        return Cue.ROLE
+    if before in words.ROLES and gap in ("", ":", "(", "-", '"', ","):
+        return Cue.HINT if before in ("seu", "re") or gap == "," else Cue.ROLE
+    if (row.word(first - 2), before) in words.INTRODUCTIONS and gap in ("", ":"):
+        return Cue.ROLE
+    if before in words.SIGN_OFFS and not gap.strip(",.!-\n "):
+        after = row.gaps[run[-1] + 1]
+        return Cue.ROLE if "\n" in gap or "\n" in after or run[-1] == len(row.words) - 1 else Cue.HINT
+    if before in words.ARTICLES and not gap:
+        pair = (row.word(first - 3), row.word(first - 2))
+        is_introduced = before in ("o", "a") and (pair in words.INTRODUCTIONS or pair[1] == "sou")
+        return Cue.ROLE if is_introduced else Cue.ARTICLE
+    if before in words.GREETINGS and gap in ("", ","):
+        return Cue.ARTICLE
+    return Cue.HINT if before in words.WEAK_CUES and gap in ("", ":") else Cue.NONE
+
+
+def _is_listed(row: Row, run: Run, kind: int, others: int) -> bool:
+    """The words alone make it a name."""
+    first = run[0]
+    if kind & POPULAR or (kind & (GIVEN | SURNAME) and others & LISTED):
+        return True
+    if kind & MAYBE_GIVEN and others & SURE:
+        return True
+    if row.written(first).islower():
+        return bool(others & SURNAME) and row.is_odd(first)
+    if row.words[first] in words.AMBIGUOUS_GIVEN and others & (LISTED | RARE):
+        return True
+    if others & SURE and (row.is_odd(first) or row.words[first] in words.AMBIGUOUS_SURNAMES):
+        return True
+    if kind & SURNAME and row.widened(run) != run:
+        return True
+    is_place = row.word(first - 1) == "em"
+    return bool(kind & GIVEN) and row.is_capitalised(first) and not is_place
+
+
+def _is_announced(row: Row, run: Run, kind: int, others: int, cue: Cue) -> bool:
+    """The weaker the cue, the more the words must look like a name."""
+    first = run[0]
+    word, is_small, is_capitalised = row.words[first], row.written(first).islower(), row.is_capitalised(first)
+    if cue is Cue.TITLE:
+        is_marked = is_capitalised or (not is_small and others & RARE)
+        return bool(
+            kind & LISTED
+            or row.is_odd(first, 3.0 if is_small else 3.7)
+            or (is_marked and frequency(word) < 5)
+        )
+    if cue is Cue.ROLE:
+        is_ambiguous = word in words.AMBIGUOUS_GIVEN or word in words.AMBIGUOUS_SURNAMES
+        if kind & SURE or (kind & LISTED and (not is_small or others & LISTED or is_ambiguous)):
+            return True
+        if is_capitalised:
+            return bool(kind & RARE or others & (LISTED | RARE))
+        return row.is_odd(first) and bool(others & (LISTED | RARE) or not frequency(word))
+    if kind & SURE:
+        is_plain = word in words.HOMOGRAPHS or frequency(word) < 2 or kind & SURNAME
+        return not is_small or (cue is Cue.ARTICLE and bool(is_plain))
+    is_surname = word in words.AMBIGUOUS_SURNAMES and row.word(first - 1) not in ("a", "da", "pela")
+    is_person = word in words.AMBIGUOUS_GIVEN or (is_surname and row.word(run[-1] + 1) != "de")
+    return cue is Cue.ARTICLE and is_capitalised and is_person
+
+
+def _is_suggested(row: Row, run: Run, cue: Cue) -> bool:
+    first = run[0]
+    if not row.is_capitalised(first):
+        return False
+    kind, word, others = row.kinds[first], row.words[first], _kinds_after_first(row, run)
+    if len(run) > 1:
+        return bool(kind & (RARE | LISTED) and others & (RARE | LISTED)) and not row.is_code(run)
+    # In "Gratificação Natalina", the second word describes the first.
+    if first and row.gaps[first] == " " and row.is_capitalised(first - 1) and not cue:
+        return False
+    is_unusual_given = kind & MAYBE_GIVEN and word not in words.PRODUCT_LIKE_GIVEN and cue
+    return bool(kind & SURNAME or word in words.AMBIGUOUS_GIVEN or is_unusual_given) and not row.is_code(run)
+
+
+def _repeats(row: Row, names: list[Run]) -> Iterator[Span]:
+    """A word of a name found in this text is that person again when it stands alone."""
+    markers = {row.words[index]: row.span(run).marker for run in names for index in run}
+    inside = {index for run in names for index in run}
+    for index in compress(count(), map(markers.__contains__, row.words)) if markers else ():
+        if index not in inside and (row.is_capitalised(index) or row.kinds[index] & (SURE | RARE)):
+            run = row.run_from(index)
+            if not row.is_namesake(run) and not row.is_code(run):
+                yield row.span(run)._replace(marker=markers[row.words[index]])

@@ -3,13 +3,16 @@
 from kb_assets.cleaning.spans import word_set
 
 PASSWORD_LABELS = (
-    "*senha senhas senah sehna snha snh cenha *password passwords *passwd *pwd pass psw pswd pw passphrase "
-    "passcode storepass keypass db_pass pin palavra_passe codigo_de_acesso contrasena"
+    "*senha senhas senah sehna snha snh cenha *password passwords *passwd psw pswd passphrase passcode "
+    "storepass keypass palavra_passe codigo_de_acesso contrasena psk chave_do_wifi chave_do_wi_fi"
 )
-# These announce a user and a password together: "acesso: ana / Verde77".
-PAIR_LABELS = (
-    "credencial credenciais credentials acesso login logar loguei logando logue usuario user entrei entrar "
-    "entra entre acessar acessei acesse"
+# These have other meanings, so the password must come right after them.
+SHORT_LABELS = "pass pw *pwd pin"
+# These announce a user and a password together, or a password alone: "abre com Verde77".
+ACCESS_LABELS = (
+    "credencial credenciais credentials acesso login logar loguei logando logue loga usuario user entrei "
+    "entrar entra entre acessar acessei acesse acessa abre abrir abra descompactar desbloquear desbloqueia "
+    "tenta tente tentei tentar"
 )
 
 # The password comes right after one of these.
@@ -25,7 +28,7 @@ NAMES_A_THING = word_set(
     "usuario usuaria user login username matricula erro error codigo cod code rejeicao chamado ticket "
     "protocolo versao version build servidor server host maquina estacao terminal pdv caixa porta port tela "
     "rotina modulo tabela campo coluna evento filial loja empresa nota pedido lote windows office firefox "
-    "android ios rede ssid modelo hash algoritmo formato cpf cnpj id ramal telefone desde em ate ano sala"
+    "android ios rede ssid modelo hash algoritmo formato cpf cnpj id ramal telefone desde em ate sala"
 )
 
 # Said of a password without being one: "senha: incorreta", "a senha é obrigatória".

@@ -6,6 +6,7 @@ the label it may stand; a plain word must be assigned outright.
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import IntEnum
 
 from kb_assets.cleaning import password_words as words
@@ -16,7 +17,9 @@ from kb_assets.cleaning.verdict import MARKER
 
 _REACH = 240
 _MOST_WORDS = 16
-_LABELS = Labels([(words.PASSWORD_LABELS, True), (words.PAIR_LABELS, False)])
+_LABELS = Labels(
+    [(words.PASSWORD_LABELS, "password"), (words.SHORT_LABELS, "short"), (words.ACCESS_LABELS, "access")]
+)
 
 _PIECE = re.compile(
     r"""(?P<line> \n\s*+ )
@@ -27,20 +30,34 @@ _PIECE = re.compile(
 )
 _SETTING = re.compile(
     r"""\w{0,20}+ (?: > (?P<element> [^<>\n]{1,200}+ ) </
-      | = (?![="'\s]) (?P<bare> [^\s;&"'<>]{1,200}+ )
+      | = (?![="'\s]) (?P<bare> (?: &\w{2,4}; | &(?!\w{1,30}=) | [^\s;&"'<>] ){1,200}+ )
       | ["']?\]?[ ]?(?:=>|[:=(]|[ ]value=)[ ]?(?P<quote>["']) (?P<quoted> [^\n]{1,200}? ) (?P=quote) )""",
     re.VERBOSE,
 )
+_GLUED = re.compile(r"(?P<rest>[\d@#]\S{1,40}+)|[\d_]|[.-][a-zA-Z]")
 _PAIR = re.compile(
     r"""(?:[ ][^\W\d]{1,12}){0,4}? :? \s{1,20} (?P<user>[\w.@-]{2,60}+)
     (?: [ ]?[/|][ ]? | : ) (?P<value> [^\s/]{3,80}+ ) (?!/)""",
+    re.VERBOSE,
+)
+_WITH = re.compile(
+    r"(?:[ ][a-z]{1,12}){0,3}? [ ](?:com|usando)[ ] (?:[\w.@-]{2,60}+[ ]e[ ])? (?P<value> \S{6,80}+ )",
     re.VERBOSE,
 )
 _BEFORE_LABEL = re.compile(
     r"(?<!\S)(\S{4,40}) (?:como|de|na|no campo|e a|eh a|era a|as|as the) (?:(?:minha|sua|nova) ){0,2}\w+\Z"
 )
 # "Mudar@123" is a password wherever it stands. A version or a domain would have a dot after it.
-_TYPICAL = re.compile(r"(?<![\w.@/$-])[^\W\d_]{2,20}+\d{0,4}+@\d{2,6}+[!@#$*]{0,3}+(?![\w-]|\.\w)")
+_TYPICAL = re.compile(
+    r"""(?<![\w.@/$-]) (?: [^\W\d_]{2,20}+ \d{0,4}+ @\d{2,6}+ [!@#$*]{0,3}+
+    | [A-Z][a-z]{3,20}+ (?: [$*!]\d{2,6}+ | \d{2,4}+ [@#$*] | (?:19|20)\d\d!(?=\S|[ ][a-z]) ) [!@#$*]{0,3}+ )
+    (?![\w-]|\.\w)""",
+    re.VERBOSE,
+)
+_PHRASE = re.compile(
+    r"(?:[ ][^\W\d]{1,15}){0,3} [ ]\d{2,6} (?=[,.]?(?:\n|\Z|[ ](?:e|tudo|sem|com|mas)[ ])|,)", re.VERBOSE
+)
+_CLAUSE_ENDS = re.compile(r" ?(?:\Z|[\n(|-])| (?:e|mas|tudo|tda|toda|mesmo|sem|com|em m|min[uú]s|mai[uú]s)")
 
 _PLACEHOLDER = re.compile(
     r"""[*x.•#_?-]++ | <.*> | \{.*\} | \$\{.* | \$[A-Z_]++ | %\w++%? | \$\..*
@@ -48,9 +65,9 @@ _PLACEHOLDER = re.compile(
     re.VERBOSE,
 )
 _TECHNICAL = re.compile(
-    r"""v?\d++(?:[.,:/-]\d++)++ | \d{1,3}(?:h\d{0,2}|x|[oa]|min|s|[kmg]b|bits?) | [a-z]{1,8}-\d++ | \#\d++
+    r"""v?\d++(?:[.,:/-]\d++)++ | \d{1,3}(?:h\d{0,2}|x|[oa]|min|s|[kmg]b|bits?) | \#\d++ | (?:ctrl|alt|shift)\+.*
       | (?:sha|md|aes|rsa|utf|wpa|base|win|pkcs|tls|x|ipv|oauth)-?\d{1,3} | 0x[\da-f]++ | [23]fa | r\$.*
-      | .*(?:://|\\|\(\)?|\[|</).* | www\..* | /.* | [^@]++@[\w-]++\.[a-z.]++
+      | .*(?:://|\\|\(|\[|[<>{}]|=\Z).* | [-.].* | [a-z]++:[a-z]++ | \*\w+\* | www\..* | /.* | [^@]++@[\w-]++\.[a-z.]++
       | [a-z_$][\w$-]*+(?:\.[a-z_][\w-]*+)++ (?::\d++)?""",
     re.VERBOSE,
 )
@@ -70,17 +87,21 @@ def is_placeholder(value: str) -> bool:
 
 def find_passwords(page: Page) -> Iterator[Span]:
     found: set[tuple[int, int]] = set()
-    for offset, is_password_label in _LABELS.ends(page):
-        if not is_password_label:
-            found.update(_in_pair(page, offset))
+    for offset, label in _LABELS.ends(page):
+        if label == "access":
+            found.update(_in_access(page, offset))
         elif setting := _SETTING.match(page.text, offset):
             found.update(_in_setting(page, setting))
+        elif glued := _GLUED.match(page.text, offset):
+            # The label is the password's own beginning, as in "senha123", or part of a name in code.
+            found.update([_trimmed(page, page.word_start(offset), glued.end())] if glued["rest"] else [])
         else:
-            found.update(_after_label(page, offset), _before_label(page, offset))
-    if "@99" in page.shape:
+            found.update(_after_label(page, offset, label == "short"), _before_label(page, offset))
+    if any(map(page.shape.__contains__, ("@99", "$99", "*99", "!99", "99!", "99@", "99#", "99$", "99*"))):
         found.update(match.span() for match in _TYPICAL.finditer(page.text))
     # Once known, a password goes wherever else the text repeats it.
-    if known := {page.text[start:end] for start, end in found if _look(page.text[start:end]) is _Look.MIXED}:
+    values = {page.text[start:end] for start, end in found if end - start >= 6}
+    if known := {value for value in values if _look(value) is _Look.MIXED}:
         places = (_trimmed(page, *word.span()) for word in re.finditer(r"\S+", page.text))
         found.update((start, end) for start, end in places if page.text[start:end] in known)
     return (Span(start, end, "SEGREDO") for start, end in found)
@@ -88,7 +109,8 @@ def find_passwords(page: Page) -> Iterator[Span]:
 
 def _look(value: str) -> _Look:
     folded = fold(value)
-    if len(value) < 3 or is_placeholder(value) or _TECHNICAL.fullmatch(folded):
+    is_ticket_key = re.fullmatch(r"[A-Z]{1,8}-\d+", value)
+    if len(value) < 3 or is_ticket_key or is_placeholder(value) or _TECHNICAL.fullmatch(folded):
         return _Look.NEVER
     if value.isdecimal():
         return _Look.NUMBER
@@ -108,13 +130,22 @@ def _in_setting(page: Page, setting: re.Match[str]) -> Iterator[tuple[int, int]]
     """`Password=x;`, `"senha": "x"` and `<senha>x</senha>`."""
     group = setting.lastgroup or ""
     value = setting[group]
-    is_code = group == "bare" and re.match(r"[a-z]+\.[a-zA-Z.]+\W*$|\w+\(", value)
+    is_code = group == "bare" and re.match(r"[a-z]+\.[a-zA-Z.]+\W*$|\w+\(|/\w+/", value)
     is_phrase = " " in value and fold(value.split(" ")[0]) in words.DESCRIBES
     if not (is_code or is_phrase or is_placeholder(value) or fold(value).rstrip(",)") in words.DESCRIBES):
         yield setting.span(group)
 
 
-def _in_pair(page: Page, offset: int) -> Iterator[tuple[int, int]]:
+def _in_access(page: Page, offset: int) -> Iterator[tuple[int, int]]:
+    """ "Entrei com ana / Verde77" and "abre com Verde2024"."""
+    if used := _WITH.match(page.folded, offset):
+        start, end = _trimmed(page, *used.span("value"))
+        # With so weak a label, only a whole word with a number after it will do.
+        is_typical = re.fullmatch(
+            r"(?!win|office|excel|android)[a-z]{4,}\W?\d{3,}\w{0,3}\W{0,2}", page.folded[start:end]
+        )
+        if is_typical and _look(page.text[start:end]) is _Look.MIXED:
+            yield start, end
     if pair := _PAIR.match(page.folded, offset):
         start, end = _trimmed(page, *pair.span("value"))
         value, user = page.folded[start:end], pair["user"]
@@ -122,7 +153,8 @@ def _in_pair(page: Page, offset: int) -> Iterator[tuple[int, int]]:
         if is_host or user in words.NAMES_A_THING or not user[0].isalpha():
             return
         look = _look(page.text[start:end])
-        if look is _Look.MIXED or value in words.WEAK_PASSWORDS or value.startswith("123"):
+        is_mixed = look is _Look.MIXED and re.search(r"[\d@#$]", value) and len(value) > 4
+        if is_mixed or (value in words.WEAK_PASSWORDS and value == user) or value.startswith("123"):
             yield start, end
 
 
@@ -137,68 +169,100 @@ def _before_label(page: Page, offset: int) -> Iterator[tuple[int, int]]:
             yield start, end
 
 
-def _after_label(page: Page, offset: int) -> Iterator[tuple[int, int]]:
-    glued = page.text[offset : offset + 1]
-    if (glued.isdecimal() or glued in ("@", "#")) and (
-        rest := re.match(r"\S{2,40}", page.text[offset : offset + 40])
-    ):
-        # The label is the password's own beginning, as in "senha123".
-        start = offset - len(page.letters[max(0, offset - 30) : offset].rsplit(" ", 1)[-1])
-        yield _trimmed(page, start, offset + rest.end())
-        return
-    previous, read, assigned, signed, lines, taken = "", 0, False, False, 0, False
+@dataclass
+class _Sentence:
+    """What has been read since the label."""
+
+    previous: str = ""
+    read: int = 0
+    line: int = 0
+    signed: bool = False  # By a colon, an equals sign or an arrow.
+    assigned: bool = False  # By a sign or a verb.
+    has_password: bool = False
+
+    @property
+    def leads(self) -> bool:
+        return self.assigned or not self.read or self.previous in words.LEADS
+
+
+def _after_label(page: Page, offset: int, is_short: bool) -> Iterator[tuple[int, int]]:
+    state = _Sentence()
     for piece in _PIECE.finditer(page.text, offset, offset + _REACH):
         if piece["sign"]:
-            assigned = signed = previous not in words.NAMES_A_THING or read > 1
-            signed = signed and piece["sign"] not in ("/", "-", "|")
+            state.assigned = state.previous not in words.NAMES_A_THING or (state.read > 1 and not state.line)
+            state.signed = state.assigned and piece["sign"] not in "/-|"
             continue
         if piece["line"]:
-            lines += 1
-            if lines > 2 or taken:
+            state.line += 1
+            if state.line > 3 or state.has_password:
                 return
             continue
         start, end = piece.span("quoted") if piece["quoted"] else _trimmed(page, *piece.span())
-        value, folded = page.text[start:end], page.folded[start:end]
-        if MARKER.match(value) and (assigned or not read):
+        value = page.folded[start:end]
+        if MARKER.match(value) and state.leads and value.startswith("[SEGREDO"):
             return
-        after = page.text[piece.end() : piece.end() + 12]
-        is_last = end < piece.end() or not after.strip(" ") or bool(re.match(r" ?[\n(|-]| e | mas ", after))
-        is_alone = page.before(start, 20).rstrip(" ").endswith("\n") and is_last
-        is_field_name = after[:1] in (":", "=") and value.isalpha()
-        is_led = assigned or not read or previous in words.LEADS or is_alone
-        look = _look(value)
-        if piece["quoted"] and " " in value:
-            goes = assigned and read < 4 and words.DESCRIBES.isdisjoint(folded.split()[:2])
-        elif is_field_name or (previous in words.NAMES_A_THING and not (assigned or is_alone)):
-            goes = False
-        elif look is _Look.MIXED:
-            goes = is_led or (len(value) >= 6 and not (value.isupper() and value.isalnum()))
-        elif look is _Look.NUMBER:
+        if password_end := _password_end(page, piece, start, end, state, is_short):
+            yield start, password_end
+            state.has_password = True
+        state.read += 1
+        stop = page.text[end : piece.end()]
+        if state.read > (_MOST_WORDS if not is_short else 3) or ("." in stop and state.has_password):
+            return
+        # Without its accent, "é" may as well be "and": it leads to a password but assigns no plain word.
+        state.assigned = value in words.ASSIGNS and page.text[start:end] not in ("e", "E")
+        state.previous = "" if stop else "para" if value == "e" else value
+        state.signed = False
+
+
+def _password_end(
+    page: Page, piece: re.Match[str], start: int, end: int, state: _Sentence, is_short: bool
+) -> int | None:
+    """Where the password that starts with this piece ends, if it is one."""
+    value, folded = page.text[start:end], page.folded[start:end]
+    after = page.text[piece.end() : piece.end() + 12]
+    is_last = end < piece.end() or bool(_CLAUSE_ENDS.match(after))
+    is_alone = not is_short and page.before(start, 20).rstrip(" ").endswith("\n") and after[:1] in ("", "\n")
+    is_led = is_alone or (state.leads and (not state.line or (state.read < 8 and is_last)))
+    if piece["quoted"] and " " in value:
+        is_phrase = state.assigned and state.read < 4 and words.DESCRIBES.isdisjoint(folded.split()[:2])
+        return end if is_phrase else None
+    is_field_name = after[:1] in (":", "=") and value.isalpha()
+    if is_field_name or (state.previous in words.NAMES_A_THING and not (state.assigned or is_alone)):
+        return None
+    match _look(value):
+        case _Look.MIXED:
+            is_strong = (
+                len(value) >= 6 and not (value.isupper() and value.isalnum()) and re.search(r"[\d@#$]", value)
+            )
+            goes = bool(
+                (is_led and (not is_short or state.assigned or is_strong))
+                or (is_strong and not (state.line or is_short))
+            )
+        case _Look.NUMBER:
             counts = re.match(r" (?:car|d[ií]g|dias|vez|char|bits|seg|tent|usu)", after)
-            goes = not counts and ((is_led and (len(value) > 3 or is_last)) or value.startswith("1234"))
-        elif look is _Look.WORD and not taken:
-            stated = (bool(piece["quoted"]) and is_led) or (signed and is_last and read < 5)
-            goes = _is_plain_password(folded, stated, is_led and is_last and (assigned or read < 5), assigned)
-        else:
+            fits = len(value) > 3 or (is_last and not is_short and not (state.line and state.read))
+            goes = not counts and ((is_led and fits) or value.startswith("1234"))
+        case _Look.WORD if not state.has_password and not (state.line and state.read > 3):
+            if state.assigned and state.read < 7 and (phrase := _PHRASE.match(page.text, end)):
+                return None if _PREDICATE.fullmatch(folded) else phrase.end()
+            is_stated = (bool(piece["quoted"]) and is_led and not is_short) or (
+                state.signed and is_last and state.read < 5
+            )
+            goes = _is_plain_password(
+                folded, is_stated, is_led and is_last and (state.assigned or not is_short), state
+            )
+        case _:
             goes = False
-        if goes:
-            yield start, end
-            taken = True
-        read += 1
-        ends_sentence = (
-            end < piece.end() and page.text[piece.end() - 1] in ".?" and not after.startswith("\n")
-        )
-        if read > _MOST_WORDS or (ends_sentence and taken) or (lines and not is_field_name and read > 8):
-            return
-        # Unaccented, "e" may be "and" as well as "is"; only the accent makes it assign a plain word.
-        assigned = folded in words.ASSIGNS and value not in ("e", "E")
-        previous, signed = "para" if folded == "e" else folded, False
+    return end if goes else None
 
 
-def _is_plain_password(word: str, stated: bool, closes_clause: bool, assigned: bool) -> bool:
+def _is_plain_password(word: str, is_stated: bool, closes_clause: bool, state: _Sentence) -> bool:
     if word in words.WEAK_PASSWORDS:
-        return stated or (assigned and closes_clause) or (closes_clause and word in ("admin", "root"))
-    if _PREDICATE.fullmatch(word) or not (stated or closes_clause):
+        return is_stated or (closes_clause and (state.assigned or word in ("admin", "root")))
+    if _PREDICATE.fullmatch(word):
         return False
-    commonest = 5.0 if stated else 4.3 if assigned else 0.0
-    return frequency(word) <= commonest and (stated or assigned or len(word) >= 8)
+    if is_stated:
+        return frequency(word) <= 5
+    if state.assigned:
+        return closes_clause and frequency(word) <= 4.3
+    return closes_clause and state.read < 4 and word.isalpha() and len(word) >= 9 and not frequency(word)

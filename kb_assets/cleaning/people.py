@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from kb_assets.cleaning.folding import fold
-from kb_assets.cleaning.lexicon import frequency, kind_of
+from kb_assets.cleaning.lexicon import LISTED, frequency, kind_of
 from kb_assets.cleaning.name_words import NEVER_NAMES, PARTICLES, SHARED_ACCOUNTS
 from kb_assets.cleaning.spans import Page, Span
 
-WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"[^\W\d_]+")
 _LOGIN = re.compile(r"\w[\w.-]*\w")
 _MARKERS = {"client": "CLIENTE", "agent": "ATENDENTE"}
 
@@ -34,9 +34,12 @@ class Directory:
             if person.role != "system":
                 self._add_name(person)
                 self._add_logins(person)
+        # The words of the logins, as `Page.letters` shows it: most texts hold none of them.
+        logins = Page("\n".join(self._logins)).letters
+        self._login_words = {word for word in logins.split() if len(word) > 2}
 
     def _add_name(self, person: Person) -> None:
-        words = [word for word in WORD.findall(fold(person.name)) if len(word) > 1 and word not in PARTICLES]
+        words = [word for word in _WORD.findall(fold(person.name)) if len(word) > 1 and word not in PARTICLES]
         # "Suporte Técnico" is a desk, and "Ana Financeiro" is Ana.
         if not words or words[0] in NEVER_NAMES or "@" in person.name:
             return
@@ -63,11 +66,13 @@ class Directory:
         return self._markers.get(tuple(words)) or self._markers.get(tuple(words[:2]), "PESSOA")
 
     def find_logins(self, page: Page) -> Iterator[Span]:
-        if not self._logins or self._logins.isdisjoint(_LOGIN.findall(page.folded)):
+        if self._login_words.isdisjoint(page.letters.split()):
             return
         for match in _LOGIN.finditer(page.folded):
             login = match[0]
             # A login that is also a word or a name is left to the rules that read its context.
-            is_word = login.isalpha() and (len(login) < 4 or frequency(login) >= 2.5 or kind_of(login) & 7)
+            is_word = login.isalpha() and (
+                len(login) < 4 or frequency(login) >= 2.5 or kind_of(login) & LISTED
+            )
             if login in self._logins and not (is_word or login.isdecimal() or login in SHARED_ACCOUNTS):
                 yield Span(*match.span(), "LOGIN")

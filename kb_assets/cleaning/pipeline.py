@@ -16,12 +16,14 @@ from kb_assets.cleaning import noise
 from kb_assets.cleaning.addresses import DATES_AND_POSTCODES, find_addresses
 from kb_assets.cleaning.contacts import CONTACTS
 from kb_assets.cleaning.documents import DOCUMENTS
+from kb_assets.cleaning.logins import LOGINS, find_more_logins
 from kb_assets.cleaning.names import NameFinder, NameRules
 from kb_assets.cleaning.normalise import normalise
 from kb_assets.cleaning.operator_rules import OperatorRules
 from kb_assets.cleaning.people import Directory, Person
 from kb_assets.cleaning.secrets import find_secrets
 from kb_assets.cleaning.spans import Page, Scanner, Span, replace, settle
+from kb_assets.cleaning.tables import PERSONAL_COLUMNS, find_cells
 from kb_assets.cleaning.verdict import Action, Cleaned
 from kb_assets.errors import KbError
 
@@ -54,7 +56,7 @@ _REASONS = {
     "NASCIMENTO": "birth_date",
     "REMOVIDO": "operator_rule",
 }
-_PERSONAL_DATA = Scanner([*DOCUMENTS, *CONTACTS, *DATES_AND_POSTCODES])
+_PERSONAL_DATA = Scanner([*DOCUMENTS, *CONTACTS, *LOGINS, *DATES_AND_POSTCODES])
 _BEYOND_DOUBT = Scanner(
     [each for each in (*DOCUMENTS, *CONTACTS) if each.marker in ("CPF", "CNPJ", "PROCESSO", "EMAIL")]
 )
@@ -169,7 +171,13 @@ class Cleaner:
 
     def _read(self, draft: _Draft) -> None:
         page = Page(draft.text)
-        found = [*_PERSONAL_DATA.find(page), *find_addresses(page), *self._directory.find_logins(page)]
+        found = [
+            *_PERSONAL_DATA.find(page),
+            *find_addresses(page),
+            *self._directory.find_logins(page),
+            *find_more_logins(page),
+            *find_cells(page, PERSONAL_COLUMNS),
+        ]
         draft.cut([*self._rules.removed(page), *self._unless_kept(page, found)])
         if draft.changed:
             page = Page(draft.text)

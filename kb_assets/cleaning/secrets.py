@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from kb_assets.cleaning.context import ENDS, FAR, NEAR, STARTS, is_not_technical
 from kb_assets.cleaning.passwords import find_passwords, is_placeholder
 from kb_assets.cleaning.spans import Page, Recogniser, Scanner, Span
+from kb_assets.cleaning.tables import find_cells
 
 _BASE64 = "[A-Za-z0-9+/]"
 _LONG_BASE64 = re.compile(
@@ -16,10 +17,17 @@ _LONG_BASE64 = re.compile(
     (?: \n{_BASE64}{{60,}}+ )*+ (?: \n{_BASE64}*+ (?==) )? ={{0,2}}""",
     re.VERBOSE,
 )
-_ARMOURED_BODY = r"""[A-Z ]{0,20}-----
-    (?: (?:(?!-----).)*+ -----END[A-Z0-9 ]{1,40}----- | (?: \s*+ [A-Za-z0-9+/=]{16,}+ )*+ )"""
+_ARMOURED = re.compile(
+    r"""-----BEGIN(?![ ]PGP[ ]SIGNED) (?P<kind>[A-Z0-9 ]{1,40}) -----
+    (?: (?:(?!-----).)*+ -----END[A-Z0-9 ]{1,40}----- | (?: \s*+ [A-Za-z0-9+/=]{16,}+ )*+ )""",
+    re.VERBOSE | re.DOTALL,
+)
 _ARGUMENT = r"""["']? (?P<value> [^\s"'<>\[-] [^\s"'<>]{0,200}+ )"""
 _KEY = r"(?P<value> [a-z0-9_+/$] [\w.+/=~:$|-]{6,4000} [\w=+/] )"
+_REMOTE_TOOLS = (
+    "anydesk any_desk anidesk anydesck any teamviewer team_viewer teamview teamviwer rustdesk ultraviewer "
+    "ammyy supremo splashtop acesso_remoto conexao_remota id_de_acesso"
+)
 _REMOTE_ID = r"(?: \d[ .-]? )? \d{3} [ .-]? \d{3} [ .-]? \d{3}"
 
 
@@ -30,7 +38,12 @@ def _is_literal(page: Page, start: int, end: int) -> bool:
 def _is_key(page: Page, start: int, end: int) -> bool:
     """Random-looking: letters and digits take turns, as they do not in a name, version or path."""
     value = page.text[start:end]
-    if "://" in value or value.startswith("/") or re.search(r"\.[a-z]{2,4}(?:/|$)", value):
+    if (
+        "://" in value
+        or value.startswith("/")
+        or re.search("[a-z]{3}/[a-zA-Z]{4}[a-z]*/", value)
+        or re.search(r"\.[a-z]{2,4}(?:/|$)", value)
+    ):
         return False
     turns = len(re.findall(r"\d[a-zA-Z]|[a-zA-Z]\d", value))
     return (turns >= 2 or bool(re.search(r"[a-z][_-]?\d{4}", value))) and is_not_technical(page, start, end)
@@ -49,18 +62,6 @@ def _is_long_key(page: Page, start: int, end: int) -> bool:
 
 _SCANNER = Scanner(
     [
-        Recogniser(
-            "SEGREDO",
-            rf"(?s) -----BEGIN[A-Z0-9 ]{{1,20}}PRIVATE[ ]KEY{_ARMOURED_BODY}",
-            needs=("-----begin",),
-            cased=True,
-        ),
-        Recogniser(
-            "CIFRADO",
-            rf"(?s) -----BEGIN(?![ ]PGP[ ]SIGNED)[A-Z0-9 ]{{1,20}}{_ARMOURED_BODY}",
-            needs=("-----begin",),
-            cased=True,
-        ),
         Recogniser("CIFRADO", r"data:[a-z]{1,20}/[a-z0-9.+-]{1,80};base64,[a-z0-9+/=]++", needs=(";base",)),
         # OpenSSL's salted output and the usual password hashes.
         Recogniser(
@@ -81,12 +82,12 @@ _SCANNER = Scanner(
                 eyJ[\w-]{8,}+ (?:\.[\w-]++){1,4}
               | (?:AKIA|ASIA)[A-Z0-9]{12,}+
               | AIza[\w-]{20,}+
-              | (?:gh[pousr]_|github_pat_|glpat-|xox[abprs]-|whsec_|APP_USR-|\$aact_|ya29\.)[\w.=-]{10,}+
-              | [sprk]k[_-](?=[\w-]{0,40}\d)[\w-]{14,}+
+              | (?:gh[pos]_|github_pat_|glpat-|xox[abprs]-|whsec_|APP_USR-|\$aact_|ya29\.)[\w.=-]{10,}+
+              | (?:sk[_-]|rk_)(?=[\w-]{0,40}\d)[\w-]{14,}+
               | SG\.[\w-]{16,}+\.[\w-]{16,}+ )""",
             needs=(
-                *("eyj", "akia", "asia", "aiza", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "_pat_", "glpat"),
-                *("xox", "whsec", "app_usr", "$aact", "ya99.", "k_", "k-", "sg."),
+                *("eyj", "akia", "asia", "aiza", "ghp_", "gho_", "ghs_", "_pat_", "glpat"),
+                *("xox", "whsec", "app_usr", "$aact", "ya99.", "sk_", "rk_", "sk-", "sg."),
             ),
             cased=True,
         ),
@@ -99,7 +100,7 @@ _SCANNER = Scanner(
             "SEGREDO",
             r"""[?&;] (?:[a-z_-]{0,20}(?:token|secret|signature|sessionid|sessid)|(?:api_?)?key|sig|auth|code)
             = (?P<value> [^\s&"'<>\[]{12,}+ )""",
-            needs=("=",),
+            needs=("token=", "secret=", "signature=", "id=", "key=", "sig=", "auth=", "code="),
         ),
         Recogniser(
             "SEGREDO",
@@ -147,8 +148,7 @@ _SCANNER = Scanner(
         Recogniser(
             "SEGREDO",
             rf"[^\d\[]{{0,70}}? {STARTS} (?P<value> {_REMOTE_ID} | [\w.-]{{2,30}}@ad ) {ENDS}",
-            labels="anydesk any_desk anidesk anydesck any teamviewer team_viewer teamview teamviwer "
-            "rustdesk ultraviewer ammyy supremo splashtop acesso_remoto conexao_remota id_de_acesso",
+            labels=_REMOTE_TOOLS,
             accepts=lambda page, start, end: (
                 is_not_technical(page, start, end) or bool(re.search(r"\b(?:id|cod)", page.before(start, 14)))
             ),
@@ -190,6 +190,14 @@ _SCANNER = Scanner(
             ),
         ),
         Recogniser("SEGREDO", rf"[ ][\w.]{{1,40}}[ ](?!/) {_ARGUMENT}", labels="net_user"),
+        Recogniser("SEGREDO", rf"[^\n]{{0,200}}? /user:\S{{1,80}}+ [ ](?!/) {_ARGUMENT}", labels="net_use"),
+        # A remote-access id is followed by its password, often with no word between them.
+        Recogniser(
+            "SEGREDO",
+            r"""[^\d\[]{0,70}? \[SEGREDO\] [\s/,|-]{1,6} (?:e[ ])?
+            (?P<value> (?=[a-z]{0,9}\d) (?!\d\d?h) [a-z\d]{4,10} ) (?![\w/:])""",
+            labels=_REMOTE_TOOLS,
+        ),
     ]
 )
 
@@ -197,6 +205,9 @@ _SCANNER = Scanner(
 def find_secrets(page: Page) -> Iterator[Span]:
     yield from _SCANNER.find(page)
     yield from find_passwords(page)
+    yield from find_cells(page, {"senha": "SEGREDO", "password": "SEGREDO", "token": "SEGREDO"})
+    for block in _ARMOURED.finditer(page.text):
+        yield Span(*block.span(), "SEGREDO" if "PRIVATE" in block["kind"] else "CIFRADO")
     if len(page.text) >= 100 and max(map(len, page.text.split()), default=0) >= 60:
         for run in _LONG_BASE64.finditer(page.text):
             if _is_encoded(run[0][:400]):

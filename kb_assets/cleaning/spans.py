@@ -14,8 +14,10 @@ from kb_assets.cleaning.verdict import MARKER
 
 T = TypeVar("T")
 
-_ONLY_LETTERS = bytes(code if chr(code) in string.ascii_letters else ord(" ") for code in range(256))
+_OTHERS = bytes(code for code in range(256) if chr(code) not in string.ascii_letters + string.digits)
+_WORDS_ONLY = bytes.maketrans(b"012345678" + _OTHERS, b"9" * 9 + b" " * len(_OTHERS))
 _DIGITS_AS_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+_LONG_NUMBER = re.compile(r"9(?:[ ./()-]{0,3}9){6,}+")
 
 
 class Span(NamedTuple):
@@ -43,11 +45,14 @@ class Page:
             folded = "".join(pieces)
         self.folded = folded
         plain = folded.encode("ascii", "replace")
-        self.letters = plain.translate(_ONLY_LETTERS).decode()
+        self.letters = plain.translate(_WORDS_ONLY).decode()
         self.shape = plain.translate(_DIGITS_AS_NINES).decode()
 
     def before(self, offset: int, length: int = 40) -> str:
         return self.folded[max(0, offset - length) : offset]
+
+    def word_start(self, end: int) -> int:
+        return end - len(self.letters[max(0, end - 30) : end].rpartition(" ")[2])
 
 
 class Labels(Generic[T]):
@@ -59,6 +64,9 @@ class Labels(Generic[T]):
             for label in labels.split():
                 key = f" {label.replace('_', ' ')} ".replace(" *", "")
                 by_key.setdefault(key, []).append(meaning)
+                # "cpf123" is a label and a number, but "cc123" is more often hexadecimal.
+                if len(label.replace("_", "")) > 2 or label == "rg":
+                    by_key.setdefault(f"{key[:-1]}9", []).append(meaning)
         self._automaton = ahocorasick.Automaton()
         for key, meanings in by_key.items():
             self._automaton.add_word(key, meanings)
@@ -75,7 +83,8 @@ class Recogniser:
     """A marker, a verbose pattern and a validator. The group `value`, if there is one, is what goes.
 
     With `labels`, the pattern is tried only where a label ends, and must be bounded in length.
-    With `needs`, it is searched only in a text that holds one of those strings (9 is any digit).
+    Otherwise it is searched in the lines that hold one of `needs` (where 9 is any digit), or, if it
+    is `numeric`, only around numbers of seven digits or more.
     """
 
     marker: str
@@ -84,6 +93,7 @@ class Recogniser:
     needs: tuple[str, ...] = ()
     accepts: Callable[[Page, int, int], bool] | None = None
     cased: bool = False  # Read the text as written, not folded.
+    numeric: bool = False
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
@@ -101,19 +111,38 @@ class Scanner:
 
     def __init__(self, recognisers: Sequence[Recogniser]) -> None:
         self._labels = Labels((each.labels, each) for each in recognisers)
-        self._unlabelled = [each for each in recognisers if not each.labels]
+        self._numeric = [each for each in recognisers if each.numeric]
+        self._by_need: dict[str, list[Recogniser]] = {}
+        for each in recognisers:
+            for need in () if each.numeric else each.needs:
+                self._by_need.setdefault(need, []).append(each)
 
     def find(self, page: Page) -> Iterator[Span]:
         for offset, recogniser in self._labels.ends(page):
             match = recogniser.regex.match(page.text if recogniser.cased else page.folded, offset)
             if match and (span := recogniser.span(page, match)):
                 yield span
-        has = page.shape.__contains__
-        for recogniser in self._unlabelled:
-            if any(map(has, recogniser.needs)):
-                for match in recogniser.regex.finditer(page.text if recogniser.cased else page.folded):
-                    if span := recogniser.span(page, match):
-                        yield span
+        for recogniser, start, end in self._places(page.shape):
+            for match in recogniser.regex.finditer(
+                page.text if recogniser.cased else page.folded, start, end
+            ):
+                # What is left of the next number at the edge of a window is no match.
+                is_cut = recogniser.numeric and end < len(page.text) and match.end() > end - 6
+                if not is_cut and (span := recogniser.span(page, match)):
+                    yield span
+
+    def _places(self, shape: str) -> Iterator[tuple[Recogniser, int, int]]:
+        for need in filter(shape.__contains__, self._by_need):
+            end = 0
+            while (hit := shape.find(need, end)) >= 0:
+                start = shape.rfind("\n", 0, hit) + 1
+                end = shape.find("\n", hit) + 1 or len(shape)
+                for recogniser in self._by_need[need]:
+                    yield recogniser, start, end
+        for number in _LONG_NUMBER.finditer(shape) if self._numeric else ():
+            for recogniser in self._numeric:
+                if any(map(number[0].__contains__, recogniser.needs)):
+                    yield recogniser, max(0, number.start() - 4), number.end() + 12
 
 
 def settle(spans: Iterable[Span]) -> list[Span]:
@@ -148,3 +177,7 @@ def any_of(words: str) -> str:
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
+
+
+def pair_set(pairs: str) -> frozenset[tuple[str, ...]]:
+    return frozenset(tuple(pair.split("_")) for pair in pairs.split())

@@ -1,0 +1,158 @@
+"""A text as a row of words, and how far a name that starts at one of them reaches."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from itertools import accumulate
+
+from kb_assets.cleaning import name_words as words
+from kb_assets.cleaning.lexicon import GIVEN, LISTED, MAYBE_GIVEN, MAYBE_SURNAME, NEVER, RARE, SURE, frequency
+from kb_assets.cleaning.people import Directory
+from kb_assets.cleaning.spans import Page, Span
+
+# The indexes of a name's words, without its particles and initials.
+Run = list[int]
+
+_LONGEST_RUN = 14
+_SPLIT = re.compile("([a-zA-Zß-öø-ɏ]+)")
+_INFLECTED = re.compile(
+    r".{3,}(?:ou|ndo|[ai]d[ao]s?|[aei]r|[aei]ram|ei|cao|coes|mente|vel|dade|mento|ing|ed)"
+)
+_CODE_BEFORE = re.compile(r"(?:\w[._\\$]|[_\\$#%&<]|</|::|\d|[/.:]\S*/)\Z")
+_CODE_AFTER = re.compile(r"[_=\\\d]|\((?![\dA-Z\[]|cpf)|\.[a-z]|::|-\d")
+
+
+class Row:
+    """The folded words of one text, each with its kind and the gap that comes before it."""
+
+    def __init__(self, page: Page, kind: Callable[[str], int], directory: Directory) -> None:
+        self.page, self.directory = page, directory
+        self._pieces = _SPLIT.split(page.folded)
+        self.words, self.gaps = self._pieces[1::2], self._pieces[::2]
+        self.kinds = list(map(kind, self.words))
+
+    @cached_property
+    def starts(self) -> list[int]:
+        return list(accumulate(map(len, self._pieces)))[::2]
+
+    def word(self, index: int) -> str:
+        return self.words[index] if 0 <= index < len(self.words) else ""
+
+    def end(self, index: int) -> int:
+        return self.starts[index] + len(self.words[index])
+
+    def written(self, index: int) -> str:
+        start = self.starts[index]
+        return self.page.text[start : start + len(self.words[index])]
+
+    def span(self, run: Run) -> Span:
+        marker = self.directory.marker([self.words[index] for index in run])
+        return Span(self.starts[run[0]], self.end(run[-1]), marker)
+
+    def is_capitalised(self, index: int) -> bool:
+        written = self.written(index)
+        return written.istitle() or (written[:2] == "Mc" and written[2:].istitle())
+
+    def is_odd(self, index: int, commonest: float = 3.0) -> bool:
+        """Rare, and not just an unusual form of a verb or a noun."""
+        word = self.words[index]
+        return len(word) > 3 and frequency(word) < commonest and not _INFLECTED.fullmatch(word)
+
+    def is_in_directory(self, run: Run) -> bool:
+        return any(self.directory.knows(self.words[run[0]], self.words[index]) for index in run[1:])
+
+    def run_from(self, first: int) -> Run:
+        """The longest name that may start at this word."""
+        run, particle = [first], ""
+        for index in range(first + 1, min(first + _LONGEST_RUN, len(self.words))):
+            word = self.words[index]
+            if self.gaps[index] != " " and not self._is_joined(first, index):
+                break
+            if word in words.PARTICLES:
+                particle = word
+            elif len(word) == 1 and (self.gaps[index + 1][:1] in (".", "'", "’") or word not in "aeo"):
+                continue
+            elif self._continues(first, index, particle):
+                run.append(index)
+                particle = ""
+            else:
+                break
+        return run
+
+    def _is_joined(self, first: int, index: int) -> bool:
+        """After an initial, or as in `Ana-Lúcia` and `ferias_ana_prado.pdf`."""
+        gap = self.gaps[index]
+        if len(self.words[index - 1]) == 1:
+            return gap in (". ", ".", " . ", "'", "’", "_")
+        is_listed = self.kinds[first] & GIVEN and (
+            self.kinds[index] & LISTED or self.words[index] in words.PARTICLES
+        )
+        is_same_case = self.written(index).islower() == self.written(first).islower()
+        return gap in ("_", ".", "-") and bool(is_listed) and is_same_case
+
+    def _continues(self, first: int, index: int, particle: str) -> bool:
+        kind, word, after = self.kinds[index], self.words[index], self.gaps[index + 1]
+        if self.directory.knows(self.words[first], word):
+            return True
+        if kind & NEVER or after[:1] in ("@", "="):
+            return False
+        if self.is_capitalised(first) and self.written(index).islower():
+            return bool(kind & SURE) or (word in words.AMBIGUOUS_SURNAMES and after[:1] != " ")
+        if kind & (SURE | MAYBE_SURNAME) or word in words.AMBIGUOUS_GIVEN:
+            return True
+        if particle in ("da", "do", "das", "dos"):
+            return False  # "Ana da Transvale" works there.
+        if self.is_capitalised(first) and self.is_capitalised(index):
+            is_next_field = after.lstrip(" ")[:1] == ":"
+            return frequency(word) < (3.0 if particle else 3.6 if is_next_field else 4.6)
+        if self.written(first).isupper() and self.written(index).isupper():
+            return bool(kind & MAYBE_GIVEN) or self.is_odd(index, 3.0 if particle else 3.7)
+        return (
+            not particle
+            and self.written(index).islower()
+            and (self.is_odd(index) or bool(kind & MAYBE_GIVEN))
+        )
+
+    def widened(self, run: Run) -> Run:
+        """With what a name may have before its first listed word: "Li Wen Chang", "PRADO, Ana"."""
+        first = run[0]
+        while first > 0 and run[0] - first < 3 and not self.written(first).islower():
+            gap, before = self.gaps[first], first - 1
+            kind, is_short = self.kinds[before], len(self.words[before]) <= 3
+            is_inverted = (
+                gap.strip(" ") == "," and self.written(before).isupper() and self.is_capitalised(first)
+            )
+            is_part = gap == " " and not self.kinds[run[0]] & GIVEN and self.is_capitalised(before)
+            is_unknown = self.is_odd(before) or (is_short and frequency(self.words[before]) < 4.9)
+            if kind & NEVER or not (
+                (is_inverted and kind & LISTED) or (is_part and (kind & LISTED or is_unknown))
+            ):
+                break
+            first = before
+        return [*range(first, run[0]), *run]
+
+    def is_namesake(self, run: Run) -> bool:
+        """A place, an institution, a company or a law that bears a person's name."""
+        first = run[0]
+        if self.is_in_directory(run):
+            return False
+        name = tuple(self.words[index] for index in run)
+        if {name[:2], name[-2:], (self.word(first - 1), name[0])} & words.NAMED_PLACES and len(name) < 4:
+            return True
+        before = first - 2 if self.word(first - 1) in ("de", "municipal", "estadual") else first - 1
+        if self.word(before) in words.NAMESAKES and {self.gaps[first], self.gaps[before + 1]} <= {" ", ". "}:
+            # "São" is also "they are", and a full stop may end a sentence as well as "Sta.".
+            is_verb = (
+                self.word(before) == "sao" and self.written(before).islower() != self.written(first).islower()
+            )
+            return not is_verb and (self.gaps[first] == " " or len(self.words[before]) == 3)
+        return self.word(run[-1] + 1) in words.COMPANY_FORMS
+
+    def is_code(self, run: Run) -> bool:
+        """Part of a path, a call, a tag or an identifier."""
+        start, text = self.starts[run[0]], self.page.text
+        if self.gaps[run[0]][-1:] != " " and _CODE_BEFORE.search(text, max(0, start - 30), start):
+            return self.word(run[0] - 1) not in words.TITLES and self.word(run[0] - 1) not in words.SIGN_OFFS
+        written = self.written(run[0])
+        is_camel_case = not (written.islower() or written.isupper() or self.is_capitalised(run[0]))
+        return is_camel_case or bool(_CODE_AFTER.match(text, self.end(run[-1])))
