@@ -1,4 +1,4 @@
-"""Detectors for ways to reach or locate a person: e-mail, street address, number plate."""
+"""Detectors for ways to reach, locate or pay a person: e-mail, street address, number plate, Pix key."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,8 @@ _ADDRESS = re.compile(
     ,?\ (?:[nN][º°o.]{{0,2}}\ ?)?\d{{1,5}}\b""",
     re.VERBOSE,
 )
-_PLATE = re.compile(r"\bplacas?\W{1,3}(?:e )?(?P<plate>[a-z]{3}[ -]?\d[a-j\d]\d\d)\b")
+_PLATE = re.compile(r"\b[a-z]{3}(?:[ -]?\d[a-j]|-?\d\d)\d\d\b")
+_PIX_KEY = re.compile(r"\bpix\b[^\n\d\0]{0,25}?\b(?P<key>[0-9a-f]{8}(?:-?[0-9a-f]{4}){3}-?[0-9a-f]{12})\b")
 # Graphics and network cards are "placas" too.
 _HARDWARE = ("gtx", "rtx", "rtl", "bcm", "alc")
 
@@ -34,10 +35,13 @@ def find_contacts(passage: Passage) -> Iterator[Hit]:
         yield from _emails(folded)
     if not vocabulary.STREET_WORDS.isdisjoint(passage.words):
         yield from (Hit("address", *match.span()) for match in _ADDRESS.finditer(passage.text))
-    if "placa" in folded:
+    if not vocabulary.VEHICLE_WORDS.isdisjoint(passage.words):
         for match in _PLATE.finditer(folded):
-            if not match["plate"].startswith(_HARDWARE):
-                yield Hit("plate", *match.span("plate"))
+            labelled = not vocabulary.VEHICLE_WORDS.isdisjoint(passage.labels_before(match.start()))
+            if labelled and not match[0].startswith(_HARDWARE):
+                yield Hit("plate", *match.span())
+    if "pix" in passage.words:
+        yield from (Hit("pix_key", *match.span("key")) for match in _PIX_KEY.finditer(folded))
 
 
 def _emails(folded: str) -> Iterator[Hit]:

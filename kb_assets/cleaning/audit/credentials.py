@@ -15,16 +15,20 @@ ANNOUNCEMENT = re.compile(
     re.VERBOSE,
 )
 _REACH_CHARACTERS, _REACH_TOKENS = 160, 6
-_SENTENCE_END = re.compile(rf"{MASKED}|[.?;]\s|\n\s*\n|[^:\s] *\n")
-_TOKEN = re.compile(r"""[^\s"'`<>(){}\[\],;:=]+""")
+_SENTENCE_END = re.compile(rf"{MASKED}|[.?;]\s|[{{}}]|\n\s*\n|[^:\s] *\n")
+_TOKEN = re.compile(r"""[^\s"'`«»“”<>(){}\[\],;:=]+""")
 _ASSIGNED = re.compile(r"""(?: ?:[ \n]?|=)(?P<value>[^\W_]{4,40})(?=\ *(?:\n|$)|;\w)""")
 _DIGITS_GIVEN = re.compile(r"""(?:\ ?[:=]\ ?|\ (?:e|eh|is)\ |\ )["']?(?P<value>\d{4,12})(?![\w/-]|[.,:]\d)""")
-# Letters and digits mix in these too: versions, paths, files, error codes, sizes, algorithms, products.
+# Letters and digits mix in these too.
 _TECHNICAL = re.compile(
-    r"""  .*[/\\|].* | .*\.\w+\.\w.* | .*\.[a-z]{2,5} | [\w.-]*\d\.[\dx][\w.-]* | [A-Z]{1,10}-\d+ | 0x\w+
-        | \d+(?:[a-zA-Zº°ª]{1,5}|-[a-z]+|h\d+(?:min)?) | [A-Z0-9]+(?:_[A-Z0-9]+)+ | \#\d+
-        | (?i:(?:sha|md|aes|rsa|hs|rs|tls|ssl|utf|base|pkcs|oauth|pop|win|windows|office|ios|iphone|android
-               |x|ipv|log|i|wpa|fido|http|html|key)[-\#]?\d{1,4}[a-z]?)""",
+    r"""  .*[/\\|].* | .*\.\w+\.\w.* | .*\.(?:[a-z]{2,5}|p12)    # a path, a dotted name, a file
+        | [\w.-]*\d\.[\dx][\w.-]*                                # a version
+        | [A-Z]{1,10}-\d+ | 0x\w+ | \#\d+                        # an error code, a ticket
+        | \+?\d+(?:[a-zA-Zº°ª]{1,5}|-[a-z]+|h\d+(?:min)?)        # a quantity, a time
+        | [A-Z0-9]+(?:_[A-Z0-9]+)+ | __\w+                       # a name in code
+        | (?i:(?:sha|md|aes|rsa|tls|ssl|utf|base|pkcs|oauth|win|windows|office|ios|iphone|android|x|ipv)
+              [-\#]?\d{1,4}[a-z]?)                               # an algorithm, a product
+    """,
     re.VERBOSE,
 )
 _LONG_TOKEN = re.compile(r"[A-Za-z0-9_+/=.-]{20,}+")
@@ -35,7 +39,10 @@ _KEY_PREFIX = re.compile(
 )
 _PRIVATE_KEY = re.compile(r"PRIVATE KEY-----\s{0,9}(?P<value>[A-Za-z0-9+/]{20,})")
 _URL_PASSWORD = re.compile(rf"://[^\s/:@]{{1,64}}:(?P<value>[^\s/@{MASKED}]{{3,64}})@")
-_PLACEHOLDER = re.compile(r"[$%<{\[].*|[*xX.]+")
+_PLACEHOLDER = re.compile(r"""[$%<{\["'].*|[*xX.]+""")
+# Random by design and no secret: a part of a URL, a multipart boundary, a mangled C++ name, a digest.
+_URL_PUNCTUATION = tuple("?&%#\\:,~$")
+_HARMLESS_STARTS = ("--", "_Z", "sha1-", "sha256-", "sha512-")
 _RANDOM_LENGTHS = range(24, 129)
 # Random base 62 changes between digits, capitals and small letters at 6 steps in 10; camelCase at about 3.
 _RANDOM_CHANGE_RATE = 0.5
@@ -55,14 +62,16 @@ def find_credentials(passage: Passage) -> Iterator[Hit]:
                 yield Hit("url_password", *match.span("value"))
     if "PRIVATE KEY" in text:
         yield from (Hit("private_key", *match.span("value")) for match in _PRIVATE_KEY.finditer(text))
-    for token in (match for match in _LONG_TOKEN.finditer(text)):
+    yield from _keys(text)
+
+
+def _keys(text: str) -> Iterator[Hit]:
+    for token in _LONG_TOKEN.finditer(text):
         value = token[0].rstrip(".=").rpartition("=")[2]
         start = token.start() + token[0].rindex(value)
         if _KEY_PREFIX.match(value):
             yield Hit("known_key", start, start + len(value))
-        elif _looks_random(value) and text[max(0, token.start() - 1) : token.start()] not in tuple(
-            "?&%#\\:,~$"
-        ):
+        elif _looks_random(value) and not text.endswith(_URL_PUNCTUATION, 0, token.start()):
             yield Hit("random_token", start, start + len(value))
 
 
@@ -93,7 +102,12 @@ def _looks_like_password(token: str) -> bool:
 
 def _looks_random(token: str) -> bool:
     """Hashes and UUIDs have one case only, and paths have slashes or dots, so neither passes."""
-    if len(token) not in _RANDOM_LENGTHS or "/" in token or "." in token:
+    if (
+        len(token) not in _RANDOM_LENGTHS
+        or "/" in token
+        or "." in token
+        or token.startswith(_HARMLESS_STARTS)
+    ):
         return False
     kinds = [(letter.isdigit(), letter.isupper()) for letter in token if letter.isalnum()]
     if len(set(kinds)) < 3 or kinds.count((True, False)) < 2 or re.search("[a-z]{6}|[A-Fa-f0-9]{16}", token):

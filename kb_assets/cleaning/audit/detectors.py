@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from kb_assets.cleaning.audit.contacts import find_contacts
 from kb_assets.cleaning.audit.credentials import find_credentials
-from kb_assets.cleaning.audit.names import Directory, Listed, find_names
+from kb_assets.cleaning.audit.directory import Directory, Listed
+from kb_assets.cleaning.audit.machines import find_machines
+from kb_assets.cleaning.audit.names import find_names
 from kb_assets.cleaning.audit.numbers import find_numbers
 from kb_assets.cleaning.audit.passage import Passage
 from kb_assets.settings import Language
@@ -38,9 +40,10 @@ class Auditor:
         hits = [
             *find_credentials(passage),
             *find_contacts(passage),
+            *find_machines(passage),
             *find_numbers(passage, brazilian=self._brazilian),
             *self._directory.find(passage),
-            *find_names(passage),
+            *find_names(passage, brazilian=self._brazilian),
         ]
         findings: list[Finding] = []
         for detector, start, end in sorted(hits, key=lambda hit: (hit.start, -hit.end)):

@@ -1,116 +1,97 @@
-"""Detectors for people's names, which compare words and use no model."""
+"""Detectors for people outside the directory. They start from a given name, and use no model."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
-from typing import Protocol
 
 from kb_assets.cleaning.audit import vocabulary
-from kb_assets.cleaning.audit.passage import WORD, Hit, Passage
+from kb_assets.cleaning.audit.passage import Hit, Passage
 from kb_assets.cleaning.folding import fold
 
 # Rarer entries of the census list are mostly misspellings and ordinary words.
 _FEWEST_BEARERS = 1000
-_PARTICLE = "|".join(sorted(vocabulary.NAME_PARTICLES))
-_LEADS = vocabulary.TITLES | vocabulary.NAME_ANNOUNCERS
-_ANNOUNCED = re.compile(
-    rf"""\b(?P<lead>{"|".join(sorted(_LEADS))})[.,:]?(?:\ (?:e|eh|is|com|o|a)){{0,2}}\s
-    (?=(?P<given>[a-z]{{3,20}})\b(?:\ (?:(?:{_PARTICLE})\ )?(?P<surname>[a-z]{{3,20}})\b)?)""",
-    re.VERBOSE,
-)
-# Looks ahead, so that every word is tried as the first of a pair.
-_PAIR = re.compile(rf"(?<![a-z])([a-z]++)(?=[ ._-]{{1,2}}(?:(?:{_PARTICLE}) )?([a-z]++))")
-_LOGIN = re.compile(r"[a-z0-9]++(?:[._][a-z0-9]++)*+")
-
-
-class Listed(Protocol):
-    """An entry of the people directory."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def email(self) -> str | None: ...
-    @property
-    def login(self) -> str | None: ...
+_FEWEST_BEARERS_WITHOUT_SURNAME = 20_000
+# "Maria" is written about 0.01 times in a billion words for each bearer; "Filha" and "Não", over 50 times.
+_MOST_FREQUENCY_A_BEARER = 1e-9
+_PARTICLE = rf"(?i:{'|'.join(sorted(vocabulary.NAME_PARTICLES))})"
+_CAPITALISED = r"[A-ZÀ-Ý](?:[a-zà-ÿ]{2,30}+|[A-ZÀ-Ý]{2,30}+)\b"
+_CANDIDATE = re.compile(rf"\b{_CAPITALISED}")
+_SURNAMES = re.compile(rf"(?: (?:{_PARTICLE} )?(?!{_PARTICLE}\b){_CAPITALISED}){{1,4}}")
+_LEAD_REACH = 48
+_LEAD = re.compile(r"\b(?P<word>[a-z]++)[.,:!]?(?: (?:e|eh|is|com|o|a)){0,2}\s\Z")
+# "Prefeitura de ...", "Padaria ...": the name goes on from a capitalised word inside a sentence.
+_INSIDE_A_LONGER_NAME = re.compile(rf"[a-zà-ÿ] [A-ZÀ-Ý][a-zà-ÿ]++ (?:{_PARTICLE} )?\Z|\b[Ee]m \Z")
+# Looks ahead, so that every word of a folded text is tried as the first of a pair.
+WORD_PAIR = re.compile(rf"(?<![a-z])([a-z]++)(?=[ ._-]{{1,2}}(?:{_PARTICLE} )?([a-z]++))")
 
 
 @cache
-def _given_names() -> frozenset[str]:
+def given_names(fewest_bearers: int = _FEWEST_BEARERS) -> frozenset[str]:
+    """The census's names, without those that Portuguese writes far more than their bearers explain."""
+    from wordfreq import get_frequency_dict  # Slow to import, and only a scan needs it.
+
+    written = defaultdict[str, float](float)
+    for word, frequency in get_frequency_dict("pt", "small").items():
+        written[fold(word)] += frequency
     table = files("kb_assets.cleaning").joinpath("data/given-names.csv").read_text(encoding="utf-8")
     rows = (line.split(",") for line in table.lower().splitlines()[1:])
-    return frozenset(name for name, bearers in rows if int(bearers) >= _FEWEST_BEARERS) - vocabulary.FILLERS
+    return frozenset(
+        name
+        for name, bearers in rows
+        if int(bearers) >= fewest_bearers and written[name] <= int(bearers) * _MOST_FREQUENCY_A_BEARER
+    )
 
 
-class Directory:
-    """The people of a base, as the first name with each later one, since names are seldom written whole."""
-
-    def __init__(self, people: Iterable[Listed]) -> None:
-        self._later_names: dict[str, set[str]] = {}
-        self._emails: set[str] = set()
-        self._logins: set[str] = set()
-        for person in people:
-            words = [
-                word for word in WORD.findall(fold(person.name)) if word not in vocabulary.NAME_PARTICLES
-            ]
-            if not vocabulary.ACCOUNT_WORDS.isdisjoint(words):
-                continue
-            if len(words) > 1 and len(words[0]) > 2:
-                self._later_names.setdefault(words[0], set()).update(
-                    word for word in words[1:] if len(word) > 2
-                )
-            if person.email and "@" in person.email:
-                self._emails.add(fold(person.email))
-            login = fold(person.login or "")
-            # A login of letters alone may be an ordinary word, and one of digits any number.
-            if len(login) >= 6 and login[0].isalpha() and not login.isalpha():
-                self._logins.add(login)
-        self._handle_starts = {
-            word for handle in self._emails | self._logins for word in WORD.findall(handle)[:1]
-        }
-
-    def find(self, passage: Passage) -> Iterator[Hit]:
-        words = passage.words
-        if any(not self._later_names[first].isdisjoint(words) for first in self._later_names.keys() & words):
-            for pair in _PAIR.finditer(passage.folded):
-                if pair[2] in self._later_names.get(pair[1], ()) and not _is_namesake(passage, pair.start()):
-                    yield Hit("directory_name", pair.start(), pair.end(2))
-        if not self._handle_starts.isdisjoint(words):
-            for token in _LOGIN.finditer(passage.folded):
-                domain = passage.folded.startswith("@", token.end()) and _LOGIN.match(
-                    passage.folded, token.end() + 1
-                )
-                if domain and f"{token[0]}@{domain[0]}" in self._emails:
-                    yield Hit("directory_email", token.start(), domain.end())
-                elif token[0] in self._logins:
-                    yield Hit("directory_login", *token.span())
-
-
-def find_names(passage: Passage) -> Iterator[Hit]:
-    """People outside the directory: a given name that is announced, or has a frequent surname."""
-    given_names = _given_names()
-    if not _LEADS.isdisjoint(passage.words):
-        for match in _ANNOUNCED.finditer(passage.folded):
-            if match["given"] in given_names and (end := _end_of_announced(passage, match)):
-                yield Hit("announced_name", match.start("given"), end)
+def find_names(passage: Passage, *, brazilian: bool) -> Iterator[Hit]:
+    present = given_names() & passage.words
+    if not present:
+        return
+    for word in _CANDIDATE.finditer(passage.text):
+        if passage.folded[word.start() : word.end()] in present and (
+            hit := _name_at(passage, word, brazilian)
+        ):
+            yield hit
     if not vocabulary.SURNAMES.isdisjoint(passage.words):
-        for pair in _PAIR.finditer(passage.folded):
+        for pair in WORD_PAIR.finditer(passage.folded):
             if (
                 pair[2] in vocabulary.SURNAMES
-                and pair[1] in given_names
-                and not _is_namesake(passage, pair.start())
+                and pair[1] in present
+                and not is_namesake(passage, pair.start())
             ):
                 yield Hit("full_name", pair.start(), pair.end(2))
 
 
-def _end_of_announced(passage: Passage, match: re.Match[str]) -> int | None:
-    given = passage.text[slice(*match.span("given"))]
-    surname = passage.text[slice(*match.span("surname"))] if match["surname"] else ""
-    if given.istitle() and surname.istitle():
-        return match.end("surname")
-    titled = match["lead"] in vocabulary.TITLES and not _is_namesake(passage, match.start())
-    return match.end("given") if titled and given.istitle() else None
+def is_namesake(passage: Passage, start: int) -> bool:
+    """Whether the name at `start` is that of a town, a street, a law or a firm."""
+    labels = set(passage.labels_before(start)[:1])
+    if labels & (vocabulary.TITLES | vocabulary.NAME_ANNOUNCERS):
+        return False
+    inside = _INSIDE_A_LONGER_NAME.search(passage.text, max(0, start - _LEAD_REACH), start)
+    return bool(inside or labels & vocabulary.NAMESAKES)
 
 
-def _is_namesake(passage: Passage, start: int) -> bool:
-    return not vocabulary.NAMESAKES.isdisjoint(passage.labels_before(start)[:1])
+def _name_at(passage: Passage, given: re.Match[str], brazilian: bool) -> Hit | None:
+    """A capitalised given name is a person's when what leads to it, or what follows it, says so."""
+    start = given.start()
+    lead = _LEAD.search(passage.folded, max(0, start - _LEAD_REACH), start)
+    lead_word = lead["word"] if lead else ""
+    surnames = _SURNAMES.match(passage.text, given.end())
+    end = surnames.end() if surnames else given.end()
+    if lead and lead_word in vocabulary.TITLES:
+        return None if is_namesake(passage, lead.start()) else Hit("announced_name", start, end)
+    # The census list says little about English text, so a given name alone counts in Portuguese only.
+    in_prose = brazilian and given[0].istitle()
+    enough = surnames or (in_prose and fold(given[0]) in given_names(_FEWEST_BEARERS_WITHOUT_SURNAME))
+    if enough and (
+        lead_word in vocabulary.NAME_ANNOUNCERS or (in_prose and lead_word in vocabulary.GREETINGS)
+    ):
+        return Hit("announced_name", start, end)
+    if surnames and in_prose and not is_namesake(passage, start):
+        later = set(fold(surnames[0]).split()) - vocabulary.NAME_PARTICLES
+        if later.isdisjoint(vocabulary.ACCOUNT_WORDS) and (
+            len(later) > 1 or lead_word in vocabulary.ARTICLES
+        ):
+            return Hit("full_name", start, end)
+    return None

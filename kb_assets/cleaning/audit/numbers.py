@@ -11,12 +11,14 @@ from kb_assets.cleaning.audit.passage import Hit, Passage
 
 _RUN = re.compile(r"[0-9](?:[ .\-/()_–]{0,3}+[0-9]){4,}+")
 _GROUP = re.compile(r"[0-9]+")
-_DATE = r"(?:[0-3]?\d[/.-][01]?\d[/.-](?:19|20)?\d\d)"
+_DATE = r"(?:[0-3]?\d[/.-][01]?\d[/.-](?:19|20)?\d\d|(?:19|20)\d\d[/.-][01]\d[/.-][0-3]\d)"
 _WHOLE_DATE = re.compile(_DATE)
-_HOLDS_DATE = re.compile(rf"(?<![\d./-])(?:{_DATE}|(?:19|20)\d\d[/.-][01]\d[/.-][0-3]\d)(?![\d./-])")
+_HOLDS_DATE = re.compile(rf"(?<![\d./-]){_DATE}(?![\d./-])")
+_VERSION = re.compile(r"\d{1,2}\.\d{1,2}\.")
+_MINUTES = re.compile(r"\d:")
 _COMPACT_TIME = re.compile(r"20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d")
-_OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
-_IP = re.compile(rf"{_OCTET}(?:\.{_OCTET}){{3}}")
+_DOTTED_QUAD = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")  # a version, an amount or a network address
+_DOTTED_CPF = re.compile(r"(?:\d{3}\.){3}\d\d")
 _ACCOUNT = re.compile(r"\d{2,9}(?:\.\d{3})?-\d")
 _CEP = re.compile(r"\d\d\.?\d{3}-\d{3}")
 _CARD = re.compile(r"(?:4\d|5[1-5]|6[035])\d{14}|3[47]\d{13}")
@@ -24,7 +26,9 @@ _CNS = re.compile(r"[12]\d{10}00[01]\d|[789]\d{14}")
 _AREA_CODE = r"(?:[14689][1-9]|2[12478]|3[1-578]|5[1345]|7[134579])"
 # Phones are matched on the run's groups joined by single spaces.
 _PHONE = re.compile(rf"(?:55 ?)?0?{_AREA_CODE}(?: (?:9 ?\d|[2-9])\d{{3}} ?| ?9[6-9]\d{{3}} ?)\d{{4}}")
-_LOCAL_MOBILE = re.compile(r"9 ?[6-9]\d{3}-\d{4}")
+_LOCAL_MOBILE = re.compile(r"9 ?[6-9]\d{3}[ -]\d{4}")
+# Brazil's and North America's service numbers belong to organisations.
+_TOLL_FREE = re.compile(r"0[3589]00|400[34]|1?8(?:00|33|44|55|66|77|88)\d{7}")
 _ALPHANUMERIC_CNPJ = re.compile(r"(?<![\w.])(?a:\w\w\.?\w{3}\.?\w{3}/\w{4}-\d\d)(?!\w)")
 _CNPJ_ENDING = re.compile(r"/\w{4}-\d\d")
 # Inside a longer run, only a number in its customary groups counts: any other slice would pass by chance.
@@ -38,15 +42,18 @@ def find_numbers(passage: Passage, *, brazilian: bool) -> Iterator[Hit]:
     """Outside Brazilian text an unpunctuated number is an id or a time, and needs a label to count."""
     for run in _RUN.finditer(passage.folded):
         start, end = run.span()
+        if _DOTTED_QUAD.fullmatch(run[0]) and not _DOTTED_CPF.fullmatch(run[0]):
+            continue
         labels = passage.labels_before(start)
-        if detector := _by_label(run[0], labels):
-            yield Hit(detector, start, end)
-        elif len(run[0]) >= 8 and not _is_part_of_token(passage.folded, start, end):
-            by_chance = bool(labels) and labels[0] in vocabulary.TECHNICAL_LABELS
-            if detector := _by_form(run[0], bare_counts=brazilian and not by_chance, by_chance=by_chance):
-                yield Hit(detector, start, end)
-            elif " " in run[0] or "/" in run[0]:
-                yield from _within(run)
+        detector = _by_label(run[0], labels) if labels else None
+        if not detector and len(run[0]) >= 8 and not _is_part_of_token(passage.folded, start, end):
+            by_chance = not vocabulary.TECHNICAL_LABELS.isdisjoint(labels[:1])
+            detector = _by_form(run[0], bare_counts=brazilian and not by_chance, by_chance=by_chance)
+        if detector:
+            # An area code's opening bracket belongs to the number.
+            yield Hit(detector, start - (")" in run[0] and passage.text.endswith("(", 0, start)), end)
+        elif "-" in run[0] and len(run[0]) >= 12:
+            yield from (hit for hit in _within(run) if _stands_apart(passage.folded, hit))
     if _CNPJ_ENDING.search(passage.text):
         for match in _ALPHANUMERIC_CNPJ.finditer(passage.text):
             if cnpj.is_valid(match[0]):
@@ -54,26 +61,21 @@ def find_numbers(passage: Passage, *, brazilian: bool) -> Iterator[Hit]:
 
 
 def _by_label(run: str, labels: list[str]) -> str | None:
-    if not labels:
-        return None
+    """A number that its label vouches for needs no check digits: people mistype them."""
     groups = _GROUP.findall(run)
-    label, digits = labels[0], sum(map(len, groups))
+    label, digits = labels[0], "".join(groups)
     if _WHOLE_DATE.fullmatch(run):
-        return None if vocabulary.BIRTH_LABELS.isdisjoint(labels[:1]) else "birth_date"
-    if _IP.fullmatch(run):
-        return (
-            "ip" if label in vocabulary.HOST_LABELS and not run.startswith(("127.", "0.", "255.")) else None
-        )
-    if digits > _LONGEST_IDENTIFIER or len(set("".join(groups))) == 1 or _HOLDS_DATE.search(run):
+        return "birth_date" if label in vocabulary.BIRTH_LABELS else None
+    if len(digits) > _LONGEST_IDENTIFIER or len(set(digits)) == 1 or _HOLDS_DATE.search(run):
         return None
-    if digits >= vocabulary.DOCUMENT_LABELS.get(label, _LONGEST_IDENTIFIER + 1):
-        return _checked("".join(groups), tuple(map(len, groups))) or "labelled_number"
+    if label in vocabulary.DOCUMENT_LABELS and len(digits) >= vocabulary.DOCUMENT_LABELS[label]:
+        return _checked(digits, tuple(map(len, groups))) or "labelled_number"
     if label in vocabulary.ACCOUNT_LABELS and _ACCOUNT.fullmatch(run):
         return "labelled_number"
-    if 9 <= digits <= 10 and not vocabulary.REMOTE_ACCESS_LABELS.isdisjoint(labels):
+    if 9 <= len(digits) <= 10 and not vocabulary.REMOTE_ACCESS_LABELS.isdisjoint(labels):
         return "remote_access_id"
-    if label in vocabulary.PHONE_LABELS and 8 <= digits <= 13 and not run.startswith(("0800", "0300", "400")):
-        return "phone"
+    if label in vocabulary.PHONE_LABELS and 8 <= len(digits) <= 13 and not _TOLL_FREE.match(digits):
+        return None if _VERSION.match(run) else "phone"
     return None
 
 
@@ -93,9 +95,6 @@ def _is_part_of_token(folded: str, start: int, end: int) -> bool:
 def _by_form(run: str, *, bare_counts: bool, by_chance: bool) -> str | None:
     groups = _GROUP.findall(run)
     digits, sizes = "".join(groups), tuple(map(len, groups))
-    if _IP.fullmatch(run):
-        # Most dotted quads on a desk are versions; no version starts like a home network.
-        return "ip" if run.startswith("192.168.") else None
     if len(set(digits)) <= 2 or _HOLDS_DATE.search(run):
         return None
     if len(groups) == 1 and (not bare_counts or _COMPACT_TIME.match(digits)):
@@ -142,3 +141,10 @@ def _within(run: re.Match[str]) -> Iterator[Hit]:
                 piece = run[0][start:end]
                 if "-" in piece and (detector := _by_form(piece, bare_counts=False, by_chance=False)):
                     yield Hit(detector, run.start() + start, run.start() + end)
+
+
+def _stands_apart(folded: str, hit: Hit) -> bool:
+    """False for a slice of a UUID or of a time with its zone, which can have a phone's groups."""
+    sides = folded[hit.start - 1 : hit.start] + folded[hit.end : hit.end + 1]
+    in_a_time = _MINUTES.fullmatch(folded, max(0, hit.start - 2), hit.start)
+    return not in_a_time and not any(side.isalnum() or side == "-" for side in sides)

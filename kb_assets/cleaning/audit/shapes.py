@@ -36,6 +36,8 @@ _EXAMPLES = {
     "remote_access_id": ("Meu anydesk é {value}", "731 508 264", "1 731 508 264"),
     "email": ("Escreva para {value}", "zuleica@vimeiro.example"),
     "address": ("Fica na {value}", "Rua das Gaivotas, 418"),
+    "pix_key": ("Minha chave pix é {value}", "3b7e1c52-9a04-4d68-b1f3-70c5e2a9d846"),
+    "login": ("O usuário {value} não entra.", "zuleica.vimeiro"),
     "plate": ("O veículo tem placa {value}", "QTV4C18", "QTV-4718"),
     "announced_secret": ("Segue {label}: {value}", "Jabuti7294"),
     "url_password": ("Use ftp://carga:{value}@arquivos/entrada", "Jabuti7294"),
@@ -46,12 +48,14 @@ _EXAMPLES = {
     "directory_email": ("Escreva para {value}", "zuleica@vimeiro"),
     "directory_login": ("Entrei como {value} ontem.", "zuleica.vimeiro"),
     "announced_name": ("Combinei com a Sra. {value} ontem.", "Zuleica Vimeiro"),
-    "full_name": ("Combinei com {value} ontem.", "Zuleica Peixoto"),
+    "full_name": ("Combinei com a {value} ontem.", "Zuleica Peixoto"),
 }  # fmt: skip
 _GIVEN_BY_LENGTH = {
     len(name): name
     for name in ("Ada", "Zita", "Nilda", "Odilia", "Zuleica", "Filomena", "Hortencia", "Clementina")
 }
+_LONG_SURNAME = "Vimeirandola" + "vimeirandola" * 3
+_PARTICLE_BY_MASK = {"aa": "de", "aaa": "dos", "AA": "DE", "AAA": "DOS"}
 _LABELS = {*vocabulary.DOCUMENT_LABELS, *vocabulary.ACCOUNT_LABELS}
 
 
@@ -90,8 +94,7 @@ def invented_example(text: str, finding: Finding) -> str:
         example = sentence.format(label=label, value=value)
         people = [_listed(finding.detector, value)]
         if any(
-            found.detector == finding.detector
-            and example[found.start : found.end] in (value, value.lstrip("("))
+            found.detector == finding.detector and example[found.start : found.end] == value
             for found in Auditor("portuguese", people).scan(example)
         ):
             return example
@@ -147,7 +150,8 @@ def _names(mask: str) -> Iterator[str]:
     if not later:
         yield given
         return
-    middle = [_in_case_of(word, {2: "De", 3: "Dos"}.get(len(word), "De")) for word in later[:-1]]
-    frequent = [name.title() for name in sorted(vocabulary.SURNAMES) if len(name) == len(later[-1])]
-    for surname in (("Vimeirandola" * 4)[: len(later[-1])], *frequent[:1]):
-        yield " ".join([given, *middle, _in_case_of(later[-1], surname)])
+    made_up = [_in_case_of(word, _PARTICLE_BY_MASK.get(word) or _LONG_SURNAME[: len(word)]) for word in later]
+    yield " ".join([given, *made_up])
+    for surname in sorted(vocabulary.SURNAMES):
+        if len(surname) == len(later[-1]):
+            yield " ".join([given, *made_up[:-1], _in_case_of(later[-1], surname.title())])

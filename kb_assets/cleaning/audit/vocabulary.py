@@ -15,12 +15,13 @@ FILLERS = _words("""
 DOCUMENT_LABELS = {
     "cpf": 9, "cnpj": 12, "rg": 7, "identidade": 7, "cnh": 9, "habilitacao": 9, "pis": 10, "pasep": 10,
     "nit": 10, "nis": 10, "cns": 15, "sus": 15, "ctps": 7, "eleitor": 10, "passaporte": 6, "passport": 6,
-    "renavam": 9, "cep": 8, "cartao": 13, "pix": 10, "ssn": 9,
+    "renavam": 9, "cep": 8, "cartao": 13, "pix": 10, "ssn": 9, "cpftrab": 9,
 }  # fmt: skip
-ACCOUNT_LABELS = _words("conta corrente poupanca cc")
-BIRTH_LABELS = _words("nascimento nascido nascida nasceu nasci nasc dn born birth dob")
+ACCOUNT_LABELS = _words("conta corrente poupanca")
+BIRTH_LABELS = _words("nascimento nascido nascida nasceu nasci nasc dtnascto dtnasc dn born birth dob")
 REMOTE_ACCESS_LABELS = _words("anydesk teamviewer rustdesk ultraviewer supremo ammyy")
-HOST_LABELS = _words("ip host")
+HOST_LABELS = _words("ip host gateway")
+LOGIN_LABELS = _words("login usuario usuaria user username")
 PHONE_LABELS = _words("""
     tel telefone fone cel celular whats whatsapp zap wpp ligar liga ligue liguem contato fax phone
 """)
@@ -31,7 +32,7 @@ TECHNICAL_LABELS = _words("""
     registro item produto valor total r build version error code timestamp time pid size bytes
 """)
 
-PASSWORD_WORDS = _words("senha senhas password passwd pwd psw passphrase contrasenha")
+PASSWORD_WORDS = _words("senha senhas password passwd pwd psw passphrase psk pin")
 KEY_WORDS = _words("token secret segredo apikey bearer credencial credenciais csc")
 # "Key" alone is everyday technical language; next to one of these it is a credential.
 KEY_QUALIFIERS = _words("api secret secreta access private privada license licenca ativacao")
@@ -44,11 +45,13 @@ NOT_PASSWORDS = _words("""
 
 TITLES = _words("sr sra srta dr dra dona senhor senhora doutor doutora prof profa mr mrs")
 NAME_ANNOUNCERS = _words("""
-    nome chamo chama chamada sou falar falei fale procurar procure funcionario funcionaria colaborador
+    nome chamo sou falar falei fale procurar procure funcionario funcionaria colaborador
     colaboradora servidora empregado empregada paciente aluno aluna contador contadora gerente responsavel
     dependente socio socia titular motorista vendedor vendedora estagiario estagiaria filho filha esposa
     marido atenciosamente att abracos cordialmente name regards
 """)
+GREETINGS = _words("oi ola dia tarde noite prezado prezada caro cara obrigado obrigada grato grata")
+ARTICLES = _words("o a ao do da pelo pela pro pra com para")
 NAME_PARTICLES = _words("de da do das dos")
 # Frequent surnames, which show a name even in lower case or in capitals.
 SURNAMES = _words("""
@@ -62,15 +65,17 @@ SURNAMES = _words("""
 NAMESAKES = _words("""
     lei escola colegio municipal estadual hospital instituto fundacao universidade ubs emef creche edificio
     rua avenida av praca rodovia bairro vila sao santa santo presidente governador coronel
+    cidade municipio comarca filial loja unidade deposito
 """)
 # A directory entry with one of these is a shared account or an organisation, not a person.
 ACCOUNT_WORDS = _words("""
     suporte support sistema system admin administrador administrator equipe team helpdesk desk atendimento
     financeiro fiscal contabilidade departamento setor usuario user cliente anonimo anonymous teste test
-    bot robo automatico prefeitura ltda
+    bot robo automatico prefeitura ltda eireli
 """)
 
 STREET_WORDS = _words("rua avenida av travessa alameda praca estrada rodovia")
+VEHICLE_WORDS = _words("placa placas veiculo caminhao carreta carro moto onibus")
 MAIL_PROVIDERS = _words("gmail hotmail outlook yahoo icloud uol bol terra")
 # The endings that an address may show in a report, longest first.
 PUBLIC_SUFFIXES = (".com.br", ".gov.br", ".org.br", ".net.br", ".example", ".com", ".org", ".net", ".br")
