@@ -138,7 +138,7 @@ def _within(run: re.Match[str]) -> Iterator[Hit]:
         for customary in _CUSTOMARY_GROUPS:
             if sizes[first : first + len(customary)] == customary:
                 start, end = groups[first].start(), groups[first + len(customary) - 1].end()
-                piece = run[0][start:end]
+                piece = run.string[run.start() + start : run.start() + end]
                 if "-" in piece and (detector := _by_form(piece, bare_counts=False, by_chance=False)):
                     yield Hit(detector, run.start() + start, run.start() + end)
 
