@@ -8,7 +8,8 @@ from kb_assets.cleaning.spans import Labels, Page, Recogniser, Span, any_of, wor
 
 _MONTH = "(?:jan|fe[vb]|mar|a[bp]r|ma[iy]|jun|jul|ago|aug|se[tp]|o[uc]t|nov|de[zc])[a-z]{0,6}"
 _DATE = rf"""(?P<value>
-    \d\d?[ ]?[/.-][ ]?\d\d?[ ]?[/.-][ ]?\d{{2,4}} | \d{{4}}-\d\d-\d\d | \d{{8}} | \d\d[ ]\d\d[ ]\d{{4}} | \d\d/\d\d
+    \d\d?[ ]?[/.-][ ]?\d\d?[ ]?[/.-][ ]?\d{{2,4}} | \d{{4}}-\d\d-\d\d
+  | \d{{8}} | \d\d[ ]\d\d[ ]\d{{4}} | \d\d/\d\d
   | (?:\d\d?[o°]?|primeiro) (?:[ ]de[ ]|[ /-]) {_MONTH} (?: (?:[ ]de[ ]|[ /-]) \d{{2,4}} )?
   | {_MONTH}[ ]\d\d?,?[ ]\d{{4}} ) (?!\d)"""
 
@@ -63,7 +64,7 @@ _LABELS = Labels(
     [
         (_STREETS, "street"),
         (_DOUBTFUL_STREETS, "doubtful"),
-        (_BLOCKS, "block"),
+        (f"{_BLOCKS} apto apartamento ap bloco", "block"),
         ("endereco end moro_na moro_no mora_na mora_no residente_na residente_a reside_na", "announced"),
         ("bairro", "district"),
     ]
@@ -73,7 +74,8 @@ _NO_STREET_NAME = word_set(
     "o a um uma cep ip mac email web site errado errada incorreto correto desde ate"
 )
 
-_NUMBER = r"(?: (?:n[o°.]{0,2}|numero|num\.?|nr\.?|km)[ ]? )? (?: \d{1,3}\.\d{3} | \d{1,5}(?:-?[a-z])? | s/?n[o°]? ) (?![\w/:]|[.,]\d\d)"
+_NUMBER = r"""(?: (?:n[o°.]{0,2}|numero|num\.?|nr\.?|km)[ ]? )?
+    (?: \d{1,3}\.\d{3} | \d{1,5}(?:-?[a-z])? | s/?n[o°]? ) (?![\w/:]|[.,]\d\d)"""
 _NAME = r"(?: \d{1,3}o?(?=[ ]de[ ]|,) | [a-z]{2}-\d{2,3} | [a-z][a-z']{0,24}+(?:(?<![a-z]{5})\.a?)? )"
 _NAMED_AND_NUMBERED = re.compile(
     rf"[.:]?[ ]? (?P<name> {_NAME} (?:[ ]{_NAME}){{0,7}}? ) (?:[ ]?[,-][ ]?|[ ]) {_NUMBER}", re.VERBOSE
@@ -142,8 +144,8 @@ def _with_complements(page: Page, end: int) -> int:
         if district := _DISTRICT.match(page.folded, end):
             longer = _NAME_GOES_ON.match(page.text, district.end())
             end = (longer or district).end()
-        elif more := _COMPLEMENT.match(page.folded, end) or _PLACE.match(page.text, end):
-            end = more.end()
+        elif more := [*filter(None, (_COMPLEMENT.match(page.folded, end), _PLACE.match(page.text, end)))]:
+            end = max(match.end() for match in more)
         else:
             break
     return end

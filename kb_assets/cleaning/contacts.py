@@ -71,7 +71,8 @@ CONTACTS = (
     ),
     Recogniser(
         "TELEFONE",
-        rf"""{FAR} (?<![\d.]) (?<![\da-f][a-f]) (?P<value> {_ANY_PHONE} (?: (?:[ ]?[/,][ ]?|[ ]ou[ ]|[ ]e[ ]) {_ANY_PHONE} ){{0,3}} )
+        rf"""{FAR} (?<![\d.]) (?<![\da-f][a-f])
+        (?P<value> {_ANY_PHONE} (?: (?:[ ]?[/,][ ]?|[ ]ou[ ]|[ ]e[ ]) {_ANY_PHONE} ){{0,3}} )
         (?![\da-f])""",
         labels="*telefone telefones tel fone fones celular cel whatsapp whats wpp zap zapzap watsapp whatsap "
         "wats whts contato contatos ligar liga ligue liguem fixo fax recado phone_number meu_numero "
@@ -88,7 +89,8 @@ CONTACTS = (
     Recogniser(
         "TELEFONE",
         rf"""{STARTS} (?<!\d[ :]) {_COUNTRY}? (?:0xx[ ]?|0)?{_AREA}
-        (?: (?:{_BREAK}|(?=9[4-9]|9\d{{0,4}}\D)) 9{_BREAK}?\d{{4}}{_BREAK}?\d{{4}} | {_BREAK}[2-9]\d{{3}}{_BREAK}?\d{{4}} | [2-9]\d{{3}}-\d{{4}} )
+        (?: (?:{_BREAK}|(?=9[4-9]|9\d{{0,4}}\D)) 9{_BREAK}?\d{{4}}{_BREAK}?\d{{4}}
+          | {_BREAK}[2-9]\d{{3}}{_BREAK}?\d{{4}} | [2-9]\d{{3}}-\d{{4}} )
         {ENDS} (?![ ]\d{{4}})""",
         needs=("9999",),
         numeric=True,
@@ -96,7 +98,8 @@ CONTACTS = (
     ),
     Recogniser(
         "TELEFONE",
-        rf"{STARTS} (?<![a-z]-) (?: 9[ .]?\d{{4}}-\d{{4}} | 9[ .]?[6-9]\d{{3}}[ .]?\d{{4}} | [2-9]\d{{3}}-\d{{4}} ) {ENDS} (?!-\w)",
+        rf"""{STARTS} (?<![a-z]-)
+        (?: 9[ .]?\d{{4}}-\d{{4}} | 9[ .]?[6-9]\d{{3}}[ .]?\d{{4}} | [2-9]\d{{3}}-\d{{4}} ) {ENDS} (?!-\w)""",
         needs=("9999",),
         numeric=True,
         accepts=_is_phone,

@@ -17,7 +17,8 @@ _LINKS = any_of(
 # Only punctuation and linking words: for labels that also have everyday meanings.
 NEAR = rf"""(?: [\s:=.#°"'*_()>|/-]{{0,20}}+ {_LINKS} (?![a-z]) ){{0,4}} [\s:=.#°"'*_()>|/-]{{0,20}}+"""
 # The rest of the clause, which may name a person and end its line: for labels that mean one thing.
-FAR = rf"""\.? (?: [^\d\[\n.!?;] | (?<=\b[a-z])\. | (?<=\b(?:no|nr|sr|dr))\. | {NAME_MARKER} ){{0,45}}? {NEAR}"""
+FAR = rf"""\.? (?: [^\d\[\n.!?;] | (?<=\b[a-z])\. | (?<=\b(?:no|nr|sr|dr))\. | {NAME_MARKER} ){{0,45}}?
+    {NEAR}"""
 
 _TECHNICAL = any_of(
     "protocolo protocolos chamado chamados ticket tickets atendimento ocorrencia solicitacao os issue bug "

@@ -28,8 +28,8 @@ _UUID = r"[\da-f]{8} (?:-[\da-f]{4}){3} -[\da-f]{12}"
 
 def _number(fewest: int, most: int) -> str:
     """So many digits, however they are grouped. Any may be hidden by a star; the last may be an x."""
-    return rf"""(?<![\d*]) (?P<value> (?:\*{{3}}\.?)? \d (?: (?:[ ]?[./-][ ]?|[ ,])? [\d*] ){{{fewest - 1},{most - 1}}}
-        (?:-?x\b)? ) (?!\d)"""
+    return rf"""(?<![\d*]) (?P<value> (?:\*{{3}}\.?)? \d
+        (?: (?:[ ]?[./-][ ]?|[ ,])? [\d*] ){{{fewest - 1},{most - 1}}} (?:-?x\b)? ) (?!\d)"""
 
 
 def _is_no_date(page: Page, start: int, end: int) -> bool:
@@ -46,7 +46,7 @@ def _checked(is_valid: Callable[[str], bool]) -> Check:
 
 
 def _is_pis(number: str) -> bool:
-    weighted = sum(int(digit) * weight for digit, weight in zip(number, (3, 2, 9, 8, 7, 6, 5, 4, 3, 2)))  # noqa: B905
+    weighted = sum(int(digit) * int(weight) for digit, weight in zip(number[:10], "3298765432", strict=True))
     return -weighted % 11 % 10 == int(number[10])
 
 
@@ -81,7 +81,7 @@ def _shaped(marker: str, shape: str, needs: str, accepts: Check | None = None) -
 
 
 DOCUMENTS = (
-    _labelled("CPF", "*cpf cpfs c_p_f cpftrab", 9, 12),
+    _labelled("CPF", "*cpf cpfs c_p_f cpftrab", 8, 12),
     _labelled("CNPJ", "*cnpj cnpjs cgc", 12, 15),
     _labelled("CNPJ", "cnpj", 8, 11, NEAR),
     Recogniser(
@@ -95,7 +95,8 @@ DOCUMENTS = (
     _labelled("CNH", "condutor condutora motorista", 11, 11),
     Recogniser(
         "RG",
-        rf"""{FAR} (?<![a-z\d]) (?P<value> (?:{_UF}[ -]?|m-?)? \d (?:[ .-]?\d){{5,13}} (?:-?x\b)? ) (?![\d/])""",
+        rf"""{FAR} (?<![a-z\d])
+        (?P<value> (?:{_UF}[ -]?|m-?)? \d (?:[ .-]?\d){{5,13}} (?:-?x\b)? ) (?![\d/])""",
         labels="rg rgs r_g identidade registro_geral",
         accepts=_is_no_date,
     ),
@@ -117,10 +118,11 @@ DOCUMENTS = (
     ),
     Recogniser(
         "DOCUMENTO",
-        rf"{FAR} (?<!\w) (?P<value> [a-z]{{1,2}}\d{{6,7}}(?:-?[a-z\d])? | (?=[a-z]{{0,8}}\d)\w{{17}} ) (?!\w)",
+        rf"""{FAR} (?<!\w)
+        (?P<value> [a-z]{{1,2}}\d{{6,7}}(?:-?[a-z\d])? | (?=[a-z]{{0,8}}\d)\w{{17}} ) (?!\w)""",
         labels="passaporte passport rne rnm chassi",
     ),
-    _labelled("CARTAO", "cartao cartoes card", 13, 19),
+    _labelled("CARTAO", "cartao cartoes card", 13, 19, rf"(?!(?:[ ]do)?[ ]sus|[ ]nacional) {FAR}"),
     _labelled("CARTAO", "visa mastercard master elo amex", 13, 19, NEAR),
     Recogniser(
         "CARTAO",
@@ -146,7 +148,9 @@ DOCUMENTS = (
     ),
     Recogniser("CONTA", rf"{FAR} {STARTS} (?P<value> \d[\d.]{{3,12}}-[\dx] ) {ENDS}", labels="conta banco"),
     Recogniser(
-        "CONTA", r"(?<![\w/.<=-]) (?:ag|cc) (?P<value> \d{3,12} (?:-[\dx])? ) (?![\w-])", needs=("ag999", "cc999")
+        "CONTA",
+        r"(?<![\w/.<=-]) (?:ag|cc) (?P<value> \d{3,12} (?:-[\dx])? ) (?![\w-])",
+        needs=("ag999", "cc999"),
     ),
     # A branch and an account, each with its check digit.
     _shaped("CONTA", r"\d{4}(?:-[\dx])? [ ]?/[ ]? \d[\d.]{3,10}-[\dx]", "/", is_not_technical),
@@ -215,7 +219,8 @@ DOCUMENTS = (
     Recogniser("RG", rf"{STARTS} \d[\d.-]{{5,12}}x? (?=[ ,-]{{1,3}}ssp\b)", needs=("ssp",)),
     _shaped(
         "CARTAO",
-        r"(?<!\d{4}[ ]) (?: (?:2[2-7]|[3-6]\d)\d\d(?:[ .-]?\d{4}){3} | 3[47]\d\d[ .-]?\d{6}[ .-]?\d{5} ) (?![ ]\d{4})",
+        r"""(?<!\d{4}[ ])
+        (?: (?:2[2-7]|[3-6]\d)\d\d(?:[ .-]?\d{4}){3} | 3[47]\d\d[ .-]?\d{6}[ .-]?\d{5} ) (?![ ]\d{4})""",
         "9999",
         _checked(luhn.is_valid),
     ),

@@ -4,6 +4,7 @@ The lists load at the first question put to them, so a process that needs none p
 """
 
 import math
+import re
 from functools import cache, lru_cache
 from importlib.resources import files
 
@@ -13,6 +14,7 @@ from kb_assets.cleaning.folding import fold
 # Frequencies are on the Zipf scale: 3 is once in a million words, 6 once in a thousand.
 _RAREST_READ = 1.5
 _RARE = 3.0
+_PET_NAME = re.compile("(.{4,}?)z?(?:inh[ao]|ao)")
 
 
 # What a word may be, as bits of a plain integer: they are tested for every word, and a Flag is slow.
@@ -80,6 +82,19 @@ def kind_of(word: str) -> int:
     return kind | RARE if used < _RARE and len(word) > 2 else kind
 
 
+def _is_plain_surname(word: str) -> bool:
+    return is_surname(word) and word not in name_words.AMBIGUOUS_SURNAMES | name_words.EVERYDAY_SURNAMES
+
+
+def _is_pet_name(word: str) -> bool:
+    """Vanessinha, Cleitinho, Marcão."""
+    if not (pet := _PET_NAME.fullmatch(word)):
+        return False
+    stem = pet[1].removesuffix("qu") + "c" * pet[1].endswith("qu")
+    names = (stem + ending for ending in ("", "a", "o", "e", "on", "os", "ia", "io"))
+    return any(int(_bearers().get(name, 0)) > 20_000 or _is_plain_surname(name) for name in names)
+
+
 def _as_given_name(word: str, used: float) -> int:
     if word in name_words.AMBIGUOUS_GIVEN or word in name_words.PRODUCT_LIKE_GIVEN:
         return MAYBE_GIVEN
@@ -87,6 +102,10 @@ def _as_given_name(word: str, used: float) -> int:
         return GIVEN
     if word in name_words.NICKNAMES:
         return GIVEN | POPULAR
+    if used < _RARE and _is_pet_name(word):
+        return GIVEN | POPULAR
+    if used < 2 and len(word) > 6 and word.endswith(name_words.GIVEN_ENDINGS) and word not in _bearers():
+        return GIVEN
     if not (bearers := int(_bearers().get(word, 0))) or len(word) < 3:
         return 0
     # A name is written about as often as it is borne. One written far more often is also a word.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kb_assets.cleaning.context import NEAR
+from kb_assets.cleaning.context import FAR, NEAR
 from kb_assets.cleaning.lexicon import frequency, is_given_name, is_surname
 from kb_assets.cleaning.name_words import SHARED_ACCOUNTS
 from kb_assets.cleaning.password_words import DESCRIBES
@@ -19,11 +19,13 @@ _CLAUSE_WORD = re.compile(
 
 def _is_personal(page: Page, start: int, end: int) -> bool:
     account = page.folded[start:end]
-    return account not in SHARED_ACCOUNTS and "usuario" not in account
+    return account not in SHARED_ACCOUNTS and not account.endswith(("usuario", "users"))
 
 
 def _is_account_name(word: str) -> bool:
     """Built the way companies build logins: tsouza, anaprado, ana.prado."""
+    if not word.isascii():
+        return False
     first, _, second = word.partition(".")
     if second:
         return is_surname(second) and (len(first) == 1 or is_given_name(first))
@@ -64,12 +66,27 @@ def find_more_logins(page: Page) -> Iterator[Span]:
         clause = re.split(r"[.!?] |\n", page.folded[offset : offset + 90], maxsplit=1)[0]
         for word in _CLAUSE_WORD.finditer(page.text, offset, offset + len(clause)):
             start, end = word.span("value")
-            is_listed = word["link"] is not None and re.fullmatch(r"[a-z]{3,}(?:\d{1,4}|[._][a-z]+\d*)", word["value"])
+            is_listed = word["link"] is not None and re.fullmatch(
+                r"[a-z]{3,}(?:\d{1,4}|[._][a-z]+\d*)", word["value"]
+            )
             if _is_account_name(word["value"]) or (is_listed and _is_login(page, start, end)):
                 yield Span(start, end, "LOGIN")
 
 
 LOGINS = (
+    # The other half of a pair whose password is already gone.
+    Recogniser(
+        "LOGIN",
+        r"(?<![^\s:]) (?P<value> (?=[a-z]{0,30}[\d._]|[a-z]{3,30}/) \w[\w.]{2,40}+ ) [ ]?/[ ]? \[SEGREDO\]",
+        needs=("/[SEGREDO", "/ [SEGREDO"),
+        accepts=_is_personal,
+    ),
+    Recogniser("LOGIN", r"[ ]?[:=][ ]? (?P<value> \d{4,14} ) (?![\w./-])", labels="usuario login"),
+    Recogniser(
+        "LOGIN",
+        rf"{FAR} (?<!\w) (?P<value> @\w[\w.]{{1,40}}\w )",
+        labels="insta instagram twitter tiktok telegram perfil",
+    ),
     Recogniser("LOGIN", r"\[~ [^\]\[\n]{1,80}+ \]", needs=("[~",)),
     Recogniser(
         "LOGIN",
@@ -86,7 +103,8 @@ LOGINS = (
     ),
     Recogniser(
         "LOGIN",
-        rf"""(?: [ ](?:de[ ]rede|de[ ]acesso|do[ ]sistema|no[ ]sistema) )? (?:[ ]→)? {NEAR} (?<![a-z]) {_LOGIN}""",
+        rf"""(?: [ ](?:de[ ]rede|de[ ]acesso|do[ ]sistema|no[ ]sistema) )? (?:[ ]→)?
+        {NEAR} (?<![a-z]) {_LOGIN}""",
         labels="usuario usuaria user username login user_id userid uid usr logado_como logada_como operador "
         "skype instagram insta utilizador client_id",
         accepts=_is_login,

@@ -6,7 +6,16 @@ from functools import cached_property
 from itertools import accumulate
 
 from kb_assets.cleaning import name_words as words
-from kb_assets.cleaning.lexicon import GIVEN, LISTED, MAYBE_GIVEN, MAYBE_SURNAME, NEVER, RARE, SURE, frequency
+from kb_assets.cleaning.lexicon import (
+    GIVEN,
+    LISTED,
+    MAYBE_GIVEN,
+    MAYBE_SURNAME,
+    NEVER,
+    SURE,
+    SURNAME,
+    frequency,
+)
 from kb_assets.cleaning.people import Directory
 from kb_assets.cleaning.spans import Page, Span
 
@@ -56,7 +65,13 @@ class Row:
     def is_odd(self, index: int, commonest: float = 3.0) -> bool:
         """Rare, and not just an unusual form of a verb or a noun."""
         word = self.words[index]
-        return len(word) > 3 and frequency(word) < commonest and not _INFLECTED.fullmatch(word)
+        return len(word) > 3 and frequency(word) < commonest and not self.is_inflected(index)
+
+    def is_inflected(self, index: int) -> bool:
+        return bool(_INFLECTED.fullmatch(self.words[index]))
+
+    def is_term(self, index: int) -> bool:
+        return not self.kinds[index] & LISTED and self.words[index].endswith(words.TERM_ENDINGS)
 
     def is_in_directory(self, run: Run) -> bool:
         return any(self.directory.knows(self.words[run[0]], self.words[index]) for index in run[1:])
@@ -70,7 +85,7 @@ class Row:
                 break
             if word in words.PARTICLES:
                 particle = word
-            elif len(word) == 1 and (self.gaps[index + 1][:1] in (".", "'", "’") or word not in "aeo"):
+            elif len(word) == 1 and self._is_initial(index):
                 continue
             elif self._continues(first, index, particle):
                 run.append(index)
@@ -79,11 +94,19 @@ class Row:
                 break
         return run
 
+    def _is_initial(self, index: int) -> bool:
+        is_marked = self.gaps[index + 1].lstrip(" ")[:1] in (".", "'", "’")
+        return is_marked or (self.words[index] not in "aeox" and self.written(index).isupper())
+
     def _is_joined(self, first: int, index: int) -> bool:
         """After an initial, or as in `Ana-Lúcia` and `ferias_ana_prado.pdf`."""
         gap = self.gaps[index]
-        if len(self.words[index - 1]) == 1:
+        if len(self.words[index - 1]) == 1 or (
+            gap in ("'", "’") and self.words[index - 1] in words.PARTICLES
+        ):
             return gap in (". ", ".", " . ", "'", "’", "_")
+        if gap == "-" and self.is_capitalised(index - 1) and frequency(self.words[index]) < 3.5:
+            return not self.kinds[index] & NEVER
         is_listed = self.kinds[first] & GIVEN and (
             self.kinds[index] & LISTED or self.words[index] in words.PARTICLES
         )
@@ -97,20 +120,26 @@ class Row:
         if kind & NEVER or after[:1] in ("@", "="):
             return False
         if self.is_capitalised(first) and self.written(index).islower():
-            return bool(kind & SURE) or (word in words.AMBIGUOUS_SURNAMES and after[:1] != " ")
+            is_hyphenated = self.gaps[index] == "-"
+            return (
+                is_hyphenated or bool(kind & SURE) or (word in words.AMBIGUOUS_SURNAMES and after[:1] != " ")
+            )
         if kind & (SURE | MAYBE_SURNAME) or word in words.AMBIGUOUS_GIVEN:
             return True
         if particle in ("da", "do", "das", "dos"):
-            return False  # "Ana da Transvale" works there.
+            # "Ana da Transvale" works there; "Ana da Purificação Lemos" does not.
+            return after == " " and any(
+                each & (SURNAME | MAYBE_SURNAME) for each in self.kinds[index + 1 : index + 2]
+            )
         if self.is_capitalised(first) and self.is_capitalised(index):
             is_next_field = after.lstrip(" ")[:1] == ":"
-            return frequency(word) < (3.0 if particle else 3.6 if is_next_field else 4.6)
+            return frequency(word) < (3.0 if particle == "de" else 3.6 if is_next_field else 4.8)
         if self.written(first).isupper() and self.written(index).isupper():
             return bool(kind & MAYBE_GIVEN) or self.is_odd(index, 3.0 if particle else 3.7)
         return (
             not particle
             and self.written(index).islower()
-            and (self.is_odd(index) or bool(kind & MAYBE_GIVEN))
+            and ((self.is_odd(index) and not self.is_term(index)) or bool(kind & MAYBE_GIVEN))
         )
 
     def widened(self, run: Run) -> Run:
@@ -129,7 +158,20 @@ class Row:
             ):
                 break
             first = before
-        return [*range(first, run[0]), *run]
+        return [*range(self.first_initial(first), run[0]), *run]
+
+    def first_initial(self, index: int) -> int:
+        """Where the initials before this word start: "J. B. Prado"."""
+        for _ in range(3):
+            is_initial = len(self.word(index - 1)) == 1 and self.written(index - 1).isupper()
+            if (
+                not is_initial
+                or self.gaps[index].strip(" ") != "."
+                or self.gaps[index - 1][-1:] in ("-", "/")
+            ):
+                break
+            index -= 1
+        return index
 
     def is_namesake(self, run: Run) -> bool:
         """A place, an institution, a company or a law that bears a person's name."""
@@ -139,13 +181,17 @@ class Row:
         name = tuple(self.words[index] for index in run)
         if {name[:2], name[-2:], (self.word(first - 1), name[0])} & words.NAMED_PLACES and len(name) < 4:
             return True
-        before = first - 2 if self.word(first - 1) in ("de", "municipal", "estadual") else first - 1
-        if self.word(before) in words.NAMESAKES and {self.gaps[first], self.gaps[before + 1]} <= {" ", ". "}:
-            # "São" is also "they are", and a full stop may end a sentence as well as "Sta.".
-            is_verb = (
-                self.word(before) == "sao" and self.written(before).islower() != self.written(first).islower()
-            )
-            return not is_verb and (self.gaps[first] == " " or len(self.words[before]) == 3)
+        if self.word(first - 1) in words.GOODS and self.gaps[first] == " " and len(run) == 1:
+            return self.is_capitalised(first)
+        if self.word(first - 1) == "de":
+            return self.word(first - 2) in words.NAMESAKES_WITH_DE
+        before = first - 2 if self.word(first - 1) in ("municipal", "estadual") else first - 1
+        is_joined = self.gaps[first] in (" ", "_", "-") or self.word(before) in ("sta", "sto")
+        if self.word(before) in words.NAMESAKES and is_joined:
+            # "São" is also "they are", and "na loja ana não consegue" is about Ana.
+            is_saint = self.words[before].startswith(("sao", "sant"))
+            is_same_case = self.written(before).islower() == self.written(first).islower()
+            return is_same_case if is_saint else len(run) > 1 or not self.written(first).islower()
         return self.word(run[-1] + 1) in words.COMPANY_FORMS
 
     def is_code(self, run: Run) -> bool:

@@ -37,7 +37,9 @@ NameFinder = Callable[[Sequence[str]], list[list[tuple[int, int]]]]
 _OPENS, _CLOSES = 128, 256
 _TELLING = LISTED | RARE | _OPENS | _CLOSES
 _NAME_MARKERS = ("CLIENTE", "ATENDENTE", "PESSOA")
-_OPENERS = words.TITLES | words.ROLES | words.NAME_FIELDS | words.SIGN_OFFS | words.INTRODUCERS
+_OPENERS = (
+    words.TITLES | words.ROLES | words.NAME_FIELDS | words.SIGN_OFFS | words.INTRODUCERS | words.GREETINGS
+)
 _CLOSERS = words.DEEDS | {"EMAIL", "CPF", "TELEFONE", "RG", "cpf", "rg", "matricula"}
 _DETAILS_FOLLOW = re.compile(
     r"""[ ,(<:|"-]{1,4} (?: (?:(?:portador|inscrit)\w+[ ]\w\w[ ])? (?:cpf|rg|matricula|nascid[oa]|oab|crm)\b
@@ -99,6 +101,7 @@ class NameRules:
 
     def _kind_here(self, word: str) -> int:
         opens = word in (_OPENERS if self._portuguese else words.ENGLISH_TITLES | words.ENGLISH_CUES)
+        opens |= self._portuguese and word in _NAME_MARKERS
         place = _OPENS * opens | _CLOSES * (word in _CLOSERS)
         is_cue = self._portuguese and word != "filho" and (word in words.TITLES or word in words.ROLES)
         if is_cue or not word.islower() or len(word) == 1:
@@ -127,9 +130,15 @@ class NameRules:
         )
         if is_described and (row.kinds[first] & LISTED or not row.written(first).islower()):
             return max(cue, Cue.ROLE)
+
+        def is_named(index: int) -> bool:
+            return index == last_named or row.word(index) in _NAME_MARKERS
+
         # The next in a list of people.
+        if before in words.ARTICLES and row.word(first - 2) == "e" and is_named(first - 3):
+            return Cue.ROLE if not frequency(row.words[first]) else cue
         previous = first - 2 if before == "e" else first - 1
-        if (previous == last_named or row.word(previous) in _NAME_MARKERS) and (before == "e" or "," in gap):
+        if is_named(previous) and (before == "e" or "," in gap):
             return max(cue, Cue.ROLE if len(run) > 1 else Cue.ARTICLE if before == "e" else Cue.NONE)
         return cue
 
@@ -142,7 +151,10 @@ class NameRules:
         is_vouched = _is_listed(row, run, kind, others) or (
             cue and _is_announced(row, run, kind, others, cue)
         )
-        return bool(is_vouched) and not row.is_code(run)
+        # A popular name is a person's in a file name too, though not in a code such as HELENA10.
+        is_plain = self._portuguese and kind & POPULAR and len(row.words[run[0]]) > 3
+        is_plain = is_plain and not row.gaps[run[-1] + 1][:1].isdecimal()
+        return bool(is_vouched and (is_plain or not row.is_code(run)))
 
 
 def _openings(row: Row) -> list[int]:
@@ -154,7 +166,12 @@ def _openings(row: Row) -> list[int]:
             found.add(index)
         elif kind & RARE:
             is_followed = index + 1 < len(kinds) and kinds[index + 1] & (LISTED | RARE)
-            if (is_followed and row.gaps[index + 1] == " ") or row.word(index + 1) in words.PARTICLES:
+            is_after_initial = len(row.word(index - 1)) == 1 and "." in row.gaps[index]
+            if (
+                (is_followed and row.gaps[index + 1] == " ")
+                or is_after_initial
+                or row.word(index + 1) in words.PARTICLES
+            ):
                 found.add(index)
         if kind & _OPENS:
             found.add(index + 1)
@@ -170,7 +187,7 @@ def _kinds_after_first(row: Row, run: Run) -> int:
 
 
 def _announced(row: Row, run: Run) -> Cue:
-    first = run[0]
+    first = row.first_initial(run[0])
     before, gap = row.word(first - 1), row.gaps[first].strip(" ")
     if before == "a" and row.gaps[first - 1] == "(":  # "Sr(a).", "aluno(a)"
         before, gap = row.word(first - 2), gap.lstrip(") ")
@@ -180,12 +197,13 @@ def _announced(row: Row, run: Run) -> Cue:
     if is_field and gap.strip("\"' ") in (":", ">", "=", "|"):
         return Cue.ROLE
     if before in words.ROLES and gap in ("", ":", "(", "-", '"', ","):
-        return Cue.HINT if before in ("seu", "re") or gap == "," else Cue.ROLE
+        return Cue.ARTICLE if before in ("seu", "re") or gap == "," else Cue.ROLE
     if (row.word(first - 2), before) in words.INTRODUCTIONS and gap in ("", ":"):
         return Cue.ROLE
     if before in words.SIGN_OFFS and not gap.strip(",.!-\n "):
         after = row.gaps[run[-1] + 1]
-        return Cue.ROLE if "\n" in gap or "\n" in after or run[-1] == len(row.words) - 1 else Cue.HINT
+        is_signature = "\n" in gap or "\n" in after or run[-1] == len(row.words) - 1
+        return Cue.ROLE if is_signature else Cue.ARTICLE
     if before in words.ARTICLES and not gap:
         pair = (row.word(first - 3), row.word(first - 2))
         is_introduced = before in ("o", "a") and (pair in words.INTRODUCTIONS or pair[1] == "sou")
@@ -222,22 +240,29 @@ def _is_announced(row: Row, run: Run, kind: int, others: int, cue: Cue) -> bool:
         is_marked = is_capitalised or (not is_small and others & RARE)
         return bool(
             kind & LISTED
-            or row.is_odd(first, 3.0 if is_small else 3.7)
+            or row.is_odd(first, 2.5 if is_small else 3.7)
             or (is_marked and frequency(word) < 5)
         )
     if cue is Cue.ROLE:
-        is_ambiguous = word in words.AMBIGUOUS_GIVEN or word in words.AMBIGUOUS_SURNAMES
+        is_ambiguous = word in words.AMBIGUOUS_GIVEN or (word in words.AMBIGUOUS_SURNAMES and word[-1] != "s")
         if kind & SURE or (kind & LISTED and (not is_small or others & LISTED or is_ambiguous)):
             return True
         if is_capitalised:
-            return bool(kind & RARE or others & (LISTED | RARE))
-        return row.is_odd(first) and bool(others & (LISTED | RARE) or not frequency(word))
+            is_unusual = all(frequency(row.words[index]) < (4.2 if len(run) > 1 else 3.5) for index in run)
+            return bool(others & LISTED) or (
+                is_unusual and not row.is_term(first) and not row.is_inflected(first)
+            )
+        is_unknown = word.endswith(("inha", "inho")) or (frequency(word) < 2 and not row.is_term(first))
+        return row.is_odd(first) and bool(others & (LISTED | RARE) or is_unknown)
     if kind & SURE:
         is_plain = word in words.HOMOGRAPHS or frequency(word) < 2 or kind & SURNAME
-        return not is_small or (cue is Cue.ARTICLE and bool(is_plain))
+        return not is_small or (bool(is_plain) and (cue is Cue.ARTICLE or len(word) > 5))
     is_surname = word in words.AMBIGUOUS_SURNAMES and row.word(first - 1) not in ("a", "da", "pela")
     is_person = word in words.AMBIGUOUS_GIVEN or (is_surname and row.word(run[-1] + 1) != "de")
-    return cue is Cue.ARTICLE and is_capitalised and is_person
+    if cue is Cue.ARTICLE and is_capitalised and row.word(first - 1) in words.GREETINGS:
+        is_addressed = row.gaps[run[-1] + 1][:1] in ("", ",", "!", "\n", ".")
+        is_person |= is_addressed and bool(kind & (RARE | LISTED))
+    return cue is Cue.ARTICLE and ((is_person and is_capitalised) or word in words.MOSTLY_GIVEN)
 
 
 def _is_suggested(row: Row, run: Run, cue: Cue) -> bool:
@@ -246,7 +271,8 @@ def _is_suggested(row: Row, run: Run, cue: Cue) -> bool:
         return False
     kind, word, others = row.kinds[first], row.words[first], _kinds_after_first(row, run)
     if len(run) > 1:
-        return bool(kind & (RARE | LISTED) and others & (RARE | LISTED)) and not row.is_code(run)
+        is_unusual = kind & (RARE | LISTED) and others & (RARE | LISTED)
+        return bool(is_unusual) and not any(map(row.is_term, run)) and not row.is_code(run)
     # In "Gratificação Natalina", the second word describes the first.
     if first and row.gaps[first] == " " and row.is_capitalised(first - 1) and not cue:
         return False
@@ -259,7 +285,8 @@ def _repeats(row: Row, names: list[Run]) -> Iterator[Span]:
     markers = {row.words[index]: row.span(run).marker for run in names for index in run}
     inside = {index for run in names for index in run}
     for index in compress(count(), map(markers.__contains__, row.words)) if markers else ():
-        if index not in inside and (row.is_capitalised(index) or row.kinds[index] & (SURE | RARE)):
+        is_marked = row.is_capitalised(index) and frequency(row.words[index]) < 5
+        if index not in inside and (is_marked or row.kinds[index] & (SURE | RARE)):
             run = row.run_from(index)
             if not row.is_namesake(run) and not row.is_code(run):
                 yield row.span(run)._replace(marker=markers[row.words[index]])

@@ -12,7 +12,7 @@ SHORT_LABELS = "pass pw *pwd pin"
 ACCESS_LABELS = (
     "credencial credenciais credentials acesso login logar loguei logando logue loga usuario user entrei "
     "entrar entra entre acessar acessei acesse acessa abre abrir abra descompactar desbloquear desbloqueia "
-    "tenta tente tentei tentar"
+    "tenta tente tentei tentar resetei resetada resetado redefini redefinida"
 )
 
 # The password comes right after one of these.

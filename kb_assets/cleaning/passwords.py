@@ -34,30 +34,29 @@ _SETTING = re.compile(
       | ["']?\]?[ ]?(?:=>|[:=(]|[ ]value=)[ ]?(?P<quote>["']) (?P<quoted> [^\n]{1,200}? ) (?P=quote) )""",
     re.VERBOSE,
 )
-_GLUED = re.compile(r"(?P<rest>[\d@#]\S{1,40}+)|[\d_]|[.-][a-zA-Z]")
+_GLUED = re.compile(r"(?P<rest>[\d@#][\w@#!]\S{0,40}+)|[\d_]|[.-][a-zA-Z]")
 _PAIR = re.compile(
     r"""(?:[ ][^\W\d]{1,12}){0,4}? :? \s{1,20} (?P<user>[\w.@-]{2,60}+)
-    (?: [ ]?[/|][ ]? | : ) (?P<value> [^\s/]{3,80}+ ) (?!/)""",
+    (?: [ ]?[/|][ ]? | : | \n(?=\S{6,40}+(?:\n|\Z)) ) (?P<value> [^\s/]{3,80}+ ) (?!/)""",
     re.VERBOSE,
 )
 _WITH = re.compile(
-    r"(?:[ ][a-z]{1,12}){0,3}? [ ](?:com|usando)[ ] (?:[\w.@-]{2,60}+[ ]e[ ])? (?P<value> \S{6,80}+ )",
+    r"""(?:[ ][a-z]{1,12}){0,3}? [ ](?:com|usando|pra|para)[ ]
+    (?:[\w.@-]{2,60}+[ ]e[ ])? (?P<value> \S{6,80}+ )""",
     re.VERBOSE,
 )
 _BEFORE_LABEL = re.compile(
     r"(?<!\S)(\S{4,40}) (?:como|de|na|no campo|e a|eh a|era a|as|as the) (?:(?:minha|sua|nova) ){0,2}\w+\Z"
 )
-# "Mudar@123" is a password wherever it stands. A version or a domain would have a dot after it.
-_TYPICAL = re.compile(
-    r"""(?<![\w.@/$-]) (?: [^\W\d_]{2,20}+ \d{0,4}+ @\d{2,6}+ [!@#$*]{0,3}+
-    | [A-Z][a-z]{3,20}+ (?: [$*!]\d{2,6}+ | \d{2,4}+ [@#$*] | (?:19|20)\d\d!(?=\S|[ ][a-z]) ) [!@#$*]{0,3}+ )
-    (?![\w-]|\.\w)""",
+# Words and a number, as in "café com leite 22".
+_PHRASE = re.compile(
+    r"""(?: [ ] (?!(?:desde|erro|ha|há|faz|mas|e|em|no|na|dia|a|o|que|por)[ ]) [^\W\d]{1,15} ){0,3}
+    [ ]\d{2,6} (?![\w/:]|[.,]\d|[ ](?:car|d[ií]g|dias|vez|min|hor))""",
     re.VERBOSE,
 )
-_PHRASE = re.compile(
-    r"(?:[ ][^\W\d]{1,15}){0,3} [ ]\d{2,6} (?=[,.]?(?:\n|\Z|[ ](?:e|tudo|sem|com|mas)[ ])|,)", re.VERBOSE
+_CLAUSE_ENDS = re.compile(
+    r" ?(?:\Z|[\n(|-])| (?:e |ou |mas |tudo|tda|toda|mesmo|sem|com|em m|min[uú]s|mai[uú]s)"
 )
-_CLAUSE_ENDS = re.compile(r" ?(?:\Z|[\n(|-])| (?:e|mas|tudo|tda|toda|mesmo|sem|com|em m|min[uú]s|mai[uú]s)")
 
 _PLACEHOLDER = re.compile(
     r"""[*x.•#_?-]++ | <.*> | \{.*\} | \$\{.* | \$[A-Z_]++ | %\w++%? | \$\..*
@@ -65,13 +64,15 @@ _PLACEHOLDER = re.compile(
     re.VERBOSE,
 )
 _TECHNICAL = re.compile(
-    r"""v?\d++(?:[.,:/-]\d++)++ | \d{1,3}(?:h\d{0,2}|x|[oa]|min|s|[kmg]b|bits?) | \#\d++ | (?:ctrl|alt|shift)\+.*
-      | (?:sha|md|aes|rsa|utf|wpa|base|win|pkcs|tls|x|ipv|oauth)-?\d{1,3} | 0x[\da-f]++ | [23]fa | r\$.*
-      | .*(?:://|\\|\(|\[|[<>{}]|=\Z).* | [-.].* | [a-z]++:[a-z]++ | \*\w+\* | www\..* | /.* | [^@]++@[\w-]++\.[a-z.]++
-      | [a-z_$][\w$-]*+(?:\.[a-z_][\w-]*+)++ (?::\d++)?""",
+    r"""v?\d++(?:[.,:/-]\d++)++%? | \#\d++ | 0x[\da-f]++ | r\$.*            # versions, dates, amounts
+      | \d{1,3}(?:%|px|h\d{0,2}|x|[oa]|min|s|[kmg]b|bits?)                 # measures
+      | (?:sha|md|aes|rsa|utf|wpa|base|win|pkcs|tls|x|ipv|oauth)-?\d{1,3} | [23]fa
+      | (?:ctrl|alt|shift)\+.* | \*\w+\* | [-.].*                          # keys, emphasis, options
+      | .*(?:://|[\\(\[<>{}]|=\Z).* | [a-z]++:[a-z]++ | www\..* | /.*      # code, addresses, paths
+      | [^@]++@[\w-]++\.[a-z.]++ | [a-z_$][\w$-]*+(?:\.[a-z_][\w-]*+)++ (?::\d++)?""",
     re.VERBOSE,
 )
-_PREDICATE = re.compile(r".{3,}(?:[ai]d[ao]s?|mente|vel|veis|ndo|ed|ing)")
+_PREDICATE = re.compile(r".{3,}(?:[ai]d[ao]s?|nte|vel|veis|ndo|[ao]ria|iva|itos|ed|ing)")
 
 
 class _Look(IntEnum):
@@ -97,8 +98,6 @@ def find_passwords(page: Page) -> Iterator[Span]:
             found.update([_trimmed(page, page.word_start(offset), glued.end())] if glued["rest"] else [])
         else:
             found.update(_after_label(page, offset, label == "short"), _before_label(page, offset))
-    if any(map(page.shape.__contains__, ("@99", "$99", "*99", "!99", "99!", "99@", "99#", "99$", "99*"))):
-        found.update(match.span() for match in _TYPICAL.finditer(page.text))
     # Once known, a password goes wherever else the text repeats it.
     values = {page.text[start:end] for start, end in found if end - start >= 6}
     if known := {value for value in values if _look(value) is _Look.MIXED}:
@@ -132,7 +131,9 @@ def _in_setting(page: Page, setting: re.Match[str]) -> Iterator[tuple[int, int]]
     value = setting[group]
     is_code = group == "bare" and re.match(r"[a-z]+\.[a-zA-Z.]+\W*$|\w+\(|/\w+/", value)
     is_phrase = " " in value and fold(value.split(" ")[0]) in words.DESCRIBES
-    if not (is_code or is_phrase or is_placeholder(value) or fold(value).rstrip(",)") in words.DESCRIBES):
+    if len(value) > 2 and not (
+        is_code or is_phrase or is_placeholder(value) or fold(value).rstrip(",)") in words.DESCRIBES
+    ):
         yield setting.span(group)
 
 
@@ -150,7 +151,12 @@ def _in_access(page: Page, offset: int) -> Iterator[tuple[int, int]]:
         start, end = _trimmed(page, *pair.span("value"))
         value, user = page.folded[start:end], pair["user"]
         is_host = "." in user and pair.start("value") == pair.end("user") + 1 and value.isdecimal()
-        if is_host or user in words.NAMES_A_THING or not user[0].isalpha():
+        if (
+            is_host
+            or ":" in value
+            or user in words.NAMES_A_THING
+            or not (user[0].isalpha() or value[:1].isalpha())
+        ):
             return
         look = _look(page.text[start:end])
         is_mixed = look is _Look.MIXED and re.search(r"[\d@#$]", value) and len(value) > 4
@@ -199,8 +205,12 @@ def _after_label(page: Page, offset: int, is_short: bool) -> Iterator[tuple[int,
             continue
         start, end = piece.span("quoted") if piece["quoted"] else _trimmed(page, *piece.span())
         value = page.folded[start:end]
+        if value in ("senha", "password") or (state.read and page.text[end : end + 2] == '="'):
+            return  # The next label has its own reading; the next attribute of a tag needs none.
         if MARKER.match(value) and state.leads and value.startswith("[SEGREDO"):
             return
+        if start > piece.start() and not piece["quoted"]:
+            state.previous = ""  # What is in brackets is not the name of the thing before it.
         if password_end := _password_end(page, piece, start, end, state, is_short):
             yield start, password_end
             state.has_password = True
@@ -241,7 +251,10 @@ def _password_end(
         case _Look.NUMBER:
             counts = re.match(r" (?:car|d[ií]g|dias|vez|char|bits|seg|tent|usu)", after)
             fits = len(value) > 3 or (is_last and not is_short and not (state.line and state.read))
-            goes = not counts and ((is_led and fits) or value.startswith("1234"))
+            is_near = (
+                is_last and state.read < 5 and not (state.line or is_short or re.fullmatch(r"20\d\d", value))
+            )
+            goes = not counts and (((is_led or is_near) and fits) or value.startswith("1234"))
         case _Look.WORD if not state.has_password and not (state.line and state.read > 3):
             if state.assigned and state.read < 7 and (phrase := _PHRASE.match(page.text, end)):
                 return None if _PREDICATE.fullmatch(folded) else phrase.end()
@@ -259,10 +272,10 @@ def _password_end(
 def _is_plain_password(word: str, is_stated: bool, closes_clause: bool, state: _Sentence) -> bool:
     if word in words.WEAK_PASSWORDS:
         return is_stated or (closes_clause and (state.assigned or word in ("admin", "root")))
-    if _PREDICATE.fullmatch(word):
+    if _PREDICATE.fullmatch(word) and (frequency(word) or not is_stated):
         return False
     if is_stated:
         return frequency(word) <= 5
     if state.assigned:
-        return closes_clause and frequency(word) <= 4.3
-    return closes_clause and state.read < 4 and word.isalpha() and len(word) >= 9 and not frequency(word)
+        return closes_clause and frequency(word) <= 4.8
+    return closes_clause and state.read < 4 and word.isalpha() and len(word) >= 10 and not frequency(word)

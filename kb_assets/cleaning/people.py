@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from kb_assets.cleaning.folding import fold
-from kb_assets.cleaning.lexicon import LISTED, frequency, kind_of
-from kb_assets.cleaning.name_words import NEVER_NAMES, PARTICLES, SHARED_ACCOUNTS
+from kb_assets.cleaning.lexicon import GIVEN, LISTED, frequency, kind_of
+from kb_assets.cleaning.name_words import NEVER_NAMES, PARTICLES, SHARED_ACCOUNTS, TITLES
 from kb_assets.cleaning.spans import Page, Span
 
 _WORD = re.compile(r"[^\W\d_]+")
@@ -39,11 +39,14 @@ class Directory:
         self._login_words = {word for word in logins.split() if len(word) > 2}
 
     def _add_name(self, person: Person) -> None:
-        words = [word for word in _WORD.findall(fold(person.name)) if len(word) > 1 and word not in PARTICLES]
+        surname, _, given = fold(person.name).partition(",")
+        written = _WORD.findall(f"{given} {surname}")
+        words = [word for word in written if len(word) > 1 and word not in PARTICLES and word not in TITLES]
         # "Suporte Técnico" is a desk, and "Ana Financeiro" is Ana.
-        if not words or words[0] in NEVER_NAMES or "@" in person.name:
+        words = [word for word in words if word not in NEVER_NAMES]
+        if not words or "@" in person.name or (written[0] in NEVER_NAMES and not kind_of(words[0]) & GIVEN):
             return
-        first, *others = (word for word in words if word not in NEVER_NAMES)
+        first, *others = words
         self.first_names.add(first)
         self.words.update((first, *others))
         marker = _MARKERS.get(person.role, "PESSOA")

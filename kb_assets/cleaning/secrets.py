@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from kb_assets.cleaning.context import ENDS, FAR, NEAR, STARTS, is_not_technical
 from kb_assets.cleaning.passwords import find_passwords, is_placeholder
-from kb_assets.cleaning.spans import Page, Recogniser, Scanner, Span
+from kb_assets.cleaning.spans import Page, Recogniser, Scanner, Span, any_of
 from kb_assets.cleaning.tables import find_cells
 
 _BASE64 = "[A-Za-z0-9+/]"
@@ -24,6 +24,8 @@ _ARMOURED = re.compile(
 )
 _ARGUMENT = r"""["']? (?P<value> [^\s"'<>\[-] [^\s"'<>]{0,200}+ )"""
 _KEY = r"(?P<value> [a-z0-9_+/$] [\w.+/=~:$|-]{6,4000} [\w=+/] )"
+_SENT_TO_PHONE = re.compile(r"\b(?:sms|chegou|autenticador|authenticator|2fa|dois fatores|duas etapas)\b")
+_NUMBERED = "chamado ticket bug issue erro error pedido nota item linha line protocolo pull case caso build"
 _REMOTE_TOOLS = (
     "anydesk any_desk anidesk anydesck any teamviewer team_viewer teamview teamviwer rustdesk ultraviewer "
     "ammyy supremo splashtop acesso_remoto conexao_remota id_de_acesso"
@@ -143,6 +145,14 @@ _SCANNER = Scanner(
             "verification_code",
             accepts=is_not_technical,
         ),
+        Recogniser(
+            "SEGREDO",
+            rf"{FAR} {STARTS} (?P<value> \d{{6}} ) {ENDS}",
+            labels="codigo cod",
+            accepts=lambda page, start, end: bool(
+                _SENT_TO_PHONE.search(page.folded, max(0, start - 60), end + 30)
+            ),
+        ),
         Recogniser("SEGREDO", rf"{NEAR} (?P<value> \d{{6,12}} ) {ENDS}", labels="token"),
         Recogniser("SEGREDO", rf"{NEAR} (?P<value> \d{{3,4}} ) {ENDS}", labels="cvv cvc codigo_de_seguranca"),
         Recogniser(
@@ -191,6 +201,19 @@ _SCANNER = Scanner(
         ),
         Recogniser("SEGREDO", rf"[ ][\w.]{{1,40}}[ ](?!/) {_ARGUMENT}", labels="net_user"),
         Recogniser("SEGREDO", rf"[^\n]{{0,200}}? /user:\S{{1,80}}+ [ ](?!/) {_ARGUMENT}", labels="net_use"),
+        # These are passwords wherever they stand: "Mudar@123", "Sol#nascente9", "abc12345". A version or a
+        # domain would have a dot, a Java object a hexadecimal address.
+        Recogniser(
+            "SEGREDO",
+            rf"""(?<![^\s("':=]) (?!(?i:{any_of(_NUMBERED)})[#\d]) (?:
+                [^\W\d_]{{2,20}}+ \d{{0,4}}+ @\d{{2,6}}+
+              | [A-Z][a-z]{{2,20}}+ (?: [$*!\#]\d{{2,6}}+ | \d{{2,6}}+[@\#$*]
+                                  | (?:19|20)\d\d!(?=\S|[ ][a-z]) )
+              | [A-Z][a-z]{{2,20}}+ [@\#!*] (?![\da-f]++\b) [^\W\d_]{{2,20}}+ \d{{1,6}}+
+              | [A-Za-z][a-z]{{2,20}}+ 123(?:4(?:56?)?)? ) [!@\#$*]{{0,3}}+ (?![\w(/-]|\.\w)""",
+            needs=("@", "#", "$9", "*9", "!9", "9!", "9$", "9*", "999"),
+            cased=True,
+        ),
         # A remote-access id is followed by its password, often with no word between them.
         Recogniser(
             "SEGREDO",

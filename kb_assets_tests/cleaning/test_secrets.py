@@ -1,0 +1,75 @@
+import base64
+
+import pytest
+
+from kb_assets.cleaning.pipeline import extract, extract_again
+from kb_assets_tests.cleaning.masking import NO_RULES, expected, written
+
+BLOCK = base64.b64encode(bytes(range(0, 256, 2))).decode()
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "a senha é «SEGREDO:Verde77».",
+        "SENHA E «SEGREDO:VERDE77» E NAO ENTRA",
+        "a senha do roteador da loja é «SEGREDO:pitanga», pode testar",
+        "senha: «SEGREDO:mangaverde»\nnão entra",
+        "segue a senha\n«SEGREDO:k9#Lmq»\nobrigada",
+        "troquei a senha para «SEGREDO:inverno_31» e travou",
+        "a senha é «SEGREDO:pão com ovo 44» e não conecta",
+        'a senha é "«SEGREDO:meu gato mia»"',
+        "a senha do caixa («SEGREDO:7351») não libera",
+        "usei «SEGREDO:Azul9981» como senha",
+        "entrei com caixa3 / «SEGREDO:cx3333x»",
+        "o arquivo abre com «SEGREDO:BALANCO2031»",
+        "tenta «SEGREDO:Trocar@456»",
+        "deixei «SEGREDO:senha123» por enquanto",
+        "senha «SEGREDO:Vr88xk». Digitei de novo «SEGREDO:Vr88xk» e nada",
+        "Server=db;Password=«SEGREDO:a&amp!b»;Pooling=true",
+        '{"dbPassword": "«SEGREDO:sol»", "port": 5432}',
+        "<senha>«SEGREDO:lua cheia»</senha>",
+        "mysql -u root -p«SEGREDO:tatu» loja",
+        "ftp://«SEGREDO:loja:p@ss»@example.com/notas",
+        "loja | senha | turno\nsul | «SEGREDO:pato» | noite",
+        "o token é «SEGREDO:q7Zx81LmP0aa42»",
+        "Authorization: Basic «SEGREDO:aW52ZW50YWRv»",
+        "https://example.com/?access_token=«SEGREDO:inventado0000000»&p=2",
+        "«SEGREDO:eyJpbnZlbnRhZG8.eyJ0ZXN0ZQ.c2ln» expirou",
+        "anydesk «SEGREDO:1 200 300 400» / «SEGREDO:zz81kk»",
+        "o código que chegou foi «SEGREDO:204060»",
+        "«SEGREDO:-----BEGIN PRIVATE KEY-----\naW52ZW50YWRv\n-----END PRIVATE KEY-----» falha",
+        "«CIFRADO:-----BEGIN PGP MESSAGE-----\n\naW52ZW50YWRv\n-----END PGP MESSAGE-----»",
+        f"veio «CIFRADO:{BLOCK}» no campo",
+    ],
+)
+def test_extraction_alone_removes_a_secret(case: str) -> None:
+    extracted = extract(written(case), NO_RULES).text
+    assert extracted == expected(case)
+    assert extract_again(extracted, NO_RULES).text == extracted
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A senha expirou",
+        "Senha: incorreta",
+        "a senha é obrigatória",
+        "a senha precisa de 12 caracteres",
+        "esqueci a senha, ver chamado 123456",
+        "a troca de senha dá erro 1045 na versão 3.2.1",
+        "a senha do servidor SRV02 venceu, ver SUP-48213",
+        "senha: ******",
+        "password: ${DB_PASSWORD}",
+        "password: form.password.value",
+        '<input id="password-field" class="wide">',
+        "pass --verbose to the build",
+        "instale lodash@4.17.21 para o chamado#1234",
+        "chave de acesso 35310100000000000191550010000000011000000019",
+        "o token expirou às 10h",
+        "/opt/sistema/" + "modulos/fiscal/" * 10,
+        "o CPF 111.444.777-35 fica para a máscara",
+    ],
+)
+def test_talk_about_secrets_stays(text: str) -> None:
+    assert extract(text, NO_RULES).text == text
