@@ -6,7 +6,7 @@ from kb_assets.cleaning.body import Body, body_of
 from kb_assets.cleaning.courtesy import is_only_courtesy
 from kb_assets.cleaning.notices import is_automatic
 from kb_assets.cleaning.templates import fingerprint_of
-from kb_assets.cleaning.verdict import Action, Cleaned
+from kb_assets.cleaning.verdict import FAILED, Action, Cleaned
 from kb_assets.settings import Language
 
 _POLITE = frozenset({"greeting", "closing", "signature"})
@@ -19,7 +19,10 @@ def trim(masked: str, language: Language, templates: Container[int] = (), role: 
 
 def trim_description(masked: str, language: Language) -> Cleaned:
     """A description or a question. Nothing came before it, so the mail that it quotes is the complaint."""
-    return _unless_hollow(body_of(masked, keep_quoted=True), language)
+    try:
+        return _unless_hollow(body_of(masked, keep_quoted=True), language)
+    except Exception:
+        return FAILED
 
 
 def judge(body: Body, language: Language, templates: Container[int], role: str | None) -> Cleaned:

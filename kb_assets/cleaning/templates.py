@@ -27,7 +27,10 @@ _WIDESPREAD = 50
 
 def fingerprint(masked: str) -> int | None:
     """The same signed 64-bit number for the same words, whatever was filled in or written around them."""
-    return fingerprint_of(body_of(masked))
+    try:
+        return fingerprint_of(body_of(masked))
+    except Exception:  # The same routines run again when the thread is read, and hold the message there.
+        return None
 
 
 def fingerprint_of(body: Body) -> int | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from kb_assets.cleaning import tiers
@@ -11,7 +12,7 @@ from kb_assets.cleaning.noise import judge
 from kb_assets.cleaning.roles import infer_role
 from kb_assets.cleaning.signals import accepts, closes_for_silence, reopens
 from kb_assets.cleaning.solution import Answer, choose, merit
-from kb_assets.cleaning.verdict import Action, Cleaned
+from kb_assets.cleaning.verdict import FAILED, Action, Cleaned
 from kb_assets.settings import Language
 
 _NUMBERED_KEY = re.compile(r"(\D.{0,20}?-|)(\d{1,18})")
@@ -110,20 +111,26 @@ def read_thread(
     templates: Container[int] = (),
 ) -> Thread:
     """`opening` holds the masked title and descriptions; `turns` come in the order they were written."""
-    cited = [c for text in opening for c in _citations(body_of(text, keep_quoted=True), None, ticket, key)]
+    cited: list[Citation] = []
+    for text in opening:
+        with suppress(Exception):  # A text that cannot be read cites nothing.
+            cited += _citations(body_of(text, keep_quoted=True), None, ticket, key)
     verdicts, roles = [], []
     outcome = _Outcome(language)
     for turn in turns:
-        body = body_of("" if turn.held else turn.masked)
-        staff_only = turn.internal or bool(turn.marked_solution)
-        role = turn.role or infer_role(
-            turn.masked, body, language, by_requester=turn.by_requester, staff_only=staff_only
-        )
-        verdict = Cleaned("", Action.HELD) if turn.held else judge(body, language, templates, role)
-        kept = verdict.action is Action.KEPT
-        outcome.read(turn, role, body, kept)
-        if kept:
-            cited += _citations(body, turn.order, ticket, key)
+        try:
+            body = body_of("" if turn.held else turn.masked)
+            staff_only = turn.internal or bool(turn.marked_solution)
+            role = turn.role or infer_role(
+                turn.masked, body, language, by_requester=turn.by_requester, staff_only=staff_only
+            )
+            verdict = Cleaned("", Action.HELD) if turn.held else judge(body, language, templates, role)
+            kept = verdict.action is Action.KEPT
+            citations = list(_citations(body, turn.order, ticket, key)) if kept else []
+            outcome.read(turn, role, body, kept)
+        except Exception:
+            verdict, role, citations = FAILED, turn.role or "agent", []
+        cited += citations
         verdicts.append(verdict)
         roles.append(role)
     solution = choose(outcome.answers)

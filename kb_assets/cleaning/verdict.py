@@ -31,3 +31,7 @@ class Cleaned:
         if self.action is not Action.KEPT:
             return self
         return Cleaned(later.text, later.action, tuple(dict.fromkeys(self.reasons + later.reasons)))
+
+
+# An exception's message may quote the text, so only the fact of the failure is kept.
+FAILED = Cleaned("", Action.HELD, ("routine_failed",))

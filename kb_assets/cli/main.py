@@ -10,7 +10,6 @@ from kb_assets.errors import without_text
 
 app = typer.Typer(
     help="Turn solved support tickets into a de-identified knowledge base, and search it.",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # A traceback's local variables would show ticket text.
 )
@@ -27,7 +26,10 @@ app.add_typer(audit.audit, name="audit", rich_help_panel="Protect personal data"
 
 def main() -> None:
     try:
-        app()
+        sys.exit(app(args=sys.argv[1:] or ["--help"], prog_name="kb", standalone_mode=False))
+    except typer.TyperException as error:
+        print(f"kb: {error.format_message().rstrip('.')}. See `kb --help`. [bad_usage]", file=sys.stderr)
+        sys.exit(2)
     except BrokenPipeError:
         os._exit(1)
     except Exception as error:

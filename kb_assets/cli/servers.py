@@ -10,7 +10,7 @@ import typer
 from kb_assets.cli.output import say
 from kb_assets.errors import KbError
 
-db = typer.Typer(help="Manage the embedded database.", no_args_is_help=True)
+db = typer.Typer(help="Manage the embedded database.")
 _LOOPBACK = "127.0.0.1"  # Dagster's web server has no login.
 
 
@@ -30,6 +30,9 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on lo
     database.create()
     open_instance(database).dispose()  # Creates Dagster's tables before its processes race to.
     environment = {**os.environ, **settings.environment(), **instance_environment(database)}
+    environment["PYTHONWARNINGS"] = (
+        "ignore:Function `dev_command`"  # It advertises a tool that we do not ship.
+    )
     say(f"Dagster is starting at http://{_LOOPBACK}:{port}; Ctrl+C stops it.", stderr=True)
     # Dagster would read a .env or a dagster.yaml in the working folder, over these settings.
     os.chdir(environment["DAGSTER_HOME"])

@@ -16,6 +16,8 @@ from kb_assets.files import write_private
 from kb_assets.settings import Settings
 
 _RECOVERY_SECONDS = 60
+_START_ATTEMPTS = 3
+_NO_ANSWER = "nothing answers there"
 # libpq's own message is not shown: it can repeat part of a badly quoted URL, password included.
 _CAUSES = {
     "authentication failed": "it refused the login",
@@ -37,7 +39,7 @@ class Database:
 
     def create(self) -> None:
         """Make the base if it is missing, and bring its schema up to date."""
-        if self._server:
+        if self._server and not self._server.exists:
             self._server.start()
         with self._open(self._job()) as job:
             self._upgrade(job)
@@ -123,7 +125,7 @@ class Database:
 
     def _open(self, parameters: dict[str, str]) -> Connection:
         deadline = time.monotonic() + _RECOVERY_SECONDS
-        to_start = self._server
+        starts_left = _START_ATTEMPTS if self._server else 0
         while True:
             try:
                 # Unprepared: after a few runs a prepared statement gets a generic plan, many times slower.
@@ -134,14 +136,18 @@ class Database:
                     row_factory=namedtuple_row,
                 )
             except psycopg.Error as error:
-                cause = next(
-                    (say for sign, say in _CAUSES.items() if sign in str(error)), "nothing answers there"
-                )
-            if to_start:
-                to_start.start()
-                to_start = None
-            elif cause == "it is starting up" and time.monotonic() < deadline:
+                cause = next((say for sign, say in _CAUSES.items() if sign in str(error)), _NO_ANSWER)
+            if cause == "it is starting up" and time.monotonic() < deadline:
                 time.sleep(0.2)
+            elif cause == _NO_ANSWER and self._server and starts_left:
+                # For a moment after a crash, the old processes keep a new server from starting.
+                time.sleep(_START_ATTEMPTS - starts_left)
+                starts_left -= 1
+                try:
+                    self._server.start()
+                except KbError:
+                    if not starts_left:
+                        raise
             else:
                 remedy = (
                     f"See {self.settings.home / 'postgres.log'}" if self._server else "Check KB_DATABASE_URL"

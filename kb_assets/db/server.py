@@ -104,10 +104,12 @@ class EmbeddedServer:
         self._run(draft, "initdb", f"--username={SUPERUSER}", "--auth=reject", *locale)
         with (draft / "postgresql.conf").open("a", encoding="utf-8") as configuration:
             configuration.write(_CONFIGURATION)
-        (draft / "pg_hba.conf").write_text(
-            f"local all {SUPERUSER} scram-sha-256\nlocal {DATABASE} all scram-sha-256\n", encoding="utf-8"
+        (draft / "pg_hba.conf").write_text("local all all scram-sha-256\n", encoding="utf-8")
+        script = (
+            f"ALTER ROLE {SUPERUSER} PASSWORD '{self.job_password}'\n"
+            "REVOKE ALL ON DATABASE postgres, template1 FROM PUBLIC\n"
+            f"CREATE DATABASE {DATABASE}\n"
         )
-        script = f"ALTER ROLE {SUPERUSER} PASSWORD '{self.job_password}'\nCREATE DATABASE {DATABASE}\n"
         self._run(draft, "postgres", "--single", "postgres", feed=script)
         draft.rename(self._data)
 

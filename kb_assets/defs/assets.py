@@ -11,11 +11,10 @@ from kb_assets.db.roles import Role
 from kb_assets.defs import partitions
 from kb_assets.defs.catalogue import CATALOGUE
 from kb_assets.errors import KbError
-from kb_assets.layers import bruto, catalogue, index, intake, limpo, masking, pronto, vectors
 from kb_assets.layers.rules import ensure_version
 from kb_assets.layers.steps import Counts, Step
-from kb_assets.layers.work import Work, perform
-from kb_assets.quality import evaluation, leak_check
+from kb_assets.layers.work import perform
+from kb_assets.quality.bodies import BODIES
 from kb_assets.search.kit import read_rules
 
 Context = dg.AssetExecutionContext
@@ -62,27 +61,24 @@ def _check(step: Step, name: str, description: str, blocking: bool) -> dict[str,
     return {"check_specs": [spec]}
 
 
-def _run(context: Context, base: Database, step: Step, body: Callable[[Work], Counts]) -> Counts:
+def _run(context: Context, base: Database, step: Step, **options: object) -> Counts:
     try:
         task = partitions.task_of(step, context.partition_key if context.has_partition_key else None)
-        return perform(base, task, body, context.run.run_id)
+        return perform(base, task, partial(BODIES[step], **options), context.run.run_id)
     except KbError as error:
         failure = dg.Failure(error.message, {"reason": error.code}, allow_retries=False)
     raise failure
 
 
-def _materialize(
-    context: Context, base: Database, step: Step, body: Callable[[Work], Counts]
-) -> Materialized:
-    counts = _run(context, base, step, body)
+def _materialize(context: Context, base: Database, step: Step, **options: object) -> Materialized:
+    counts = _run(context, base, step, **options)
     rows = "dagster/partition_row_count" if step.by_range else "dagster/row_count"
     return dg.MaterializeResult(metadata={rows if name == "rows" else name: n for name, n in counts.items()})
 
 
 @_asset(Step.INTAKE)
 def entrada(context: Context, base: Base, config: IntakeConfig) -> Materialized:
-    body = partial(intake.read_source, source=config.source, allow_removals=config.allow_removals)
-    result = _materialize(context, base, Step.INTAKE, body)
+    result = _materialize(context, base, Step.INTAKE, **config.model_dump())
     with base.connect(Role.JOB) as job:
         partitions.register(context.instance, job, ensure_version(job, read_rules(base.settings.rules_file)))
     return result
@@ -90,22 +86,22 @@ def entrada(context: Context, base: Base, config: IntakeConfig) -> Materialized:
 
 @_asset(Step.PEOPLE, Step.INTAKE)
 def pessoa(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.PEOPLE, bruto.write_people)
+    return _materialize(context, base, Step.PEOPLE)
 
 
 @_asset(Step.EXTRACT, Step.INTAKE)
 def chamado_bruto(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.EXTRACT, bruto.write_tickets)
+    return _materialize(context, base, Step.EXTRACT)
 
 
 @_asset(Step.MASK, Step.EXTRACT, Step.PEOPLE)
 def texto(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.MASK, masking.mask_range)
+    return _materialize(context, base, Step.MASK)
 
 
 @_asset(Step.TEMPLATES, Step.MASK)
 def padrao(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.TEMPLATES, catalogue.count_templates)
+    return _materialize(context, base, Step.TEMPLATES)
 
 
 @_asset(
@@ -121,24 +117,24 @@ def padrao(context: Context, base: Base) -> Materialized:
     ),
 )
 def chamado_limpo(context: Context, base: Base) -> Iterator[Materialized | dg.AssetCheckResult]:
-    yield _materialize(context, base, Step.JUDGE, limpo.judge_range)
-    counts = _run(context, base, Step.AUDIT, leak_check.audit_range)
+    yield _materialize(context, base, Step.JUDGE)
+    counts = _run(context, base, Step.AUDIT)
     yield dg.AssetCheckResult(passed=not counts["barred"], metadata=counts)
 
 
 @_asset(Step.PUBLISH, Step.JUDGE)
 def fio(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.PUBLISH, pronto.publish_range)
+    return _materialize(context, base, Step.PUBLISH)
 
 
 @_asset(Step.MODEL, Step.PUBLISH)
 def modelo(context: Context, base: Base, config: RefitConfig) -> Materialized:
-    return _materialize(context, base, Step.MODEL, partial(vectors.fit_model, refit=config.refit))
+    return _materialize(context, base, Step.MODEL, refit=config.refit)
 
 
 @_asset(Step.EMBED, Step.PUBLISH, Step.MODEL)
 def trecho(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.EMBED, vectors.embed_range)
+    return _materialize(context, base, Step.EMBED)
 
 
 @_asset(
@@ -152,8 +148,8 @@ def trecho(context: Context, base: Base) -> Materialized:
     ),
 )
 def indice(context: Context, base: Base, config: RefitConfig) -> Iterator[Materialized | dg.AssetCheckResult]:
-    yield _materialize(context, base, Step.INDEX, partial(index.build_index, refit=config.refit))
-    counts = _run(context, base, Step.EVALUATE, evaluation.check_retrieval)
+    yield _materialize(context, base, Step.INDEX, refit=config.refit)
+    counts = _run(context, base, Step.EVALUATE)
     yield dg.AssetCheckResult(passed=not counts["regressed"], metadata=counts)
 
 

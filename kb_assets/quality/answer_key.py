@@ -19,11 +19,14 @@ class Pair:
 def read_pairs(connection: Connection, latest: int) -> list[Pair]:
     """The latest questions, oldest first. `connection` must be able to read `limpo`."""
     limits = {"latest": latest, "characters": MAX_QUESTION_CHARACTERS // 2}
+    keys = {row.key for row in connection.execute(_SQL["keys"])}
     return [
         Pair(
             row.id,
             Question(
-                title=without_citations(row.titulo), text=without_citations(row.texto), before=row.aberto_em
+                title=without_citations(row.titulo, keys),
+                text=without_citations(row.texto, keys),
+                before=row.aberto_em,
             ),
             frozenset(row.answers),
         )

@@ -8,9 +8,9 @@ from kb_assets.cleaning.audit.shapes import invented_example, shape
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.db.roles import Role
-from kb_assets.quality.leak_check import first_of_each
+from kb_assets.quality.leak_check import suspect
 from kb_assets.quality.metrics import wilson
-from kb_assets.search.kit import kit_people
+from kb_assets.search.kit import kit_people, read_rules
 
 _SQL = queries("audit")
 _CONTROL = queries("control")
@@ -74,7 +74,8 @@ def report(database: Database, sample: list[Sampled]) -> dict[str, Any]:
             "barred_ranges": [row.faixa for row in inspector.execute(_SQL["barred_ranges"])],
         }
         suspicions = inspector.execute(_SQL["suspicions"]).fetchmany(_HELD_LISTED)
-    scanned = [(text, detectors.scan(text.cleaned)) for text in sample if text.cleaned]
+    rules = read_rules(database.settings.rules_file)
+    scanned = [(text, suspect(text.cleaned, detectors, rules)) for text in sample if text.cleaned]
     by_rules = {
         f"{routine}.leak": [any(finding.routine == routine for finding in found) for _, found in scanned]
         for routine in ("secrets", "personal_data")
@@ -101,7 +102,7 @@ def report(database: Database, sample: list[Sampled]) -> dict[str, Any]:
                 **_by_shape(text.cleaned, finding),
             }
             for text, found in scanned
-            for finding in first_of_each(found)
+            for finding in found
         ],
         "held": held,
     }

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from kb_assets.cleaning.audit.canaries import CANARIES
 from kb_assets.db.queries import one, queries
+from kb_assets.errors import KbError
 from kb_assets.layers import bruto, limpo, masking
 from kb_assets.layers.extraction import Extractor
 from kb_assets.layers.work import Work
@@ -12,8 +13,8 @@ from kb_assets.ticket import LOWEST_ID, Message, Scope, Ticket
 _SQL = queries("audit")
 
 
-def surviving_canaries(work: Work) -> list[str]:
-    """The kinds of planted data that are still there: secrets in `bruto`, or anything in `limpo`."""
+def pass_canaries(work: Work) -> None:
+    """Fail if planted data is still there: a secret in `bruto`, or anything in `limpo`."""
     everything = "\n".join(canary.text for canary in CANARIES)
     ticket = Ticket.model_construct(
         id=LOWEST_ID - work.execution,  # No source can use it, and no other run does.
@@ -34,9 +35,17 @@ def surviving_canaries(work: Work) -> list[str]:
         limpo.judge(work, frozenset(), [ticket.id])
         stored = one(work.job, _SQL["canary_texts"], {"id": ticket.id})
     if not stored.kept:
-        return ["no canary came through, so the check proves nothing"]
-    return [
+        raise KbError(
+            "canary_lost", "Cleaning held back every canary, so it is failing. Reinstall kb-assets."
+        )
+    survivors = [
         canary.kind
         for canary in CANARIES
         if canary.planted in stored.limpo or (canary.routine == "secrets" and canary.planted in stored.bruto)
     ]
+    if survivors:
+        raise KbError(
+            "canary_survived",
+            f"Planted data ({', '.join(survivors)}) survived cleaning, so nothing is published. "
+            "Check the entries to keep in rules.toml.",
+        )

@@ -1,7 +1,11 @@
 """The blocking audit of a range: canaries through the real path, then the audit's own detectors."""
 
+from bisect import bisect_right
+
 from kb_assets.cleaning.audit.detectors import Auditor, Finding
 from kb_assets.cleaning.audit.shapes import shape
+from kb_assets.cleaning.operator_rules import OperatorRules
+from kb_assets.cleaning.spans import Page, settle
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, copy_rows, one, queries
 from kb_assets.errors import KbError
@@ -10,7 +14,7 @@ from kb_assets.layers import withdrawal
 from kb_assets.layers.bruto import directory
 from kb_assets.layers.steps import Counts, Stage
 from kb_assets.layers.work import Work
-from kb_assets.quality.canaries import surviving_canaries
+from kb_assets.quality.canaries import pass_canaries
 
 _SQL = queries("audit")
 _PRONTO = queries("pronto")
@@ -18,14 +22,9 @@ _CONTROL = queries("control")
 
 
 def audit_range(work: Work) -> Counts:
-    if survivors := surviving_canaries(work):
-        raise KbError(
-            "canary_survived",
-            f"Planted data ({', '.join(survivors)}) survived cleaning, so nothing is published. "
-            "Check the entries to keep in rules.toml.",
-        )
+    pass_canaries(work)
     auditor = Auditor(work.language, directory(work.job))
-    scanned = work.carry(Stage.CLEANED, Stage.AUDITED, lambda ids: _scan(work.job, auditor, ids))
+    scanned = work.carry(Stage.CLEANED, Stage.AUDITED, lambda ids: _scan(work, auditor, ids))
     verdict = one(work.job, _PRONTO["audit_of_range"], work.scope)
     return {
         "scanned": scanned,
@@ -35,16 +34,26 @@ def audit_range(work: Work) -> Counts:
     }
 
 
-def first_of_each(findings: list[Finding]) -> list[Finding]:
-    """In one text, a detector's first finding stands for its others."""
-    return list({finding.detector: finding for finding in reversed(findings)}.values())
+def suspect(text: str, auditor: Auditor, rules: OperatorRules) -> list[Finding]:
+    """The findings in a text, but for personal data that the operator has declared fit to keep."""
+    findings = auditor.scan(text)
+    kept = settle(rules.kept(Page(text))) if findings else []
+    starts = [span.start for span in kept]
+
+    def is_kept(finding: Finding) -> bool:
+        at = bisect_right(starts, finding.start)
+        return finding.routine != "secrets" and at > 0 and kept[at - 1].end >= finding.end
+
+    # In one text, a detector's first finding stands for its others.
+    return list({found.detector: found for found in reversed(findings) if not is_kept(found)}.values())
 
 
-def _scan(job: Connection, auditor: Auditor, ids: list[int]) -> None:
+def _scan(work: Work, auditor: Auditor, ids: list[int]) -> None:
+    job = work.job
     released = {row[:3]: row.liberada_em for row in job.execute(_SQL["released"], {"ids": ids})}
     suspicions = {}
     for text in job.execute(_SQL["kept_texts"], {"ids": ids}):
-        for finding in first_of_each(auditor.scan(text.texto)):
+        for finding in suspect(text.texto, auditor, work.rules):
             digest = hash64(text.texto)
             suspicions[text.chamado, text.campo, text.ordem, finding.detector] = (
                 shape(text.texto[finding.start : finding.end]),

@@ -12,6 +12,9 @@ JOIN limpo.chamado q USING (id)
 ORDER BY q.aberto_em DESC, q.id DESC
 LIMIT %(latest)s
 
+-- name: keys
+SELECT upper(chave) AS key FROM limpo.chamado WHERE chave IS NOT NULL
+
 -- name: last_ranks
 SELECT * FROM controle.avaliacao
 

@@ -1,0 +1,39 @@
+"""One embedded PostgreSQL for the whole run; each test gets a clone of a migrated database."""
+
+import os
+
+import pytest
+
+from kb_assets_tests.support import HISTORY, Server
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_outside_settings(tmp_path_factory):
+    """The developer's own KB_* variables and .env must never steer a test, least of all to a real base."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("KB_") and name != "KB_CACHE_DIR"]:
+            patch.delenv(name)
+        patch.chdir(tmp_path_factory.mktemp("cwd"))
+        yield
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory, no_outside_settings):
+    running = Server(tmp_path_factory.mktemp("server"))
+    yield running
+    running.stop()
+
+
+@pytest.fixture
+def base(server, tmp_path):
+    """An empty base."""
+    with server.base(tmp_path) as empty:
+        yield empty
+
+
+@pytest.fixture(scope="session")
+def loaded(server, tmp_path_factory):
+    """The shared invented history, loaded once. Tests only read it."""
+    with server.base(tmp_path_factory.mktemp("loaded")) as shared:
+        shared.load(HISTORY)
+        yield shared

@@ -1,0 +1,151 @@
+"""What each role can and cannot read, tried as the real logins."""
+
+import psycopg
+import pytest
+from psycopg.errors import InsufficientPrivilege
+
+from kb_assets.db.roles import Role
+from kb_assets.search.question import Question
+from kb_assets.search.rankings import RANKINGS
+from kb_assets.search.searcher import open_searcher
+
+RELATIONS = """
+    SELECT nspname || '.' || relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE relkind IN ('r', 'v', 'm', 'p') AND nspname NOT IN ('pg_catalog', 'information_schema')
+"""
+BY_TICKET = """
+    SELECT table_name FROM information_schema.columns WHERE table_schema = 'pronto' AND column_name = 'chamado'
+"""
+
+
+def allowed(connection, statement):
+    try:
+        with connection.transaction(force_rollback=True):
+            connection.execute(statement)
+    except InsufficientPrivilege:
+        return False
+    return True
+
+
+@pytest.fixture
+def customer(loaded):
+    with loaded.database.connect_as_customer("bravo") as connection:
+        yield connection
+
+
+@pytest.mark.parametrize(
+    ("role", "schema"),
+    [
+        (Role.AUDITOR, "limpo"),
+        (Role.READER, "pronto"),
+        (Role.SERVICE, "servico"),
+        (Role.INSPECTOR, "controle"),
+    ],
+)
+def test_a_role_reads_its_own_schema_and_no_other(loaded, role, schema):
+    everything = loaded.column(RELATIONS)
+    with loaded.database.connect(role) as connection:
+        readable = {name for name in everything if allowed(connection, f"SELECT FROM {name}")}
+    assert readable == {name for name in everything if name.startswith(f"{schema}.")}
+
+
+@pytest.mark.parametrize("role", [Role.AUDITOR, Role.READER, Role.SERVICE, Role.INSPECTOR])
+def test_a_limited_role_writes_nothing_but_the_ledger(loaded, role):
+    with loaded.database.connect(role) as connection:
+        login = connection.info.user
+    writable = loaded.column(
+        f"{RELATIONS} AND has_table_privilege(%s, pg_class.oid, 'INSERT, UPDATE, DELETE, TRUNCATE')", [login]
+    )
+    assert writable == (["servico.transferencia"] if role in (Role.AUDITOR, Role.SERVICE) else [])
+
+
+def test_a_customer_reads_no_statistics_vocabulary_or_other_layer(loaded, customer):
+    readable = {name for name in loaded.column(RELATIONS) if allowed(customer, f"SELECT FROM {name}")}
+    assert readable == {f"pronto.{name}" for name in ("fio", "caso", "trecho", "vetor", "ligacao", "modelo")}
+    assert (
+        customer.execute("SELECT FROM pg_stats WHERE tablename IN ('fio', 'caso', 'trecho')").fetchall() == []
+    )
+
+
+def test_every_pronto_row_that_names_a_ticket_is_under_row_level_security(loaded):
+    secured = loaded.column(
+        "SELECT relname FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid AND attname = 'cliente' "
+        "WHERE relnamespace = 'pronto'::regnamespace AND relrowsecurity"
+    )
+    assert sorted(secured) == sorted(loaded.column(BY_TICKET))
+
+
+@pytest.mark.parametrize("table", ["fio", "caso", "trecho", "vetor"])
+def test_a_customer_sees_its_own_rows_only(customer, table):
+    assert {row.chamado for row in customer.execute(f"SELECT chamado FROM pronto.{table}")} == {103, 104}
+
+
+def test_a_customer_sees_no_link_to_another_customers_ticket(loaded, customer):
+    links = "SELECT chamado, alvo FROM pronto.ligacao ORDER BY 1"
+    assert loaded.rows(links) == [(104, 101), (106, 102)]
+    assert customer.execute(links).fetchall() == []
+    with loaded.database.connect_as_customer("acme") as acme:
+        assert acme.execute(links).fetchall() == [(106, 102)]
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        "SET ROLE {reader}",
+        "SET ROLE kb_job",
+        "SET SESSION AUTHORIZATION {reader}",
+        "SET row_security = off",
+        "SET kb.cliente = 'acme'",
+        "SET search_path = pg_temp, pronto",
+        "CREATE TEMPORARY TABLE login (nome name, cliente text)",
+        "CREATE FUNCTION public.spy(text) RETURNS boolean LANGUAGE sql AS 'SELECT true'",
+        "UPDATE acesso.login SET cliente = 'acme'",
+        "ALTER TABLE pronto.fio DISABLE ROW LEVEL SECURITY",
+    ],
+)
+def test_a_customer_cannot_widen_its_scope_with_its_own_sql(loaded, customer, attempt):
+    with loaded.database.connect(Role.READER) as staff:
+        reader = staff.info.user
+    seen = set()
+    for statement in (
+        attempt.format(reader=reader),
+        "SELECT chamado FROM pronto.fio",
+        "SELECT chamado FROM pronto.buscar_palavra('nota férias boleto impressora')",
+    ):
+        try:
+            cursor = customer.execute(statement)
+        except InsufficientPrivilege:
+            continue
+        seen |= {row[0] for row in cursor} if cursor.description else set()
+    assert seen == {103, 104}
+
+
+@pytest.mark.parametrize("wanted", ["acme", "x' OR true OR '' = '"])
+def test_a_filter_only_narrows_a_customers_scope(customer, wanted):
+    statement = (
+        "SELECT * FROM pronto.buscar_palavra('nota férias', 50, jsonb_build_object('cliente', %s::text))"
+    )
+    assert customer.execute(statement, [wanted]).fetchall() == []
+
+
+@pytest.mark.parametrize("ranking", RANKINGS)
+def test_a_customers_search_stays_in_its_own_tickets(loaded, customer, ranking):
+    with open_searcher(loaded.database, customer) as searcher:
+        answer = searcher.suggest(Question(text="nota fiscal rejeitada por duplicidade"), ranking=ranking)
+    assert answer.suggestions[0].ticket == 104
+    assert {case.client for case in answer.suggestions} == {"bravo"}
+
+
+def test_a_ticket_without_a_customer_is_for_staff_only(loaded):
+    assert loaded.search("impressora de etiquetas")[0] == 105
+    with loaded.database.connect_as_customer("") as nobody:
+        assert nobody.execute("SELECT FROM pronto.fio").fetchall() == []
+
+
+def test_a_login_of_one_base_cannot_enter_another(loaded, base):
+    base.database.create()
+    with loaded.database.connect(Role.READER) as reader, base.database.connect(Role.JOB) as other:
+        login = {"host": reader.info.host, "user": reader.info.user, "password": reader.info.password}
+        for name in (other.info.dbname, "postgres"):
+            with pytest.raises(psycopg.OperationalError, match="permission denied"):
+                psycopg.connect(dbname=name, **login)

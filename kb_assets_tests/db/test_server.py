@@ -1,0 +1,107 @@
+"""The embedded server, the operator's own server, and the migrations."""
+
+import hashlib
+import os
+import signal
+import stat
+
+import psycopg
+import pytest
+
+from kb_assets.db.database import Database
+from kb_assets.db.roles import Role
+from kb_assets.db.server import EmbeddedServer
+from kb_assets.errors import KbError
+from kb_assets.files import SHIPPED
+from kb_assets.settings import Settings
+from kb_assets_tests.support import HISTORY, Base
+
+# A migration that has been released never changes: add a new one instead, and its hash here.
+FROZEN = {}
+
+
+@pytest.fixture
+def embedded(tmp_path):
+    home = tmp_path / ("a deep folder with spaces " * 5) / ".kb"
+    yield Database(Settings(home=home))
+    EmbeddedServer(home).stop()
+
+
+def test_migrations_are_frozen():
+    files = sorted((SHIPPED / "sql" / "migrations").glob("*.sql"))
+    assert {file.name: hashlib.sha256(file.read_bytes()).hexdigest()[:16] for file in files} == FROZEN
+
+
+def test_the_server_starts_on_demand_and_admits_no_other_user(embedded):
+    embedded.create()
+    server = EmbeddedServer(embedded.settings.home)
+    assert server.stop()
+    assert not server.stop()
+
+    with embedded.connect(Role.JOB) as job:
+        assert job.info.server_version // 10000 == 18
+        assert job.execute("SHOW listen_addresses").fetchone()[0] == ""
+    assert stat.S_IMODE(server.socket_folder.stat().st_mode) == 0o700
+    assert stat.S_IMODE((embedded.settings.home / "logins" / "job").stat().st_mode) == 0o600
+    with pytest.raises(psycopg.OperationalError, match="password"):
+        psycopg.connect(host=str(server.socket_folder), dbname="kb", user="kb_job", password="guess")
+
+
+def test_the_server_comes_back_after_a_crash_with_its_data(embedded):
+    embedded.create()
+    with embedded.connect(Role.JOB) as job:
+        job.execute("INSERT INTO controle.quarentena VALUES (7, 'no_text')")
+    pid = int((embedded.settings.home / "postgres" / "postmaster.pid").read_text().split()[0])
+    os.kill(pid, signal.SIGKILL)
+    with embedded.connect(Role.INSPECTOR) as inspector:
+        assert inspector.execute("SELECT linha FROM controle.quarentena").fetchall() == [(7,)]
+
+
+def test_a_socket_folder_that_others_can_enter_is_refused(embedded):
+    folder = EmbeddedServer(embedded.settings.home).socket_folder
+    folder.mkdir()
+    folder.chmod(0o777)
+    with pytest.raises(KbError, match="socket_folder_taken"):
+        embedded.create()
+    folder.rmdir()
+
+
+def test_reading_a_home_with_no_base_creates_nothing(embedded):
+    with pytest.raises(KbError, match="no_base"):
+        embedded.connect(Role.READER)
+    assert not embedded.settings.home.exists()
+
+
+def test_a_failed_statement_leaves_no_text_in_the_servers_log(server, loaded):
+    with pytest.raises(psycopg.DataError, match="tamandua"):
+        loaded.rows("SELECT 'tamandua'::integer")
+    assert "tamandua" not in (server.home / "postgres.log").read_text()
+
+
+def test_an_owner_who_is_no_superuser_can_run_the_base_from_two_homes(server, tmp_path):
+    server.admin.execute("CREATE ROLE dona LOGIN CREATEROLE PASSWORD 'inventada'")
+    server.admin.execute("CREATE DATABASE propria OWNER dona")
+    base = Base(tmp_path, server.url("propria", "dona", "inventada"))
+    with pytest.raises(KbError, match="CREATE EXTENSION vector"):
+        base.database.create()
+    with psycopg.connect(server.url("propria")) as superuser:
+        superuser.execute("CREATE EXTENSION vector")
+
+    base.load(HISTORY)
+    elsewhere = Base(tmp_path / "elsewhere", base.url)
+    assert elsewhere.search("boleto")[0] == base.search("boleto")[0] == 103
+    with base.database.connect_as_customer("bravo") as customer:
+        assert len(customer.execute("SELECT FROM pronto.fio").fetchall()) == 2
+
+
+def test_a_lock_left_by_a_killed_migration_does_not_block_the_next(base):
+    with psycopg.connect(base.url) as job:
+        job.execute("INSERT INTO migracao.yoyo_lock VALUES (1, now(), 1)")
+    assert base.load(HISTORY)["cleaned"] == 6
+
+
+def test_a_base_from_a_newer_release_is_refused(base):
+    with psycopg.connect(base.url) as job:
+        job.execute("INSERT INTO migracao._yoyo_migration VALUES ('unknown', '9999_future', now())")
+    with pytest.raises(KbError, match="newer_base"):
+        base.database.create()

@@ -1,0 +1,136 @@
+"""The real asset graph, run in process against the base's own Dagster instance."""
+
+import dagster as dg
+import pytest
+
+from kb_assets.db.locks import Lock, holding
+from kb_assets.db.roles import Role
+from kb_assets.defs.build import build_definitions
+from kb_assets.defs.catalogue import CATALOGUE
+from kb_assets.defs.load import Load, run_load
+from kb_assets.defs.runs import Runner
+from kb_assets.defs.sensors import planner_sensor
+from kb_assets.layers import masking
+from kb_assets.layers.steps import Step, Task
+from kb_assets_tests.quality.test_audit import leak_into
+from kb_assets_tests.support import HISTORY, write_history
+
+FIRST = "desde-o-inicio"
+
+
+@pytest.fixture
+def runner(base):
+    base.database.create()
+    opened = Runner(base.settings)
+    with opened.instance:
+        yield opened
+
+
+def load(base):
+    return run_load(base.database, Load(str(write_history(base.file, HISTORY))))
+
+
+def check_result(runner, asset, name):
+    key = dg.AssetCheckKey(dg.AssetKey(asset.split("/")), name)
+    return runner.instance.event_log_storage.get_asset_check_execution_history(key, 1)[0].evaluation
+
+
+def tick(base, runner):
+    definitions = build_definitions(base.settings)
+    with dg.build_sensor_context(
+        runner.instance, definitions=definitions, resources={"base": base.database}
+    ) as context:
+        return planner_sensor.evaluate_tick(context)
+
+
+def test_the_graph_has_the_layers_their_partitions_and_both_checks(base):
+    graph = build_definitions(base.settings).resolve_asset_graph()
+    shape = {
+        node.key.to_user_string(): (
+            sorted(parent.to_user_string() for parent in node.parent_keys),
+            getattr(
+                node.partitions_def, "partition_dimension_names", getattr(node.partitions_def, "name", None)
+            ),
+        )
+        for node in graph.asset_nodes
+    }
+    both = ["faixa", "regras"]
+    assert shape == {
+        "bruto/entrada": ([], None),
+        "bruto/pessoa": (["bruto/entrada"], None),
+        "bruto/chamado": (["bruto/entrada"], "faixa"),
+        "limpo/texto": (["bruto/chamado", "bruto/pessoa"], both),
+        "limpo/padrao": (["limpo/texto"], "regras"),
+        "limpo/chamado": (["limpo/padrao", "limpo/texto"], both),
+        "pronto/fio": (["limpo/chamado"], both),
+        "vetor/modelo": (["pronto/fio"], "regras"),
+        "vetor/trecho": (["pronto/fio", "vetor/modelo"], both),
+        "vetor/indice": (["vetor/trecho"], "regras"),
+    }
+    blocking = {key.name: graph.get_check_spec(key).blocking for key in graph.asset_check_keys}
+    assert blocking == {"leak_audit": True, "retrieval_benchmark": False}
+
+
+@pytest.mark.parametrize("entry", CATALOGUE.values(), ids=list(CATALOGUE))
+def test_the_columns_that_the_ui_shows_are_the_tables_own(loaded, entry):
+    real = loaded.column(
+        "SELECT attname FROM pg_attribute WHERE attrelid = %s::regclass AND attnum > 0", [entry.table]
+    )
+    assert sorted(column.name for column in entry.metadata["dagster/column_schema"].columns) == sorted(real)
+
+
+def test_a_load_records_runs_counts_and_checks_in_the_instance(base, runner):
+    load(base)
+    runs = runner.instance.get_runs()
+    assert len(runs) == len(CATALOGUE)
+    assert all(run.is_success and run.tags[".dagster/repository"] for run in runs)
+    latest = runner.instance.get_latest_materialization_event(
+        dg.AssetKey(["pronto", "fio"])
+    ).asset_materialization
+    assert (latest.partition, latest.metadata["dagster/partition_row_count"].value) == (f"{FIRST}|v1", 6)
+    assert check_result(runner, "limpo/chamado", "leak_audit").passed
+    assert check_result(runner, "vetor/indice", "retrieval_benchmark").metadata["found_in_first_1"].value == 2
+
+
+def test_the_leak_check_blocks_what_is_downstream_in_the_same_run(base, runner):
+    base.load(HISTORY, until=Step.AUDIT)
+    leak_into(base, 101, 102)
+    runner.instance.add_dynamic_partitions("faixa", [FIRST])
+    runner.instance.add_dynamic_partitions("regras", ["v1"])
+    result = (
+        build_definitions(base.settings)
+        .resolve_implicit_global_asset_job_def()
+        .execute_in_process(
+            instance=runner.instance,
+            asset_selection=[dg.AssetKey(["limpo", "chamado"]), dg.AssetKey(["pronto", "fio"])],
+            partition_key=f"{FIRST}|v1",
+            raise_on_error=False,
+        )
+    )
+    assert [check.passed for check in result.get_asset_check_evaluations()] == [False]
+    assert not result.is_node_success("pronto__fio")
+    assert base.rows("SELECT FROM pronto.fio") == []
+
+
+def test_an_exception_that_quotes_a_ticket_reaches_no_event(base, runner, monkeypatch, capfd):
+    def fail(text):
+        raise ValueError(text)
+
+    monkeypatch.setattr(masking, "fingerprint", fail)
+    with pytest.raises(Exception, match="unexpected_error"):
+        load(base)
+    events = base.dump("--schema=dagster")
+    assert "ValueError at" in events
+    assert "quasar" not in events + "".join(capfd.readouterr())
+
+
+def test_the_sensor_issues_a_new_rules_partition_and_the_old_one_fails(base, runner):
+    load(base)
+    assert tick(base, runner).skip_message == "Nothing is stale."
+    base.write_rules('[[remove]]\nwords = ["SEFAZ"]\n')
+    with base.database.connect(Role.JOB) as job, holding(job, Lock.LOAD):
+        assert tick(base, runner).run_requests == []
+    requests = tick(base, runner).run_requests
+    assert [(each.job_name, each.partition_key) for each in requests] == [("limpo_texto_job", f"{FIRST}|v2")]
+    assert runner.instance.get_dynamic_partitions("regras") == ["v1", "v2"]
+    assert runner.run(Task(Step.MASK, FIRST, 1)).code == "stale_rules"

@@ -1,0 +1,94 @@
+"""A bad line is quarantined by number and reason; a bad file changes nothing."""
+
+import gzip
+import json
+from functools import partial
+
+import pytest
+
+from kb_assets.errors import KbError
+from kb_assets.layers import intake
+from kb_assets.layers.steps import Step, Task
+from kb_assets.layers.work import perform
+from kb_assets.sources.location import DEMO
+from kb_assets_tests.support import HISTORY, ticket
+
+
+def read(base, source):
+    base.database.create()
+    return perform(base.database, Task(Step.INTAKE), partial(intake.read_source, source=str(source)))
+
+
+def test_bad_lines_are_quarantined_without_their_text_and_the_rest_loads(base):
+    done = base.load(
+        [
+            ticket(1),
+            b'{"id": 2, "title": "ornitorrinco',
+            b"",
+            ticket(3, "ornitorrinco", opened_at="01/02/2024"),
+            ticket(4, "ornitorrinco " * 900_000),
+            ticket(1, "ornitorrinco"),
+            ticket(5),
+        ]
+    )
+    assert base.rows("SELECT * FROM controle.quarentena ORDER BY linha") == [
+        (2, "invalid_json", None, None),
+        (4, "invalid_date", "opened_at", 3),
+        (5, "too_large", None, 4),
+        (6, "duplicate_id", None, 1),
+    ]
+    assert (done["quarantined"], done["cleaned"]) == (4, 2)
+    assert "ornitorrinco" not in base.dump()
+    assert base.load([ticket(1), ticket(5)])["quarantined"] == 0
+
+
+@pytest.mark.parametrize("second", [{"confidential": True}, {"client": "bravo"}])
+def test_a_ticket_whose_two_lines_disagree_on_who_may_see_it_stays_out(base, second):
+    base.load([ticket(1), ticket(2), ticket(1, **second)])
+    assert base.column("SELECT id FROM bruto.chamado") == [2]
+
+
+def test_a_file_cut_short_changes_nothing(base, tmp_path):
+    base.load(HISTORY)
+    whole = gzip.compress(b"\n".join(json.dumps(ticket(n, f"novo {n**9}")).encode() for n in range(5000)))
+    (tmp_path / "cut.jsonl.gz").write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(KbError, match="broken_source"):
+        read(base, tmp_path / "cut.jsonl.gz")
+    assert base.column("SELECT count(*) FROM controle.chamado") == [len(HISTORY)]
+    assert base.plan() == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [([], "it is empty"), ([b"id;title", b"1;erro"], "on line 1, it is not one whole JSON value")],
+)
+def test_a_file_with_no_ticket_does_not_empty_the_base(base, lines, cause):
+    base.load(HISTORY)
+    with pytest.raises(KbError, match=cause):
+        base.read(lines)
+    assert base.column("SELECT count(*) FROM pronto.fio") == [6]
+
+
+def test_a_file_that_lacks_most_of_the_base_needs_a_flag(base):
+    base.read([ticket(n) for n in range(50)])
+    with pytest.raises(KbError, match=r"lacks 49 of the base's 50 tickets.*--allow-removals"):
+        base.read([ticket(1)])
+    assert base.read([ticket(1)], allow_removals=True)["removed"] == 49
+
+
+def test_workers_read_a_long_file_as_one_process_does(base):
+    history = [ticket(n, description=f"Erro {n} no lote.") for n in range(9000)] + [b"{"]
+    base.configure(workers=2)
+    assert base.read(history)["changed"] == 9000
+    base.configure(workers=1)
+    assert base.read(history)["changed"] == 0
+    assert base.column("SELECT linha FROM controle.quarentena") == [9001]
+
+
+def test_a_real_history_replaces_the_demo_but_the_demo_never_replaces_it(base):
+    assert read(base, DEMO)["in_scope"] > 300
+    base.configure(language="english")
+    base.load([ticket(1)])
+    assert base.column("SELECT id FROM controle.chamado") == [1]
+    with pytest.raises(KbError, match="base_in_use"):
+        read(base, DEMO)

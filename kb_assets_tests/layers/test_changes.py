@@ -1,0 +1,212 @@
+"""A second load does only what changed, and what must go goes at once."""
+
+import json
+
+import pytest
+
+from kb_assets.db.roles import Role
+from kb_assets.errors import KbError
+from kb_assets.layers import masking, rules, work
+from kb_assets.layers.planner import request_refit
+from kb_assets.layers.steps import Step, Task
+from kb_assets.search.question import Question
+from kb_assets.search.searcher import open_searcher
+from kb_assets_tests.support import HISTORY, on, said, ticket
+
+LONG = [
+    said(" ".join(f"O passo {step} da rotina {name} foi conferido." for step in range(22))) for name in "ABCD"
+]
+SERVED = "SELECT chamado FROM pronto.fio UNION SELECT chamado FROM pronto.trecho UNION SELECT chamado FROM pronto.vetor"
+
+
+def changed(number, **fields):
+    return [{**each, **fields} if each["id"] == number else each for each in HISTORY]
+
+
+def test_the_same_history_again_cleans_and_embeds_nothing(base):
+    base.load(HISTORY)
+    respelled = [
+        json.dumps(dict(reversed(each.items())), ensure_ascii=False).encode() for each in reversed(HISTORY)
+    ]
+    assert base.read(respelled)["changed"] == 0
+    assert base.plan() == []
+
+
+def test_a_new_message_cleans_one_ticket_and_embeds_only_its_last_chunk(base):
+    base.load(changed(103, messages=LONG))
+    assert base.column("SELECT count(*) FROM pronto.vetor WHERE chamado = 103")[0] >= 4
+    grown = changed(103, messages=[*LONG, said("Trocamos o convênio jequitibá.")])
+    base.read(grown)
+    assert 103 in base.column(SERVED), "a ticket that only gains text is served meanwhile"
+    done = base.load(grown)
+    assert (done["cleaned"], done["chunks_embedded"]) == (1, 1)
+    assert base.search("jequitibá", ranking="ts_rank") == [103]
+    assert base.column(
+        "SELECT count(*) FROM controle.limpeza WHERE chamado = 103 AND campo = 'mensagem'"
+    ) == [5]
+
+
+@pytest.mark.parametrize(
+    "history",
+    [
+        changed(103, status="open"),
+        changed(103, confidential=True),
+        [each for each in HISTORY if each["id"] != 103],
+        changed(103, opened_at="ontem"),
+    ],
+    ids=["reopened", "confidential", "deleted", "unreadable"],
+)
+def test_a_ticket_that_leaves_scope_leaves_every_layer_in_the_pass_that_learns_it(base, history):
+    base.load(HISTORY)
+    assert base.read(history)["removed"] == 1
+    assert "CNAB" not in base.dump().upper()
+    assert 103 not in base.column(SERVED)
+    base.load(HISTORY)
+    assert base.search("remessa CNAB")[0] == 103
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"client": "acme"},
+        {"messages": []},
+        {"messages": [{**HISTORY[2]["messages"][0], "internal": True}]},
+        {"messages": [said("Texto corrigido pelo atendente na remessa.")]},
+        {"description": "Descrição reescrita."},
+    ],
+    ids=["other customer", "note deleted", "note made private", "note edited", "description edited"],
+)
+def test_a_ticket_that_loses_text_or_changes_customer_is_withdrawn_until_it_is_cleaned_again(base, fields):
+    base.load(HISTORY)
+    base.read(changed(103, **fields))
+    assert 103 not in base.column(SERVED)
+    base.catch_up()
+    assert base.column("SELECT cliente FROM pronto.vetor WHERE chamado = 103") == [
+        fields.get("client", "bravo")
+    ]
+
+
+def test_a_withdrawn_ticket_comes_back_without_embedding_its_unchanged_text(base):
+    base.load(changed(103, messages=LONG))
+    vectors = "SELECT ordem, vetor::text FROM pronto.vetor WHERE chamado = 103 ORDER BY 1"
+    before = base.rows(vectors)
+    assert base.load(changed(103, messages=LONG, client="acme"))["chunks_embedded"] == 0
+    assert base.rows(vectors) == before
+    assert base.rows("SELECT FROM limpo.vetor_guardado") == []
+
+
+def test_a_citation_resolves_when_its_ticket_arrives_and_recleans_no_other(base):
+    base.load([each for each in HISTORY if each["id"] != 102])
+    assert base.rows("SELECT FROM pronto.ligacao WHERE alvo = 102") == []
+    assert base.load(HISTORY)["cleaned"] == 1
+    assert base.column("SELECT chamado FROM pronto.ligacao WHERE alvo = 102") == [106]
+
+
+def test_being_cited_raises_a_tier_by_join(base):
+    base.load(HISTORY)
+    tier = "SELECT nivel FROM pronto.fio WHERE chamado = 103"
+    assert base.column(tier) == ["medium"]
+    assert base.load(changed(106, links=[{"to": 103, "kind": "related"}]))["cleaned"] == 1
+    assert base.column(tier) == ["high"]
+
+
+def test_an_operators_rule_recleans_from_bruto_without_the_source_and_keeps_the_embedder(base):
+    base.load(HISTORY)
+    model = base.column("SELECT nome FROM pronto.modelo")
+    base.file.unlink()
+    base.write_rules('[[remove]]\nwords = ["SEFAZ"]\n')
+    base.catch_up()
+    assert base.column("SELECT DISTINCT regras FROM pronto.fio") == [2]
+    assert "sefaz" not in base.dump("--exclude-schema=bruto").lower()
+    assert "SEFAZ" in base.dump("--schema=bruto")
+    assert base.column("SELECT nome FROM pronto.modelo") == model
+
+
+def test_a_confirmed_secret_rule_rewrites_bruto_in_place(base):
+    base.load(changed(103, title="Erro em CNAB", messages=[said("Gere o CNAB de novo.")]))
+    base.write_rules('[[remove]]\npattern = "CNAB"\nsecret = true\nconfirmed = true\n')
+    base.catch_up()
+    assert "cnab" not in base.dump().lower()
+
+
+def test_a_new_normalisation_extracts_everything_again(base, monkeypatch):
+    base.load(HISTORY)
+    monkeypatch.setattr("kb_assets.layers.extraction.NORMALISATION_NUMBER", 99)
+    done = base.load(HISTORY)
+    assert (done["extracted"], done["chunks_embedded"]) == (6, 0)
+
+
+@pytest.mark.parametrize(
+    "step", [Step.MASK, Step.JUDGE, Step.PUBLISH, Step.EMBED, Step.TEMPLATES, Step.INDEX]
+)
+def test_only_the_current_rules_version_can_be_materialized(base, monkeypatch, step):
+    base.load(HISTORY)
+    monkeypatch.setattr(rules, "RULES_NUMBER", rules.RULES_NUMBER + 1)
+    assert base.plan() == [Task(Step.MASK, "desde-o-inicio", 2)]
+    before = base.dump("--restrict-key=fixed")
+    with pytest.raises(KbError, match="stale_rules"):
+        base.run(Task(step, "desde-o-inicio" if step.by_range else None, 1))
+    assert base.dump("--restrict-key=fixed") == before
+
+
+def test_history_wide_steps_wait_until_the_history_has_grown_by_a_tenth(base):
+    history = [ticket(n, f"Falha na rotina r{n}x", **on("2024-01-01")) for n in range(1, 23)]
+    base.load(history[:20])
+    assert "fitted" not in base.load(history[:21])
+    assert base.search("r21x", ranking="ts_rank") == [21]
+    assert base.load(history)["fitted"] == 1
+
+
+def test_a_refit_is_built_beside_the_live_model_and_search_never_stops(base):
+    base.load(HISTORY)
+    (old,) = base.column("SELECT nome FROM pronto.modelo")
+    base.load(changed(105, description="A balança não envia o peso."))
+    with base.database.connect(Role.JOB) as job:
+        request_refit(job)
+    question = Question(text="remessa do boleto")
+    with open_searcher(base.database) as searcher:
+        while (task := base.plan()[0]).step is not Step.INDEX:
+            base.run(task)
+            assert searcher.rank(question, 1, "vectors") == [103]
+        assert base.column("SELECT count(DISTINCT modelo) FROM pronto.vetor") == [2]
+        with searcher.query(question) as begun_before_the_switch:
+            base.rows("DELETE FROM pronto.modelo WHERE ativo")
+            assert begun_before_the_switch.by_vectors(1)[0][0] == 103
+        base.run(task)
+        assert searcher.rank(question, 1, "vectors") == [103]
+    assert old not in base.dump()
+    assert len(base.rows("SELECT FROM pg_indexes WHERE indexdef LIKE '%%USING hnsw%%'")) == 1
+
+
+def test_a_failed_step_shows_no_text_and_the_next_load_continues_from_it(base, monkeypatch):
+    def fail_on_the_last(text):
+        if "Calibre" in text:
+            raise ValueError(text)
+
+    monkeypatch.setattr(work, "_BATCH_TICKETS", 2)
+    with monkeypatch.context() as patch:
+        patch.setattr(masking, "fingerprint", fail_on_the_last)
+        with pytest.raises(KbError, match=r"ValueError at .*layers/masking\.py") as failure:
+            base.load(HISTORY)
+    assert "Calibre" not in str(failure.value)
+    assert failure.value.__context__ is None
+    assert base.column("SELECT falha FROM controle.execucao WHERE falha IS NOT NULL") == ["unexpected_error"]
+    done = base.load(HISTORY)
+    assert (done["changed"], done["masked"], done["cleaned"]) == (0, 2, 6)
+
+
+def test_a_message_on_which_a_routine_fails_is_held_and_the_rest_loads(base, monkeypatch):
+    from kb_assets.cleaning import thread
+
+    def fail_on_one(body, *arguments, judge=thread.judge):
+        if "Calibre" in body.text:
+            raise ValueError(body.text)
+        return judge(body, *arguments)
+
+    monkeypatch.setattr(thread, "judge", fail_on_one)
+    base.load(HISTORY)
+    assert base.rows("SELECT chamado, motivos FROM limpo.mensagem WHERE acao = 'held'") == [
+        (105, ["routine_failed"])
+    ]
+    assert "Calibre" not in base.dump("--schema=pronto")
+    assert 105 in base.column(SERVED)

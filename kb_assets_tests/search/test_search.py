@@ -1,0 +1,77 @@
+"""Search, as the reader."""
+
+import pytest
+
+from kb_assets.errors import KbError
+from kb_assets.search.question import Question
+from kb_assets.search.rankings import RANKINGS, fuse
+from kb_assets.search.searcher import open_searcher
+from kb_assets_tests.support import CPF, PASSWORD, said, ticket
+
+
+def suggest(base, text, **options):
+    with open_searcher(base.database) as searcher:
+        return searcher.suggest(Question(text=text), **options)
+
+
+@pytest.mark.parametrize("ranking", RANKINGS)
+def test_each_ranking_finds_the_solved_case(loaded, ranking):
+    best = suggest(loaded, "os boletos estao com a carteira invalida", ranking=ranking).suggestions[0]
+    assert (best.ticket, best.title) == (103, "Boleto não registra no banco")
+    assert best.solution == "Corrija o código da carteira no convênio e gere a remessa de novo."
+    assert "carteira inválida" in best.excerpt
+
+
+def test_the_question_is_cleaned_as_the_base_was(loaded):
+    text = f"Bom dia! Zuleide Paranhos Tavora não emite a nota. CPF {CPF}, senha: {PASSWORD}\nAtenciosamente,\nZuleide"
+    assert suggest(loaded, text).question == "[CLIENTE] não emite a nota. CPF [CPF], senha: [SEGREDO]"
+
+
+def test_the_excerpt_is_the_closest_chunk(base):
+    filler = [said(f"Conferimos o cadastro {n} de produtos e a tabela de preços. " * 15) for n in range(4)]
+    answer = said("O certificado digital venceu; instale o novo certificado no repositório. " * 10)
+    others = [
+        ticket(2, "Certificado digital", "O certificado venceu."),
+        ticket(3, "Produtos", "Tabela de preços."),
+    ]
+    base.load([ticket(1, messages=[*filler[:2], answer, *filler[2:]]), *others])
+    (long,) = [case for case in suggest(base, "certificado digital vencido").suggestions if case.ticket == 1]
+    assert "instale o novo certificado" in long.excerpt
+
+
+@pytest.mark.parametrize("ranking", RANKINGS)
+@pytest.mark.parametrize(
+    ("filters", "expected"),
+    [
+        ({"client": "bravo"}, {104}),
+        ({"client": "nobody"}, set()),
+        ({"before": "2024-04-10T18:00:00-03:00"}, {101}),
+        ({"since": "2024-04-10T18:00:00-03:00"}, {104}),
+        ({"module": "FISCAL"}, {101, 104}),
+        ({"module": "fiscal", "version": "10.2", "nature": "erro", "tier": "high"}, {101}),
+        ({"subject": "'; --"}, set()),
+    ],
+)
+def test_filters_narrow_every_ranking(loaded, ranking, filters, expected):
+    assert set(loaded.search("duplicidade da nota", ranking=ranking, **filters)) & {101, 104} == expected
+
+
+@pytest.mark.parametrize("text", ["boleto ' & | :* \\ ! ( <-> %s {0}", "boleto\x00", "boleto " * 7000])
+def test_operators_and_long_text_are_only_text(loaded, text):
+    assert loaded.search(text)[0] == 103
+
+
+@pytest.mark.parametrize("text", ["' & | :* \\", "de a o", "Bom dia!", "xyzzy"])
+def test_a_question_with_no_known_word_finds_nothing(loaded, text):
+    assert loaded.search(text, ranking="ts_rank") == []
+
+
+@pytest.mark.parametrize(("text", "code"), [(" \n", "empty_question"), ("a" * 50_001, "question_too_long")])
+def test_an_empty_or_huge_question_is_refused(loaded, text, code):
+    with pytest.raises(KbError, match=code):
+        loaded.search(text)
+
+
+def test_fusion_sums_reciprocal_ranks_and_breaks_ties_by_id():
+    fused = fuse([(9, 0.9), (5, 0.1)], [(3, 7.0), (5, 1.0)])
+    assert fused == [(5, 2 / 62), (3, 1 / 61), (9, 1 / 61)]

@@ -1,0 +1,242 @@
+"""Invented tickets, and a base that tests load without the cost of a Dagster run for each step."""
+
+import itertools
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+from functools import partial
+from urllib.parse import quote
+
+from kb_assets.db.database import Database
+from kb_assets.db.roles import Role
+from kb_assets.db.server import SUPERUSER, EmbeddedServer, programs
+from kb_assets.layers import intake, planner, status
+from kb_assets.layers.rules import ensure_version
+from kb_assets.layers.steps import Step, Task
+from kb_assets.layers.work import perform
+from kb_assets.quality.bodies import BODIES
+from kb_assets.search.kit import read_rules
+from kb_assets.search.question import Question
+from kb_assets.search.searcher import open_searcher
+from kb_assets.settings import Settings
+
+PASSWORD = "Jabuti#90417"
+CPF = "318.604.275-53"
+CLIENT = {
+    "name": "Zuleide Paranhos Tavora",
+    "role": "client",
+    "login": "zparanhos",
+    "email": "zu@acme.example",
+}
+AGENT = {"name": "Olegario Bittencourt", "role": "agent", "login": "obitten"}
+
+
+def said(text, author=AGENT, **fields):
+    return {"author": author, "text": text, **fields}
+
+
+def ticket(
+    number, title="Relatório sai em branco", description="O relatório de vendas sai em branco.", **fields
+):
+    return {
+        "id": number,
+        "title": title,
+        "description": description,
+        "client": "acme",
+        "status": "closed",
+        "opened_at": "2024-03-01T09:00:00-03:00",
+        "closed_at": "2024-03-02T09:00:00-03:00",
+        "author": CLIENT,
+        **fields,
+    }
+
+
+def on(day):
+    return {"opened_at": f"{day}T09:00:00-03:00", "closed_at": f"{day}T18:00:00-03:00"}
+
+
+HISTORY = [
+    ticket(
+        101,
+        "Nota fiscal rejeitada por duplicidade",
+        f"Bom dia!\nA SEFAZ devolve a rejeição 539 ao transmitir a nota. Meu CPF é {CPF}, senha: {PASSWORD}",
+        messages=[
+            said("Conferir no servidor a fila quasar antes de responder.", internal=True),
+            said("Zuleide, consulte a chave no monitor e baixe o XML autorizado.", solution=True),
+            said("Deu certo, obrigada!", CLIENT),
+        ],
+        key="SUP-101",
+        module="fiscal",
+        version="10.2",
+        nature="erro",
+        **on("2024-01-10"),
+    ),
+    ticket(
+        102,
+        "Férias sem a média de horas extras",
+        "O cálculo das férias não traz a média de horas extras da rubrica 1052.",
+        original_description="as ferias vieram sem media",
+        messages=[said("Marque a incidência de médias na rubrica e recalcule as férias.")],
+        module="folha",
+        **on("2024-02-10"),
+    ),
+    ticket(
+        103,
+        "Boleto não registra no banco",
+        "A remessa CNAB volta com ocorrência de carteira inválida e o boleto fica pendente.",
+        messages=[said("Corrija o código da carteira no convênio e gere a remessa de novo.")],
+        client="bravo",
+        module="financeiro",
+        **on("2024-03-10"),
+    ),
+    ticket(
+        104,
+        "Duplicidade ao transmitir nota",
+        "Depois de uma queda de internet a nota fiscal acusa duplicidade na SEFAZ.",
+        messages=[said("É o mesmo caso, ver chamado 101. Baixe o XML autorizado pelo monitor.")],
+        client="bravo",
+        module="fiscal",
+        **on("2024-04-10"),
+    ),
+    ticket(
+        105,
+        "Impressora de etiquetas desalinhada",
+        "A impressora térmica imprime as etiquetas fora da margem.",
+        messages=[said("Calibre o sensor de papel e reinstale o driver.")],
+        client=None,
+        **on("2024-05-10"),
+    ),
+    ticket(
+        106,
+        "Média de horas extras nas férias",
+        "As férias de outro funcionário também saíram sem as horas extras.",
+        links=[{"to": 102, "kind": "duplicate"}],
+        module="folha",
+        **on("2024-06-10"),
+    ),
+    ticket(107, "Ainda aberto", "O inventário trava no almoxarifado.", status="open"),
+    ticket(108, "Sigiloso", "Apuração de desvio na tesouraria.", confidential=True),
+]
+
+
+def write_history(path, tickets):
+    lines = (each if isinstance(each, bytes) else json.dumps(each).encode() for each in tickets)
+    path.write_bytes(b"".join(line + b"\n" for line in lines))
+    return path
+
+
+def run_kb(*arguments, environment, feed=None, cwd=None):
+    """The real command, in its own process."""
+    return subprocess.run(
+        [sys.executable, "-m", "kb_assets", *map(str, arguments)],
+        env={**os.environ, "COLUMNS": "200", **environment},
+        input=feed,
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        timeout=300,
+        check=False,
+    )
+
+
+class Server:
+    def __init__(self, home):
+        self.home = home
+        self._embedded = EmbeddedServer(home)
+        self._numbers = itertools.count()
+        Database(Settings(home=home)).create()
+        self.admin = Database(Settings(home=home))._open(self._parameters("postgres"))
+        self.admin.execute("ALTER SYSTEM SET fsync = off")
+        self.admin.execute("SELECT pg_reload_conf()")
+
+    def _parameters(self, name):
+        host = str(self._embedded.socket_folder)
+        return {"host": host, "user": SUPERUSER, "password": self._embedded.job_password, "dbname": name}
+
+    def url(self, name, user=SUPERUSER, password=None):
+        host = quote(str(self._embedded.socket_folder), safe="")
+        return f"postgresql://{user}:{password or self._embedded.job_password}@/{name}?host={host}"
+
+    @contextmanager
+    def base(self, folder, template="kb"):
+        name = f"test_{next(self._numbers)}"
+        self.admin.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        yield Base(folder, self.url(name))
+        self.admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+    def stop(self):
+        self.admin.close()
+        self._embedded.stop()
+
+
+class Base:
+    def __init__(self, folder, url):
+        self.file = folder / "history.jsonl"
+        self.url = url
+        self.settings = Settings(home=folder / "home", database_url=url, workers=1)
+
+    @property
+    def database(self):
+        return Database(self.settings)
+
+    def configure(self, **settings):
+        self.settings = Settings(**{**dict(self.settings), **settings})
+
+    def write_rules(self, toml):
+        self.settings.home.mkdir(exist_ok=True)
+        self.settings.rules_file.write_text(toml, encoding="utf-8")
+
+    def read(self, tickets, **options):
+        """Only the pass over the source."""
+        self.database.create()
+        source = str(write_history(self.file, tickets))
+        return perform(
+            self.database, Task(Step.INTAKE), partial(intake.read_source, source=source, **options)
+        )
+
+    def plan(self):
+        with self.database.connect(Role.JOB) as job:
+            return planner.next_tasks(job, ensure_version(job, read_rules(self.settings.rules_file)))
+
+    def run(self, task):
+        return perform(self.database, task, BODIES[task.step])
+
+    def catch_up(self, until=None):
+        """Follow the planner, stopping before the step `until`."""
+        while tasks := self.plan():
+            check = {Step.JUDGE: Step.AUDIT}.get(tasks[0].step)
+            for step in filter(None, (tasks[0].step, check)):
+                if step is until:
+                    return
+                for task in tasks:
+                    self.run(task._replace(step=step))
+
+    def load(self, tickets, until=None, **options):
+        """The sums of what the steps counted."""
+        self.database.create()
+        with self.database.connect(Role.JOB) as job:
+            start = planner.progress_mark(job)
+            self.read(tickets, **options)
+            self.catch_up(until)
+            return status.work_since(job, start)
+
+    def rows(self, statement, parameters=None):
+        with self.database.connect(Role.JOB) as job:
+            cursor = job.execute(statement, parameters)
+            return cursor.fetchall() if cursor.description is not None else None
+
+    def column(self, statement, parameters=None):
+        return [row[0] for row in self.rows(statement, parameters)]
+
+    def dump(self, *options):
+        command = [programs() / "pg_dump", "--data-only", *options, self.url]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    def search(self, text, k=50, ranking="rrf", **filters):
+        with open_searcher(self.database) as searcher:
+            return searcher.rank(Question(text=text, **filters), k, ranking)
+
+    def kb(self, *arguments, feed=None):
+        return run_kb(*arguments, environment=self.settings.environment(), feed=feed)
