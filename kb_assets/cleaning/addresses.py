@@ -29,7 +29,8 @@ DATES_AND_POSTCODES = (
     # A second date soon after a masked birth date is its correction.
     Recogniser(
         "NASCIMENTO",
-        rf"""\] [^\d\[.]{{0,40}}? \b(?:para|pra|ta|esta|como|consta|aparece|e|sai|saiu|ficou|virou):?[ ]
+        rf"""\] [^\d\[.]{{0,40}}?
+        \b(?:para|pra|ta|esta|como|consta|aparece|e|sai|saiu|ficou|virou|ser):?[ ]
         {_DATE}""",
         labels="NASCIMENTO",
     ),
@@ -130,6 +131,8 @@ def _street_end(page: Page, offset: int, kind: str) -> int | None:
         )
         if kind == "street" or (proper_name and has_comma) or (is_abbreviated and len(numbered["name"]) > 6):
             return numbered.end()
+    if proper_name and _COMPLEMENT.match(page.folded, proper_name.end()):
+        return proper_name.end()
     if page.before(page.word_start(offset), 1) in ("|", ";") and (cell := _CELL.match(page.folded, offset)):
         return cell.end()
     if kind == "street" and proper_name and page.text[offset - 2 : offset] != "AV":  # An antivirus.

@@ -72,7 +72,8 @@ CONTACTS = (
     Recogniser(
         "TELEFONE",
         rf"""{FAR} (?<![\d.]) (?<![\da-f][a-f])
-        (?P<value> {_ANY_PHONE} (?: (?:[ ]?[/,][ ]?|[ ]ou[ ]|[ ]e[ ]) {_ANY_PHONE} ){{0,3}} )
+        (?P<value> {_ANY_PHONE} (?: (?:[ ]?[/,][ ]?|[ ]ou[ ]|[ ]e[ ]) {_ANY_PHONE} ){{0,3}}
+        (?:/\d{{4}})? )
         (?![\da-f])""",
         labels="*telefone telefones tel fone fones celular cel whatsapp whats wpp zap zapzap watsapp whatsap "
         "wats whts contato contatos ligar liga ligue liguem fixo fax recado phone_number meu_numero "

@@ -61,6 +61,10 @@ def frequency(word: str) -> float:
     return max(_frequencies("pt").get(word, 0.0), _frequencies("en").get(word, 0.0))
 
 
+def is_english(word: str) -> bool:
+    return _frequencies("en").get(word, 0.0) > 4.5
+
+
 def is_given_name(word: str) -> bool:
     return bool(kind_of(word) & GIVEN)
 

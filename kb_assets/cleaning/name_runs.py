@@ -15,6 +15,7 @@ from kb_assets.cleaning.lexicon import (
     SURE,
     SURNAME,
     frequency,
+    is_english,
 )
 from kb_assets.cleaning.people import Directory
 from kb_assets.cleaning.spans import Page, Span
@@ -133,7 +134,8 @@ class Row:
             )
         if self.is_capitalised(first) and self.is_capitalised(index):
             is_next_field = after.lstrip(" ")[:1] == ":"
-            return frequency(word) < (3.0 if particle == "de" else 3.6 if is_next_field else 4.8)
+            commonest = 3.0 if particle == "de" else 3.6 if is_next_field else 5.6
+            return frequency(word) < commonest and not is_english(word)
         if self.written(first).isupper() and self.written(index).isupper():
             return bool(kind & MAYBE_GIVEN) or self.is_odd(index, 3.0 if particle else 3.7)
         return (

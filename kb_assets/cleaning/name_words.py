@@ -11,7 +11,8 @@ NICKNAMES = word_set(
     paty cris carol bia ju juju juh lu nanda nando fer gui leo vini rodrigao paulinho carlinhos pedrinho
     marcinho marquinhos joaozinho aninha cidinha cida tati nath nat manu isa mari malu lele cacau binho
     tuca guto caca kika tete dede neto serginho luizinho claudinha renatinha fernandinha marcelinho
-    ricardinho dri adri vivi luh gih dany gaby neia leninha dinho john james robert michael david
+    ricardinho dri adri vivi luh gih dany gaby neia leninha dinho
+    vitinho rafinha tiaguinho duduzinho john james robert michael david
     richard joseph thomas charles christopher matthew anthony steven steve paul andrew joshua kevin
     brian george edward jason jeff jeffrey ryan jacob gary nicholas eric stephen larry justin scott
     benjamin samuel gregory patrick dennis tyler aaron henry adam nathan peter kyle jeremy keith sean
@@ -146,7 +147,7 @@ INTRODUCTIONS = pair_set(
     """
 )
 INTRODUCERS = word_set("chamo chama falar falei fale falou conversei sou aqui fala por")
-NAME_FIELDS = word_set("nome xnome nmtrab nomecompleto ass assinado")
+NAME_FIELDS = word_set("nome sobrenome apelido xnome nmtrab nomecompleto ass assinado")
 SIGN_OFFS = word_set(
     """
     att atte at atenciosamente abs abraco abracos cordialmente grato grata obrigado obrigada saudacoes

@@ -258,7 +258,8 @@ def _is_announced(row: Row, run: Run, kind: int, others: int, cue: Cue) -> bool:
         is_plain = word in words.HOMOGRAPHS or frequency(word) < 2 or kind & SURNAME
         return not is_small or (bool(is_plain) and (cue is Cue.ARTICLE or len(word) > 5))
     is_surname = word in words.AMBIGUOUS_SURNAMES and row.word(first - 1) not in ("a", "da", "pela")
-    is_person = word in words.AMBIGUOUS_GIVEN or (is_surname and row.word(run[-1] + 1) != "de")
+    is_pet_name = word.endswith(("inho", "inha")) and frequency(word) < 3.5
+    is_person = is_pet_name or word in words.AMBIGUOUS_GIVEN or (is_surname and row.word(run[-1] + 1) != "de")
     if cue is Cue.ARTICLE and is_capitalised and row.word(first - 1) in words.GREETINGS:
         is_addressed = row.gaps[run[-1] + 1][:1] in ("", ",", "!", "\n", ".")
         is_person |= is_addressed and bool(kind & (RARE | LISTED))

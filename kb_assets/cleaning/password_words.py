@@ -42,7 +42,7 @@ DESCRIBES = word_set(
     oculta minuscula maiuscula sensitive case minima maxima minimo maximo mestra mestre principal dela dele
     minha sua essa esta aquela esqueci redefinir alterar trocar digite informe erro error campo login
     usuario user username email senha password passwd pwd pass prioritaria preferencial normal
-    true false null nil none undefined yes string text function var new this required invalid incorrect
+    true false null nil none undefined yes string text function var new this required valid invalid incorrect
     wrong empty blank correct hidden masked field value type
     """
 )

@@ -23,15 +23,15 @@ _LABELS = Labels(
 
 _PIECE = re.compile(
     r"""(?P<line> \n\s*+ )
-      | (?P<sign> =>|-+>|:=|[:=→] | (?<=[ ])[|/-](?=\s) )
+      | [*_]{0,3}+ (?P<sign> =>|-+>|:=|[:=→] | (?<=[ ])[|/-](?=\s) )
       | ["'“‘`] (?P<quoted> [^\s"“”`'][^\n"“”`'’]{0,80}+ ) ["'”’`] (?!\w)
-      | (?P<word> [^\W\d]{1,30}+ (?=["']?[:=]) | [^\s"“”`]++ )""",
+      | (?P<word> [^\W\d]{1,30}+ (?=["']?[:=]) | [\w.-]{1,40}+ (?=:\s) | [^\s"“”`]++ )""",
     re.VERBOSE,
 )
 _SETTING = re.compile(
     r"""\w{0,20}+ (?: > (?P<element> [^<>\n]{1,200}+ ) </
       | = (?![="'\s]) (?P<bare> (?: &\w{2,4}; | &(?!\w{1,30}=) | [^\s;&"'<>] ){1,200}+ )
-      | ["']?\]?[ ]?(?:=>|[:=(]|[ ]value=)[ ]?(?P<quote>["']) (?P<quoted> [^\n]{1,200}? ) (?P=quote) )""",
+      | ["']?\]?[ ]?(?:=>|[:=(]|[ ]value=)[ ]?(?P<quote>["']) (?P<quoted> [^\n]{0,200}? ) (?P=quote) )""",
     re.VERBOSE,
 )
 _GLUED = re.compile(r"(?P<rest>[\d@#][\w@#!]\S{0,40}+)|[\d_]|[.-][a-zA-Z]")
@@ -54,6 +54,8 @@ _PHRASE = re.compile(
     [ ]\d{2,6} (?![\w/:]|[.,]\d|[ ](?:car|d[ií]g|dias|vez|min|hor))""",
     re.VERBOSE,
 )
+_REST_OF_LINE = re.compile(r"(?:[ ][^\W\d]{2,15}){1,3}(?=\n|\Z)")
+_USER_BEFORE = re.compile(r"(?:usuario|login|user):? (?!e |ou )\S{3,},? (?:e )?senha \Z")
 _CLAUSE_ENDS = re.compile(
     r" ?(?:\Z|[\n(|-])| (?:e |ou |mas |tudo|tda|toda|mesmo|sem|com|em m|min[uú]s|mai[uú]s)"
 )
@@ -205,8 +207,10 @@ def _after_label(page: Page, offset: int, is_short: bool) -> Iterator[tuple[int,
             continue
         start, end = piece.span("quoted") if piece["quoted"] else _trimmed(page, *piece.span())
         value = page.folded[start:end]
-        if value in ("senha", "password") or (state.read and page.text[end : end + 2] == '="'):
-            return  # The next label has its own reading; the next attribute of a tag needs none.
+        follows = page.text[end : end + 2]
+        is_other_field = follows == '="' or (state.line and follows[:1] == ":" and value not in words.LEADS)
+        if value in ("senha", "password") or (state.read and is_other_field):
+            return  # The next label has its own reading, and another field needs none.
         if MARKER.match(value) and state.leads and value.startswith("[SEGREDO"):
             return
         if start > piece.start() and not piece["quoted"]:
@@ -236,7 +240,7 @@ def _password_end(
     if piece["quoted"] and " " in value:
         is_phrase = state.assigned and state.read < 4 and words.DESCRIBES.isdisjoint(folded.split()[:2])
         return end if is_phrase else None
-    is_field_name = after[:1] in (":", "=") and value.isalpha()
+    is_field_name = after[:1] in (":", "=") and not (state.assigned and not value.isalpha())
     if is_field_name or (state.previous in words.NAMES_A_THING and not (state.assigned or is_alone)):
         return None
     match _look(value):
@@ -258,12 +262,21 @@ def _password_end(
         case _Look.WORD if not state.has_password and not (state.line and state.read > 3):
             if state.assigned and state.read < 7 and (phrase := _PHRASE.match(page.text, end)):
                 return None if _PREDICATE.fullmatch(folded) else phrase.end()
+            if state.signed and not is_short and (phrase := _REST_OF_LINE.match(page.text, end)):
+                is_remark = words.DESCRIBES.intersection(page.folded[start : phrase.end()].split())
+                return None if is_remark or state.read > 3 or _PREDICATE.fullmatch(folded) else phrase.end()
+            if not state.read and _USER_BEFORE.search(page.before(start, 60)):
+                state.assigned = True  # "usuário ana senha girassol"
             is_stated = (bool(piece["quoted"]) and is_led and not is_short) or (
                 state.signed and is_last and state.read < 5
             )
             goes = _is_plain_password(
                 folded, is_stated, is_led and is_last and (state.assigned or not is_short), state
             )
+        case _Look.NEVER if state.assigned and state.read < 2:
+            # Assigned outright, even what looks like a date or a version is the password.
+            is_code = is_placeholder(value) or re.search(r"://|[{\[]|\w\(|^[A-Z]+-\d+$", value)
+            goes = is_last and not (is_code or is_short) and bool(re.search(r"\d", value))
         case _:
             goes = False
     return end if goes else None

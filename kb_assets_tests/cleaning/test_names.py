@@ -39,6 +39,7 @@ def test_a_name_that_a_client_and_an_agent_share_has_no_role() -> None:
         "a Dra. «PESSOA:Pimenta» e o sr «PESSOA:grabovsk»",
         "a paciente «PESSOA:Zuarã» faltou",
         "o «PESSOA:Costa» e a «PESSOA:clara» saíram",
+        "o aluno «PESSOA:Caetano Terras Altas» saiu",
         "pede pro «PESSOA:robertinho»",
         "Requerente: «PESSOA:T. R. Vanzolli»",
         "«PESSOA:Xandu Kirotê», CPF «CPF:111.444.777-35»",
