@@ -26,6 +26,7 @@ DATES_AND_POSTCODES = (
         rf"\] (?: [ ]e[ ]de[ ] | [ ]?[(,;|-][ ]? (?=\d\d/\d\d/(?:19|200)) ) {_DATE}",
         labels="CLIENTE ATENDENTE PESSOA CPF",
     ),
+    Recogniser("NASCIMENTO", rf"[ ](?=\d\d?/\d\d?/(?:19|200)) {_DATE}", labels="ele_e_de ela_e_de sou_de"),
     # A second date soon after a masked birth date is its correction.
     Recogniser(
         "NASCIMENTO",
@@ -98,7 +99,12 @@ _DISTRICT = re.compile(
 _CAPITALISED = r"(?!(?i:cep|cpf|cnpj|rg|tel|telefone|fone|cel|e-?mail)\b) [A-ZÀ-Ý][^\W\d_]{1,24}+ (?!:)"
 _PROPER_NAME = rf"{_CAPITALISED} (?: \.?(?<![^\W\d]{{5}}\.) [ ] (?:d[aeo]s?[ ])? {_CAPITALISED} ){{0,4}}"
 _STREET_NAME = re.compile(rf"[.:]?[ ] (?:d[aeo]s?[ ]|\d\d?[ ]de[ ])? {_PROPER_NAME}", re.VERBOSE)
-_PLACE = re.compile(rf"(?:,[ ]?|[ ]?[/–-][ ]?) {_PROPER_NAME} (?=[ ]?[,./\n()–-]|\Z|[ ]CEP)", re.VERBOSE)
+# One capitalised word may as well open the next clause, unless punctuation closes it.
+_PLACE = re.compile(
+    rf"""(?:,[ ]?|[ ]?[/–-][ ]?)
+    (?: {_PROPER_NAME} (?=[ ]?[,;./\n()–-]|\Z|[ ]CEP) | {_CAPITALISED} [ ] {_CAPITALISED} )""",
+    re.VERBOSE,
+)
 _NAME_GOES_ON = re.compile(rf"[ ] (?:d[aeo]s?[ ])? {_PROPER_NAME}", re.VERBOSE)
 _CELL = re.compile(r"[ ][a-z][a-z .]{2,60}(?=[|;])")
 _BLOCK_NUMBER = re.compile(r"\.?[ ]?(?:\d{1,4}|[a-z])(?!\w)")

@@ -69,6 +69,11 @@ def is_given_name(word: str) -> bool:
     return bool(kind_of(word) & GIVEN)
 
 
+def is_borne(word: str) -> bool:
+    """Some people are called so, however common the word is otherwise: Pacífico, Nenê."""
+    return int(_bearers().get(word, 0)) >= 100 and word not in name_words.NAMESAKES
+
+
 def is_surname(word: str) -> bool:
     return word in _surnames()
 

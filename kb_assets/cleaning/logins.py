@@ -81,7 +81,11 @@ LOGINS = (
         needs=("/[SEGREDO", "/ [SEGREDO"),
         accepts=_is_personal,
     ),
-    Recogniser("LOGIN", r"[ ]?[:=][ ]? (?P<value> \d{4,14} ) (?![\w./-])", labels="usuario login"),
+    Recogniser(
+        "LOGIN",
+        r"(?:[ ]?[:=][ ]?|(?:[ ]e)?[ ](?=\d{6})) (?P<value> \d{4,14} ) (?![\w./-])",
+        labels="usuario login",
+    ),
     Recogniser(
         "LOGIN",
         rf"{FAR} (?<!\w) (?P<value> @\w[\w.]{{1,40}}\w )",

@@ -15,6 +15,7 @@ from kb_assets.cleaning.lexicon import (
     SURE,
     SURNAME,
     frequency,
+    is_borne,
     is_english,
 )
 from kb_assets.cleaning.people import Directory
@@ -103,9 +104,9 @@ class Row:
         """After an initial, or as in `Ana-Lúcia` and `ferias_ana_prado.pdf`."""
         gap = self.gaps[index]
         if len(self.words[index - 1]) == 1 or (
-            gap in ("'", "’") and self.words[index - 1] in words.PARTICLES
+            gap in ("'", "’", "-") and self.words[index - 1] in words.PARTICLES
         ):
-            return gap in (". ", ".", " . ", "'", "’", "_")
+            return gap in (". ", ".", " . ", "'", "’", "_") or (gap == "-" and len(self.words[index - 1]) > 1)
         if gap == "-" and self.is_capitalised(index - 1) and frequency(self.words[index]) < 3.5:
             return not self.kinds[index] & NEVER
         is_listed = self.kinds[first] & GIVEN and (
@@ -154,7 +155,11 @@ class Row:
                 gap.strip(" ") == "," and self.written(before).isupper() and self.is_capitalised(first)
             )
             is_part = gap == " " and not self.kinds[run[0]] & GIVEN and self.is_capitalised(before)
-            is_unknown = self.is_odd(before) or (is_short and frequency(self.words[before]) < 4.9)
+            is_unknown = (
+                self.is_odd(before)
+                or is_borne(self.words[before])
+                or (is_short and frequency(self.words[before]) < 4.9)
+            )
             if kind & NEVER or not (
                 (is_inverted and kind & LISTED) or (is_part and (kind & LISTED or is_unknown))
             ):

@@ -9,75 +9,74 @@ NICKNAMES = word_set(
     """
     ze zeca zezinho chico tiao toninho tonho juninho beto betinho dudu edu duda gabi rafa dani fabi pati
     paty cris carol bia ju juju juh lu nanda nando fer gui leo vini rodrigao paulinho carlinhos pedrinho
-    marcinho marquinhos joaozinho aninha cidinha cida tati nath nat manu isa mari malu lele cacau binho
-    tuca guto caca kika tete dede neto serginho luizinho claudinha renatinha fernandinha marcelinho
-    ricardinho dri adri vivi luh gih dany gaby neia leninha dinho
-    vitinho rafinha tiaguinho duduzinho john james robert michael david
-    richard joseph thomas charles christopher matthew anthony steven steve paul andrew joshua kevin
-    brian george edward jason jeff jeffrey ryan jacob gary nicholas eric stephen larry justin scott
-    benjamin samuel gregory patrick dennis tyler aaron henry adam nathan peter kyle jeremy keith sean
-    chris mike dave tim jim joe jon ben greg josh matt tony mary jennifer elizabeth susan sarah karen
-    nancy lisa emily michelle laura rachel hannah kate pierre jacques giuseppe francesco hans klaus
-    mohamed mohammed muhammad ahmed ahmad hassan hiroshi kenji akira yuki wei alejandro juan pablo rick
-    phil bob jerry jimmy johnny harry bruce simon martin stefan jane betty bete
+    marcinho marquinhos joaozinho aninha cidinha cida tati nath nat manu isa mari malu lele cacau binho tuca
+    guto caca kika tete dede neto serginho luizinho claudinha renatinha fernandinha marcelinho ricardinho
+    dri adri vivi luh gih dany gaby neia leninha dinho fran bira lay vitinho rafinha tiaguinho duduzinho
+    john james robert michael david richard joseph thomas charles christopher matthew anthony steven steve
+    paul andrew joshua kevin brian george edward jason jeff jeffrey ryan jacob gary nicholas eric stephen
+    larry justin scott benjamin samuel gregory patrick dennis tyler aaron henry adam nathan peter kyle
+    jeremy keith sean chris mike dave tim jim joe jon ben greg josh matt tony mary jennifer elizabeth susan
+    sarah karen nancy lisa emily michelle laura rachel hannah kate pierre jacques giuseppe francesco hans
+    klaus mohamed mohammed muhammad ahmed ahmad hassan hiroshi kenji akira yuki wei alejandro juan pablo
+    rick phil bob jerry jimmy johnny harry bruce simon martin stefan jane betty bete
     """
 )
 
 # Names when capitalised or after "o" or "a", but otherwise words, places or mere syllables.
 HOMOGRAPHS = word_set(
     """
-    marcos marina regina dalva ivo leo caio mara lia cida eva ema lina lena nina isa caca dede tete ju
-    lu nat fer gui dri edu ze lele manu pri rui magno armando sara vera nelson edison newton franklin
-    lincoln washington kennedy orlando fausto nilo ariel mari jo val ro
+    marcos marina regina dalva ivo leo caio mara lia cida eva ema lina lena nina isa caca dede tete ju lu
+    nat fer gui dri edu ze lele manu pri rui magno armando sara vera nelson edison newton franklin lincoln
+    washington kennedy orlando fausto nilo ariel mari jo val ro
     """
 )
 # Given names that are everyday words or places even when capitalised: they need some context.
 AMBIGUOUS_GIVEN = word_set(
     """
-    rosa clara vitoria marco gloria graca luz flor mel linda branca celeste aurora socorro piedade
-    esperanca felicidade perola jade violeta margarida iris estrela sol lua brisa serena bela cristal
-    safira esmeralda diamantina jasmim flora mercedes dores conceicao rosario assuncao penha aparecida
-    aparecido abadia auxiliadora divina divino candida candido amado amada justo justa franco salvador
-    messias jesus israel bento benta domingos pascoal natal natalina natalino neto junior maximo modesto
-    severo gentil vital primo urbano romano germano silvestre clemente inocencia nata cacau virginia
-    georgia olinda olimpia luna cora magna tais rolando norma hudson
+    rosa clara vitoria marco gloria graca luz flor mel linda branca celeste aurora socorro piedade esperanca
+    felicidade perola jade violeta margarida iris estrela sol lua brisa serena bela cristal safira esmeralda
+    diamantina jasmim flora mercedes dores conceicao rosario assuncao penha aparecida aparecido abadia
+    auxiliadora divina divino candida candido amado amada justo justa franco salvador messias jesus israel
+    bento benta domingos pascoal natal natalina natalino neto junior maximo modesto severo gentil vital
+    primo urbano romano germano silvestre clemente inocencia nata cacau virginia georgia olinda olimpia luna
+    cora magna tais rolando norma hudson
     """
 )
 # Of those, the ones that mean a person after an article even in lower case: "consulta da vitória".
 MOSTLY_GIVEN = word_set(
     """
     vitoria clara rosa gloria graca conceicao aparecida aparecido jade margarida mercedes aurora celeste
-    iris messias bento junior tais hudson luna cora virginia olinda penha piedade flora violeta
-    esmeralda perola
+    iris messias bento junior tais hudson luna cora virginia olinda penha piedade flora violeta esmeralda
+    perola
     """
 )
 # Given names that more often mean a product or an English word: they need a surname or a title.
 PRODUCT_LIKE_GIVEN = word_set(
     """
-    max mark will bill rose may june april ray grace joy hope dawn frank jack rob pat guy don ted tom
-    sam dan ruby jasmine angel travis jenkins pascal darwin tim ben alexa siri hermes apolo atlas orion
-    genesis ada america jordan catalina cortana claro elgin karma aria
+    max mark will bill rose may june april ray grace joy hope dawn frank jack rob pat guy don ted tom sam
+    dan ruby jasmine angel travis jenkins pascal darwin tim ben alexa siri hermes apolo atlas orion genesis
+    ada america jordan catalina cortana claro elgin karma aria norton kali
     """
 )
 
 # Surnames that are also words or places, but name a person in "o Costa".
 AMBIGUOUS_SURNAMES = word_set(
     """
-    costa campos dias ramos pinto leite coelho prado guerra franco fortes flores lobo pimenta braga
-    bravo barata paredes santos paixao rocha serra cruz dourado guerreiro bandeira barros bispo carneiro
-    chaves coimbra faria farias fontes gama leal leao lemos lisboa malta marques neves nobre passos
-    pontes reis rios sa sales salgado santiago torres valente ventura anjos lima machado cordeiro
-    delgado colombo pires matos caldas caldeira furtado falcao marinho rego mota lira vidal chagas
-    trindade santana montenegro goes raposo nascimento
+    costa campos dias ramos pinto leite coelho prado guerra franco fortes flores lobo pimenta braga bravo
+    barata paredes santos paixao rocha serra cruz dourado guerreiro bandeira barros bispo carneiro chaves
+    coimbra faria farias fontes gama leal leao lemos lisboa malta marques neves nobre passos pontes reis
+    rios sa sales salgado santiago torres valente ventura anjos lima machado cordeiro delgado colombo pires
+    matos caldas caldeira furtado falcao marinho rego mota lira vidal chagas trindade santana montenegro
+    goes raposo nascimento
     """
 )
 # Surnames that are far more often words: they only continue a name.
 EVERYDAY_SURNAMES = word_set(
     """
-    luz lago mata monte porto pessoa branco barra brasil carreira castelo cortes estrela ferro forte
-    gato horta lagoa lapa madeira palma pedra prazeres santo terra vila espirito filho sobrinho paz pena
-    quadros vale deus nova novo grande belo maranhao camara franca frota holanda jardim portugal prata
-    ferrari suzuki kim ito camelo evangelista rosa
+    luz lago mata monte porto pessoa branco barra brasil carreira castelo cortes estrela ferro forte gato
+    horta lagoa lapa madeira palma pedra prazeres santo terra vila espirito filho sobrinho paz pena quadros
+    vale deus nova novo grande belo maranhao camara franca frota holanda jardim portugal prata ferrari
+    suzuki kim ito camelo evangelista rosa
     """
 )
 # Rare words with these endings are surnames far more often than anything else.
@@ -87,8 +86,8 @@ SURNAME_ENDINGS = tuple(word_set("ski wicz czyk chuk mann etti elli otto ucci az
 GIVEN_ENDINGS = tuple(
     word_set(
         """
-    ilda ildo aldo ilson elson erson ilton elton lene neide eide elly ely yane iane aine leia inei iney
-    smar imar omar ivan ley enice cleia iele ielle anny any
+    ilda ildo aldo ilson elson erson ilton elton lene neide eide elly ely yane iane aine leia inei iney smar
+    imar omar ivan ley enice cleia iele ielle anny any
     """
     )
 )
@@ -96,8 +95,8 @@ GIVEN_ENDINGS = tuple(
 TERM_ENDINGS = tuple(
     word_set(
         """
-    ina ana ol ica ico ada ato ase ose ite ona ida ivo iva oso osa ria rio gia fia pia mia al ar cao
-    ista nte eiro dor
+    ina ana ol ica ico ada ato ase ose ite ona ida ivo iva oso osa ria rio gia fia pia mia al ar cao ista
+    nte eiro dor
     """
     )
 )
@@ -105,31 +104,31 @@ TERM_ENDINGS = tuple(
 # The next word is a name, whatever it is: "Dra. Pimenta".
 TITLES = word_set(
     """
-    mr mrs sr sra srta dr dra doutor doutora senhor senhora dona prof profa professor professora
-    ministro ministra min desembargador desembargadora des juiz juiza deputado deputada senador senadora
-    vereador vereadora prefeito prefeita governador governadora padre pastor pastora eng enf sargento
-    sgt tenente ten coronel cel capitao soldado sd major brigadeiro almirante delegado delegada
-    conselheiro
+    mr mrs sr sra srta dr dra doutor doutora senhor senhora dona prof profa professor professora ministro
+    ministra min desembargador desembargadora des juiz juiza deputado deputada senador senadora vereador
+    vereadora prefeito prefeita governador governadora padre pastor pastora eng enf sargento sgt tenente ten
+    coronel cel capitao soldado sd major brigadeiro almirante delegado delegada conselheiro
     """
 )
 # So is the next word after these, unless it is a common one: "a paciente Xênia".
 ROLES = word_set(
     """
-    paciente pacientes aluno aluna alunos alunas estudante funcionario funcionaria funcionarios
-    colaborador colaboradora servidora empregado empregada estagiario estagiaria dependente beneficiario
-    beneficiaria titular responsavel solicitante requerente requerido requerida reclamante autor autora
-    reu re apelante apelado apelada agravante agravado impetrante embargante recorrente acusado acusada
-    denunciado testemunha vitima advogado advogada adv relator relatora revisor procurador procuradora
-    promotor promotora perito medico medica enfermeiro enfermeira dentista fisioterapeuta psicologa
-    psicologo nutricionista recepcionista secretario gerente diretor diretora coordenador coordenadora
-    supervisor supervisora contador contadora vendedor vendedora operadora motorista entregador tecnico
-    tecnica analista atendente consultor consultora corretor corretora socio socia inquilino inquilina
-    locatario locataria fiador morador moradora sindico sindica hospede segurado segurada candidato
-    candidata tutor tutora colega chefe mae pai filho filha esposa esposo marido irmao irma tio tia avo
-    neta sobrinha menino menina crianca bebe personal nutri condomino condomina proprietario
-    proprietaria orientador orientadora cuidadora motoboy pct pcte func aprendiz menor gestante monitor
-    monitora comprador compradora exequente executado executada inventariante herdeiro herdeira preposto
-    porteiro zelador farmaceutica falecido falecida favorecido seu
+    paciente pacientes aluno aluna alunos alunas estudante funcionario funcionaria funcionarios colaborador
+    colaboradora servidora empregado empregada estagiario estagiaria dependente beneficiario beneficiaria
+    titular responsavel solicitante requerente requerido requerida reclamante autor autora reu re apelante
+    apelado apelada agravante agravado impetrante embargante recorrente acusado acusada denunciado
+    testemunha vitima advogado advogada adv relator relatora revisor procurador procuradora promotor
+    promotora perito medico medica enfermeiro enfermeira dentista fisioterapeuta psicologa psicologo
+    nutricionista recepcionista secretario gerente diretor diretora coordenador coordenadora supervisor
+    supervisora contador contadora vendedor vendedora operadora motorista entregador tecnico tecnica
+    analista atendente consultor consultora corretor corretora socio socia inquilino inquilina locatario
+    locataria fiador morador moradora sindico sindica hospede segurado segurada candidato candidata tutor
+    tutora colega chefe mae pai filho filha esposa esposo marido irmao irma tio tia avo neta sobrinha menino
+    menina crianca bebe personal nutri condomino condomina proprietario proprietaria orientador orientadora
+    cuidadora baba esteticista manicure cabeleireira fono terapeuta veterinario veterinaria mecanico
+    pedreiro balconista assessor assessora preposta amigo amiga rapaz moca motoboy pct pcte func aprendiz
+    menor gestante monitor monitora comprador compradora exequente executado executada inventariante
+    herdeiro herdeira preposto porteiro zelador farmaceutica falecido falecida favorecido seu
     """
 )
 # These announce products and companies as well as people, so only a listed name counts after them.
@@ -142,23 +141,23 @@ ENGLISH_CUES = word_set("hi hello hey dear thanks cc regards cheers")
 INTRODUCTIONS = pair_set(
     """
     me_chamo se_chama nome_e nome_eh nome_completo nome_social nome_de falar_com falei_com fale_com
-    falou_com conversei_com procurar_por assinado_por atendido_por atendida_por eletronicamente_por
-    aqui_e fala_e a_c
+    falou_com conversei_com procurar_por assinado_por atendido_por atendida_por eletronicamente_por aqui_e
+    fala_e a_c
     """
 )
 INTRODUCERS = word_set("chamo chama falar falei fale falou conversei sou aqui fala por")
 NAME_FIELDS = word_set("nome sobrenome apelido xnome nmtrab nomecompleto ass assinado")
 SIGN_OFFS = word_set(
     """
-    att atte at atenciosamente abs abraco abracos cordialmente grato grata obrigado obrigada saudacoes
-    sds regards cheers thanks
+    att atte at atenciosamente abs abraco abracos cordialmente grato grata obrigado obrigada saudacoes sds
+    regards cheers thanks
     """
 )
 # What only people do: "Zuleide ligou".
 DEEDS = word_set(
     """
-    disse falou ligou pediu escreveu reclamou comentou avisou relatou explicou perguntou orientou
-    solicitou autorizou faltou compareceu nasceu faleceu mora falando
+    disse falou ligou pediu escreveu reclamou comentou avisou relatou explicou perguntou orientou solicitou
+    autorizou faltou compareceu nasceu faleceu mora falando
     """
 )
 
@@ -167,9 +166,9 @@ NAMESAKES = word_set(
     """
     sao santa santo sta sto dom lei hospital escola colegio faculdade universidade instituto fundacao
     aeroporto rodovia ponte estadio teatro parque vila jardim municipio cidade comarca prefeitura camara
-    estado forum palacio edificio shopping emef emei ubs upa creche premio banco loja lojas casas
-    magazine farmacia drogaria padaria mercado supermercado clinica laboratorio construtora editora
-    grupo filial unidade fonte san saint metodo sindrome doenca
+    estado forum palacio edificio shopping emef emei ubs upa creche premio banco loja lojas casas magazine
+    farmacia drogaria padaria mercado supermercado clinica laboratorio construtora editora grupo filial
+    unidade fonte san saint metodo sindrome doenca
     """
 )
 # These may have "de" before the name.
@@ -185,13 +184,13 @@ GOODS = word_set(
 )
 NAMED_PLACES = pair_set(
     """
-    joao_pessoa paulo_afonso bento_goncalves duque_caxias teofilo_otoni francisco_beltrao
-    vitoria_conquista lauro_freitas afonso_pena julio_castilhos benjamin_constant carlos_barbosa
-    franco_rocha elias_fausto aparecida_goiania costa_rica monte_carlo francisco_morato
-    ferraz_vasconcelos joao_monlevade pedro_leopoldo miguel_pereira casimiro_abreu artur_nogueira
-    eduardo_magalhaes candido_rondon telemaco_borba flores_cunha cornelio_procopio venancio_aires
-    campos_jordao campos_goytacazes governador_valadares coronel_fabriciano conselheiro_lafaiete
-    senador_canedo presidente_epitacio presidente_venceslau almirante_tamandare
+    joao_pessoa paulo_afonso bento_goncalves duque_caxias teofilo_otoni francisco_beltrao vitoria_conquista
+    lauro_freitas afonso_pena julio_castilhos benjamin_constant carlos_barbosa franco_rocha elias_fausto
+    aparecida_goiania costa_rica monte_carlo francisco_morato ferraz_vasconcelos joao_monlevade
+    pedro_leopoldo miguel_pereira casimiro_abreu artur_nogueira eduardo_magalhaes candido_rondon
+    telemaco_borba flores_cunha cornelio_procopio venancio_aires campos_jordao campos_goytacazes
+    governador_valadares coronel_fabriciano conselheiro_lafaiete senador_canedo presidente_epitacio
+    presidente_venceslau almirante_tamandare
     """
 )
 COMPANY_FORMS = word_set("ltda eireli epp inc")
@@ -199,27 +198,26 @@ COMPANY_FORMS = word_set("ltda eireli epp inc")
 # Never part of a name, however it is written and whatever the census says.
 NEVER_NAMES = word_set(
     """
-    a o e as os um uma em no na nos nas ao aos com sem por para pra pelo pela que se nao sim ja so ou
-    mas eu ele ela eles elas voce vc meu minha sua nosso nossa este esta esse essa isso aqui ali la foi
-    era sera tem ter ser estou ta to bom boa dia tarde noite ola oi favor hoje ontem amanha agora ainda
-    quando como onde sobre ate apos desde segue conforme tambem porque pois entao mais muito todos todas
-    pessoal equipe time the and or of in on at is it for from with this that was has have can not but if
-    we you he she they janeiro fevereiro abril maio junho julho agosto setembro outubro novembro
-    dezembro segunda terca quarta quinta sexta sabado domingo feira cpf cnpj rg cnh pis cns cep crm oab
-    tel fone telefone celular ramal email mail senha login usuario matricula codigo data nome assunto
-    enviado enviada endereco rua avenida whatsapp suporte financeiro fiscal contabil contabilidade
-    comercial compras vendas rh dp ti recursos humanos setor departamento secretaria recepcao
-    faturamento estoque almoxarifado juridico administrativo administracao diretoria gerencia
-    coordenacao tesouraria atendimento cliente clientes empresa sistema erro nota folha ferias rescisao
-    salario boleto relatorio cadastro modulo tela chamado ticket protocolo versao teste servidor servico
-    publico publica federal estadual municipal distrital nacional geral regional tribunal justica
-    conselho ministerio presidente vice substituto substituta militar civil vara turma orgao acordao
-    voto ementa decisao sentenca processo recurso agravo apelacao plenario documento art julgado
-    julgamento dje dj df exercito marinha aeronautica uniao republica defensoria assinatura presidencia
-    windows linux android ios iphone ipad mac google microsoft apple chrome firefox mozilla safari edge
-    opera outlook excel word office java oracle sql server studio adobe ubuntu facebook gmail youtube
-    internet cumprimentos saudacoes atenciosamente att abs grato grata obrigado obrigada thanks prezado
-    prezada consulta kaspersky vivaldi avira macos mailto lorem ipsum eula jira bacen libra setorial
+    a o e as os um uma em no na nos nas ao aos com sem por para pra pelo pela que se nao sim ja so ou mas eu
+    ele ela eles elas voce vc meu minha sua nosso nossa este esta esse essa isso aqui ali la foi era sera
+    tem ter ser estou ta to bom boa dia tarde noite ola oi favor hoje ontem amanha agora ainda quando como
+    onde sobre ate apos desde segue conforme tambem porque pois entao mais muito todos todas pessoal equipe
+    time the and or of in on at is it for from with this that was has have can not but if we you he she they
+    janeiro fevereiro abril maio junho julho agosto setembro outubro novembro dezembro segunda terca quarta
+    quinta sexta sabado domingo feira cpf cnpj rg cnh pis cns cep crm oab tel fone telefone celular ramal
+    email mail senha login usuario matricula codigo data nome assunto enviado enviada endereco rua avenida
+    whatsapp suporte financeiro fiscal contabil contabilidade comercial compras vendas rh dp ti recursos
+    humanos setor departamento secretaria recepcao faturamento estoque almoxarifado juridico administrativo
+    administracao diretoria gerencia coordenacao tesouraria atendimento cliente clientes empresa sistema
+    erro nota folha ferias rescisao salario boleto relatorio cadastro modulo tela chamado ticket protocolo
+    versao teste servidor servico publico publica federal estadual municipal distrital nacional geral
+    regional tribunal justica conselho ministerio presidente vice substituto substituta militar civil vara
+    turma orgao acordao voto ementa decisao sentenca processo recurso agravo apelacao plenario documento art
+    julgado julgamento dje dj df exercito marinha aeronautica uniao republica defensoria assinatura
+    presidencia windows linux android ios iphone ipad mac google microsoft apple chrome firefox mozilla
+    safari edge opera outlook excel word office java oracle sql server studio adobe ubuntu facebook gmail
+    youtube internet cumprimentos saudacoes atenciosamente att abs grato grata obrigado obrigada thanks
+    prezado prezada consulta kaspersky vivaldi avira macos mailto lorem ipsum eula jira bacen libra setorial
     juridica fisica caros support team admin administrador administrator system bot test user error null
     true false app api web
     """
@@ -229,8 +227,8 @@ NEVER_NAMES = word_set(
 SHARED_ACCOUNTS = word_set(
     """
     node_modules admin administrador administrator adm root sa sysdba sys system postgres oracle mysql
-    master guest convidado public publico shared default all user users usuario username teste test
-    suporte support ubuntu www-data www jenkins build runner travis app apps me name null none true
-    false xxx anonymous
+    master guest convidado public publico shared default all user users usuario username teste test suporte
+    support ubuntu www-data www jenkins build runner travis app apps me name null none true false xxx
+    anonymous
     """
 )

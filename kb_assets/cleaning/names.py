@@ -24,6 +24,7 @@ from kb_assets.cleaning.lexicon import (
     SURE,
     SURNAME,
     frequency,
+    is_borne,
     kind_of,
 )
 from kb_assets.cleaning.name_runs import Row, Run
@@ -175,7 +176,7 @@ def _openings(row: Row) -> list[int]:
                 found.add(index)
         if kind & _OPENS:
             found.add(index + 1)
-            if row.word(index + 1) in ("a", "o", "e", "do", "da", "de", "com", "completo"):
+            if row.word(index + 1) in ("a", "o", "e", "foi", "do", "da", "de", "com", "completo"):
                 found.update((index + 2, index + 3))
         if kind & _CLOSES:
             found.update((index - 1, index - 2))
@@ -206,7 +207,11 @@ def _announced(row: Row, run: Run) -> Cue:
         return Cue.ROLE if is_signature else Cue.ARTICLE
     if before in words.ARTICLES and not gap:
         pair = (row.word(first - 3), row.word(first - 2))
-        is_introduced = before in ("o", "a") and (pair in words.INTRODUCTIONS or pair[1] == "sou")
+        is_introduced = before in ("o", "a") and (
+            pair in words.INTRODUCTIONS
+            or pair[1] == "sou"
+            or (pair[0] in words.ROLES and pair[1] in ("e", "foi"))
+        )
         return Cue.ROLE if is_introduced else Cue.ARTICLE
     if before in words.GREETINGS and gap in ("", ","):
         return Cue.ARTICLE
@@ -247,6 +252,12 @@ def _is_announced(row: Row, run: Run, kind: int, others: int, cue: Cue) -> bool:
         is_ambiguous = word in words.AMBIGUOUS_GIVEN or (word in words.AMBIGUOUS_SURNAMES and word[-1] != "s")
         if kind & SURE or (kind & LISTED and (not is_small or others & LISTED or is_ambiguous)):
             return True
+        if (
+            is_borne(word)
+            and frequency(word) < (4.8 if is_capitalised else 3.3)
+            and not row.is_inflected(first)
+        ):
+            return True
         if is_capitalised:
             is_unusual = all(frequency(row.words[index]) < (4.2 if len(run) > 1 else 3.5) for index in run)
             return bool(others & LISTED) or (
@@ -259,7 +270,13 @@ def _is_announced(row: Row, run: Run, kind: int, others: int, cue: Cue) -> bool:
         return not is_small or (bool(is_plain) and (cue is Cue.ARTICLE or len(word) > 5))
     is_surname = word in words.AMBIGUOUS_SURNAMES and row.word(first - 1) not in ("a", "da", "pela")
     is_pet_name = word.endswith(("inho", "inha")) and frequency(word) < 3.5
-    is_person = is_pet_name or word in words.AMBIGUOUS_GIVEN or (is_surname and row.word(run[-1] + 1) != "de")
+    is_nickname = is_borne(word) and frequency(word) < 4 and word not in words.PRODUCT_LIKE_GIVEN
+    is_person = (
+        is_pet_name
+        or is_nickname
+        or word in words.AMBIGUOUS_GIVEN
+        or (is_surname and row.word(run[-1] + 1) != "de")
+    )
     if cue is Cue.ARTICLE and is_capitalised and row.word(first - 1) in words.GREETINGS:
         is_addressed = row.gaps[run[-1] + 1][:1] in ("", ",", "!", "\n", ".")
         is_person |= is_addressed and bool(kind & (RARE | LISTED))

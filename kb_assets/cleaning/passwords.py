@@ -11,7 +11,7 @@ from enum import IntEnum
 
 from kb_assets.cleaning import password_words as words
 from kb_assets.cleaning.folding import fold
-from kb_assets.cleaning.lexicon import frequency
+from kb_assets.cleaning.lexicon import frequency, is_english
 from kb_assets.cleaning.spans import Labels, Page, Span
 from kb_assets.cleaning.verdict import MARKER
 
@@ -55,7 +55,11 @@ _PHRASE = re.compile(
     re.VERBOSE,
 )
 _REST_OF_LINE = re.compile(r"(?:[ ][^\W\d]{2,15}){1,3}(?=\n|\Z)")
-_USER_BEFORE = re.compile(r"(?:usuario|login|user):? (?!e |ou )\S{3,},? (?:e )?senha \Z")
+_IN_USE = re.compile(
+    r"""(?: (?:usuario|login|user):? [ ] (?!e[ ]|ou[ ]) \S{3,} [ ] (?:e[ ])?
+      | (?:tentei|usei|digitei|coloquei|botei)[ ](?:com[ ])?a[ ] ) senha[ ] \Z""",
+    re.VERBOSE,
+)
 _CLAUSE_ENDS = re.compile(
     r" ?(?:\Z|[\n(|-])| (?:e |ou |mas |tudo|tda|toda|mesmo|sem|com|em m|min[uú]s|mai[uú]s)"
 )
@@ -256,7 +260,9 @@ def _password_end(
             counts = re.match(r" (?:car|d[ií]g|dias|vez|char|bits|seg|tent|usu)", after)
             fits = len(value) > 3 or (is_last and not is_short and not (state.line and state.read))
             is_near = (
-                is_last and state.read < 5 and not (state.line or is_short or re.fullmatch(r"20\d\d", value))
+                is_last
+                and (state.read < 5 or not state.previous)
+                and not (state.line or is_short or re.fullmatch(r"20\d\d", value))
             )
             goes = not counts and (((is_led or is_near) and fits) or value.startswith("1234"))
         case _Look.WORD if not state.has_password and not (state.line and state.read > 3):
@@ -265,7 +271,7 @@ def _password_end(
             if state.signed and not is_short and (phrase := _REST_OF_LINE.match(page.text, end)):
                 is_remark = words.DESCRIBES.intersection(page.folded[start : phrase.end()].split())
                 return None if is_remark or state.read > 3 or _PREDICATE.fullmatch(folded) else phrase.end()
-            if not state.read and _USER_BEFORE.search(page.before(start, 60)):
+            if not state.read and _IN_USE.search(page.before(start, 60)):
                 state.assigned = True  # "usuário ana senha girassol"
             is_stated = (bool(piece["quoted"]) and is_led and not is_short) or (
                 state.signed and is_last and state.read < 5
@@ -288,7 +294,7 @@ def _is_plain_password(word: str, is_stated: bool, closes_clause: bool, state: _
     if _PREDICATE.fullmatch(word) and (frequency(word) or not is_stated):
         return False
     if is_stated:
-        return frequency(word) <= 5
+        return frequency(word) <= 5 or (closes_clause and not state.read and not is_english(word))
     if state.assigned:
         return closes_clause and frequency(word) <= 4.8
     return closes_clause and state.read < 4 and word.isalpha() and len(word) >= 10 and not frequency(word)

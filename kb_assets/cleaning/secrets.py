@@ -30,7 +30,7 @@ _REMOTE_TOOLS = (
     "anydesk any_desk anidesk anydesck any teamviewer team_viewer teamview teamviwer rustdesk ultraviewer "
     "ammyy supremo splashtop acesso_remoto conexao_remota id_de_acesso"
 )
-_REMOTE_ID = r"(?: \d[ .-]? )? \d{3} [ .-]? \d{3} [ .-]? \d{3}"
+_REMOTE_ID = r"(?: (?:\d[ .-]?)? \d{3} | \d\d ) [ .-]? \d{3} [ .-]? \d{3}"
 
 
 def _is_literal(page: Page, start: int, end: int) -> bool:

@@ -40,6 +40,8 @@ def test_a_name_that_a_client_and_an_agent_share_has_no_role() -> None:
         "a paciente «PESSOA:Zuarã» faltou",
         "o «PESSOA:Costa» e a «PESSOA:clara» saíram",
         "o aluno «PESSOA:Caetano Terras Altas» saiu",
+        "nossa advogada é a «PESSOA:Nakazone»",
+        "o cliente «PESSOA:Pacífico Moreira» e o Dr. «PESSOA:Omar El-Hage»",
         "pede pro «PESSOA:robertinho»",
         "Requerente: «PESSOA:T. R. Vanzolli»",
         "«PESSOA:Xandu Kirotê», CPF «CPF:111.444.777-35»",
@@ -60,6 +62,7 @@ def test_other_people_go_however_they_are_written(case: str) -> None:
     [
         "de São Paulo para João Pessoa e Santa Catarina",
         "a Lei Maria da Penha e o Hospital Miguel Couto",
+        "o Alvará de Obras cita a Lei Kandir",
         "Gratificação Natalina e Adicional Noturno",
         "receita de Sinvastatina Sódica",
         "a tela fica clara e os campos somem por dias",

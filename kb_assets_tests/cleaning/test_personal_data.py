@@ -30,6 +30,7 @@ from kb_assets_tests.cleaning.masking import expected, masked, written
         "entregar na «ENDERECO:Rua Dr. Abel Pires, 12, apto 3, Vila Rica - Lages/SC», CEP «CEP:88500-000»",
         "mora na «ENDERECO:av das gaivotas 900 bloco b» e não recebe",
         "fica no «ENDERECO:Condomínio Vale Verde, casa 9» e não recebe",
+        "ela é de «NASCIMENTO:02/05/1950» e o login «LOGIN:20300001» não entra",
         "nascida em «NASCIMENTO:2 de maio de 1970»",
         "nasci em «NASCIMENTO:02/05/70» mas consta «NASCIMENTO:05/02/70»",
         "cod;nasc;fone\n7;«NASCIMENTO:02/05/1970»;«TELEFONE:55500100»",
