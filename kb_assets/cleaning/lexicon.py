@@ -115,7 +115,7 @@ def _as_given_name(word: str, used: float) -> int:
         return GIVEN | POPULAR
     if used < 2 and len(word) > 6 and word.endswith(name_words.GIVEN_ENDINGS) and word not in _bearers():
         return GIVEN
-    if not (bearers := int(_bearers().get(word, 0))) or len(word) < 3:
+    if not (bearers := int(_bearers().get(word, 0))) or len(word) < 3 or word in name_words.NAMESAKES:
         return 0
     # A name is written about as often as it is borne. One written far more often is also a word.
     excess = used - math.log10(bearers)

@@ -210,7 +210,7 @@ def _announced(row: Row, run: Run) -> Cue:
         is_introduced = before in ("o", "a") and (
             pair in words.INTRODUCTIONS
             or pair[1] == "sou"
-            or (pair[0] in words.ROLES and pair[1] in ("e", "foi"))
+            or (pair[0] in words.ROLES and row.written(first - 2) in ("é", "É", "foi"))
         )
         return Cue.ROLE if is_introduced else Cue.ARTICLE
     if before in words.GREETINGS and gap in ("", ","):
@@ -271,6 +271,7 @@ def _is_announced(row: Row, run: Run, kind: int, others: int, cue: Cue) -> bool:
     is_surname = word in words.AMBIGUOUS_SURNAMES and row.word(first - 1) not in ("a", "da", "pela")
     is_pet_name = word.endswith(("inho", "inha")) and frequency(word) < 3.5
     is_nickname = is_borne(word) and frequency(word) < 4 and word not in words.PRODUCT_LIKE_GIVEN
+    is_nickname = is_nickname and row.word(run[-1] + 1) != "de"  # "O Alvará de Obras" is a thing.
     is_person = (
         is_pet_name
         or is_nickname

@@ -63,6 +63,7 @@ def test_other_people_go_however_they_are_written(case: str) -> None:
         "de São Paulo para João Pessoa e Santa Catarina",
         "a Lei Maria da Penha e o Hospital Miguel Couto",
         "o Alvará de Obras cita a Lei Kandir",
+        "a ficha do aluno e a Lei Áurea",
         "Gratificação Natalina e Adicional Noturno",
         "receita de Sinvastatina Sódica",
         "a tela fica clara e os campos somem por dias",
