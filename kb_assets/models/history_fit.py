@@ -17,7 +17,7 @@ _STEPS = 300
 _PASSES = 12
 _SOFTMAX_SCALE = 15.0
 _LEARNING_RATE = 0.01
-_START_SCALE = 1.0
+_START_SCALE = 10.0  # Large enough that training adjusts the SVD rather than overwriting it.
 
 Offsets = NDArray[np.int64]
 
@@ -70,7 +70,9 @@ def _leading_directions(tickets: sparse.csr_array, random: np.random.Generator) 
     sketch = tickets @ random.standard_normal((tickets.shape[1], DIMENSIONS + 16), np.float32)
     for _ in range(2):
         sketch = tickets @ (tickets.T @ np.linalg.qr(sketch)[0])
-    directions = np.linalg.svd(tickets.T @ np.linalg.qr(sketch)[0], full_matrices=False)[0][:, :DIMENSIONS]
+    directions, strengths, _ = np.linalg.svd(tickets.T @ np.linalg.qr(sketch)[0], full_matrices=False)
+    # A small history spans fewer directions than asked for; the rest would be noise.
+    directions = directions[:, strengths > 1e-4 * strengths[0]][:, :DIMENSIONS]
     table = np.zeros((tickets.shape[1], DIMENSIONS), np.float32)
     table[:, : directions.shape[1]] = directions * _START_SCALE
     return table

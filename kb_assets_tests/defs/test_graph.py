@@ -39,7 +39,7 @@ def tick(base, runner):
     definitions = build_definitions(base.settings)
     with dg.build_sensor_context(
         runner.instance, definitions=definitions, resources={"base": base.database}
-    ) as context:
+    ) as context, dg.partition_loading_context(dynamic_partitions_store=runner.instance):
         return planner_sensor.evaluate_tick(context)
 
 

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 
 pytestmark = pytest.mark.integration
+LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 CHECKOUT = Path(__file__).parents[2]
 
 
@@ -76,10 +77,9 @@ def page(ui):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[LOOPBACK_ONLY])
         page = browser.new_page(base_url=ui, viewport={"width": 1500, "height": 900})
         page.set_default_timeout(120_000)
-        page.route(lambda url: url.startswith("http") and not url.startswith(ui), lambda route: route.abort())
         yield page
         browser.close()
 
