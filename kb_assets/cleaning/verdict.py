@@ -10,6 +10,12 @@ MARKER_NAMES = (
     "PLACA EMAIL TELEFONE IP LOGIN ENDERECO CEP NASCIMENTO REMOVIDO"
 )
 MARKER = re.compile(rf"\[(?:{MARKER_NAMES.replace(' ', '|')})\]")
+_GAPS = re.compile(r"[ \t]{2,}")
+
+
+def without_markers(text: str) -> str:
+    """Markers stand in most tickets, so in a search they would only bring unrelated ones together."""
+    return _GAPS.sub(" ", MARKER.sub(" ", text)).strip()
 
 
 class Action(StrEnum):
