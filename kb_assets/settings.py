@@ -35,6 +35,11 @@ class Settings(BaseSettings):
     cutoff_date: date | None = None
     customers_only: bool = False
     timezone: ZoneInfo = ZoneInfo("America/Sao_Paulo")
+    embedder: str | None = None  # Unset means the base's own, or the history model for a new base.
+    api_url: str = "https://api.openai.com/v1"
+    api_key: SecretStr | None = None
+    api_price: float = Field(default=0.13, ge=0)  # US dollars a million tokens.
+    spending_cap: float = Field(default=20, ge=0)  # US dollars a calendar month.
     range_size: int = Field(default=5000, ge=1)
     workers: int = Field(default_factory=_usable_cores, ge=1)
 

@@ -234,9 +234,13 @@ class Base:
         command = [programs() / "pg_dump", "--data-only", *options, self.url]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
-    def search(self, text, k=50, ranking="rrf", **filters):
+    def search(self, text, k=50, ranking="learned", **filters):
         with open_searcher(self.database) as searcher:
-            return searcher.rank(Question(text=text, **filters), k, ranking)
+            return searcher.rank(Question(text=text, **filters), k, ranking).tickets
+
+    def suggest(self, text, k=5, ranking="learned", **filters):
+        with open_searcher(self.database) as searcher:
+            return searcher.suggest(Question(text=text, **filters), k, ranking)
 
     def kb(self, *arguments, feed=None):
         return run_kb(*arguments, environment=self.settings.environment(), feed=feed)

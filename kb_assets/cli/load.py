@@ -1,20 +1,14 @@
 """`kb load`."""
 
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kb_assets.cli.output import Json, console, say, write_json
-from kb_assets.errors import KbError
+from kb_assets.cli.output import Json, say, write_json
 
 if TYPE_CHECKING:
-    from kb_assets.db.database import Database
     from kb_assets.defs.load import Load
-    from kb_assets.layers.steps import Step
 
 _QUARANTINE_SHOWN = 5
 
@@ -28,7 +22,7 @@ def load(
         bool, typer.Option("--allow-removals", help="Accept a source that lacks most of the base's tickets.")
     ] = False,
     refit: Annotated[
-        bool, typer.Option("--refit", help="Redo the templates, the model and the index.")
+        bool, typer.Option("--refit", help="Redo the templates, the model, the index and the ranker.")
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -44,17 +38,21 @@ def load(
 
 
 def bring_up_to_date(request: "Load") -> dict[str, Any]:
+    from kb_assets.cli.progress import progress
     from kb_assets.defs.load import check_before_load, run_load
     from kb_assets.layers.status import read_status
     from kb_assets.settings import read_settings
 
     started = time.monotonic()
     database = check_before_load(read_settings(), request)
-    with _progress(database) as watch:
+    with progress(database) as watch:
         done = run_load(database, request, watch)
     state = read_status(database)
     return {
-        **{name: done.get(name, 0) for name in ("lines", "changed", "removed", "cleaned", "chunks_embedded")},
+        **{
+            name: done.get(name, 0)
+            for name in ("lines", "changed", "removed", "cleaned", "chunks_embedded", "chunks_blocked")
+        },
         **state["tickets"],
         "excluded": {
             name.removeprefix("excluded_"): n for name, n in done.items() if name.startswith("excluded_")
@@ -84,6 +82,11 @@ def show_summary(summary: dict[str, Any]) -> None:
     )
     held = f" The leak audit holds {summary['held']:,}; see `kb audit`." if summary["held"] else ""
     say(f"{summary['searchable']:,} tickets are searchable.{held}", "bold")
+    if summary["chunks_blocked"]:
+        say(
+            f"The gate kept {summary['chunks_blocked']:,} chunks from the API; words still find them.",
+            "yellow",
+        )
     if summary["retrieval_regressed"]:
         say(
             "The retrieval check failed: search finds fewer cited tickets than before. See `kb eval`.",
@@ -96,57 +99,3 @@ def raise_if_barred(summary: dict[str, Any]) -> None:
 
     for each in summary["barred_ranges"]:
         raise barred(each["name"], each["held"], each["tickets"])
-
-
-@contextmanager
-def _progress(database: "Database") -> Iterator[Callable[["Step | None"], None]]:
-    """A bar for each step on a terminal; elsewhere a line as each step starts."""
-    import psycopg
-    from rich import progress as bars
-
-    from kb_assets.db.roles import Role
-    from kb_assets.layers.status import progress_of
-
-    screen = console(stderr=True)
-    display = bars.Progress(
-        bars.TextColumn("{task.description:<14}"),
-        bars.BarColumn(),
-        bars.TextColumn("{task.fields[count]:>19}"),
-        bars.TimeElapsedColumn(),
-        console=screen,
-        disable=not screen.is_terminal,
-    )
-    current: list[tuple[Step, bars.TaskID]] = []
-    finished = threading.Event()
-
-    def refresh(ended: bool = False) -> None:
-        for step, bar in current[-1:]:
-            with suppress(psycopg.Error, KbError), database.connect(Role.INSPECTOR) as inspector:
-                done, total = progress_of(inspector, step)
-                count = f"{done:,} of {total:,}" if total else f"{done:,} lines" if done else ""
-                display.update(bar, completed=done, total=total or None, count=count)
-            if ended:
-                display.update(bar, completed=1, total=1)
-
-    def watch(step: "Step | None") -> None:
-        refresh(ended=True)
-        if step is None:
-            say("Waiting for another load to end.", stderr=True)
-        elif screen.is_terminal:
-            current.append((step, display.add_task(step, total=None, count="")))
-        else:
-            say(f"{step} ...", stderr=True)
-
-    def keep_refreshing() -> None:
-        while not finished.wait(1):
-            refresh()
-
-    refresher = threading.Thread(target=keep_refreshing, daemon=True)
-    with display:
-        refresher.start()
-        try:
-            yield watch
-        finally:
-            finished.set()
-            refresher.join()
-        refresh(ended=True)

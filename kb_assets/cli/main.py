@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from kb_assets.cli import audit, clean, demo, load, search, servers, status
+from kb_assets.cli import audit, clean, demo, evaluate, load, models, search, servers, status
 from kb_assets.errors import without_text
 
 app = typer.Typer(
@@ -19,7 +19,8 @@ app.command(rich_help_panel="Build the base")(status.status)
 app.command(rich_help_panel="Build the base")(servers.ui)
 app.add_typer(servers.db, name="db", rich_help_panel="Build the base")
 app.command(rich_help_panel="Find solved cases")(search.search)
-app.command("eval", rich_help_panel="Find solved cases")(search.evaluate)
+app.command("eval", rich_help_panel="Find solved cases")(evaluate.evaluate)
+app.add_typer(models.models, name="models", rich_help_panel="Find solved cases")
 app.command(rich_help_panel="Protect personal data")(clean.clean)
 app.add_typer(audit.audit, name="audit", rich_help_panel="Protect personal data")
 

@@ -1,11 +1,11 @@
-"""`kb search` and `kb eval`."""
+"""`kb search`."""
 
 import time
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kb_assets.cli.output import Json, say, show_table, write_json
+from kb_assets.cli.output import Json, write_json
 from kb_assets.errors import KbError
 
 if TYPE_CHECKING:
@@ -22,7 +22,9 @@ def _filter(help_text: str) -> Any:
 def search(
     text: Annotated[str | None, typer.Argument(help="The new problem, in the customer's words.")] = None,
     k: Annotated[int, typer.Option("-k", help="How many tickets, at most.")] = 5,
-    ranking: Annotated[str | None, typer.Option(help="rrf (default), ts_rank or vectors.")] = None,
+    ranking: Annotated[
+        str | None, typer.Option(help="learned (default), rrf, bm25, vectors or ts_rank.")
+    ] = None,
     batch: Annotated[bool, typer.Option("--batch", help="Rank JSON Lines from standard input.")] = False,
     as_json: Json = False,
     client: Annotated[str | None, _filter("Only this customer's tickets.")] = None,
@@ -57,8 +59,9 @@ def search(
             started = time.perf_counter()
             own = Question.model_validate(fields, context={"timezone": settings.timezone})
             question = asked.model_copy(update=own.model_dump(exclude_none=True))
-            tickets = searcher.rank(question, k, ranking)
-            return {"tickets": tickets, "ms": round(1000 * (time.perf_counter() - started), 1)}
+            tickets, words_only = searcher.rank(question, k, ranking)
+            said = {"words_only": words_only} if words_only else {}
+            return {"tickets": tickets, "ms": round(1000 * (time.perf_counter() - started), 1), **said}
 
         if batch:
             answer_lines(_BATCH_LINE_BYTES, rank, lambda code: {"tickets": [], "ms": 0})
@@ -80,26 +83,3 @@ def _from_options(options: dict[str, str | None], settings: "Settings") -> "Ques
         return Question.model_validate(options, context={"timezone": settings.timezone})
     except ValidationError as error:
         raise KbError("bad_usage", f"The search was refused: {refusal_of(error)}.") from None
-
-
-def evaluate(
-    questions: Annotated[int, typer.Option(min=1, help="How many of the latest questions to ask.")] = 200,
-    as_json: Json = False,
-) -> None:
-    """Score the rankings on the history's own citations."""
-    from kb_assets.db.database import Database
-    from kb_assets.quality import evaluation
-    from kb_assets.settings import read_settings
-
-    report = evaluation.evaluate(Database(read_settings()), questions)
-    if as_json:
-        write_json(report)
-    elif not report["questions"]:
-        say("No ticket cites one that was closed before it was opened, so there is nothing to score.")
-    else:
-        rankings = report["rankings"]
-        show_table(
-            f"{report['questions']} questions",
-            ("ranking", *next(iter(rankings.values()))),
-            [(name, *(f"{value:.3f}" for value in scores.values())) for name, scores in rankings.items()],
-        )

@@ -8,7 +8,7 @@ import dagster as dg
 
 from kb_assets.db.database import Database
 from kb_assets.db.roles import Role
-from kb_assets.defs import partitions
+from kb_assets.defs import charts, partitions
 from kb_assets.defs.catalogue import CATALOGUE
 from kb_assets.errors import KbError
 from kb_assets.layers.rules import ensure_version
@@ -150,6 +150,10 @@ def trecho(context: Context, base: Base) -> Materialized:
 def indice(context: Context, base: Base, config: RefitConfig) -> Iterator[Materialized | dg.AssetCheckResult]:
     yield _materialize(context, base, Step.INDEX, refit=config.refit)
     counts = _run(context, base, Step.EVALUATE)
+    if rankings := counts.pop("rankings"):
+        counts["table"] = dg.MetadataValue.md(charts.table(rankings))
+        counts["plot"] = dg.MetadataValue.md(charts.plot(rankings))
+        counts |= {f"hit_at_5_{name}": scores["hit@5"] for name, scores in rankings.items()}
     yield dg.AssetCheckResult(passed=not counts["regressed"], metadata=counts)
 
 

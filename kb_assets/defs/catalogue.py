@@ -115,8 +115,8 @@ CATALOGUE = {
         regras integer The rules version that cleaned it.""",
     ),
     Step.PUBLISH: Entry(
-        "The search text and its word index, from audited tickets only. What is shown is in pronto.caso "
-        "and pronto.trecho.",
+        "The search text and its word index, from audited tickets only. What is shown is in pronto.caso, "
+        "and BM25's postings in pronto.ocorrencia.",
         "pronto.fio",
         "job, reader (staff, or one customer's rows)",
         f"""
@@ -125,16 +125,20 @@ CATALOGUE = {
         texto text The description and the kept, public messages, without markers.
         tsv tsvector Their stems, under a GIN index.{_FACTS}
         nivel text The tier.
+        confirmado boolean Whether the customer confirmed the solution.
         idioma text The stemmer's language.
         regras integer The rules version that cleaned it.""",
     ),
     Step.MODEL: Entry(
-        "The embedding model, learnt from the history. It is fitted again when the history has grown by a "
+        "A model for each wanted embedder. The history model is fitted again when the history has grown by a "
         "tenth, or with `refit: true`.",
         "pronto.modelo",
         "job, reader",
         """
         nome text The model, named with a hash of its weights.
+        especificacao text The embedder, as the operator names it.
+        destino text An API's address.
+        ordenador jsonb The ranker's weights and calibration.
         dimensoes integer The length of its vectors.
         forma text How text is cut for it.
         ativo boolean Whether queries use it.""",
@@ -146,11 +150,17 @@ CATALOGUE = {
         _VECTORS,
     ),
     Step.INDEX: Entry(
-        "Links and tiers by join, term statistics and the HNSW index; then the switch to a new model.",
-        "pronto.radical",
-        "job, reader (staff)",
+        "Links and tiers by join, the HNSW index, and the `learned` ranker with its confidence bands, fitted on "
+        "the history's own citations; then the switch to a new model. `refit: true` fits the ranker again.",
+        "pronto.ligacao",
+        "job, reader (staff, or the links between one customer's tickets)",
         """
-        radical text A stem.
-        chamados integer In how many tickets it occurs.""",
+        chamado bigint The ticket that cites.
+        alvo bigint The ticket that is cited.
+        cliente text The first one's customer.
+        cliente_alvo text The second one's customer.
+        tipo text duplicate, related or mention.
+        publica boolean False if only an internal note makes it.
+        citada_em timestamptz When it was made.""",
     ),
 }

@@ -13,10 +13,12 @@ from kb_assets.defs import partitions
 from kb_assets.defs.runs import Runner
 from kb_assets.errors import KbError
 from kb_assets.layers import planner, status
+from kb_assets.layers.embedders import want
 from kb_assets.layers.intake import language_for
 from kb_assets.layers.rules import ensure_version
 from kb_assets.layers.steps import Counts, Step, Task
 from kb_assets.models.ner import fetch_model
+from kb_assets.models.spec import Spec
 from kb_assets.search.kit import read_rules
 from kb_assets.settings import Settings
 from kb_assets.sources.location import locate
@@ -39,6 +41,7 @@ class Load:
 def check_before_load(settings: Settings, load: Load) -> Database:
     """Whatever can be wrong at the start is found now, not after the hours of cleaning."""
     location = locate(load.source) if load.source else None
+    embedder = Spec.parse(settings.embedder) if settings.embedder else None
     read_rules(settings.rules_file)
     database = Database(settings)
     if location:
@@ -48,6 +51,8 @@ def check_before_load(settings: Settings, load: Load) -> Database:
     with database.connect(Role.JOB) as job:
         if location and language_for(job, settings, location) == "portuguese":
             fetch_model()
+    if embedder and load.read_source:
+        want(database, embedder, chosen=True)
     return database
 
 

@@ -1,42 +1,50 @@
-"""The last step of a load: links and tiers by join, term statistics, the HNSW index and the model switch."""
+"""The last step of a load: links and tiers by join, the HNSW index, the ranker, and the switch to a new model."""
 
-from typing import Any
+from collections.abc import Callable
 
 from psycopg import sql
+from psycopg.types.json import Jsonb
 
 from kb_assets.cleaning.tiers import CITED_LATER, tier
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.layers.planner import is_due
 from kb_assets.layers.steps import Counts, Step
 from kb_assets.layers.work import Work
+from kb_assets.models.embedders import Model
+from kb_assets.search.ranker import Ranker
 
 _SQL = queries("index")
-_VECTORS = queries("vectors")
+_EMBEDDERS = queries("embedders")
 _CONTROL = queries("control")
 
 
-def build_index(work: Work, refit: bool = False) -> Counts:
+def build_index(
+    work: Work, fit_ranker: Callable[[Work, Model], tuple[Ranker, Counts]], refit: bool = False
+) -> Counts:
     job = work.job
-    recount = refit or is_due(job, Step.INDEX, work.task.rules)
     with job.transaction():
         _retier(job)
         job.execute(_SQL["refresh_links"])
-    if recount:
-        with job.transaction():
-            job.execute(_SQL["count_stems"])
-            tickets = one(job, _VECTORS["published"]).tickets
-            job.execute(_CONTROL["mark_done"], {**work.scope, "tickets": tickets})
-    successor = one(job, _SQL["complete_successor"])
-    if successor:
-        _build_hnsw(job, successor)
-        with job.transaction():
-            job.execute(_SQL["drop_active_model"])
-            job.execute(_SQL["activate"], {"model": successor.nome})
-    _drop_unused_indexes(job)
-    if recount or successor:
+    chosen = one(job, _SQL["chosen_model"])
+    fitted: Counts = {}
+    if refit or is_due(job, Step.INDEX, work.task.rules) or (chosen and not chosen.ativo):
         job.execute(_SQL["vacuum"])
+        if chosen:
+            model = Model.of(chosen)
+            _build_hnsw(job, model)
+            ranker, fitted = fit_ranker(work, model)
+            with job.transaction():
+                job.execute(_SQL["deactivate"])
+                job.execute(
+                    _SQL["activate"], {"model": model.name, "ranker": Jsonb(ranker.model_dump(mode="json"))}
+                )
+        job.execute(_CONTROL["mark_done"], {**work.scope, "tickets": one(job, _CONTROL["published"]).tickets})
+    # The old index goes first, so that deleting the old vectors has no graph to repair.
+    for index in job.execute(_SQL["unused_indexes"]).fetchall():
+        job.execute(sql.SQL(_SQL["drop_index"]).format(sql.Identifier("pronto", index.name)))
+    job.execute(_EMBEDDERS["drop_unwanted_models"])
     job.execute(_CONTROL["index_is_current"])
-    return {"index_built": int(bool(successor)), **work.totals(_SQL["totals"])}
+    return {**fitted, **work.totals(_SQL["totals"])}
 
 
 def _retier(job: Connection) -> None:
@@ -48,24 +56,9 @@ def _retier(job: Connection) -> None:
     job.cursor().executemany(_SQL["save_tier"], changes)
 
 
-def _index_name(model: str) -> str:
-    return f"vetor_hnsw_{model}"
-
-
-def _build_hnsw(job: Connection, model: Any) -> None:
+def _build_hnsw(job: Connection, model: Model) -> None:
     """Built once, after the vectors: adding them one by one to a live graph is many times slower."""
-    statement = sql.SQL(_SQL["build_hnsw"]).format(
-        index=sql.Identifier(_index_name(model.nome)),
-        model=model.nome,
-        dimensions=model.dimensoes,
-        form=model.forma,
-    )
+    index = sql.Identifier(f"vetor_hnsw_{model.name}")
+    names = {"model": model.name, "dimensions": model.dimensions, "form": model.spec.form}
     with job.transaction():
-        job.execute(statement)
-
-
-def _drop_unused_indexes(job: Connection) -> None:
-    used = {_index_name(model.nome) for model in job.execute(_VECTORS["models"])}
-    for index in job.execute(_SQL["hnsw_indexes"]).fetchall():
-        if index.name not in used:
-            job.execute(sql.SQL(_SQL["drop_index"]).format(sql.Identifier("pronto", index.name)))
+        job.execute(sql.SQL(_SQL["build_hnsw"]).format(index=index, **names))

@@ -28,13 +28,14 @@ def next_tasks(job: Connection, rules: int) -> list[Task]:
 
     if base.pessoas_lidas != base.pessoas_gravadas:
         return [Task(Step.PEOPLE)]
+    published = one(job, _SQL["published"])
     return (
         ranges(Step.EXTRACT, Stage.READ)
         or ranges(Step.MASK, Stage.EXTRACTED)
         or history_wide(Step.TEMPLATES)
         or ranges(Step.JUDGE, Stage.MASKED, Stage.CLEANED)
         or ranges(Step.PUBLISH, Stage.AUDITED)
-        or (history_wide(Step.MODEL) if one(job, _SQL["any_published"]).found else [])
+        or (history_wide(Step.MODEL, otherwise=published.lacks_model) if published.tickets else [])
         or ranges(Step.EMBED, Stage.PUBLISHED)
         or history_wide(Step.INDEX, otherwise=base.indice_pendente)
     )

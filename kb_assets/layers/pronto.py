@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from kb_assets.cleaning.tiers import CUSTOMER_CONFIRMED
+from kb_assets.cleaning.verdict import without_markers
 from kb_assets.db.queries import copy_rows, one, queries
 from kb_assets.errors import KbError
-from kb_assets.hashing import hash64
 from kb_assets.layers.limpo import by_ticket
 from kb_assets.layers.steps import Counts, Stage
 from kb_assets.layers.work import Work
-from kb_assets.search.chunks import as_embedded, chunks, without_markers
 
 _SQL = queries("pronto")
 
@@ -39,18 +39,12 @@ def barred(id_range: str, held: int, audited: int) -> KbError:
 def _publish(work: Work, ids: list[int]) -> None:
     job = work.job
     messages = by_ticket(job.execute(_SQL["public_messages"], {"ids": ids}))
-    threads, excerpts = [], []
+    threads = []
     for ticket in job.execute(_SQL["tickets"], {"ids": ids}):
         parts = [ticket.descricao or ticket.descricao_original, *(m.texto for m in messages[ticket.id])]
         text = "\n".join(filter(None, parts))
-        threads.append((ticket.id, without_markers(ticket.titulo), without_markers(text)))
-        excerpts += [
-            (ticket.id, ticket.cliente, order, chunk, hash64(as_embedded(ticket.titulo, chunk)))
-            for order, chunk in enumerate(chunks(ticket.titulo, text))
-        ]
+        threads.append((ticket.id, without_markers(ticket.titulo), without_markers(text), text))
     job.execute(_SQL["begin_batch"])
-    copy_rows(job, "fio_novo", "chamado titulo texto", threads)
-    job.execute(_SQL["save_threads"], {"language": work.language})
+    copy_rows(job, "fio_novo", "chamado titulo texto conversa", threads)
+    job.execute(_SQL["save_threads"], {"language": work.language, "confirmed": CUSTOMER_CONFIRMED})
     job.execute(_SQL["save_cases"], {"ids": ids})
-    job.execute(_SQL["delete_chunks"], {"ids": ids})
-    copy_rows(job, "pronto.trecho", "chamado cliente ordem texto resumo", excerpts)

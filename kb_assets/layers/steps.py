@@ -1,9 +1,9 @@
 """The names of the steps, and of the stages that a ticket passes."""
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-Counts = dict[str, int]
+Counts = dict[str, Any]  # Numbers, or tables of numbers; never text.
 
 
 class Step(StrEnum):

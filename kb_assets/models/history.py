@@ -8,17 +8,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.verdict import without_markers
 from kb_assets.db.queries import Connection, copy_rows, queries
 from kb_assets.hashing import hash64
-
-Vectors = NDArray[np.float32]
+from kb_assets.models.port import Passage, Purpose, Vectors, unit_rows
 
 DIMENSIONS = 256
 _SQL = queries("models")
@@ -30,11 +30,6 @@ _term_id = lru_cache(maxsize=1 << 17)(hash64)
 
 def count_terms(text: str) -> dict[int, int]:
     return {_term_id(term): count for term, count in Counter(_TERM.findall(fold(text))).items()}
-
-
-def unit_rows(vectors: Vectors) -> Vectors:
-    units: Vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
-    return units
 
 
 @dataclass(frozen=True)
@@ -56,14 +51,12 @@ class HistoryModel:
         return cls.of((row.termo for row in found), table)
 
     @property
-    def name(self) -> str:
-        digest = hashlib.sha256(
-            np.fromiter(self.rows, np.int64).tobytes() + self.table.astype(_STORED).tobytes()
-        )
-        return f"historia-{digest.hexdigest()[:12]}"
+    def digest(self) -> str:
+        terms = np.fromiter(self.rows, np.int64)
+        return hashlib.sha256(terms.tobytes() + self.table.astype(_STORED).tobytes()).hexdigest()
 
-    def save(self, job: Connection) -> None:
-        name, stored = self.name, self.table.astype(_STORED)
+    def save(self, job: Connection, name: str) -> None:
+        stored = self.table.astype(_STORED)
         copy_rows(
             job,
             "servico.peso",
@@ -78,3 +71,21 @@ class HistoryModel:
             known = {self.rows[term]: count for term, count in count_terms(text).items() if term in self.rows}
             vector[:] = (1 + np.log(np.fromiter(known.values(), np.float32))) @ self.table[list(known)]
         return unit_rows(vectors)
+
+
+class HistoryEmbedder:
+    """Loads the whole table to index, but only a question's own rows to answer it: a cold search stays quick."""
+
+    def __init__(self, connection: Connection, name: str) -> None:
+        self._connection = connection
+        self._name = name
+
+    @cached_property
+    def _whole(self) -> HistoryModel:
+        return HistoryModel.load(self._connection, self._name)
+
+    def embed(self, passages: Sequence[Passage], purpose: Purpose) -> list[Vectors | None]:
+        texts = [without_markers(passage.text) for passage in passages]
+        if purpose is Purpose.INDEX:
+            return list(self._whole.embed(texts))
+        return list(HistoryModel.load(self._connection, self._name, only_for=" ".join(texts)).embed(texts))

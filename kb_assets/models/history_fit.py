@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from kb_assets.models.history import DIMENSIONS, HistoryModel, Vectors, count_terms, unit_rows
+from kb_assets.models.history import DIMENSIONS, HistoryModel, count_terms
+from kb_assets.models.port import Vectors, unit_rows
 
 MAX_TERMS = 60_000
 _BATCH = 1024
 _STEPS = 300
 _PASSES = 12
-_SOFTMAX_SCALE = 15.0
+_SOFTMAX_SCALE = 20.0
 _LEARNING_RATE = 0.01
 _START_SCALE = 10.0  # Large enough that training adjusts the SVD rather than overwriting it.
 

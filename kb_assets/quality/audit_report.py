@@ -5,12 +5,12 @@ from typing import Any
 
 from kb_assets.cleaning.audit.detectors import Auditor, Finding
 from kb_assets.cleaning.audit.shapes import invented_example, shape
+from kb_assets.cleaning.audit.suspicion import suspect
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.db.roles import Role
-from kb_assets.quality.leak_check import suspect
 from kb_assets.quality.metrics import wilson
-from kb_assets.search.kit import kit_people, read_rules
+from kb_assets.search.kit import open_kit
 
 _SQL = queries("audit")
 _CONTROL = queries("control")
@@ -62,11 +62,11 @@ def save_review(database: Database, text: Sampled, errors: list[str]) -> None:
 
 
 def report(database: Database, sample: list[Sampled]) -> dict[str, Any]:
-    with database.connect(Role.INSPECTOR) as inspector, database.connect(Role.SERVICE) as service:
+    with database.connect(Role.INSPECTOR) as inspector, open_kit(database) as kit:
         base = one(inspector, _CONTROL["base"])
         if not base:
             raise database.no_base()
-        detectors = Auditor(base.idioma, kit_people(service))
+        detectors = Auditor(base.idioma, kit.people)
         reviews = [row.erros for row in inspector.execute(_SQL["reviews"])]
         state = {
             "rules_version": one(inspector, _CONTROL["latest_rules"]).versao,
@@ -74,8 +74,7 @@ def report(database: Database, sample: list[Sampled]) -> dict[str, Any]:
             "barred_ranges": [row.faixa for row in inspector.execute(_SQL["barred_ranges"])],
         }
         suspicions = inspector.execute(_SQL["suspicions"]).fetchmany(_HELD_LISTED)
-    rules = read_rules(database.settings.rules_file)
-    scanned = [(text, suspect(text.cleaned, detectors, rules)) for text in sample if text.cleaned]
+    scanned = [(text, suspect(text.cleaned, detectors, kit.rules)) for text in sample if text.cleaned]
     by_rules = {
         f"{routine}.leak": [any(finding.routine == routine for finding in found) for _, found in scanned]
         for routine in ("secrets", "personal_data")

@@ -1,10 +1,11 @@
 """The function behind each step. It stands here because the checks are above the layers."""
 
 from collections.abc import Callable
+from functools import partial
 
-from kb_assets.layers import bruto, catalogue, index, intake, limpo, masking, pronto, vectors
+from kb_assets.layers import bruto, catalogue, embedders, index, intake, limpo, masking, pronto, vectors
 from kb_assets.layers.steps import Counts, Step
-from kb_assets.quality import evaluation, leak_check
+from kb_assets.quality import leak_check, ranker_fit, retrieval_check
 
 # Each takes a `Work`, and some take the options of their asset.
 BODIES: dict[Step, Callable[..., Counts]] = {
@@ -16,8 +17,8 @@ BODIES: dict[Step, Callable[..., Counts]] = {
     Step.JUDGE: limpo.judge_range,
     Step.AUDIT: leak_check.audit_range,
     Step.PUBLISH: pronto.publish_range,
-    Step.MODEL: vectors.fit_model,
+    Step.MODEL: embedders.make_models,
     Step.EMBED: vectors.embed_range,
-    Step.INDEX: index.build_index,
-    Step.EVALUATE: evaluation.check_retrieval,
+    Step.INDEX: partial(index.build_index, fit_ranker=ranker_fit.fit_ranker),
+    Step.EVALUATE: retrieval_check.check_retrieval,
 }

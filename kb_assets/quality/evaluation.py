@@ -1,63 +1,138 @@
-"""Scores rankings on the answer key, for `kb eval` and for the retrieval check."""
+"""`kb eval`: rankings, models, dimensions and chunk forms, compared on the same held-out questions."""
 
+import time
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
+import numpy as np
+
 from kb_assets.db.database import Database
-from kb_assets.db.queries import copy_rows, queries
+from kb_assets.db.queries import one, queries
 from kb_assets.db.roles import Role
-from kb_assets.layers.steps import Counts
-from kb_assets.layers.work import Work
+from kb_assets.models.embedders import Model
+from kb_assets.models.port import unit_rows
+from kb_assets.models.spec import API
 from kb_assets.quality import metrics
-from kb_assets.quality.answer_key import Pair, read_pairs
+from kb_assets.quality.answer_key import Pair, ask_all, read_pairs
+from kb_assets.search.query import Query, Scored
+from kb_assets.search.ranker import Ranker
 from kb_assets.search.rankings import DEFAULT_RANKING, RANKINGS
-from kb_assets.search.searcher import open_searcher
 
 _SQL = queries("evaluation")
 _DEPTH = 50
-_CHECK_QUESTIONS = 100
-_ENOUGH_QUESTIONS = 20
+_CUT_DIMENSIONS = (256, 512, 1024, 1536)
+_CUTOFF_KEEPS = 0.95
+
+Report = dict[str, Any]
+Ranks = dict[str, list[metrics.Rank]]
 
 
-def evaluate(database: Database, questions: int) -> dict[str, Any]:
-    with database.connect(Role.AUDITOR) as auditor:
-        pairs = read_pairs(auditor, questions)
-    ranks = _ranks(database, pairs, list(RANKINGS)) if pairs else {}
+def evaluate(database: Database, questions: int) -> Report:
+    models, ranker = stored_models(database)
+    pairs = read_pairs(database, questions, after=ranker.trained_until)
+    if not pairs:
+        return {"questions": 0, "rankings": {}}
+    rankings, ranks = compare_rankings(database, pairs)
     return {
         "questions": len(pairs),
-        "rankings": {name: metrics.summary(found) for name, found in ranks.items()},
+        "trained_on": ranker.trained_on,
+        "rankings": rankings,
+        "models": _compare_models(database, pairs, models),
+        "hnsw_recall@10": _hnsw_recall(database, pairs),
+        "descriptions": _compare_descriptions(database, pairs, ranks[DEFAULT_RANKING]),
+        "confidence": ranker.calibration and [band.model_dump() for band in ranker.calibration.bands],
+        "citation_ages": _citation_ages(database),
     }
 
 
-def check_retrieval(work: Work) -> Counts:
-    """Fails when search finds nothing that was cited, or is surely worse than at the last pass."""
-    pairs = read_pairs(work.job, _CHECK_QUESTIONS)
-    ranks = _ranks(work.database, pairs, [DEFAULT_RANKING])[DEFAULT_RANKING]
-    now = {pair.ticket: rank for pair, rank in zip(pairs, ranks, strict=True)}
-    before = {
-        row.pergunta: row.posicao for row in work.job.execute(_SQL["last_ranks"]) if row.pergunta in now
+def stored_models(database: Database) -> tuple[list[Model], Ranker]:
+    """The models, the active one first, and its ranker."""
+    with database.connect(Role.READER) as reader:
+        rows = reader.execute(_SQL["stored_models"]).fetchall()
+    return [Model.of(row) for row in rows], Ranker(**(rows[0].ordenador if rows else None) or {})
+
+
+def compare_rankings(database: Database, pairs: Sequence[Pair]) -> tuple[Report, Ranks]:
+    def each_ranking(pair: Pair, query: Query) -> dict[str, tuple[metrics.Rank, float]]:
+        results = {}
+        for name, ranking in RANKINGS.items():
+            started = time.perf_counter()
+            results[name] = (
+                _rank(pair, ranking(replace(query), _DEPTH)),
+                1000 * (time.perf_counter() - started),
+            )
+        return results
+
+    results = ask_all(database, pairs, each_ranking, side_by_side=False)  # Alone, since they are timed.
+    ranks = {name: [result[name][0] for result in results] for name in RANKINGS}
+    table = metrics.compare(ranks)
+    for name, row in table.items():
+        row["p50_ms"], row["p95_ms"] = (
+            np.quantile([r[name][1] for r in results], [0.5, 0.95]).round(1).tolist()
+        )
+    return table, ranks
+
+
+def _rank(pair: Pair, scored: Scored) -> metrics.Rank:
+    return metrics.rank_of([ticket for ticket, _ in scored], pair.answers)
+
+
+def _compare_models(database: Database, pairs: Sequence[Pair], models: Sequence[Model]) -> Report:
+    """Each model by exact vector search alone, so that neither an index nor the words hide a difference."""
+
+    def each_length(pair: Pair, query: Query) -> dict[str, metrics.Rank]:
+        model, vector = query.model, query.vector
+        assert model
+        ranks = {f"{model.spec} ({model.name})": _rank(pair, query.by_vectors(_DEPTH, exact=True))}
+        # Such models put what matters first, so one stored vector stands for every shorter one.
+        for length in (n for n in _CUT_DIMENSIONS if model.spec.kind == API and n < model.dimensions):
+            cut = replace(query, vector=None if vector is None else unit_rows(vector[:length]))
+            ranks[f"{model.spec} cut to {length}"] = _rank(pair, cut.by_vectors(_DEPTH, exact=True))
+        return ranks
+
+    ranks: Ranks = {}
+    for model in models:
+        results = ask_all(database, pairs, each_length, model.name)
+        ranks |= {name: [result[name] for result in results] for name in results[0]}
+    return metrics.compare(ranks)
+
+
+def _hnsw_recall(database: Database, pairs: Sequence[Pair]) -> float | None:
+    def recall(pair: Pair, query: Query) -> float | None:
+        # With no filter, since a small filtered set is searched exactly and would score 1 for free.
+        everywhere = replace(query, question=query.question.model_copy(update={"before": None}))
+        exact = dict(everywhere.by_vectors(10, exact=True))
+        found = everywhere.by_vectors(_DEPTH)[:10]
+        return sum(score >= min(exact.values()) for _, score in found) / len(exact) if exact else None
+
+    shares = [share for share in ask_all(database, pairs, recall) if share is not None]
+    return round(float(np.mean(shares)), 3) if shares else None
+
+
+def _compare_descriptions(
+    database: Database, pairs: Sequence[Pair], original: list[metrics.Rank]
+) -> Report | None:
+    """On the questions whose description an agent rewrote."""
+    rewritten = [replace(pair, question=pair.official) for pair in pairs if pair.official]
+    if not rewritten:
+        return None
+    ranks = {
+        "original": [rank for pair, rank in zip(pairs, original, strict=True) if pair.official],
+        "official": ask_all(
+            database, rewritten, lambda p, query: _rank(p, RANKINGS[DEFAULT_RANKING](query, _DEPTH))
+        ),
     }
-    blind = len(pairs) >= _ENOUGH_QUESTIONS and not any(ranks)
-    worse = len(before) >= _ENOUGH_QUESTIONS and (
-        metrics.paired_interval(
-            metrics.reciprocal([now[ticket] for ticket in before]), metrics.reciprocal(list(before.values()))
-        )[1]
-        < 0
-    )
-    if not (blind or worse):
-        with work.job.transaction():
-            work.job.execute(_SQL["forget_ranks"])
-            copy_rows(work.job, "controle.avaliacao", "pergunta posicao", now.items())
-    found = {f"found_in_first_{k}": int(sum(metrics.hits(ranks, k))) for k in metrics.CUTS}
-    return {"questions": len(pairs), **found, "regressed": int(blind or worse)}
+    return {"questions": len(rewritten), "scores": metrics.compare(ranks)}
 
 
-def _ranks(database: Database, pairs: Sequence[Pair], names: Sequence[str]) -> dict[str, list[metrics.Rank]]:
-    ranks: dict[str, list[metrics.Rank]] = {name: [] for name in names}
-    with open_searcher(database) as searcher:
-        for pair in pairs:
-            with searcher.query(pair.question) as query:
-                for name in names:
-                    ranked = [ticket for ticket, _ in RANKINGS[name](query, _DEPTH)]
-                    ranks[name].append(metrics.rank_of(ranked, pair.answers))
-    return ranks
+def _citation_ages(database: Database) -> Report:
+    with database.connect(Role.AUDITOR) as auditor:
+        ages = one(auditor, _SQL["citation_ages"])
+    days = dict(zip((0.5, 0.9, 0.95, 0.99), ages.days, strict=True))
+    return {
+        "citations": ages.citations,
+        "days": {f"p{round(100 * share)}": age for share, age in days.items()},
+        "suggested_cutoff": (ages.latest - timedelta(days=days[_CUTOFF_KEEPS])).date(),
+    }

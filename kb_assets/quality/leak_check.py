@@ -1,11 +1,8 @@
 """The blocking audit of a range: canaries through the real path, then the audit's own detectors."""
 
-from bisect import bisect_right
-
-from kb_assets.cleaning.audit.detectors import Auditor, Finding
+from kb_assets.cleaning.audit.detectors import Auditor
 from kb_assets.cleaning.audit.shapes import shape
-from kb_assets.cleaning.operator_rules import OperatorRules
-from kb_assets.cleaning.spans import Page, settle
+from kb_assets.cleaning.audit.suspicion import suspect
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, copy_rows, one, queries
 from kb_assets.errors import KbError
@@ -32,20 +29,6 @@ def audit_range(work: Work) -> Counts:
         "held": verdict.retidos,
         "barred": int(verdict.barrada),
     }
-
-
-def suspect(text: str, auditor: Auditor, rules: OperatorRules) -> list[Finding]:
-    """The findings in a text, but for personal data that the operator has declared fit to keep."""
-    findings = auditor.scan(text)
-    kept = settle(rules.kept(Page(text))) if findings else []
-    starts = [span.start for span in kept]
-
-    def is_kept(finding: Finding) -> bool:
-        at = bisect_right(starts, finding.start)
-        return finding.routine != "secrets" and at > 0 and kept[at - 1].end >= finding.end
-
-    # In one text, a detector's first finding stands for its others.
-    return list({found.detector: found for found in reversed(findings) if not is_kept(found)}.values())
 
 
 def _scan(work: Work, auditor: Auditor, ids: list[int]) -> None:

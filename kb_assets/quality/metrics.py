@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,19 @@ def hits(ranks: Sequence[Rank], k: int) -> list[float]:
 def summary(ranks: Sequence[Rank]) -> dict[str, float]:
     columns = {f"hit@{k}": hits(ranks, k) for k in CUTS} | {"mrr": reciprocal(ranks)}
     return {name: round(float(np.mean(values)), 3) for name, values in columns.items()}
+
+
+def compare(ranks: dict[str, list[Rank]]) -> dict[str, dict[str, Any]]:
+    """Each row's scores, with the interval of its gap to the first row on the same questions."""
+    table: dict[str, dict[str, Any]] = {}
+    first = next(iter(ranks.values()), [])
+    for name, row in ranks.items():
+        gaps = {
+            "hit@5_gap": paired_interval(hits(row, 5), hits(first, 5)) if table else None,
+            "mrr_gap": paired_interval(reciprocal(row), reciprocal(first)) if table else None,
+        }
+        table[name] = {**summary(row), **gaps}
+    return table
 
 
 def paired_interval(after: Sequence[float], before: Sequence[float]) -> tuple[float, float]:

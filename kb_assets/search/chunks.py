@@ -1,29 +1,21 @@
-"""The text that is searched, and its chunks. One vector for a long thread would blur all its subjects."""
+"""Chunks of a ticket's text. One vector for a long thread would blur all its subjects."""
 
-import re
 from collections.abc import Iterator
 
-from kb_assets.cleaning.verdict import MARKER
+from kb_assets.models.spec import WHOLE, chunk_characters
 
-CHUNK_CHARACTERS = 1000
-FORM = f"trecho{CHUNK_CHARACTERS}"
 _TITLE_CHARACTERS = 200
-_GAPS = re.compile(r"[ \t]{2,}")
 _BREAKS = ("\n", ". ", " ")
 
 
-def without_markers(text: str) -> str:
-    """Markers stand in most tickets, so they would only bring unrelated ones together."""
-    return _GAPS.sub(" ", MARKER.sub(" ", text)).strip()
-
-
-def chunks(title: str, text: str) -> list[str]:
+def chunks(title: str, text: str, form: str) -> list[str]:
     """The bodies of a ticket's chunks. They are cut from the start, so a new message changes only the last."""
-    return list(pieces(text, CHUNK_CHARACTERS - len(title[:_TITLE_CHARACTERS]) - 1)) or [""]
+    bodies = pieces(text, chunk_characters(form) - len(title[:_TITLE_CHARACTERS]) - 1)
+    return ([next(bodies, "")] if form == WHOLE else list(bodies)) or [""]
 
 
-def as_embedded(title: str, chunk: str) -> str:
-    return without_markers(f"{title[:_TITLE_CHARACTERS]}\n{chunk}")
+def led_by_title(title: str, chunk: str) -> str:
+    return f"{title[:_TITLE_CHARACTERS]}\n{chunk}"
 
 
 def pieces(text: str, size: int) -> Iterator[str]:

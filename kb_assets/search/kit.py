@@ -1,5 +1,8 @@
-"""Cleans a question as the base was cleaned, with the kit in `servico`."""
+"""What the service role holds for cleaning a question as the base was cleaned, and for guarding what leaves."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from kb_assets.cleaning.noise import trim_description
@@ -7,10 +10,13 @@ from kb_assets.cleaning.operator_rules import OperatorRules, parse_rules
 from kb_assets.cleaning.people import Person
 from kb_assets.cleaning.pipeline import Cleaner, extract
 from kb_assets.cleaning.verdict import Action, Cleaned
-from kb_assets.db.queries import Connection, queries
+from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
+from kb_assets.models.gate import Gate
 from kb_assets.models.ner import name_finder
-from kb_assets.settings import Language
+from kb_assets.settings import DEFAULT_LANGUAGE, Language, Settings
 
 _SQL = queries("search")
 
@@ -25,25 +31,36 @@ def read_rules(file: Path) -> OperatorRules:
         raise KbError("bad_rules", f"{file} is not UTF-8. Save it as UTF-8.") from None
 
 
-def kit_people(service: Connection) -> list[Person]:
-    return [Person(row.nome, row.papel) for row in service.execute(_SQL["names"])]
-
-
 class Kit:
-    def __init__(self, service: Connection, language: Language, rules: OperatorRules) -> None:
-        self._service = service
-        self._language = language
-        self._rules = rules
-        self._cleaner = Cleaner(language, kit_people(service), rules, name_finder(language))
+    def __init__(self, service: Connection, settings: Settings) -> None:
+        base = one(service, _SQL["language"])
+        self.service = service
+        self.has_base = base is not None
+        self.language: Language = base.idioma if base else DEFAULT_LANGUAGE
+        self.rules = read_rules(settings.rules_file)
+        self.people = [Person(row.nome, row.papel) for row in service.execute(_SQL["names"])]
+        self.gate = Gate(settings, service, self.language, self.people, self.rules)
+
+    @cached_property
+    def _cleaner(self) -> Cleaner:
+        return Cleaner(self.language, self.people, self.rules, name_finder(self.language))
 
     def clean_message(self, text: str) -> Cleaned:
-        templates = {row.impressao for row in self._service.execute(_SQL["templates"])}
+        templates = {row.impressao for row in self.service.execute(_SQL["templates"])}
         return self._cleaner.clean([text], templates)[0]
 
     def clean(self, title: str, text: str) -> tuple[str, str]:
-        extracted = [extract(title, self._rules), extract(text, self._rules)]
+        extracted = [extract(title, self.rules), extract(text, self.rules)]
         masked = self._cleaner.mask([each.text for each in extracted])
-        trimmed = trim_description(masked[1].text, self._language)
+        trimmed = trim_description(masked[1].text, self.language)
         if any(each.action is Action.HELD for each in (*extracted, *masked, trimmed)):
             raise KbError("question_held", "The question could not be cleaned. Shorten or reword it.")
         return masked[0].text, trimmed.text
+
+
+@contextmanager
+def open_kit(database: Database) -> Iterator[Kit]:
+    with database.connect(Role.SERVICE) as service:
+        kit = Kit(service, database.settings)
+        with closing(kit.gate):
+            yield kit

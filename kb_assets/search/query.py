@@ -1,43 +1,80 @@
-"""One cleaned question against one snapshot of `pronto`. Each list of candidates is fetched once."""
+"""One cleaned question against one snapshot of `pronto`: the ways to get candidates, and the facts about them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from typing import Any
 
 from psycopg.types.json import Jsonb
 
-from kb_assets.db.queries import Connection, queries
+from kb_assets.cleaning.verdict import without_markers
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.models.embedders import Model
+from kb_assets.models.port import Vectors
+from kb_assets.search.chunks import pieces
+from kb_assets.search.question import Question
+from kb_assets.search.ranker import Ranker
 
 Scored = list[tuple[int, float]]
 
 _SQL = queries("search")
+_HEADLINE_CHARACTERS = 120
+_RECENT = timedelta(days=90)
+_BM25_RESCORED = 300
+
+
+def headline(title: str, text: str) -> str:
+    """A title or, for lack of one, the opening words."""
+    return title or next(pieces(text, _HEADLINE_CHARACTERS), "")
 
 
 @dataclass
 class Query:
     reader: Connection
-    words: str
-    filters: dict[str, str]
-    model: str | None
-    vector: str | None  # In pgvector's text form; None when the model knows no word of the question.
-    _fetched: dict[tuple[str, int], Scored] = field(default_factory=dict)
+    question: Question
+    model: Model | None
+    ranker: Ranker
+    vector: Vectors | None  # None when the model knows no word of the question, or could not be asked.
+    words_only: str | None = None  # The reason code, in the second case.
 
-    @property
-    def parameters(self) -> dict[str, Any]:
+    def __post_init__(self) -> None:
+        self.title = without_markers(self.question.title)
+        self.text = without_markers(self.question.text)
+        self.asked_at = self.question.before or datetime.now(UTC)
+
+    @cached_property
+    def _parameters(self) -> dict[str, Any]:
+        opening = "" if self.title else headline("", self.text)
+        parts = {"title": self.title, "opening": opening, "rest": self.text.removeprefix(opening)}
         return {
-            "words": self.words,
-            "filters": Jsonb(self.filters),
-            "model": self.model,
-            "vector": self.vector,
+            "words": f"{self.title}\n{self.text}",
+            "terms": one(self.reader, _SQL["terms"], parts).terms,
+            "filters": Jsonb(self.question.filters),
+            "asked_at": self.asked_at,
+            "model": self.model and self.model.name,
+            "vector": None if self.vector is None else str(self.vector.tolist()),
         }
 
+    def rows(self, statement: str, **parameters: object) -> list[Any]:
+        return self.reader.execute(_SQL[statement], {**self._parameters, **parameters}).fetchall()
+
     def by_ts_rank(self, depth: int) -> Scored:
-        return self._candidates("by_ts_rank", depth)
+        return [(row.chamado, row.nota) for row in self.rows("by_ts_rank", depth=depth)]
 
-    def by_vectors(self, depth: int, exact: bool = False) -> Scored:
-        return self._candidates("by_exact_vectors" if exact else "by_vectors", depth) if self.vector else []
+    def by_bm25(self, depth: int) -> Scored:
+        ids = self.word_candidates(max(depth, _BM25_RESCORED), recent=0)
+        return [(row.chamado, row.bm25) for row in self.rows("by_bm25", ids=ids, depth=depth)]
 
-    def _candidates(self, statement: str, depth: int) -> Scored:
-        if (statement, depth) not in self._fetched:
-            rows = self.reader.execute(_SQL[statement], {**self.parameters, "depth": depth})
-            self._fetched[statement, depth] = [(row.chamado, row.nota) for row in rows]
-        return self._fetched[statement, depth]
+    def word_candidates(self, depth: int, recent: int) -> list[int]:
+        rows = self.rows("word_candidates", depth=depth, recent=recent, since=self.asked_at - _RECENT)
+        return [row.chamado for row in rows]
+
+    def by_vectors(self, depth: int, exact: bool = False, recent: bool = False) -> Scored:
+        if self.vector is None:
+            return []
+        filters = self.question.filters
+        if recent:
+            since = self.asked_at - _RECENT
+            filters |= {"desde": str(max(since, self.question.since or since))}
+        rows = self.rows("by_vectors", depth=depth, exact=exact, filters=Jsonb(filters))
+        return [(row.chamado, row.nota) for row in rows]

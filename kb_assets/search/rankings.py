@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable
 
+from kb_assets.search.features import gather
 from kb_assets.search.query import Query, Scored
+from kb_assets.search.ranker import best_first
 
 PER_SIDE = 50
 _RRF_K = 60
@@ -18,14 +20,28 @@ def fuse(*lists: Scored) -> Scored:
     return sorted(scores.items(), key=lambda item: (-item[1], item[0]))
 
 
+def _learned(query: Query, k: int) -> Scored:
+    candidates = gather(query, k)
+    if not candidates.rows:
+        return []
+    scores = query.ranker.scores(candidates.features)
+    return [(candidates.rows[place].chamado, float(scores[place])) for place in best_first(scores)[:k]]
+
+
+def _vectors(query: Query, k: int) -> Scored:
+    return query.by_bm25(k) if query.words_only else query.by_vectors(max(PER_SIDE, k))[:k]
+
+
 def _rrf(query: Query, k: int) -> Scored:
     depth = max(PER_SIDE, k)
     return fuse(query.by_ts_rank(depth), query.by_vectors(depth))[:k]
 
 
+DEFAULT_RANKING = "learned"
 RANKINGS: dict[str, Callable[[Query, int], Scored]] = {
-    "ts_rank": lambda query, k: query.by_ts_rank(max(PER_SIDE, k))[:k],
-    "vectors": lambda query, k: query.by_vectors(max(PER_SIDE, k))[:k],
+    DEFAULT_RANKING: _learned,
     "rrf": _rrf,
+    "bm25": Query.by_bm25,
+    "vectors": _vectors,
+    "ts_rank": Query.by_ts_rank,
 }
-DEFAULT_RANKING = "rrf"

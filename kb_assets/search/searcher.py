@@ -1,9 +1,9 @@
 """Answers questions, as the reader of `pronto`; the service role supplies the kit and the model."""
 
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import datetime
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
 
 from psycopg import sql
 
@@ -11,58 +11,41 @@ from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
-from kb_assets.models.history import HistoryModel
-from kb_assets.search.chunks import without_markers
-from kb_assets.search.kit import Kit, read_rules
+from kb_assets.models.embedders import Model, open_embedder
+from kb_assets.models.port import Passage, Purpose, Vectors
+from kb_assets.models.spec import HISTORY
+from kb_assets.search.kit import Kit, open_kit
 from kb_assets.search.query import Query
 from kb_assets.search.question import MAX_RESULTS, Question
+from kb_assets.search.ranker import SHOWN, Ranker
 from kb_assets.search.rankings import DEFAULT_RANKING, RANKINGS
+from kb_assets.search.suggestions import Answer, answer
 
 _SQL = queries("search")
+_SECONDS_BEFORE_RETRY = 30
 
 
-@dataclass(frozen=True)
-class Suggestion:
-    ticket: int
-    key: str | None
-    title: str
-    excerpt: str
-    solution: str | None
-    client: str | None
-    closed_at: datetime
-    tier: str
-    score: float
-
-
-@dataclass(frozen=True)
-class Answer:
-    question: str  # As it was searched: cleaned, with markers where something was masked.
-    ranking: str
-    suggestions: list[Suggestion]
+class Ranked(NamedTuple):
+    tickets: list[int]
+    words_only: str | None
 
 
 class Searcher:
-    def __init__(self, reader: Connection, service: Connection, kit: Kit) -> None:
+    def __init__(self, reader: Connection, kit: Kit) -> None:
         self._reader = reader
-        self._service = service
         self.kit = kit
+        self._failures: dict[str, tuple[str, float]] = {}
 
-    def rank(self, question: Question, k: int, ranking: str = DEFAULT_RANKING) -> list[int]:
-        """The full ranking, however weak."""
+    def rank(self, question: Question, k: int, ranking: str = DEFAULT_RANKING) -> Ranked:
+        """The full ranking, however weak, and with near-duplicates unfolded."""
         check_options(k, ranking)
         with self.query(self.clean(question)) as query:
-            return [ticket for ticket, _ in RANKINGS[ranking](query, k)]
+            return Ranked([ticket for ticket, _ in RANKINGS[ranking](query, k)], query.words_only)
 
-    def suggest(self, question: Question, k: int = 5, ranking: str = DEFAULT_RANKING) -> Answer:
+    def suggest(self, question: Question, k: int = SHOWN, ranking: str = DEFAULT_RANKING) -> Answer:
         check_options(k, ranking)
-        cleaned = self.clean(question)
-        with self.query(cleaned) as query:
-            scores = dict(RANKINGS[ranking](query, k))
-            cases = self._reader.execute(_SQL["cases"], {**query.parameters, "ids": list(scores)})
-            suggestions = [
-                Suggestion(**case._asdict(), score=round(scores[case.ticket], 6)) for case in cases
-            ]
-        return Answer(f"{cleaned.title}\n{cleaned.text}".strip(), ranking, suggestions)
+        with self.query(self.clean(question)) as query:
+            return answer(query, k, ranking)
 
     def clean(self, question: Question) -> Question:
         question.check()
@@ -70,21 +53,46 @@ class Searcher:
         return question.model_copy(update={"title": title, "text": text})
 
     @contextmanager
-    def query(self, cleaned: Question) -> Iterator[Query]:
-        """Both roles share one snapshot, so a model switch cannot fall between the pointer and the vectors."""
-        words = without_markers(f"{cleaned.title}\n{cleaned.text}")
+    def query(
+        self, cleaned: Question, model: str | None = None, ticket: int | None = None
+    ) -> Iterator[Query]:
+        """One snapshot, with the active model unless another is named. `ticket` marks a question of the key."""
         with self._reader.transaction():
             self._reader.execute(_SQL["repeatable_read"])
-            pointer = one(self._reader, _SQL["pointer"])
-            vector = self._embed(words, pointer.model, pointer.snapshot) if pointer.model else None
-            yield Query(self._reader, words, cleaned.filters, pointer.model, vector)
+            pointer = one(self._reader, _SQL["pointer"], {"model": model})
+            if not pointer:
+                yield Query(self._reader, cleaned, None, Ranker(), None, "no_model")
+                return
+            chosen = Model.of(pointer)
+            passage = Passage(f"{cleaned.title}\n{cleaned.text}".strip(), ticket)
+            vector, words_only = self._embed(passage, chosen, pointer.snapshot)
+            yield Query(self._reader, cleaned, chosen, Ranker(**pointer.ordenador or {}), vector, words_only)
 
-    def _embed(self, words: str, model: str, snapshot: str) -> str | None:
-        with self._service.transaction():
-            self._service.execute(_SQL["repeatable_read"])
-            self._service.execute(sql.SQL(_SQL["use_snapshot"]).format(snapshot))
-            vector = HistoryModel.load(self._service, model, only_for=words).embed([words])[0]
-        return str(vector.tolist()) if vector.any() else None
+    def _embed(self, passage: Passage, model: Model, snapshot: str) -> tuple[Vectors | None, str | None]:
+        """The question's vector, or the reason code for going by words alone."""
+        code, until = self._failures.get(model.name, (None, 0.0))
+        if time.monotonic() < until:
+            return None, code
+        if not passage.text:
+            return None, None
+        service = self.kit.service
+        with ExitStack() as stack:
+            if model.spec.kind == HISTORY:
+                # The reader's snapshot, so that a model switch cannot fall between the pointer and the weights.
+                stack.enter_context(service.transaction())
+                service.execute(_SQL["repeatable_read"])
+                service.execute(sql.SQL(_SQL["use_snapshot"]).format(snapshot))
+            purpose = Purpose.QUESTION if passage.ticket is None else Purpose.EVALUATION
+            try:
+                (vector,) = open_embedder(model, service, self.kit.gate).embed([passage], purpose)
+            except KbError as error:
+                if purpose is Purpose.EVALUATION:
+                    raise  # A figure measured without the model would pass for the model's.
+                self._failures[model.name] = error.code, time.monotonic() + _SECONDS_BEFORE_RETRY
+                return None, error.code
+        if vector is None:
+            return None, "question_blocked"
+        return vector if vector.any() else None, None
 
 
 def check_options(k: int, ranking: str) -> None:
@@ -97,8 +105,7 @@ def check_options(k: int, ranking: str) -> None:
 @contextmanager
 def open_searcher(database: Database, reader: Connection | None = None) -> Iterator[Searcher]:
     """A searcher as staff, or with the scope of the customer's login `reader`."""
-    with reader or database.connect(Role.READER) as reader, database.connect(Role.SERVICE) as service:
-        base = one(service, _SQL["language"])
-        if not base:
+    with reader or database.connect(Role.READER) as reader, open_kit(database) as kit:
+        if not kit.has_base:
             raise database.no_base()
-        yield Searcher(reader, service, Kit(service, base.idioma, read_rules(database.settings.rules_file)))
+        yield Searcher(reader, kit)

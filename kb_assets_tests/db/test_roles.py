@@ -56,14 +56,19 @@ def test_a_limited_role_writes_nothing_but_the_ledger(loaded, role):
     writable = loaded.column(
         f"{RELATIONS} AND has_table_privilege(%s, pg_class.oid, 'INSERT, UPDATE, DELETE, TRUNCATE')", [login]
     )
-    assert writable == (["servico.transferencia"] if role in (Role.AUDITOR, Role.SERVICE) else [])
+    assert sorted(writable) == (
+        ["servico.gasto", "servico.transferencia"] if role in (Role.AUDITOR, Role.SERVICE) else []
+    )
 
 
 def test_a_customer_reads_no_statistics_vocabulary_or_other_layer(loaded, customer):
     readable = {name for name in loaded.column(RELATIONS) if allowed(customer, f"SELECT FROM {name}")}
-    assert readable == {f"pronto.{name}" for name in ("fio", "caso", "trecho", "vetor", "ligacao", "modelo")}
+    assert readable == {f"pronto.{name}" for name in ("fio", "caso", "vetor", "ligacao", "modelo")}
     assert (
-        customer.execute("SELECT FROM pg_stats WHERE tablename IN ('fio', 'caso', 'trecho')").fetchall() == []
+        customer.execute(
+            "SELECT FROM pg_stats WHERE tablename IN ('fio', 'caso', 'radical', 'ocorrencia')"
+        ).fetchall()
+        == []
     )
 
 
@@ -75,7 +80,7 @@ def test_every_pronto_row_that_names_a_ticket_is_under_row_level_security(loaded
     assert sorted(secured) == sorted(loaded.column(BY_TICKET))
 
 
-@pytest.mark.parametrize("table", ["fio", "caso", "trecho", "vetor"])
+@pytest.mark.parametrize("table", ["fio", "caso", "vetor"])
 def test_a_customer_sees_its_own_rows_only(customer, table):
     assert {row.chamado for row in customer.execute(f"SELECT chamado FROM pronto.{table}")} == {103, 104}
 
@@ -110,13 +115,16 @@ def test_a_customer_cannot_widen_its_scope_with_its_own_sql(loaded, customer, at
     for statement in (
         attempt.format(reader=reader),
         "SELECT chamado FROM pronto.fio",
+        "SELECT chamado FROM pronto.buscar_bm25(pronto.lexemas('nota férias boleto'), 50, '{}', 50, '2000-01-01')",
+        "SELECT chamado FROM pronto.pontuar(pronto.lexemas('nota férias boleto'), '{101, 102, 103, 104}')",
+        "SELECT chamado FROM pronto.modelo, pronto.buscar_vetor(nome, array_fill(1, ARRAY[256])::public.halfvec)",
         "SELECT chamado FROM pronto.buscar_palavra('nota férias boleto impressora')",
     ):
         try:
             cursor = customer.execute(statement)
         except InsufficientPrivilege:
             continue
-        seen |= {row[0] for row in cursor} if cursor.description else set()
+        seen |= {row[0] for row in cursor} if cursor.description is not None else set()
     assert seen == {103, 104}
 
 
@@ -134,6 +142,7 @@ def test_a_customers_search_stays_in_its_own_tickets(loaded, customer, ranking):
         answer = searcher.suggest(Question(text="nota fiscal rejeitada por duplicidade"), ranking=ranking)
     assert answer.suggestions[0].ticket == 104
     assert {case.client for case in answer.suggestions} == {"bravo"}
+    assert not any(case.duplicates or "citado" in str(case.why) for case in answer.suggestions)
 
 
 def test_a_ticket_without_a_customer_is_for_staff_only(loaded):

@@ -17,7 +17,11 @@ from kb_assets.settings import Settings
 from kb_assets_tests.support import HISTORY, Base
 
 # A migration that has been released never changes: add a new one instead, and its hash here.
-FROZEN = {}
+FROZEN = {
+    "0001_controle.sql": "bed189f6bbde3799",
+    "0002_bruto_limpo.sql": "31eadc2a8596fbfb",
+    "0003_pronto_servico.sql": "00486e7f9618ae37",
+}
 
 
 @pytest.fixture

@@ -1,5 +1,8 @@
 """The real asset graph, run in process against the base's own Dagster instance."""
 
+import base64
+from xml.etree import ElementTree
+
 import dagster as dg
 import pytest
 
@@ -37,9 +40,12 @@ def check_result(runner, asset, name):
 
 def tick(base, runner):
     definitions = build_definitions(base.settings)
-    with dg.build_sensor_context(
-        runner.instance, definitions=definitions, resources={"base": base.database}
-    ) as context, dg.partition_loading_context(dynamic_partitions_store=runner.instance):
+    with (
+        dg.build_sensor_context(
+            runner.instance, definitions=definitions, resources={"base": base.database}
+        ) as context,
+        dg.partition_loading_context(dynamic_partitions_store=runner.instance),
+    ):
         return planner_sensor.evaluate_tick(context)
 
 
@@ -89,7 +95,7 @@ def test_a_load_records_runs_counts_and_checks_in_the_instance(base, runner):
     ).asset_materialization
     assert (latest.partition, latest.metadata["dagster/partition_row_count"].value) == (f"{FIRST}|v1", 6)
     assert check_result(runner, "limpo/chamado", "leak_audit").passed
-    assert check_result(runner, "vetor/indice", "retrieval_benchmark").metadata["found_in_first_1"].value == 2
+    assert check_result(runner, "vetor/indice", "retrieval_benchmark").metadata["hit_at_5_learned"].value == 1
 
 
 def test_the_leak_check_blocks_what_is_downstream_in_the_same_run(base, runner):
@@ -134,3 +140,13 @@ def test_the_sensor_issues_a_new_rules_partition_and_the_old_one_fails(base, run
     assert [(each.job_name, each.partition_key) for each in requests] == [("limpo_texto_job", f"{FIRST}|v2")]
     assert runner.instance.get_dynamic_partitions("regras") == ["v1", "v2"]
     assert runner.run(Task(Step.MASK, FIRST, 1)).code == "stale_rules"
+
+
+def test_the_retrieval_check_shows_a_table_and_a_plot(base, runner):
+    base.load(HISTORY, until=Step.INDEX)
+    runner.instance.add_dynamic_partitions("regras", ["v1"])
+    assert runner.run(Task(Step.INDEX, None, 1)) is None
+    shown = check_result(runner, "vetor/indice", "retrieval_benchmark").metadata
+    assert all(name in shown["table"].value for name in ("learned", "bm25", "hit@5", "mrr_gap"))
+    picture = ElementTree.fromstring(base64.b64decode(shown["plot"].value.split("base64,")[1][:-1]))
+    assert "learned" in picture.itertext()

@@ -16,7 +16,7 @@ from kb_assets_tests.support import HISTORY, on, said, ticket
 LONG = [
     said(" ".join(f"O passo {step} da rotina {name} foi conferido." for step in range(22))) for name in "ABCD"
 ]
-SERVED = "SELECT chamado FROM pronto.fio UNION SELECT chamado FROM pronto.trecho UNION SELECT chamado FROM pronto.vetor"
+SERVED = "SELECT chamado FROM pronto.fio UNION SELECT chamado FROM pronto.ocorrencia UNION SELECT chamado FROM pronto.vetor"
 
 
 def changed(number, **fields):
@@ -152,9 +152,9 @@ def test_only_the_current_rules_version_can_be_materialized(base, monkeypatch, s
 def test_history_wide_steps_wait_until_the_history_has_grown_by_a_tenth(base):
     history = [ticket(n, f"Falha na rotina r{n}x", **on("2024-01-01")) for n in range(1, 23)]
     base.load(history[:20])
-    assert "fitted" not in base.load(history[:21])
+    assert "models_made" not in base.load(history[:21])
     assert base.search("r21x", ranking="ts_rank") == [21]
-    assert base.load(history)["fitted"] == 1
+    assert base.load(history)["models_made"] == 1
 
 
 def test_a_refit_is_built_beside_the_live_model_and_search_never_stops(base):
@@ -167,13 +167,13 @@ def test_a_refit_is_built_beside_the_live_model_and_search_never_stops(base):
     with open_searcher(base.database) as searcher:
         while (task := base.plan()[0]).step is not Step.INDEX:
             base.run(task)
-            assert searcher.rank(question, 1, "vectors") == [103]
+            assert searcher.rank(question, 1, "vectors").tickets == [103]
         assert base.column("SELECT count(DISTINCT modelo) FROM pronto.vetor") == [2]
         with searcher.query(question) as begun_before_the_switch:
             base.rows("DELETE FROM pronto.modelo WHERE ativo")
             assert begun_before_the_switch.by_vectors(1)[0][0] == 103
         base.run(task)
-        assert searcher.rank(question, 1, "vectors") == [103]
+        assert searcher.rank(question, 1, "vectors").tickets == [103]
     assert old not in base.dump()
     assert len(base.rows("SELECT FROM pg_indexes WHERE indexdef LIKE '%%USING hnsw%%'")) == 1
 

@@ -5,8 +5,9 @@ from scipy import sparse
 
 from kb_assets.db.roles import Role
 from kb_assets.models import history_fit
-from kb_assets.models.history import HistoryModel, unit_rows
+from kb_assets.models.history import HistoryModel
 from kb_assets.models.history_fit import fit, loss_gradient
+from kb_assets.models.port import unit_rows
 
 TICKETS = [["boleto vencido", "segunda via da cobrança"], ["férias do mês", "recibo de descanso"]] * 200
 
@@ -16,8 +17,8 @@ def test_words_that_share_tickets_end_up_close():
     assert boleto @ cobranca > 0.5 > 0.2 > boleto @ descanso
 
 
-def test_a_models_name_follows_its_weights():
-    assert fit(TICKETS).name == fit(TICKETS).name != fit([*TICKETS, ["boleto", "recibo"]]).name
+def test_a_models_digest_follows_its_weights():
+    assert fit(TICKETS).digest == fit(TICKETS).digest != fit([*TICKETS, ["boleto", "recibo"]]).digest
 
 
 def test_a_text_with_no_known_word_is_close_to_nothing():

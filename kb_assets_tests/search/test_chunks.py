@@ -1,7 +1,9 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kb_assets.search.chunks import as_embedded, chunks
+from kb_assets.cleaning.verdict import without_markers
+from kb_assets.models.spec import DEFAULT_FORM, WHOLE
+from kb_assets.search.chunks import chunks, led_by_title
 
 WORDS = st.lists(
     st.sampled_from(["nota", " ", " ", ". ", "\n", "x" * 700, "[CPF]", "ação " * 60]), max_size=40
@@ -13,23 +15,28 @@ seeded = settings(derandomize=True, database=None, deadline=None)
 @seeded
 @given(TEXTS, TEXTS)
 def test_chunks_lose_nothing_and_fit_in_a_thousand_characters_with_the_title(title, text):
-    bodies = chunks(title, text)
+    bodies = chunks(title, text, DEFAULT_FORM)
     assert "".join("".join(bodies).split()) == "".join(text.split())
-    assert all(len(as_embedded(title, body)) <= 1000 for body in bodies)
+    assert all(len(led_by_title(title, body)) <= 1000 for body in bodies)
 
 
 @seeded
 @given(TEXTS, TEXTS)
 def test_more_text_changes_only_the_last_chunk(text, more):
-    before = chunks("título", text)
-    assert chunks("título", f"{text}\n{more}")[: len(before) - 1] == before[:-1]
+    before = chunks("título", text, DEFAULT_FORM)
+    assert chunks("título", f"{text}\n{more}", DEFAULT_FORM)[: len(before) - 1] == before[:-1]
 
 
 def test_the_title_leads_each_chunk_and_markers_are_not_embedded():
-    assert as_embedded("Erro de [CLIENTE]", "o [CPF] é [ERROR]").split() == [
+    assert without_markers(led_by_title("Erro de [CLIENTE]", "o [CPF] é [ERROR]")).split() == [
         "Erro",
         "de",
         "o",
         "é",
         "[ERROR]",
     ]
+
+
+def test_the_whole_form_is_one_chunk_that_any_api_accepts():
+    (body,) = chunks("título", "palavra " * 5000, WHOLE)
+    assert 7000 < len(led_by_title("título", body)) <= 8000

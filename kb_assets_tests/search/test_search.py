@@ -3,20 +3,13 @@
 import pytest
 
 from kb_assets.errors import KbError
-from kb_assets.search.question import Question
 from kb_assets.search.rankings import RANKINGS, fuse
-from kb_assets.search.searcher import open_searcher
 from kb_assets_tests.support import CPF, PASSWORD, said, ticket
-
-
-def suggest(base, text, **options):
-    with open_searcher(base.database) as searcher:
-        return searcher.suggest(Question(text=text), **options)
 
 
 @pytest.mark.parametrize("ranking", RANKINGS)
 def test_each_ranking_finds_the_solved_case(loaded, ranking):
-    best = suggest(loaded, "os boletos estao com a carteira invalida", ranking=ranking).suggestions[0]
+    best = loaded.suggest("os boletos estao com a carteira invalida", ranking=ranking).suggestions[0]
     assert (best.ticket, best.title) == (103, "Boleto não registra no banco")
     assert best.solution == "Corrija o código da carteira no convênio e gere a remessa de novo."
     assert "carteira inválida" in best.excerpt
@@ -24,7 +17,7 @@ def test_each_ranking_finds_the_solved_case(loaded, ranking):
 
 def test_the_question_is_cleaned_as_the_base_was(loaded):
     text = f"Bom dia! Zuleide Paranhos Tavora não emite a nota. CPF {CPF}, senha: {PASSWORD}\nAtenciosamente,\nZuleide"
-    assert suggest(loaded, text).question == "[CLIENTE] não emite a nota. CPF [CPF], senha: [SEGREDO]"
+    assert loaded.suggest(text).question == "[CLIENTE] não emite a nota. CPF [CPF], senha: [SEGREDO]"
 
 
 def test_the_excerpt_is_the_closest_chunk(base):
@@ -35,7 +28,7 @@ def test_the_excerpt_is_the_closest_chunk(base):
         ticket(3, "Produtos", "Tabela de preços."),
     ]
     base.load([ticket(1, messages=[*filler[:2], answer, *filler[2:]]), *others])
-    (long,) = [case for case in suggest(base, "certificado digital vencido").suggestions if case.ticket == 1]
+    (long,) = [case for case in base.suggest("certificado digital vencido").suggestions if case.ticket == 1]
     assert "instale o novo certificado" in long.excerpt
 
 
@@ -57,13 +50,15 @@ def test_filters_narrow_every_ranking(loaded, ranking, filters, expected):
 
 
 @pytest.mark.parametrize("text", ["boleto ' & | :* \\ ! ( <-> %s {0}", "boleto\x00", "boleto " * 7000])
-def test_operators_and_long_text_are_only_text(loaded, text):
-    assert loaded.search(text)[0] == 103
+@pytest.mark.parametrize("ranking", RANKINGS)
+def test_operators_and_long_text_are_only_text(loaded, text, ranking):
+    assert loaded.search(text, ranking=ranking)[0] == 103
 
 
 @pytest.mark.parametrize("text", ["' & | :* \\", "de a o", "Bom dia!", "xyzzy"])
 def test_a_question_with_no_known_word_finds_nothing(loaded, text):
-    assert loaded.search(text, ranking="ts_rank") == []
+    assert loaded.search(text, ranking="ts_rank") == loaded.search(text, ranking="bm25") == []
+    assert loaded.suggest(text).nothing_similar
 
 
 @pytest.mark.parametrize(("text", "code"), [(" \n", "empty_question"), ("a" * 50_001, "question_too_long")])
@@ -75,3 +70,36 @@ def test_an_empty_or_huge_question_is_refused(loaded, text, code):
 def test_fusion_sums_reciprocal_ranks_and_breaks_ties_by_id():
     fused = fuse([(9, 0.9), (5, 0.1)], [(3, 7.0), (5, 1.0)])
     assert fused == [(5, 2 / 62), (3, 1 / 61), (9, 1 / 61)]
+
+
+def test_a_question_that_shares_a_word_but_no_subject_gets_nothing_similar(loaded):
+    question = "Qual é a receita do bolo de cenoura com cobertura de chocolate para a festa do banco?"
+    assert loaded.suggest(question).suggestions == []
+    assert loaded.search(question)[0] == 103, "the batch ranking is whole, however weak"
+
+
+def test_weak_matches_do_not_fill_the_five_places(loaded):
+    answer = loaded.suggest("nota fiscal com duplicidade na SEFAZ")
+    assert {case.ticket for case in answer.suggestions} == {101, 104}
+    assert (answer.confidence, answer.hit_rate, answer.suggestions[0].chance) == ("uncalibrated", None, None)
+
+
+def test_a_suggestion_says_why_in_the_questions_own_words(loaded):
+    cases = {case.ticket: case for case in loaded.suggest("Rejeições 539 no módulo fiscal").suggestions}
+    assert cases[101].why[0] == "palavras em comum: 539, Rejeições, fiscal"
+    assert {"mesmo módulo: fiscal", "já citado por 1 chamado", "solução confirmada pelo cliente"} <= set(
+        cases[101].why
+    )
+
+
+def test_near_duplicates_fold_unless_they_offer_another_solution(base):
+    problem = "O relatório de comissões por vendedor sai em branco quando o período passa de um mês, em qualquer filial."
+    same, other = [said("Atualize o componente de relatórios.")], [said("Limpe a pasta temporária.")]
+    base.load(
+        [ticket(n, "Comissões em branco", problem, messages=fix) for n, fix in enumerate([same, same, other])]
+    )
+    folded = {
+        frozenset([case.ticket, *case.duplicates]) for case in base.suggest("comissões em branco").suggestions
+    }
+    assert folded == {frozenset([0, 1]), frozenset([2])}
+    assert sorted(base.search("comissões em branco")) == [0, 1, 2]

@@ -13,7 +13,18 @@ FROM (
 ) AS citacao
 WHERE citacao.alvo <> citacao.chamado
 WINDOW par AS (PARTITION BY citacao.chamado, citacao.alvo)
-ORDER BY citacao.chamado, citacao.alvo, citacao.tipo <> 'duplicate', citacao.tipo;
+ORDER BY citacao.chamado, citacao.alvo, citacao.tipo <> 'duplicate', citacao.tipo = 'mention';
+
+-- The answer key: a ticket that cites one closed before it was opened is a question with a known answer.
+-- A source's own link has no direction, so it counts from either end.
+CREATE OR REPLACE VIEW limpo.pergunta AS
+SELECT q.id AS chamado, q.aberto_em, array_agg(DISTINCT a.id) AS respostas
+FROM limpo.ligacao l
+CROSS JOIN LATERAL (SELECT l.chamado, l.alvo UNION ALL SELECT l.alvo, l.chamado WHERE l.tipo <> 'mention') AS par (de, para)
+JOIN limpo.chamado q ON q.id = par.de
+JOIN limpo.chamado a ON a.id = par.para
+WHERE a.fechado_em < q.aberto_em
+GROUP BY q.id;
 
 -- Every text of `limpo` that was kept, as the audit reads it.
 CREATE OR REPLACE VIEW limpo.mantido AS

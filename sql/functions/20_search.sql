@@ -24,11 +24,10 @@ AS $$
 $$;
 
 -- Whether a condition leaves so few tickets that reading them all is quicker and surer than an index.
-CREATE OR REPLACE FUNCTION pronto.sao_poucos(condicao text) RETURNS boolean
+CREATE OR REPLACE FUNCTION pronto.sao_poucos(condicao text, poucos integer) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-    poucos constant integer := 2000;
     achados integer;
 BEGIN
     EXECUTE format('SELECT count(*) FROM (SELECT FROM pronto.fio f WHERE %s LIMIT %s) AS t', condicao, poucos + 1)
@@ -56,18 +55,17 @@ DECLARE
     todos text[];
     raros text[];
 BEGIN
-    SELECT array_agg(radical), array_agg(radical) FILTER (WHERE acumulado <= 2000 OR lugar = 1 OR chamados IS NULL)
+    SELECT array_agg(radical), array_agg(radical) FILTER (WHERE acumulado <= 2000 OR lugar = 1)
     INTO todos, raros
     FROM (
-        SELECT radical, r.chamados,
-               sum(r.chamados) OVER ordem AS acumulado, row_number() OVER ordem AS lugar
+        SELECT radical, sum(r.chamados) OVER ordem AS acumulado, row_number() OVER ordem AS lugar
         FROM controle.base, unnest(tsvector_to_array(pronto.lexemas(pergunta, idioma))) AS radical
-        LEFT JOIN pronto.radical r USING (radical)
-        WINDOW ordem AS (ORDER BY r.chamados NULLS LAST, radical)
+        JOIN pronto.radical r USING (radical)
+        WINDOW ordem AS (ORDER BY r.chamados, radical)
         ORDER BY lugar
         LIMIT 500
     ) AS radicais;
-    IF pronto.sao_poucos(condicao) THEN
+    IF pronto.sao_poucos(condicao, 2000) THEN
         raros := todos;
     END IF;
     RETURN QUERY EXECUTE format(
@@ -78,26 +76,32 @@ END
 $$;
 
 -- Tickets by their closest chunk. Vectors have length one, so the inner product is the cosine.
+-- A question shorter than the stored vectors is compared with their first dimensions.
 CREATE OR REPLACE FUNCTION pronto.buscar_vetor(
-    nome_do_modelo text, pergunta halfvec, limite integer DEFAULT 50, filtro jsonb DEFAULT '{}', exata boolean DEFAULT false)
+    nome_do_modelo text, pergunta halfvec, limite integer DEFAULT 50, filtro jsonb DEFAULT '{}',
+    exata boolean DEFAULT false)
 RETURNS TABLE (chamado bigint, nota real)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp
 AS $$
 DECLARE
     condicao text := pronto.condicao(filtro);
     m pronto.modelo;
+    cortada boolean;
     trechos text;
     chamados bigint[];
     notas real[];
 BEGIN
     SELECT * INTO STRICT m FROM pronto.modelo WHERE nome = nome_do_modelo;
+    cortada := vector_dims(pergunta) < m.dimensoes;
     -- Literals, as in the partial index: with parameters the planner cannot prove that it applies.
     trechos := format(
-        'SELECT v.chamado, v.vetor::halfvec(%s) <#> $1 AS distancia FROM pronto.vetor v %s '
+        'SELECT v.chamado, %s <#> $1 AS distancia FROM pronto.vetor v %s '
         'WHERE v.modelo = %L AND v.dimensoes = %s AND v.forma = %L AND %s',
-        m.dimensoes, CASE WHEN condicao <> 'true' THEN 'JOIN pronto.fio f USING (chamado)' END,
+        CASE WHEN cortada THEN format('l2_normalize(subvector(v.vetor, 1, %s))', vector_dims(pergunta))
+             ELSE format('v.vetor::halfvec(%s)', m.dimensoes) END,
+        CASE WHEN condicao <> 'true' THEN 'JOIN pronto.fio f USING (chamado)' END,
         m.nome, m.dimensoes, m.forma, condicao);
-    IF NOT exata AND NOT pronto.sao_poucos(condicao) THEN
+    IF NOT (exata OR cortada OR pronto.sao_poucos(condicao, 4000)) THEN
         PERFORM set_config('hnsw.ef_search', '200', true), set_config('hnsw.iterative_scan', 'relaxed_order', true);
         EXECUTE format(
             'SELECT array_agg(chamado), array_agg(nota) FROM ('

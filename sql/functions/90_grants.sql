@@ -6,19 +6,19 @@ REVOKE ALL ON ALL FUNCTIONS IN SCHEMA pronto FROM PUBLIC;
 
 GRANT USAGE ON SCHEMA limpo, servico TO {auditor};
 GRANT SELECT ON ALL TABLES IN SCHEMA limpo TO {auditor};
-GRANT INSERT ON servico.transferencia TO {auditor};
+GRANT INSERT ON servico.transferencia, servico.gasto TO {auditor};
 
 GRANT USAGE ON SCHEMA pronto TO {leitor}, {cliente};
 GRANT SELECT ON ALL TABLES IN SCHEMA pronto TO {leitor};
-GRANT SELECT ON pronto.fio, pronto.caso, pronto.trecho, pronto.vetor, pronto.ligacao, pronto.modelo TO {cliente};
+GRANT SELECT ON pronto.fio, pronto.caso, pronto.vetor, pronto.ligacao, pronto.modelo TO {cliente};
 GRANT EXECUTE ON FUNCTION
-    pronto.login_da_equipe, pronto.cliente_do_login, pronto.lexemas, pronto.consulta,
-    pronto.buscar_palavra, pronto.buscar_vetor
+    pronto.login_da_equipe, pronto.cliente_do_login, pronto.palavras, pronto.lexemas, pronto.consulta, pronto.termos,
+    pronto.buscar_palavra, pronto.buscar_bm25, pronto.pontuar, pronto.buscar_vetor
 TO {leitor}, {cliente};
 
 GRANT USAGE ON SCHEMA servico TO {servico};
 GRANT SELECT ON ALL TABLES IN SCHEMA servico TO {servico};
-GRANT INSERT ON servico.transferencia TO {servico};
+GRANT INSERT ON servico.transferencia, servico.gasto TO {servico};
 
 GRANT USAGE ON SCHEMA controle TO {inspetor};
 GRANT SELECT ON ALL TABLES IN SCHEMA controle TO {inspetor};

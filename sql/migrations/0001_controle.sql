@@ -121,6 +121,16 @@ CREATE TABLE controle.apuracao (
     feita_em timestamptz NOT NULL DEFAULT now()
 );
 
+-- The embedders that the operator wants: one to search with, and any to keep beside it for comparison.
+CREATE TABLE controle.vetorizador (
+    especificacao text PRIMARY KEY,
+    escolhido     boolean NOT NULL DEFAULT false,
+    guardado      boolean NOT NULL DEFAULT false,
+    modelo        text  -- the newest pronto.modelo made for it
+);
+CREATE UNIQUE INDEX ON controle.vetorizador (escolhido) WHERE escolhido;
+INSERT INTO controle.vetorizador VALUES ('history', true);
+
 -- Where the right ticket stood for each question when the retrieval check last passed.
 CREATE TABLE controle.avaliacao (
     pergunta bigint PRIMARY KEY,

@@ -85,8 +85,9 @@ UPDATE controle.base SET indice_pendente = true WHERE NOT indice_pendente
 -- name: index_is_current
 UPDATE controle.base SET indice_pendente = false
 
--- name: any_published
-SELECT EXISTS (SELECT FROM controle.chamado WHERE etapa >= 'publicado') AS found
+-- name: published
+SELECT count(*) AS tickets, EXISTS (SELECT FROM controle.vetorizador WHERE modelo IS NULL) AS lacks_model
+FROM controle.chamado WHERE etapa >= 'publicado'
 
 -- name: last_success
 SELECT coalesce(max(id), 0) AS id FROM controle.execucao WHERE fim IS NOT NULL AND falha IS NULL

@@ -1,19 +1,29 @@
+-- name: unserved
+SELECT id FROM controle.chamado WHERE etapa < 'publicado'
+
 -- name: pairs
--- The question is the complaint as it arrived, and only a ticket closed by then could have answered it.
-SELECT q.id, q.aberto_em, left(q.titulo, 1000) AS titulo,
-       left(coalesce(nullif(q.descricao_original, ''), q.descricao), %(characters)s) AS texto, answers
-FROM (
-    SELECT q.id, array_agg(a.id) AS answers
-    FROM limpo.ligacao l JOIN limpo.chamado q ON q.id = l.chamado JOIN limpo.chamado a ON a.id = l.alvo
-    WHERE a.fechado_em < q.aberto_em
-    GROUP BY q.id
-) AS citados
-JOIN limpo.chamado q USING (id)
-ORDER BY q.aberto_em DESC, q.id DESC
+SELECT p.chamado, p.aberto_em, servidas AS respostas, left(q.titulo, 1000) AS titulo,
+       left(q.descricao_original, %(characters)s) AS original, left(q.descricao, %(characters)s) AS oficial
+FROM limpo.pergunta p
+JOIN limpo.chamado q ON q.id = p.chamado,
+LATERAL (SELECT ARRAY(SELECT r FROM unnest(p.respostas) AS r WHERE r <> ALL (%(unserved)s::bigint[])) AS servidas) AS s
+WHERE p.chamado <> ALL (%(unserved)s::bigint[]) AND servidas <> '{}'
+  AND p.aberto_em > coalesce(%(after)s::timestamptz, '-infinity')
+ORDER BY p.aberto_em DESC, p.chamado DESC
 LIMIT %(latest)s
 
 -- name: keys
 SELECT upper(chave) AS key FROM limpo.chamado WHERE chave IS NOT NULL
+
+-- name: citation_ages
+-- Days from the closing of the cited ticket to the opening of the one that cites it.
+SELECT count(*) AS citations, max(p.aberto_em) AS latest,
+       percentile_disc(ARRAY[0.5, 0.9, 0.95, 0.99])
+           WITHIN GROUP (ORDER BY ceil(extract(epoch FROM p.aberto_em - a.fechado_em) / 86400)::integer) AS days
+FROM limpo.pergunta p JOIN limpo.chamado a ON a.id = ANY (p.respostas)
+
+-- name: stored_models
+SELECT * FROM pronto.modelo ORDER BY NOT ativo, especificacao, nome
 
 -- name: last_ranks
 SELECT * FROM controle.avaliacao

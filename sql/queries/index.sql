@@ -13,20 +13,16 @@ WITH fio AS (UPDATE pronto.fio SET nivel = %(tier)s WHERE chamado = %(id)s AND n
 UPDATE limpo.chamado SET sinais = %(signals)s, nivel = %(tier)s WHERE id = %(id)s
 
 -- name: refresh_links
+-- No link is older than either of its tickets, whatever the source's dates suggest.
 DELETE FROM pronto.ligacao;
 INSERT INTO pronto.ligacao (chamado, alvo, citada_em, cliente, cliente_alvo, tipo, publica)
-SELECT l.chamado, l.alvo, l.citada_em, origem.cliente, alvo.cliente, l.tipo, l.publica
+SELECT l.chamado, l.alvo, greatest(l.citada_em, origem.aberto_em, alvo.aberto_em), origem.cliente, alvo.cliente, l.tipo, l.publica
 FROM limpo.ligacao l JOIN pronto.fio origem USING (chamado) JOIN pronto.fio alvo ON alvo.chamado = l.alvo
 
--- name: count_stems
-DELETE FROM pronto.radical;
-INSERT INTO pronto.radical SELECT word, ndoc FROM ts_stat('SELECT tsv FROM pronto.fio') WHERE ndoc > 1
-
--- name: complete_successor
+-- name: chosen_model
 -- A model takes over only when no published ticket is waiting for its vectors.
-SELECT * FROM pronto.modelo m
-WHERE NOT ativo
-  AND NOT EXISTS (SELECT FROM controle.chamado WHERE etapa = 'publicado')
+SELECT m.* FROM pronto.modelo m JOIN controle.vetorizador w ON w.modelo = m.nome
+WHERE w.escolhido AND (m.ativo OR NOT EXISTS (SELECT FROM controle.chamado WHERE etapa = 'publicado'))
 
 -- name: build_hnsw
 -- A parallel build needs shared memory that a container often lacks; outside memory the build is many times slower.
@@ -35,23 +31,25 @@ SET LOCAL maintenance_work_mem = '1GB';
 CREATE INDEX IF NOT EXISTS {index} ON pronto.vetor USING hnsw ((vetor::halfvec({dimensions})) halfvec_ip_ops)
 WHERE modelo = {model} AND dimensoes = {dimensions} AND forma = {form}
 
--- name: drop_active_model
-DELETE FROM pronto.modelo WHERE ativo
+-- name: deactivate
+UPDATE pronto.modelo SET ativo = false WHERE ativo
 
 -- name: activate
-UPDATE pronto.modelo SET ativo = true WHERE nome = %(model)s
+UPDATE pronto.modelo SET ativo = true, ordenador = %(ranker)s WHERE nome = %(model)s
 
--- name: hnsw_indexes
-SELECT indexname AS name FROM pg_indexes WHERE schemaname = 'pronto' AND indexname LIKE 'vetor\_hnsw\_%'
+-- name: unused_indexes
+SELECT indexname AS name FROM pg_indexes
+WHERE schemaname = 'pronto' AND starts_with(indexname, 'vetor_hnsw_')
+  AND indexname NOT IN (SELECT 'vetor_hnsw_' || nome FROM pronto.modelo WHERE ativo)
 
 -- name: drop_index
 DROP INDEX CONCURRENTLY {}
 
 -- name: vacuum
--- Also empties the GIN index's pending list, which every search would otherwise scan.
-VACUUM (ANALYZE) pronto.fio, pronto.caso, pronto.trecho, pronto.vetor, pronto.ligacao, pronto.radical, servico.peso
+-- Lets the postings be read from their index alone, and empties the GIN index's pending list.
+VACUUM (ANALYZE) pronto.fio, pronto.caso, pronto.ocorrencia, pronto.vetor, pronto.ligacao, pronto.radical, servico.peso
 
 -- name: totals
-SELECT (SELECT count(*) FROM pronto.vetor) AS rows,
+SELECT (SELECT count(*) FROM pronto.ligacao) AS rows,
        (SELECT count(*) FROM pronto.radical) AS stems,
-       (SELECT count(*) FROM pronto.ligacao) AS links
+       (SELECT count(*) FROM pronto.vetor) AS vectors

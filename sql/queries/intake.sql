@@ -2,7 +2,7 @@
 -- Invented data makes way for the first real history.
 DELETE FROM pronto.fio;
 DELETE FROM pronto.modelo;
-DELETE FROM pronto.radical;
+UPDATE controle.vetorizador SET modelo = NULL;
 DELETE FROM limpo.chamado;
 DELETE FROM limpo.texto;
 DELETE FROM limpo.padrao;

@@ -13,33 +13,29 @@ WHERE chamado = ANY (%(ids)s) AND acao = 'kept' AND NOT interna
 ORDER BY chamado, ordem
 
 -- name: begin_batch
-CREATE TEMPORARY TABLE IF NOT EXISTS fio_novo (chamado bigint, titulo text, texto text) ON COMMIT DELETE ROWS
+CREATE TEMPORARY TABLE IF NOT EXISTS fio_novo (chamado bigint, titulo text, texto text, conversa text) ON COMMIT DELETE ROWS
 
 -- name: save_threads
 -- An update, not a delete: the ticket's vectors stay, and it is never missing from search.
-INSERT INTO pronto.fio (chamado, cliente, aberto_em, fechado_em, nivel, natureza, assunto, modulo, versao, regras,
-                        idioma, titulo, texto)
-SELECT c.id, c.cliente, c.aberto_em, c.fechado_em, c.nivel, c.natureza, c.assunto, c.modulo, c.versao, c.regras,
-       %(language)s, novo.titulo, novo.texto
+INSERT INTO pronto.fio (chamado, cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modulo, versao,
+                        regras, idioma, titulo, texto)
+SELECT c.id, c.cliente, c.aberto_em, c.fechado_em, c.nivel, %(confirmed)s = ANY (c.sinais), c.natureza, c.assunto,
+       c.modulo, c.versao, c.regras, %(language)s, novo.titulo, novo.texto
 FROM fio_novo novo JOIN limpo.chamado c ON c.id = novo.chamado
 ON CONFLICT (chamado) DO UPDATE
-SET (cliente, aberto_em, fechado_em, nivel, natureza, assunto, modulo, versao, regras, titulo, texto)
-  = (excluded.cliente, excluded.aberto_em, excluded.fechado_em, excluded.nivel, excluded.natureza, excluded.assunto,
-     excluded.modulo, excluded.versao, excluded.regras, excluded.titulo, excluded.texto)
+SET (cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modulo, versao, regras, titulo, texto)
+  = (excluded.cliente, excluded.aberto_em, excluded.fechado_em, excluded.nivel, excluded.confirmado, excluded.natureza,
+     excluded.assunto, excluded.modulo, excluded.versao, excluded.regras, excluded.titulo, excluded.texto)
 
 -- name: save_cases
-INSERT INTO pronto.caso (chamado, cliente, chave, titulo, solucao)
-SELECT c.id, c.cliente, c.chave, c.titulo, m.texto
-FROM limpo.chamado c
+INSERT INTO pronto.caso (chamado, cliente, chave, titulo, conversa, solucao)
+SELECT c.id, c.cliente, c.chave, c.titulo, novo.conversa, m.texto
+FROM fio_novo novo JOIN limpo.chamado c ON c.id = novo.chamado
 LEFT JOIN limpo.mensagem m ON m.chamado = c.id AND m.ordem = c.solucao AND m.acao = 'kept' AND NOT m.interna
 WHERE c.id = ANY (%(ids)s)
 ON CONFLICT (chamado) DO UPDATE
-SET (cliente, chave, titulo, solucao) = (excluded.cliente, excluded.chave, excluded.titulo, excluded.solucao)
-
--- name: delete_chunks
-DELETE FROM pronto.trecho WHERE chamado = ANY (%(ids)s)
+SET (cliente, chave, titulo, conversa, solucao)
+  = (excluded.cliente, excluded.chave, excluded.titulo, excluded.conversa, excluded.solucao)
 
 -- name: totals
-WITH faixa AS (SELECT ids FROM controle.faixa WHERE nome = %(range)s)
-SELECT (SELECT count(*) FROM pronto.fio, faixa WHERE chamado <@ ids) AS rows,
-       (SELECT count(*) FROM pronto.trecho, faixa WHERE chamado <@ ids) AS chunks
+SELECT count(*) AS rows FROM pronto.fio WHERE chamado <@ (SELECT ids FROM controle.faixa WHERE nome = %(range)s)

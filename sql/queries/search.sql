@@ -11,34 +11,63 @@ SELECT impressao FROM servico.padrao
 SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY
 
 -- name: pointer
-SELECT pg_export_snapshot() AS snapshot, (SELECT nome FROM pronto.modelo WHERE ativo) AS model
+SELECT *, pg_export_snapshot() AS snapshot FROM pronto.modelo WHERE coalesce(nome = %(model)s, ativo)
 
 -- name: use_snapshot
 SET TRANSACTION SNAPSHOT {}
 
+-- name: terms
+SELECT pronto.termos(%(title)s, %(opening)s, %(rest)s)::text AS terms
+
+-- name: stems_of_words
+SELECT word, stem
+FROM unnest(%(each)s::text[]) WITH ORDINALITY AS palavras (word, lugar),
+     unnest(tsvector_to_array(pronto.termos('', '', word))) AS stem
+ORDER BY lugar
+
 -- name: by_ts_rank
 SELECT * FROM pronto.buscar_palavra(%(words)s, %(depth)s, %(filters)s)
 
--- name: by_vectors
-SELECT * FROM pronto.buscar_vetor(%(model)s, %(vector)s, %(depth)s, %(filters)s)
+-- name: word_candidates
+SELECT * FROM pronto.buscar_bm25(%(terms)s, %(depth)s, %(filters)s, %(recent)s, %(since)s)
 
--- name: by_exact_vectors
-SELECT * FROM pronto.buscar_vetor(%(model)s, %(vector)s, %(depth)s, %(filters)s, exata => true)
+-- name: by_bm25
+SELECT chamado, bm25 FROM pronto.pontuar(%(terms)s, %(ids)s::bigint[]) ORDER BY bm25 DESC, chamado LIMIT %(depth)s
+
+-- name: by_vectors
+SELECT * FROM pronto.buscar_vetor(%(model)s, %(vector)s, %(depth)s, %(filters)s, %(exact)s)
+
+-- name: facts
+-- Only links made before the question count. A ticket that shares no word with it has no length in `pontuar`.
+SELECT f.chamado, left(f.titulo, 200) AS titulo, left(f.texto, %(lead)s) AS inicio, f.fechado_em, f.modulo,
+       f.confirmado, p.bm25, p.bm25_titulo, p.bm25_frente, p.cobertura, p.cobertura_frente, p.raros, p.comuns,
+       coalesce(p.tamanho, length(f.tsv)) AS tamanho, citado.citacoes, citado.citacoes_recentes,
+       citado.vizinhos || ARRAY(SELECT alvo FROM pronto.ligacao l
+                                WHERE l.chamado = f.chamado AND citada_em < %(asked_at)s) AS vizinhos,
+       (SELECT -min(v.vetor <#> %(vector)s::halfvec) FROM pronto.vetor v
+        WHERE v.chamado = f.chamado AND v.modelo = %(model)s) AS cosseno
+FROM pronto.fio f
+LEFT JOIN pronto.pontuar(%(terms)s, %(ids)s::bigint[]) AS p USING (chamado),
+LATERAL (SELECT count(*) AS citacoes, array_agg(l.chamado) AS vizinhos,
+                sum(exp(greatest(-50, extract(epoch FROM citada_em - %(asked_at)s)::float8 / (90 * 86400)))) AS citacoes_recentes
+         FROM pronto.ligacao l WHERE l.alvo = f.chamado AND citada_em < %(asked_at)s) AS citado
+WHERE f.chamado = ANY (%(ids)s::bigint[])
+ORDER BY f.chamado
 
 -- name: cases
--- The excerpt is the chunk closest to the question; the first one where there is no vector to tell.
-SELECT c.chamado AS ticket, c.chave AS key, c.titulo AS title, trecho.texto AS excerpt, c.solucao AS solution,
-       c.cliente AS client, f.fechado_em AS closed_at, f.nivel AS tier
+SELECT c.chamado, c.chave, c.titulo, c.solucao, c.cliente, f.fechado_em, f.nivel,
+       left(f.titulo, 200) || ' ' || left(f.texto, %(compared)s) AS problema
 FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY AS pedido (chamado, lugar)
 JOIN pronto.caso c USING (chamado)
-JOIN pronto.fio f USING (chamado),
-LATERAL (
-    SELECT t.texto
-    FROM pronto.trecho t
-    LEFT JOIN pronto.vetor v
-        ON v.chamado = t.chamado AND v.ordem = t.ordem AND v.resumo = t.resumo AND v.modelo = %(model)s
-    WHERE t.chamado = c.chamado
-    ORDER BY v.vetor <#> %(vector)s::halfvec, t.ordem
-    LIMIT 1
-) AS trecho
+JOIN pronto.fio f USING (chamado)
 ORDER BY lugar
+
+-- name: threads
+SELECT c.chamado, c.titulo, c.conversa, perto.ordem, perto.resumo
+FROM pronto.caso c
+LEFT JOIN LATERAL (
+    SELECT ordem, resumo FROM pronto.vetor v
+    WHERE v.chamado = c.chamado AND v.modelo = %(model)s AND %(vector)s::halfvec IS NOT NULL
+    ORDER BY v.vetor <#> %(vector)s::halfvec, ordem LIMIT 1
+) AS perto ON true
+WHERE c.chamado = ANY (%(ids)s::bigint[])

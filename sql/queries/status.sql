@@ -30,7 +30,7 @@ SELECT * FROM (
 
 -- name: work_since
 SELECT key AS name, sum(value::bigint)::bigint AS total
-FROM controle.execucao, jsonb_each(contagens) WHERE id > %(id)s GROUP BY key
+FROM controle.execucao, jsonb_each(contagens) WHERE id > %(id)s AND jsonb_typeof(value) = 'number' GROUP BY key
 
 -- name: tickets_past
 SELECT count(*) FILTER (WHERE etapa >= %(stage)s OR (retido AND etapa = 'auditado')) AS done, count(*) AS total

@@ -1,28 +1,19 @@
--- name: published
-SELECT count(*) AS tickets FROM pronto.fio
+-- name: wanted_models
+-- A model on its way out gets no new vectors, so an API that is down cannot hold up the switch away from it.
+SELECT m.* FROM pronto.modelo m JOIN controle.vetorizador w ON w.modelo = m.nome ORDER BY m.nome
 
--- name: training_sample
--- Ordering by a hash draws the same sample from the same history.
-SELECT left(titulo, 300) AS titulo, left(texto, %(characters)s) AS texto
-FROM pronto.fio
-WHERE chamado IN (SELECT chamado FROM pronto.fio ORDER BY md5(chamado::text) LIMIT %(tickets)s)
-ORDER BY chamado
+-- name: cases
+SELECT chamado, cliente, titulo, conversa FROM pronto.caso WHERE chamado = ANY (%(ids)s) ORDER BY chamado
 
--- name: drop_other_candidates
-DELETE FROM pronto.modelo WHERE NOT ativo AND nome <> %(model)s
-
--- name: add_model
-INSERT INTO pronto.modelo (nome, dimensoes, forma) VALUES (%(model)s, %(dimensions)s, %(form)s)
-ON CONFLICT (nome) DO NOTHING
-
--- name: models
-SELECT * FROM pronto.modelo ORDER BY ativo
+-- name: begin_batch
+CREATE TEMPORARY TABLE IF NOT EXISTS trecho (chamado bigint, cliente text, ordem integer, resumo bigint, PRIMARY KEY (chamado, ordem));
+TRUNCATE trecho
 
 -- name: set_aside_moved
 WITH fora AS (
     DELETE FROM pronto.vetor v
     WHERE chamado = ANY (%(ids)s) AND modelo = %(model)s
-      AND NOT EXISTS (SELECT FROM pronto.trecho t WHERE t.chamado = v.chamado AND t.ordem = v.ordem AND t.resumo = v.resumo)
+      AND NOT EXISTS (SELECT FROM trecho t WHERE t.chamado = v.chamado AND t.ordem = v.ordem AND t.resumo = v.resumo)
     RETURNING chamado, modelo, resumo, vetor
 )
 INSERT INTO limpo.vetor_guardado SELECT * FROM fora ON CONFLICT DO NOTHING
@@ -30,17 +21,16 @@ INSERT INTO limpo.vetor_guardado SELECT * FROM fora ON CONFLICT DO NOTHING
 -- name: restore_kept
 INSERT INTO pronto.vetor (chamado, cliente, ordem, resumo, modelo, dimensoes, forma, vetor)
 SELECT t.chamado, t.cliente, t.ordem, t.resumo, g.modelo, %(dimensions)s, %(form)s, g.vetor
-FROM limpo.vetor_guardado g JOIN pronto.trecho t USING (chamado, resumo)
+FROM limpo.vetor_guardado g JOIN trecho t USING (chamado, resumo)
 WHERE chamado = ANY (%(ids)s) AND g.modelo = %(model)s
 ON CONFLICT DO NOTHING
 
 -- name: chunks_without_vector
-SELECT t.*, left(c.titulo, 1000) AS titulo
-FROM pronto.trecho t JOIN pronto.caso c USING (chamado)
-WHERE t.chamado = ANY (%(ids)s)
-  AND NOT EXISTS (SELECT FROM pronto.vetor v
-                  WHERE v.chamado = ANY (%(ids)s) AND v.chamado = t.chamado AND v.modelo = %(model)s AND v.ordem = t.ordem)
-ORDER BY t.chamado, t.ordem
+SELECT * FROM trecho t
+WHERE NOT EXISTS (SELECT FROM pronto.vetor v
+                  WHERE v.chamado = t.chamado AND v.modelo = %(model)s AND v.dimensoes = %(dimensions)s
+                    AND v.forma = %(form)s AND v.ordem = t.ordem OFFSET 0)
+ORDER BY chamado, ordem
 
 -- name: copy_vectors
 COPY pronto.vetor (chamado, cliente, ordem, resumo, modelo, dimensoes, forma, vetor) FROM STDIN (FORMAT binary)

@@ -1,0 +1,135 @@
+"""`pronto.modelo`: the embedders that the operator wants, and a model made for each beside the live one."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from kb_assets.db.database import Database
+from kb_assets.db.locks import Lock, holding
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.roles import Role
+from kb_assets.errors import KbError
+from kb_assets.layers.planner import is_due
+from kb_assets.layers.steps import Counts, Stage, Step
+from kb_assets.layers.work import Work
+from kb_assets.models import spending
+from kb_assets.models.embedders import Model, model_name, probe
+from kb_assets.models.history import DIMENSIONS
+from kb_assets.models.history_fit import fit
+from kb_assets.models.spec import API, HISTORY, WHOLE, Spec, chunk_characters
+from kb_assets.search.chunks import pieces
+from kb_assets.search.kit import open_kit
+from kb_assets.settings import Settings
+
+_SQL = queries("embedders")
+_MODELS = queries("models")
+_CONTROL = queries("control")
+# These bound the fit's time and memory, whatever the size of the history.
+_TRAINING_TICKETS = 30_000
+_TRAINING_PARTS = 24
+_PART_CHARACTERS = 300
+
+
+def want(database: Database, spec: Spec, chosen: bool) -> None:
+    """Record an embedder to search with, or to keep beside that one. The next load builds it."""
+    with database.connect(Role.JOB) as job:
+        known = one(job, _SQL["wanted_one"], {"spec": str(spec)})
+        if spec.kind != HISTORY and not (known and known.modelo):
+            with open_kit(database) as kit:
+                probe(spec, database.settings, kit.gate)
+            spending.check_cap(job, database.settings, estimate(job, database.settings, spec)["dollars"])
+        if known and (known.escolhido if chosen else known.guardado):
+            return
+        with holding(job, Lock.BASE), job.transaction():
+            if chosen:
+                job.execute(_SQL["unchoose"])
+            job.execute(_SQL["want"], {"spec": str(spec), "chosen": chosen})
+            job.execute(_SQL["forget_unwanted"])
+            job.execute(_CONTROL["index_is_stale"])
+
+
+def drop(database: Database, spec: Spec) -> None:
+    with database.connect(Role.JOB) as job, holding(job, Lock.BASE), job.transaction():
+        known = one(job, _SQL["wanted_one"], {"spec": str(spec)})
+        if not known or known.escolhido:
+            raise KbError("not_droppable", "That embedder is in use or is not stored. See `kb models`.")
+        job.execute(_SQL["unkeep"], {"spec": str(spec)})
+        job.execute(_SQL["forget_unwanted"])
+        job.execute(_SQL["drop_unwanted_models"])
+
+
+def estimate(connection: Connection, settings: Settings, spec: Spec) -> dict[str, Any]:
+    """What embedding the published tickets that lack this embedder's vectors would send and cost."""
+    size = chunk_characters(spec.form)
+    text = one(
+        connection, _SQL["text_to_embed"], {"spec": str(spec), "size": size, "whole": spec.form == WHOLE}
+    )
+    tokens = round(text.characters / spending.CHARACTERS_A_TOKEN)
+    cost = spending.dollars(tokens, settings) if spec.kind == API else 0.0
+    return {"embedder": str(spec), "chunks": text.chunks, "tokens": tokens, "dollars": cost}
+
+
+def paid_estimates(job: Connection, settings: Settings) -> list[dict[str, Any]]:
+    specs = (Spec.parse(row.especificacao) for row in job.execute(_SQL["wanted"]).fetchall())
+    return [estimate(job, settings, spec) for spec in specs if spec.kind == API]
+
+
+def describe(database: Database) -> dict[str, Any]:
+    with database.connect(Role.JOB) as job:
+        listed = {
+            "models": _SQL["listing"],
+            "spending": _MODELS["spending"],
+            "transfers": _MODELS["transfers"],
+        }
+        return {name: [row._asdict() for row in job.execute(statement)] for name, statement in listed.items()}
+
+
+def make_models(work: Work, refit: bool = False) -> Counts:
+    """Give each wanted embedder a model. `vetor/indice` switches to the chosen one once its vectors exist."""
+    job, settings = work.job, work.database.settings
+    # New rules alone do not call for a new embedder.
+    start_over = refit or is_due(job, Step.MODEL)
+    history = cache(lambda: fit(_training_parts(job)))
+    made = 0
+    with job.transaction(), open_kit(work.database) as kit:
+        for wanted in job.execute(_SQL["wanted"]).fetchall():
+            spec = Spec.parse(wanted.especificacao)
+            if wanted.modelo and (spec.kind == API or not start_over):
+                continue
+            if spec.kind == HISTORY:
+                model = Model(model_name(spec, history().digest), spec, None, DIMENSIONS)
+            else:
+                model = probe(spec, settings, kit.gate)
+            names = {
+                "name": model.name,
+                "spec": str(spec),
+                "destination": model.destination,
+                "form": spec.form,
+            }
+            if job.execute(_SQL["add_model"], {**names, "dimensions": model.dimensions}).rowcount:
+                made += 1
+                if spec.kind == HISTORY:
+                    history().save(job, model.name)
+            job.execute(_SQL["assign_model"], names)
+        job.execute(_SQL["drop_unwanted_models"])
+        if made:
+            job.execute(_CONTROL["rewind_all"], {"stage": Stage.PUBLISHED.value})
+        job.execute(_CONTROL["index_is_stale"])
+        tickets = one(job, _CONTROL["published"]).tickets
+        job.execute(_CONTROL["mark_done" if start_over else "mark_kept"], {**work.scope, "tickets": tickets})
+        expected = paid_estimates(job, settings)
+        # Refused now, before any text leaves, rather than halfway through.
+        spending.check_cap(job, settings, sum(each["dollars"] for each in expected))
+    return {
+        "models_made": made,
+        "tickets": tickets,
+        "api_tokens_expected": sum(e["tokens"] for e in expected),
+    }
+
+
+def _training_parts(job: Connection) -> Iterator[list[str]]:
+    limits = {"tickets": _TRAINING_TICKETS, "characters": _TRAINING_PARTS * _PART_CHARACTERS}
+    with job.cursor("training") as tickets:
+        for ticket in tickets.execute(_SQL["training_sample"], limits):
+            yield [ticket.titulo, *islice(pieces(ticket.texto, _PART_CHARACTERS), _TRAINING_PARTS)]

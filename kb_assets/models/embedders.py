@@ -1,0 +1,78 @@
+"""Names a model for an operator's spec, and opens the embedder of a stored one."""
+
+import hashlib
+from dataclasses import dataclass
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from kb_assets.db.queries import Connection
+from kb_assets.errors import KbError
+from kb_assets.models.gate import Gate
+from kb_assets.models.history import HistoryEmbedder
+from kb_assets.models.local import LocalEmbedder
+from kb_assets.models.port import Embedder, Passage, Purpose
+from kb_assets.models.remote import RemoteEmbedder
+from kb_assets.models.spec import API, HISTORY, MAX_DIMENSIONS, Spec
+from kb_assets.settings import Settings
+
+_PROBE = [Passage("relatório")]
+
+
+@dataclass(frozen=True)
+class Model:
+    """A row of `pronto.modelo`."""
+
+    name: str
+    spec: Spec
+    destination: str | None
+    dimensions: int
+
+    @classmethod
+    def of(cls, row: Any) -> Self:
+        return cls(row.nome, Spec.parse(row.especificacao), row.destino, row.dimensoes)
+
+
+def model_name(spec: Spec, identity: str) -> str:
+    """`identity` is a hash of the weights or, where they are someone else's, the API's address."""
+    return f"{spec.kind}-{hashlib.sha256(f'{spec} {identity}'.encode()).hexdigest()[:12]}"
+
+
+def probe(spec: Spec, settings: Settings, gate: Gate) -> Model:
+    """Embed one invented word with a local or remote model: it proves the set-up and gives the dimensions."""
+    embedder: Embedder
+    if spec.kind == API:
+        identity = _destination(settings)
+        embedder = RemoteEmbedder(gate, spec, identity, spec.dimensions)
+    else:
+        embedder = LocalEmbedder(spec.model)
+        identity = embedder.digest
+    (vector,) = embedder.embed(_PROBE, Purpose.CHECK)
+    if vector is None or len(vector) > MAX_DIMENSIONS:
+        raise KbError(
+            "bad_embedder", f"The model gave no vector of up to {MAX_DIMENSIONS} dimensions. Choose another."
+        )
+    return Model(model_name(spec, identity), spec, identity if spec.kind == API else None, len(vector))
+
+
+def open_embedder(model: Model, weights: Connection, gate: Gate) -> Embedder:
+    """`weights` reads the history model's rows, in whichever snapshot its caller has opened."""
+    if model.spec.kind == HISTORY:
+        return HistoryEmbedder(weights, model.name)
+    if model.destination:
+        return RemoteEmbedder(gate, model.spec, model.destination, model.dimensions)
+    local = LocalEmbedder(model.spec.model)
+    if model_name(model.spec, local.digest) != model.name:
+        raise KbError(
+            "model_changed", f"The weights of {model.spec.model} have changed. Run `kb load --refit`."
+        )
+    return local
+
+
+def _destination(settings: Settings) -> str:
+    """The address is recorded, so it must hold no credential."""
+    url = urlsplit(settings.api_url)
+    if url.scheme not in ("http", "https") or not url.hostname or "@" in url.netloc or url.query:
+        raise KbError(
+            "bad_setting", "KB_API_URL must be a plain http or https address. Put the key in KB_API_KEY."
+        )
+    return settings.api_url.rstrip("/")

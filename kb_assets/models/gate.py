@@ -1,0 +1,141 @@
+"""The one way by which text leaves the machine. No other module may import a network client."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+from urllib.parse import urlsplit
+
+from kb_assets.cleaning.audit.detectors import Auditor
+from kb_assets.cleaning.audit.suspicion import suspect
+from kb_assets.cleaning.operator_rules import OperatorRules
+from kb_assets.cleaning.people import Person
+from kb_assets.cleaning.pipeline import Cleaner, extract_again
+from kb_assets.cleaning.verdict import MARKER, Cleaned
+from kb_assets.db.queries import Connection, copy_rows
+from kb_assets.errors import KbError
+from kb_assets.hashing import hash64
+from kb_assets.models.port import Passage, Purpose
+from kb_assets.models.spending import Spending
+from kb_assets.settings import Language, Settings
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+Reply = TypeVar("Reply")
+# Makes one request with the texts that may leave; gives a reply for each, and the tokens billed.
+Request = Callable[["OpenAI", list[str]], tuple[Sequence[Reply], int | None]]
+
+# Someone is waiting for a question's answer, and words can give one; a load can afford to wait.
+_PATIENCE = {Purpose.QUESTION: (5.0, 1), Purpose.CHECK: (20.0, 2)}
+_DEFAULT_PATIENCE = (120.0, 6)
+
+
+class Gate:
+    def __init__(
+        self,
+        settings: Settings,
+        service: Connection,
+        language: Language,
+        people: Sequence[Person],
+        rules: OperatorRules,
+    ) -> None:
+        """`service` must be outside any transaction, so that the ledger outlives a failure of the caller."""
+        self._settings = settings
+        self._service = service
+        self._language = language
+        self._people = people
+        self._rules = rules
+        self._clients: dict[str, OpenAI] = {}
+
+    def send(
+        self,
+        destination: str,
+        model: str,
+        purpose: Purpose,
+        passages: Sequence[Passage],
+        request: Request[Reply],
+        shorten: Callable[[str], str] = str,
+    ) -> list[Reply | None]:
+        """Scan, record, then send. A blocked passage gets None. `shorten` may only take text away."""
+        objections = self._objections([passage.text for passage in passages])
+        texts = [shorten(passage.text) for passage in passages]
+        leaving = [text for text, objection in zip(texts, objections, strict=True) if not objection]
+        spending = Spending(self._service, self._settings, destination, model)
+        reserved = spending.reserve(leaving)
+        copy_rows(
+            self._service,
+            "servico.transferencia",
+            "destino finalidade chamado resumo tamanho bloqueio",
+            (
+                (destination, purpose.value, passage.ticket, hash64(text), len(text), objection)
+                for passage, text, objection in zip(passages, texts, objections, strict=True)
+            ),
+        )
+        replies = iter(
+            self._request(destination, purpose, request, leaving, spending, reserved) if leaving else ()
+        )
+        return [None if objection else next(replies) for objection in objections]
+
+    @cached_property
+    def _scanners(self) -> tuple[Auditor, Cleaner]:
+        return Auditor(self._language, self._people), Cleaner(self._language, self._people, self._rules, None)
+
+    def _objections(self, texts: list[str]) -> list[str | None]:
+        """The audit's detectors, and the cleaner's own rules in case a caller skipped them."""
+        auditor, cleaner = self._scanners
+
+        def objection(text: str, masked: Cleaned) -> str | None:
+            try:
+                if findings := suspect(text, auditor, self._rules):
+                    return findings[0].detector
+            except Exception:
+                return "scan_failed"
+            for again in (extract_again(text, self._rules), masked):
+                if again.reasons and MARKER.sub("", again.text) != MARKER.sub("", text):
+                    return again.reasons[0]
+            return None
+
+        return [objection(text, masked) for text, masked in zip(texts, cleaner.mask(texts), strict=True)]
+
+    def _request(
+        self,
+        destination: str,
+        purpose: Purpose,
+        request: Request[Reply],
+        texts: list[str],
+        spending: Spending,
+        reserved: int,
+    ) -> Sequence[Reply]:
+        import openai  # Slow to import, and most bases never need it.
+
+        if destination not in self._clients:
+            key = self._settings.api_key.get_secret_value() if self._settings.api_key else "none"
+            # A redirect would take the text to a place that the ledger does not name.
+            transport = openai.DefaultHttpxClient(follow_redirects=False)
+            self._clients[destination] = openai.OpenAI(
+                base_url=destination, api_key=key, http_client=transport
+            )
+        seconds, retries = _PATIENCE.get(purpose, _DEFAULT_PATIENCE)
+        try:
+            replies, tokens = request(
+                self._clients[destination].with_options(timeout=seconds, max_retries=retries), texts
+            )
+        except Exception as error:  # Its message may repeat the text, so only its kind is told.
+            status = error.status_code if isinstance(error, openai.APIStatusError) else None
+            if status or type(error) is openai.APIConnectionError:
+                spending.settle(reserved, 0)
+            cause = f"HTTP {status}" if status else type(error).__name__
+        else:
+            spending.settle(reserved, tokens)
+            if len(replies) == len(texts):
+                return replies
+            cause = "a wrong number of results"
+        raise KbError(
+            "api_failed",
+            f"The API at {urlsplit(destination).netloc} failed ({cause}). "
+            "Check KB_API_KEY, the model's name and the service, then run the command again.",
+        )
+
+    def close(self) -> None:
+        for client in self._clients.values():
+            client.close()

@@ -1,0 +1,46 @@
+"""Embeddings from a sentence-transformers model on this machine, on a GPU if there is one."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from kb_assets.cleaning.verdict import without_markers
+from kb_assets.errors import KbError
+from kb_assets.models.port import Passage, Purpose, Vectors, unit_rows
+
+
+@cache
+def _load(name: str) -> tuple[Any, str]:
+    try:
+        from sentence_transformers import SentenceTransformer
+        from transformers.utils import logging
+    except ImportError:
+        raise KbError(
+            "missing_extra", "A local model needs an extra. Install the package with [local] after its path."
+        ) from None
+    logging.disable_progress_bar()
+    try:
+        model = SentenceTransformer(name)
+    except Exception as error:
+        raise KbError(
+            "model_unavailable",
+            f"Could not load {name} ({type(error).__name__}). Check its name and the network.",
+        ) from None
+    digest = hashlib.sha256()
+    for weights in model.state_dict().values():
+        digest.update(weights.detach().cpu().float().numpy().data)
+    return model, digest.hexdigest()
+
+
+class LocalEmbedder:
+    def __init__(self, name: str) -> None:
+        self._model, self.digest = _load(name)
+
+    def embed(self, passages: Sequence[Passage], purpose: Purpose) -> list[Vectors | None]:
+        # Some models expect a question and a document to open with different prompts.
+        encode = self._model.encode_document if purpose is Purpose.INDEX else self._model.encode_query
+        texts = [without_markers(passage.text) for passage in passages]
+        return list(unit_rows(np.asarray(encode(texts, show_progress_bar=False), np.float32)))

@@ -1,0 +1,64 @@
+"""Embeddings from any OpenAI-compatible API, through the gate and within OpenAI's limits."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kb_assets.cleaning.verdict import without_markers
+from kb_assets.models.gate import Gate
+from kb_assets.models.port import Passage, Purpose, Vectors, unit_rows
+from kb_assets.models.spec import Spec
+
+# The limits are in tokens. A token is at least a byte, so counting bytes meets them with any tokenizer.
+_INPUT_BYTES = 8192
+_REQUEST_BYTES = 300_000
+_REQUEST_INPUTS = 2048
+
+
+def _as_sent(text: str) -> str:
+    # An empty input is an error there.
+    return without_markers(text).encode()[:_INPUT_BYTES].decode(errors="ignore") or "-"
+
+
+@dataclass(frozen=True)
+class RemoteEmbedder:
+    gate: Gate
+    spec: Spec
+    destination: str
+    dimensions: int | None = None  # Of the stored vectors, once there are any.
+
+    def embed(self, passages: Sequence[Passage], purpose: Purpose) -> list[Vectors | None]:
+        return [
+            vector
+            for batch in _batches(passages)
+            for vector in self.gate.send(
+                self.destination, self.spec.model, purpose, batch, self._request, _as_sent
+            )
+        ]
+
+    def _request(self, client: Any, texts: list[str]) -> tuple[list[Vectors], int | None]:
+        # Older models refuse the parameter, so it goes only when asked for.
+        cut = {"dimensions": self.spec.dimensions} if self.spec.dimensions else {}
+        reply = client.embeddings.create(model=self.spec.model, input=texts, **cut)
+        rows = sorted(reply.data, key=lambda row: row.index)
+        # Some servers ignore `dimensions`; cutting here gives the same vector.
+        vectors = np.array([row.embedding[: self.spec.dimensions] for row in rows], np.float32)
+        if vectors.shape[1] != (self.dimensions or vectors.shape[1]) or not np.isfinite(vectors).all():
+            raise ValueError("unusable vectors")
+        return list(unit_rows(vectors)), reply.usage.total_tokens if reply.usage else None
+
+
+def _batches(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
+    batch: list[Passage] = []
+    total = 0
+    for passage in passages:
+        size = len(_as_sent(passage.text).encode())
+        if len(batch) == _REQUEST_INPUTS or total + size > _REQUEST_BYTES:
+            yield batch
+            batch, total = [], 0
+        batch.append(passage)
+        total += size
+    if batch:
+        yield batch

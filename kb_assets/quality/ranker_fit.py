@@ -1,0 +1,94 @@
+"""Fits the ranker on the earlier questions of the answer key, and judges it on the later ones."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize
+
+from kb_assets.db.database import Database
+from kb_assets.db.queries import one, queries
+from kb_assets.layers.steps import Counts
+from kb_assets.layers.work import Work
+from kb_assets.models.embedders import Model
+from kb_assets.quality import metrics
+from kb_assets.quality.answer_key import Pair, ask_all, read_pairs
+from kb_assets.quality.calibration import calibrate
+from kb_assets.quality.examples import Example
+from kb_assets.search.features import gather
+from kb_assets.search.query import Query
+from kb_assets.search.ranker import BUILT_IN_WEIGHTS, Ranker
+
+_SQL = queries("evaluation")
+MOST_QUESTIONS = 1000
+_FEWEST_QUESTIONS = 40
+_HELD_OUT_SHARE = 0.25
+# As strong as a few dozen questions: a small key moves the built-in weights a little, a large one freely.
+_PULL_TO_BUILT_IN = 20.0
+# Every other feature is a sign of a match, which must never lower a score.
+_EITHER_WAY = frozenset({"age", "length"})
+
+
+def fit_ranker(work: Work, model: Model) -> tuple[Ranker, Counts]:
+    active = one(work.job, _SQL["stored_models"])
+    old = Ranker(**active.ordenador) if active.ativo and active.ordenador else Ranker()
+    pairs = read_pairs(work.database, MOST_QUESTIONS)
+    if len(pairs) < _FEWEST_QUESTIONS:
+        return Ranker(), {"key_questions": len(pairs), "ranker_replaced": 0}
+    earlier, later = split(examples(work.database, pairs, model.name), old.trained_until)
+    ranker, replaced = choose(old, earlier, later)
+    counts = {"key_questions": len(pairs), "held_out": len(later), "ranker_replaced": int(replaced)}
+    return ranker.model_copy(update={"calibration": calibrate(ranker, earlier, later)}), counts
+
+
+def examples(database: Database, pairs: Sequence[Pair], model: str | None = None) -> list[Example]:
+    def example(pair: Pair, query: Query) -> Example:
+        candidates = gather(query)
+        return Example(pair.asked_at, candidates.features, np.isin(candidates.ids, list(pair.answers)))
+
+    return ask_all(database, pairs, example, model)
+
+
+def split(
+    every: Sequence[Example], seen_until: datetime | None = None
+) -> tuple[list[Example], list[Example]]:
+    """The latest quarter is held out, less what the old ranker was trained on."""
+    last_trained = every[int(len(every) * (1 - _HELD_OUT_SHARE)) - 1].asked_at
+    last_trained = max(last_trained, seen_until or last_trained)
+    return [e for e in every if e.asked_at <= last_trained], [e for e in every if e.asked_at > last_trained]
+
+
+def choose(old: Ranker, earlier: Sequence[Example], later: Sequence[Example]) -> tuple[Ranker, bool]:
+    """A new fit, and True, if it is no worse than `old` on the held-out questions."""
+    if not later or not any(example.right.any() for example in earlier):
+        return old, False
+    new = Ranker(weights=fit_weights(earlier), trained_on=len(earlier), trained_until=earlier[-1].asked_at)
+    mrr_new, mrr_old = (sum(metrics.reciprocal([e.rank(ranker) for e in later])) for ranker in (new, old))
+    return (new, True) if mrr_new >= mrr_old else (old, False)
+
+
+def fit_weights(
+    taught: Sequence[Example], prior: dict[str, float] = BUILT_IN_WEIGHTS, pull: float = _PULL_TO_BUILT_IN
+) -> dict[str, float]:
+    """Maximises the softmax share of the right tickets among each question's candidates."""
+    usable = [example for example in taught if example.right.any()]
+    matrix = np.column_stack([np.concatenate([e.features[name] for e in usable]) for name in prior])
+    right = np.concatenate([example.right for example in usable])
+    sizes = [len(example.right) for example in usable]
+    starts, question = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(usable)), sizes)
+    spread = np.where(matrix.std(axis=0) > 1e-9, matrix.std(axis=0), 1)
+    matrix /= spread
+    start = np.array(list(prior.values())) * spread
+
+    def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
+        scores = matrix @ weights
+        odds = np.exp(np.maximum(scores - np.maximum.reduceat(scores, starts)[question], -500))
+        everyone, the_right = np.add.reduceat(odds, starts), np.add.reduceat(odds * right, starts)
+        away = weights - start
+        gradient = matrix.T @ (odds / everyone[question] - odds * right / the_right[question])
+        return np.log(everyone / the_right).sum() + pull / 2 * away @ away, gradient + pull * away
+
+    bounds = [(None if name in _EITHER_WAY else 0, None) for name in prior]
+    fitted = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x / spread
+    return dict(zip(prior, fitted.round(4).tolist(), strict=True))

@@ -1,0 +1,105 @@
+"""What the ranker knows about each candidate. Ages, citations and links are as of the question's date."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kb_assets.models.spec import HISTORY
+from kb_assets.search.likeness import shared_grams, spelled
+from kb_assets.search.query import Query, headline
+from kb_assets.search.ranker import Column, Features
+
+_PER_SIDE = 100
+_RECENT_PER_SIDE = 30
+_LEAD_CHARACTERS = 600
+
+
+@dataclass(frozen=True)
+class Candidates:
+    rows: list[Any]
+    features: Features
+
+    @property
+    def ids(self) -> list[int]:
+        return [row.chamado for row in self.rows]
+
+
+def gather(query: Query, k: int = 0) -> Candidates:
+    """The best by words and by vectors, and the best among recent tickets, which are cited far more often."""
+    depth = max(_PER_SIDE, k)
+    near = query.by_vectors(depth) + query.by_vectors(_RECENT_PER_SIDE, recent=True)
+    ids = {*query.word_candidates(depth, _RECENT_PER_SIDE), *(ticket for ticket, _ in near)}
+    return describe(query, list(ids))
+
+
+def describe(query: Query, ids: list[int]) -> Candidates:
+    rows = query.rows("facts", ids=ids, lead=_LEAD_CHARACTERS)
+    if not rows:
+        return Candidates([], {})
+    features = _by_words(query, rows) | _by_meaning(query, rows)
+    # How much each candidate looks like the answer before its context is known.
+    belief = np.exp(_standard(features["bm25"]) + features["cosine_above_others"])
+    return Candidates(rows, features | _by_context(query, rows, belief / belief.max()))
+
+
+def _column(rows: list[Any], name: str) -> Column:
+    return np.array([getattr(row, name) or 0 for row in rows], float)
+
+
+def _against_best(values: Column) -> Column:
+    return values / max(float(values.max()), 1e-9)
+
+
+def _standard(values: Column) -> Column:
+    return (values - float(values.mean())) / max(float(values.std()), 1e-9)
+
+
+def _by_words(query: Query, rows: list[Any]) -> Features:
+    bm25 = _column(rows, "bm25")
+    lead = spelled(f"{query.title[:200]} {query.text[:_LEAD_CHARACTERS]}")
+    leads = [spelled(f"{row.titulo} {row.inicio}") for row in rows]
+    headlines = [spelled(headline(row.titulo, row.inicio)) for row in rows]
+    return {
+        "bm25": _against_best(bm25),
+        "bm25_place": -np.log1p((bm25 > bm25[:, None]).sum(axis=1)),
+        "words_in_title": _against_best(_column(rows, "bm25_titulo")),
+        "headline_bm25": _against_best(_column(rows, "bm25_frente")),
+        "coverage": np.maximum(_column(rows, "cobertura"), _column(rows, "cobertura_frente")),
+        "rare_words": np.log1p(_column(rows, "raros")),
+        "headline_letters": shared_grams(spelled(headline(query.title[:200], query.text)), headlines),
+        "lead_letters": shared_grams(lead, leads),
+        "length": np.log1p(_column(rows, "tamanho")),
+    }
+
+
+def _by_meaning(query: Query, rows: list[Any]) -> Features:
+    # A ticket whose chunks were kept from the API has no cosine, and must not lose for that.
+    known = [row.cosseno for row in rows if row.cosseno is not None]
+    usual = float(np.median(known)) if known else 0.0
+    cosine = np.array([usual if row.cosseno is None else row.cosseno for row in rows])
+    pretrained = query.model is not None and query.model.spec.kind != HISTORY
+    return {
+        "cosine": cosine,
+        "pretrained_cosine": _column(rows, "cosseno") * pretrained,
+        # Each embedder has its own scale; the standard score lets one set of built-in weights serve all.
+        "cosine_above_others": _standard(cosine),
+    }
+
+
+def _by_context(query: Query, rows: list[Any], belief: Column) -> Features:
+    days = np.array([max(0.0, (query.asked_at - row.fechado_em).total_seconds() / 86400) for row in rows])
+    asked = spelled(f"{query.title} {query.text}")
+    named = {module: spelled(module) in asked for module in {row.modulo for row in rows} if module}
+    belief_in = dict(zip((row.chamado for row in rows), belief.tolist(), strict=True))
+    return {
+        "age": np.log1p(days),
+        "same_year": np.exp(-days / 365),
+        "cited": np.log1p(_column(rows, "citacoes")),
+        "cited_lately": np.log1p(_column(rows, "citacoes_recentes")),
+        "linked_to_a_match": np.array(
+            [max((belief_in.get(n, 0.0) for n in row.vizinhos), default=0.0) for row in rows]
+        ),
+        "module_named": np.array([float(named.get(row.modulo, False)) for row in rows]),
+        "confirmed": _column(rows, "confirmado"),
+    }

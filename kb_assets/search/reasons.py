@@ -1,0 +1,47 @@
+"""Says why a ticket was suggested, in the Portuguese that support agents read."""
+
+import re
+from functools import cached_property
+
+from kb_assets.search.features import Candidates
+from kb_assets.search.likeness import gram_set, overlap
+from kb_assets.search.query import Query
+
+_WORD = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
+_WORDS_NAMED = 5
+_WORDS_LOOKED_UP = 400
+_SIMILAR_TITLE = 0.4
+_RECENT_DAYS = 30
+
+
+class Explainer:
+    def __init__(self, query: Query, candidates: Candidates) -> None:
+        self._query = query
+        self._candidates = candidates
+
+    @cached_property
+    def _word_of(self) -> dict[str, str]:
+        """Each stem as the question first spelled it."""
+        words = list(dict.fromkeys(_WORD.findall(f"{self._query.title} {self._query.text}")))[
+            :_WORDS_LOOKED_UP
+        ]
+        return {row.stem: row.word for row in reversed(self._query.rows("stems_of_words", each=words))}
+
+    def why(self, ticket: int) -> list[str]:
+        query, place = self._query, self._candidates.ids.index(ticket)
+        row = self._candidates.rows[place]
+        value = {name: column[place] for name, column in self._candidates.features.items()}
+        words = list(dict.fromkeys(self._word_of[stem] for stem in row.comuns or () if stem in self._word_of))
+        title = overlap(gram_set(query.title or query.text[:200]), gram_set(row.titulo))
+        days = (query.asked_at - row.fechado_em).days
+        reasons = {
+            f"palavras em comum: {', '.join(words[:_WORDS_NAMED])}": words,
+            "título parecido": title >= _SIMILAR_TITLE,
+            "assunto próximo": row.cosseno is not None and (value["cosine_above_others"] >= 1 or not words),
+            f"mesmo módulo: {row.modulo}": value["module_named"],
+            "fechado há menos de um mês": 0 <= days < _RECENT_DAYS,
+            f"já citado por {row.citacoes} chamado{'s' * (row.citacoes > 1)}": row.citacoes,
+            "ligado a outro caso parecido": value["linked_to_a_match"] >= 0.5,
+            "solução confirmada pelo cliente": row.confirmado,
+        }
+        return [reason for reason, holds in reasons.items() if holds]

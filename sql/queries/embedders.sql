@@ -1,0 +1,61 @@
+-- name: wanted
+SELECT * FROM controle.vetorizador ORDER BY NOT escolhido, especificacao
+
+-- name: wanted_one
+SELECT * FROM controle.vetorizador WHERE especificacao = %(spec)s
+
+-- name: unchoose
+UPDATE controle.vetorizador SET escolhido = false
+
+-- name: unkeep
+UPDATE controle.vetorizador SET guardado = false WHERE especificacao = %(spec)s
+
+-- name: want
+INSERT INTO controle.vetorizador AS v (especificacao, escolhido, guardado) VALUES (%(spec)s, %(chosen)s, NOT %(chosen)s)
+ON CONFLICT (especificacao) DO UPDATE
+SET escolhido = v.escolhido OR excluded.escolhido, guardado = v.guardado OR excluded.guardado
+
+-- name: forget_unwanted
+DELETE FROM controle.vetorizador WHERE NOT escolhido AND NOT guardado
+
+-- name: drop_unwanted_models
+-- The active model stays until its successor takes over.
+DELETE FROM pronto.modelo m WHERE NOT ativo AND NOT EXISTS (SELECT FROM controle.vetorizador WHERE modelo = m.nome)
+
+-- name: add_model
+INSERT INTO pronto.modelo (nome, especificacao, destino, dimensoes, forma)
+VALUES (%(name)s, %(spec)s, %(destination)s, %(dimensions)s, %(form)s)
+ON CONFLICT (nome) DO NOTHING
+
+-- name: assign_model
+UPDATE controle.vetorizador SET modelo = %(name)s WHERE especificacao = %(spec)s
+
+-- name: training_sample
+-- Ordering by a hash draws the same sample from the same history. The tickets that teach the ranker stay
+-- out, or their cosines would look better than a new question's; in a small history their words count for more.
+WITH pergunta AS (
+    SELECT chamado FROM limpo.pergunta WHERE (SELECT chamados FROM pronto.acervo) >= 2000
+    ORDER BY aberto_em DESC, chamado DESC LIMIT least(1000, (SELECT chamados / 10 FROM pronto.acervo))
+)
+SELECT left(titulo, 300) AS titulo, left(texto, %(characters)s) AS texto
+FROM pronto.fio
+WHERE chamado IN (SELECT chamado FROM pronto.fio WHERE chamado NOT IN (SELECT chamado FROM pergunta)
+                  ORDER BY md5(chamado::text) LIMIT %(tickets)s)
+ORDER BY chamado
+
+-- name: text_to_embed
+-- Chunks are cut at a line or a sentence, so they are about nine tenths full.
+SELECT coalesce(sum(trechos), 0)::bigint AS chunks, coalesce(sum(corpo + trechos * titulo), 0)::bigint AS characters
+FROM (SELECT least(length(titulo), 200) AS titulo,
+             CASE WHEN %(whole)s THEN least(length(texto), %(size)s) ELSE length(texto) END AS corpo
+      FROM pronto.fio f
+      WHERE NOT EXISTS (SELECT FROM pronto.vetor v JOIN pronto.modelo m ON m.nome = v.modelo
+                        WHERE v.chamado = f.chamado AND m.especificacao = %(spec)s)) AS t,
+     LATERAL (SELECT CASE WHEN %(whole)s THEN 1 ELSE 1 + floor(corpo / (0.9 * (%(size)s - titulo))) END AS trechos) AS n
+
+-- name: listing
+SELECT coalesce(m.especificacao, w.especificacao) AS embedder, m.nome AS model, m.dimensoes AS dimensions,
+       CASE WHEN m.ativo THEN 'in use' WHEN w.escolhido THEN 'being built' ELSE 'kept beside' END AS state,
+       (SELECT count(*) FROM pronto.vetor WHERE modelo = m.nome) AS vectors
+FROM pronto.modelo m FULL JOIN controle.vetorizador w ON w.modelo = m.nome
+ORDER BY m.ativo IS NOT TRUE, 1
