@@ -16,7 +16,7 @@ from kb_assets_tests.support import HISTORY, on, said, ticket
 LONG = [
     said(" ".join(f"O passo {step} da rotina {name} foi conferido." for step in range(22))) for name in "ABCD"
 ]
-SERVED = "SELECT chamado FROM pronto.fio UNION SELECT chamado FROM pronto.ocorrencia UNION SELECT chamado FROM pronto.vetor"
+SERVED = " UNION ".join(f"SELECT chamado FROM pronto.{table}" for table in ("fio", "ocorrencia", "vetor"))
 
 
 def changed(number, **fields):

@@ -18,8 +18,8 @@ CROWD = """
     INSERT INTO pronto.caso SELECT chamado, cliente, NULL, titulo, texto FROM pronto.fio WHERE chamado > 1000;
     INSERT INTO pronto.vetor
     SELECT n, 0, dimensoes, 0, 'grande', modelo, forma,
-           l2_normalize(vetor + (SELECT array_agg((random() - 0.5) * (d <= 8)::int / 5) FROM generate_series(1, 256) AS d
-                                 WHERE n > 0)::halfvec)
+           l2_normalize(vetor + (SELECT array_agg((random() - 0.5) * (d <= 8)::int / 5)
+                                 FROM generate_series(1, 256) AS d WHERE n > 0)::halfvec)
     FROM pronto.vetor, generate_series(1001, 7000) AS n WHERE chamado = 101;
     ANALYZE
 """
@@ -35,7 +35,7 @@ def large(server, tmp_path_factory):
 
 
 def test_the_index_is_used_on_every_call_and_finds_what_exact_search_does(large):
-    scans = "SELECT pg_stat_get_xact_numscans(oid) FROM pg_class WHERE starts_with(relname, 'vetor_hnsw') AND relkind = 'i'"
+    scans = "SELECT pg_stat_get_xact_numscans(oid) FROM pg_class WHERE starts_with(relname, 'vetor_hnsw')"
     with open_searcher(large.database) as searcher, searcher.query(Question(text=ASKED)) as query:
         exact = query.by_vectors(10, exact=True)
         before = query.reader.execute(scans).fetchone()[0]

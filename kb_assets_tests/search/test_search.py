@@ -93,7 +93,9 @@ def test_a_suggestion_says_why_in_the_questions_own_words(loaded):
 
 
 def test_near_duplicates_fold_unless_they_offer_another_solution(base):
-    problem = "O relatório de comissões por vendedor sai em branco quando o período passa de um mês, em qualquer filial."
+    problem = (
+        "O relatório de comissões por vendedor sai em branco se o período passa de um mês, em toda filial."
+    )
     same, other = [said("Atualize o componente de relatórios.")], [said("Limpe a pasta temporária.")]
     base.load(
         [ticket(n, "Comissões em branco", problem, messages=fix) for n, fix in enumerate([same, same, other])]
