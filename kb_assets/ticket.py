@@ -1,7 +1,9 @@
 """A ticket as every source delivers it, and the rule that says which tickets belong in the base."""
 
 import hashlib
+import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, tzinfo
 from typing import Annotated, Any, Literal, Self
@@ -29,12 +31,22 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _DIGITS = re.compile(r"\s*\d{1,8}\s*")
 
 
+def _is_absent(value: object) -> bool:
+    # NaN is how a table's empty cell reaches JSON through Python.
+    return value is None or (isinstance(value, float) and math.isnan(value))
+
+
 def _blank_is_absent(value: object) -> object:
     return value.strip() or None if isinstance(value, str) else value
 
 
+def tidy(text: str) -> str:
+    """A name or a label with its accents composed and plain single spaces, so that equal ones compare equal."""
+    return " ".join(_CONTROL.sub(" ", unicodedata.normalize("NFC", text)).split())
+
+
 def _label(value: object) -> object:
-    return _blank_is_absent(_CONTROL.sub(" ", value) if isinstance(value, str) else value)
+    return tidy(value) or None if isinstance(value, str) else value
 
 
 def keyword(value: object) -> object:
@@ -88,7 +100,7 @@ class Record(BaseModel):
         if not isinstance(fields, dict):
             return fields
         # Ignoring "Confidential" for its capital would publish the ticket.
-        return {name.strip().lower(): value for name, value in fields.items() if value is not None}
+        return {name.strip().lower(): value for name, value in fields.items() if not _is_absent(value)}
 
 
 class Author(Record):

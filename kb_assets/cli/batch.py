@@ -22,6 +22,8 @@ def answer_lines(limit: int, answer: Callable[[Fields], Fields], refuse: Callabl
             identity, problem = None, _as_error(fields)
         else:
             identity = next((value for name, value in fields.items() if name.strip().lower() == "id"), None)
+            if not isinstance(identity, str | int):
+                identity = None if identity is None else str(identity)
             try:
                 write_json({"id": identity, **answer(fields)})
                 continue

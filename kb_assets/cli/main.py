@@ -1,5 +1,6 @@
 """The entry point: the commands by task, and the rule that a failure is one line."""
 
+import io
 import os
 import sys
 
@@ -26,6 +27,8 @@ app.add_typer(audit.audit, name="audit", rich_help_panel="Protect personal data"
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8, whatever the locale.
     try:
         sys.exit(app(args=sys.argv[1:] or ["--help"], prog_name="kb", standalone_mode=False))
     except typer.TyperException as error:

@@ -46,7 +46,7 @@ def parse_object(line: bytes | None) -> dict[str, object] | Refusal:
     if line is None:
         return Refusal("too_large")
     try:
-        fields = pydantic_core.from_json(line.decode("utf-8-sig"), allow_inf_nan=False)
+        fields = pydantic_core.from_json(line.decode("utf-8-sig"))
     except UnicodeDecodeError:
         return Refusal("not_utf8")
     except ValueError:

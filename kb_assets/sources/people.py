@@ -6,6 +6,7 @@ from pathlib import Path
 from kb_assets.cleaning.folding import fold
 from kb_assets.cleaning.people import Person
 from kb_assets.errors import KbError
+from kb_assets.ticket import tidy
 
 _SEPARATORS = ",;\t|"
 _COLUMNS = {"nome": "name", "papel": "role", "e-mail": "email"}
@@ -33,7 +34,7 @@ def _people(path: Path, lines: list[str]) -> list[Person]:
     rows = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
     people = []
     for row in rows:
-        cells = dict(zip(header, map(str.strip, row), strict=False))
+        cells = dict(zip(header, map(tidy, row), strict=False))
         if not any(cells.get(column) for column in ("name", "email", "login")):
             continue
         role = _ROLES.get(fold(cells.get("role", "")))

@@ -11,7 +11,7 @@ from kb_assets.errors import KbError
 from kb_assets.sources.jsonl import numbered_lines, parse_ticket
 from kb_assets.sources.location import locate
 from kb_assets.ticket import Refusal
-from kb_assets_tests.support import ticket
+from kb_assets_tests.support import CLIENT, ticket
 
 ZONE = ZoneInfo("America/Sao_Paulo")
 
@@ -29,6 +29,8 @@ def parse(fields):
         {"opened_at": "2024-03-01 09:00"},
         {"opened_at": "2024-03-01T12:00:00Z"},
         {"confidential": "Não"},
+        {"module": float("nan"), "updated_at": float("nan")},
+        {"author": {**CLIENT, "name": CLIENT["name"].replace(" ", "\xa0 ")}},
         {"messages": None, "links": None, "module": "", "updated_at": ""},
         {"unknown field": {"any": "thing"}},
     ],

@@ -18,6 +18,7 @@ def read(tmp_path, content):
         "id,name,role,email,login\n1,Iná Sá,client,ina@a.example,isa\n",
         "\ufeffID;Name;Role;Email;Login;\r\n1;Iná Sá;CLIENT;ina@a.example;isa;\r\n;;;;;\r\n",
         'Cadastro de pessoas\n\nlogin\tNome\tPapel\tE-mail\n\nisa\t"Iná Sá"\tCliente\tina@a.example',
+        "id,name,role,email,login\n1,Ina\u0301\xa0Sa\u0301,client,ina@a.example,isa\n",
         "id, name, role, email, login\r1, Iná Sá , client, ina@a.example, isa\r",
     ],
 )
