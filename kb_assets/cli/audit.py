@@ -3,10 +3,9 @@
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from rich.padding import Padding
 
 from kb_assets.cli.load import bring_up_to_date, raise_if_barred
-from kb_assets.cli.output import Json, console, plain, say, show_table, write_json
+from kb_assets.cli.output import Json, console, plain, say, show_indented, show_table, write_json
 from kb_assets.errors import KbError
 
 if TYPE_CHECKING:
@@ -80,7 +79,7 @@ def _review(database: "Database", texts: list["Sampled"]) -> None:
             views = {"Masked, before trimming": text.masked, **views}
         for heading, shown in views.items():
             say(heading, "dim", True)
-            screen.print(Padding(plain(shown[:_CHARACTERS_SHOWN]), (0, 0, 1, 2), expand=False))
+            show_indented(plain(shown[:_CHARACTERS_SHOWN]), stderr=True)
         for number, code in menu.items():
             say(f"  {number}  {ERRORS[code]}", "dim", True)
         chosen = {"?"}

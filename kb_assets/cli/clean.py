@@ -1,21 +1,16 @@
 """`kb clean`."""
 
-import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
-from rich.padding import Padding
 
-from kb_assets.cli.output import Json, console, plain, say, write_json
+from kb_assets.cli.changes import show_change
+from kb_assets.cli.output import Json, write_json
 from kb_assets.errors import KbError
 
-if TYPE_CHECKING:
-    from kb_assets.cleaning.verdict import Cleaned
-
 _LINE_BYTES = 30 * 1024 * 1024
-_COMPARED_WORDS = 2000  # Comparing takes quadratic time.
 
 
 def clean(
@@ -63,30 +58,3 @@ def clean(
         write_json(answer({"text": text}))
     else:
         show_change(text, cleaner.clean([text])[0])
-
-
-def show_change(before: str, after: "Cleaned") -> None:
-    """Both texts, with what went in red and what replaced it in green; then the changes and their reasons."""
-    from difflib import SequenceMatcher
-
-    old, new = (list(re.finditer(r"\S+", text)) for text in (before, after.text))
-    shown_before, shown_after = plain(before), plain(after.text or f"({after.action})")
-    changes = []
-    if len(old) <= _COMPARED_WORDS and shown_before.plain == before:
-        matcher = SequenceMatcher(None, [word[0] for word in old], [word[0] for word in new], autojunk=False)
-        for kind, i, j, k, m in matcher.get_opcodes():
-            if kind == "equal":
-                continue
-            if j > i:
-                shown_before.stylize("red", old[i].start(), old[j - 1].end())
-            if m > k:
-                shown_after.stylize("bold green", new[k].start(), new[m - 1].end())
-            changes.append(tuple(" ".join(word[0] for word in words) for words in (old[i:j], new[k:m])))
-    for heading, text in (("Before", shown_before), ("After", shown_after)):
-        say(heading, "bold")
-        console().print(Padding(text, (0, 0, 1, 2), expand=False))
-    if changes:
-        say("Changes", "bold")
-    for gone, put in changes:
-        say(f"  {gone} -> {put or '(removed)'}")
-    say(f"Action: {after.action}. Reasons: {', '.join(after.reasons) or 'none'}.", "bold")

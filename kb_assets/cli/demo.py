@@ -5,7 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from kb_assets.cli.clean import show_change
+from kb_assets.cli.changes import show_change
 from kb_assets.cli.load import bring_up_to_date, raise_if_barred, show_summary
 from kb_assets.cli.output import say, show_table
 

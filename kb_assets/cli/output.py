@@ -14,6 +14,7 @@ from rich.text import Text
 
 Json = Annotated[bool, typer.Option("--json", help="Write JSON, for programs.")]
 
+_INDENT = 3
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -32,6 +33,15 @@ def plain(value: object, style: str = "") -> Text:
 
 def say(line: str, style: str = "", stderr: bool = False) -> None:
     console(stderr).print(plain(line, style), soft_wrap=True)
+
+
+def show_indented(text: Text, stderr: bool = False) -> None:
+    """Wrapped on a terminal. In a pipe, lines stay whole, for the program that reads them."""
+    screen = console(stderr)
+    lines = text.wrap(screen, screen.width - _INDENT) if screen.is_terminal else text.split()
+    for line in lines:
+        screen.print(Text(" " * _INDENT) + line, soft_wrap=True)
+    screen.print()
 
 
 def show_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

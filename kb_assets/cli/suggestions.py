@@ -1,9 +1,8 @@
 """Suggestions as a support agent reads them, in Brazilian Portuguese."""
 
-from rich.padding import Padding
 from rich.text import Text
 
-from kb_assets.cli.output import console, plain, say
+from kb_assets.cli.output import plain, say, show_indented
 from kb_assets.search.suggestions import Answer
 
 _TIERS = {"high": "alto", "medium": "médio", "low": "baixo"}
@@ -39,7 +38,7 @@ def show_answer(answer: Answer) -> None:
         lines.append(Text.assemble(("Por quê: ", "magenta"), plain("; ".join(case.why))))
         if case.duplicates:
             lines.append(plain(f"Quase iguais: {', '.join(map(str, case.duplicates))}", "dim"))
-        console().print(Padding(Text("\n").join(lines), (0, 0, 1, 3), expand=False))
+        show_indented(Text("\n").join(lines))
 
 
 def _shortened(text: str, characters: int) -> str:
