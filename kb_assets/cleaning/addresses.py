@@ -3,22 +3,42 @@
 import re
 from collections.abc import Iterator
 
-from kb_assets.cleaning.context import ENDS, FAR, NEAR, STARTS, is_not_technical
+from kb_assets.cleaning.context import ENDS, FAR, NAME_MARKER, NEAR, STARTS, is_not_technical
 from kb_assets.cleaning.spans import Labels, Page, Recogniser, Span, any_of, word_set
 
 _MONTH = "(?:jan|fe[vb]|mar|a[bp]r|ma[iy]|jun|jul|ago|aug|se[tp]|o[uc]t|nov|de[zc])[a-z]{0,6}"
 _DATE = rf"""(?P<value>
     \d\d?[ ]?[/.-][ ]?\d\d?[ ]?[/.-][ ]?\d{{2,4}} | \d{{4}}-\d\d-\d\d
-  | \d{{8}} | \d\d[ ]\d\d[ ]\d{{4}} | \d\d/\d\d
+  | \d{{8}} | \d\d?[ ]\d\d?[ ]\d\d(?:\d\d)? | \d\d/\d\d(?:\d\d)?
   | (?:\d\d?[o°]?|primeiro) (?:[ ]de[ ]|[ /-]) {_MONTH} (?: (?:[ ]de[ ]|[ /-]) \d{{2,4}} )?
   | {_MONTH}[ ]\d\d?,?[ ]\d{{4}} ) (?!\d)"""
+_AGE = re.compile(r"\b(?:(?:fez|faz|tem|com|completou|completa) \d\d? anos|idade|etari[ao]|[0-9] anos [(,-])")
+_PERSON = re.compile(rf"{NAME_MARKER}|\[(?:CPF|RG|CNS|PIS|NASCIMENTO)\]|\b(?:paciente|alun[oa])\b")
+_OTHER_EVENT = re.compile(
+    r"""(?: \b(?:em|desde|ate|dia|entre|para|a|data) | \d[ ]?,?[ ](?:de|e)
+      | \b(?:admi|demi|emi|exped|venc|valid|inici|posse|cadastr|contrat|dj|julg|public|obito
+          |nota|exame|consulta|recibo|sentenca|acordao|decisao|lei|laudo|periodo|compra)[^\d\[]{0,20} )
+    [ :]{1,2} \Z""",
+    re.VERBOSE,
+)
+
+
+def _is_birth_date(page: Page, start: int, end: int) -> bool:
+    """Last century, beside an age, or old and beside a person: a birth, unless another event claims it."""
+    date, around = page.folded[start:end], page.folded[max(0, start - 80) : end + 30]
+    is_default = re.match(r"0?1\D0?1\D19[07]0|3[01]\D12\D1969|19[07]0-01-01", date)  # An empty field's.
+    if is_default or _OTHER_EVENT.search(page.before(start)):
+        return False
+    is_old = re.search(r"200\d|201[0-7]|/[3-9]\d$", date)
+    return bool(re.search(r"19[2-9]\d", date) or _AGE.search(around) or (is_old and _PERSON.search(around)))
+
 
 DATES_AND_POSTCODES = (
     Recogniser(
         "NASCIMENTO",
         rf"{FAR} (?<![\da-z]) {_DATE}",
         labels="*nascimento *nasc *nascto nascido nascida nasceu nasci aniversario niver *birth birthday "
-        "birthdate born",
+        "birthdate born nacimento nasimento nacido nacida naceu aniversariante",
     ),
     Recogniser("NASCIMENTO", rf"{NEAR} {_DATE}", labels="dn d_n dob"),
     Recogniser(
@@ -26,12 +46,20 @@ DATES_AND_POSTCODES = (
         rf"\] (?: [ ]e[ ]de[ ] | [ ]?[(,;|-][ ]? (?=\d\d/\d\d/(?:19|200)) ) {_DATE}",
         labels="CLIENTE ATENDENTE PESSOA CPF",
     ),
-    Recogniser("NASCIMENTO", rf"[ ](?=\d\d?/\d\d?/(?:19|200)) {_DATE}", labels="ele_e_de ela_e_de sou_de"),
+    Recogniser("NASCIMENTO", rf"[ ](?!\d\d/\d\d\b(?!/)) {_DATE}", labels="ele_e_de ela_e_de sou_de"),
+    Recogniser(
+        "NASCIMENTO",
+        rf"""{STARTS} (?: \d\d?[/.-]\d\d?[/.-](?:19\d\d|20[01]\d|202[0-3])
+        | \d\d?/\d\d?/[3-9]\d | 19\d\d-\d\d-\d\d ) {ENDS}""",
+        needs=("9/9/99", "9/99/99", "9.9999", "9-9999", "9999-99-"),
+        accepts=_is_birth_date,
+    ),
     # A second date soon after a masked birth date is its correction.
     Recogniser(
         "NASCIMENTO",
         rf"""\] [^\d\[.]{{0,40}}?
-        \b(?:para|pra|ta|esta|como|consta|aparece|e|sai|saiu|ficou|virou|ser):?[ ]
+        \b(?:para|pra|ta|esta|como|consta|aparece|e|sai|saiu|ficou|virou|ser
+          |seria|era|certo|correto|veio|mostra|puxa):?[ ]
         {_DATE}""",
         labels="NASCIMENTO",
     ),
@@ -39,8 +67,9 @@ DATES_AND_POSTCODES = (
         "NASCIMENTO", rf"{STARTS} {_DATE} (?=[ ][(]?(?:e[ ]a[ ])?(?:data[ ]de[ ])?nasc)", needs=("nasc",)
     ),
     Recogniser(
-        "CEP", rf"{FAR} {STARTS} (?P<value> \d\d\.?\d{{3}}[ .-]{{0,3}}\d{{3}} ) (?!\d)", labels="*cep ceps"
+        "CEP", rf"{FAR} {STARTS} (?P<value> \d\d[. ]?\d{{3}}[ .-]{{0,3}}\d{{3}} ) (?!\d)", labels="*cep ceps"
     ),
+    Recogniser("CEP", rf"\] [\s,;|/-]{{1,3}} (?P<value> \d{{5}}[ ]?\d{{3}} ) {ENDS}", labels="ENDERECO"),
     Recogniser(
         "CEP",
         rf"{STARTS} (?<![a-z]-) \d\d\.?\d{{3}}-\d{{3}} {ENDS}",
@@ -59,7 +88,8 @@ _STREETS = "rua avenida av avda alameda travessa trav rodovia estrada praca viel
 # Words that have other uses: the name after them must be in capitals, and a number must follow.
 _ABBREVIATIONS = word_set("r al tv rod estr pca")
 _DOUBTFUL_STREETS = (
-    "r al tv rod estr pca largo via sitio fazenda chacara condominio residencial edificio linha"
+    "r al tv rod estr pca largo via sitio fazenda chacara condominio cond residencial edificio ed linha loteamento "
+    "assentamento povoado comunidade"
 )
 _BLOCKS = "quadra qd sqn sqs shin shis qi ql qnm qnn qnl qnp qr qs qe cln cls scs shcs"
 _LABELS = Labels(
@@ -84,11 +114,11 @@ _NAMED_AND_NUMBERED = re.compile(
 )
 _UNIT = any_of(
     "apartamento apto apt ap bloco bl casa cs sala sl loja conjunto conj cj quadra qd lote lt torre km andar "
-    "box unidade galpao"
+    "box unidade galpao chacara rua predio modulo"
 )
 _COMPLEMENT = re.compile(
     rf"""[ ,/(-]{{1,3}} (?: {_UNIT} \.?[ ]? (?:\d{{1,5}}-?[a-z]?|(?<=[ .])[a-z]\d{{0,3}})
-      | \d\d?[o°]?[ ]andar | fundos | terreo | centro | zona[ ]rural ) (?!\w) \)?""",
+      | \d\d?[o°]?[ ]andar | fundos | terreo | centro | zona[ ]rural | interior ) (?!\w) \)?""",
     re.VERBOSE,
 )
 _DISTRICT = re.compile(
@@ -107,6 +137,7 @@ _PLACE = re.compile(
 )
 _NAME_GOES_ON = re.compile(rf"[ ] (?:d[aeo]s?[ ])? {_PROPER_NAME}", re.VERBOSE)
 _CELL = re.compile(r"[ ][a-z][a-z .]{2,60}(?=[|;])")
+_HOUSE = re.compile(rf"(?:,[ ]?|[ ](?=n)) {_NUMBER}", re.VERBOSE)
 _BLOCK_NUMBER = re.compile(r"\.?[ ]?(?:\d{1,4}|[a-z])(?!\w)")
 
 
@@ -126,6 +157,11 @@ def _street_end(page: Page, offset: int, kind: str) -> int | None:
     if kind == "block":
         number = _BLOCK_NUMBER.match(page.folded, offset)
         return number.end() if number and _COMPLEMENT.match(page.folded, number.end()) else None
+    if kind == "street" and (number := _BLOCK_NUMBER.match(page.folded, offset)):
+        # Planned districts number their streets: "rua 3, casa 18".
+        house = _HOUSE.match(page.folded, number.end()) or _COMPLEMENT.match(page.folded, number.end())
+        if house and number[0][0] in ". ":
+            return house.end()
     proper_name = _STREET_NAME.match(page.text, offset)
     if kind == "district":
         return proper_name.end() if proper_name and proper_name[0].lstrip(".: ").istitle() else None
@@ -135,7 +171,15 @@ def _street_end(page: Page, offset: int, kind: str) -> int | None:
         is_abbreviated = (
             page.text[offset] == "." and page.folded[page.word_start(offset) : offset] in _ABBREVIATIONS
         )
-        if kind == "street" or (proper_name and has_comma) or (is_abbreviated and len(numbered["name"]) > 6):
+        is_home = (
+            kind == "announced"
+            and page.folded[offset - 3 : offset] != "end"  # More often the English word.
+            and not numbered["name"].startswith(("de ", "do ", "da "))
+            and (proper_name or _COMPLEMENT.match(page.folded, numbered.end()))
+        )
+        if is_abbreviated and len(numbered["name"]) > 6:
+            return numbered.end()
+        if kind == "street" or is_home or (proper_name and has_comma):
             return numbered.end()
     if proper_name and _COMPLEMENT.match(page.folded, proper_name.end()):
         return proper_name.end()

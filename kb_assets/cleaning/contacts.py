@@ -34,10 +34,14 @@ def _is_ipv4(page: Page, start: int, end: int) -> bool:
         r"(?:\b(?:ip|ips|ipv4|dns|gateway|ping)\b[^\d\n]{0,20}|//|@)$", before
     ):
         return True
+    if re.match(r":\d{2,5}\b", page.folded[end : end + 7]) and parts[0] > 30:
+        return True
     product = r"vers[aio]\w*|\bv|build|release|atualiz\w+|sdk|patch|pacote|oracle|firefox|chrome|java|\bitem"
     if re.search(rf"(?:(?:{product})\b[^\n]{{0,14}}|[a-z][/_-])$", before):
         return False
-    if re.search(r"\b(?:servidor|server|host|endereco|maquina|impressora|roteador)\b[^\d\n]{0,15}$", before):
+    if re.search(
+        r"\b(?:servidor|server|host|endereco|maquina|impressora|roteador)\b[^\d\n\[]{0,15}$", before
+    ):
         return True
     # "Na 10.2.13.9": a version is feminine, an address masculine.
     if re.search(r"\b(?:na|da|a|pela|running|os)[ ]$", before) and parts[0] < 100:
@@ -58,7 +62,7 @@ CONTACTS = (
     Recogniser(
         "EMAIL",
         r"""(?<![\w.+%-]) [\w.+%-]{1,80}+ (?:@|%40) (?!\dx\b) [\w-]{1,63}+ (?:\.[\w-]{1,63}+){0,6}
-        \.(?!(?:png|jpe?g|js|so)\b) [a-z]{2,20} \b""",
+        \.(?!(?:png|jpe?g|js|so)\b) [a-z]{2,20} (?![^\W_])""",
         needs=("@",),
     ),
     Recogniser(
@@ -80,6 +84,15 @@ CONTACTS = (
         "novo_numero numero_dele numero_dela me_chama retornar sms telegram",
         accepts=_is_phone,
     ),
+    # Right after its label, a number of any country's form.
+    Recogniser(
+        "TELEFONE",
+        rf"""\\?{NEAR} (?!\d\d?\.\d\d?\.|\d{{4}}-\d\d-\d\d|\d\d-\d\d-\d{{4}})
+        (?P<value> \+?\d (?:[ .()-]{{0,2}}\d){{7,14}} ) (?![\w:])""",
+        labels="*telefone tel fone celular whatsapp phone telephone phonenumber phone_number cellphone fax",
+        accepts=_is_phone,
+    ),
+    Recogniser("TELEFONE", r"\([2-9]\d\d\)[ ]?[2-9]\d\d-\d{4} (?!\d)", needs=("999-9999",), numeric=True),
     Recogniser("TELEFONE", rf"{NEAR} (?P<value> \d{{2,5}} ) {ENDS}", labels="ramal"),
     Recogniser(
         "TELEFONE",

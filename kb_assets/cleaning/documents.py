@@ -22,6 +22,11 @@ _VEHICLES = (
     "ambulancia van viatura"
 )
 _VEHICLE = re.compile(rf"\b{any_of(_VEHICLES)}\b|\[PLACA")
+_BANKS = any_of(
+    "banco itau bradesco santander caixa cef bb nubank inter sicoob sicredi banrisul unicred c6 pagbank "
+    "poupanca conta ted cedente favorecido favorecida dados_bancarios"
+)
+_BANKING = re.compile(rf"\b(?:{_BANKS}\b|deposit|transfer|repass|reembols|estorn)|\[CONTA")
 _ACCOUNT = r"\d[\d.]{1,14} (?:[ ]?-[ ]?[\dx])?"
 _UUID = r"[\da-f]{8} (?:-[\da-f]{4}){3} -[\da-f]{12}"
 
@@ -70,6 +75,12 @@ def _is_plate(page: Page, start: int, end: int) -> bool:
     return bool(is_mercosur or has_vehicle) and is_not_technical(page, start, end)
 
 
+def _is_near_a_bank(page: Page, start: int, end: int) -> bool:
+    has_short_groups = re.search(r"\.\d{1,2}(?!\d)", page.folded[start:end])
+    is_near = _BANKING.search(page.folded, max(0, start - 80), end + 40)
+    return bool(is_near) and not has_short_groups and is_not_technical(page, start, end)
+
+
 def _labelled(marker: str, labels: str, fewest: int, most: int, gap: str = FAR) -> Recogniser:
     return Recogniser(marker, gap + _number(fewest, most), labels=labels, accepts=_is_no_date)
 
@@ -89,6 +100,13 @@ DOCUMENTS = (
         rf"{FAR} (?<!\w) (?P<value> (?=[a-z.]{{0,8}}\d) \w{{2}}\.?\w{{3}}\.?\w{{3}}/?\w{{4}}-?\d\d ) {ENDS}",
         labels="*cnpj",
     ),
+    # Beside a name, eleven digits are that person's, whatever their check digits.
+    Recogniser(
+        "CPF",
+        rf"\] [ :;,|(-]{{1,3}} (?P<value> \d{{9}}-?\d\d ) {ENDS}",
+        labels="CLIENTE ATENDENTE PESSOA",
+    ),
+    _labelled("CPF", "doc documento", 11, 11, NEAR),
     _labelled("PIS", "pis pasep nis nit inss", 10, 12),
     _labelled("CNS", "cns sus cartao_nacional_de_saude", 14, 16),
     _labelled("CNH", "cnh habilitacao carteira_de_motorista", 9, 12),
@@ -108,13 +126,13 @@ DOCUMENTS = (
         6,
         32,
     ),
-    _labelled("DOCUMENTO", "nb beneficio inscricao_estadual ie cei caepf", 8, 14, NEAR),
+    _labelled("DOCUMENTO", "nb beneficio carteira dni nif ssn inscricao_estadual ie cei caepf", 8, 17, NEAR),
     _labelled("DOCUMENTO", "prontuario ra siape", 4, 14, NEAR),
     Recogniser(
         "DOCUMENTO",
         rf"""(?:[ /-]{{1,3}}{_UF}\b)? {NEAR} (?:{_UF}[ -]?)?
         (?P<value> (?:\d\d/)? \d(?:\.?\d){{3,8}} (?:-[\da-z]\b)? ) (?!\d)""",
-        labels="oab crm cro crc crea coren crp crf crn crmv crefito creci cref",
+        labels="oab crm cro crc crea coren crp crf crn crmv crefito creci cref crbm crfa cress cau rqe",
     ),
     Recogniser(
         "DOCUMENTO",
@@ -126,8 +144,13 @@ DOCUMENTS = (
     _labelled("CARTAO", "visa mastercard master elo amex", 13, 19, NEAR),
     Recogniser(
         "CARTAO",
-        r"\[CARTAO\] [ ,;-]{1,3} (?:com[ ])? (?:val|venc)[a-z.:]{0,8}[ ] (?P<value> \d\d/\d{2,4} )",
+        r"\[CARTAO\] [ ,;-]{1,3} (?:com[ ]|e[ ])? (?:val|venc)[a-z.:]{0,8}[ ] (?P<value> \d\d/\d{2,4} )",
         needs=("[CARTAO",),
+    ),
+    Recogniser(
+        "CARTAO",
+        rf"\] [^\d\[]{{0,30}}? \b(?:cod|codigo|seguranca|verso|atras|cv)\b {NEAR} (?P<value> \d{{3}} ) {ENDS}",
+        labels="CARTAO",
     ),
     Recogniser(
         "CARTAO",
@@ -146,11 +169,22 @@ DOCUMENTS = (
         # A ledger account (1.1.02.001) has short groups; a bank account is grouped in thousands.
         accepts=lambda page, start, end: not re.search(r"\.\d{1,2}(?!\d)", page.folded[start:end]),
     ),
-    Recogniser("CONTA", rf"{FAR} {STARTS} (?P<value> \d[\d.]{{3,12}}-[\dx] ) {ENDS}", labels="conta banco"),
+    Recogniser(
+        "CONTA",
+        rf"{FAR} {STARTS} (?P<value> \d[\d.]{{3,12}}-[\dx] ) {ENDS}",
+        labels="conta banco",
+        accepts=is_not_technical,
+    ),
     Recogniser(
         "CONTA",
         r"(?<![\w/.<=-]) (?:ag|cc) (?P<value> \d{3,12} (?:-[\dx])? ) (?![\w-])",
         needs=("ag999", "cc999"),
+    ),
+    Recogniser(
+        "CONTA",
+        rf"{STARTS} (?<![a-z]-) (?: \d{{4}}(?:-[\dx])? [ ,]{{1,2}} )? \d[\d.]{{3,12}}-[\dx] {ENDS}",
+        needs=("999-9", "999-x"),
+        accepts=_is_near_a_bank,
     ),
     # A branch and an account, each with its check digit.
     _shaped("CONTA", r"\d{4}(?:-[\dx])? [ ]?/[ ]? \d[\d.]{3,10}-[\dx]", "/", is_not_technical),
@@ -210,6 +244,7 @@ DOCUMENTS = (
         cased=True,
     ),
     _shaped("PROCESSO", r"\d{1,7}[-.]?\d\d\.\d{4}\.\d\.?\d\d\.\d{4}", "99.9999.9"),
+    _shaped("PROCESSO", r"\d{7}-?\d\d (?:199|20[0-3])\d [4-8] [0-2]\d \d{4}", "9" * 13, is_not_technical),
     _shaped("PROCESSO", r"\d{7}-?\d{13}", "9" * 13, _checked(_is_cnj)),
     _shaped("PIS", r"\d{3}\.\d{5}\.\d\d-\d", "999.99999.99-9"),
     _shaped("PIS", r"[12]\d{10}", "9" * 11, _checked(_is_pis)),

@@ -25,6 +25,7 @@ SURNAME = 8
 MAYBE_SURNAME = 16
 RARE = 32
 NEVER = 64
+BRAND = 128  # Alone, a firm or a product, even in a person's place: "falei com a Unimed".
 SURE = GIVEN | SURNAME
 LISTED = SURE | MAYBE_GIVEN | MAYBE_SURNAME
 
@@ -48,8 +49,8 @@ def _bearers() -> dict[str, str]:
 
 
 @cache
-def _surnames() -> frozenset[str]:
-    return frozenset(_read("surnames.txt").split())
+def _listed(name: str) -> frozenset[str]:
+    return frozenset(_read(name).split())
 
 
 def _read(name: str) -> str:
@@ -65,17 +66,28 @@ def is_english(word: str) -> bool:
     return _frequencies("en").get(word, 0.0) > 4.5
 
 
+def is_portuguese(word: str) -> bool:
+    """Far more used in Portuguese than in English, as a product's name is not."""
+    return _frequencies("pt").get(word, 0.0) > _frequencies("en").get(word, 0.0) + 1.5
+
+
+def is_verb(word: str) -> bool:
+    """An order or a present tense, as "edite" and "analisa" are, though the census has both."""
+    stem = word[:-1]
+    return word[-1] in "ae" and len(stem) > 3 and min(frequency(f"{stem}ar"), frequency(f"{stem}ado")) > 3.4
+
+
 def is_given_name(word: str) -> bool:
     return bool(kind_of(word) & GIVEN)
 
 
-def is_borne(word: str) -> bool:
+def is_borne(word: str, fewest: int = 100) -> bool:
     """Some people are called so, however common the word is otherwise: Pacífico, Nenê."""
-    return int(_bearers().get(word, 0)) >= 100 and word not in name_words.NAMESAKES
+    return int(_bearers().get(word, 0)) >= fewest and word not in name_words.NAMESAKES
 
 
 def is_surname(word: str) -> bool:
-    return word in _surnames()
+    return word in _listed("surnames.txt")
 
 
 @lru_cache(maxsize=200_000)
@@ -83,7 +95,7 @@ def kind_of(word: str) -> int:
     if word in name_words.NEVER_NAMES or word in name_words.PARTICLES:
         return NEVER
     used = frequency(word)
-    kind = _as_given_name(word, used)
+    kind = _as_given_name(word, used) | BRAND * (word in _listed("brands.txt"))
     if word in name_words.AMBIGUOUS_SURNAMES or word in name_words.EVERYDAY_SURNAMES:
         kind = kind & MAYBE_GIVEN | MAYBE_SURNAME
     elif is_surname(word) or (used < 3.5 and len(word) > 5 and word.endswith(name_words.SURNAME_ENDINGS)):
@@ -99,7 +111,7 @@ def _is_pet_name(word: str) -> bool:
     """Vanessinha, Cleitinho, Marcão."""
     if not (pet := _PET_NAME.fullmatch(word)):
         return False
-    stem = pet[1].removesuffix("qu") + "c" * pet[1].endswith("qu")
+    stem = re.sub("gu$", "g", re.sub("qu$", "c", pet[1]))
     names = (stem + ending for ending in ("", "a", "o", "e", "on", "os", "ia", "io"))
     return any(int(_bearers().get(name, 0)) > 20_000 or _is_plain_surname(name) for name in names)
 
@@ -107,11 +119,11 @@ def _is_pet_name(word: str) -> bool:
 def _as_given_name(word: str, used: float) -> int:
     if word in name_words.AMBIGUOUS_GIVEN or word in name_words.PRODUCT_LIKE_GIVEN:
         return MAYBE_GIVEN
-    if word in name_words.HOMOGRAPHS:
+    if word in name_words.HOMOGRAPHS or (int(_bearers().get(word, 0)) > 5000 and used < 4 and is_verb(word)):
         return GIVEN
     if word in name_words.NICKNAMES:
         return GIVEN | POPULAR
-    if used < _RARE and _is_pet_name(word):
+    if used < (3.6 if word.endswith("inho") else _RARE) and _is_pet_name(word):
         return GIVEN | POPULAR
     if used < 2 and len(word) > 6 and word.endswith(name_words.GIVEN_ENDINGS) and word not in _bearers():
         return GIVEN

@@ -2,15 +2,39 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from kb_assets.cleaning.context import FAR, NEAR
-from kb_assets.cleaning.lexicon import frequency, is_given_name, is_surname
-from kb_assets.cleaning.name_words import SHARED_ACCOUNTS
+from kb_assets.cleaning.lexicon import (
+    LISTED,
+    POPULAR,
+    SURNAME,
+    frequency,
+    is_english,
+    is_given_name,
+    is_portuguese,
+    is_surname,
+    kind_of,
+)
+from kb_assets.cleaning.name_words import SHARED_ACCOUNTS, TITLES
 from kb_assets.cleaning.password_words import DESCRIBES
-from kb_assets.cleaning.spans import Labels, Page, Recogniser, Span
+from kb_assets.cleaning.spans import Labels, Page, Recogniser, Span, word_set
 
 _LOGIN = r"(?P<value> [a-z][\w.-]{1,40}[a-z0-9] ) (?![\w@(/\\]|\.\w)"
-_LOGIN_CLAUSE = Labels([("usuario usuaria usuarios usuarias login logins acesso conta", None)])
+_ACCOUNT_TALK = (
+    "usuario usuaria usuarios usuarias login logins acesso acessos conta bloquear bloqueia bloqueie "
+    "desbloquear desbloqueia desbloqueie desativar desativa inativar inativa reativar resetar reseta logar "
+    "logado logada loguei entro entrei entrou entrar logou senha"
+)
+_LOGIN_CLAUSE = Labels([(_ACCOUNT_TALK, None)])
+_DESKS = word_set("rh dp ti adm fin fat sec dir loja")
+_LONE_WORD = re.compile(
+    r"(?<![\w./\\-]) (?P<letters> [a-z]{6,30}+ | [A-Z]{6,30}+ ) \d{0,4}+ (?![\w(/]|\.\w)", re.VERBOSE
+)
+_JOINED = re.compile(r"[._][a-z]{2}")
+_DOTTED = re.compile(
+    r"(?<![^\s(:=\"']) [a-z]{1,20}+ [._] [a-z]{2,20}+ \d{0,4}+ (?![\w(@/=-]|\.\w)", re.VERBOSE
+)
 _CLAUSE_WORD = re.compile(
     r"(?P<link>(?<=[,:])|(?<=\b[eé])|(?<=ios|ins))? [ ] (?P<value>[a-z][\w.]{2,30}[a-z\d]) (?![\w@(/=-])",
     re.VERBOSE,
@@ -46,34 +70,118 @@ def _is_login(page: Page, start: int, end: int) -> bool:
     is_code = re.search(r"\.(?:com|js|php|html?|aspx?|jsp|xml|exe|ini|txt|pdf|value|text)\b", value)
     if value in SHARED_ACCOUNTS or is_code or re.search("[a-z][A-Z]", page.text[start:end]):
         return False
+    if re.search(r"[A-Z]=$", page.text[max(0, start - 2) : start]):  # An environment variable.
+        return value not in DESCRIBES
     if re.search(r"(?:[:=→]|->)[ ]?[\"']?$", page.before(start, 4)):
         # A name on its own is left to the rules for names, which know the person's role.
         is_name = page.text[start:end].istitle() and value.isalpha()
         return not is_name and (bool(others) or (frequency(value) < 3 and value not in DESCRIBES))
-    if page.text[start - 1] in "._-/" or "-" in value:
+    is_named_outright = page.before(start, 12).rstrip().endswith(("login", "_id"))
+    if page.text[start - 1] in "._-/" or ("-" in value and not re.search(r"[a-z]{3}-\d{2}", value)):
         return False
     if others:
         return len(first) > 2 or "." in value
     is_inflected = re.search(r"(?:ou|ndo|[ai]d[ao]|[aei]r|ei|am|cao|mente|ed|ing|s)$", value)
     is_unknown = not frequency(value) and not is_given_name(value) and not page.text[start:end].istitle()
     is_portuguese = page.before(start, 12).rstrip().endswith(("usuario", "usuaria", " e"))
-    return _is_account_name(value) or (is_unknown and is_portuguese and not is_inflected)
+    if value.endswith("s") and not frequency(value[:-1]):
+        is_inflected = None
+    return _is_account_name(value) or (
+        is_unknown and (is_portuguese or is_named_outright) and not is_inflected
+    )
+
+
+@lru_cache(maxsize=200_000)
+def _is_initial_and_surname(word: str) -> bool:
+    if len(word) < 6 or not (is_surname(word[1:]) or is_surname(word[2:])):
+        return False
+    return bool((kind_of(word[1:]) | kind_of(word[2:])) & SURNAME) and _is_account_name(word)
+
+
+def _is_dotted_name(page: Page, start: int, end: int) -> bool:
+    """`joana.prado`, `joana.caixa` and `dr.prado`, but no file, domain or property."""
+    first, second, *_ = re.split(r"[._\d]", page.folded[start:end])
+    if first in TITLES and kind_of(second) & LISTED:
+        return True
+    if len(second) < 5 and not kind_of(second) & SURNAME and second not in _DESKS:
+        return False
+    is_surnamed = kind_of(second) & SURNAME and frequency(first) < 5
+    return bool(kind_of(first) & POPULAR or is_surnamed) and not is_english(second)
+
+
+def _is_in_users_place(page: Page, start: int, stem: str) -> bool:
+    """ "Bloquear o vendas03", but not "no caixa02" or "o win10"."""
+    before = page.before(start).split()[-1]
+    is_object = before in ("o", "a", "com", "como", "pra", "pro", "eh") or before in _ACCOUNT_TALK.split()
+    return is_object and (is_portuguese(stem) or is_given_name(stem) or not frequency(stem))
+
+
+def _repeats_a_surname(page: Page, start: int, end: int) -> bool:
+    """`tokabe`, a few words from Okabe."""
+    word, around = page.folded[start:end], page.text[max(0, start - 100) : end + 100]
+    return len(word) > 4 and not frequency(word) and f" {word[1:].title()}" in around
+
+
+def _is_mention(page: Page, start: int, end: int) -> bool:
+    first = re.split(r"[._\d]", page.folded[start:end])[0]
+    return is_given_name(first) or _is_account_name(first)
+
+
+def _is_paired(page: Page, start: int, end: int) -> bool:
+    """Whatever stands in the user's place before a password is an account, unless it is a vendor's own."""
+    value = page.folded[start:end]
+    is_common = value in DESCRIBES or (value.isalpha() and frequency(value) > 5.3)
+    return not is_common and (value.startswith("adm") or value not in SHARED_ACCOUNTS)
 
 
 def find_more_logins(page: Page) -> Iterator[Span]:
-    """In a clause about logins, a word shaped like one: "inativar os usuários tsouza e fin02"."""
+    """`tsouza` anywhere, and in a clause about logins any word shaped like one: "os usuários fin02 e fin03"."""
+    if any(map(_is_initial_and_surname, page.letters.split())):
+        for word in _LONE_WORD.finditer(page.text):
+            if _is_initial_and_surname(word["letters"].lower()):
+                yield Span(*word.span(), "LOGIN")
+    for joint in _JOINED.finditer(page.text):
+        word = _DOTTED.match(page.text, page.word_start(joint.start()))
+        if word and _is_dotted_name(page, *word.span()):
+            yield Span(*word.span(), "LOGIN")
     for offset, _ in _LOGIN_CLAUSE.ends(page):
-        clause = re.split(r"[.!?] |\n", page.folded[offset : offset + 90], maxsplit=1)[0]
+        clause = re.split(
+            r"(?<!\b[ds]r)(?<!\b[ds]ra)[.!?] (?!e |eh )|\n", page.folded[offset : offset + 90], maxsplit=1
+        )[0]
         for word in _CLAUSE_WORD.finditer(page.text, offset, offset + len(clause)):
             start, end = word.span("value")
-            is_listed = word["link"] is not None and re.fullmatch(
-                r"[a-z]{3,}(?:\d{1,4}|[._][a-z]+\d*)", word["value"]
-            )
-            if _is_account_name(word["value"]) or (is_listed and _is_login(page, start, end)):
+            shaped = re.fullmatch(r"([a-z]{3,})(?:[._]?\d{1,4}|[._][a-z]+\d*)", word["value"])
+            is_listed = shaped and (word["link"] is not None or _is_in_users_place(page, start, shaped[1]))
+            is_named = _is_account_name(word["value"]) or _repeats_a_surname(page, start, end)
+            if is_named or (is_listed and _is_login(page, start, end)):
                 yield Span(start, end, "LOGIN")
 
 
 LOGINS = (
+    Recogniser(
+        "LOGIN",
+        rf"""{NEAR} (?P<value> \w[\w.-]{{1,40}}+ ) ["']? [\s,;/|-]{{1,4}} (?:(?:e|com)[ ])? (?:a[ ])?
+        (?: (?:senha|password|pass|pwd) {NEAR} )? \[SEGREDO""",
+        labels="usuario usuaria user username login acesso conta com como operador operadora matricula",
+        accepts=_is_paired,
+    ),
+    Recogniser(
+        "LOGIN",
+        r"\] (?::\d{2,5})? [\s,/|-]{1,3} (?P<value> \w[\w.-]{2,40}+ ) [\s,/|]{1,3} \[SEGREDO",
+        labels="IP",
+        accepts=_is_paired,
+    ),
+    # In brackets after its owner's name.
+    Recogniser(
+        "LOGIN",
+        r"\] [ ]?\( (?P<value> [a-z][a-z\d._]{3,30}+ ) \)",
+        labels="CLIENTE ATENDENTE PESSOA",
+        accepts=lambda page, start, end: not frequency(page.folded[start:end]),
+        cased=True,
+    ),
+    Recogniser(
+        "LOGIN", r"(?<![\w.-]) (?P<value> [\w.-]{2,40}+ ) @\[IP\]", needs=("@[IP",), accepts=_is_personal
+    ),
     # The other half of a pair whose password is already gone.
     Recogniser(
         "LOGIN",
@@ -107,7 +215,8 @@ LOGINS = (
     ),
     Recogniser(
         "LOGIN",
-        rf"""(?: [ ](?:de[ ]rede|de[ ]acesso|do[ ]sistema|no[ ]sistema) )? (?:[ ]→)?
+        rf"""(?: [ ](?:de[ ]rede|de[ ]acesso|do[ ]sistema|no[ ]sistema)
+          | [ ][dn][aeo][ ] (?:[\w\[\]-]{{2,20}}+[ ]?){{1,3}}? (?=:|(?<=[ ])(?:e|eh|era)[ ]) )? (?:[ ]→)?
         {NEAR} (?<![a-z]) {_LOGIN}""",
         labels="usuario usuaria user username login user_id userid uid usr logado_como logada_como operador "
         "skype instagram insta utilizador client_id",
@@ -131,7 +240,7 @@ LOGINS = (
         "LOGIN",
         r"(?<![\w.@/]) @ (?P<value> [a-z][\w.]{1,40}[a-z\d] ) (?![\w/(@-])",
         needs=("@",),
-        accepts=lambda page, start, end: is_given_name(re.split(r"[._\d]", page.folded[start:end])[0]),
+        accepts=_is_mention,
     ),
     Recogniser(
         "LOGIN",

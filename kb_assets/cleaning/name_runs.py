@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from kb_assets.cleaning import name_words as words
 from kb_assets.cleaning.lexicon import (
+    BRAND,
     GIVEN,
     LISTED,
     MAYBE_GIVEN,
@@ -17,6 +18,7 @@ from kb_assets.cleaning.lexicon import (
     frequency,
     is_borne,
     is_english,
+    is_verb,
 )
 from kb_assets.cleaning.people import Directory
 from kb_assets.cleaning.spans import Page, Span
@@ -27,7 +29,7 @@ Run = list[int]
 _LONGEST_RUN = 14
 _SPLIT = re.compile("([a-zA-Zß-öø-ɏ]+)")
 _INFLECTED = re.compile(
-    r".{3,}(?:ou|ndo|[ai]d[ao]s?|[aei]r|[aei]ram|ei|cao|coes|mente|vel|dade|mento|ing|ed)"
+    r".{3,}(?:ou|ndo|[ai]d[ao]s?|[aei]r|[aei]ram|[cv]am|ei|cao|coes|mente|vel|dade|mento|ing|ed)"
 )
 _CODE_BEFORE = re.compile(r"(?:\w[._\\$]|[_\\$#%&<]|</|::|\d|[/.:]\S*/)\Z")
 _CODE_AFTER = re.compile(r"[_=\\\d]|\((?![\dA-Z\[]|cpf)|\.[a-z]|::|-\d")
@@ -73,7 +75,15 @@ class Row:
         return bool(_INFLECTED.fullmatch(self.words[index]))
 
     def is_term(self, index: int) -> bool:
-        return not self.kinds[index] & LISTED and self.words[index].endswith(words.TERM_ENDINGS)
+        word = self.words[index]
+        is_a_word = len(word) > 7 or frequency(word) > 0
+        return not self.kinds[index] & LISTED and word.endswith(words.TERM_ENDINGS) and is_a_word
+
+    def is_order(self, run: Run) -> bool:
+        """A verb with its object: "Edite a nota"."""
+        first = run[0]
+        has_object = self.word(first + 1) in words.DETERMINERS and self.gaps[first + 1] == " "
+        return len(run) == 1 and has_object and is_verb(self.words[first])
 
     def is_in_directory(self, run: Run) -> bool:
         return any(self.directory.knows(self.words[run[0]], self.words[index]) for index in run[1:])
@@ -109,6 +119,8 @@ class Row:
             return gap in (". ", ".", " . ", "'", "’", "_") or (gap == "-" and len(self.words[index - 1]) > 1)
         if gap == "-" and self.is_capitalised(index - 1) and frequency(self.words[index]) < 3.5:
             return not self.kinds[index] & NEVER
+        if gap == "^":  # How HL7 and DICOM write a name.
+            return True
         is_listed = self.kinds[first] & GIVEN and (
             self.kinds[index] & LISTED or self.words[index] in words.PARTICLES
         )
@@ -119,8 +131,10 @@ class Row:
         kind, word, after = self.kinds[index], self.words[index], self.gaps[index + 1]
         if self.directory.knows(self.words[first], word):
             return True
-        if kind & NEVER or after[:1] in ("@", "="):
+        if kind & NEVER or after[:1] in ("@", "=") or (kind & BRAND and not kind & LISTED):
             return False
+        if self.written(first).islower() and not self.kinds[first] & LISTED and self.is_capitalised(index):
+            return False  # "executante Núbia": the name starts at its capital letter.
         if self.is_capitalised(first) and self.written(index).islower():
             is_hyphenated = self.gaps[index] == "-"
             return (
@@ -128,6 +142,8 @@ class Row:
             )
         if kind & (SURE | MAYBE_SURNAME) or word in words.AMBIGUOUS_GIVEN:
             return True
+        if len(self.words[index - 1]) == 1 and not self.written(index).islower():
+            return frequency(word) < 4.5
         if particle in ("da", "do", "das", "dos"):
             # "Ana da Transvale" works there; "Ana da Purificação Lemos" does not.
             return after == " " and any(
@@ -138,7 +154,8 @@ class Row:
             commonest = 3.0 if particle == "de" else 3.6 if is_next_field else 5.6
             return frequency(word) < commonest and not is_english(word)
         if self.written(first).isupper() and self.written(index).isupper():
-            return bool(kind & MAYBE_GIVEN) or self.is_odd(index, 3.0 if particle else 3.7)
+            is_foreign = word.endswith("er") and not frequency(word)
+            return bool(kind & MAYBE_GIVEN) or is_foreign or self.is_odd(index, 3.0 if particle else 3.7)
         return (
             not particle
             and self.written(index).islower()
@@ -154,6 +171,7 @@ class Row:
             is_inverted = (
                 gap.strip(" ") == "," and self.written(before).isupper() and self.is_capitalised(first)
             )
+            is_inverted |= gap == "^" or (gap == "/" and self.written(first).isupper())
             is_part = gap == " " and not self.kinds[run[0]] & GIVEN and self.is_capitalised(before)
             is_unknown = (
                 self.is_odd(before)
@@ -165,6 +183,8 @@ class Row:
             ):
                 break
             first = before
+        if self.word(first - 1) in words.FOREIGN_PARTICLES and self.gaps[first] == " ":
+            first -= 1
         return [*range(self.first_initial(first), run[0]), *run]
 
     def first_initial(self, index: int) -> int:
@@ -188,8 +208,16 @@ class Row:
         name = tuple(self.words[index] for index in run)
         if {name[:2], name[-2:], (self.word(first - 1), name[0])} & words.NAMED_PLACES and len(name) < 4:
             return True
-        if self.word(first - 1) in words.GOODS and self.gaps[first] == " " and len(run) == 1:
-            return self.is_capitalised(first)
+        if self.word(first - 1) in words.GOODS and self.gaps[first] == " ":
+            return self.is_capitalised(first) and (len(run) == 1 or self.is_capitalised(first - 1))
+        if (
+            self.word(first - 2) in words.GOODS
+            and len(run) == 1
+            and self.gaps[first - 1] == self.gaps[first] == " "
+        ):
+            is_described = self.word(first - 1) not in words.TITLES | words.ROLES
+            if is_described and all(map(self.is_capitalised, range(first - 2, first + 1))):
+                return True
         if self.word(first - 1) == "de":
             return self.word(first - 2) in words.NAMESAKES_WITH_DE
         before = first - 2 if self.word(first - 1) in ("municipal", "estadual") else first - 1

@@ -3,6 +3,8 @@
 from kb_assets.cleaning.spans import pair_set, word_set
 
 PARTICLES = word_set("de da do das dos di du del della dal dall dalla dell van von der den la le el al bin")
+FOREIGN_PARTICLES = word_set("dal dalla della von")
+DETERMINERS = word_set("o a os as um uma seu sua esse essa este esta")
 
 # Given names that the census lacks or that read as rare, and what people are called at work.
 NICKNAMES = word_set(
@@ -18,7 +20,11 @@ NICKNAMES = word_set(
     jeremy keith sean chris mike dave tim jim joe jon ben greg josh matt tony mary jennifer elizabeth susan
     sarah karen nancy lisa emily michelle laura rachel hannah kate pierre jacques giuseppe francesco hans
     klaus mohamed mohammed muhammad ahmed ahmad hassan hiroshi kenji akira yuki wei alejandro juan pablo
-    rick phil bob jerry jimmy johnny harry bruce simon martin stefan jane betty bete
+    rick phil bob jerry jimmy johnny harry bruce simon martin stefan jane betty bete nathy naty nati taty
+    thay thata jessi jaque josi josy luci lucy meire leti rapha gabs biel didi dudinha guga gugu juca
+    juquinha lalo lili maze mila mimi nena netinho nico pepe sil simo suzy teco teo tina tuti vava vane wal
+    xande xandao zeze zezinha zito zefa zefinha betao carlao marcao paulao pedrao luizao serjao tonhao sidao
+    zezao chicao jorjao fabinho flavinha flavinho binha nandinho leozinho totonho otto nay clo
     """
 )
 
@@ -55,7 +61,7 @@ PRODUCT_LIKE_GIVEN = word_set(
     """
     max mark will bill rose may june april ray grace joy hope dawn frank jack rob pat guy don ted tom sam
     dan ruby jasmine angel travis jenkins pascal darwin tim ben alexa siri hermes apolo atlas orion genesis
-    ada america jordan catalina cortana claro elgin karma aria norton kali
+    ada america jordan catalina cortana claro elgin karma aria norton kali jasper
     """
 )
 
@@ -76,11 +82,19 @@ EVERYDAY_SURNAMES = word_set(
     luz lago mata monte porto pessoa branco barra brasil carreira castelo cortes estrela ferro forte gato
     horta lagoa lapa madeira palma pedra prazeres santo terra vila espirito filho sobrinho paz pena quadros
     vale deus nova novo grande belo maranhao camara franca frota holanda jardim portugal prata ferrari
-    suzuki kim ito camelo evangelista rosa
+    suzuki kim ito camelo evangelista rosa graca
     """
 )
 # Rare words with these endings are surnames far more often than anything else.
-SURNAME_ENDINGS = tuple(word_set("ski wicz czyk chuk mann etti elli otto ucci azzo berg"))
+SURNAME_ENDINGS = tuple(
+    word_set(
+        """
+    ski vsky wsky cki wicz czyk chuk czuk enko mann etti elli otto otti atti olli ucci acci azzo azzi izzi berg
+    stein baum hardt lini nini rini tini zini loni roni toni zoni esco etto ello imoto amoto mura kawa gawa
+    shita saki zaki hara guchi
+    """
+    )
+)
 
 # Brazilians coin given names freely, and mostly with these endings.
 GIVEN_ENDINGS = tuple(
@@ -128,11 +142,25 @@ ROLES = word_set(
     cuidadora baba esteticista manicure cabeleireira fono terapeuta veterinario veterinaria mecanico
     pedreiro balconista assessor assessora preposta amigo amiga rapaz moca motoboy pct pcte func aprendiz
     menor gestante monitor monitora comprador compradora exequente executado executada inventariante
-    herdeiro herdeira preposto porteiro zelador farmaceutica falecido falecida favorecido seu
+    herdeiro herdeira preposto porteiro zelador farmaceutica falecido falecida favorecido seu garcom
+    garconete inspetor inspetora oficial caseiro cozinheiro cozinheira chef camareira barbeiro instrutor
+    instrutora professores bolsista formando formanda doador doadora acompanhante cunhado cunhada sogro
+    sogra genro nora prima vizinho vizinha namorado namorada noivo noiva padrasto madrasta enteado enteada
+    vo vovo madrinha padrinho patrao patroa contribuinte devedor devedora credora avalista fiadora locador
+    locadora passageiro passageira frentista estoquista repositor conferente faxineira diarista vigia
+    montador instalador eletricista costureira farmaceutico biomedica biomedico pediatra cardiologista
+    ortopedista anestesista plantonista psiquiatra pedagoga bibliotecaria merendeira escrevente tabeliao
+    curador curadora outorgante outorgado espolio viuva viuvo despachante representante freguesa fregues
+    guri guria garoto garota portador portadora condutor condutora destinataria favorecida executante
+    aniversariante
     """
 )
 # These announce products and companies as well as people, so only a listed name counts after them.
-WEAK_CUES = word_set("cliente usuario usuaria servidor operador contato cc para com")
+WEAK_CUES = word_set(
+    """
+    cliente usuario usuaria servidor operador contato cc para com familia
+    """
+)
 GREETINGS = word_set("ola oi ei prezado prezada caro cara valeu dia tarde noite")
 ARTICLES = word_set("o a ao do da pro pra pelo pela")
 ENGLISH_TITLES = word_set("mr mrs dr")
@@ -146,18 +174,40 @@ INTRODUCTIONS = pair_set(
     """
 )
 INTRODUCERS = word_set("chamo chama falar falei fale falou conversei sou aqui fala por")
-NAME_FIELDS = word_set("nome sobrenome apelido xnome nmtrab nomecompleto ass assinado")
+NAME_FIELDS = word_set(
+    """
+    nome sobrenome apelido xnome nmtrab nomecompleto ass assinado nomepaciente nomealuno nomecliente nomemae
+    nomepai nomeresponsavel nmmae nmdep nmsoc surname lastname firstname fullname
+    """
+)
 SIGN_OFFS = word_set(
     """
     att atte at atenciosamente abs abraco abracos cordialmente grato grata obrigado obrigada saudacoes sds
     regards cheers thanks
     """
 )
+# What one does to a person: "procurar a Mazé", "pede pro Kowal".
+ADDRESSING = word_set(
+    """
+    procurar procure procura chamar chama avisar avisa avise avisei avisem pede peca pedi pergunta perguntei
+    falar falei fale falou conversei combinei combinado agradeca agradece parabens
+    """
+)
+# Where people work: "o Baiano da oficina".
+DESKS = word_set(
+    """
+    financeiro fiscal estoque almoxarifado recepcao secretaria coordenacao portaria oficina rh dp ti compras
+    vendas comercial faturamento contabilidade juridico expedicao caixa balcao cantina enfermagem tesouraria
+    suporte marketing logistica cobranca manutencao limpeza diretoria
+    """
+)
 # What only people do: "Zuleide ligou".
 DEEDS = word_set(
     """
     disse falou ligou pediu escreveu reclamou comentou avisou relatou explicou perguntou orientou solicitou
-    autorizou faltou compareceu nasceu faleceu mora falando
+    autorizou faltou compareceu nasceu faleceu mora falando assinou certificou esqueceu viajou digitou
+    atendeu conferiu lembrou achou acha sabe quer queria trabalha trabalhava estuda casou engravidou
+    desmarcou remarcou prescreveu protocolou telefonou contou jura
     """
 )
 
@@ -168,7 +218,8 @@ NAMESAKES = word_set(
     aeroporto rodovia ponte estadio teatro parque vila jardim municipio cidade comarca prefeitura camara
     estado forum palacio edificio shopping emef emei ubs upa creche premio banco loja lojas casas magazine
     farmacia drogaria padaria mercado supermercado clinica laboratorio construtora editora grupo filial
-    unidade fonte san saint metodo sindrome doenca
+    unidade fonte san saint metodo sindrome doenca biblioteca auditorio ginasio campus residencial
+    condominio projeto programa marca otica livraria academia hotel pousada restaurante cartorio maternidade
     """
 )
 # These may have "de" before the name.
@@ -179,7 +230,8 @@ NAMESAKES_WITH_DE = word_set(
 GOODS = word_set(
     """
     sandalia vestido blusa bolsa saia calca tenis bota conjunto sofa poltrona mesa cadeira rack colecao
-    modelo linha marca boneca perfume app aplicativo agenda assistente
+    modelo linha marca boneca perfume app aplicativo agenda assistente berco cama kit colchao anel brinco
+    colar camisa camiseta sapato biquini oculos armacao esmalte batom torta bolo pizza
     """
 )
 NAMED_PLACES = pair_set(
@@ -219,7 +271,7 @@ NEVER_NAMES = word_set(
     youtube internet cumprimentos saudacoes atenciosamente att abs grato grata obrigado obrigada thanks
     prezado prezada consulta kaspersky vivaldi avira macos mailto lorem ipsum eula jira bacen libra setorial
     juridica fisica caros support team admin administrador administrator system bot test user error null
-    true false app api web
+    true false app api web regente adjunto adjunta auxiliar assistente nasc dn
     """
 )
 

@@ -4,9 +4,7 @@ A run of name-like words goes if the directory, the name lists or the words arou
 If they only suggest it, it is a doubt, and a model is asked.
 """
 
-import re
 from collections.abc import Callable, Iterator, Sequence
-from enum import IntEnum
 from functools import lru_cache, reduce
 from itertools import compress, count
 from operator import or_
@@ -14,6 +12,7 @@ from typing import NamedTuple
 
 from kb_assets.cleaning import name_words as words
 from kb_assets.cleaning.lexicon import (
+    BRAND,
     GIVEN,
     LISTED,
     MAYBE_GIVEN,
@@ -25,38 +24,28 @@ from kb_assets.cleaning.lexicon import (
     SURNAME,
     frequency,
     is_borne,
+    is_english,
     kind_of,
 )
+from kb_assets.cleaning.name_cues import NAME_MARKERS, Cue, cue_for
 from kb_assets.cleaning.name_runs import Row, Run
 from kb_assets.cleaning.people import Directory
-from kb_assets.cleaning.spans import Page, Span
+from kb_assets.cleaning.spans import Page, Span, word_set
 
 # For each text, where it names people.
 NameFinder = Callable[[Sequence[str]], list[list[tuple[int, int]]]]
 
 # More kinds of word, beside the lexicon's: a name may come after the first, and before the second.
-_OPENS, _CLOSES = 128, 256
+_OPENS, _CLOSES = 256, 512
 _TELLING = LISTED | RARE | _OPENS | _CLOSES
-_NAME_MARKERS = ("CLIENTE", "ATENDENTE", "PESSOA")
 _OPENERS = (
-    words.TITLES | words.ROLES | words.NAME_FIELDS | words.SIGN_OFFS | words.INTRODUCERS | words.GREETINGS
+    (words.TITLES | words.ROLES | words.NAME_FIELDS | words.SIGN_OFFS | words.INTRODUCERS | words.GREETINGS)
+    | words.ADDRESSING
+    | words.FOREIGN_PARTICLES
+    | {"contato", "TELEFONE"}
 )
+_FILLERS = word_set("a o ao e foi do da de com pra pro para completo")
 _CLOSERS = words.DEEDS | {"EMAIL", "CPF", "TELEFONE", "RG", "cpf", "rg", "matricula"}
-_DETAILS_FOLLOW = re.compile(
-    r"""[ ,(<:|"-]{1,4} (?: (?:(?:portador|inscrit)\w+[ ]\w\w[ ])? (?:cpf|rg|matricula|nascid[oa]|oab|crm)\b
-    | \[(?:EMAIL|CPF|TELEFONE|RG)\] | \d\d?[ ]anos\b | brasileir[oa], )""",
-    re.VERBOSE,
-)
-
-
-class Cue(IntEnum):
-    """How strongly the words around a run announce a person."""
-
-    NONE = 0
-    HINT = 1
-    ARTICLE = 2
-    ROLE = 3
-    TITLE = 4
 
 
 class Found(NamedTuple):
@@ -81,9 +70,9 @@ class NameRules:
             if first <= done:
                 continue
             run = row.run_from(first)
-            cue = self._cue(row, run, names[-1][-1] if names else None)
+            cue = cue_for(row, run, names[-1][-1] if names else None, self._portuguese)
             is_name = self._is_name(row, run, cue)
-            if not is_name and not _is_suggested(row, run, cue):
+            if not is_name and (row.kinds[first] & BRAND or not _is_suggested(row, run, cue)):
                 continue
             if row.is_namesake(run):
                 done = run[-1]
@@ -102,7 +91,7 @@ class NameRules:
 
     def _kind_here(self, word: str) -> int:
         opens = word in (_OPENERS if self._portuguese else words.ENGLISH_TITLES | words.ENGLISH_CUES)
-        opens |= self._portuguese and word in _NAME_MARKERS
+        opens |= self._portuguese and word in NAME_MARKERS
         place = _OPENS * opens | _CLOSES * (word in _CLOSERS)
         is_cue = self._portuguese and word != "filho" and (word in words.TITLES or word in words.ROLES)
         if is_cue or not word.islower() or len(word) == 1:
@@ -118,36 +107,15 @@ class NameRules:
                 kind |= MAYBE_GIVEN if is_first else MAYBE_SURNAME
         return place | kind
 
-    def _cue(self, row: Row, run: Run, last_named: int | None) -> Cue:
-        first, last = run[0], run[-1]
-        before, gap = row.word(first - 1), row.gaps[first].strip(" ")
-        if not self._portuguese:
-            if before in words.ENGLISH_TITLES and gap in ("", "."):
-                return Cue.TITLE
-            return Cue.ARTICLE if before in words.ENGLISH_CUES and gap in ("", ",", ",\n") else Cue.NONE
-        cue = _announced(row, run)
-        is_described = _DETAILS_FOLLOW.match(row.page.folded, row.end(last)) or (
-            row.word(last + 1) in words.DEEDS and row.gaps[last + 1] == " "
-        )
-        if is_described and (row.kinds[first] & LISTED or not row.written(first).islower()):
-            return max(cue, Cue.ROLE)
-
-        def is_named(index: int) -> bool:
-            return index == last_named or row.word(index) in _NAME_MARKERS
-
-        # The next in a list of people.
-        if before in words.ARTICLES and row.word(first - 2) == "e" and is_named(first - 3):
-            return Cue.ROLE if not frequency(row.words[first]) else cue
-        previous = first - 2 if before == "e" else first - 1
-        if is_named(previous) and (before == "e" or "," in gap):
-            return max(cue, Cue.ROLE if len(run) > 1 else Cue.ARTICLE if before == "e" else Cue.NONE)
-        return cue
-
     def _is_name(self, row: Row, run: Run, cue: Cue) -> bool:
         kind, others = row.kinds[run[0]], _kinds_after_first(row, run)
         if len(run) > 1 and (row.is_in_directory(run) or (kind & POPULAR and others & LISTED)):
             return True
         if not self._portuguese and row.written(run[0]).islower():
+            return False
+        if row.is_order(run) and cue < Cue.ARTICLE:
+            return False
+        if kind & BRAND and len(run) == 1 and cue < Cue.TITLE:
             return False
         is_vouched = _is_listed(row, run, kind, others) or (
             cue and _is_announced(row, run, kind, others, cue)
@@ -167,16 +135,19 @@ def _openings(row: Row) -> list[int]:
             found.add(index)
         elif kind & RARE:
             is_followed = index + 1 < len(kinds) and kinds[index + 1] & (LISTED | RARE)
+            is_placed = row.word(index - 1) in words.ARTICLES or "]" in row.gaps[index]
             is_after_initial = len(row.word(index - 1)) == 1 and "." in row.gaps[index]
             if (
                 (is_followed and row.gaps[index + 1] == " ")
+                or (is_placed and row.words[index].endswith(("inho", "inha")))
+                or (is_placed and row.is_capitalised(index) and not row.is_term(index))
                 or is_after_initial
                 or row.word(index + 1) in words.PARTICLES
             ):
                 found.add(index)
         if kind & _OPENS:
             found.add(index + 1)
-            if row.word(index + 1) in ("a", "o", "e", "foi", "do", "da", "de", "com", "completo"):
+            if row.word(index + 1) in _FILLERS:
                 found.update((index + 2, index + 3))
         if kind & _CLOSES:
             found.update((index - 1, index - 2))
@@ -185,37 +156,6 @@ def _openings(row: Row) -> list[int]:
 
 def _kinds_after_first(row: Row, run: Run) -> int:
     return reduce(or_, map(row.kinds.__getitem__, run[1:]), 0)
-
-
-def _announced(row: Row, run: Run) -> Cue:
-    first = row.first_initial(run[0])
-    before, gap = row.word(first - 1), row.gaps[first].strip(" ")
-    if before == "a" and row.gaps[first - 1] == "(":  # "Sr(a).", "aluno(a)"
-        before, gap = row.word(first - 2), gap.lstrip(") ")
-    if before in words.TITLES and (gap in ("", ":") or (gap in (".", ".:") and len(before) < 6)):
-        return Cue.TITLE
-    is_field = before in words.NAME_FIELDS or row.word(first - 3) == "nome"
-    if is_field and gap.strip("\"' ") in (":", ">", "=", "|"):
-        return Cue.ROLE
-    if before in words.ROLES and gap in ("", ":", "(", "-", '"', ","):
-        return Cue.ARTICLE if before in ("seu", "re") or gap == "," else Cue.ROLE
-    if (row.word(first - 2), before) in words.INTRODUCTIONS and gap in ("", ":"):
-        return Cue.ROLE
-    if before in words.SIGN_OFFS and not gap.strip(",.!-\n "):
-        after = row.gaps[run[-1] + 1]
-        is_signature = "\n" in gap or "\n" in after or run[-1] == len(row.words) - 1
-        return Cue.ROLE if is_signature else Cue.ARTICLE
-    if before in words.ARTICLES and not gap:
-        pair = (row.word(first - 3), row.word(first - 2))
-        is_introduced = before in ("o", "a") and (
-            pair in words.INTRODUCTIONS
-            or pair[1] == "sou"
-            or (pair[0] in words.ROLES and row.written(first - 2) in ("é", "É", "foi"))
-        )
-        return Cue.ROLE if is_introduced else Cue.ARTICLE
-    if before in words.GREETINGS and gap in ("", ","):
-        return Cue.ARTICLE
-    return Cue.HINT if before in words.WEAK_CUES and gap in ("", ":") else Cue.NONE
 
 
 def _is_listed(row: Row, run: Run, kind: int, others: int) -> bool:
@@ -229,12 +169,15 @@ def _is_listed(row: Row, run: Run, kind: int, others: int) -> bool:
         return bool(others & SURNAME) and row.is_odd(first)
     if row.words[first] in words.AMBIGUOUS_GIVEN and others & (LISTED | RARE):
         return True
-    if others & SURE and (row.is_odd(first) or row.words[first] in words.AMBIGUOUS_SURNAMES):
+    is_unknown = row.is_odd(first) and not (row.is_term(first) and row.word(first + 1) in ("do", "da"))
+    if others & SURE and (is_unknown or row.words[first] in words.AMBIGUOUS_SURNAMES):
         return True
     if kind & SURNAME and row.widened(run) != run:
         return True
     is_place = row.word(first - 1) == "em"
-    return bool(kind & GIVEN) and row.is_capitalised(first) and not is_place
+    # After another capitalised word, a surname is more often a make: "Balança Filizola".
+    is_surname = kind & SURNAME and row.is_odd(first, 3.5) and not (first and row.is_capitalised(first - 1))
+    return bool(kind & GIVEN or is_surname) and row.is_capitalised(first) and not is_place
 
 
 def _is_announced(row: Row, run: Run, kind: int, others: int, cue: Cue) -> bool:
@@ -243,6 +186,8 @@ def _is_announced(row: Row, run: Run, kind: int, others: int, cue: Cue) -> bool:
     word, is_small, is_capitalised = row.words[first], row.written(first).islower(), row.is_capitalised(first)
     if cue is Cue.TITLE:
         is_marked = is_capitalised or (not is_small and others & RARE)
+        if is_small and not kind & LISTED and row.word(run[-1] + 1) in ("o", "a", "os", "as"):
+            return False  # A verb: "que o juiz comande o desbloqueio".
         return bool(
             kind & LISTED
             or row.is_odd(first, 2.5 if is_small else 3.7)
@@ -259,9 +204,15 @@ def _is_announced(row: Row, run: Run, kind: int, others: int, cue: Cue) -> bool:
         ):
             return True
         if is_capitalised:
-            is_unusual = all(frequency(row.words[index]) < (4.2 if len(run) > 1 else 3.5) for index in run)
+            # After a role in lower case, the capital letter is itself the mark of a name.
+            is_set_off = row.word(first - 1) in words.ROLES and row.written(first - 1).islower()
+            commonest = 4.5 if is_set_off and not is_english(word) else 4.2 if len(run) > 1 else 3.5
+            is_unusual = all(frequency(row.words[index]) < commonest for index in run)
             return bool(others & LISTED) or (
-                is_unusual and not row.is_term(first) and not row.is_inflected(first)
+                is_unusual
+                and not row.is_term(first)
+                and not row.is_term(run[-1])
+                and not row.is_inflected(first)
             )
         is_unknown = word.endswith(("inha", "inho")) or (frequency(word) < 2 and not row.is_term(first))
         return row.is_odd(first) and bool(others & (LISTED | RARE) or is_unknown)
@@ -270,8 +221,15 @@ def _is_announced(row: Row, run: Run, kind: int, others: int, cue: Cue) -> bool:
         return not is_small or (bool(is_plain) and (cue is Cue.ARTICLE or len(word) > 5))
     is_surname = word in words.AMBIGUOUS_SURNAMES and row.word(first - 1) not in ("a", "da", "pela")
     is_pet_name = word.endswith(("inho", "inha")) and frequency(word) < 3.5
-    is_nickname = is_borne(word) and frequency(word) < 4 and word not in words.PRODUCT_LIKE_GIVEN
-    is_nickname = is_nickname and row.word(run[-1] + 1) != "de"  # "O Alvará de Obras" is a thing.
+    if first > 2 and row.word(first - 1) in ("do", "da") and row.is_capitalised(first - 2):
+        is_pet_name = False  # The end of a longer title: "Teste do Pezinho".
+    is_nickname = (
+        is_borne(word, 20 if len(word) < 6 and kind & RARE else 100)
+        and frequency(word) < 4
+        and word not in words.PRODUCT_LIKE_GIVEN
+    )
+    # "O Alvará de Obras" and "o Alvará Judicial" are things.
+    is_nickname &= row.word(run[-1] + 1) != "de" and (len(run) == 1 or bool(others & (LISTED | RARE)))
     is_person = (
         is_pet_name
         or is_nickname
@@ -281,7 +239,9 @@ def _is_announced(row: Row, run: Run, kind: int, others: int, cue: Cue) -> bool:
     if cue is Cue.ARTICLE and is_capitalised and row.word(first - 1) in words.GREETINGS:
         is_addressed = row.gaps[run[-1] + 1][:1] in ("", ",", "!", "\n", ".")
         is_person |= is_addressed and bool(kind & (RARE | LISTED))
-    return cue is Cue.ARTICLE and ((is_person and is_capitalised) or word in words.MOSTLY_GIVEN)
+    return cue is Cue.ARTICLE and (
+        (is_person and is_capitalised) or word in words.MOSTLY_GIVEN or (is_pet_name and not frequency(word))
+    )
 
 
 def _is_suggested(row: Row, run: Run, cue: Cue) -> bool:

@@ -4,15 +4,25 @@ from kb_assets.cleaning.spans import word_set
 
 PASSWORD_LABELS = (
     "*senha senhas senah sehna snha snh cenha *password passwords *passwd psw pswd passphrase passcode "
-    "storepass keypass palavra_passe codigo_de_acesso contrasena psk chave_do_wifi chave_do_wi_fi"
+    "storepass keypass palavra_passe codigo_de_acesso contrasena psk chave_do_wifi chave_do_wi_fi "
+    "pergunta_secreta resposta_secreta frase_secreta palavra_secreta frase_de_seguranca chave_da_rede"
 )
 # These have other meanings, so the password must come right after them.
-SHORT_LABELS = "pass pw *pwd pin"
+SHORT_LABELS = "pass pw *pwd pin palavra_chave"
 # These announce a user and a password together, or a password alone: "abre com Verde77".
 ACCESS_LABELS = (
     "credencial credenciais credentials acesso login logar loguei logando logue loga usuario user entrei "
     "entrar entra entre acessar acessei acesse acessa abre abrir abra descompactar desbloquear desbloqueia "
     "tenta tente tentei tentar resetei resetada resetado redefini redefinida"
+)
+# What has a password, which may be given without the word.
+GUARDED_THINGS = (
+    "chave vpn ftp sftp ssh rdp wifi wi_fi roteador pfx zip rar dvr usuaria logins acessos "
+    "sysdba admin administrador conexao troquei"
+)
+# With a number, these name a product, a tax return or a file: "irpf2031".
+NUMBERED_THINGS = word_set(
+    "planilha relatorio arquivo backup turma folha irpf dirf rais censo enem iptu ipva banco base dados"
 )
 
 # The password comes right after one of these.

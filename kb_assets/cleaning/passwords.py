@@ -11,7 +11,7 @@ from enum import IntEnum
 
 from kb_assets.cleaning import password_words as words
 from kb_assets.cleaning.folding import fold
-from kb_assets.cleaning.lexicon import frequency, is_english
+from kb_assets.cleaning.lexicon import frequency, is_english, is_verb
 from kb_assets.cleaning.spans import Labels, Page, Span
 from kb_assets.cleaning.verdict import MARKER
 
@@ -36,7 +36,7 @@ _SETTING = re.compile(
 )
 _GLUED = re.compile(r"(?P<rest>[\d@#][\w@#!]\S{0,40}+)|[\d_]|[.-][a-zA-Z]")
 _PAIR = re.compile(
-    r"""(?:[ ][^\W\d]{1,12}){0,4}? :? \s{1,20} (?P<user>[\w.@-]{2,60}+)
+    r"""(?:[ ][^\W\d]{1,12}){0,4}? :? \s{1,20} \(? (?P<user>[\w.@-]{2,60}+)
     (?: [ ]?[/|][ ]? | : | \n(?=\S{6,40}+(?:\n|\Z)) ) (?P<value> [^\s/]{3,80}+ ) (?!/)""",
     re.VERBOSE,
 )
@@ -51,12 +51,14 @@ _BEFORE_LABEL = re.compile(
 # Words and a number, as in "café com leite 22".
 _PHRASE = re.compile(
     r"""(?: [ ] (?!(?:desde|erro|ha|há|faz|mas|e|em|no|na|dia|a|o|que|por)[ ]) [^\W\d]{1,15} ){0,3}
-    [ ]\d{2,6} (?![\w/:]|[.,]\d|[ ](?:car|d[ií]g|dias|vez|min|hor))""",
+    [ ](?: \d{2,6} | \d(?=[,.\n]|[ ](?:e|mas)[ ]|\Z) ) (?![\w/:]|[.,]\d|[ ](?:car|d[ií]g|dias|vez|min|hor))""",
     re.VERBOSE,
 )
 _REST_OF_LINE = re.compile(r"(?:[ ][^\W\d]{2,15}){1,3}(?=\n|\Z)")
 _IN_USE = re.compile(
-    r"""(?: (?:usuario|login|user):? [ ] (?!e[ ]|ou[ ]) \S{3,} [ ] (?:e[ ])?
+    r"""(?: (?:usuario|usuaria|login|user|como|com):? [ ] (?:eh?[ ])?
+        (?!(?:minha|sua|nova|outra|essa|esta|uma|mesma|usuario|login)[ ])
+        \S{3,} [ ] (?:e[ ](?:a[ ])?)?
       | (?:tentei|usei|digitei|coloquei|botei)[ ](?:com[ ])?a[ ] ) senha[ ] \Z""",
     re.VERBOSE,
 )
@@ -266,13 +268,14 @@ def _password_end(
             )
             goes = not counts and (((is_led or is_near) and fits) or value.startswith("1234"))
         case _Look.WORD if not state.has_password and not (state.line and state.read > 3):
+            if not state.read and _IN_USE.search(page.before(start, 60)):
+                state.assigned = True  # "usuário ana senha girassol"
+                is_last |= frequency(folded) < 3.5 and not is_verb(folded)
             if state.assigned and state.read < 7 and (phrase := _PHRASE.match(page.text, end)):
                 return None if _PREDICATE.fullmatch(folded) else phrase.end()
             if state.signed and not is_short and (phrase := _REST_OF_LINE.match(page.text, end)):
                 is_remark = words.DESCRIBES.intersection(page.folded[start : phrase.end()].split())
                 return None if is_remark or state.read > 3 or _PREDICATE.fullmatch(folded) else phrase.end()
-            if not state.read and _IN_USE.search(page.before(start, 60)):
-                state.assigned = True  # "usuário ana senha girassol"
             is_stated = (bool(piece["quoted"]) and is_led and not is_short) or (
                 state.signed and is_last and state.read < 5
             )

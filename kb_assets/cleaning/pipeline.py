@@ -22,9 +22,10 @@ from kb_assets.cleaning.normalise import normalise
 from kb_assets.cleaning.operator_rules import OperatorRules
 from kb_assets.cleaning.people import Directory, Person
 from kb_assets.cleaning.secrets import find_secrets
+from kb_assets.cleaning.siblings import with_siblings
 from kb_assets.cleaning.spans import Page, Scanner, Span, replace, settle
 from kb_assets.cleaning.tables import PERSONAL_COLUMNS, find_cells
-from kb_assets.cleaning.verdict import Action, Cleaned
+from kb_assets.cleaning.verdict import FAILED, Action, Cleaned
 from kb_assets.errors import KbError
 
 if TYPE_CHECKING:
@@ -39,6 +40,8 @@ _MOST_READINGS = 8
 # Past this many doubtful names in one text, the model is not asked and they all go.
 _MOST_DOUBTS = 200
 _MODEL_CONTEXT = 60
+_TOO_LONG = Cleaned("", Action.HELD, ("too_long",))
+_UNSETTLED = Cleaned("", Action.HELD, ("unsettled",))
 
 _REASONS = {
     "SEGREDO": "secret",
@@ -68,19 +71,19 @@ class _Draft:
 
     text: str
     reasons: list[str] = field(default_factory=list)
-    held_for: str | None = None
+    held: Cleaned | None = None
     changed: bool = True
     doubts: list[Span] = field(default_factory=list)
 
     def attempt(self, step: Callable[["_Draft"], None]) -> None:
         if len(self.text) > MAX_CHARACTERS:
-            self.held_for = "too_long"
-        if self.held_for:
+            self.held = _TOO_LONG
+        if self.held:
             return
         try:
             step(self)
-        except Exception:  # Its message may quote the text, so only the fact is kept.
-            self.held_for = "routine_failed"
+        except Exception:
+            self.held = FAILED
 
     def cut(self, spans: Iterable[Span]) -> None:
         self.text, markers = replace(self.text, spans)
@@ -93,12 +96,10 @@ class _Draft:
             self.cut(find(Page(self.text)))
             if not self.changed:
                 return
-        self.held_for = "unsettled"
+        self.held = _UNSETTLED
 
     def verdict(self) -> Cleaned:
-        if self.held_for:
-            return Cleaned("", Action.HELD, (self.held_for,))
-        return Cleaned(self.text, reasons=tuple(dict.fromkeys(self.reasons)))
+        return self.held or Cleaned(self.text, reasons=tuple(dict.fromkeys(self.reasons)))
 
 
 def extract(raw: str, rules: OperatorRules) -> Cleaned:
@@ -143,7 +144,10 @@ class Cleaner:
         """Every routine for one message, from the source's text to what is worth keeping."""
         extracted = [extract(raw, self._rules) for raw in raws]
         masked = self.mask([each.text for each in extracted])
-        return [self._trimmed(steps, templates) for steps in zip(extracted, masked, strict=True)]
+        return [
+            first.then(second).then(self._trim(second.text, templates))
+            for first, second in zip(extracted, masked, strict=True)
+        ]
 
     def mask(self, texts: Sequence[str]) -> list[Cleaned]:
         """Personal data out of extracted texts. They come in a batch only because the model is faster so."""
@@ -152,10 +156,10 @@ class Cleaner:
             for draft in unsettled:
                 draft.changed = False
                 draft.attempt(self._read)
-            self._ask_model([draft for draft in unsettled if draft.doubts and not draft.held_for])
-            unsettled = [draft for draft in unsettled if draft.changed and not draft.held_for]
+            self._ask_model([draft for draft in unsettled if draft.doubts and not draft.held])
+            unsettled = [draft for draft in unsettled if draft.changed and not draft.held]
         for draft in unsettled:
-            draft.held_for = "unsettled"
+            draft.held = _UNSETTLED
         return [draft.verdict() for draft in drafts]
 
     def mask_label(self, text: str) -> Cleaned:
@@ -172,7 +176,7 @@ class Cleaner:
     def _read(self, draft: _Draft) -> None:
         page = Page(draft.text)
         found = [
-            *_PERSONAL_DATA.find(page),
+            *with_siblings(page, _PERSONAL_DATA.find(page)),
             *find_addresses(page),
             *self._directory.find_logins(page),
             *find_more_logins(page),
@@ -205,7 +209,7 @@ class Cleaner:
             raise  # The model could not be fetched: the run's fault, not a text's.
         except Exception:
             for draft in asked:
-                draft.held_for = "routine_failed"
+                draft.held = FAILED
             answers = [[] for _ in passages]
         people = dict(zip(passages, answers, strict=True))
 
@@ -219,16 +223,11 @@ class Cleaner:
             too_many = len(draft.doubts) > _MOST_DOUBTS
             draft.cut([span for span in draft.doubts if too_many or is_confirmed(draft.text, span)])
 
-    def _trimmed(self, steps: tuple[Cleaned, Cleaned], templates: Container[int]) -> Cleaned:
-        extracted, masked = steps
-        if held := next((step for step in steps if step.action is Action.HELD), None):
-            return held
+    def _trim(self, masked: str, templates: Container[int]) -> Cleaned:
         try:
-            trimmed = noise.trim(masked.text, self._language, templates)
+            return noise.trim(masked, self._language, templates)
         except Exception:
-            return Cleaned("", Action.HELD, ("routine_failed",))
-        reasons = dict.fromkeys((*extracted.reasons, *masked.reasons, *trimmed.reasons))
-        return Cleaned(trimmed.text, trimmed.action, tuple(reasons))
+            return FAILED
 
 
 def _passage(text: str, span: Span) -> tuple[str, int]:

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 
 from kb_assets.cleaning.context import ENDS, FAR, NEAR, STARTS, is_not_technical
 from kb_assets.cleaning.passwords import find_passwords, is_placeholder
+from kb_assets.cleaning.siblings import with_siblings
 from kb_assets.cleaning.spans import Page, Recogniser, Scanner, Span, any_of
+from kb_assets.cleaning.stray_passwords import find_stray_passwords
 from kb_assets.cleaning.tables import find_cells
 
 _BASE64 = "[A-Za-z0-9+/]"
@@ -22,8 +24,13 @@ _ARMOURED = re.compile(
     (?: (?:(?!-----).)*+ -----END[A-Z0-9 ]{1,40}----- | (?: \s*+ [A-Za-z0-9+/=]{16,}+ )*+ )""",
     re.VERBOSE | re.DOTALL,
 )
+# Inside an address or a file name, a random piece only names a page or a file.
+_LONE_TOKEN = re.compile(
+    r"""(?<![^\s"'`(\[=:>]) (?<!boundary=) [\w+-]{16,}+ ={0,2} (?![/(]|\.\w)""", re.VERBOSE
+)
+_DIGIT_INSIDE = re.compile("9[a-z]")
 _ARGUMENT = r"""["']? (?P<value> [^\s"'<>\[-] [^\s"'<>]{0,200}+ )"""
-_KEY = r"(?P<value> [a-z0-9_+/$] [\w.+/=~:$|-]{6,4000} [\w=+/] )"
+_KEY = r"(?P<value> [a-z0-9_+/$] [\w.+/=~:$|-]{4,4000} [\w=+/] )"
 _SENT_TO_PHONE = re.compile(r"\b(?:sms|chegou|autenticador|authenticator|2fa|dois fatores|duas etapas)\b")
 _NUMBERED = "chamado ticket bug issue erro error pedido nota item linha line protocolo pull case caso build"
 _REMOTE_TOOLS = (
@@ -41,7 +48,8 @@ def _is_key(page: Page, start: int, end: int) -> bool:
     """Random-looking: letters and digits take turns, as they do not in a name, version or path."""
     value = page.text[start:end]
     if (
-        "://" in value
+        len(value) < 8
+        or "://" in value
         or value.startswith("/")
         or re.search("[a-z]{3}/[a-zA-Z]{4}[a-z]*/", value)
         or re.search(r"\.[a-z]{2,4}(?:/|$)", value)
@@ -54,7 +62,21 @@ def _is_key(page: Page, start: int, end: int) -> bool:
 def _is_assigned_key(page: Page, start: int, end: int) -> bool:
     value = page.text[start:end]
     opaque = len(value) >= 20 and len(re.findall("[A-Z]", value)) > len(value) // 4 and "_" not in value
-    return opaque or value.isdecimal() or _is_key(page, start, end)
+    # `token = token2` and `secret: v2.secret` are code.
+    is_mixed = re.fullmatch(r"(?=.*\d)\w[\w/+-]+", value) and not re.search(
+        r"(?i)(?:token|secret|key)_?\d$", value
+    )
+    return opaque or bool(is_mixed) or _is_key(page, start, end)
+
+
+def _is_random(token: str) -> bool:
+    """A hash or a UUID has one case only, and a class name is made of syllables."""
+    if len(re.findall(r"\d+", token)) < 2 or re.search(r"[a-z]{7}|[A-Fa-f\d]{12}|^(?:--|_+Z)", token):
+        return False
+    if len("".join(re.findall(r"[A-Z]?[a-z]*[aeiou][a-z]{2,}", token))) > len(token) * 0.45:
+        return False
+    changes = len(re.findall(r"\d+|[a-z]+|[A-Z]+", token))
+    return len(re.findall("[a-z][A-Z]|[A-Z][a-z]", token)) > 1 and changes >= len(token) * 0.5
 
 
 def _is_long_key(page: Page, start: int, end: int) -> bool:
@@ -101,7 +123,7 @@ _SCANNER = Scanner(
         Recogniser(
             "SEGREDO",
             r"""[?&;] (?:[a-z_-]{0,20}(?:token|secret|signature|sessionid|sessid)|(?:api_?)?key|sig|auth|code)
-            = (?P<value> [^\s&"'<>\[]{12,}+ )""",
+            = (?P<value> [^\s&"'<>\[]{12,}+ | (?<!code=) (?=[a-z]{0,11}\d) \w{6,11}+ )""",
             needs=("token=", "secret=", "signature=", "id=", "key=", "sig=", "auth=", "code="),
         ),
         Recogniser(
@@ -115,12 +137,21 @@ _SCANNER = Scanner(
             labels="authorization",
             accepts=_is_literal,
         ),
-        Recogniser("SEGREDO", rf"[ ]{_KEY}", labels="bearer basic", accepts=_is_key),
+        # A mail provider's application password is four groups of four letters.
         Recogniser(
             "SEGREDO",
-            rf"""["']?[ ]?(?:=>|[:=>])\s{{0,20}}["']? {_KEY}""",
+            r"""[^\n]{0,30}? [ :="'] (?P<value> (?=[a-z ]{0,14}[^aeiou\W]{3}) [a-z]{4} (?:[ ][a-z]{4}){3} ) (?!\w)""",
+            labels="senha_de_app senha_de_aplicativo app_password smtp_pass smtp_password mail_password",
+        ),
+        Recogniser("SEGREDO", rf"[ ]{_KEY}", labels="basic", accepts=_is_key),
+        Recogniser("SEGREDO", rf"[ ](?=\S{{0,40}}\d) {_KEY}", labels="bearer"),
+        Recogniser(
+            "SEGREDO",
+            rf"""\\?["']?[ ]?(?:=>|[:=>]|(?<=["']),)\s{{0,20}}\\?["']? {_KEY}""",
             labels="*token *secret segredo *apikey api_key *secretkey secret_key access_key accesskey "
-            "private_key accountkey app_key appkey *sessionid *sessid session_id csc",
+            "private_key accountkey app_key appkey *sessionid *sessid session_id csc oauth_signature "
+            "consumer_key consumerkey subscription_key auth_key authkey client_key clientkey "
+            "access_key_id x_signature",
             accepts=_is_assigned_key,
         ),
         Recogniser(
@@ -139,10 +170,17 @@ _SCANNER = Scanner(
         ),
         Recogniser(
             "SEGREDO",
+            rf"{FAR} (?<![\w-]) (?=[a-z-]{{0,20}}\d) (?P<value> \w{{3,6}} (?:-\w{{3,6}}){{2,7}} ) (?![\w-])",
+            labels="licenca license ativacao",
+            accepts=is_not_technical,
+        ),
+        Recogniser(
+            "SEGREDO",
             rf"{FAR} {STARTS} (?P<value> \d{{3}}[ -]\d{{3}} | \d{{4,8}} ) {ENDS}",
             labels="codigo_de_verificacao codigo_de_seguranca codigo_de_confirmacao codigo_de_autenticacao "
             "codigo_de_recuperacao codigo_do_sms codigo_sms codigo_que_chegou codigo_que_recebi otp puk "
-            "verification_code",
+            "verification_code authenticator autenticador 2fa codigo_de_ativacao cod_de_ativacao cod_ativacao "
+            "codigo_de_liberacao codigo_do_alarme codigo_do_cofre codigo_do_portao",
             accepts=is_not_technical,
         ),
         Recogniser(
@@ -218,7 +256,7 @@ _SCANNER = Scanner(
         Recogniser(
             "SEGREDO",
             r"""[^\d\[]{0,70}? \[SEGREDO\] [\s/,|-]{1,6} (?:e[ ])?
-            (?P<value> (?=[a-z]{0,9}\d) (?!\d\d?h) [a-z\d]{4,10} ) (?![\w/:])""",
+            (?P<value> (?=[a-z]{0,9}\d) (?!\d\d?h(?:\d\d|s|rs?)?\b) [a-z\d]{4,10} ) (?![\w/:])""",
             labels=_REMOTE_TOOLS,
         ),
     ]
@@ -226,12 +264,18 @@ _SCANNER = Scanner(
 
 
 def find_secrets(page: Page) -> Iterator[Span]:
-    yield from _SCANNER.find(page)
+    yield from with_siblings(page, _SCANNER.find(page))
     yield from find_passwords(page)
+    yield from find_stray_passwords(page)
     yield from find_cells(page, {"senha": "SEGREDO", "password": "SEGREDO", "token": "SEGREDO"})
     for block in _ARMOURED.finditer(page.text):
         yield Span(*block.span(), "SEGREDO" if "PRIVATE" in block["kind"] else "CIFRADO")
-    if len(page.text) >= 100 and max(map(len, page.text.split()), default=0) >= 60:
+    longest = max(map(len, page.text.split()), default=0)
+    may_hold_key = longest >= 16 and _DIGIT_INSIDE.search(page.shape)
+    for token in _LONE_TOKEN.finditer(page.text) if may_hold_key else ():
+        if _is_random(token[0]) and "://" not in page.before(token.start(), 200).rpartition(" ")[2]:
+            yield Span(*token.span(), "SEGREDO")
+    if longest >= 60:
         for run in _LONG_BASE64.finditer(page.text):
             if _is_encoded(run[0][:400]):
                 yield Span(*run.span(), "CIFRADO")

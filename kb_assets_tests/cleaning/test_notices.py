@@ -11,6 +11,8 @@ NOTICES = [
     "Olá [CLIENTE],\nRecebemos o seu contato e responderemos em até 2 dias úteis.",
     "Resposta automática: estou de férias até 20/07. Para matrículas, fale com a secretaria.",
     "Sua solicitação nº 771 foi registrada com sucesso.\n\nPor favor, não responda a este e-mail.",
+    "Esta é uma mensagem automática, não responda. Seu chamado foi registrado.",
+    "This is an automated message, please do not reply. Your ticket has been created.",
     "Your request (4410) has been received and is waiting for an agent.",
     "Delivery has failed to these recipients:\n[EMAIL]\nThe mailbox is full.",
 ]
@@ -30,6 +32,7 @@ def test_a_description_is_never_a_notice(text):
     "text",
     [
         "Mensagem automática: não chega aos pacientes desde ontem.",
+        "Esta é uma mensagem automática, não responda. Essa frase sai no boleto dos pais.",
         "A resposta automática sai com o logotipo antigo.",
         "Chamado encerrado, mas o boleto continua sem código de barras.",
         "Chamado 12 encerrado como duplicado do chamado 9.",

@@ -102,7 +102,23 @@ def test_no_control_character_survives_and_folding_keeps_offsets(raw: str) -> No
 
 
 @pytest.mark.parametrize(
-    "unit", ["1", "1.", " ", "<", "<div>", "<!--", "a@", "senha: ", "cpf ", "Ana ", "\u0301"]
+    "unit",
+    [
+        "1",
+        "1.",
+        " ",
+        "<",
+        "<div>",
+        "<!--",
+        "a@",
+        "senha: ",
+        "cpf ",
+        "Ana ",
+        "\u0301",
+        "aB3",
+        "vpn a1! ",
+        "rg 1020304 e ",
+    ],
 )
 def test_a_long_hostile_run_is_cleaned_to_its_end(unit: str) -> None:
     """At this length, a pattern that is not linear would never finish."""

@@ -41,7 +41,7 @@ _PRIVATE_KEY = re.compile(r"PRIVATE KEY-----\s{0,9}(?P<value>[A-Za-z0-9+/]{20,})
 _URL_PASSWORD = re.compile(rf"://[^\s/:@]{{1,64}}:(?P<value>[^\s/@{MASKED}]{{3,64}})@")
 _PLACEHOLDER = re.compile(r"""[$%<{\["'].*|[*xX.]+""")
 # Random by design and no secret: a part of a URL, a multipart boundary, a mangled C++ name, a digest.
-_URL_PUNCTUATION = tuple("?&%#\\:,~$")
+_URL_PUNCTUATION = tuple("?&%#\\:,~$!")
 _HARMLESS_STARTS = ("--", "_Z", "sha1-", "sha256-", "sha512-")
 _RANDOM_LENGTHS = range(24, 129)
 # Random base 62 changes between digits, capitals and small letters at 6 steps in 10; camelCase at about 3.
@@ -54,7 +54,8 @@ def find_credentials(passage: Passage) -> Iterator[Hit]:
         ("key" in words or "chave" in words) and not vocabulary.KEY_QUALIFIERS.isdisjoint(words)
     ):
         for announcement in ANNOUNCEMENT.finditer(passage.folded):
-            if span := _announced(passage, announcement):
+            is_command = text[announcement.start() - 1 : announcement.start()] in ("`", "$")  # `pwd`, $PWD
+            if not is_command and (span := _announced(passage, announcement)):
                 yield Hit("announced_secret", *span)
     if "://" in text:
         for match in _URL_PASSWORD.finditer(text):
@@ -72,6 +73,8 @@ def _keys(text: str) -> Iterator[Hit]:
         if _KEY_PREFIX.match(value):
             yield Hit("known_key", start, start + len(value))
         elif _looks_random(value) and not text.endswith(_URL_PUNCTUATION, 0, token.start()):
+            if token[0].startswith("boundary="):
+                continue
             yield Hit("random_token", start, start + len(value))
 
 
@@ -86,7 +89,11 @@ def _announced(passage: Passage, announcement: re.Match[str]) -> tuple[int, int]
         reach = stop.start() + 1
     for token in islice(_TOKEN.finditer(passage.text, after, reach), _REACH_TOKENS):
         value = token[0].rstrip(f".?{MASKED}")
-        if token.start() > after and _looks_like_password(value):
+        if (
+            token.start() > after
+            and not re.fullmatch(r"pass(?:word)?\d", value)
+            and _looks_like_password(value)
+        ):
             return token.start(), token.start() + len(value)
     return None
 

@@ -79,7 +79,10 @@ LEGAL_TERMS = (
 
 # Notices and templates
 
-AUTOMATIC_LABELS = "automat(?:ic|ed) (?:reply|response|message)|auto-?reply|out of (?:the )?office"
+AUTOMATIC_LABELS = """
+    (?:this is an )?automat(?:ic|ed) (?:reply|response|message|e-?mail)(?:[,.;] (?:please )?do not reply)?
+    auto-?reply|out of (?:the )?office
+"""
 NOTICES = rf"""
     {_THIS_TICKET} (?:has been |was |will be )?(?:assigned|transferred|created|opened|reopened|received|closed|updated)
     {_THIS_TICKET} is (?:awaiting|waiting)

@@ -105,7 +105,12 @@ LEGAL_TERMS = """
 
 # Notices and templates
 
-AUTOMATIC_LABELS = "(?:mensagem|resposta|notificacao) automatica|e-?mail automatico|ausencia temporaria"
+_AUTOMATIC = "(?:(?:mensagem|resposta|notificacao) automatica|(?:e-?mail|aviso) automatico)"
+_DO_NOT_REPLY = "(?:[,.;] ?| - | e )(?:por favor,? |favor )?nao (?:e (?:necessario|preciso) )?respond[a-z-]+"
+AUTOMATIC_LABELS = f"""
+    (?:(?:est[ae]|ess[ae]|isto) e uma? )?{_AUTOMATIC}(?:{_DO_NOT_REPLY})?
+    ausencia temporaria
+"""
 NOTICES = rf"""
     {_THIS_TICKET} (?:foi |sera |esta )?(?:atribuid|transferid|encaminhad|abert|reabert|registrad|recebid|criad|encerrad|fechad|finalizad|atualizad|cancelad)[oa]
     {_THIS_TICKET} (?:aguarda|esta aguardando)
