@@ -41,7 +41,7 @@ def is_not_technical(page: Page, start: int, end: int) -> bool:
     """False for a number announced as a protocol, ticket, invoice, version, amount or the like."""
     before = page.before(start)
     is_in_address = "/" in before[-1:] and ("//" in before or before.count("/") > 2) and "cpf" not in before
-    return not is_in_address and not _AFTER_TECHNICAL_WORD.search(before)
+    return (not is_in_address or before.endswith("tel://")) and not _AFTER_TECHNICAL_WORD.search(before)
 
 
 def is_no_protocol(page: Page, start: int, end: int) -> bool:

@@ -141,9 +141,9 @@ def find_more_logins(page: Page) -> Iterator[Span]:
             if _is_initial_and_surname(word["letters"].lower()):
                 yield Span(*word.span(), "LOGIN")
     for joint in _JOINED.finditer(page.text):
-        word = _DOTTED.match(page.text, page.word_start(joint.start()))
-        if word and _is_dotted_name(page, *word.span()):
-            yield Span(*word.span(), "LOGIN")
+        dotted = _DOTTED.match(page.text, page.word_start(joint.start()))
+        if dotted and _is_dotted_name(page, *dotted.span()):
+            yield Span(*dotted.span(), "LOGIN")
     for offset, _ in _LOGIN_CLAUSE.ends(page):
         clause = re.split(
             r"(?<!\b[ds]r)(?<!\b[ds]ra)[.!?] (?!e |eh )|\n", page.folded[offset : offset + 90], maxsplit=1

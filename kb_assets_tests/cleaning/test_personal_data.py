@@ -23,7 +23,7 @@ from kb_assets_tests.cleaning.masking import expected, masked, written
         "para «EMAIL:a.b+c@example.com.br» e «EMAIL:ab arroba example ponto com»",
         "«TELEFONE:(11) 95550-0100», «TELEFONE:+55 21 5550 0101» ou «TELEFONE:31955500102»",
         "meu zap «TELEFONE:9 5550.0100»",
-        "tel:«TELEFONE:202-555-0100» ou «TELEFONE:(202) 555-0101»",
+        "tel://«TELEFONE:2025550102», tel:«TELEFONE:202-555-0100» ou «TELEFONE:(202) 555-0101»",
         "RG da mãe «RG:10.200.300-4» e do filho «RG:20300400»",
         "«PESSOA:Danilo Resende»;«CPF:11144477700»",
         "depositei no Bradesco «CONTA:1020 40506-7»",
