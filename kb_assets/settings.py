@@ -31,6 +31,7 @@ class Settings(BaseSettings):
 
     home: Path = Path(".kb")
     database_url: SecretStr | None = None
+    source_url: SecretStr | None = None  # A helpdesk's database, with its login.
     language: Language | None = None  # Unset means the base's own, or the default for a new base.
     cutoff_date: date | None = None
     customers_only: bool = False
