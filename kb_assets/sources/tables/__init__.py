@@ -1,0 +1,1 @@
+"""Tickets from a helpdesk's CSV or Excel export."""
