@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from kb_assets.cli import audit, clean, demo, evaluate, load, models, search, servers, status
+from kb_assets.cli import audit, clean, db, demo, evaluate, load, models, search, servers, status
 from kb_assets.errors import without_text
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app.command(rich_help_panel="Start here")(demo.demo)
 app.command(rich_help_panel="Build the base")(load.load)
 app.command(rich_help_panel="Build the base")(status.status)
 app.command(rich_help_panel="Build the base")(servers.ui)
-app.add_typer(servers.db, name="db", rich_help_panel="Build the base")
+app.add_typer(db.db, name="db", rich_help_panel="Build the base")
 app.command(rich_help_panel="Find solved cases")(search.search)
 app.command("eval", rich_help_panel="Find solved cases")(evaluate.evaluate)
 app.add_typer(models.models, name="models", rich_help_panel="Find solved cases")

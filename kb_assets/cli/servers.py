@@ -1,4 +1,4 @@
-"""`kb ui` and `kb db`."""
+"""`kb ui`."""
 
 import os
 import socket
@@ -10,7 +10,6 @@ import typer
 from kb_assets.cli.output import say
 from kb_assets.errors import KbError
 
-db = typer.Typer(help="Manage the embedded database.")
 _LOOPBACK = "127.0.0.1"  # Dagster's web server has no login.
 
 
@@ -41,17 +40,4 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on lo
         sys.executable,
         [sys.executable, "-m", "dagster", "dev", *options, "--log-level", "warning"],
         environment,
-    )
-
-
-@db.command()
-def stop() -> None:
-    """Stop the embedded server. The next command starts it again."""
-    from kb_assets.db.server import EmbeddedServer
-    from kb_assets.settings import read_settings
-
-    say(
-        "The database is stopped."
-        if EmbeddedServer(read_settings().home).stop()
-        else "No database was running."
     )

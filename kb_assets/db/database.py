@@ -35,22 +35,26 @@ _CAUSES = {
 class Database:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._server = None if settings.database_url else EmbeddedServer(settings.home)
+        self.server = None if settings.database_url else EmbeddedServer(settings.home)
 
     def create(self) -> None:
         """Make the base if it is missing, and bring its schema up to date."""
-        if self._server and not self._server.exists:
-            self._server.start()
-        with self._open(self._job()) as job:
+        with self.open_job() as job:
             self._upgrade(job)
+
+    def open_job(self) -> Connection:
+        """The job's connection to the database, whatever it holds. Makes the embedded server if need be."""
+        if self.server and not self.server.exists:
+            self.server.start()
+        return self._open(self.job_login())
 
     def connect(self, role: Role) -> Connection:
         """A connection in autocommit mode, to a base that exists."""
-        if self._server and not self._server.exists:
+        if self.server and not self.server.exists:
             raise self.no_base()
         if role is not Role.JOB and (connection := self._as_remembered(role)):
             return connection
-        job = self._open(self._job())
+        job = self._open(self.job_login())
         try:
             if not schema.exists(job):
                 raise self.no_base()
@@ -71,11 +75,11 @@ class Database:
 
     def dagster_url(self) -> str:
         """Dagster keeps its runs in a schema of the same database. It needs psycopg2 named in the URL."""
-        parameters = {**self._job(), "options": "-c search_path=dagster"}
+        parameters = {**self.job_login(), "options": "-c search_path=dagster"}
         return f"postgresql+psycopg2:///?{urlencode(parameters, quote_via=quote)}"
 
     def no_base(self) -> KbError:
-        place = self.settings.home if self._server else "the database of KB_DATABASE_URL"
+        place = self.settings.home if self.server else "the database of KB_DATABASE_URL"
         return KbError("no_base", f"There is no base in {place} yet. Run `kb load SOURCE` or `kb demo`.")
 
     def _as_remembered(self, role: Role) -> Connection | None:
@@ -90,20 +94,21 @@ class Database:
         return None
 
     def _upgrade(self, job: Connection) -> None:
-        schema.upgrade(job, self._job())
+        schema.upgrade(job, self.job_login())
         for role in roles.LIMITED_ROLES:
             write_private(self.settings.home / "logins" / role, roles.password(job, role))
 
     def _address(self) -> dict[str, str]:
-        if self._server:
-            self._server.claim_socket_folder()
-            return {"host": str(self._server.socket_folder), "port": "5432", "dbname": DATABASE}
-        address = self._job()
+        if self.server:
+            self.server.claim_socket_folder()
+            return {"host": str(self.server.socket_folder), "port": "5432", "dbname": DATABASE}
+        address = self.job_login()
         return {key: value for key, value in address.items() if key not in ("user", "password")}
 
-    def _job(self) -> dict[str, str]:
-        if self._server:
-            return {**self._address(), "user": SUPERUSER, "password": self._server.job_password}
+    def job_login(self) -> dict[str, str]:
+        """libpq's parameters, password included."""
+        if self.server:
+            return {**self._address(), "user": SUPERUSER, "password": self.server.job_password}
         assert self.settings.database_url
         url = self.settings.database_url.get_secret_value()
         for driver in ("+psycopg2://", "+psycopg://"):
@@ -125,7 +130,7 @@ class Database:
 
     def _open(self, parameters: dict[str, str]) -> Connection:
         deadline = time.monotonic() + _RECOVERY_SECONDS
-        starts_left = _START_ATTEMPTS if self._server else 0
+        starts_left = _START_ATTEMPTS if self.server else 0
         while True:
             try:
                 # Unprepared: after a few runs a prepared statement gets a generic plan, many times slower.
@@ -139,17 +144,17 @@ class Database:
                 cause = next((say for sign, say in _CAUSES.items() if sign in str(error)), _NO_ANSWER)
             if cause == "it is starting up" and time.monotonic() < deadline:
                 time.sleep(0.2)
-            elif cause == _NO_ANSWER and self._server and starts_left:
+            elif cause == _NO_ANSWER and self.server and starts_left:
                 # For a moment after a crash, the old processes keep a new server from starting.
                 time.sleep(_START_ATTEMPTS - starts_left)
                 starts_left -= 1
                 try:
-                    self._server.start()
+                    self.server.start()
                 except KbError:
                     if not starts_left:
                         raise
             else:
                 remedy = (
-                    f"See {self.settings.home / 'postgres.log'}" if self._server else "Check KB_DATABASE_URL"
+                    f"See {self.settings.home / 'postgres.log'}" if self.server else "Check KB_DATABASE_URL"
                 )
                 raise KbError("database_unreachable", f"Cannot connect to the database: {cause}. {remedy}.")

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from kb_assets.db import packages
+from kb_assets.db import memory, packages
 from kb_assets.errors import KbError
 from kb_assets.files import write_private
 
@@ -27,7 +27,7 @@ log_min_messages = log
 log_min_error_statement = panic
 log_error_verbosity = terse
 log_checkpoints = off
-shared_buffers = 512MB
+shared_buffers = {buffers}
 max_wal_size = 4GB
 random_page_cost = 1.1
 default_toast_compression = lz4
@@ -103,7 +103,8 @@ class EmbeddedServer:
         locale = ["--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
         self._run(draft, "initdb", f"--username={SUPERUSER}", "--auth=reject", *locale)
         with (draft / "postgresql.conf").open("a", encoding="utf-8") as configuration:
-            configuration.write(_CONFIGURATION)
+            buffers = min(512, memory.of_machine() // 8 // memory.MB)
+            configuration.write(_CONFIGURATION.format(buffers=f"{buffers}MB"))
         (draft / "pg_hba.conf").write_text("local all all scram-sha-256\n", encoding="utf-8")
         script = (
             f"ALTER ROLE {SUPERUSER} PASSWORD '{self.job_password}'\n"

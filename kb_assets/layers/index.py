@@ -61,4 +61,5 @@ def _build_hnsw(job: Connection, model: Model) -> None:
     index = sql.Identifier(f"vetor_hnsw_{model.name}")
     names = {"model": model.name, "dimensions": model.dimensions, "form": model.spec.form}
     with job.transaction():
+        job.execute(_SQL["make_room_for_hnsw"])
         job.execute(sql.SQL(_SQL["build_hnsw"]).format(index=index, **names))

@@ -24,10 +24,14 @@ FROM limpo.ligacao l JOIN pronto.fio origem USING (chamado) JOIN pronto.fio alvo
 SELECT m.* FROM pronto.modelo m JOIN controle.vetorizador w ON w.modelo = m.nome
 WHERE w.escolhido AND (m.ativo OR NOT EXISTS (SELECT FROM controle.chamado WHERE etapa = 'publicado'))
 
--- name: build_hnsw
+-- name: make_room_for_hnsw
 -- A parallel build needs shared memory that a container often lacks; outside memory the build is many times slower.
+-- A chosen maintenance_work_mem stands. Otherwise shared_buffers is the server's only word on its size.
 SET LOCAL max_parallel_maintenance_workers = 0;
-SET LOCAL maintenance_work_mem = '1GB';
+SELECT set_config(name, least(1024, greatest(64, 2 * pg_size_bytes(current_setting('shared_buffers')) / 1048576)) || 'MB', true)
+FROM pg_settings WHERE name = 'maintenance_work_mem' AND source = 'default'
+
+-- name: build_hnsw
 CREATE INDEX IF NOT EXISTS {index} ON pronto.vetor USING hnsw ((vetor::halfvec({dimensions})) halfvec_ip_ops)
 WHERE modelo = {model} AND dimensoes = {dimensions} AND forma = {form}
 
