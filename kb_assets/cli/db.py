@@ -1,5 +1,6 @@
 """`kb db`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -36,6 +37,40 @@ def tune(
             say(f"{change.name} holds for the whole server, and changes when you restart it.", "yellow")
     if not undo:
         say(f"The old values are in {tuning.record_file(database)}; `kb db tune --undo` puts them back.")
+
+
+@db.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="The file to write. An earlier backup is replaced.")],
+) -> None:
+    """Write the base, its rules and Dagster's runs to one private file. It holds personal data."""
+    from kb_assets.db import backup
+    from kb_assets.db.database import Database
+    from kb_assets.settings import read_settings
+
+    backup.backup(Database(read_settings()), file, lambda: say("Waiting for a load to end.", stderr=True))
+    say(
+        f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB). It holds personal data; keep it as you keep the base."
+    )
+
+
+@db.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file written by `kb db backup`.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Replace the base that is here.")] = False,
+) -> None:
+    """Restore a backup into this home's database."""
+    from kb_assets.db import backup
+    from kb_assets.db.database import Database
+    from kb_assets.settings import read_settings
+
+    settings = read_settings()
+    manifest = backup.restore(Database(settings), file, replace=yes, before_serving=lambda restored: None)
+    say(
+        f"Restored the backup of {manifest.made_at.astimezone():%Y-%m-%d %H:%M}. `kb load` brings it up to date."
+    )
+    if (aside := backup.rules_set_aside(settings.rules_file)).exists():
+        say(f"The rules that this home had before are in {aside}.", "yellow")
 
 
 @db.command()

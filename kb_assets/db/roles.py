@@ -34,6 +34,7 @@ def ensure_roles(job: Connection) -> dict[str, str]:
     _ensure_exists(job, names[CUSTOMERS])
     for role in LIMITED_ROLES:
         _ensure_login(job, names[role], role, None)
+    _adopt_customers(job, names[CUSTOMERS])
     return names
 
 
@@ -49,9 +50,26 @@ def customer_login(job: Connection, client: str) -> tuple[str, str]:
         name = known.nome if known else role_name(job.info.dbname, f"{CUSTOMERS}_{secrets.token_hex(6)}")
         secret = _ensure_login(job, name, CUSTOMERS, client)
         if not known:
-            group = role_name(job.info.dbname, CUSTOMERS)
-            job.execute(sql.SQL("GRANT {} TO {}").format(sql.Identifier(group), sql.Identifier(name)))
+            _join(job, role_name(job.info.dbname, CUSTOMERS), name)
     return name, secret
+
+
+def _adopt_customers(job: Connection, group: str) -> None:
+    """A restored or copied base lists logins that this server lacks, or that belong to the original."""
+    for login in job.execute(_SQL["customer_logins"]).fetchall():
+        name = f"{group}_{login.nome.rpartition('_')[2]}"
+        if name != login.nome:
+            job.execute(
+                _SQL["rename_login"], {"old": login.nome, "new": name, "password": secrets.token_hex(24)}
+            )
+        _ensure_login(job, name, CUSTOMERS, login.cliente)
+        _join(job, group, name)
+    for unknown in job.execute(_SQL["unknown_customer_logins"], {"prefix": f"{group}_"}).fetchall():
+        job.execute(sql.SQL("ALTER ROLE {} NOLOGIN").format(sql.Identifier(unknown.name)))
+
+
+def _join(job: Connection, group: str, name: str) -> None:
+    job.execute(sql.SQL("GRANT {} TO {}").format(sql.Identifier(group), sql.Identifier(name)))
 
 
 def _ensure_exists(job: Connection, name: str) -> None:

@@ -17,6 +17,7 @@ _SQL = queries("schema")
 _MIGRATIONS = SHIPPED / "sql" / "migrations"
 _FUNCTIONS = SHIPPED / "sql" / "functions"
 _GRANTS = "90_grants.sql"
+RESTORING = "restoring"  # The stamp of a base that a restore has not yet opened.
 
 
 @cache
@@ -39,25 +40,54 @@ def exists(connection: Connection) -> bool:
     return one(connection, _SQL["stamp"]).stamp is not None
 
 
+def known_migrations() -> set[str]:
+    return {file.stem for file in _MIGRATIONS.glob("*.sql")}
+
+
+def restore_unfinished() -> KbError:
+    return KbError(
+        "restore_unfinished",
+        "A restore of this base has not finished. Wait for it or, if it was stopped, run `kb db restore` again.",
+    )
+
+
 def upgrade(job: Connection, parameters: dict[str, str]) -> None:
     with holding(job, Lock.SCHEMA):
         if is_current(job):
             return
-        _check_server(job)
-        job.execute(_SQL["create_own_schemas"])
-        _migrate(parameters)
+        if one(job, _SQL["stamp"]).stamp == RESTORING:
+            raise restore_unfinished()
+        prepare_server(job)
+        _migrate(job, parameters)
         with job.transaction():
-            names = {**roles.ensure_roles(job), "banco": job.info.dbname}
-            for file in sorted(_FUNCTIONS.glob("*.sql")):
-                text = sql.SQL(file.read_text(encoding="utf-8"))
-                named = {key: sql.Identifier(name) for key, name in names.items()}
-                job.execute(text.format(**named) if file.name == _GRANTS else text)
-            job.execute(sql.SQL(_SQL["set_stamp"]).format(_stamp(job)))
-        if job.info.parameter_status("is_superuser") == "on":
-            job.execute(sql.SQL(_SQL["keep_errors_out_of_the_log"]).format(sql.Identifier(job.info.dbname)))
+            _apply_functions(job)
+            open_to_roles(job)
 
 
-def _check_server(job: Connection) -> None:
+def apply_without_grants(job: Connection, parameters: dict[str, str]) -> None:
+    """An upgrade that leaves the stamp as it is, and lets no other role in."""
+    _migrate(job, parameters)
+    with job.transaction():
+        _apply_functions(job)
+
+
+def open_to_roles(job: Connection) -> None:
+    database = sql.Identifier(job.info.dbname)
+    with job.transaction():
+        named = {key: sql.Identifier(name) for key, name in roles.ensure_roles(job).items()}
+        job.execute(
+            sql.SQL((_FUNCTIONS / _GRANTS).read_text(encoding="utf-8")).format(banco=database, **named)
+        )
+        job.execute(sql.SQL(_SQL["set_stamp"]).format(_stamp(job)))
+
+
+def _apply_functions(job: Connection) -> None:
+    for file in sorted(_FUNCTIONS.glob("*.sql")):
+        if file.name != _GRANTS:
+            job.execute(sql.SQL(file.read_text(encoding="utf-8")))
+
+
+def prepare_server(job: Connection) -> None:
     server = one(job, _SQL["server"])
     if server.encoding != "UTF8":
         raise KbError("database_unfit", "The database is not in UTF8. Create one with ENCODING 'UTF8'.")
@@ -80,15 +110,18 @@ def _check_server(job: Connection) -> None:
         ) from error
     if vector_version(job) < (0, 8):
         raise KbError("database_unfit", "pgvector is older than 0.8. Upgrade it with ALTER EXTENSION vector.")
+    if job.info.parameter_status("is_superuser") == "on":
+        job.execute(sql.SQL(_SQL["keep_errors_out_of_the_log"]).format(sql.Identifier(job.info.dbname)))
 
 
 def vector_version(connection: Connection) -> tuple[int, ...]:
     return tuple(int(part) for part in one(connection, _SQL["vector_version"]).extversion.split("."))
 
 
-def _migrate(parameters: dict[str, str]) -> None:
+def _migrate(job: Connection, parameters: dict[str, str]) -> None:
     import yoyo  # Slow to import, and needed only after an install or an upgrade.
 
+    job.execute(_SQL["create_own_schemas"])
     options = {**parameters, "options": "-c search_path=migracao,public"}
     migrations = yoyo.read_migrations(str(_MIGRATIONS))
     with yoyo.get_backend(f"postgresql+psycopg:///?{urlencode(options, quote_via=quote)}") as backend:

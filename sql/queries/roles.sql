@@ -16,3 +16,13 @@ SELECT senha FROM acesso.login WHERE papel = %(role)s
 
 -- name: login_of_client
 SELECT nome FROM acesso.login WHERE cliente = %(client)s
+
+-- name: customer_logins
+SELECT nome, cliente FROM acesso.login WHERE cliente IS NOT NULL
+
+-- name: rename_login
+UPDATE acesso.login SET nome = %(new)s, senha = %(password)s WHERE nome = %(old)s
+
+-- name: unknown_customer_logins
+SELECT rolname AS name FROM pg_roles
+WHERE starts_with(rolname, %(prefix)s) AND rolcanlogin AND rolname NOT IN (SELECT nome FROM acesso.login)

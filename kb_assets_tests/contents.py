@@ -1,0 +1,28 @@
+"""What a base holds, in a form by which two bases can be compared."""
+
+from kb_assets.db.roles import Role
+
+_TABLES = """
+    SELECT format('%I.%I', schemaname, tablename) FROM pg_tables
+    WHERE schemaname IN ('bruto', 'limpo', 'pronto')
+       OR (schemaname = 'servico' AND tablename IN ('nome', 'padrao', 'peso'))
+    ORDER BY 1"""
+_OTHERS = {
+    "stages": "SELECT id, fora, etapa, resumo, retido, regras FROM controle.chamado",
+    "ranges": "SELECT * FROM controle.faixa",
+    "suspicions": "SELECT * FROM controle.suspeita",
+    "cleanings": "SELECT chamado, campo, ordem, resumo, acao, motivos FROM controle.limpeza",
+    "evaluation": "SELECT * FROM controle.avaliacao",
+    "indexes": "SELECT indexrelid::regclass::text, indisvalid FROM pg_index "
+    "WHERE starts_with(indexrelid::regclass::text, 'pronto.')",
+}
+_DIGEST = "SELECT count(*), md5(string_agg(md5(t::text), '' ORDER BY md5(t::text))) FROM ({}) AS t"
+
+
+def contents(database):
+    """The row count and a digest of every table of the layers and the model, whatever the rows' order."""
+    with database.connect(Role.JOB) as job:
+        statements = {name: f"SELECT * FROM {name}" for (name,) in job.execute(_TABLES).fetchall()} | _OTHERS
+        return {
+            name: tuple(job.execute(_DIGEST.format(each)).fetchone()) for name, each in statements.items()
+        }
