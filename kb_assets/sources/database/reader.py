@@ -1,0 +1,165 @@
+"""Reads tickets in batches of ids. Each batch is weighed in the database first, then fetched in one snapshot."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, time, timedelta
+from itertools import count
+from typing import Any
+
+from sqlalchemy import ColumnElement, bindparam, func, or_, select
+from sqlalchemy.types import NullType
+
+from kb_assets.errors import KbError
+from kb_assets.sources.database.assembly import Parts, latest, person
+from kb_assets.sources.database.queries import Query
+from kb_assets.sources.database.session import Session
+from kb_assets.sources.database.values import Row, whole_number
+from kb_assets.sources.port import Line
+from kb_assets.ticket import MAX_TICKET_BYTES, Refusal
+
+BATCH_TICKETS = 500
+BATCH_BYTES = 8 * 1024 * 1024
+_BYTES_OF_A_ROW = 100
+# More than any two zones differ. The database narrows by day, and the exact moment is compared here.
+_MARGIN = timedelta(days=1)
+
+Ids = dict[int, object]  # A ticket's number, and its id as the database has it.
+
+
+class Reader:
+    def __init__(self, session: Session, queries: Sequence[Query]) -> None:
+        self.session = session
+        self.tickets = next(query for query in queries if query.kind == "tickets")
+        self.parts = [self.tickets, *(query for query in queries if query.kind in ("messages", "links"))]
+        self.directories = [query for query in queries if query.kind == "people"]
+        self._people: dict[str, Row] = {}
+
+    def lines(self, since: datetime | None) -> Iterator[Line]:
+        unnumbered = count(-1, -1)
+        for page in self._all_ids() if since is None else self._changed_ids(since):
+            ids: Ids = {}
+            for written in page:
+                if (number := whole_number(written)) is None:
+                    yield next(unnumbered), Refusal("invalid_field", "id")
+                else:
+                    ids[number] = written
+            yield from self._read_apart(ids)
+
+    def changes(self, since: datetime | None) -> Iterator[tuple[object, datetime]]:
+        """The ticket and the latest time of each row that is dated `since` or later. No text is fetched."""
+        for query in (query for query in self.parts if query.stamps):
+            stamps = [query.columns[name] for name in query.stamps]
+            statement = select(query.columns[query.key], *stamps)
+            if since:
+                day = self.session.engine.comparable(datetime.combine((since - _MARGIN).date(), time()))
+                statement = statement.where(or_(*(stamp >= day for stamp in stamps)))
+            for row in self.session.rows(query, statement, stream=True):
+                if query.key in row and (moment := latest(query, row)) and moment >= (since or moment):
+                    yield row[query.key], moment
+
+    def directory(self) -> Iterator[Row]:
+        for query in self.directories:
+            yield from map(person, self.session.rows(query, select(*query.columns.values()), stream=True))
+
+    def first_ids(self, limit: int, *conditions: ColumnElement[bool]) -> list[object]:
+        key = self.tickets.columns["id"]
+        statement = select(key).where(key.is_not(None), *conditions).order_by(key).limit(limit)
+        return [row["id"] for row in self.session.rows(self.tickets, statement)]
+
+    def _all_ids(self) -> Iterator[list[object]]:
+        page = self.first_ids(BATCH_TICKETS)
+        while page:
+            yield page
+            page = self.first_ids(BATCH_TICKETS, self.tickets.columns["id"] > _untyped(page[-1]))
+
+    def _changed_ids(self, since: datetime) -> Iterator[list[object]]:
+        changed = {whole_number(written): written for written, _ in self.changes(since)}
+        return _pages([changed[number] for number in sorted(n for n in changed if n is not None)])
+
+    def _read_apart(self, ids: Ids) -> Iterator[Line]:
+        """Halve a batch in which the database itself cannot give some value, until one ticket is to blame."""
+        left = dict(ids)
+        try:
+            for number, line in self._read(ids) if ids else ():
+                del left[number]
+                yield number, line
+        except KbError as error:
+            if error.code != "bad_source_value":
+                raise
+            if len(ids) == 1:
+                yield from ((number, Refusal("unreadable_row", ticket=number)) for number in left)
+                return
+            rest = list(left.items())
+            for half in (rest[: len(rest) // 2], rest[len(rest) // 2 :]):
+                yield from self._read_apart(dict(half))
+
+    def _read(self, ids: Ids) -> Iterator[Line]:
+        batch: Ids = {}
+        total = 0
+        for number, size in self._weigh(ids):
+            if size > MAX_TICKET_BYTES or total + size > BATCH_BYTES:
+                yield from self._fetch(batch)
+                batch, total = {}, 0
+            if size > MAX_TICKET_BYTES:
+                yield number, Refusal("too_large", ticket=number)
+            else:
+                batch[number] = ids[number]
+                total += size
+        yield from self._fetch(batch)
+
+    def _weigh(self, ids: Ids) -> list[tuple[int, int]]:
+        """The size of each of these tickets that exists."""
+        sizes: Counter[int | None] = Counter()
+        found = set()
+        with self.session.snapshot():
+            for query in self.parts:
+                key = query.columns[query.key]
+                texts = (func.coalesce(self.session.engine.size(query.columns[n]), 0) for n in query.texts)
+                size = sum(map(func.sum, texts), func.count() * _BYTES_OF_A_ROW).label("size")
+                statement = select(key, size).where(_among(key, ids.values())).group_by(key)
+                for row in self.session.rows(query, statement):
+                    sizes[whole_number(row[query.key])] += int(row["size"])
+                if query is self.tickets:
+                    found = set(sizes)
+        return [(number, sizes[number]) for number in ids if number in found]
+
+    def _fetch(self, ids: Ids) -> Iterator[Line]:
+        if not ids:
+            return
+        parts: defaultdict[int | None, Parts] = defaultdict(Parts)
+        with self.session.snapshot():
+            for place, query in enumerate(self.parts):
+                for row in self._rows_of(query, ids.values()):
+                    parts[whole_number(row[query.key])].add(query, place, row)
+            self._meet({author for each in parts.values() for author in each.author_ids})
+        # The transaction has ended, so a slow consumer pins nothing.
+        for number in ids:
+            if (ticket := parts.pop(number, None)) and ticket.tickets:
+                yield number, ticket.line(number, self._people)
+
+    def _meet(self, authors: set[object]) -> None:
+        strangers = [author for author in authors if str(author) not in self._people]
+        met: dict[str, Row] = {}
+        for page in _pages(strangers):
+            for query in (query for query in self.directories if "id" in query.columns):
+                for row in sorted(self._rows_of(query, page), key=repr):
+                    met.setdefault(str(row["id"]), person(row))
+        self._people |= {str(author): met.get(str(author), {}) for author in strangers}
+
+    def _rows_of(self, query: Query, keys: Iterable[object]) -> Iterator[Row]:
+        return self.session.rows(
+            query, select(*query.columns.values()).where(_among(query.columns[query.key], keys))
+        )
+
+
+def _untyped(value: object) -> ColumnElement[Any]:
+    # SQLAlchemy would cast it by its Python type, which need not be the column's.
+    return bindparam(None, value, NullType())
+
+
+def _among(key: ColumnElement[Any], values: Iterable[object]) -> ColumnElement[bool]:
+    return key.in_(bindparam(None, list(values), NullType(), expanding=True))
+
+
+def _pages(values: list[object]) -> Iterator[list[object]]:
+    return (values[start : start + BATCH_TICKETS] for start in range(0, len(values), BATCH_TICKETS))

@@ -1,0 +1,110 @@
+"""Any SQL database as a source, through a preset or the operator's own queries."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, tzinfo
+from pathlib import Path
+
+from sqlalchemy import String, cast, func
+
+from kb_assets.errors import KbError
+from kb_assets.hashing import hash64
+from kb_assets.sources.database.address import parse
+from kb_assets.sources.database.engines import engine_for
+from kb_assets.sources.database.queries import PRESETS, read_blocks
+from kb_assets.sources.database.reader import Reader
+from kb_assets.sources.database.session import Session, open_session
+from kb_assets.sources.database.values import Row, whole_number
+from kb_assets.sources.port import Line, Source, SourceOptions
+from kb_assets.ticket import CLOSED_STATUSES, MAX_LABEL_CHARACTERS, Author, keyword, tidy
+
+# A column that only this helpdesk has.
+_TELLTALES = {"glpi": ("glpi_tickets", "entities_id"), "redmine": ("journals", "journalized_type")}
+_ROLES = (None, "client", "agent", "system")
+
+
+class DatabaseSource(Source):
+    knows_changes = True
+
+    def __init__(self, url: str, options: SourceOptions, timezone: tzinfo) -> None:
+        if options.preset and options.queries:
+            raise KbError("bad_options", "--preset and --queries both say how to read the source. Pass one.")
+        self._engine = engine_for(parse(url), timezone)
+        self._options = options
+
+    def check(self) -> list[str]:
+        with self._reader() as reader:
+            _check_ids(reader)
+            with reader.session.snapshot("The look at the login's rights") as connection:
+                can_write = self._engine.can_write(connection)
+            status = func.lower(func.trim(cast(reader.tickets.columns["status"], String(255))))
+            warnings = {
+                "The source's login can write. Use one that may only SELECT: see docs/databases.md.": can_write,
+                "The rights of a login cannot be told on this database. Make sure that it may only SELECT.": (
+                    can_write is None
+                ),
+                "The tickets query has no updated_at, so an edit waits for the next full read.": (
+                    "updated_at" not in reader.tickets.columns
+                ),
+                "No ticket has the status closed or solved. Map your statuses to those in the tickets query.": (
+                    not reader.first_ids(1, status.in_(sorted(CLOSED_STATUSES)))
+                ),
+            }
+        return [warning for warning, applies in warnings.items() if applies]
+
+    def lines(self, since: datetime | None = None) -> Iterator[Line]:
+        with self._reader() as reader:
+            yield from reader.lines(since)
+
+    def people(self) -> list[Author]:
+        with self._reader() as reader:
+            authors = set(map(_author, reader.directory()))
+        return sorted((author for author in authors if author.name or author.login or author.email), key=repr)
+
+    def mark(self, since: datetime | None = None) -> str:
+        # A sum needs neither an order nor memory.
+        with self._reader() as reader:
+            total = sum(
+                hash64(f"{ticket!r} {moment.timestamp()}") for ticket, moment in reader.changes(since)
+            )
+        return f"{total % 2**64:016x}"
+
+    @contextmanager
+    def _reader(self) -> Iterator[Reader]:
+        chosen = self._options.queries or (self._options.preset and _preset(self._options.preset))
+        blocks = read_blocks(chosen) if chosen else None
+        with open_session(self._engine) as session:
+            blocks = blocks or read_blocks(_recognise(session))
+            yield Reader(session, [session.describe(block) for block in blocks])
+
+
+def _preset(name: str) -> Path:
+    return PRESETS / f"{name}.sql"
+
+
+def _recognise(session: Session) -> Path:
+    found = [name for name, telltale in _TELLTALES.items() if session.has_column(*telltale)]
+    if len(found) != 1:
+        seen = "both GLPI's and Redmine's tables" if found else "neither GLPI's nor Redmine's tables"
+        raise KbError(
+            "unknown_helpdesk", f"This login sees {seen}. Pass --queries FILE, or --preset glpi or redmine."
+        )
+    return _preset(found[0])
+
+
+def _check_ids(reader: Reader) -> None:
+    if any(whole_number(first) is None for first in reader.first_ids(1)):
+        raise KbError(
+            "bad_queries",
+            f"{reader.tickets.place} gives an id that is no whole number. Return a number as id, and the code as key.",
+        )
+    named = any("author_id" in query.columns for query in reader.parts)
+    if named and not any("id" in query.columns for query in reader.directories):
+        raise KbError("bad_queries", "A query returns author_id, but no people query returns id. Add one.")
+
+
+def _author(fields: Row) -> Author:
+    """Whatever else is wrong with a person, the name must reach the masking."""
+    labels = {name: tidy(value)[:MAX_LABEL_CHARACTERS] for name, value in fields.items()}
+    role = keyword(labels.get("role"))
+    return Author.model_validate({**labels, "role": role if role in _ROLES else None})

@@ -1,0 +1,84 @@
+-- GLPI 9.5 to 11, on MySQL or MariaDB. To adapt it, copy this file and pass the copy as --queries.
+-- Text goes as it is stored: the cleaning tells GLPI's three encodings apart and undoes one layer.
+
+-- name: tickets
+SELECT t.id,
+       t.name AS title,
+       t.content AS description,
+       CASE t.status WHEN 5 THEN 'solved' WHEN 6 THEN 'closed' ELSE 'open' END AS status,
+       -- Entities in different branches may share a name.
+       CONCAT_WS(' #', REPLACE(COALESCE(e.name, 'entity'), '&#38;', '&'), t.entities_id) AS client,
+       t.date AS opened_at,
+       COALESCE(t.solvedate, t.closedate) AS closed_at,
+       t.date_mod AS updated_at,
+       CASE t.type WHEN 1 THEN 'incidente' WHEN 2 THEN 'requisição' END AS nature,
+       SUBSTRING_INDEX(REPLACE(c.completename, ' &#62; ', ' > '), ' > ', 1) AS module,
+       c.completename AS subject,
+       -- A requester without an account is user 0, known only by an address.
+       NULLIF(r.users_id, 0) AS author_id,
+       NULLIF(r.alternative_email, '') AS author_email,
+       CASE WHEN r.users_id = 0 THEN 'client' END AS author_role
+FROM glpi_tickets t
+LEFT JOIN glpi_entities e ON e.id = t.entities_id
+LEFT JOIN glpi_itilcategories c ON c.id = t.itilcategories_id
+LEFT JOIN glpi_tickets_users r
+       ON r.id = (SELECT MIN(a.id) FROM glpi_tickets_users a WHERE a.tickets_id = t.id AND a.type = 1)
+WHERE t.is_deleted = 0
+
+-- name: messages
+-- A merge copies follow-ups and tasks from the ticket in sourceitems_id, and sends that one to the bin. If it
+-- has been restored, the copies are left out. Those that came from another entity are internal.
+SELECT f.items_id AS ticket_id, f.id, f.content AS text, NULLIF(f.users_id, 0) AS author_id,
+       f.date AS created_at, f.date_mod AS updated_at,
+       f.is_private <> 0 OR COALESCE(origin.entities_id <> t.entities_id, 0) AS internal
+FROM glpi_itilfollowups f
+JOIN glpi_tickets t ON t.id = f.items_id
+LEFT JOIN glpi_tickets origin ON origin.id = f.sourceitems_id AND origin.id <> t.id
+WHERE f.itemtype = 'Ticket' AND COALESCE(origin.is_deleted, 1) = 1
+
+-- name: messages
+SELECT k.tickets_id AS ticket_id, k.id, k.content AS text, NULLIF(k.users_id, 0) AS author_id,
+       k.date AS created_at, k.date_mod AS updated_at,
+       k.is_private <> 0 OR COALESCE(origin.entities_id <> t.entities_id, 0) AS internal
+FROM glpi_tickettasks k
+JOIN glpi_tickets t ON t.id = k.tickets_id
+LEFT JOIN glpi_tickets origin ON origin.id = k.sourceitems_id AND origin.id <> t.id
+WHERE COALESCE(origin.is_deleted, 1) = 1
+
+-- name: messages
+-- 4 is refused. Any other is the technician's solution: accepted (3), or still waiting for the requester.
+SELECT s.items_id AS ticket_id, s.id, s.content AS text, NULLIF(s.users_id, 0) AS author_id,
+       s.date_creation AS created_at, s.date_mod AS updated_at, s.status <> 4 AS solution
+FROM glpi_itilsolutions s
+WHERE s.itemtype = 'Ticket'
+
+-- name: people
+-- An agent has been assigned a ticket, or has a profile with the right to be (32768).
+SELECT u.id, u.firstname AS name, u.realname AS surname, u.name AS login,
+       (SELECT m.email FROM glpi_useremails m WHERE m.users_id = u.id ORDER BY m.is_default DESC, m.id LIMIT 1) AS email,
+       CASE WHEN u.name = 'glpi-system' THEN 'system'
+            WHEN EXISTS (SELECT 1 FROM glpi_tickets_users a WHERE a.users_id = u.id AND a.type = 2)
+              OR EXISTS (SELECT 1 FROM glpi_profiles_users p
+                         JOIN glpi_profilerights r ON r.profiles_id = p.profiles_id
+                         WHERE p.users_id = u.id AND r.name = 'ticket' AND r.rights & 32768) THEN 'agent'
+            ELSE 'client' END AS role
+FROM glpi_users u
+
+-- name: people
+SELECT email FROM glpi_useremails WHERE is_default = 0
+
+-- name: people
+SELECT DISTINCT alternative_email AS email, CASE WHEN users_id = 0 AND type = 1 THEN 'client' END AS role
+FROM glpi_tickets_users
+WHERE alternative_email <> ''
+
+-- name: links
+-- GLPI stores a pair in either order. Here the newer ticket points to the older.
+SELECT tickets_id_1 AS ticket_id, tickets_id_2 AS to_id, IF(link = 2, 'duplicate', 'related') AS kind
+FROM glpi_tickets_tickets
+WHERE tickets_id_1 > tickets_id_2
+
+-- name: links
+SELECT tickets_id_2 AS ticket_id, tickets_id_1 AS to_id, IF(link = 2, 'duplicate', 'related') AS kind
+FROM glpi_tickets_tickets
+WHERE tickets_id_2 > tickets_id_1

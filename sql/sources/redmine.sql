@@ -1,0 +1,69 @@
+-- Redmine 3 or later, on PostgreSQL, MySQL or SQLite. To adapt it, copy this file and pass the copy as --queries.
+
+-- name: tickets
+SELECT i.id,
+       i.subject AS title,
+       i.description,
+       first_edit.old_value AS original_description,
+       -- By name, since is_closed is false for Resolvida and true for Rejeitada. Add your own statuses here.
+       CASE WHEN LOWER(s.name) IN ('resolvida', 'resolvido', 'resolved') THEN 'solved'
+            WHEN LOWER(s.name) IN ('fechada', 'fechado', 'closed') THEN 'closed'
+            ELSE 'other' END AS status,
+       i.is_private AS confidential,
+       -- Unlike a project's name, its identifier is unique and never changes.
+       p.identifier AS client,
+       i.created_on AS opened_at,
+       -- closed_on is empty for Resolvida, and stays as it was when an issue is reopened.
+       COALESCE(last_move.created_on, i.closed_on) AS closed_at,
+       i.updated_on AS updated_at,
+       t.name AS nature,
+       c.name AS module,
+       v.name AS version,
+       i.author_id
+FROM issues i
+LEFT JOIN projects p ON p.id = i.project_id
+LEFT JOIN issue_statuses s ON s.id = i.status_id
+LEFT JOIN trackers t ON t.id = i.tracker_id
+LEFT JOIN issue_categories c ON c.id = i.category_id
+LEFT JOIN versions v ON v.id = i.fixed_version_id
+LEFT JOIN journal_details first_edit ON first_edit.id = (
+    SELECT MIN(d.id) FROM journals j JOIN journal_details d ON d.journal_id = j.id
+    WHERE j.journalized_type = 'Issue' AND j.journalized_id = i.id AND d.property = 'attr' AND d.prop_key = 'description')
+LEFT JOIN journals last_move ON last_move.id = (
+    SELECT MAX(d.journal_id) FROM journals j JOIN journal_details d ON d.journal_id = j.id
+    WHERE j.journalized_type = 'Issue' AND j.journalized_id = i.id AND d.property = 'attr' AND d.prop_key = 'status_id')
+
+-- name: messages
+-- Entries without notes stay in: from Redmine 5.1, one whose note was erased dates that change.
+SELECT journalized_id AS ticket_id, id, notes AS text, user_id AS author_id, private_notes AS internal,
+       updated_on AS updated_at,  -- if journals.updated_on
+       created_on AS created_at
+FROM journals
+WHERE journalized_type = 'Issue'
+
+-- name: people
+-- An agent is an administrator, or may read private notes in some project. SQLite's true may be 't' or 1.
+SELECT u.id, u.firstname AS name, u.lastname AS surname, u.login,
+       (SELECT m.address FROM email_addresses m WHERE m.user_id = u.id ORDER BY m.is_default DESC, m.id LIMIT 1) AS email,
+       CASE WHEN SUBSTR(CAST(u.admin AS CHAR(5)), 1, 1) IN ('t', '1')
+              OR EXISTS (SELECT 1 FROM members m
+                         JOIN member_roles mr ON mr.member_id = m.id
+                         JOIN roles r ON r.id = mr.role_id
+                         WHERE m.user_id = u.id AND r.permissions LIKE '%view_private_notes%') THEN 'agent'
+            ELSE 'client' END AS role
+FROM users u
+WHERE u.type = 'User'
+
+-- name: people
+SELECT address AS email FROM email_addresses WHERE SUBSTR(CAST(is_default AS CHAR(5)), 1, 1) IN ('f', '0')
+
+-- name: links
+SELECT issue_from_id AS ticket_id, issue_to_id AS to_id, 'duplicate' AS kind
+FROM issue_relations
+WHERE relation_type = 'duplicates'
+
+-- name: links
+-- Redmine stores the lower id first. Here the newer issue points to the older.
+SELECT issue_to_id AS ticket_id, issue_from_id AS to_id, 'related' AS kind
+FROM issue_relations
+WHERE relation_type = 'relates'
