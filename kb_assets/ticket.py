@@ -187,7 +187,17 @@ _REFUSALS = {
     "invalid_field": "the field {field} has a value of the wrong kind or size",
     "invalid_date": "the field {field} is not an ISO 8601 date such as 2024-03-01T09:12:00-03:00",
     "no_text": "it has no text",
-    "duplicate_id": "an earlier line has the same id",
+    "unreadable_id": "the column {field} is not a whole number; name the right one in a --columns file",
+    "unreadable_date": "the column {field} is not a date, or not in the file's order; mend it or pass --dates",
+    "unreadable_flag": "the column {field} says neither yes nor no",
+    "unknown_status": "the column {field} has an unknown status; add it under [statuses] in a --columns file",
+    "unknown_role": "the column {field} is not client, agent or system; mend it or ignore it in a --columns file",
+    "too_many_cells": "it has more cells than the header; put a text that holds the separator in quotes",
+    "too_few_cells": "it has fewer cells than the header",
+    "stray_quote": "it has a quote out of place; inside a quoted cell, write each quote twice",
+    "broken_message": "{field} has a stray quote, or more or fewer cells than its header",
+    "message_without_ticket": "{field} belongs to no ticket of the export",
+    "duplicate_id": "an earlier line has the same id; if the two differ, neither is loaded",
 }
 
 

@@ -1,19 +1,134 @@
 """A spreadsheet of tickets, and perhaps another of their messages, as a source."""
 
-from dataclasses import dataclass
-from datetime import tzinfo
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
 from pathlib import Path
 
-from kb_assets.sources.port import FileSource, SourceOptions
+from kb_assets.errors import KbError
+from kb_assets.sources.port import FileSource, Line, SourceOptions
+from kb_assets.sources.tables.column_map import ColumnMap, read_map
+from kb_assets.sources.tables.delimited import Delimited
+from kb_assets.sources.tables.export import Export
+from kb_assets.sources.tables.header import PRIVACY_FIELDS, Shape
+from kb_assets.sources.tables.records import Reader
+from kb_assets.sources.tables.survey import MessageSurvey, Survey, TicketSurvey
+from kb_assets.sources.tables.table import Table
+from kb_assets.sources.tables.words import MESSAGE_COLUMNS, TICKET_COLUMNS
+from kb_assets.sources.tables.workbook import WORKBOOK_SUFFIXES, Sheets, choose_sheet, read_sheets
+from kb_assets.ticket import Author
 
-SUFFIXES = (".csv", ".csv.gz", ".tsv", ".txt", ".xlsx", ".xls", ".ods")
+SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".txt", *WORKBOOK_SUFFIXES)
+_TEXT_FIELDS = ("title", "description", "original_description", "solution")
+_LISTED = 12
 
 
 @dataclass(frozen=True)
 class TableSource(FileSource):
     options: SourceOptions
     timezone: tzinfo
+    _surveyed: dict[str, Export] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def files(self) -> list[Path]:
         return [path for path in (self.path, self.options.messages, self.options.columns) if path]
+
+    def check(self) -> list[str]:
+        return list(_warnings(self._export(self.mark())))
+
+    def lines(self, since: datetime | None = None) -> Iterator[Line]:
+        mark = self.mark()
+        yield from self._export(mark).lines()
+        # The passes agree on where each message is only while the files stand still.
+        if self.mark() != mark:
+            raise KbError(
+                "source_changed", f"{self.path} or its messages changed while being read. Load it again."
+            )
+
+    def people(self) -> Iterable[Author]:
+        found = sorted(self._export(self.mark()).tickets.people, key=repr)
+        return [
+            Author.model_validate({"name": name, "email": email, "role": role}) for name, email, role in found
+        ]
+
+    def _export(self, mark: str) -> Export:
+        if mark not in self._surveyed:
+            self._surveyed.clear()
+            self._surveyed[mark] = self._survey()
+        return self._surveyed[mark]
+
+    def _survey(self) -> Export:
+        names = read_map(self.options.columns)
+        statuses = names.all_statuses()
+
+        def reader(survey: Survey, other: Survey | None) -> Reader:
+            order = self.options.dates or survey.date_order(other)
+            return Reader(survey.table.header, survey.most_cells, order, self.timezone, statuses)
+
+        ticket_table, message_table = self._tables(names)
+        tickets = TicketSurvey(ticket_table, statuses)
+        messages = MessageSurvey(message_table) if message_table else None
+        return Export(
+            tickets, reader(tickets, messages), messages, reader(messages, tickets) if messages else None
+        )
+
+    def _tables(self, names: ColumnMap) -> tuple[Table, Table | None]:
+        unread: dict[Path, Sheets] = {}
+
+        def open_table(path: Path, shape: Shape, sheet: str | None = None) -> Table:
+            table: Table
+            if path.suffix.lower() in WORKBOOK_SUFFIXES:
+                book = path.resolve()
+                unread[book] = unread[book] if book in unread else read_sheets(path)
+                table = chosen = choose_sheet(path, unread[book], shape, sheet)
+                del unread[book][chosen.name]
+            else:
+                table = Delimited(path, shape, self.options.encoding, self.options.separator)
+            table.header.refuse_doubt(path)
+            return table
+
+        shape = Shape("tickets", TICKET_COLUMNS, ("id", "status", "opened_at"), names.tickets, names.ignore)
+        tickets, messages = open_table(self.path, shape, self.options.sheet), None
+        if self.options.messages:
+            shape = Shape("messages", MESSAGE_COLUMNS, ("ticket", "text"), names.messages, names.ignore)
+            messages = open_table(self.options.messages, shape)
+        elif not any(name in tickets.header.columns for name in _TEXT_FIELDS):
+            raise KbError(
+                "no_header",
+                f"{self.path} has no title or description. Name the column in a --columns file, or pass --messages.",
+            )
+        tickets.notes = tuple(
+            f"{book.name}: these sheets are not read: {_some(filled)}."
+            for book, sheets in unread.items()
+            if (filled := [name for name, grid in sheets.items() if grid])
+        )
+        return tickets, messages
+
+
+def _warnings(export: Export) -> Iterator[str]:
+    tickets, messages = export.tickets.table, export.messages.table if export.messages else None
+    yield from tickets.notes
+    for table in filter(None, (tickets, messages)):
+        if unread := [f'"{name}"' for name in table.header.unread]:
+            yield f"{table.path.name}: these columns are not read: {_some(unread)}. A --columns file can name them."
+    if unknown := export.tickets.unknown_statuses.values():
+        yield (
+            f"{tickets.path.name}: {sum(map(len, unknown))} ticket(s) are quarantined for an unknown status; each such "
+            f"status first appears in row {_some([rows[0] for rows in unknown])}. Add them under [statuses] in a "
+            "--columns file."
+        )
+    if messages and not any(name in messages.header.columns for name in PRIVACY_FIELDS):
+        yield (
+            f"{messages.path.name}: no column marks internal notes, so every message counts as public. If one does, "
+            "name it as internal in a --columns file."
+        )
+    if messages and export.orphans:
+        yield (
+            f"{messages.path.name}: {len(export.orphans)} message(s) belong to no ticket of {tickets.path.name} and "
+            f"are quarantined: row {_some(export.orphans)}."
+        )
+
+
+def _some(items: list[str] | list[int]) -> str:
+    more = f" and {len(items) - _LISTED} more" if len(items) > _LISTED else ""
+    return ", ".join(map(str, items[:_LISTED])) + more

@@ -1,0 +1,159 @@
+"""A CSV file as a table, read as a stream.
+
+The `csv` module splits it. pandas pads a short row and joins rows across a stray quote, both without a word.
+"""
+
+import codecs
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from kb_assets.errors import KbError
+from kb_assets.sources.tables.cells import read_id
+from kb_assets.sources.tables.header import ROWS_SEARCHED, Header, Shape
+from kb_assets.sources.tables.table import Place, Row, Table
+
+MAX_ROW_CHARACTERS = 20_000_000
+_MAX_SEPARATORS = 1_000_000
+_LONGEST_HEADER = 100_000
+_SEPARATORS = ",;\t|"
+_DECLARED = re.compile(r'"?sep=([^\w"\r\n ])"?[,;\s]*', re.IGNORECASE)
+_HAS_DATE = re.compile(r'[" ]*\d{1,4}[/.-]\d\d?[/.-]\d{1,4}\b')
+_SKIP = 1 << 16
+
+
+class Delimited(Table):
+    def __init__(
+        self, path: Path, shape: Shape, encoding: str | None = None, separator: str | None = None
+    ) -> None:
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
+        self.path = path
+        self._encoding = _codec(encoding)
+        self.header, self._separator, self._place = self._find_header(shape, _separator(separator))
+
+    @contextmanager
+    def _open(self) -> Iterator[IO[str]]:
+        opener = gzip.open if self.path.suffix.lower() == ".gz" else open
+        try:
+            with opener(self.path, "rt", encoding=self._encoding, newline="") as file:
+                yield file
+        except UnicodeError:
+            name = self._encoding.removesuffix("-sig").upper()
+            raise KbError(
+                "wrong_encoding",
+                f"{self.path} is not {name}. Name its encoding with --encoding: cp1252 for Redmine's CSV or "
+                "Excel's, utf-16 for Excel's Unicode text.",
+            ) from None
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise KbError(
+                "broken_source", f"{self.path} is cut short or is not gzip. Export it again."
+            ) from None
+
+    def _find_header(self, shape: Shape, separator: str | None) -> tuple[Header, str, Place]:
+        """The header is the first line that names the columns, under whichever separator makes it do so."""
+        with self._open() as file:
+            lines = [file.readline(_LONGEST_HEADER) for _ in range(ROWS_SEARCHED)]
+        declared = _DECLARED.fullmatch(lines[0])
+        tried = []
+        for index, line in enumerate(lines):
+            number = index if declared else index + 1  # A spreadsheet hides the line `sep=;`.
+            for each in (
+                (separator or (declared[1] if declared else "") + _SEPARATORS) if line.strip() else ""
+            ):
+                reader = csv.reader(lines[index:], delimiter=each, skipinitialspace=True)
+                header = shape.read(next(reader))
+                if not shape.lacks(header):
+                    size = sum(map(len, lines[index : index + reader.line_num]))
+                    return header, each, Place(number, sum(map(len, lines[:index])), size)
+                tried.append((number, header))
+        raise shape.no_header(self.path, tried, ", or check --separator and --encoding")
+
+    def _all_rows(self) -> Iterator[Row]:
+        start = self._place.start + self._place.size
+        with self._open() as file:
+            file.read(start)
+            yield from self._split(file, self._place.number + 1, start)
+
+    def rows_at(self, places: Iterable[Place]) -> Iterator[Row]:
+        # Reading past a row is far cheaper than splitting it, and unlike seeking it suits gzip and any encoding.
+        position = 0
+        with self._open() as file:
+            for place in places:
+                for passed in range(position, place.start, _SKIP):
+                    file.read(min(_SKIP, place.start - passed))
+                yield from self._split(
+                    io.StringIO(file.read(place.size), newline=""), place.number, place.start
+                )
+                position = place.start + place.size
+
+    def _split(self, file: IO[str], number: int, start: int) -> Iterator[Row]:
+        lines: list[str] = []
+        size, exhausted = 0, False
+
+        def feed() -> Iterator[str]:
+            nonlocal size, exhausted
+            while line := file.readline(MAX_ROW_CHARACTERS + 1):
+                size += len(line)
+                if size > MAX_ROW_CHARACTERS or line.count(self._separator) > _MAX_SEPARATORS:
+                    raise KbError(
+                        "source_too_large",
+                        f"{self.path}, row {number} is over {MAX_ROW_CHARACTERS:,} characters or a million cells. "
+                        "Look for a quote that is never closed, or remove the row.",
+                    )
+                lines.append(line)
+                yield line
+            exhausted = True
+
+        reader = csv.reader(feed(), delimiter=self._separator, skipinitialspace=True, strict=True)
+        while True:
+            try:
+                cells = next(reader)
+                fault = "stray_quote" if len(lines) > 1 and any(map(self._is_a_row, lines[1:])) else None
+            except StopIteration:
+                return
+            except csv.Error:
+                if exhausted or len(lines) > 1:
+                    raise KbError(
+                        "broken_source",
+                        f"{self.path}, row {number}: a quote is never closed, so the file is cut short or its rows "
+                        "cannot be told apart. Export it again, or mend that row.",
+                    ) from None
+                cells, fault = [cell.strip('"') for cell in lines[0].split(self._separator)], "stray_quote"
+            yield Row(Place(number, start, size), cells, fault, lines[-1].endswith(("\n", "\r")))
+            number, start, size = number + 1, start + size, 0
+            lines.clear()
+
+    def _is_a_row(self, line: str) -> bool:
+        """Two stray quotes make valid CSV, in which one cell has swallowed the rows between them."""
+        header = self.header
+        if line.count(self._separator) < header.width - 1:
+            return False
+        cells = line.split(self._separator)
+        date = header.cell(cells, "opened_at") or header.cell(cells, "created_at")
+        ticket = read_id(header.cell(cells, "ticket") or header.cell(cells, "id"))
+        return ticket is not None and bool(_HAS_DATE.match(date))
+
+
+def _codec(encoding: str | None) -> str:
+    try:
+        "".encode(encoding or "utf-8")
+        name = codecs.lookup(encoding or "utf-8").name
+    except (LookupError, ValueError):
+        raise KbError(
+            "bad_option", "--encoding names no known encoding. Try utf-8, cp1252 or utf-16."
+        ) from None
+    return "utf-8-sig" if name == "utf-8" else name
+
+
+def _separator(option: str | None) -> str | None:
+    if option in ("tab", "\\t"):
+        return "\t"
+    if option is not None and (len(option) != 1 or option.isalnum() or option in '" \r\n'):
+        raise KbError("bad_option", "--separator takes one punctuation mark, such as ';', or the word tab.")
+    return option

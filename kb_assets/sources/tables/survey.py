@@ -1,0 +1,101 @@
+"""A first pass over each file, for what no single row can tell. It keeps no ticket's text."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from kb_assets.errors import KbError
+from kb_assets.sources.tables import cells
+from kb_assets.sources.tables.dates import Evidence, Order
+from kb_assets.sources.tables.table import Place, Row, Table
+from kb_assets.sources.tables.words import key
+from kb_assets.ticket import MAX_LABEL_CHARACTERS
+
+_DATE_FIELDS = ("opened_at", "closed_at", "updated_at", "created_at")
+
+
+@dataclass
+class Survey:
+    table: Table
+    dates: Evidence = field(default_factory=Evidence)
+    widths: Counter[int] = field(default_factory=Counter)
+
+    def _rows(self) -> Iterator[Row]:
+        header = self.table.header
+        dated = [place for name in _DATE_FIELDS for place in header.columns.get(name, ())]
+        for row in self.table.rows():
+            self.widths[len(row.cells)] += 1
+            for place in dated:
+                if place < len(row.cells):
+                    self.dates.note(row.cells[place], row.place.number, header.names[place])
+            yield row
+
+    @property
+    def most_cells(self) -> int:
+        """A spare last separator is on every row. On just a few, it shows that their cells have shifted."""
+        width = len(self.table.header.names)
+        return max(width, max(self.widths, key=lambda each: (self.widths[each], -each), default=0))
+
+    def date_order(self, other: "Survey | None") -> Order:
+        path, proofs = self.table.path, self.dates.proofs
+        remedy = "Pass --dates day-first or --dates month-first."
+        if len(proofs) > 1:
+            day, month = proofs["day-first"][0], proofs["month-first"][0]
+            raise KbError(
+                "ambiguous_dates",
+                f"{path} has the day first in row {day} and the month first in row {month}. {remedy}",
+            )
+        if len(known := proofs or (other.dates.proofs if other else {})) == 1:
+            return next(iter(known))
+        if self.dates.doubt and not self.table.header.portuguese:
+            row, column = self.dates.doubt
+            raise KbError(
+                "ambiguous_dates",
+                f'{path}, row {row}: "{column}" may be day-first or month-first, and no date settles it. {remedy}',
+            )
+        return "day-first"
+
+
+class TicketSurvey(Survey):
+    def __init__(self, table: Table, statuses: Mapping[str, str]) -> None:
+        super().__init__(table)
+        self.ids: set[int] = set()
+        self.unknown_statuses: dict[int, list[int]] = {}  # The rows of each, by the word's hash.
+        self.people: set[tuple[str | None, str | None, str]] = set()  # Name, e-mail and role.
+        header = table.header
+        for row in self._rows():
+            if (ticket := cells.read_id(header.cell(row.cells, "id"))) is None:
+                continue
+            self.ids.add(ticket)
+            if row.fault or any(map(str.strip, row.cells[header.width :])):
+                continue
+            if (status := key(header.cell(row.cells, "status"))) and status not in statuses:
+                self.unknown_statuses.setdefault(hash(status), []).append(row.place.number)
+            self._note_people(cells.read_people(header.cell(row.cells, "technician")), "agent")
+            # The first requester is the ticket's author, and reaches the directory as such.
+            self._note_people(cells.read_people(header.cell(row.cells, "author"))[1:], "client")
+
+    def _note_people(self, people: list[dict[str, str]], role: str) -> None:
+        for person in people:
+            if max(map(len, person.values())) <= MAX_LABEL_CHARACTERS:
+                self.people.add((person.get("name"), person.get("email"), role))
+
+
+class MessageSurvey(Survey):
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        # Three numbers a message, by ticket; None gathers the rows whose ticket cannot be read.
+        self._places: dict[int | None, array[int]] = {}
+        for row in self._rows():
+            ticket = cells.read_id(table.header.cell(row.cells, "ticket"))
+            self._places.setdefault(ticket, array("q")).extend(row.place)
+
+    def places(self, ticket: int | None) -> list[Place]:
+        numbers = iter(self._places.get(ticket, ()))
+        return list(map(Place, numbers, numbers, numbers))
+
+    def without_ticket(self, tickets: set[int]) -> list[int]:
+        return sorted(
+            row for ticket, places in self._places.items() if ticket not in tickets for row in places[::3]
+        )

@@ -1,0 +1,107 @@
+"""One sheet of an Excel or OpenDocument workbook as a table. pandas reads it whole, so its size is bounded."""
+
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+from kb_assets.errors import KbError
+from kb_assets.sources.tables.header import ROWS_SEARCHED, Header, Shape
+from kb_assets.sources.tables.table import Place, Row, Table
+from kb_assets.sources.tables.words import key
+
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+MAX_UNPACKED_BYTES = 200_000_000
+MAX_CELLS = 10_000_000
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
+
+Sheets = dict[str, list[list[str]]]
+
+
+class Sheet(Table):
+    def __init__(self, path: Path, name: str, grid: list[list[str]], top: int, header: Header) -> None:
+        self.path, self.name, self.header = path, name, header
+        self._grid, self._top = grid, top
+
+    def _all_rows(self) -> Iterator[Row]:
+        for index in range(self._top, len(self._grid)):
+            cells = self._grid[index]
+            yield Row(Place(index + 1, index, sum(map(len, cells))), cells)
+
+    def rows_at(self, places: Iterable[Place]) -> Iterator[Row]:
+        return (Row(place, self._grid[place.start]) for place in places)
+
+
+def choose_sheet(path: Path, sheets: Sheets, shape: Shape, wanted: str | None) -> Sheet:
+    names = [name for name in sheets if name == wanted] or [
+        name for name in sheets if wanted is None or key(name) == key(wanted)
+    ]
+    if wanted is not None and not names:
+        raise KbError("missing_sheet", f"{path} has no such sheet. Give --sheet one of: {', '.join(sheets)}.")
+    found, tried = [], []
+    for name in names:
+        for number, cells in enumerate(sheets[name][:ROWS_SEARCHED], 1):
+            header = shape.read(cells)
+            if not shape.lacks(header):
+                found.append(Sheet(path, name, sheets[name], number, header))
+                break
+            tried.append((number, header))
+    if not found:
+        raise shape.no_header(path, tried)
+    if len(found) > 1:
+        remedy = "Choose one with --sheet" if shape.section == "tickets" else "Join them in one sheet"
+        listed = ", ".join(sheet.name for sheet in found)
+        raise KbError("ambiguous_sheet", f"{path} has {shape.section} in several sheets: {listed}. {remedy}.")
+    return found[0]
+
+
+def read_sheets(path: Path) -> Sheets:
+    import pandas
+
+    try:
+        if _is_too_large(path):
+            raise KbError(
+                "source_too_large",
+                f"{path} is over {MAX_UNPACKED_BYTES // 10**6} MB unpacked, or its sheets span over {MAX_CELLS:,} "
+                "cells. Save it as CSV, or clear any stray cell far from the table.",
+            )
+        # Without these, "NA" would be an empty cell and the text 10.10 a number.
+        frames = pandas.read_excel(
+            path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
+        )
+    except (KbError, ImportError, MemoryError):
+        raise
+    except Exception:  # The parsers share no narrower class, and their messages may quote a cell.
+        raise KbError(
+            "broken_source",
+            f"{path} is not a workbook, is cut short or has a password. Save it again as .xlsx or CSV.",
+        ) from None
+    return {name: [list(map(str, row)) for row in frame.to_numpy()] for name, frame in frames.items()}
+
+
+def _is_too_large(path: Path) -> bool:
+    if not zipfile.is_zipfile(path):
+        return path.stat().st_size > MAX_UNPACKED_BYTES
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+            return True
+        cells = 0
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/"):
+                with archive.open(name) as sheet:
+                    cells += _span(sheet)
+    return cells > MAX_CELLS
+
+
+def _span(sheet: IO[bytes]) -> int:
+    """The reader fills the whole rectangle, so one value in a far corner would take all the memory."""
+    letters: set[bytes] = set()
+    height, tail = 0, b""
+    while piece := sheet.read(1 << 20):
+        for column, row in _FILLED_CELL.findall(tail + piece):
+            letters.add(column)
+            height = max(height, int(row))
+        tail = piece[-200:]
+    widths = (sum((letter - 64) * 26**power for power, letter in enumerate(each[::-1])) for each in letters)
+    return height * max(widths, default=0)
