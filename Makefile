@@ -12,7 +12,7 @@ test: .venv/.has-dev
 	$(BIN)/pytest
 
 # Needs Chromium on the PATH.
-test-integration: .venv/.has-dev .venv/.has-integration
+test-integration: .venv/.has-celery .venv/.has-dev .venv/.has-integration
 	$(BIN)/pytest -m integration
 
 lint: .venv/.has-dev
