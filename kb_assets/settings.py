@@ -1,7 +1,7 @@
 """The operator's settings, from `KB_*` environment variables or a `.env` file."""
 
 import os
-from datetime import date
+from datetime import date, time
 from pathlib import Path
 from typing import Literal
 from zoneinfo import ZoneInfo
@@ -13,6 +13,7 @@ from kb_assets.errors import KbError
 
 Language = Literal["portuguese", "english"]
 DEFAULT_LANGUAGE: Language = "portuguese"
+ENV_FILE = Path(".env")
 
 
 def _usable_cores() -> int:
@@ -22,7 +23,7 @@ def _usable_cores() -> int:
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="KB_",
-        env_file=".env",
+        env_file=ENV_FILE,
         env_ignore_empty=True,
         extra="ignore",
         frozen=True,
@@ -31,16 +32,19 @@ class Settings(BaseSettings):
 
     home: Path = Path(".kb")
     database_url: SecretStr | None = None
+    broker_url: SecretStr | None = None  # Redis. When set, `kb ui` hands its runs to `kb worker`.
     source_url: SecretStr | None = None  # A helpdesk's database, with its login.
     language: Language | None = None  # Unset means the base's own, or the default for a new base.
     cutoff_date: date | None = None
     customers_only: bool = False
     timezone: ZoneInfo = ZoneInfo("America/Sao_Paulo")
     embedder: str | None = None  # Unset means the base's own, or the history model for a new base.
-    api_url: str = "https://api.openai.com/v1"
+    api_url: str | None = None  # Unset means the stored model's own, or OpenAI's for a new one.
     api_key: SecretStr | None = None
     api_price: float = Field(default=0.13, ge=0)  # US dollars a million tokens.
     spending_cap: float = Field(default=20, ge=0)  # US dollars a calendar month.
+    reconcile_at: time = time(2, 30)
+    freshness_hours: float = Field(default=26, gt=0)
     range_size: int = Field(default=5000, ge=1)
     workers: int = Field(default_factory=_usable_cores, ge=1)
 

@@ -13,6 +13,12 @@ _WORD = re.compile(r"[^\W\d_]+")
 _LOGIN = re.compile(r"\w[\w.-]*\w")
 _MARKERS = {"client": "CLIENTE", "agent": "ATENDENTE"}
 
+Term = frozenset[str]  # Words that must all be in a text.
+
+
+def words_of(text: str) -> list[str]:
+    return Page(text).letters.replace("9", " ").split()
+
 
 @dataclass(frozen=True)
 class Person:
@@ -60,6 +66,16 @@ class Directory:
         mailbox = fold(person.email or "").partition("@")[0]
         if "." in mailbox:
             self._logins.add(mailbox)
+
+    def entries(self) -> set[tuple[Term, str]]:
+        """All that it knows. Two directories clean a text alike unless it holds a term on which they differ."""
+        known = [
+            *((" ".join(key), marker) for key, marker in self._markers.items()),
+            *((word, "first name") for word in self.first_names),
+            *((word, "word") for word in self.words),
+            *((login, login) for login in self._logins),
+        ]
+        return {(term, fact) for text, fact in known if (term := frozenset(words_of(text)))}
 
     def knows(self, first: str, other: str) -> bool:
         return (first, other) in self._markers

@@ -26,12 +26,13 @@ def demo() -> None:
     show_summary(summary)
     raise_if_barred(summary)
 
-    with open_searcher(Database(read_settings())) as searcher:
+    settings = read_settings()
+    with open_searcher(Database(settings)) as searcher:
         say("\n2. One of its messages, before and after cleaning", "bold underline")
         show_change(SHOWCASE_MESSAGE, searcher.kit.clean_message(SHOWCASE_MESSAGE))
         say("\n3. A new problem, and the solved cases suggested for it", "bold underline")
         say(f"{QUESTIONS[0]}\n", "italic")
-        show_answer(searcher.suggest(Question(text=QUESTIONS[0])))
+        show_answer(searcher.suggest(Question(text=QUESTIONS[0])), settings.timezone)
 
     kb = _command()
     show_table(

@@ -5,19 +5,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from kb_assets.cli import reading
 from kb_assets.cli.output import Json, say, write_json
 
 if TYPE_CHECKING:
     from kb_assets.defs.load import Load
+    from kb_assets.settings import Settings
 
 _QUARANTINE_SHOWN = 5
 
 
 def load(
-    source: Annotated[
-        str | None,
-        typer.Argument(help="The whole history, as .jsonl or .jsonl.gz. By default, the one last loaded."),
-    ] = None,
+    source: reading.Source = None,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="Only count, and estimate the time and cost. Nothing is written."),
+    ] = False,
     allow_removals: Annotated[
         bool, typer.Option("--allow-removals", help="Accept a source that lacks most of the base's tickets.")
     ] = False,
@@ -25,26 +28,44 @@ def load(
         bool, typer.Option("--refit", help="Redo the templates, the model, the index and the ranker.")
     ] = False,
     as_json: Json = False,
+    preset: reading.Preset = None,
+    queries: reading.Queries = None,
+    messages: reading.Messages = None,
+    columns: reading.Columns = None,
+    encoding: reading.Encoding = None,
+    separator: reading.Separator = None,
+    dates: reading.Dates = None,
+    sheet: reading.Sheet = None,
 ) -> None:
     """Load a history. Run again, it does only what changed or what a failure left undone."""
+    options = reading.options(preset, queries, messages, columns, encoding, separator, dates, sheet)
+    settings, source = reading.settings_for(source)
+    if dry_run:
+        from kb_assets.cli.forecast import show_forecast
+        from kb_assets.layers.forecast import forecast
+
+        (write_json if as_json else show_forecast)(forecast(settings, source, options))
+        return
     from kb_assets.defs.load import Load
 
-    summary = bring_up_to_date(Load(source, allow_removals=allow_removals, refit=refit))
-    if as_json:
-        write_json(summary)
-    else:
-        show_summary(summary)
+    summary = bring_up_to_date(
+        Load(source, allow_removals=allow_removals, refit=refit, options=options), settings
+    )
+    (write_json if as_json else show_summary)(summary)
+    reading.note_unsaved_login(settings)
     raise_if_barred(summary)
 
 
-def bring_up_to_date(request: "Load") -> dict[str, Any]:
+def bring_up_to_date(request: "Load", settings: "Settings | None" = None) -> dict[str, Any]:
     from kb_assets.cli.progress import progress
     from kb_assets.defs.load import check_before_load, run_load
     from kb_assets.layers.status import read_status
     from kb_assets.settings import read_settings
 
     started = time.monotonic()
-    database = check_before_load(read_settings(), request)
+    database, warnings = check_before_load(settings or read_settings(), request)
+    for warning in warnings:
+        say(warning, "yellow", stderr=True)
     with progress(database) as watch:
         done = run_load(database, request, watch)
     state = read_status(database)
@@ -65,7 +86,7 @@ def bring_up_to_date(request: "Load") -> dict[str, Any]:
     }
 
 
-def show_summary(summary: dict[str, Any]) -> None:
+def show_reading(summary: dict[str, Any]) -> None:
     excluded = ", ".join(f"{count:,} {reason}" for reason, count in sorted(summary["excluded"].items()))
     say(
         f"Read {summary['lines']:,} lines: {summary['in_scope']:,} tickets in scope, "
@@ -74,6 +95,12 @@ def show_summary(summary: dict[str, Any]) -> None:
     )
     for line in summary["quarantine"][:_QUARANTINE_SHOWN]:
         say(f"  line {line['line']}: {line['cause']} [{line['reason']}]", "yellow")
+
+
+def show_summary(summary: dict[str, Any]) -> None:
+    from kb_assets.layers.status import REGRESSED
+
+    show_reading(summary)
     if summary["quarantined"] > _QUARANTINE_SHOWN:
         say("  `kb status` lists more.", "yellow")
     say(
@@ -88,10 +115,7 @@ def show_summary(summary: dict[str, Any]) -> None:
             "yellow",
         )
     if summary["retrieval_regressed"]:
-        say(
-            "The retrieval check failed: search finds fewer cited tickets than before. See `kb eval`.",
-            "yellow",
-        )
+        say(REGRESSED, "yellow")
 
 
 def raise_if_barred(summary: dict[str, Any]) -> None:

@@ -6,7 +6,20 @@ import sys
 
 import typer
 
-from kb_assets.cli import audit, clean, db, demo, evaluate, load, models, search, servers, status
+from kb_assets.cli import (
+    audit,
+    clean,
+    db,
+    demo,
+    doctor,
+    evaluate,
+    load,
+    models,
+    rules,
+    search,
+    servers,
+    status,
+)
 from kb_assets.errors import without_text
 
 app = typer.Typer(
@@ -15,14 +28,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # A traceback's local variables would show ticket text.
 )
 app.command(rich_help_panel="Start here")(demo.demo)
+app.command(rich_help_panel="Build the base")(doctor.doctor)
 app.command(rich_help_panel="Build the base")(load.load)
 app.command(rich_help_panel="Build the base")(status.status)
 app.command(rich_help_panel="Build the base")(servers.ui)
+app.command(rich_help_panel="Build the base")(servers.worker)
 app.add_typer(db.db, name="db", rich_help_panel="Build the base")
 app.command(rich_help_panel="Find solved cases")(search.search)
 app.command("eval", rich_help_panel="Find solved cases")(evaluate.evaluate)
 app.add_typer(models.models, name="models", rich_help_panel="Find solved cases")
 app.command(rich_help_panel="Protect personal data")(clean.clean)
+app.add_typer(rules.rules, name="rules", rich_help_panel="Protect personal data")
 app.add_typer(audit.audit, name="audit", rich_help_panel="Protect personal data")
 
 

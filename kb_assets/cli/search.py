@@ -58,15 +58,16 @@ def search(
         def rank(fields: dict[str, Any]) -> dict[str, Any]:
             started = time.perf_counter()
             own = Question.model_validate(fields, context={"timezone": settings.timezone})
-            question = asked.model_copy(update=own.model_dump(exclude_none=True))
-            tickets, words_only = searcher.rank(question, k, ranking)
+            tickets, words_only = searcher.rank(own.within(asked), k, ranking)
             said = {"words_only": words_only} if words_only else {}
             return {"tickets": tickets, "ms": round(1000 * (time.perf_counter() - started), 1), **said}
 
         if batch:
             answer_lines(_BATCH_LINE_BYTES, rank, lambda code: {"tickets": [], "ms": 0})
+        elif as_json:
+            write_json(searcher.suggest(asked, k, ranking))
         else:
-            (write_json if as_json else show_answer)(searcher.suggest(asked, k, ranking))
+            show_answer(searcher.suggest(asked, k, ranking), settings.timezone)
 
 
 def _from_options(options: dict[str, str | None], settings: "Settings") -> "Question":

@@ -3,6 +3,7 @@
 from kb_assets.cli.output import Json, say, show_table, write_json
 
 _QUARANTINE_SHOWN = 20
+_TIMES = ("read_at", "reconciled_at", "up_to_date_at", "watermark")
 
 
 def status(as_json: Json = False) -> None:
@@ -15,7 +16,7 @@ def status(as_json: Json = False) -> None:
     if as_json:
         write_json(state)
         return
-    facts = [(name.replace("_", " "), state[name]) for name in ("source", "language", "read_at", "watermark")]
+    facts = [(name.replace("_", " "), state[name]) for name in ("source", "language", *_TIMES)]
     pending = f"{state['next_step']}; run `kb load`" if state["next_step"] else "none"
     show_table("Base", ("", ""), [*facts, ("rules", f"v{state['rules_version']}"), ("stale step", pending)])
     counts = [(name.replace("_", " "), count) for name, count in state["tickets"].items()]

@@ -1,5 +1,7 @@
 """Suggestions as a support agent reads them, in Brazilian Portuguese."""
 
+from datetime import tzinfo
+
 from rich.text import Text
 
 from kb_assets.cli.output import plain, say, show_indented
@@ -14,7 +16,7 @@ _WORDS_ONLY = {
 }
 
 
-def show_answer(answer: Answer) -> None:
+def show_answer(answer: Answer, timezone: tzinfo) -> None:
     if answer.words_only:
         cause = _WORDS_ONLY.get(answer.words_only, "o modelo de vetores não está disponível")
         say(f"Busca só por palavras: {cause} [{answer.words_only}].", "yellow")
@@ -29,7 +31,8 @@ def show_answer(answer: Answer) -> None:
         )
     for place, case in enumerate(answer.suggestions, 1):
         say(f"{place}. Chamado {case.key or case.ticket}  {_shortened(case.title, 150)}", "bold")
-        facts = (case.client, f"fechado em {case.closed_at:%d/%m/%Y}", f"nível {_TIERS[case.tier]}")
+        closed = case.closed_at.astimezone(timezone)
+        facts = (case.client, f"fechado em {closed:%d/%m/%Y}", f"nível {_TIERS[case.tier]}")
         lines = [
             plain(" · ".join(filter(None, facts)), "dim"),
             Text.assemble(("Trecho: ", "cyan"), plain(_shortened(case.excerpt, 280))),

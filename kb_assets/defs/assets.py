@@ -16,6 +16,7 @@ from kb_assets.layers.steps import Counts, Step
 from kb_assets.layers.work import perform
 from kb_assets.quality.bodies import BODIES
 from kb_assets.search.kit import read_rules
+from kb_assets.sources.port import SourceOptions
 
 Context = dg.AssetExecutionContext
 Base = dg.ResourceParam[Database]
@@ -24,7 +25,9 @@ Materialized = dg.MaterializeResult[Any]
 
 
 class IntakeConfig(dg.Config):
-    source: str | None = None  # A file's path; by default the one last loaded.
+    source: str | None = None  # A file's path, or a database's address with no login; by default the last.
+    options: dict[str, str] = {}  # noqa: RUF012
+    changes_only: bool = False
     allow_removals: bool = False
 
 
@@ -78,7 +81,8 @@ def _materialize(context: Context, base: Database, step: Step, **options: object
 
 @_asset(Step.INTAKE)
 def entrada(context: Context, base: Base, config: IntakeConfig) -> Materialized:
-    result = _materialize(context, base, Step.INTAKE, **config.model_dump())
+    asked = {**config.model_dump(), "options": SourceOptions.model_validate(config.options)}
+    result = _materialize(context, base, Step.INTAKE, **asked)
     with base.connect(Role.JOB) as job:
         partitions.register(context.instance, job, ensure_version(job, read_rules(base.settings.rules_file)))
     return result
@@ -149,7 +153,8 @@ def trecho(context: Context, base: Base) -> Materialized:
 )
 def indice(context: Context, base: Base, config: RefitConfig) -> Iterator[Materialized | dg.AssetCheckResult]:
     yield _materialize(context, base, Step.INDEX, refit=config.refit)
-    counts = _run(context, base, Step.EVALUATE)
+    # On a busy desk the sensor comes here every few minutes, and the check would keep a core busy.
+    counts = _run(context, base, Step.EVALUATE, reuse_recent="dagster/sensor_name" in context.run.tags)
     if rankings := counts.pop("rankings"):
         counts["table"] = dg.MetadataValue.md(charts.table(rankings))
         counts["plot"] = dg.MetadataValue.md(charts.plot(rankings))

@@ -4,6 +4,7 @@ import os
 import warnings
 
 import dagster as dg
+import yaml
 
 from kb_assets.db.database import Database
 from kb_assets.files import SHIPPED, write_private
@@ -12,16 +13,31 @@ from kb_assets.settings import Settings
 with warnings.catch_warnings():
     # Checks on partitioned assets are a preview, which is why Dagster is pinned exactly.
     warnings.simplefilter("ignore", dg.PreviewWarning)
+    from kb_assets.defs.abandoned import abandoned_runs_sensor
     from kb_assets.defs.assets import ASSETS
-    from kb_assets.defs.jobs import JOBS
-    from kb_assets.defs.sensors import planner_sensor
+    from kb_assets.defs.health import CHECKS
+    from kb_assets.defs.jobs import HEALTH_JOB, JOBS
+    from kb_assets.defs.schedules import schedules
+    from kb_assets.defs.sensors import planner_sensor, source_sensor
+
+_BROKER = {"env": "KB_BROKER_URL"}  # By name: Dagster writes this configuration to disk and into each task.
+_ON_CELERY = {
+    "run_launcher": {
+        "module": "kb_assets.defs.launcher",
+        "class": "Launcher",
+        "config": {"broker": _BROKER, "backend": _BROKER},
+    },
+    "concurrency": {"runs": {"max_concurrent_runs": -1}},  # The workers are the limit.
+}
 
 
 def build_definitions(settings: Settings) -> dg.Definitions:
     return dg.Definitions(
         assets=ASSETS,
-        jobs=JOBS,
-        sensors=[planner_sensor],
+        asset_checks=CHECKS,
+        jobs=[*JOBS, HEALTH_JOB],
+        sensors=[source_sensor, planner_sensor, abandoned_runs_sensor],
+        schedules=schedules(settings),
         resources={"base": Database(settings), "io_manager": dg.mem_io_manager},
         # One partition a run and runs side by side is ten times quicker than a process a step.
         executor=dg.in_process_executor,
@@ -31,7 +47,10 @@ def build_definitions(settings: Settings) -> dg.Definitions:
 def instance_environment(database: Database) -> dict[str, str]:
     """The variables that point Dagster at this base's instance."""
     home = database.settings.home / "dagster"
-    write_private(home / "dagster.yaml", (SHIPPED / "dagster.yaml").read_text(encoding="utf-8"))
+    instance = yaml.safe_load((SHIPPED / "dagster.yaml").read_bytes())
+    write_private(
+        home / "dagster.yaml", yaml.safe_dump(instance | (_ON_CELERY if database.settings.broker_url else {}))
+    )
     return {"DAGSTER_HOME": str(home), "KB_DAGSTER_URL": database.dagster_url()}
 
 

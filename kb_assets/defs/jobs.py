@@ -15,3 +15,9 @@ JOBS = [
     dg.define_asset_job(job_name(step), [key(step)], description=entry.description)
     for step, entry in CATALOGUE.items()
 ]
+INTAKE_JOB = next(job for job in JOBS if job.name == job_name(Step.INTAKE))
+HEALTH_JOB = dg.define_asset_job(
+    "saude_job",
+    dg.AssetSelection.checks_for_assets(key(Step.INTAKE)),
+    description="Freshness and quarantine, without reading the source.",
+)

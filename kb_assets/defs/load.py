@@ -2,26 +2,25 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding, is_held
 from kb_assets.db.queries import Connection
-from kb_assets.db.roles import LIMITED_ROLES, Role
+from kb_assets.db.roles import Role
 from kb_assets.defs import partitions
 from kb_assets.defs.runs import Runner
 from kb_assets.errors import KbError
-from kb_assets.layers import planner, status
+from kb_assets.layers import doctor, planner, status
 from kb_assets.layers.embedders import want
-from kb_assets.layers.intake import language_for
 from kb_assets.layers.rules import ensure_version
 from kb_assets.layers.steps import Counts, Step, Task
-from kb_assets.models.ner import fetch_model
 from kb_assets.models.spec import Spec
 from kb_assets.search.kit import read_rules
 from kb_assets.settings import Settings
 from kb_assets.sources.location import locate
+from kb_assets.sources.port import SourceOptions
 from kb_assets.workers import worker_pool
 
 # Told of each step as it starts; None while another load is waited for.
@@ -36,24 +35,23 @@ class Load:
     read_source: bool = True
     allow_removals: bool = False
     refit: bool = False
+    options: SourceOptions = field(default_factory=SourceOptions)
 
 
-def check_before_load(settings: Settings, load: Load) -> Database:
-    """Whatever can be wrong at the start is found now, not after the hours of cleaning."""
-    location = locate(load.source) if load.source else None
-    embedder = Spec.parse(settings.embedder) if settings.embedder else None
-    read_rules(settings.rules_file)
+def check_before_load(settings: Settings, load: Load) -> tuple[Database, list[str]]:
+    """Whatever can be wrong at the start is found now, not after the hours of cleaning. Also gives the warnings."""
     database = Database(settings)
-    if location:
-        database.create()
-    for role in LIMITED_ROLES:
-        database.connect(role).close()
-    with database.connect(Role.JOB) as job:
-        if location and language_for(job, settings, location) == "portuguese":
-            fetch_model()
-    if embedder and load.read_source:
-        want(database, embedder, chosen=True)
-    return database
+    if not load.read_source:
+        return database, []
+    doctor.restrict_env_file()
+    warnings = []
+    for check in doctor.examine(database, load.source, load.options, needs_source=True):
+        if check.failure:
+            raise check.failure
+        warnings += check.warnings
+    if settings.embedder:
+        want(database, Spec.parse(settings.embedder), chosen=True)
+    return database, warnings
 
 
 def run_load(database: Database, load: Load, watch: Watcher = lambda step: None) -> Counts:
@@ -69,7 +67,11 @@ def run_load(database: Database, load: Load, watch: Watcher = lambda step: None)
         start = planner.progress_mark(job)
         if load.read_source:
             watch(Step.INTAKE)
-            config = {"source": load.source and locate(load.source), "allow_removals": load.allow_removals}
+            config = {
+                "source": load.source and locate(load.source),
+                "allow_removals": load.allow_removals,
+                "options": load.options.model_dump(mode="json", exclude_none=True),
+            }
             _raise_first([runner.run(Task(Step.INTAKE), config)])
         if load.refit:
             planner.request_refit(job)
@@ -86,7 +88,7 @@ def run_load(database: Database, load: Load, watch: Watcher = lambda step: None)
 def _plan(job: Connection, settings: Settings, runner: Runner) -> list[Task]:
     rules = ensure_version(job, read_rules(settings.rules_file))
     partitions.register(runner.instance, job, rules)
-    return planner.next_tasks(job, rules)
+    return planner.plan(job, rules)
 
 
 def _run_in_worker(settings: Settings, task: Task) -> KbError | None:

@@ -14,7 +14,7 @@ from kb_assets.layers.planner import is_due
 from kb_assets.layers.steps import Counts, Stage, Step
 from kb_assets.layers.work import Work
 from kb_assets.models import spending
-from kb_assets.models.embedders import Model, model_name, probe
+from kb_assets.models.embedders import Model, has_moved, model_name, probe
 from kb_assets.models.history import DIMENSIONS
 from kb_assets.models.history_fit import fit
 from kb_assets.models.spec import API, HISTORY, WHOLE, Spec, chunk_characters
@@ -35,16 +35,20 @@ def want(database: Database, spec: Spec, chosen: bool) -> None:
     """Record an embedder to search with, or to keep beside that one. The next load builds it."""
     with database.connect(Role.JOB) as job:
         known = one(job, _SQL["wanted_one"], {"spec": str(spec)})
-        if spec.kind != HISTORY and not (known and known.modelo):
+        built = one(job, _SQL["model_of"], {"spec": str(spec)})
+        moved = built and has_moved(Model.of(built), database.settings)
+        if spec.kind != HISTORY and (moved or not built):
             with open_kit(database) as kit:
                 probe(spec, database.settings, kit.gate)
             spending.check_cap(job, database.settings, estimate(job, database.settings, spec)["dollars"])
-        if known and (known.escolhido if chosen else known.guardado):
+        if known and not moved and (known.escolhido if chosen else known.guardado):
             return
         with holding(job, Lock.BASE), job.transaction():
             if chosen:
                 job.execute(_SQL["unchoose"])
             job.execute(_SQL["want"], {"spec": str(spec), "chosen": chosen})
+            if moved:
+                job.execute(_SQL["assign_model"], {"spec": str(spec), "name": None})
             job.execute(_SQL["forget_unwanted"])
             job.execute(_CONTROL["index_is_stale"])
 

@@ -1,6 +1,6 @@
 """Turns source lines into rows for `bruto`. Text is normalised and loses its secrets here, before any write."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -12,6 +12,7 @@ from kb_assets.cleaning.pipeline import NORMALISATION_NUMBER, extract
 from kb_assets.cleaning.verdict import Action
 from kb_assets.hashing import hash64
 from kb_assets.sources.jsonl import parse_ticket
+from kb_assets.sources.port import Line
 from kb_assets.ticket import Author, Refusal, Scope, Ticket
 
 # The columns of `bruto.chamado` that hold text, and the ticket's field behind each.
@@ -30,12 +31,15 @@ class Seen(NamedTuple):
     """A ticket found in the source. `staged` is its rows as JSON, if it is in scope and has changed."""
 
     id: int
-    client: str | None
+    opened_at: datetime
     excluded: str | None
     digest: bytes
     size: int
     changed_at: datetime
     staged: tuple[str, str] | None
+
+
+Parcel = tuple[list[tuple[int, Seen | Refusal]], set[PersonRow]]
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,7 @@ class Extractor:
     version: int
     known: frozenset[bytes] = frozenset()
 
-    def read(
-        self, lines: Sequence[tuple[int, bytes | None]]
-    ) -> tuple[list[tuple[int, Seen | Refusal]], set[PersonRow]]:
+    def read(self, lines: Sequence[Line]) -> Parcel:
         found: list[tuple[int, Seen | Refusal]] = []
         people: set[PersonRow] = set()
         for number, line in lines:
@@ -55,17 +57,17 @@ class Extractor:
             if isinstance(ticket, Refusal):
                 found.append((number, ticket))
                 continue
-            found.append((number, self.see(ticket, len(line or b""))))
+            found.append((number, self.see(ticket, len(line) if isinstance(line, bytes) else 0)))
             # People of tickets out of scope count too: a closed ticket may name them.
-            people.update((a.name, a.role, a.login, a.email) for a in ticket.authors if _is_someone(a))
+            people |= person_rows(ticket.authors)
         return found, people
 
     def see(self, ticket: Ticket, size: int) -> Seen:
         excluded = self.scope.excludes(ticket)
-        digest = ticket.digest(salt=str(NORMALISATION_NUMBER))
+        digest = digest_of(ticket)
         staged = None if excluded or digest in self.known else self._rows(ticket)
         changed_at = max(ticket.updated_at or ticket.opened_at, ticket.closing_time)
-        return Seen(ticket.id, ticket.client, excluded, digest, size, changed_at, staged)
+        return Seen(ticket.id, ticket.opened_at, excluded, digest, size, changed_at, staged)
 
     def _rows(self, ticket: Ticket) -> tuple[str, str]:
         fields = {
@@ -90,9 +92,7 @@ class Extractor:
                     "texto": text.text,
                 }
             )
-        public = [fields[column].text for column in PROSE] + [
-            m["texto"] for m in messages if not m["interna"]
-        ]
+        public = [text.text for text in fields.values()] + [m["texto"] for m in messages if not m["interna"]]
         row = {
             **{column: fields[column].text for column in PROSE},
             **{column: fields[column].text or None for column in LABELS},
@@ -112,8 +112,12 @@ class Extractor:
         return pydantic_core.to_json(row).decode(), pydantic_core.to_json(messages).decode()
 
 
-def _is_someone(author: Author) -> bool:
-    return bool(author.name or author.login or author.email)
+def digest_of(ticket: Ticket) -> bytes:
+    return ticket.digest(salt=str(NORMALISATION_NUMBER))
+
+
+def person_rows(authors: Iterable[Author]) -> set[PersonRow]:
+    return {(a.name, a.role, a.login, a.email) for a in authors if a.name or a.login or a.email}
 
 
 def _same_person(one: Author | None, other: Author | None) -> bool:

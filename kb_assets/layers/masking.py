@@ -11,8 +11,8 @@ from kb_assets.cleaning.pipeline import Cleaner, extract_again
 from kb_assets.cleaning.templates import fingerprint
 from kb_assets.cleaning.verdict import Action, Cleaned
 from kb_assets.db.queries import copy_rows, queries
-from kb_assets.layers.bruto import directory
 from kb_assets.layers.extraction import LABELS, PROSE
+from kb_assets.layers.people import directory
 from kb_assets.layers.steps import Counts, Stage
 from kb_assets.layers.work import Work
 from kb_assets.models.ner import name_finder

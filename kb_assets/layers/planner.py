@@ -1,13 +1,13 @@
 """Says what is stale, from `controle` alone. `kb load` and the sensor both follow it."""
 
 from collections import defaultdict
+from typing import Any
 
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.layers.steps import Stage, Step, Task
 
 _SQL = queries("control")
-# The stage at which a ticket counts for each history-wide step.
-_COUNTS_FROM = {Step.TEMPLATES: Stage.MASKED, Step.MODEL: Stage.PUBLISHED, Step.INDEX: Stage.PUBLISHED}
+_HISTORY_WIDE = (Step.TEMPLATES, Step.MODEL, Step.INDEX)
 
 
 def next_tasks(job: Connection, rules: int) -> list[Task]:
@@ -29,6 +29,7 @@ def next_tasks(job: Connection, rules: int) -> list[Task]:
     if base.pessoas_lidas != base.pessoas_gravadas:
         return [Task(Step.PEOPLE)]
     published = one(job, _SQL["published"])
+    check = latest_run(job, Step.EVALUATE)
     return (
         ranges(Step.EXTRACT, Stage.READ)
         or ranges(Step.MASK, Stage.EXTRACTED)
@@ -37,20 +38,34 @@ def next_tasks(job: Connection, rules: int) -> list[Task]:
         or ranges(Step.PUBLISH, Stage.AUDITED)
         or (history_wide(Step.MODEL, otherwise=published.lacks_model) if published.tickets else [])
         or ranges(Step.EMBED, Stage.PUBLISHED)
-        or history_wide(Step.INDEX, otherwise=base.indice_pendente)
+        or history_wide(Step.INDEX, otherwise=base.indice_pendente or bool(check and not check.succeeded))
     )
 
 
 def is_due(job: Connection, step: Step, rules: int | None = None) -> bool:
-    """Whether a history-wide step was never done, saw a tenth less history, or ran under other `rules`."""
-    done = one(job, _SQL["last_done"], {"step": step.value, "stage": _COUNTS_FROM[step].value})
-    return not done or done.grown or rules not in (None, done.regras)
+    """Whether a history-wide step was never done, saw a tenth more or less history, or ran under other `rules`."""
+    done = one(job, _SQL["last_done"], {"step": step.value, "served": step is not Step.TEMPLATES})
+    return not done or done.moved or rules not in (None, done.regras)
 
 
 def request_refit(job: Connection) -> None:
-    job.execute(_SQL["forget_done"], {"steps": [step.value for step in _COUNTS_FROM]})
+    job.execute(_SQL["forget_done"], {"steps": [step.value for step in _HISTORY_WIDE]})
 
 
 def progress_mark(job: Connection) -> int:
     """A number that moves whenever a step succeeds."""
     return int(one(job, _SQL["last_success"]).id)
+
+
+def latest_run(connection: Connection, step: Step | None = None) -> Any:
+    """The last row of `controle.execucao`, for one step or for any."""
+    return one(connection, _SQL["latest_run"], {"step": step and step.value})
+
+
+def plan(job: Connection, rules: int) -> list[Task]:
+    """`next_tasks`, for whoever carries them out: when there are none, the base is noted as up to date."""
+    base = one(job, _SQL["base"])
+    tasks = next_tasks(job, rules)
+    if base and not tasks:
+        job.execute(_SQL["caught_up"], {"read_at": base.lida_em})
+    return tasks

@@ -5,6 +5,7 @@ from kb_assets.cleaning.pipeline import RULES_NUMBER
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.errors import KbError
+from kb_assets.hashing import hash64
 
 _SQL = queries("control")
 
@@ -27,4 +28,9 @@ def ensure_version(job: Connection, rules: OperatorRules) -> int:
         if version := current_version(job, rules):
             return version
         job.execute(_SQL["rewind_all"], {"stage": "extraido"})
-        return int(one(job, _SQL["issue_rules"], {"number": RULES_NUMBER, "operator": rules.digest}).versao)
+        secrets = [hash64(repr(rule)) for rule in rules.remove if rule.secret]
+        if (latest := one(job, _SQL["latest_rules"])) and not set(latest.segredos) <= set(secrets):
+            # What a withdrawn secret rule took from `bruto`, only the source still has.
+            job.execute(_SQL["read_everything_again"])
+        issued = {"number": RULES_NUMBER, "operator": rules.digest, "secrets": secrets}
+        return int(one(job, _SQL["issue_rules"], issued).versao)

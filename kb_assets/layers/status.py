@@ -6,13 +6,14 @@ from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.db.roles import Role
 from kb_assets.db.schema import vector_version
-from kb_assets.layers.planner import next_tasks
+from kb_assets.layers.planner import latest_run, next_tasks
 from kb_assets.layers.steps import Counts, Stage, Step
 from kb_assets.ticket import Refusal
 
 _SQL = queries("status")
 _CONTROL = queries("control")
 _SOUND_PGVECTOR = (0, 8, 4)
+REGRESSED = "The retrieval check failed: search finds fewer cited tickets than before. See `kb eval`."
 _REACHES = {
     Step.EXTRACT: Stage.EXTRACTED,
     Step.MASK: Stage.MASKED,
@@ -33,6 +34,8 @@ def read_status(database: Database) -> dict[str, Any]:
             "language": base.idioma,
             "read_at": base.lida_em,
             "watermark": base.marca_dagua,
+            "reconciled_at": base.conferida_em,
+            "up_to_date_at": base.em_dia_em,
             "rules_version": rules,
             "tickets": one(inspector, _SQL["tickets"])._asdict(),
             "excluded": dict(inspector.execute(_SQL["excluded"]).fetchall()),
@@ -44,7 +47,7 @@ def read_status(database: Database) -> dict[str, Any]:
                 for row in inspector.execute(_SQL["quarantine"])
             ],
             "steps": [row._asdict() for row in inspector.execute(_SQL["latest_steps"])],
-            "warnings": server_warnings(inspector),
+            "warnings": [*server_warnings(inspector), *_regression(inspector)],
         }
 
 
@@ -56,6 +59,25 @@ def server_warnings(connection: Connection) -> list[str]:
         f"pgvector is {'.'.join(map(str, version))}; 0.8.4 fixes faults in vacuuming an HNSW index. "
         "If vector search fails, run `kb load --refit`."
     ]
+
+
+def _regression(inspector: Connection) -> list[str]:
+    check = latest_run(inspector, Step.EVALUATE)
+    return [REGRESSED] if check and check.contagens.get("regressed") else []
+
+
+def freshness(database: Database) -> tuple[bool, Counts]:
+    """Whether the base has matched its source, and was reconciled with it, within KB_FRESHNESS_HOURS."""
+    with database.connect(Role.INSPECTOR) as inspector:
+        if not (hours := one(inspector, _SQL["hours_behind"])):
+            raise database.no_base()
+    limit = database.settings.freshness_hours
+    return max(hours.hours_behind, hours.hours_since_reconciled) <= limit, {**hours._asdict(), "limit": limit}
+
+
+def quarantine_by_reason(database: Database) -> Counts:
+    with database.connect(Role.INSPECTOR) as inspector:
+        return dict(inspector.execute(_SQL["quarantine_by_reason"]).fetchall())
 
 
 def work_since(connection: Connection, execution: int) -> Counts:

@@ -15,3 +15,9 @@ def remove(job: Connection, ids: list[int]) -> None:
     """Delete tickets from every layer."""
     job.execute(_SQL["stop_serving"], {"ids": ids})
     job.execute(_SQL["delete_upstream"], {"ids": ids})
+
+
+def withdraw_outdated(job: Connection, id_range: str | None) -> None:
+    """For a range that cannot publish: what a new rule or name has masked must not be served meanwhile."""
+    with job.transaction():
+        withdraw(job, [row.id for row in job.execute(_SQL["outdated"], {"range": id_range})])

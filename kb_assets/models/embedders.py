@@ -16,6 +16,7 @@ from kb_assets.models.spec import API, HISTORY, MAX_DIMENSIONS, Spec
 from kb_assets.settings import Settings
 
 _PROBE = [Passage("relatório")]
+_OPENAI = "https://api.openai.com/v1"
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,13 @@ def open_embedder(model: Model, weights: Connection, gate: Gate) -> Embedder:
     if model.spec.kind == HISTORY:
         return HistoryEmbedder(weights, model.name)
     if model.destination:
+        if has_moved(model, gate.settings):
+            # The key is meant for the new address, and the stored vectors for the old one.
+            raise KbError(
+                "api_moved",
+                f"KB_API_URL is not the address that {model.spec} was built with, so nothing was sent. "
+                f"Unset it, or run `kb models use {model.spec}` to embed again there.",
+            )
         return RemoteEmbedder(gate, model.spec, model.destination, model.dimensions)
     local = LocalEmbedder(model.spec.model)
     if model_name(model.spec, local.digest) != model.name:
@@ -68,11 +76,16 @@ def open_embedder(model: Model, weights: Connection, gate: Gate) -> Embedder:
     return local
 
 
+def has_moved(model: Model, settings: Settings) -> bool:
+    return bool(model.destination and settings.api_url and _destination(settings) != model.destination)
+
+
 def _destination(settings: Settings) -> str:
     """The address is recorded, so it must hold no credential."""
-    url = urlsplit(settings.api_url)
+    address = settings.api_url or _OPENAI
+    url = urlsplit(address)
     if url.scheme not in ("http", "https") or not url.hostname or "@" in url.netloc or url.query:
         raise KbError(
             "bad_setting", "KB_API_URL must be a plain http or https address. Put the key in KB_API_KEY."
         )
-    return settings.api_url.rstrip("/")
+    return address.rstrip("/")

@@ -40,7 +40,7 @@ class Gate:
         rules: OperatorRules,
     ) -> None:
         """`service` must be outside any transaction, so that the ledger outlives a failure of the caller."""
-        self._settings = settings
+        self.settings = settings
         self._service = service
         self._language = language
         self._people = people
@@ -60,7 +60,7 @@ class Gate:
         objections = self._objections([passage.text for passage in passages])
         texts = [shorten(passage.text) for passage in passages]
         leaving = [text for text, objection in zip(texts, objections, strict=True) if not objection]
-        spending = Spending(self._service, self._settings, destination, model)
+        spending = Spending(self._service, self.settings, destination, model)
         reserved = spending.reserve(leaving)
         copy_rows(
             self._service,
@@ -109,7 +109,7 @@ class Gate:
         import openai  # Slow to import, and most bases never need it.
 
         if destination not in self._clients:
-            key = self._settings.api_key.get_secret_value() if self._settings.api_key else "none"
+            key = self.settings.api_key.get_secret_value() if self.settings.api_key else "none"
             # A redirect would take the text to a place that the ledger does not name.
             transport = openai.DefaultHttpxClient(follow_redirects=False)
             self._clients[destination] = openai.OpenAI(

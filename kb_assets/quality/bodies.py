@@ -3,14 +3,25 @@
 from collections.abc import Callable
 from functools import partial
 
-from kb_assets.layers import bruto, catalogue, embedders, index, intake, limpo, masking, pronto, vectors
+from kb_assets.layers import (
+    bruto,
+    catalogue,
+    embedders,
+    index,
+    intake,
+    limpo,
+    masking,
+    people,
+    pronto,
+    vectors,
+)
 from kb_assets.layers.steps import Counts, Step
 from kb_assets.quality import leak_check, ranker_fit, retrieval_check
 
 # Each takes a `Work`, and some take the options of their asset.
 BODIES: dict[Step, Callable[..., Counts]] = {
     Step.INTAKE: intake.read_source,
-    Step.PEOPLE: bruto.write_people,
+    Step.PEOPLE: people.write_people,
     Step.EXTRACT: bruto.write_tickets,
     Step.MASK: masking.mask_range,
     Step.TEMPLATES: catalogue.count_templates,

@@ -8,7 +8,7 @@ from kb_assets.db.queries import Connection, copy_rows, one, queries
 from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
 from kb_assets.layers import withdrawal
-from kb_assets.layers.bruto import directory
+from kb_assets.layers.people import directory
 from kb_assets.layers.steps import Counts, Stage
 from kb_assets.layers.work import Work
 from kb_assets.quality.canaries import pass_canaries
@@ -19,10 +19,16 @@ _CONTROL = queries("control")
 
 
 def audit_range(work: Work) -> Counts:
-    pass_canaries(work)
+    try:
+        pass_canaries(work)
+    except KbError:
+        withdrawal.withdraw_outdated(work.job, work.task.id_range)
+        raise
     auditor = Auditor(work.language, directory(work.job))
     scanned = work.carry(Stage.CLEANED, Stage.AUDITED, lambda ids: _scan(work, auditor, ids))
     verdict = one(work.job, _PRONTO["audit_of_range"], work.scope)
+    if verdict.barrada:
+        withdrawal.withdraw_outdated(work.job, work.task.id_range)
     return {
         "scanned": scanned,
         "audited": verdict.auditados,

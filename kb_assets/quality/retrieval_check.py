@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kb_assets.db.queries import copy_rows, queries
+from kb_assets.db.queries import copy_rows, one, queries
 from kb_assets.layers.work import Work
 from kb_assets.quality import metrics
 from kb_assets.quality.answer_key import read_pairs
@@ -14,8 +14,10 @@ _QUESTIONS = 100
 _ENOUGH_QUESTIONS = 20
 
 
-def check_retrieval(work: Work) -> dict[str, Any]:
+def check_retrieval(work: Work, reuse_recent: bool = False) -> dict[str, Any]:
     """`regressed` when search finds nothing that was cited, or is surely worse on the same questions."""
+    if reuse_recent and (recent := one(work.job, _SQL["recent_pass"], work.scope)):
+        return {**recent.contagens, "reused": 1}
     pairs = read_pairs(work.database, _QUESTIONS, after=stored_models(work.database)[1].trained_until)
     if not pairs:
         return {"questions": 0, "regressed": 0, "rankings": {}}

@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, field_validator
+from pydantic_core import PydanticCustomError
 
 from kb_assets.errors import KbError
-from kb_assets.ticket import Label, OptionalMoment, Record, keyword
+from kb_assets.ticket import Label, OptionalMoment, Record, keyword, tidy
 
 MAX_QUESTION_CHARACTERS = 50_000
 MAX_RESULTS = 200
@@ -34,6 +35,22 @@ class Question(Record):
     subject: Label = None
     module: Label = None
     version: Label = None
+
+    @field_validator("client", mode="before")
+    @classmethod
+    def _not_blank(cls, client: object) -> object:
+        # An unset variable must not turn one customer's search into everyone's.
+        if isinstance(client, str) and not tidy(client):
+            raise PydanticCustomError("string_too_short", "the customer is blank")
+        return client
+
+    def within(self, outer: "Question") -> "Question":
+        """This question under `outer`'s filters too. It can add filters, but not replace one."""
+        own = self.model_dump(exclude_none=True)
+        for name in _FILTERS.keys() & own.keys():
+            if getattr(outer, name) not in (None, own[name]):
+                raise KbError("conflicting_filter", f"The line's {name} differs from --{name}. Give it once.")
+        return outer.model_copy(update=own)
 
     @property
     def filters(self) -> dict[str, str]:

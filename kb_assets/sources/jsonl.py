@@ -3,7 +3,7 @@
 import gzip
 import zlib
 from collections.abc import Iterator
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import IO
 
@@ -11,12 +11,18 @@ import pydantic_core
 from pydantic import TypeAdapter, ValidationError
 
 from kb_assets.errors import KbError
+from kb_assets.sources.port import FileSource, Line, readable
 from kb_assets.ticket import MAX_TICKET_BYTES, Refusal, Ticket, TicketId
 
 # Escapes such as \u00e7 make a line up to three times as long as the ticket in it.
 _MAX_LINE_BYTES = 3 * MAX_TICKET_BYTES
 _TICKET_ID: TypeAdapter[int] = TypeAdapter(TicketId)
 _REASONS = {"missing": "missing_field", "no_text": "no_text"}
+
+
+class JsonLinesSource(FileSource):
+    def lines(self, since: datetime | None = None) -> Iterator[Line]:
+        return ((number, line or Refusal("too_large")) for number, line in read_file(readable(self.path)))
 
 
 def read_file(path: Path) -> Iterator[tuple[int, bytes | None]]:
@@ -54,7 +60,9 @@ def parse_object(line: bytes | None) -> dict[str, object] | Refusal:
     return fields if isinstance(fields, dict) else Refusal("not_an_object")
 
 
-def parse_ticket(line: bytes | None, timezone: tzinfo) -> Ticket | Refusal:
+def parse_ticket(line: bytes | Refusal | None, timezone: tzinfo) -> Ticket | Refusal:
+    if isinstance(line, Refusal):
+        return line
     fields = parse_object(line)
     if isinstance(fields, Refusal):
         return fields
@@ -76,6 +84,6 @@ def refusal_of(error: ValidationError, ticket: int | None = None) -> Refusal:
 
 def _id_if_any(fields: dict[str, object]) -> int | None:
     try:
-        return _TICKET_ID.validate_python(fields.get("id"))
+        return _TICKET_ID.validate_python({name.strip().lower(): v for name, v in fields.items()}.get("id"))
     except ValidationError:
         return None

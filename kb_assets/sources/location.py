@@ -1,37 +1,78 @@
-"""Where a history is, as it is recorded in `controle`, and the lines found there."""
+"""Where a history is, as it is recorded in `controle`, and the source that is found there."""
 
 import json
-import os
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
+from typing import Any, NamedTuple, Self
 
 from kb_assets.errors import KbError
-from kb_assets.sources import jsonl
+from kb_assets.settings import Settings
+from kb_assets.sources.jsonl import JsonLinesSource
+from kb_assets.sources.port import Line, Source, SourceOptions, readable
 
 DEMO = "demo:"
-_NOT_JSON_LINES = (".csv", ".tsv", ".xls", ".xlsx", ".zip")
+_DATABASE_OPTIONS = {"preset", "queries"}
+
+
+class Origin(NamedTuple):
+    """All that is needed to read a source again, but for a database's login."""
+
+    location: str
+    options: SourceOptions = SourceOptions()
+
+    @classmethod
+    def recorded(cls, base: Any) -> Self:
+        """From the row of `controle.base`."""
+        return cls(base.fonte, SourceOptions(**base.opcoes))
+
+    def open(self, settings: Settings) -> Source:
+        if self.location == DEMO:
+            return _DemoSource()
+        if is_database(self.location):
+            from kb_assets.sources.database.source import DatabaseSource
+
+            self._accept(_DATABASE_OPTIONS, "a database")
+            return DatabaseSource(url_for(self.location, settings), self.options, settings.timezone)
+        from kb_assets.sources.tables.source import SUFFIXES, TableSource
+
+        if self.location.lower().endswith(SUFFIXES):
+            self._accept(SourceOptions.model_fields.keys() - _DATABASE_OPTIONS, "a spreadsheet")
+            return TableSource(Path(self.location), self.options, settings.timezone)
+        self._accept(set(), "JSON Lines")
+        return JsonLinesSource(Path(self.location))
+
+    def _accept(self, names: set[str], kind: str) -> None:
+        if others := sorted(self.options.model_dump(exclude_none=True).keys() - names):
+            raise KbError("bad_usage", f"--{others[0]} does not apply to {kind}. Leave it out.")
+
+
+class _DemoSource(Source):
+    def lines(self, since: datetime | None = None) -> Iterator[Line]:
+        from kb_assets.sources.demo.history import invent_history
+
+        return enumerate((json.dumps(ticket).encode() for ticket in invent_history()), 1)
+
+
+def is_database(source: str) -> bool:
+    return "://" in source
 
 
 def locate(source: str) -> str:
-    """The location to record for what the operator typed, once it is known to be readable."""
+    """The location to record for what the operator typed: a readable file, or an address without its login."""
     if source == DEMO:
         return DEMO
-    if "://" in source:
-        # The URL is not repeated: it may hold a password.
-        raise KbError("unsupported_source", "A database is not a source yet. Export it as JSON Lines.")
-    path = Path(source).expanduser().absolute()
-    if not path.exists():
-        raise KbError("missing_source", f"There is no file {path}. Check the path.")
-    if path.is_dir() or path.suffix.lower() in _NOT_JSON_LINES:
-        raise KbError("unsupported_source", f"{path} is not JSON Lines. Name a .jsonl or .jsonl.gz file.")
-    if not os.access(path, os.R_OK):
-        raise KbError("unreadable_source", f"This account may not read {path}. Check its permissions.")
+    if is_database(source):
+        from kb_assets.sources.database.address import location_of
+
+        return location_of(source)
+    path = readable(Path(source).expanduser().absolute())
+    if path.suffix.lower() == ".zip":
+        raise KbError("unsupported_source", f"{path} is an archive. Unpack it, and name the file inside.")
     return str(path)
 
 
-def read_lines(location: str) -> Iterator[tuple[int, bytes | None]]:
-    if location != DEMO:
-        return jsonl.read_file(Path(location))
-    from kb_assets.sources.demo.history import invent_history
-
-    return enumerate((json.dumps(ticket).encode() for ticket in invent_history()), 1)
+def url_for(location: str, settings: Settings) -> str:
+    """KB_SOURCE_URL's login goes only to the address that it was given for."""
+    url = settings.source_url.get_secret_value() if settings.source_url else ""
+    return url if is_database(url) and locate(url) == location else location

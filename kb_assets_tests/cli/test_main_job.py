@@ -98,8 +98,10 @@ def test_batch_search_writes_a_line_for_every_input(home):
         json.dumps({"id": 3, "text": "nota", "before": "ontem"}),
         json.dumps({"id": 4, "text": "x" * 50_001}),
         json.dumps({"id": 5, "text": "nota", "client": "nobody"}),
+        json.dumps({"id": 6, "text": "nota", "client": " "}),
+        json.dumps({"id": 7, "text": "nota", "module": "folha"}),
     ]
-    run = home.kb("search", "--batch", feed="\n".join(lines))
+    run = home.kb("search", "--batch", "--module", "fiscal", feed="\n".join(lines))
     answers = [json.loads(line) for line in run.stdout.splitlines()]
     assert [(each["id"], each["tickets"], each.get("error")) for each in answers] == [
         ("a", [101], None),
@@ -107,6 +109,8 @@ def test_batch_search_writes_a_line_for_every_input(home):
         (3, [], "invalid_date"),
         (4, [], "question_too_long"),
         (5, [], None),
+        (6, [], "invalid_field"),
+        (7, [], "conflicting_filter"),
     ]
     assert answers[0]["ms"] > 0
 

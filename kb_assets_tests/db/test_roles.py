@@ -145,6 +145,14 @@ def test_a_customers_search_stays_in_its_own_tickets(loaded, customer, ranking):
     assert not any(case.duplicates or "citado" in str(case.why) for case in answer.suggestions)
 
 
+def test_a_customer_cannot_tell_from_a_score_that_another_uses_a_word(customer):
+    coverage = "SELECT cobertura FROM pronto.pontuar(pronto.lexemas(%s), '{103}')"
+    anothers, nobodys = (
+        customer.execute(coverage, [f"boleto {word}"]).fetchall() for word in ("rubrica", "xpto")
+    )
+    assert anothers == nobodys != []
+
+
 def test_a_ticket_without_a_customer_is_for_staff_only(loaded):
     assert loaded.search("impressora de etiquetas")[0] == 105
     with loaded.database.connect_as_customer("") as nobody:

@@ -12,7 +12,8 @@ from kb_assets.defs.build import build_definitions
 from kb_assets.defs.catalogue import CATALOGUE
 from kb_assets.defs.load import Load, run_load
 from kb_assets.defs.runs import Runner
-from kb_assets.defs.sensors import planner_sensor
+from kb_assets.defs.schedules import schedules
+from kb_assets.defs.sensors import planner_sensor, source_sensor
 from kb_assets.layers import masking
 from kb_assets.layers.steps import Step, Task
 from kb_assets_tests.quality.test_audit import leak_into
@@ -38,18 +39,18 @@ def check_result(runner, asset, name):
     return runner.instance.event_log_storage.get_asset_check_execution_history(key, 1)[0].evaluation
 
 
-def tick(base, runner):
+def tick(base, runner, sensor=planner_sensor, cursor=None):
     definitions = build_definitions(base.settings)
     with (
         dg.build_sensor_context(
-            runner.instance, definitions=definitions, resources={"base": base.database}
+            runner.instance, cursor=cursor, definitions=definitions, resources={"base": base.database}
         ) as context,
         dg.partition_loading_context(dynamic_partitions_store=runner.instance),
     ):
-        return planner_sensor.evaluate_tick(context)
+        return sensor.evaluate_tick(context)
 
 
-def test_the_graph_has_the_layers_their_partitions_and_both_checks(base):
+def test_the_graph_has_the_layers_their_partitions_and_the_checks(base):
     graph = build_definitions(base.settings).resolve_asset_graph()
     shape = {
         node.key.to_user_string(): (
@@ -74,7 +75,12 @@ def test_the_graph_has_the_layers_their_partitions_and_both_checks(base):
         "vetor/indice": (["vetor/trecho"], "regras"),
     }
     blocking = {key.name: graph.get_check_spec(key).blocking for key in graph.asset_check_keys}
-    assert blocking == {"leak_audit": True, "retrieval_benchmark": False}
+    assert blocking == {
+        "leak_audit": True,
+        "retrieval_benchmark": False,
+        "freshness": False,
+        "quarantine": False,
+    }
 
 
 @pytest.mark.parametrize("entry", CATALOGUE.values(), ids=list(CATALOGUE))
@@ -150,3 +156,46 @@ def test_the_retrieval_check_shows_a_table_and_a_plot(base, runner):
     assert all(name in shown["table"].value for name in ("learned", "bm25", "hit@5", "mrr_gap"))
     picture = ElementTree.fromstring(base64.b64decode(shown["plot"].value.split("base64,")[1][:-1]))
     assert "learned" in picture.itertext()
+
+
+def test_the_sensor_reads_a_changed_file_once_it_is_at_rest(base, runner):
+    base.load(HISTORY)
+    assert tick(base, runner, source_sensor).skip_message == "The source is as it was."
+    write_history(base.file, HISTORY[1:])
+    first = tick(base, runner, source_sensor)
+    assert first.run_requests == []
+    (request,) = tick(base, runner, source_sensor, first.cursor).run_requests
+    assert runner.run(Task(Step.INTAKE), request.run_config["ops"]["bruto__entrada"]["config"]) is None
+    assert 101 not in base.column("SELECT chamado FROM pronto.fio")
+    base.file.unlink()
+    assert "missing_source" in tick(base, runner, source_sensor).skip_message
+
+
+def test_freshness_fails_while_the_source_is_away_and_quarantine_warns(base, runner):
+    def health():
+        build_definitions(base.settings).resolve_job_def("saude_job").execute_in_process(
+            instance=runner.instance
+        )
+        return [check_result(runner, "bruto/entrada", name) for name in ("freshness", "quarantine")]
+
+    base.load([*HISTORY, b"{"])
+    fresh, quarantine = health()
+    assert (fresh.passed, quarantine.passed, quarantine.metadata["invalid_json"].value) == (True, False, 1)
+
+    base.rows(
+        "UPDATE controle.base SET (vista_em, em_dia_em) = (now() - interval '2 days', now() - interval '2 days')"
+    )
+    base.file.unlink()
+    tick(base, runner, source_sensor), tick(base, runner)
+    assert [check.passed for check in health()] == [False, False]
+
+    base.load(HISTORY)
+    tick(base, runner)
+    assert [check.passed for check in health()] == [True, True]
+
+
+def test_the_reconciliation_runs_at_the_operators_own_time(base):
+    base.configure(reconcile_at="04:15", timezone="America/Manaus")
+    nightly = schedules(base.settings)[0]
+    assert (nightly.job_name, nightly.cron_schedule) == ("bruto_entrada_job", "15 4 * * *")
+    assert nightly.execution_timezone == "America/Manaus"

@@ -11,7 +11,7 @@ from kb_assets.layers import intake
 from kb_assets.layers.steps import Step, Task
 from kb_assets.layers.work import perform
 from kb_assets.sources.location import DEMO
-from kb_assets_tests.support import HISTORY, ticket
+from kb_assets_tests.support import HISTORY, on, ticket
 
 
 def read(base, source):
@@ -27,7 +27,7 @@ def test_bad_lines_are_quarantined_without_their_text_and_the_rest_loads(base):
             b"",
             ticket(3, "ornitorrinco", opened_at="01/02/2024"),
             ticket(4, "ornitorrinco " * 900_000),
-            ticket(1, "ornitorrinco"),
+            ticket(1),
             ticket(5),
         ]
     )
@@ -42,9 +42,12 @@ def test_bad_lines_are_quarantined_without_their_text_and_the_rest_loads(base):
     assert base.load([ticket(1), ticket(5)])["quarantined"] == 0
 
 
-@pytest.mark.parametrize("second", [{"confidential": True}, {"client": "bravo"}])
-def test_a_ticket_whose_two_lines_disagree_on_who_may_see_it_stays_out(base, second):
-    base.load([ticket(1), ticket(2), ticket(1, **second)])
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "other", [{"confidential": True}, {"client": "bravo"}, {"description": "Outra."}, {"opened_at": "ontem"}]
+)
+def test_a_ticket_whose_two_lines_disagree_stays_out(base, other, order):
+    base.load([ticket(1), ticket(2), ticket(1, **other)][::order])
     assert base.column("SELECT id FROM bruto.chamado") == [2]
 
 
@@ -74,6 +77,38 @@ def test_a_file_that_lacks_most_of_the_base_needs_a_flag(base):
     with pytest.raises(KbError, match=r"lacks 49 of the base's 50 tickets.*--allow-removals"):
         base.read([ticket(1)])
     assert base.read([ticket(1)], allow_removals=True)["removed"] == 49
+
+
+@pytest.mark.parametrize(
+    ("size", "other", "cause"),
+    [
+        (2, lambda n: ticket(n + 100), "lacks 2"),
+        (9, lambda n: ticket(n, **on("2019-05-05")), "has other tickets"),
+        (9, lambda n: ticket(n, status="concluído"), "shows as not closed 9"),
+    ],
+    ids=["other ids", "the same ids", "statuses renamed"],
+)
+def test_another_history_does_not_take_the_bases_place(base, size, other, cause):
+    base.read([ticket(n) for n in range(size)])
+    with pytest.raises(KbError, match=cause):
+        base.read([other(n) for n in range(size)])
+    assert base.column("SELECT count(*) FROM bruto.entrada") == [size]
+
+
+def test_tickets_made_confidential_go_at_once_however_many(base):
+    base.read([ticket(n) for n in range(9)])
+    assert base.read([ticket(n, confidential=True) for n in range(9)])["removed"] == 9
+
+
+def test_a_file_written_while_it_is_read_changes_nothing(base, monkeypatch):
+    def while_it_grows(extractor, lines, workers, read=intake.read_parcels):
+        yield from read(extractor, lines, workers)
+        base.file.write_bytes(base.file.read_bytes() + b"{")
+
+    monkeypatch.setattr(intake, "read_parcels", while_it_grows)
+    with pytest.raises(KbError, match="source_changed"):
+        base.read(HISTORY)
+    assert base.rows("SELECT FROM controle.chamado") == []
 
 
 def test_workers_read_a_long_file_as_one_process_does(base):

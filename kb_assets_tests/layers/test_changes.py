@@ -73,8 +73,9 @@ def test_a_ticket_that_leaves_scope_leaves_every_layer_in_the_pass_that_learns_i
         {"messages": [{**HISTORY[2]["messages"][0], "internal": True}]},
         {"messages": [said("Texto corrigido pelo atendente na remessa.")]},
         {"description": "Descrição reescrita."},
+        {"module": None},
     ],
-    ids=["other customer", "note deleted", "note made private", "note edited", "description edited"],
+    ids=["other customer", "note deleted", "note made private", "note edited", "description edited", "label"],
 )
 def test_a_ticket_that_loses_text_or_changes_customer_is_withdrawn_until_it_is_cleaned_again(base, fields):
     base.load(HISTORY)
@@ -128,6 +129,10 @@ def test_a_confirmed_secret_rule_rewrites_bruto_in_place(base):
     base.catch_up()
     assert "cnab" not in base.dump().lower()
 
+    base.write_rules("")
+    base.load(changed(103, title="Erro em CNAB", messages=[said("Gere o CNAB de novo.")]))
+    assert base.search("CNAB", ranking="bm25") == [103], "the source gives back what a mistaken rule took"
+
 
 def test_a_new_normalisation_extracts_everything_again(base, monkeypatch):
     base.load(HISTORY)
@@ -155,6 +160,12 @@ def test_history_wide_steps_wait_until_the_history_has_grown_by_a_tenth(base):
     assert "models_made" not in base.load(history[:21])
     assert base.search("r21x", ranking="ts_rank") == [21]
     assert base.load(history)["models_made"] == 1
+
+
+def test_history_wide_steps_start_over_when_a_tenth_has_gone(base):
+    history = [ticket(n, f"Falha na rotina r{n}x", **on("2024-01-01")) for n in range(1, 21)]
+    base.load(history)
+    assert base.load(history[:18])["models_made"] == 1
 
 
 def test_a_refit_is_built_beside_the_live_model_and_search_never_stops(base):

@@ -84,6 +84,20 @@ def test_a_load_rides_out_failures_books_what_was_billed_and_sends_nothing_twice
     assert fake_api.KEY not in base.dump()
 
 
+def test_under_a_new_address_nothing_goes_to_the_old_one(base, api):
+    use(base)
+    base.load(HISTORY)
+    api.received.clear()
+    with fake_api.serving() as elsewhere:
+        base.configure(api_url=elsewhere.url)
+        assert base.suggest(ASKED).words_only == "api_moved"
+        use(base)
+        base.catch_up()
+        assert base.suggest(ASKED).words_only is None
+        assert base.column("SELECT destino FROM pronto.modelo") == [elsewhere.url]
+    assert api.received == []
+
+
 def test_a_wrong_key_shows_before_the_load_and_changes_nothing(base, api):
     base.configure(api_key="outra")
     with pytest.raises(KbError, match="HTTP 401") as failure:

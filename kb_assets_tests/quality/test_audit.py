@@ -8,6 +8,7 @@ import pytest
 from kb_assets.cleaning import pipeline
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
+from kb_assets.layers.status import read_status
 from kb_assets.layers.steps import Step, Task
 from kb_assets.quality import audit_report
 from kb_assets.quality.leak_check import release
@@ -104,6 +105,17 @@ def test_a_failed_range_holds_back_neither_other_ranges_nor_a_withdrawal(base):
         [{**each, "confidential": True} if each["id"] == 103 else each for each in HISTORY] + [ticket(109)]
     )
     assert base.column(SERVED) == [104, 105, 106, 109]
+
+
+def test_a_failed_range_stops_serving_what_a_new_rule_has_masked(base):
+    base.load(HISTORY)
+    base.write_rules('[[remove]]\nwords = ["CNAB"]\n')
+    grown = {**HISTORY[4], "messages": [*HISTORY[4]["messages"], said("Troque também o rolo de etiquetas.")]}
+    base.load([*HISTORY[:4], grown, *HISTORY[5:]], until=Step.AUDIT)
+    leak_into(base, 101, 102)
+    base.catch_up()
+    assert base.column(SERVED) == [104, 105, 106]
+    assert read_status(base.database)["tickets"]["searchable"] == 3
 
 
 def test_canaries_leave_no_row_anywhere(loaded):

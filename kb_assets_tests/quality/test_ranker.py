@@ -2,17 +2,21 @@
 
 import random
 from datetime import UTC, date, datetime, timedelta
+from functools import partial
 
 import numpy as np
 import pytest
 
+from kb_assets.layers.status import REGRESSED, read_status
 from kb_assets.layers.steps import Step, Task
+from kb_assets.layers.work import perform
 from kb_assets.quality import metrics
 from kb_assets.quality.answer_key import read_pairs
 from kb_assets.quality.calibration import calibrate
 from kb_assets.quality.evaluation import evaluate, stored_models
 from kb_assets.quality.examples import Example
 from kb_assets.quality.ranker_fit import choose, examples, split
+from kb_assets.quality.retrieval_check import check_retrieval
 from kb_assets.search.ranker import BUILT_IN_WEIGHTS, Ranker
 from kb_assets_tests.support import HISTORY, on, said, ticket
 
@@ -116,8 +120,19 @@ def test_the_check_passes_on_an_unchanged_base_and_fails_on_a_real_regression(ta
     taught.rows("""UPDATE pronto.modelo SET ordenador = ordenador || '{"weights": {"age": -1, "bm25": 1}}'""")
     try:
         assert [taught.run(CHECK)["regressed"] for _ in range(2)] == [1, 1]
+        assert perform(taught.database, CHECK, partial(check_retrieval, reuse_recent=True))["regressed"]
+        assert REGRESSED in read_status(taught.database)["warnings"]
     finally:
         taught.rows("UPDATE pronto.modelo SET ordenador = %s", [sound])
+
+
+def test_a_check_that_broke_off_is_run_again_and_a_recent_pass_can_be_reused(taught):
+    taught.rows("INSERT INTO controle.execucao (passo) VALUES ('vetor/avaliacao')")
+    assert [task.step for task in taught.plan()] == [Step.INDEX]
+    measured = taught.run(CHECK)
+    assert taught.plan() == []
+    reused = perform(taught.database, CHECK, partial(check_retrieval, reuse_recent=True))
+    assert (reused["reused"], reused["questions"]) == (1, measured["questions"])
 
 
 def test_a_history_with_few_citations_keeps_the_built_in_weights_and_is_uncalibrated(loaded):

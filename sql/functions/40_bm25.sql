@@ -11,7 +11,8 @@ AS $$
 $$;
 
 -- Each stem of a question with its weight. One that no ticket holds has the highest idf and no tickets.
-CREATE OR REPLACE FUNCTION pronto.pesos(termos tsvector)
+-- So has an uncommon stem that none of `so_entre` holds: a customer must not learn that others use a word.
+CREATE OR REPLACE FUNCTION pronto.pesos(termos tsvector, so_entre bigint[] DEFAULT NULL)
 RETURNS TABLE (radical text, chamados integer, idf float8, peso float8, na_frente boolean)
 LANGUAGE sql STABLE
 AS $$
@@ -20,7 +21,12 @@ AS $$
          LATERAL (SELECT cardinality(t.positions) + 2 * cardinality(array_positions(t.weights, 'A')) AS vezes) AS v,
          LATERAL (SELECT df AS chamados, ln(1 + (a.chamados - df + 0.5::float8) / (df + 0.5::float8)) AS idf
                   FROM pronto.acervo a,
-                       coalesce((SELECT r.chamados FROM pronto.radical r WHERE r.radical = t.lexeme), 0) AS df) AS s
+                       coalesce((SELECT r.chamados FROM pronto.radical r
+                                 WHERE r.radical = t.lexeme
+                                   AND (so_entre IS NULL OR r.chamados > greatest(20, a.chamados / 100)
+                                        OR EXISTS (SELECT FROM pronto.ocorrencia o
+                                                   WHERE o.radical = r.radical AND o.chamado = ANY (so_entre)))),
+                                0) AS df) AS s
 $$;
 
 CREATE OR REPLACE FUNCTION pronto.saturar(frequencia smallint, tamanho integer, medio float8) RETURNS float8
@@ -85,7 +91,7 @@ BEGIN
         'WITH q AS MATERIALIZED ('
         '    SELECT p.*, sum(peso) OVER () AS todo, sum(peso) FILTER (WHERE na_frente) OVER () AS toda_frente,'
         '           a.tamanho::float8 / nullif(a.chamados, 0) AS medio, p.chamados <= greatest(5, a.chamados / 2000) AS raro'
-        '    FROM pronto.pesos($1) AS p, pronto.acervo a'
+        '    FROM pronto.pesos($1, $3) AS p, pronto.acervo a'
         '    ORDER BY p.chamados = 0, peso DESC, radical LIMIT 200)'
         'SELECT chamado, sum(peso * s), coalesce(sum(peso) FILTER (WHERE no_titulo), 0),'
         '       coalesce(sum(idf * s) FILTER (WHERE na_frente), 0), sum(peso / todo),'
@@ -96,6 +102,6 @@ BEGIN
         '                        WHERE o.radical = q.radical AND o.chamado = ANY ($2) OFFSET 0) AS o'
         '       ORDER BY o.chamado, peso DESC, radical) AS t'
         ' GROUP BY chamado'
-    USING termos, visiveis;
+    USING termos, visiveis, CASE WHEN NOT pronto.login_da_equipe() THEN visiveis END;
 END
 $$;

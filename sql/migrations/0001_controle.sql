@@ -18,8 +18,14 @@ CREATE TABLE controle.base (
     unica            boolean PRIMARY KEY DEFAULT true CHECK (unica),
     idioma           text NOT NULL,
     fonte            text NOT NULL,
+    opcoes           jsonb NOT NULL,
     lida_em          timestamptz NOT NULL,
+    conferida_em     timestamptz,    -- when the whole source was last read; null when that is due
+    vista_em         timestamptz NOT NULL,  -- when it was last read, or seen to be unchanged
+    em_dia_em        timestamptz NOT NULL,  -- the last such moment whose changes have all reached search
     marca_dagua      timestamptz,
+    sinal            text,           -- the source's mark, taken before it was read
+    sinal_desde      timestamptz,
     pessoas_lidas    text NOT NULL,  -- digest of the directory as last read
     pessoas_gravadas text,           -- digest of the directory in bruto.pessoa
     indice_pendente  boolean NOT NULL DEFAULT false
@@ -29,6 +35,7 @@ CREATE TABLE controle.regras (
     versao    integer PRIMARY KEY,
     numero    integer NOT NULL,  -- the number that the code declares
     operador  text NOT NULL,     -- digest of the operator's rules
+    segredos  bigint[] NOT NULL, -- a hash of each one that rewrites `bruto`
     criada_em timestamptz NOT NULL DEFAULT now()
 );
 
@@ -61,7 +68,9 @@ CREATE TABLE controle.chamado (
     resumo      bytea,
     tamanho     integer,
     retido      boolean NOT NULL DEFAULT false,
+    servido     boolean NOT NULL DEFAULT false,  -- it is in `pronto`, perhaps in an earlier version
     regras      integer,
+    aberto_em   timestamptz,  -- tells this ticket from another history's of the same id
     entrou_em   timestamptz,
     extraido_em timestamptz,
     limpo_em    timestamptz,
@@ -71,7 +80,7 @@ CREATE TABLE controle.chamado (
 CREATE INDEX ON controle.chamado (etapa, id);
 
 CREATE TABLE controle.quarentena (
-    linha   bigint PRIMARY KEY,
+    linha   bigint NOT NULL,  -- a file's line or row; in a database, the ticket's id
     motivo  text NOT NULL,
     campo   text,
     chamado bigint

@@ -1,12 +1,3 @@
--- name: replace_people
-DELETE FROM bruto.pessoa;
-DELETE FROM servico.nome;
-INSERT INTO bruto.pessoa SELECT * FROM bruto.entrada_pessoa;
-UPDATE controle.base SET pessoas_gravadas = pessoas_lidas
-
--- name: people
-SELECT coalesce(nome, '') AS nome, coalesce(papel, '') AS papel, email, login FROM bruto.pessoa ORDER BY 1, 2, 3, 4
-
 -- name: delete_tickets
 DELETE FROM bruto.chamado WHERE id = ANY (%(ids)s)
 

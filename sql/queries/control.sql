@@ -5,9 +5,13 @@ SELECT * FROM controle.base
 SELECT * FROM controle.regras ORDER BY versao DESC LIMIT 1
 
 -- name: issue_rules
-INSERT INTO controle.regras (versao, numero, operador)
-SELECT coalesce(max(versao), 0) + 1, %(number)s, %(operator)s FROM controle.regras
+INSERT INTO controle.regras (versao, numero, operador, segredos)
+SELECT coalesce(max(versao), 0) + 1, %(number)s, %(operator)s, %(secrets)s::bigint[] FROM controle.regras
 RETURNING versao
+
+-- name: read_everything_again
+UPDATE controle.chamado SET resumo = NULL;
+UPDATE controle.base SET conferida_em = NULL
 
 -- name: rewind_all
 UPDATE controle.chamado SET etapa = %(stage)s WHERE etapa > %(stage)s
@@ -46,6 +50,7 @@ ORDER BY c.id
 -- name: advance
 UPDATE controle.chamado
 SET etapa = stage,
+    servido = servido OR stage = 'publicado',
     extraido_em = CASE stage WHEN 'extraido' THEN now() ELSE extraido_em END,
     limpo_em = CASE stage WHEN 'limpo' THEN now() ELSE limpo_em END,
     regras = CASE stage WHEN 'limpo' THEN %(rules)s ELSE regras END,
@@ -62,11 +67,11 @@ GROUP BY c.etapa, f.nome
 ORDER BY f.ids
 
 -- name: last_done
--- `grown`: the tickets that came in since then are a tenth of those that the step saw.
-SELECT regras, novos > 0 AND novos >= 0.1 * chamados AS grown
+-- `moved`: the tickets that came or went since then are a tenth of those that the step saw.
+SELECT regras, greatest(novos, abs(agora - chamados)) >= greatest(1, 0.1 * chamados) AS moved
 FROM controle.apuracao,
-     LATERAL (SELECT count(*) AS novos FROM controle.chamado
-              WHERE entrou_em > feita_em AND etapa >= %(stage)s) AS desde
+     LATERAL (SELECT count(*) AS agora, count(*) FILTER (WHERE entrou_em > feita_em) AS novos FROM controle.chamado
+              WHERE CASE WHEN %(served)s THEN servido ELSE etapa >= 'mascarado' END) AS desde
 WHERE passo = %(step)s
 
 -- name: mark_done
@@ -87,7 +92,17 @@ UPDATE controle.base SET indice_pendente = false
 
 -- name: published
 SELECT count(*) AS tickets, EXISTS (SELECT FROM controle.vetorizador WHERE modelo IS NULL) AS lacks_model
-FROM controle.chamado WHERE etapa >= 'publicado'
+FROM controle.chamado WHERE servido
 
 -- name: last_success
 SELECT coalesce(max(id), 0) AS id FROM controle.execucao WHERE fim IS NOT NULL AND falha IS NULL
+
+-- name: latest_run
+SELECT *, fim IS NOT NULL AND falha IS NULL AS succeeded
+FROM controle.execucao WHERE passo = coalesce(%(step)s, passo) ORDER BY id DESC LIMIT 1
+
+-- name: seen_unchanged
+UPDATE controle.base SET vista_em = now()
+
+-- name: caught_up
+UPDATE controle.base SET em_dia_em = vista_em WHERE em_dia_em < vista_em AND lida_em = %(read_at)s

@@ -4,6 +4,9 @@ SELECT * FROM controle.vetorizador ORDER BY NOT escolhido, especificacao
 -- name: wanted_one
 SELECT * FROM controle.vetorizador WHERE especificacao = %(spec)s
 
+-- name: model_of
+SELECT m.* FROM pronto.modelo m JOIN controle.vetorizador w ON w.modelo = m.nome WHERE w.especificacao = %(spec)s
+
 -- name: unchoose
 UPDATE controle.vetorizador SET escolhido = false
 
@@ -49,8 +52,8 @@ SELECT coalesce(sum(trechos), 0)::bigint AS chunks, coalesce(sum(corpo + trechos
 FROM (SELECT least(length(titulo), 200) AS titulo,
              CASE WHEN %(whole)s THEN least(length(texto), %(size)s) ELSE length(texto) END AS corpo
       FROM pronto.fio f
-      WHERE NOT EXISTS (SELECT FROM pronto.vetor v JOIN pronto.modelo m ON m.nome = v.modelo
-                        WHERE v.chamado = f.chamado AND m.especificacao = %(spec)s)) AS t,
+      WHERE NOT EXISTS (SELECT FROM pronto.vetor v JOIN controle.vetorizador w USING (modelo)
+                        WHERE v.chamado = f.chamado AND w.especificacao = %(spec)s)) AS t,
      LATERAL (SELECT CASE WHEN %(whole)s THEN 1 ELSE 1 + floor(corpo / (0.9 * (%(size)s - titulo))) END AS trechos) AS n
 
 -- name: listing

@@ -30,3 +30,11 @@ SELECT * FROM controle.avaliacao
 
 -- name: forget_ranks
 DELETE FROM controle.avaliacao
+
+-- name: recent_pass
+-- The last measurement, if it passed within the hour and nothing has been fitted since.
+SELECT contagens
+FROM (SELECT * FROM controle.execucao
+      WHERE passo = %(step)s AND contagens ? 'regressed' AND NOT contagens ? 'reused' ORDER BY id DESC LIMIT 1) AS ultima
+WHERE contagens -> 'regressed' = '0' AND inicio > now() - interval '1 hour'
+  AND inicio > (SELECT max(feita_em) FROM controle.apuracao)

@@ -9,6 +9,7 @@ DELETE FROM limpo.padrao;
 DELETE FROM limpo.vetor_guardado;
 DELETE FROM bruto.chamado;
 DELETE FROM bruto.entrada;
+DELETE FROM bruto.pessoa;
 DELETE FROM controle.chamado;
 DELETE FROM controle.limpeza;
 DELETE FROM controle.suspeita;
@@ -20,27 +21,42 @@ DELETE FROM controle.base
 -- name: known_digests
 SELECT resumo FROM controle.chamado WHERE fora IS NULL
 
+-- name: known_tickets
+SELECT id, resumo FROM controle.chamado WHERE fora IS NULL
+
 -- name: begin_pass
-CREATE TEMPORARY TABLE lido (id bigint PRIMARY KEY, fora text, resumo bytea, tamanho integer, chamado jsonb, mensagens jsonb)
-    ON COMMIT DROP;
-DELETE FROM controle.quarentena;
-DELETE FROM bruto.entrada_pessoa
+CREATE TEMPORARY TABLE lido (
+    id bigint PRIMARY KEY, aberto_em timestamptz, fora text, resumo bytea, tamanho integer, chamado jsonb, mensagens jsonb
+) ON COMMIT DROP;
+CREATE TEMPORARY TABLE recusado (LIKE controle.quarentena) ON COMMIT DROP
 
 -- name: settle_doubts
-UPDATE lido SET fora = 'duplicate_id', chamado = NULL, mensagens = NULL WHERE id = ANY (%(ids)s) AND fora IS NULL
+-- A line that was refused may be the one that makes its ticket confidential, or a note private.
+INSERT INTO lido (id, fora) SELECT unnest(%(ids)s::bigint[]), 'quarantined'
+ON CONFLICT (id) DO UPDATE SET fora = excluded.fora, resumo = NULL, chamado = NULL, mensagens = NULL
 
--- name: count_missing
-SELECT count(*) AS known, count(*) FILTER (WHERE lido.id IS NULL) AS missing
+-- name: add_the_absent
+INSERT INTO lido (id, fora)
+SELECT id, 'absent' FROM controle.chamado c WHERE NOT EXISTS (SELECT FROM lido WHERE lido.id = c.id)
+
+-- name: compare_with_base
+-- Two days allow for a corrected time zone.
+SELECT count(*) AS known,
+       count(*) FILTER (WHERE lido.fora IN ('absent', 'quarantined')) AS missing,
+       count(*) FILTER (WHERE lido.fora = 'not_closed') AS reopened,
+       count(*) FILTER (WHERE abs(extract(epoch FROM lido.aberto_em - c.aberto_em)) > 2 * 86400) AS strangers
 FROM controle.chamado c LEFT JOIN lido USING (id)
 WHERE c.fora IS NULL
 
--- name: add_the_absent
--- A ticket whose line can no longer be read goes too: that line may be the one that makes it confidential.
-INSERT INTO lido (id, fora)
-SELECT id, CASE WHEN id IN (SELECT chamado FROM controle.quarentena) THEN 'quarantined' ELSE 'absent' END
-FROM controle.chamado c
-WHERE NOT EXISTS (SELECT FROM lido WHERE lido.id = c.id);
+-- name: analyze_pass
 ANALYZE lido (id, fora)
+
+-- name: clear_quarantine
+DELETE FROM controle.quarentena
+WHERE %(whole)s OR linha IN (SELECT id FROM lido UNION ALL SELECT linha FROM recusado)
+
+-- name: save_quarantine
+INSERT INTO controle.quarentena SELECT * FROM recusado
 
 -- name: left_scope
 SELECT id FROM lido JOIN controle.chamado c USING (id) WHERE lido.fora IS NOT NULL AND c.fora IS NULL
@@ -60,16 +76,17 @@ SELECT id, chamado, mensagens FROM lido WHERE chamado IS NOT NULL
 ON CONFLICT (id) DO UPDATE SET chamado = excluded.chamado, mensagens = excluded.mensagens
 
 -- name: record_tickets
-INSERT INTO controle.chamado AS c (id, etapa, resumo, tamanho, entrou_em)
-SELECT id, 'lido', resumo, tamanho, now() FROM lido WHERE chamado IS NOT NULL
+INSERT INTO controle.chamado AS c (id, etapa, resumo, tamanho, aberto_em, entrou_em)
+SELECT id, 'lido', resumo, tamanho, aberto_em, now() FROM lido WHERE chamado IS NOT NULL
 ON CONFLICT (id) DO UPDATE
-SET fora = NULL, etapa = 'lido', resumo = excluded.resumo, tamanho = excluded.tamanho,
+SET fora = NULL, etapa = 'lido', resumo = excluded.resumo, tamanho = excluded.tamanho, aberto_em = excluded.aberto_em,
     entrou_em = coalesce(c.entrou_em, now());
 
 INSERT INTO controle.chamado AS c (id, fora)
 SELECT id, fora FROM lido WHERE fora IS NOT NULL
 ON CONFLICT (id) DO UPDATE
-SET fora = excluded.fora, etapa = NULL, resumo = NULL, tamanho = NULL, retido = false, entrou_em = NULL
+SET fora = excluded.fora, etapa = NULL, resumo = NULL, tamanho = NULL, retido = false, aberto_em = NULL,
+    entrou_em = NULL
 WHERE c.fora IS DISTINCT FROM excluded.fora;
 ANALYZE controle.chamado
 
@@ -80,7 +97,13 @@ UNION ALL
 SELECT 'quarantined', count(*) FROM controle.quarentena
 
 -- name: save_base
-INSERT INTO controle.base (idioma, fonte, lida_em, marca_dagua, pessoas_lidas)
-VALUES (%(language)s, %(location)s, now(), %(watermark)s, %(people)s)
+-- The watermark stops at the pass's start: a date in the future, or a change during the pass, must hide no other.
+INSERT INTO controle.base AS b (idioma, fonte, opcoes, lida_em, conferida_em, vista_em, em_dia_em, marca_dagua,
+                                sinal, sinal_desde, pessoas_lidas)
+VALUES (%(language)s, %(location)s, %(options)s, now(), now(), now(), now(), CASE WHEN %(watermark)s::timestamptz > now() THEN now() ELSE %(watermark)s END,
+        %(mark)s, %(marked_since)s, %(people)s)
 ON CONFLICT (unica) DO UPDATE
-SET fonte = excluded.fonte, lida_em = now(), marca_dagua = excluded.marca_dagua, pessoas_lidas = excluded.pessoas_lidas
+SET (fonte, opcoes, lida_em, vista_em, marca_dagua, sinal, sinal_desde, pessoas_lidas)
+  = (excluded.fonte, excluded.opcoes, now(), now(), excluded.marca_dagua, excluded.sinal, excluded.sinal_desde,
+     excluded.pessoas_lidas),
+    conferida_em = CASE WHEN %(whole)s THEN now() ELSE b.conferida_em END

@@ -61,3 +61,7 @@ FROM (SELECT count(*) AS rows, count(solucao) AS with_solution FROM limpo.chamad
              count(*) FILTER (WHERE acao = 'discarded') AS messages_discarded,
              count(*) FILTER (WHERE acao = 'held') AS messages_held
       FROM limpo.mensagem, faixa WHERE chamado <@ ids) AS mensagens
+
+-- name: cleaned_sample
+SELECT id, count(*) OVER () AS among FROM controle.chamado WHERE etapa >= 'limpo'
+ORDER BY hashint8extended(id, %(seed)s) LIMIT %(size)s

@@ -1,6 +1,6 @@
 -- name: tickets
 SELECT count(*) AS in_scope,
-       count(*) FILTER (WHERE etapa = 'vetorizado') AS searchable,
+       count(*) FILTER (WHERE servido) AS searchable,
        count(*) FILTER (WHERE retido) AS held,
        count(*) FILTER (WHERE etapa < 'vetorizado' AND NOT retido) AS waiting
 FROM controle.chamado WHERE fora IS NULL
@@ -12,7 +12,7 @@ SELECT fora, count(*) FROM controle.chamado WHERE fora IS NOT NULL GROUP BY fora
 SELECT f.nome AS name, lower(f.ids) AS first_id, upper(f.ids) - 1 AS last_id, c.tickets, c.searchable,
        a.retidos AS held, a.barrada AS barred
 FROM controle.faixa f JOIN controle.auditoria a ON a.faixa = f.nome,
-     LATERAL (SELECT count(*) AS tickets, count(*) FILTER (WHERE etapa = 'vetorizado') AS searchable
+     LATERAL (SELECT count(*) AS tickets, count(*) FILTER (WHERE servido) AS searchable
               FROM controle.chamado WHERE id <@ f.ids AND fora IS NULL) AS c
 ORDER BY f.ids
 
@@ -38,3 +38,12 @@ FROM controle.chamado WHERE fora IS NULL
 
 -- name: lines_read
 SELECT coalesce(contagens -> 'lines', '0') AS lines FROM controle.execucao WHERE passo = 'bruto/entrada' ORDER BY id DESC LIMIT 1
+
+-- name: quarantine_by_reason
+SELECT motivo, count(*) FROM controle.quarentena GROUP BY motivo ORDER BY motivo
+
+-- name: hours_behind
+SELECT round(extract(epoch FROM now() - em_dia_em) / 3600, 2)::float8 AS hours_behind,
+       round(extract(epoch FROM now() - coalesce(conferida_em, lida_em)) / 3600, 2)::float8 AS hours_since_reconciled,
+       round(extract(epoch FROM now() - coalesce(marca_dagua, lida_em)) / 3600, 2)::float8 AS hours_since_newest_change
+FROM controle.base

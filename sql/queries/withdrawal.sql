@@ -5,7 +5,22 @@ ON CONFLICT DO NOTHING
 
 -- name: stop_serving
 -- Every other table of `pronto` that names a ticket cascades from this one.
-DELETE FROM pronto.fio WHERE chamado = ANY (%(ids)s)
+WITH fio AS (DELETE FROM pronto.fio WHERE chamado = ANY (%(ids)s))
+UPDATE controle.chamado SET servido = false WHERE id = ANY (%(ids)s) AND servido
+
+-- name: outdated
+-- Served tickets of a range whose newer cleaning did more than add to their text.
+SELECT c.id
+FROM controle.chamado estado JOIN limpo.chamado c USING (id)
+JOIN pronto.fio f ON f.chamado = c.id JOIN pronto.caso k USING (chamado),
+LATERAL (SELECT string_agg(texto, E'\n' ORDER BY ordem) AS mensagens FROM limpo.mensagem m
+         WHERE m.chamado = c.id AND acao = 'kept' AND NOT interna AND texto <> '') AS novas
+WHERE estado.etapa < 'publicado' AND c.id <@ (SELECT ids FROM controle.faixa WHERE nome = %(range)s)
+  AND ((k.titulo, k.chave, f.assunto, f.natureza, f.modulo, f.versao)
+       IS DISTINCT FROM (c.titulo, c.chave, c.assunto, c.natureza, c.modulo, c.versao)
+       OR NOT starts_with(
+           concat_ws(E'\n', coalesce(nullif(c.descricao, ''), nullif(c.descricao_original, '')), mensagens, ''),
+           concat_ws(E'\n', nullif(k.conversa, ''), '')))
 
 -- name: delete_upstream
 WITH entrada AS (DELETE FROM bruto.entrada WHERE id = ANY (%(ids)s)),

@@ -1,0 +1,24 @@
+"""What `kb load --dry-run` shows."""
+
+from typing import Any
+
+from kb_assets.cli.load import show_reading
+from kb_assets.cli.output import say
+
+
+def show_forecast(expected: dict[str, Any]) -> None:
+    for warning in expected["warnings"]:
+        say(warning, "yellow", stderr=True)
+    show_reading(expected)
+    say(f"A load would clean {expected['to_clean']:,} tickets and remove {expected['removed']:,}.")
+    seconds = expected["seconds"]
+    duration = f"{seconds} s" if seconds < 100 else f"{seconds / 60:,.0f} min"
+    beyond = "" if expected["embedder"].startswith("history") else ", plus the embedder's own time"
+    say(f"Estimated time: about {duration}{beyond}.")
+    if expected["embedder"].startswith("api"):
+        say(
+            f"Estimated cost: US$ {expected['dollars']:.2f} for {expected['tokens']:,} tokens, before noise is trimmed."
+        )
+    else:
+        say("Estimated cost: none; no text leaves this machine.")
+    say("Nothing was written.", "bold")

@@ -1,0 +1,30 @@
+"""What runs by the clock."""
+
+import dagster as dg
+
+from kb_assets.defs.jobs import HEALTH_JOB, INTAKE_JOB
+from kb_assets.settings import Settings
+
+
+def schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
+    nightly = f"{settings.reconcile_at.minute} {settings.reconcile_at.hour} * * *"
+    planned = [
+        (
+            "reconciliation",
+            INTAKE_JOB,
+            nightly,
+            "Reads the whole source, for the edits and deletions that moved no timestamp.",
+        ),
+        ("health", HEALTH_JOB, "10 * * * *", "Checks freshness and quarantine."),
+    ]
+    return [
+        dg.ScheduleDefinition(
+            name=name,
+            job=job,
+            cron_schedule=cron,
+            description=description,
+            execution_timezone=settings.timezone.key,
+            default_status=dg.DefaultScheduleStatus.RUNNING,
+        )
+        for name, job, cron, description in planned
+    ]

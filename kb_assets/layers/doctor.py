@@ -1,0 +1,136 @@
+"""The checks before a load: each connection is really made. They show no setting's value."""
+
+import os
+import stat
+from collections.abc import Callable, Iterator
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+from dotenv import dotenv_values
+
+from kb_assets.db import tuning
+from kb_assets.db.database import Database
+from kb_assets.db.queries import one, queries
+from kb_assets.db.roles import LIMITED_ROLES, Role
+from kb_assets.errors import KbError, without_text
+from kb_assets.layers.origin import language_for, origin_for, recorded_base
+from kb_assets.models.embedders import Model, open_embedder, probe
+from kb_assets.models.ner import fetch_model
+from kb_assets.models.port import Passage, Purpose
+from kb_assets.models.spec import HISTORY, Spec
+from kb_assets.search.kit import open_kit, read_rules
+from kb_assets.settings import ENV_FILE, Settings
+from kb_assets.sources.location import Origin
+from kb_assets.sources.port import SourceOptions
+
+_EMBEDDERS = queries("embedders")
+_NAMES = [f"KB_{name.upper()}" for name in (*Settings.model_fields, "cache_dir")]
+
+Finding = tuple[str, list[str]]  # What is well, and any warnings.
+
+
+class Check(NamedTuple):
+    name: str
+    summary: str
+    warnings: list[str]
+    failure: KbError | None = None
+
+
+def examine(
+    database: Database, source: str | None, options: SourceOptions, needs_source: bool = False
+) -> Iterator[Check]:
+    """Lazily, and the source before the database, so that a mistyped path creates nothing."""
+    settings = database.settings
+    yield _attempt("settings", lambda: _settings(settings))
+    yield _attempt("rules", lambda: _rules(settings))
+    yield (reading := _attempt("source", lambda: _source(database, source, options, needs_source)))
+    yield (storage := _attempt("database", lambda: _database(database)))
+    if storage.failure:
+        return
+    yield _attempt("memory", lambda: _memory(database))
+    if not reading.failure and (origin := origin_for(recorded_base(database), source, options)):
+        yield _attempt("language", lambda: _language(database, origin))
+    yield _attempt("embedder", lambda: _embedder(database))
+
+
+def restrict_env_file() -> None:
+    if _is_shared() and ENV_FILE.stat().st_uid == os.geteuid():
+        ENV_FILE.chmod(ENV_FILE.stat().st_mode & stat.S_IRWXU)
+
+
+def _is_shared() -> bool:
+    return ENV_FILE.is_file() and bool(ENV_FILE.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO))
+
+
+def _attempt(name: str, check: Callable[[], Finding]) -> Check:
+    try:
+        return Check(name, *check())
+    except Exception as error:
+        return Check(name, "", [], without_text(error))
+
+
+def _settings(settings: Settings) -> Finding:
+    if settings.embedder:
+        Spec.parse(settings.embedder)
+    given = {name.upper() for name, value in {**dotenv_values(ENV_FILE), **os.environ}.items() if value}
+    warnings = [
+        f"{name} is not a setting, so it is ignored. Did you mean {close[0]}?"
+        for name in sorted(given - set(_NAMES))
+        if name.startswith("KB_") and (close := get_close_matches(name, _NAMES, 1, 0.85))
+    ]
+    if _is_shared():
+        warnings.append(f"Other accounts can open {ENV_FILE}. Run `chmod 600 {ENV_FILE}` as its owner.")
+    return f"set: {', '.join(name for name in _NAMES if name in given) or 'none'}", warnings
+
+
+def _rules(settings: Settings) -> Finding:
+    rules = read_rules(settings.rules_file)
+    return f"{len(rules.keep)} to keep and {len(rules.remove)} to remove, beside the built-in ones", []
+
+
+def _source(database: Database, source: str | None, options: SourceOptions, needed: bool) -> Finding:
+    if origin := origin_for(recorded_base(database), source, options):
+        return "it can be read", origin.open(database.settings).check()
+    if needed:
+        raise database.no_base()
+    return "none yet; name one, or set KB_SOURCE_URL", []
+
+
+def _database(database: Database) -> Finding:
+    database.create()
+    for role in LIMITED_ROLES:
+        database.connect(role).close()
+    with database.connect(Role.JOB) as job:
+        return f"PostgreSQL {job.info.server_version // 10000} admits each of its {len(Role)} logins", []
+
+
+def _memory(database: Database) -> Finding:
+    found = tuning.review(database)
+    low = ", ".join(f"{each.name} {each.current} (advised {each.advised})" for each in found if each.is_low)
+    return ", ".join(f"{each.name} {each.current}" for each in found), (
+        [f"Memory settings are low for a large history: {low}. Run `kb db tune`."] if low else []
+    )
+
+
+def _language(database: Database, origin: Origin) -> Finding:
+    if language_for(recorded_base(database), database.settings, origin.location) != "portuguese":
+        return "english", []
+    fetch_model()
+    return "portuguese, with spaCy's model", []
+
+
+def _embedder(database: Database) -> Finding:
+    settings = database.settings
+    with database.connect(Role.JOB) as job, open_kit(database) as kit:
+        spec = Spec.parse(settings.embedder or one(job, _EMBEDDERS["wanted"]).especificacao)
+        built: Any = one(job, _EMBEDDERS["model_of"], {"spec": str(spec)})
+        if not built:
+            if spec.kind == HISTORY:
+                return "the history model, which the load will learn", []
+            return f"one word was embedded, in {probe(spec, settings, kit.gate).dimensions} dimensions", []
+        try:
+            open_embedder(Model.of(built), job, kit.gate).embed([Passage("relatório")], Purpose.CHECK)
+        except KbError as error:
+            # Not a failure: a load must still withdraw tickets while the API is down.
+            return "", [f"The embedder in use does not answer. {error}"]
+        return f"one word was embedded, in {built.dimensoes} dimensions", []

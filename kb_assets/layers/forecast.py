@@ -1,0 +1,130 @@
+"""`kb load --dry-run`: what a load would find, and about how long it would take and cost. It writes nothing."""
+
+import random
+import time
+from collections import Counter
+from typing import Any
+
+from kb_assets.cleaning.operator_rules import OperatorRules
+from kb_assets.cleaning.pipeline import Cleaner
+from kb_assets.db.database import Database
+from kb_assets.db.queries import one, queries
+from kb_assets.db.roles import Role
+from kb_assets.layers.extraction import digest_of
+from kb_assets.layers.origin import language_for, origin_for, recorded_base
+from kb_assets.layers.rules import current_version
+from kb_assets.models import spending
+from kb_assets.models.spec import API, HISTORY, Spec
+from kb_assets.search.kit import read_rules
+from kb_assets.settings import Language, Settings
+from kb_assets.sources.jsonl import parse_ticket
+from kb_assets.sources.location import DEMO
+from kb_assets.sources.port import SourceOptions
+from kb_assets.ticket import Refusal, Scope, Ticket
+
+_INTAKE = queries("intake")
+_EMBEDDERS = queries("embedders")
+_SAMPLED_TEXTS = 1000
+_SAMPLED_CHARACTERS = 5000
+_QUARANTINE_LISTED = 1000
+# A load's other work, in multiples of the rules' own time on its text; fitted to the loads in docs/benchmarks.md.
+_SHARED_BY_WORKERS = 4.0
+_ON_ONE_CORE = 2.5
+_FIXED_SECONDS = 15
+
+
+class _Workload:
+    """The size of the tickets to be cleaned, and an even sample of their texts."""
+
+    def __init__(self) -> None:
+        self.tickets = self.texts = self.characters = self.public_characters = 0
+        self._sample: list[str] = []
+        self._chance = random.Random(0)
+
+    def add(self, ticket: Ticket) -> None:
+        self.tickets += 1
+        opening = [ticket.title, ticket.description, ticket.original_description]
+        public = sum(len(message.text) for message in ticket.messages if not message.internal)
+        self.public_characters += (
+            len(ticket.title) + len(ticket.description or ticket.original_description) + public
+        )
+        for text in filter(None, (*opening, *(message.text for message in ticket.messages))):
+            self.texts += 1
+            self.characters += len(text)
+            if len(self._sample) < _SAMPLED_TEXTS:
+                self._sample.append(text[:_SAMPLED_CHARACTERS])
+            elif (place := self._chance.randrange(self.texts)) < _SAMPLED_TEXTS:
+                self._sample[place] = text[:_SAMPLED_CHARACTERS]
+
+    def cleaning_seconds(self, language: Language, rules: OperatorRules) -> float:
+        if not self._sample:
+            return 0
+        cleaner = Cleaner(language, (), rules, None)
+        cleaner.clean(self._sample)  # A load is long enough to run with its caches full.
+        started = time.process_time()
+        cleaner.clean(self._sample)
+        return (time.process_time() - started) * self.characters / sum(map(len, self._sample))
+
+
+def forecast(settings: Settings, source: str | None, options: SourceOptions) -> dict[str, Any]:
+    database, rules = Database(settings), read_rules(settings.rules_file)
+    base = recorded_base(database)
+    if not (origin := origin_for(base, source, options)):
+        raise database.no_base()
+    language = language_for(base, settings, origin.location)
+    known: dict[int, bytes] = {}
+    embedder, new_rules = settings.embedder, False
+    if base:
+        with database.connect(Role.JOB) as job:
+            if base.fonte != DEMO:
+                known = dict(job.execute(_INTAKE["known_tickets"]).fetchall())
+            embedder = embedder or one(job, _EMBEDDERS["wanted"]).especificacao
+            new_rules = not current_version(job, rules)
+    spec = Spec.parse(embedder or HISTORY)
+    reader = origin.open(settings)
+    warnings = reader.check()
+
+    scope = Scope(settings.timezone, settings.cutoff_date, settings.customers_only)
+    counts, excluded = Counter(lines=0, quarantined=0, changed=0), Counter[str]()
+    seen: set[int] = set()
+    in_scope: set[int] = set()
+    quarantine: list[dict[str, Any]] = []
+    workload, started = _Workload(), time.monotonic()
+    for number, line in reader.lines():
+        counts["lines"] += 1
+        ticket = parse_ticket(line, settings.timezone)
+        if isinstance(ticket, Ticket) and ticket.id in seen:
+            ticket = Refusal("duplicate_id")
+        if isinstance(ticket, Refusal):
+            counts["quarantined"] += 1
+            if len(quarantine) < _QUARANTINE_LISTED:
+                quarantine.append({"line": number, "reason": ticket.reason, "cause": str(ticket)})
+            continue
+        seen.add(ticket.id)
+        if reason := scope.excludes(ticket):
+            excluded[reason] += 1
+            continue
+        in_scope.add(ticket.id)
+        is_changed = known.get(ticket.id) != digest_of(ticket)
+        counts["changed"] += is_changed
+        if is_changed or new_rules:
+            workload.add(ticket)
+    reading = time.monotonic() - started
+
+    cleaning = workload.cleaning_seconds(language, rules)
+    tokens = round(workload.public_characters / spending.CHARACTERS_A_TOKEN)
+    return {
+        **counts,
+        "in_scope": len(in_scope),
+        "excluded": dict(excluded),
+        "removed": len(known.keys() - in_scope),
+        "quarantine": quarantine,
+        "to_clean": workload.tickets,
+        "seconds": round(
+            _FIXED_SECONDS + reading + cleaning * (_SHARED_BY_WORKERS / settings.workers + _ON_ONE_CORE)
+        ),
+        "embedder": str(spec),
+        "tokens": tokens,
+        "dollars": spending.dollars(tokens, settings) if spec.kind == API else 0.0,
+        "warnings": warnings,
+    }

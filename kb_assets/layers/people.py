@@ -1,0 +1,85 @@
+"""`bruto.pessoa`: the people directory. A change in it sends back only the tickets that hold the name."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.people import Directory, Person, Term, words_of
+from kb_assets.db.queries import Connection, copy_rows, one, queries
+from kb_assets.hashing import hash64
+from kb_assets.layers.extraction import PersonRow
+from kb_assets.layers.steps import Counts
+from kb_assets.layers.work import Work
+
+_SQL = queries("people")
+_COLUMNS = "nome papel login email"
+
+
+def stage(job: Connection, people: set[PersonRow], whole: bool) -> str:
+    """Keep the people that a pass over the source met, and give their digest."""
+    if not whole:
+        people = people | _rows(job, "staged")
+    job.execute(_SQL["clear_staged"])
+    rows = sorted(people, key=repr)
+    copy_rows(job, "bruto.entrada_pessoa", _COLUMNS, rows)
+    return str(hash64(repr(rows)))
+
+
+def write_people(work: Work) -> Counts:
+    """Replace the directory, and the names that clean a question."""
+    job = work.job
+    with job.transaction():
+        before, people = _rows(job, "directory"), _rows(job, "staged")
+        people |= _still_named(job, before - people, people)
+        differences = {term for term, _ in _entries(before) ^ _entries(people)}
+        affected = {ticket for ticket, _ in _holders(job, differences)}
+        again = job.execute(_SQL["mask_again"], {"ids": list(affected)}).rowcount
+        job.execute(_SQL["clear_directory"])
+        copy_rows(job, "bruto.pessoa", _COLUMNS, sorted(people, key=repr))
+        names = dict.fromkeys((fold(person.name), person.role) for person in directory(job) if person.name)
+        copy_rows(job, "servico.nome", "nome papel", names)
+    return {"people": len(people), "tickets_affected": again}
+
+
+def directory(job: Connection) -> list[Person]:
+    return [_person(row) for row in job.execute(_SQL["directory"])]
+
+
+def _person(row: PersonRow) -> Person:
+    name, role, login, email = row
+    return Person(name or "", role or "", email, login)
+
+
+def _rows(job: Connection, statement: str) -> set[PersonRow]:
+    return {(row.nome, row.papel, row.login, row.email) for row in job.execute(_SQL[statement])}
+
+
+def _entries(people: Iterable[PersonRow]) -> set[tuple[Term, str]]:
+    return Directory(map(_person, people)).entries()
+
+
+def _still_named(job: Connection, departed: set[PersonRow], present: set[PersonRow]) -> set[PersonRow]:
+    """Someone whom the source has dropped stays while a ticket holds the name, or it would come unmasked."""
+    if not departed:
+        return set()
+    known = {term for term, _ in _entries(present)}
+    theirs = {person: {term for term, _ in _entries([person])} - known for person in departed}
+    held = {term for _, term in _holders(job, set().union(*theirs.values()))}
+    return {person for person, terms in theirs.items() if terms & held}
+
+
+def _holders(job: Connection, terms: set[Term]) -> Iterator[tuple[int, Term]]:
+    """Each ticket of `bruto` with a text that holds every word of a term."""
+    if not terms or not one(job, _SQL["any_masked"]).found:
+        return
+    by_word = defaultdict(list)
+    for term in terms:
+        by_word[max(term, key=len)].append(term)
+    wanted = frozenset(by_word)
+    with job.cursor("texts") as texts:
+        texts.itersize = 2000
+        for ticket, text in texts.execute(_SQL["texts"]):
+            words = words_of(text)
+            if found := wanted.intersection(words):
+                present = set(words)
+                yield from ((ticket, term) for word in found for term in by_word[word] if term <= present)

@@ -1,0 +1,100 @@
+"""`kb doctor`, `kb load --dry-run` and `kb rules diff`: they look, and change nothing."""
+
+import json
+import stat
+
+import pytest
+
+from kb_assets.cleaning.operator_rules import parse_rules
+from kb_assets.defs.load import Load, check_before_load
+from kb_assets.errors import KbError
+from kb_assets.layers.doctor import examine
+from kb_assets.layers.forecast import forecast
+from kb_assets.layers.rules_diff import preview
+from kb_assets.sources.port import SourceOptions
+from kb_assets_tests.models import fake_api
+from kb_assets_tests.models.test_api import LARGE, use
+from kb_assets_tests.support import HISTORY, run_kb, ticket, write_history
+
+PLAIN = SourceOptions()
+
+
+def test_doctor_names_settings_without_their_values_and_makes_one_real_call(base):
+    with fake_api.serving() as api:
+        base.configure(api_url=api.url, api_key=fake_api.KEY, embedder=str(LARGE))
+        environment = {**base.settings.environment(), "KB_LANGAUGE": "english"}
+        run = run_kb("doctor", write_history(base.file, HISTORY), environment=environment)
+        assert len(api.received) == 1
+    assert run.returncode == 0, run.stderr
+    for expected in ("KB_API_KEY", "Did you mean KB_LANGUAGE?", "shared_buffers", "1024 dimensions"):
+        assert expected in run.stdout
+    assert not any(value in run.stdout for value in (fake_api.KEY, api.url, base.url))
+
+
+def test_doctor_reports_every_fault_and_not_only_the_first(base):
+    base.write_rules("[[remove]]\n")
+    failures = {
+        check.name: check.failure.code
+        for check in examine(base.database, "absent.csv", PLAIN)
+        if check.failure
+    }
+    assert failures == {"rules": "bad_rules", "source": "missing_source", "embedder": "bad_rules"}
+
+
+def test_an_api_that_is_down_stops_a_first_load_but_only_warns_a_later_one(base):
+    request = Load(str(write_history(base.file, HISTORY)))
+    with fake_api.serving() as api:
+        base.configure(api_url=api.url, api_key="outra", embedder=str(LARGE))
+        with pytest.raises(KbError, match="HTTP 401"):
+            check_before_load(base.settings, request)
+        base.configure(api_key=fake_api.KEY)
+        use(base)
+        base.load(HISTORY)
+        base.configure(api_key="outra")
+        assert any("HTTP 401" in warning for warning in check_before_load(base.settings, request)[1])
+
+
+def test_a_load_restricts_the_env_file_to_its_owner(base, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    file = tmp_path / ".env"
+    file.write_text("KB_API_KEY=inventada\n")
+    file.chmod(0o664)
+    assert "chmod 600" in next(examine(base.database, None, PLAIN)).warnings[0]
+    check_before_load(base.settings, Load(str(write_history(base.file, HISTORY))))
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+
+
+def test_a_dry_run_counts_and_estimates_without_creating_a_base(tmp_path):
+    source = write_history(tmp_path / "history.jsonl", [*HISTORY, b"{"])
+    environment = {"KB_HOME": str(tmp_path / "home"), "KB_EMBEDDER": "api:m", "KB_API_PRICE": "1000"}
+    expected = json.loads(run_kb("load", source, "--dry-run", "--json", environment=environment).stdout)
+    assert (expected["in_scope"], expected["quarantined"]) == (6, 1)
+    assert expected["excluded"] == {"not_closed": 1, "confidential": 1}
+    assert expected["dollars"] == pytest.approx(expected["tokens"] / 1000) != 0
+    assert "Estimated time" in run_kb("load", source, "--dry-run", environment=environment).stdout
+    assert not (tmp_path / "home").exists()
+
+
+def test_a_dry_run_foretells_what_the_load_then_does(base):
+    base.load(HISTORY)
+    later = [*HISTORY[1:], ticket(109), ticket(110)]
+    before = base.dump("--restrict-key=fixed")
+    expected = forecast(base.settings, str(write_history(base.file, later)), PLAIN)
+    assert base.dump("--restrict-key=fixed") == before
+    done = base.load(later)
+    assert (expected["to_clean"], expected["removed"]) == (done["cleaned"], done["removed"]) == (2, 1)
+
+
+def test_a_rules_diff_counts_by_reason_and_writes_nothing(loaded, tmp_path):
+    before = loaded.dump("--restrict-key=fixed")
+    assert preview(loaded.database, parse_rules(""), 100, 1)["texts_changed"] == 0
+    draft = tmp_path / "draft.toml"
+    draft.write_text(
+        '[[remove]]\nwords = ["SEFAZ"]\nsecret = true\nconfirmed = true\n[[keep]]\nwords = ["Zuleide"]\n'
+    )
+    effect = json.loads(loaded.kb("rules", "diff", draft, "--json").stdout)
+    assert (effect["tickets_changed"], effect["texts_changed"]) == (2, 3)
+    assert effect["reasons"]["client_name"] == {"gained": 0, "lost": 1}
+    assert effect["reasons"]["secret"] == {"gained": 1, "lost": 0}
+    assert "SEFAZ" not in loaded.kb("rules", "diff", draft).stdout
+    assert loaded.dump("--restrict-key=fixed") == before

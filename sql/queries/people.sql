@@ -1,0 +1,26 @@
+-- name: directory
+SELECT nome, papel, login, email FROM bruto.pessoa ORDER BY 1, 2, 3, 4
+
+-- name: staged
+SELECT nome, papel, login, email FROM bruto.entrada_pessoa
+
+-- name: clear_staged
+DELETE FROM bruto.entrada_pessoa
+
+-- name: clear_directory
+DELETE FROM bruto.pessoa;
+DELETE FROM servico.nome;
+UPDATE controle.base SET pessoas_gravadas = pessoas_lidas
+
+-- name: texts
+SELECT id AS chamado,
+       concat_ws(' ', titulo, descricao, descricao_original, assunto, chave, natureza, modulo, versao) AS texto
+FROM bruto.chamado
+UNION ALL
+SELECT chamado, texto FROM bruto.mensagem
+
+-- name: any_masked
+SELECT EXISTS (SELECT FROM controle.chamado WHERE etapa >= 'mascarado') AS found
+
+-- name: mask_again
+UPDATE controle.chamado SET etapa = 'extraido' WHERE id = ANY (%(ids)s) AND etapa > 'extraido'
