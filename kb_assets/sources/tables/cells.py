@@ -8,6 +8,7 @@ from kb_assets.ticket import HIGHEST_ID, LOWEST_ID, tidy
 
 # An id has no fraction, so 12.345 can only be twelve thousand. ="1" and '1 keep Excel from reformatting it.
 _ID = re.compile(r"""(?:'|=")?#?\s?([+-]?(?:\d{1,3}(?:[\s.,']\d{3}){1,6}|\d{1,19}))(?:[.,]00?)?"?""")
+_EXPONENT = re.compile(r"(\d)[.,](\d{1,18})[eE]\+?(\d\d?)")
 _GROUPING = re.compile(r"[\s.,']")
 _BETWEEN_PEOPLE = re.compile(r"\n|<br ?/?>|;")
 _ADDRESSED = re.compile(r"([^<>]*)<([^<>]+@[^<>]+)>")
@@ -17,9 +18,15 @@ _LINK = re.compile(r"(\D*)(\d.*)")
 
 
 def read_id(cell: str) -> int | None:
-    if not (found := _ID.fullmatch(cell.strip())):
+    if found := _ID.fullmatch(cell.strip()):
+        number = int(_GROUPING.sub("", found[1]))
+    elif (found := _EXPONENT.fullmatch(cell.strip())) and len(found[2].rstrip("0")) <= int(found[3]) <= len(
+        found[2]
+    ):
+        # Only when every digit is written: Excel's 1.23E+11 has lost some.
+        number = int(found[1] + found[2][: int(found[3])])
+    else:
         return None
-    number = int(_GROUPING.sub("", found[1]))
     return number if LOWEST_ID <= number <= HIGHEST_ID else None
 
 

@@ -114,7 +114,7 @@ class Delimited(Table):
         while True:
             try:
                 cells = next(reader)
-                fault = "stray_quote" if len(lines) > 1 and any(map(self._is_a_row, lines[1:])) else None
+                fault = "stray_quote" if len(lines) > 1 and self._swallows_rows(cells, lines) else None
             except StopIteration:
                 return
             except csv.Error:
@@ -129,15 +129,21 @@ class Delimited(Table):
             number, start, size = number + 1, start + size, 0
             lines.clear()
 
-    def _is_a_row(self, line: str) -> bool:
-        """Two stray quotes make valid CSV, in which one cell has swallowed the rows between them."""
-        header = self.header
-        if line.count(self._separator) < header.width - 1:
+    def _swallows_rows(self, cells: list[str], lines: list[str]) -> bool:
+        """Two stray quotes make valid CSV, in which one cell holds the rows between them."""
+        columns = self.header.columns
+        ids = columns.get("ticket") or columns.get("id")
+        dates = columns.get("opened_at") or columns.get("created_at")
+        if not (ids and dates):
             return False
-        cells = line.split(self._separator)
-        date = header.cell(cells, "opened_at") or header.cell(cells, "created_at")
-        ticket = read_id(header.cell(cells, "ticket") or header.cell(cells, "id"))
-        return ticket is not None and bool(_HAS_DATE.match(date))
+        # When both columns follow the long cell, the row's own last line has them in place.
+        ends_with_both = not any("\n" in cell or "\r" in cell for cell in cells[min(ids[0], dates[0]) :])
+        return any(
+            len(parts := line.split(self._separator)) >= self.header.width
+            and read_id(parts[ids[0]].strip('" ')) is not None
+            and _HAS_DATE.match(parts[dates[0]])
+            for line in lines[1 : -1 if ends_with_both else None]
+        )
 
 
 def _codec(encoding: str | None) -> str:
