@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from datetime import datetime, timedelta, timezone, tzinfo
+from datetime import date, datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 from typing import Any
 
@@ -60,8 +60,9 @@ class AnyEngine:
         """The zone of a column's times that name no offset."""
         return self.zone
 
-    def comparable(self, midnight: datetime) -> object:
-        return midnight
+    def parameter(self, value: object) -> object:
+        """An id or a day, as it is best compared with a column whose type is not known."""
+        return value
 
     def can_write(self, connection: Connection) -> bool | None:
         """None when there is no way to tell."""
@@ -91,6 +92,9 @@ class PostgreSQL(AnyEngine):
 
     def size(self, value: ColumnElement[Any]) -> ColumnElement[Any]:
         return func.octet_length(cast(value, Text))
+
+    def parameter(self, value: object) -> object:
+        return str(value)  # A string takes the type of what it is compared with.
 
     def can_write(self, connection: Connection) -> bool:
         return bool(connection.scalar(text(_SQL["can_write_postgresql"])))
@@ -163,9 +167,9 @@ class SQLite(AnyEngine):
     def size(self, value: ColumnElement[Any]) -> ColumnElement[Any]:
         return func.length(cast(value, LargeBinary))
 
-    def comparable(self, midnight: datetime) -> object:
+    def parameter(self, value: object) -> object:
         # Dates are text here, and a day alone sorts before every spelling of its times.
-        return midnight.date().isoformat()
+        return value.isoformat() if isinstance(value, date) else value
 
     def can_write(self, connection: Connection) -> bool:
         return False

@@ -84,4 +84,4 @@ def is_absence(error: KbError) -> bool:
 def _code(error: Exception) -> str:
     cause = getattr(error, "orig", error)
     number = cause.args[0] if cause.args and isinstance(cause.args[0], int) else None
-    return str(getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", None) or number or "")
+    return str(number or getattr(cause, "sqlstate", None) or getattr(cause, "sqlite_errorname", None) or "")

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 from itertools import count
 from typing import Any
 
@@ -51,7 +51,7 @@ class Reader:
             stamps = [query.columns[name] for name in query.stamps]
             statement = select(query.columns[query.key], *stamps)
             if since:
-                day = self.session.engine.comparable(datetime.combine((since - _MARGIN).date(), time()))
+                day = self._parameter((since - _MARGIN).date())
                 statement = statement.where(or_(*(stamp >= day for stamp in stamps)))
             for row in self.session.rows(query, statement, stream=True):
                 if query.key in row and (moment := latest(query, row)) and moment >= (since or moment):
@@ -70,7 +70,7 @@ class Reader:
         page = self.first_ids(BATCH_TICKETS)
         while page:
             yield page
-            page = self.first_ids(BATCH_TICKETS, self.tickets.columns["id"] > _untyped(page[-1]))
+            page = self.first_ids(BATCH_TICKETS, self.tickets.columns["id"] > self._parameter(page[-1]))
 
     def _changed_ids(self, since: datetime) -> Iterator[list[object]]:
         changed = {whole_number(written): written for written, _ in self.changes(since)}
@@ -87,7 +87,7 @@ class Reader:
             if error.code != "bad_source_value":
                 raise
             if len(ids) == 1:
-                yield from ((number, Refusal("unreadable_row", ticket=number)) for number in left)
+                yield from ((number, Refusal("invalid_field", "*", number)) for number in left)
                 return
             rest = list(left.items())
             for half in (rest[: len(rest) // 2], rest[len(rest) // 2 :]):
@@ -116,7 +116,7 @@ class Reader:
                 key = query.columns[query.key]
                 texts = (func.coalesce(self.session.engine.size(query.columns[n]), 0) for n in query.texts)
                 size = sum(map(func.sum, texts), func.count() * _BYTES_OF_A_ROW).label("size")
-                statement = select(key, size).where(_among(key, ids.values())).group_by(key)
+                statement = select(key, size).where(self._among(key, ids.values())).group_by(key)
                 for row in self.session.rows(query, statement):
                     sizes[whole_number(row[query.key])] += int(row["size"])
                 if query is self.tickets:
@@ -148,17 +148,16 @@ class Reader:
 
     def _rows_of(self, query: Query, keys: Iterable[object]) -> Iterator[Row]:
         return self.session.rows(
-            query, select(*query.columns.values()).where(_among(query.columns[query.key], keys))
+            query, select(*query.columns.values()).where(self._among(query.columns[query.key], keys))
         )
 
+    def _parameter(self, value: object) -> ColumnElement[Any]:
+        # Untyped, or SQLAlchemy would cast it by its Python type, which need not be the column's.
+        return bindparam(None, self.session.engine.parameter(value), NullType())
 
-def _untyped(value: object) -> ColumnElement[Any]:
-    # SQLAlchemy would cast it by its Python type, which need not be the column's.
-    return bindparam(None, value, NullType())
-
-
-def _among(key: ColumnElement[Any], values: Iterable[object]) -> ColumnElement[bool]:
-    return key.in_(bindparam(None, list(values), NullType(), expanding=True))
+    def _among(self, key: ColumnElement[Any], values: Iterable[object]) -> ColumnElement[bool]:
+        parameters = list(map(self.session.engine.parameter, values))
+        return key.in_(bindparam(None, parameters, NullType(), expanding=True))
 
 
 def _pages(values: list[object]) -> Iterator[list[object]]:

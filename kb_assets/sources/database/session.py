@@ -63,11 +63,13 @@ class Session:
         """Rows by the lower-case names of the statement's columns, with times in UTC."""
         names = [name.lower() for name in statement.selected_columns.keys()]  # noqa: SIM118
         options = {"yield_per": _STREAMED_ROWS} if stream else {}
-        with self.snapshot(query.place) as connection:
-            with connection.execute(statement, execution_options=options) as result:
-                zones = self._zones(result.cursor, len(names))
-                for values in result:
-                    yield read_row(names, values, zones)
+        with (
+            self.snapshot(query.place) as connection,
+            connection.execute(statement, execution_options=options) as result,
+        ):
+            zones = self._zones(result.cursor, len(names))
+            for values in result:
+                yield read_row(names, values, zones)
 
     def _zones(self, cursor: Any, columns: int) -> Sequence[tzinfo]:
         described = cursor and cursor.description

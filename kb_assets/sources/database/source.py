@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
 from sqlalchemy import String, cast, func
@@ -35,6 +35,7 @@ class DatabaseSource(Source):
     def check(self) -> list[str]:
         with self._reader() as reader:
             _check_ids(reader)
+            list(reader.changes(datetime.now(UTC)))  # The dates must be of a kind that can be compared.
             with reader.session.snapshot("The look at the login's rights") as connection:
                 can_write = self._engine.can_write(connection)
             status = func.lower(func.trim(cast(reader.tickets.columns["status"], String(255))))

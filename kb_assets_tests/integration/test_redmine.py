@@ -1,0 +1,159 @@
+"""The Redmine preset on what Debian's Redmine itself writes to each of its three databases."""
+
+import os
+import sqlite3
+import subprocess
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from types import SimpleNamespace
+
+import psycopg
+import pytest
+from psycopg.conninfo import conninfo_to_dict
+
+from kb_assets.ticket import Author, Link, Scope
+from kb_assets_tests.integration import mariadb
+from kb_assets_tests.sources.databases import ZONE, documented, read, source
+
+pytestmark = pytest.mark.integration
+
+REDMINE = Path("/usr/share/redmine")
+OPENED = datetime(2024, 3, 1, 12, tzinfo=UTC)
+
+
+def fill(folder, rails_url, **variables):
+    gemfile = folder / "Gemfile"
+    gemfile.write_text(f'eval_gemfile "{REDMINE}/Gemfile"\ngem "pg"\ngem "mysql2"\n')
+    settings = {"BUNDLE_GEMFILE": str(gemfile), "DATABASE_URL": rails_url, "TZ": ZONE.key, "LANG": "C.UTF-8"}
+    migrate = ["-e", "ActiveRecord::Base.connection.migration_context.migrate"]
+    # Two processes, since models remember the columns that they saw in the middle of a migration.
+    for script in (migrate, [Path(__file__).with_name("redmine_desk.rb")]):
+        done = subprocess.run(
+            ["ruby", "-r./config/environment", *script],
+            cwd=REDMINE,
+            env={**os.environ, **settings, **variables, "RAILS_ENV": "production"},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        assert done.returncode == 0, done.stderr[:1000]
+
+
+@contextmanager
+def on_sqlite(folder, _):
+    def run(sql):
+        with closing(sqlite3.connect(folder / "redmine.db")) as connection:
+            connection.executescript(sql)
+
+    fill(folder, f"sqlite3:{folder}/redmine.db")
+    yield SimpleNamespace(url=f"sqlite:///{folder}/redmine.db", run=run)
+
+
+@contextmanager
+def on_postgresql(folder, server):
+    def run(sql):
+        with psycopg.connect(server.url("redmine")) as connection:
+            connection.execute(sql)
+
+    server.admin.execute("CREATE DATABASE redmine TEMPLATE template0")
+    # Rails drops a URL's `host` option, so the socket's folder goes by libpq's variable.
+    login = conninfo_to_dict(server.url("redmine"))
+    fill(
+        folder,
+        "postgresql:///redmine",
+        PGHOST=login["host"],
+        PGUSER=login["user"],
+        PGPASSWORD=login["password"],
+    )
+    run(documented("-- Redmine on PostgreSQL"))
+    yield SimpleNamespace(url=server.url("redmine", "kb_reader", "PASSWORD"), run=run)
+    server.admin.execute("DROP DATABASE redmine WITH (FORCE)")
+    server.admin.execute("DROP ROLE kb_reader")
+
+
+@contextmanager
+def on_mariadb(folder, _):
+    with mariadb.running(ZONE.key) as mysql:
+        mysql.run("CREATE DATABASE redmine CHARACTER SET utf8mb4")
+        fill(folder, f"mysql2://root@localhost/redmine?encoding=utf8mb4&socket={mysql.socket}")
+        mysql.run(documented("-- Redmine on MySQL or MariaDB"), "redmine")
+        yield SimpleNamespace(url=mysql.url("redmine"), run=partial(mysql.run, database="redmine"))
+
+
+@pytest.fixture(scope="module", params=[on_sqlite, on_postgresql, on_mariadb])
+def redmine(request, server, tmp_path_factory):
+    """Shared, so a test leaves alone what the others assert."""
+    with request.param(tmp_path_factory.mktemp("redmine"), server) as filled:
+        yield filled
+
+
+def test_the_manuals_login_reads_all_that_is_needed_and_cannot_write(redmine):
+    assert source(redmine.url).check() == source(redmine.url, preset="redmine").check() == []
+
+
+def test_scope_goes_by_the_name_of_the_status(redmine):
+    tickets = read(source(redmine.url))
+    assert [Scope(ZONE).excludes(ticket) for ticket in tickets.values()] == [
+        *(None, None),
+        *("not_closed", "confidential", "not_closed"),
+    ]
+
+
+def test_an_issue_and_its_notes(redmine):
+    invoice, leave, rejected, _, still_open = read(source(redmine.url)).values()
+    assert (invoice.client, leave.client) == ("acme", "bravo")
+    assert (invoice.nature, invoice.module, invoice.version) == ("Defeito", "Fiscal", "10.2")
+    assert (invoice.original_description, invoice.description) == (
+        "a nota voltou",
+        "A SEFAZ devolve a rejeição 539.",
+    )
+    assert (invoice.opened_at, invoice.closed_at) == (OPENED, OPENED.replace(hour=15))
+    assert leave.closed_at == OPENED.replace(hour=18)
+    assert [(m.text[:8], m.internal, m.author.role) for m in invoice.messages] == [
+        ("Conferir", True, "agent"),
+        ("Zuleide,", False, "agent"),
+    ]
+    assert leave.messages[0].author is None
+    assert [t.links for t in (invoice, leave, rejected, still_open)] == [
+        (),
+        (Link(to=1, kind="duplicate"),),
+        (Link(to=1),),
+        (),
+    ]
+
+
+def test_the_directory(redmine):
+    people = set(source(redmine.url).people())
+    assert {(person.login, person.role) for person in people} == {
+        ("admin", "agent"),
+        ("obrito", "agent"),
+        ("ztavora", "client"),
+        (None, None),
+    }
+    assert read(source(redmine.url))[1].authors | {Author(email="zuzu@casa.example")} <= people
+
+
+def test_from_redmine_5_1_an_edited_note_is_a_change(redmine):
+    helpdesk, since = source(redmine.url), datetime(2024, 5, 1, 12, tzinfo=UTC)
+    before = helpdesk.mark(since)
+    redmine.run("ALTER TABLE journals ADD updated_on timestamp NULL")
+    redmine.run("UPDATE journals SET updated_on = '2024-05-01 09:00:00' WHERE journalized_id = 3")
+    assert dict(helpdesk.lines(since))[3] == dict(helpdesk.lines())[3]
+    assert (read(helpdesk, since)[3].updated_at, helpdesk.mark(since) != before) == (since, True)
+    redmine.run("ALTER TABLE journals DROP COLUMN updated_on")
+    assert read(helpdesk, since) == {}
+
+
+def test_load_search_edit_and_load_again(redmine, base):
+    loaded = base.kb("load", redmine.url, "--preset", "redmine")
+    assert loaded.returncode == 0, loaded.stderr
+    assert base.search("XML autorizado monitor")[0] == 1
+    assert not any(text in base.dump("--schema=pronto") for text in ("Zuleide", "quasar", "tesouraria"))
+    # Before Redmine 5.1 this moves no timestamp.
+    redmine.run("UPDATE journals SET notes = 'Recalibre o termostato.' WHERE notes LIKE 'Marque%'")
+    again = base.kb("load", redmine.url, "--preset", "redmine")
+    assert again.returncode == 0, again.stderr
+    assert base.search("recalibre o termostato")[0] == 2
+    assert "rubrica" not in base.dump("--schema=pronto")
