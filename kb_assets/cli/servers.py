@@ -1,6 +1,7 @@
-"""`kb ui`."""
+"""`kb ui` and `kb worker`."""
 
 import os
+import signal
 import socket
 import sys
 from typing import Annotated
@@ -14,9 +15,10 @@ _LOOPBACK = "127.0.0.1"  # Dagster's web server has no login.
 
 
 def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on loopback.")] = 3000) -> None:
-    """Start Dagster's web server and daemon, with the sensor on."""
+    """Start Dagster's web server and daemon, with the sensors and schedules on."""
     from kb_assets.db.database import Database
     from kb_assets.defs.build import instance_environment, open_instance
+    from kb_assets.defs.cluster import check_broker
     from kb_assets.files import SHIPPED
     from kb_assets.settings import read_settings
 
@@ -25,19 +27,30 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on lo
     except OSError:
         raise KbError("port_in_use", f"Port {port} is not free. Choose another with --port.") from None
     settings = read_settings()
+    if settings.broker_url:
+        check_broker(settings)
     database = Database(settings)
     database.create()
     open_instance(database).dispose()  # Creates Dagster's tables before its processes race to.
     environment = {**os.environ, **settings.environment(), **instance_environment(database)}
-    environment["PYTHONWARNINGS"] = (
-        "ignore:Function `dev_command`"  # It advertises a tool that we do not ship.
-    )
+    # One advertises a tool that we do not ship; the other is dagster-celery declaring its task at each launch.
+    environment["PYTHONWARNINGS"] = "ignore:Function `dev_command`,ignore:Task name 'execute_job'"
     say(f"Dagster is starting at http://{_LOOPBACK}:{port}; Ctrl+C stops it.", stderr=True)
     # Dagster would read a .env or a dagster.yaml in the working folder, over these settings.
     os.chdir(environment["DAGSTER_HOME"])
     options = ["--workspace", str(SHIPPED / "workspace.yaml"), "--host", _LOOPBACK, "--port", str(port)]
+    # Dagster treats SIGTERM as it finds SIGINT, which a script's background job ignores.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execve(
         sys.executable,
         [sys.executable, "-m", "dagster", "dev", *options, "--log-level", "warning"],
         environment,
     )
+
+
+def worker() -> None:
+    """Do the runs that `kb ui` sends through KB_BROKER_URL, KB_WORKERS at a time."""
+    from kb_assets.defs.cluster import run_worker
+    from kb_assets.settings import read_settings
+
+    raise typer.Exit(run_worker(read_settings()))

@@ -8,13 +8,14 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import namedtuple_row
 
 from kb_assets.db import roles, schema
-from kb_assets.db.queries import Connection
+from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
 from kb_assets.db.server import DATABASE, SUPERUSER, EmbeddedServer
 from kb_assets.errors import KbError
 from kb_assets.files import write_private
 from kb_assets.settings import Settings
 
+_END_WITH_THE_CLIENT = queries("locks")["end_with_the_client"]
 _RECOVERY_SECONDS = 60
 _START_ATTEMPTS = 3
 _NO_ANSWER = "nothing answers there"
@@ -46,7 +47,9 @@ class Database:
         """The job's connection to the database, whatever it holds. Makes the embedded server if need be."""
         if self.server and not self.server.exists:
             self.server.start()
-        return self._open(self.job_login())
+        job = self._open(self.job_login())
+        job.execute(_END_WITH_THE_CLIENT)
+        return job
 
     def connect(self, role: Role) -> Connection:
         """A connection in autocommit mode, to a base that exists."""
@@ -54,7 +57,7 @@ class Database:
             raise self.no_base()
         if role is not Role.JOB and (connection := self._as_remembered(role)):
             return connection
-        job = self._open(self.job_login())
+        job = self.open_job()
         try:
             if not schema.exists(job):
                 raise self.no_base()

@@ -52,7 +52,8 @@ def run_worker(settings: Settings) -> int:
     app = _app(_broker_url(settings))
     create_execute_job_task(app)
     # A run taken in advance would wait behind a long one, and be lost for an hour with a killed worker.
-    app.conf.update(worker_disable_prefetch=True, broker_connection_max_retries=None)
+    app.conf.worker_disable_prefetch = True
+    app.conf.update(broker_connection_max_retries=None, worker_redirect_stdouts=False)
     name = f"kb-{os.getpid()}@{os.uname().nodename}"
     worker = app.Worker(hostname=name, concurrency=settings.workers, loglevel="WARNING")
     worker.start()
