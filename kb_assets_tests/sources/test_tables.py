@@ -1,20 +1,22 @@
 """Spreadsheet exports as people really save them: the same tickets, or a message that names the cause."""
 
-import csv
 import gzip
-import io
-import random
 from datetime import UTC, datetime
 
-import openpyxl
 import pytest
 
 from kb_assets.errors import KbError
-from kb_assets.sources.jsonl import parse_ticket
-from kb_assets.sources.port import SourceOptions
 from kb_assets.sources.tables import delimited, export, workbook
-from kb_assets.sources.tables.source import TableSource
 from kb_assets.ticket import Author, Refusal, Scope, Ticket
+from kb_assets_tests.sources.spreadsheets import (
+    GOOD,
+    HEADER,
+    TWO,
+    book,
+    by_row,
+    read,
+    source_fixture,  # noqa: F401
+)
 
 CLEAN = (
     "id,status,opened_at,title,description,version,confidential\n"
@@ -27,49 +29,6 @@ EXPECTED = [
     Ticket(id=7, status="solved", opened_at="2024-03-25T10:00:00", title="Férias", description="null",
            confidential=True),
 ]  # fmt: skip
-HEADER = "id,status,opened_at,title,confidential\n"
-GOOD = "2,closed,2024-03-01,Boa,no\n"
-TWO = HEADER + "1,closed,2024-03-01,Uma,no\n" + GOOD
-
-
-@pytest.fixture
-def source(tmp_path):
-    def write(name, content):
-        (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-        return tmp_path / name
-
-    def make(
-        content, name="tickets.csv", messages=None, messages_name="messages.csv", columns=None, **options
-    ):
-        options = SourceOptions(
-            messages=messages and write(messages_name, messages),
-            columns=columns and write("map.toml", columns),
-            **options,
-        )
-        return TableSource(write(name, content), options, UTC)
-
-    return make
-
-
-def by_row(source):
-    return {
-        row: line if isinstance(line, Refusal) else parse_ticket(line, UTC) for row, line in source.lines()
-    }
-
-
-def read(source):
-    return list(by_row(source).values())
-
-
-def book(**sheets):
-    made, saved = openpyxl.Workbook(), io.BytesIO()
-    made.remove(made.active)
-    for name, rows in sheets.items():
-        sheet = made.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    made.save(saved)
-    return saved.getvalue()
 
 
 @pytest.mark.parametrize(
@@ -118,6 +77,12 @@ def test_sheets_are_chosen_by_their_header_or_by_the_option(source):
         source(content, "t.xlsx").check()
     (ticket,) = read(source(content, "t.xlsx", messages=content, messages_name="t.xlsx", sheet="novos"))
     assert (ticket.id, [message.text for message in ticket.messages]) == (2, ["Reinicie"])
+
+
+@pytest.mark.parametrize("cell", ["#REF!", "=1=1"])
+def test_a_formula_without_an_answer_does_not_publish_the_ticket(source, cell):
+    content = book(Dados=[HEADER.strip().split(","), [1, "closed", "2024-03-01", "Uma", cell]])
+    assert read(source(content, "t.xlsx")) == [Refusal("unreadable_flag", "confidential", 1)]
 
 
 def test_glpi_export(source):
@@ -256,62 +221,3 @@ def test_limits(source, monkeypatch):
     assert read(source(TWO, messages="ticket,text\n" + "1,Reinicie\n" * 9))[0] == Refusal(
         "too_large", None, 1
     )
-
-
-@pytest.mark.parametrize(("name", "encoding"), [("m.csv", "utf-8-sig"), ("m.csv.gz", "utf-16")])
-def test_messages_in_any_order_reach_their_tickets_across_batches(source, monkeypatch, name, encoding):
-    monkeypatch.setattr(export, "BATCH_BYTES", 10_000)
-    texts = {
-        ticket: [f'ação 🙂 {ticket}\n"{turn}", fim' for turn in range(ticket % 4)] for ticket in range(40)
-    }
-    rows = [[text, t, f"2024-03-0{turn + 1}"] for t in texts for turn, text in enumerate(texts[t])]
-    random.Random(1).shuffle(rows)
-    saved = io.StringIO()
-    csv.writer(saved).writerows([["Notas de março"], ["texto", "chamado", "data"], *rows])
-    messages = (gzip.compress if name.endswith("gz") else bytes)(saved.getvalue().encode(encoding))
-    tickets = HEADER + "".join(f"{ticket},closed,2024-03-01,Uma,no\n" for ticket in texts)
-    found = read(source(tickets.encode(encoding), messages=messages, messages_name=name, encoding=encoding))
-    assert {ticket.id: [message.text for message in ticket.messages] for ticket in found} == texts
-
-
-@pytest.mark.parametrize(
-    ("column", "cell", "internal"),
-    [("Privado", "Sim", True), ("Privado", "", False), ("Public", "false", True), ("Public", "", True),
-     ("Visibilidade", "Pública", False), ("Visibilidade", "Interna", True)],
-)  # fmt: skip
-def test_what_marks_an_internal_note(source, column, cell, internal):
-    assert (
-        read(source(TWO, messages=f"chamado,texto,{column}\n1,Nota,{cell}\n"))[0].messages[0].internal
-        is internal
-    )
-
-
-@pytest.mark.parametrize("row", ["1,Segredo,talvez", "1,Segredo", "1,Segredo,,sim", '1,"Segredo" x,sim'])
-def test_a_bad_message_holds_its_ticket_back(source, row):
-    held, other = read(source(TWO, messages=f"chamado,texto,interna\n{row}\n2,Pronto,não\n"))
-    assert (held.ticket, other.messages[0].text) == (1, "Pronto")
-    assert "row 2 of the messages file" in str(held) and "Segredo" not in str(held)
-
-
-def test_messages_without_a_ticket_or_a_privacy_column_are_reported(source):
-    found = source(TWO, messages="chamado,texto\n1,Pronto\n9,Segredo\n,Segredo\n")
-    refused = {row: line.reason for row, line in by_row(found).items() if isinstance(line, Refusal)}
-    assert refused == {-3: "message_without_ticket", -4: "message_without_ticket"}
-    public, orphans = found.check()
-    assert "every message counts as public" in public and "row 3, 4" in orphans
-
-
-def test_without_a_role_column_a_writer_is_known_by_the_tickets(source):
-    tickets = "id,status,abertura,título,solicitante,técnico\n1,closed,2024-03-01,Uma,Iná Sá,Ivo Reis\n"
-    (ticket,) = read(source(tickets, messages="chamado,autor,texto\n1,IVO REIS,a\n1,Iná Sá,b\n1,Eva Paz,c\n"))
-    assert [message.author.role for message in ticket.messages] == ["agent", "client", None]
-
-
-def test_a_file_that_changes_while_it_is_read_stops_the_load(source):
-    found = source(TWO, messages="chamado,texto\n1,Pronto\n")
-    lines = found.lines()
-    next(lines)
-    found.options.messages.write_text("chamado,texto\n2,Outro texto\n")
-    with pytest.raises(KbError, match="changed while"):
-        list(lines)
-    assert read(found)[1].messages[0].text == "Outro texto"

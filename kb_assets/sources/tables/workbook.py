@@ -1,10 +1,10 @@
 """One sheet of an Excel or OpenDocument workbook as a table. pandas reads it whole, so its size is bounded."""
 
+import io
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO
 
 from kb_assets.errors import KbError
 from kb_assets.sources.tables.header import ROWS_SEARCHED, Header, Shape
@@ -15,6 +15,8 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_CELLS = 10_000_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
+_ERROR = re.compile(rb'(<c [^<>]*?) t="e"')
+_NEVER_COMPUTED = re.compile(rb'(<c r="\w+"(?: s="\d+")?)><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 Sheets = dict[str, list[list[str]]]
 
@@ -60,15 +62,9 @@ def read_sheets(path: Path) -> Sheets:
     import pandas
 
     try:
-        if _is_too_large(path):
-            raise KbError(
-                "source_too_large",
-                f"{path} is over {MAX_UNPACKED_BYTES // 10**6} MB unpacked, or its sheets span over {MAX_CELLS:,} "
-                "cells. Save it as CSV, or clear any stray cell far from the table.",
-            )
         # Without these, "NA" would be an empty cell and the text 10.10 a number.
         frames = pandas.read_excel(
-            path, sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
+            _vetted(path), sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
         )
     except (KbError, ImportError, MemoryError):
         raise
@@ -80,28 +76,40 @@ def read_sheets(path: Path) -> Sheets:
     return {name: [list(map(str, row)) for row in frame.to_numpy()] for name, frame in frames.items()}
 
 
-def _is_too_large(path: Path) -> bool:
+def _vetted(path: Path) -> Path | io.BytesIO:
+    """The workbook, if it is within the limits, with failed formulas as the text that a CSV would show.
+
+    The reader makes them empty cells, and an empty cell under "Confidential" publishes the ticket.
+    """
+    too_large = KbError(
+        "source_too_large",
+        f"{path} is over {MAX_UNPACKED_BYTES // 10**6} MB unpacked, or its sheets span over {MAX_CELLS:,} "
+        "cells. Save it as CSV, or clear any stray cell far from the table.",
+    )
+    if path.stat().st_size > MAX_UNPACKED_BYTES:
+        raise too_large
     if not zipfile.is_zipfile(path):
-        return path.stat().st_size > MAX_UNPACKED_BYTES
-    with zipfile.ZipFile(path) as archive:
+        return path
+    copy, cells = io.BytesIO(), 0
+    with zipfile.ZipFile(path) as archive, zipfile.ZipFile(copy, "w") as mended:
         if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-            return True
-        cells = 0
+            raise too_large
         for name in archive.namelist():
+            content = archive.read(name)
             if name.startswith("xl/worksheets/"):
-                with archive.open(name) as sheet:
-                    cells += _span(sheet)
-    return cells > MAX_CELLS
+                if (cells := cells + _span(content)) > MAX_CELLS:
+                    raise too_large
+                content = _NEVER_COMPUTED.sub(rb'\1 t="e"><v>#N/A</v></c>', content)
+                content = _ERROR.sub(rb'\1 t="str"', content)
+            mended.writestr(name, content)
+    return copy
 
 
-def _span(sheet: IO[bytes]) -> int:
+def _span(sheet: bytes) -> int:
     """The reader fills the whole rectangle, so one value in a far corner would take all the memory."""
-    letters: set[bytes] = set()
-    height, tail = 0, b""
-    while piece := sheet.read(1 << 20):
-        for column, row in _FILLED_CELL.findall(tail + piece):
-            letters.add(column)
-            height = max(height, int(row))
-        tail = piece[-200:]
+    letters, height = set(), 0
+    for found in _FILLED_CELL.finditer(sheet):
+        letters.add(found[1])
+        height = max(height, int(found[2]))
     widths = (sum((letter - 64) * 26**power for power, letter in enumerate(each[::-1])) for each in letters)
     return height * max(widths, default=0)
