@@ -17,7 +17,7 @@ def show_forecast(expected: dict[str, Any]) -> None:
     say(f"Estimated time: about {duration}{beyond}.")
     if expected["embedder"].startswith("api"):
         say(
-            f"Estimated cost: US$ {expected['dollars']:.2f} for {expected['tokens']:,} tokens, before noise is trimmed."
+            f"Estimated cost: US$ {expected['dollars']:.2f}, for {expected['tokens']:,} tokens before trimming."
         )
     else:
         say("Estimated cost: none; no text leaves this machine.")

@@ -70,7 +70,7 @@ def test_a_load_rides_out_failures_books_what_was_billed_and_sends_nothing_twice
     base.load(HISTORY)
     assert base.rows(STORED) == [(str(LARGE), True)]
     assert base.column("SELECT DISTINCT vector_dims(vetor) FROM pronto.vetor") == [1024]
-    ((tokens, dollars),) = base.rows("SELECT sum(tokens), sum(dolares)::float8 FROM servico.gasto")
+    ((tokens, dollars),) = base.rows("SELECT sum(tokens), sum(dolares)::float8 AS dollars FROM servico.gasto")
     assert (tokens, dollars) == (api.billed, pytest.approx(api.billed * 0.13 / 1e6))
 
     api.answered.clear()
