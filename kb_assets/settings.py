@@ -43,6 +43,12 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     api_price: float = Field(default=0.13, ge=0)  # US dollars a million tokens.
     spending_cap: float = Field(default=20, ge=0)  # US dollars a calendar month.
+    sensitive: Literal["exclude", "local", "send"] | None = (
+        None  # Unset means the base's own, at first local.
+    )
+    erasure_key: SecretStr | None = None  # Unset means the file in the home.
+    bruto_days: int | None = Field(default=None, ge=0, le=36_500)
+    log_days: int | None = Field(default=None, ge=0, le=36_500)
     reconcile_at: time = time(2, 30)
     freshness_hours: float = Field(default=26, gt=0)
     range_size: int = Field(default=5000, ge=1)
@@ -53,10 +59,10 @@ class Settings(BaseSettings):
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().resolve()
 
-    @field_validator("language", mode="before")
+    @field_validator("language", "sensitive", mode="before")
     @classmethod
-    def _any_case(cls, language: object) -> object:
-        return language.strip().lower() if isinstance(language, str) else language
+    def _any_case(cls, choice: object) -> object:
+        return choice.strip().lower() if isinstance(choice, str) else choice
 
     @property
     def rules_file(self) -> Path:

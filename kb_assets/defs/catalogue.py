@@ -77,7 +77,7 @@ CATALOGUE = {
         f"""{_OPENING}{_FACTS}
         extracao jsonb What extraction did to each field.
         ligacoes jsonb The source's own links.
-        partes bigint[] A hash of each public text.
+        autores bigint[] A hash of each author's row in the directory.
         regras integer The version whose secret rules have run.""",
     ),
     Step.MASK: Entry(
@@ -91,6 +91,10 @@ CATALOGUE = {
         texto text The masked text.
         acao text kept, discarded or held.
         motivos text[] Reason codes.
+        criada_em timestamptz When the message was written.
+        interna boolean Whether it is an internal note.
+        papel text Its author's role, as the source gives it.
+        solicitante boolean Whether its author opened the ticket.
         solucao boolean Whether the source marks it as the solution.
         impressao bigint The fingerprint by which templates are counted.""",
     ),

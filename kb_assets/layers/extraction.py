@@ -106,6 +106,7 @@ class Extractor:
                 if text.reasons and (text.text or text.action is Action.HELD)
             },
             "ligacoes": [[link.to, link.kind] for link in ticket.links],
+            "autores": sorted(map(person_id, person_rows(ticket.authors))),
             "partes": [hash64(text) for text in public if text],
             "regras": self.version,
         }
@@ -118,6 +119,10 @@ def digest_of(ticket: Ticket) -> bytes:
 
 def person_rows(authors: Iterable[Author]) -> set[PersonRow]:
     return {(a.name, a.role, a.login, a.email) for a in authors if a.name or a.login or a.email}
+
+
+def person_id(person: PersonRow) -> int:
+    return hash64(repr(tuple(person)))
 
 
 def _same_person(one: Author | None, other: Author | None) -> bool:

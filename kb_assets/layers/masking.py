@@ -20,6 +20,7 @@ from kb_assets.models.ner import name_finder
 _BRUTO = queries("bruto")
 _SQL = queries("limpo")
 MESSAGE = "mensagem"
+_MESSAGE_FACTS = ("solucao", "criada_em", "interna", "papel", "solicitante")
 
 
 class _Text(NamedTuple):
@@ -27,7 +28,7 @@ class _Text(NamedTuple):
     field: str
     order: int
     extracted: Cleaned
-    solution: bool | None = None
+    facts: tuple[object, ...] = (None,) * len(_MESSAGE_FACTS)
 
 
 def mask_range(work: Work) -> Counts:
@@ -50,9 +51,15 @@ def mask(work: Work, cleaner: Cleaner, ids: list[int]) -> None:
             cleaner.mask_label(text.extracted.text) if text.field in LABELS else next(prose)
         )
         mark = fingerprint(masked.text) if text.field == MESSAGE else None
-        rows.append((*text[:3], text.solution, mark, masked.action.value, list(masked.reasons), masked.text))
+        rows.append((*text[:3], *text.facts, mark, masked.action.value, list(masked.reasons), masked.text))
     work.job.execute(_SQL["delete_texts"], {"ids": ids})
-    copy_rows(work.job, "limpo.texto", "chamado campo ordem solucao impressao acao motivos texto", rows)
+    copy_rows(
+        work.job,
+        "limpo.texto",
+        f"chamado campo ordem {' '.join(_MESSAGE_FACTS)} impressao acao motivos texto",
+        rows,
+    )
+    work.job.execute(_SQL["save_facts"], {"ids": ids})
 
 
 def _texts(work: Work, ids: list[int]) -> Iterator[_Text]:
@@ -63,7 +70,8 @@ def _texts(work: Work, ids: list[int]) -> Iterator[_Text]:
                 action, reasons = ticket.extracao.get(field, (Action.KEPT, ()))
                 yield _Text(ticket.id, field, 0, Cleaned(text, Action(action), tuple(reasons)))
     for message in work.job.execute(_BRUTO["messages"], {"ids": ids}):
-        yield _Text(message.chamado, MESSAGE, message.ordem, stored(message), message.solucao)
+        facts = tuple(getattr(message, name) for name in _MESSAGE_FACTS)
+        yield _Text(message.chamado, MESSAGE, message.ordem, stored(message), facts)
 
 
 def stored(row: Any) -> Cleaned:

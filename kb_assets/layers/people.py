@@ -12,6 +12,7 @@ from kb_assets.layers.steps import Counts
 from kb_assets.layers.work import Work
 
 _SQL = queries("people")
+_CONTROL = queries("control")
 _COLUMNS = "nome papel login email"
 
 
@@ -33,7 +34,7 @@ def write_people(work: Work) -> Counts:
         people |= _still_named(job, before - people, people)
         differences = {term for term, _ in _entries(before) ^ _entries(people)}
         affected = {ticket for ticket, _ in _holders(job, differences)}
-        again = job.execute(_SQL["mask_again"], {"ids": list(affected)}).rowcount
+        again = one(job, _CONTROL["mask_again"], {"ids": list(affected)}).tickets
         job.execute(_SQL["clear_directory"])
         copy_rows(job, "bruto.pessoa", _COLUMNS, sorted(people, key=repr))
         names = dict.fromkeys((fold(person.name), person.role) for person in directory(job) if person.name)
@@ -64,12 +65,14 @@ def _still_named(job: Connection, departed: set[PersonRow], present: set[PersonR
         return set()
     known = {term for term, _ in _entries(present)}
     theirs = {person: {term for term, _ in _entries([person])} - known for person in departed}
+    if one(job, _SQL["any_expired"]).found:  # Whom an expired ticket names can no longer be read.
+        return {person for person, terms in theirs.items() if terms}
     held = {term for _, term in _holders(job, set().union(*theirs.values()))}
     return {person for person, terms in theirs.items() if terms & held}
 
 
 def _holders(job: Connection, terms: set[Term]) -> Iterator[tuple[int, Term]]:
-    """Each ticket of `bruto` with a text that holds every word of a term."""
+    """Each ticket with a text that holds every word of a term."""
     if not terms or not one(job, _SQL["any_masked"]).found:
         return
     by_word = defaultdict(list)

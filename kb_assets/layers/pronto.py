@@ -48,3 +48,4 @@ def _publish(work: Work, ids: list[int]) -> None:
     copy_rows(job, "fio_novo", "chamado titulo texto conversa", threads)
     job.execute(_SQL["save_threads"], {"language": work.language, "confirmed": CUSTOMER_CONFIRMED})
     job.execute(_SQL["save_cases"], {"ids": ids})
+    job.execute(_SQL["mark_served"], {"ids": ids})

@@ -27,7 +27,7 @@ def ensure_version(job: Connection, rules: OperatorRules) -> int:
     with holding(job, Lock.BASE), job.transaction():
         if version := current_version(job, rules):
             return version
-        job.execute(_SQL["rewind_all"], {"stage": "extraido"})
+        job.execute(_SQL["mask_again"], {"ids": None})
         secrets = [hash64(repr(rule)) for rule in rules.remove if rule.secret]
         if (latest := one(job, _SQL["latest_rules"])) and not set(latest.segredos) <= set(secrets):
             # What a withdrawn secret rule took from `bruto`, only the source still has.

@@ -48,7 +48,10 @@ class Work:
         for ids in self._batches(start):
             with self.job.transaction():
                 process(ids)
-                self.job.execute(_SQL["advance"], {**self.scope, "ids": ids, "stage": end.value})
+                self.job.execute(
+                    _SQL["advance"],
+                    {**self.scope, "ids": ids, "stage": end.value, "execution": self.execution},
+                )
             done += len(ids)
         return done
 

@@ -45,4 +45,4 @@ FROM controle.faixa f,
               FROM controle.chamado c
               WHERE c.id <@ f.ids AND c.etapa >= 'auditado') AS contagem;
 
-CREATE OR REPLACE VIEW servico.base AS SELECT idioma FROM controle.base;
+CREATE OR REPLACE VIEW servico.base AS SELECT idioma, sensiveis FROM controle.base;

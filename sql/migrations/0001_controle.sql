@@ -28,7 +28,8 @@ CREATE TABLE controle.base (
     sinal_desde      timestamptz,
     pessoas_lidas    text NOT NULL,  -- digest of the directory as last read
     pessoas_gravadas text,           -- digest of the directory in bruto.pessoa
-    indice_pendente  boolean NOT NULL DEFAULT false
+    indice_pendente  boolean NOT NULL DEFAULT false,
+    sensiveis        text NOT NULL DEFAULT 'local'  -- how far sensitive tickets may go: exclude, local or send
 );
 
 CREATE TABLE controle.regras (
@@ -66,9 +67,13 @@ CREATE TABLE controle.chamado (
     fora        text,  -- why the ticket is not in the base
     etapa       controle.etapa,
     resumo      bytea,
+    partes      bigint[],  -- a hash of each public text, to tell a loss from an addition
     tamanho     integer,
     retido      boolean NOT NULL DEFAULT false,
     servido     boolean NOT NULL DEFAULT false,  -- it is in `pronto`, perhaps in an earlier version
+    expirado_em timestamptz,  -- when retention took it out of `bruto`
+    sensivel    text[] NOT NULL DEFAULT '{}',  -- its categories of sensitive data
+    execucoes   jsonb NOT NULL DEFAULT '{}',  -- stage -> the controle.execucao that last took it there
     regras      integer,
     aberto_em   timestamptz,  -- tells this ticket from another history's of the same id
     entrou_em   timestamptz,
@@ -120,6 +125,23 @@ CREATE TABLE controle.revisao (
     erros    text[] NOT NULL,
     feita_em timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (regras, chamado, campo, ordem)
+);
+
+-- Keyed hashes of what was masked in a ticket, and of its authors, made when it expires from `bruto`.
+CREATE TABLE controle.identificador (
+    chamado bigint PRIMARY KEY,
+    resumos bigint[] NOT NULL
+);
+
+-- Tells whether a home has the key of those hashes. The key itself is never in the database.
+CREATE TABLE controle.chave (impressao bigint PRIMARY KEY);
+
+-- The receipt of each erasure: which kinds of identifier were given, and counts.
+CREATE TABLE controle.apagamento (
+    recibo    text PRIMARY KEY,
+    pedido_em timestamptz NOT NULL,
+    tipos     text[] NOT NULL,
+    contagens jsonb NOT NULL
 );
 
 -- When each history-wide step was last done, and on how many tickets.

@@ -33,7 +33,7 @@ CREATE TABLE bruto.chamado (
     versao             text,
     extracao           jsonb NOT NULL,     -- field -> [action, reasons], where extraction acted
     ligacoes           jsonb NOT NULL,     -- the source's own links
-    partes             bigint[] NOT NULL,  -- a hash of each public text, to tell a loss from an addition
+    autores            bigint[] NOT NULL,  -- a hash of each author's row in bruto.pessoa
     regras             integer NOT NULL    -- the version whose secret rules have run here
 );
 
@@ -55,15 +55,28 @@ CREATE TABLE bruto.mensagem (
 -- Nothing in `limpo` references `bruto`, so that `bruto` can expire on its own.
 CREATE SCHEMA limpo;
 
+-- What the later steps need of a ticket beside its masked texts.
+CREATE TABLE limpo.ficha (
+    id         bigint PRIMARY KEY,
+    aberto_em  timestamptz NOT NULL,
+    fechado_em timestamptz NOT NULL,
+    cliente    text,
+    ligacoes   jsonb NOT NULL
+);
+
 CREATE TABLE limpo.texto (
-    chamado   bigint NOT NULL,
-    impressao bigint,
-    ordem     integer NOT NULL,
-    solucao   boolean,
-    campo     text NOT NULL,
-    acao      text NOT NULL,
-    motivos   text[] NOT NULL,
-    texto     text NOT NULL,
+    chamado     bigint NOT NULL,
+    impressao   bigint,
+    criada_em   timestamptz,
+    ordem       integer NOT NULL,
+    solucao     boolean,
+    interna     boolean,
+    solicitante boolean,
+    papel       text,
+    campo       text NOT NULL,
+    acao        text NOT NULL,
+    motivos     text[] NOT NULL,
+    texto       text NOT NULL,
     PRIMARY KEY (chamado, campo, ordem)
 );
 

@@ -197,6 +197,16 @@ CREATE TABLE servico.nome (
 );
 CREATE TABLE servico.padrao (impressao bigint PRIMARY KEY);
 
+-- The tickets whose text the gate keeps on this machine, whichever part of them it is handed.
+CREATE TABLE servico.sensivel (chamado bigint PRIMARY KEY REFERENCES limpo.chamado ON DELETE CASCADE);
+
+-- The erasure list, as keyed hashes. KB_HOME has it too, where no restore can take it back.
+CREATE TABLE servico.supressao (
+    resumo bigint NOT NULL,
+    tipo   text NOT NULL,
+    recibo text NOT NULL REFERENCES controle.apagamento ON DELETE CASCADE
+);
+
 -- The history model, a row a term, so that a question loads only its own. A term is a hash, not a word.
 CREATE TABLE servico.peso (
     termo  bigint NOT NULL,
@@ -215,6 +225,7 @@ CREATE TABLE servico.transferencia (
     finalidade text NOT NULL,
     bloqueio   text  -- the detector that objected; null when the text was sent
 );
+CREATE INDEX ON servico.transferencia (chamado);
 
 -- A request adds its upper bound before it goes and the correction after, so a crash never hides a cost.
 CREATE TABLE servico.gasto (

@@ -13,6 +13,19 @@ RETURNING versao
 UPDATE controle.chamado SET resumo = NULL;
 UPDATE controle.base SET conferida_em = NULL
 
+-- name: mask_again
+-- An expired ticket loses its digest instead, so that the next read of the source, a whole one, extracts it.
+WITH mudado AS (
+    UPDATE controle.chamado
+    SET etapa = CASE WHEN expirado_em IS NULL THEN 'extraido' ELSE etapa END,
+        resumo = CASE WHEN expirado_em IS NULL THEN resumo END
+    WHERE etapa > 'extraido' AND (%(ids)s::bigint[] IS NULL OR id = ANY (%(ids)s::bigint[]))
+    RETURNING expirado_em
+), releitura AS (
+    UPDATE controle.base SET conferida_em = NULL WHERE EXISTS (SELECT FROM mudado WHERE expirado_em IS NOT NULL)
+)
+SELECT count(*) AS tickets FROM mudado
+
 -- name: rewind_all
 UPDATE controle.chamado SET etapa = %(stage)s WHERE etapa > %(stage)s
 
@@ -50,7 +63,7 @@ ORDER BY c.id
 -- name: advance
 UPDATE controle.chamado
 SET etapa = stage,
-    servido = servido OR stage = 'publicado',
+    execucoes = execucoes || jsonb_build_object(stage, %(execution)s),
     extraido_em = CASE stage WHEN 'extraido' THEN now() ELSE extraido_em END,
     limpo_em = CASE stage WHEN 'limpo' THEN now() ELSE limpo_em END,
     regras = CASE stage WHEN 'limpo' THEN %(rules)s ELSE regras END,

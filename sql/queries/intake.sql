@@ -5,6 +5,7 @@ DELETE FROM pronto.modelo;
 UPDATE controle.vetorizador SET modelo = NULL;
 DELETE FROM limpo.chamado;
 DELETE FROM limpo.texto;
+DELETE FROM limpo.ficha;
 DELETE FROM limpo.padrao;
 DELETE FROM limpo.vetor_guardado;
 DELETE FROM bruto.chamado;
@@ -12,6 +13,7 @@ DELETE FROM bruto.entrada;
 DELETE FROM bruto.pessoa;
 DELETE FROM controle.chamado;
 DELETE FROM controle.limpeza;
+DELETE FROM controle.identificador;
 DELETE FROM controle.suspeita;
 DELETE FROM controle.revisao;
 DELETE FROM controle.apuracao;
@@ -64,11 +66,10 @@ SELECT id FROM lido JOIN controle.chamado c USING (id) WHERE lido.fora IS NOT NU
 -- name: lost_text_or_customer
 -- A ticket that only gained text is served as it was until its new version is ready.
 SELECT lido.id
-FROM lido JOIN pronto.fio f ON f.chamado = lido.id LEFT JOIN bruto.chamado b USING (id)
+FROM lido JOIN pronto.fio f ON f.chamado = lido.id JOIN controle.chamado c USING (id)
 WHERE lido.chamado IS NOT NULL
   AND (f.cliente IS DISTINCT FROM lido.chamado ->> 'cliente'
-       OR b.id IS NULL
-       OR EXISTS (SELECT unnest(b.partes) EXCEPT SELECT jsonb_array_elements_text(lido.chamado -> 'partes')::bigint))
+       OR EXISTS (SELECT unnest(c.partes) EXCEPT SELECT jsonb_array_elements_text(lido.chamado -> 'partes')::bigint))
 
 -- name: stage_changed
 INSERT INTO bruto.entrada (id, chamado, mensagens)
@@ -76,17 +77,19 @@ SELECT id, chamado, mensagens FROM lido WHERE chamado IS NOT NULL
 ON CONFLICT (id) DO UPDATE SET chamado = excluded.chamado, mensagens = excluded.mensagens
 
 -- name: record_tickets
-INSERT INTO controle.chamado AS c (id, etapa, resumo, tamanho, aberto_em, entrou_em)
-SELECT id, 'lido', resumo, tamanho, aberto_em, now() FROM lido WHERE chamado IS NOT NULL
+INSERT INTO controle.chamado AS c (id, etapa, resumo, tamanho, aberto_em, entrou_em, partes)
+SELECT id, 'lido', resumo, tamanho, aberto_em, now(), ARRAY(SELECT jsonb_array_elements_text(chamado -> 'partes')::bigint)
+FROM lido WHERE chamado IS NOT NULL
 ON CONFLICT (id) DO UPDATE
 SET fora = NULL, etapa = 'lido', resumo = excluded.resumo, tamanho = excluded.tamanho, aberto_em = excluded.aberto_em,
-    entrou_em = coalesce(c.entrou_em, now());
+    partes = excluded.partes, expirado_em = NULL, entrou_em = coalesce(c.entrou_em, now());
+DELETE FROM controle.identificador WHERE chamado IN (SELECT id FROM lido WHERE chamado IS NOT NULL);
 
 INSERT INTO controle.chamado AS c (id, fora)
 SELECT id, fora FROM lido WHERE fora IS NOT NULL
 ON CONFLICT (id) DO UPDATE
 SET fora = excluded.fora, etapa = NULL, resumo = NULL, tamanho = NULL, retido = false, aberto_em = NULL,
-    entrou_em = NULL
+    partes = NULL, entrou_em = NULL, expirado_em = NULL, sensivel = '{}'
 WHERE c.fora IS DISTINCT FROM excluded.fora;
 ANALYZE controle.chamado
 

@@ -1,6 +1,11 @@
 -- name: delete_texts
 DELETE FROM limpo.texto WHERE chamado = ANY (%(ids)s)
 
+-- name: save_facts
+INSERT INTO limpo.ficha SELECT id, aberto_em, fechado_em, cliente, ligacoes FROM bruto.chamado WHERE id = ANY (%(ids)s)
+ON CONFLICT (id) DO UPDATE
+SET (aberto_em, fechado_em, cliente, ligacoes) = (excluded.aberto_em, excluded.fechado_em, excluded.cliente, excluded.ligacoes)
+
 -- name: text_totals
 SELECT count(*) AS rows, count(*) FILTER (WHERE acao = 'held') AS texts_held
 FROM limpo.texto WHERE chamado <@ (SELECT ids FROM controle.faixa WHERE nome = %(range)s)
@@ -36,14 +41,10 @@ WHERE etapa > 'mascarado'
   AND id IN (SELECT chamado FROM limpo.texto JOIN unnest(%(fingerprints)s::bigint[]) AS impressao USING (impressao))
 
 -- name: ticket_facts
-SELECT id, cliente, aberto_em, fechado_em, ligacoes FROM bruto.chamado WHERE id = ANY (%(ids)s) ORDER BY id
+SELECT * FROM limpo.ficha WHERE id = ANY (%(ids)s) ORDER BY id
 
 -- name: masked_texts
-SELECT t.*, m.criada_em, m.interna, m.papel, m.solicitante
-FROM limpo.texto t
-LEFT JOIN bruto.mensagem m ON m.chamado = t.chamado AND m.ordem = t.ordem AND m.chamado = ANY (%(ids)s)
-WHERE t.chamado = ANY (%(ids)s)
-ORDER BY t.chamado, t.ordem
+SELECT * FROM limpo.texto WHERE chamado = ANY (%(ids)s) ORDER BY chamado, ordem
 
 -- name: delete_tickets
 DELETE FROM limpo.chamado WHERE id = ANY (%(ids)s)
@@ -63,5 +64,5 @@ FROM (SELECT count(*) AS rows, count(solucao) AS with_solution FROM limpo.chamad
       FROM limpo.mensagem, faixa WHERE chamado <@ ids) AS mensagens
 
 -- name: cleaned_sample
-SELECT id, count(*) OVER () AS among FROM controle.chamado WHERE etapa >= 'limpo'
+SELECT id, count(*) OVER () AS among FROM controle.chamado WHERE etapa >= 'limpo' AND expirado_em IS NULL
 ORDER BY hashint8extended(id, %(seed)s) LIMIT %(size)s

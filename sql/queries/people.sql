@@ -18,9 +18,11 @@ SELECT id AS chamado,
 FROM bruto.chamado
 UNION ALL
 SELECT chamado, texto FROM bruto.mensagem
+UNION ALL
+SELECT chamado, texto FROM limpo.texto WHERE chamado IN (SELECT id FROM controle.chamado WHERE expirado_em IS NOT NULL)
 
 -- name: any_masked
 SELECT EXISTS (SELECT FROM controle.chamado WHERE etapa >= 'mascarado') AS found
 
--- name: mask_again
-UPDATE controle.chamado SET etapa = 'extraido' WHERE id = ANY (%(ids)s) AND etapa > 'extraido'
+-- name: any_expired
+SELECT EXISTS (SELECT FROM controle.chamado WHERE expirado_em IS NOT NULL) AS found

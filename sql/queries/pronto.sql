@@ -37,5 +37,8 @@ ON CONFLICT (chamado) DO UPDATE
 SET (cliente, chave, titulo, conversa, solucao)
   = (excluded.cliente, excluded.chave, excluded.titulo, excluded.conversa, excluded.solucao)
 
+-- name: mark_served
+UPDATE controle.chamado SET servido = true WHERE id = ANY (%(ids)s) AND NOT servido
+
 -- name: totals
 SELECT count(*) AS rows FROM pronto.fio WHERE chamado <@ (SELECT ids FROM controle.faixa WHERE nome = %(range)s)

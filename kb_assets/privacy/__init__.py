@@ -1,0 +1,1 @@
+"""What a data-protection officer needs: lineage, erasure, retention and the report."""
