@@ -1,0 +1,41 @@
+"""Codes of the International Classification of Diseases (CID in Portuguese), tenth and eleventh revisions."""
+
+from string import ascii_lowercase
+
+from kb_assets.cleaning.sensitive.rule import Rule
+
+# The eleventh revision leaves out I and O, which look like digits.
+_LETTERS = "abcdefghjklmnpqrstuvwxyz"
+_TENTH = r"[a-z]\d\d(?:[.,-]?\d{1,2})?"
+_ELEVENTH = r"[1-9a-hj-np-s][a-hj-np-z]\d[\da-z](?:\.[\da-z]{1,2})?"
+# A mail's inline image is "cid:" and an identifier, which goes on where a code would end.
+_CODE = rf"(?:{_TENTH}|{_ELEVENTH})(?![\w@]|[.-]\w*(?:@|png|jpg|gif)|-\w{{4}})"
+_LABELLED = rf"""
+    (?:[ .-]{{0,2}}1[01])? (?: [^.;!?@]{{0,40}}? (?<!\w) | \.[ :]{{0,2}} )? {_CODE}
+    | (?:[ .-]{{0,2}}1[01])? [ :=.-]{{0,3}} [a-z][ .-]\d\d(?:\.?\d)?
+"""
+_SHAPES = " ".join(
+    [f"{letter}{digits}" for letter in ascii_lowercase for digits in ("99", "999")]
+    + [f"{first}{second}99" for first in "9abcdefghjklmnpqrs" for second in _LETTERS]
+)
+# "v10.2" is far more often a version than a road accident, and "x86.1" than an assault.
+_DOTTED = " ".join(
+    [f"{letter}99_9" for letter in ascii_lowercase if letter not in "vx"]
+    + [f"9{letter}99_9" for letter in _LETTERS if letter != "x"]
+)
+_INSIDE_A_NAME = r"\S*[\w/\\][-_.=#@:/\\]"
+
+
+def code_rules(labels: str, medical: str, technical: str) -> tuple[Rule, ...]:
+    """A code counts after its label, near a `medical` word, or by its dot; never after a `technical` word."""
+    named = rf"(?:{technical})[ :=+-]{{1,3}}"
+    return (
+        Rule("health", labels, after=_LABELLED),
+        Rule("health", _SHAPES, near=medical, not_before=named, not_after=r"[-_@]\w{3,}"),
+        Rule(
+            "health",
+            _DOTTED,
+            after=r"(?<=\d\.\d) \d? (?![\w%]|[.,/-]\w)",
+            not_before=rf"{named} (?:\w+[ ])? | {_INSIDE_A_NAME}",
+        ),
+    )

@@ -1,0 +1,30 @@
+"""The form in which each language states its rules."""
+
+from typing import NamedTuple
+
+# A marker that stands for somebody. Markers keep their capitals in folded text.
+SOMEBODY = r"\[(?:PESSOA|CLIENTE|ATENDENTE|CPF|CNS|PIS|RG)\]"
+
+
+def gap(words: int) -> str:
+    """A pattern for the space between two words of one clause, with up to so many others in it."""
+    return rf"[ :='\"(-]{{1,4}}(?:[\w\[\]/-]{{1,24}}[ :='\"()-]{{1,4}}){{0,{words}}}"
+
+
+class Rule(NamedTuple):
+    """Cue words, and what must stand around one for it to tell something about a person.
+
+    Cues are folded and split on white space: `_` is a space, `9` any digit, `@` either `o` or `a`, a leading
+    `*` the start of a longer word, and a final `s` is always allowed. The rest are verbose patterns over
+    folded text. A cue counts if any one of `before`, `after` and `near` matches, or if the rule has none of
+    them, unless `not_before` or `not_after` does.
+    """
+
+    category: str
+    cues: str
+    before: str = ""  # Ends where the cue starts.
+    after: str = ""  # Starts where the cue ends.
+    near: str = ""  # Whole words, a few words away on either side.
+    not_before: str = ""
+    not_after: str = ""
+    misspelt: bool = False  # Long cues also count with a slip of the keys.
