@@ -13,8 +13,10 @@ from kb_assets.cli import (
     demo,
     doctor,
     evaluate,
+    lineage,
     load,
     models,
+    report,
     rules,
     search,
     servers,
@@ -40,6 +42,8 @@ app.add_typer(models.models, name="models", rich_help_panel="Find solved cases")
 app.command(rich_help_panel="Protect personal data")(clean.clean)
 app.add_typer(rules.rules, name="rules", rich_help_panel="Protect personal data")
 app.add_typer(audit.audit, name="audit", rich_help_panel="Protect personal data")
+app.command(rich_help_panel="Protect personal data", context_settings=lineage.NEGATIVE_IDS)(lineage.lineage)
+app.command(rich_help_panel="Protect personal data")(report.report)
 
 
 def main() -> None:

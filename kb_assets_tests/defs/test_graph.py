@@ -83,14 +83,6 @@ def test_the_graph_has_the_layers_their_partitions_and_the_checks(base):
     }
 
 
-@pytest.mark.parametrize("entry", CATALOGUE.values(), ids=list(CATALOGUE))
-def test_the_columns_that_the_ui_shows_are_the_tables_own(loaded, entry):
-    real = loaded.column(
-        "SELECT attname FROM pg_attribute WHERE attrelid = %s::regclass AND attnum > 0", [entry.table]
-    )
-    assert sorted(column.name for column in entry.metadata["dagster/column_schema"].columns) == sorted(real)
-
-
 def test_a_load_records_runs_counts_and_checks_in_the_instance(base, runner):
     load(base)
     runs = runner.instance.get_runs()

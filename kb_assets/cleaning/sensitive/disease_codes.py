@@ -23,19 +23,26 @@ _DOTTED = " ".join(
     [f"{letter}99_9" for letter in ascii_lowercase if letter not in "vx"]
     + [f"9{letter}99_9" for letter in _LETTERS if letter != "x"]
 )
-_INSIDE_A_NAME = r"\S*[\w/\\][-_.=#@:/\\]"
+_INSIDE_A_NAME = r"\w+[_.#@/\\]"
+
+
+def _after_any(words: str) -> str:
+    return rf"(?:{words})[ :=+-]{{1,3}}(?:\w{{1,2}}[ ])?"
 
 
 def code_rules(labels: str, medical: str, technical: str) -> tuple[Rule, ...]:
-    """A code counts after its label, near a `medical` word, or by its dot; never after a `technical` word."""
-    named = rf"(?:{technical})[ :=+-]{{1,3}}"
+    """A code counts after its label, or near a `medical` word unless a `technical` word announces it."""
     return (
         Rule("health", labels, after=_LABELLED),
-        Rule("health", _SHAPES, near=medical, not_before=named, not_after=r"[-_@]\w{3,}"),
-        Rule(
-            "health",
-            _DOTTED,
-            after=r"(?<=\d\.\d) \d? (?![\w%]|[.,/-]\w)",
-            not_before=rf"{named} (?:\w+[ ])? | {_INSIDE_A_NAME}",
-        ),
+        Rule("health", _SHAPES, near=medical, not_before=_after_any(technical), not_after=r"[-_@]\w{3,}"),
+    )
+
+
+def dotted_code_rule(technical: str) -> Rule:
+    """A code with its dot counts alone, unless a `technical` word announces it."""
+    return Rule(
+        "health",
+        _DOTTED,
+        after=r"(?<=\d\.\d) \d? (?![\w%]|[.,/-]\w)",
+        not_before=rf"{_after_any(technical)} (?:\w+[ ])? | {_INSIDE_A_NAME}",
     )

@@ -6,15 +6,15 @@ from kb_assets.cleaning.sensitive.rule import SOMEBODY, Rule, gap
 _PERSON = rf"""(?:{SOMEBODY}|he|she|employee|worker|patient|student|pupil|customer|tenant|applicant|colleague
     |son|daughter|wife|husband|mother|father|kid|man|woman)"""
 _IS_ONE = rf"""(?:{_PERSON}(?:,?[ ]who)?(?:[ ](?:is|was|has[ ]been|became|identifies[ ]as)|['’]s)
-    |i[ ]am|i['’]?m|i[ ]was|for[ ]being|came[ ]out[ ]as)[ ](?:(?:an?|not|now|also|still|openly|legally|off)[ ]){{0,2}}"""
+    |i[ ]am|i['’]?m|i[ ]was|for[ ]being|came[ ]out[ ]as)[ ]
+    (?:(?:an?|not|now|also|still|openly|legally|off)[ ]){{0,2}}"""
 _OWN = rf"(?:his|her|my|{_PERSON}['’]s)[ ]"
 _HAS = rf"(?:{_PERSON}|i){gap(2)}(?:has|have|had|got|caught|needs|takes|take|having|is[ ]on|is[ ]in){gap(2)}"
 _FIELD = r"""(?:field|column|option|filter|label|category|dataset|report)[ :]{1,2}['"]?"""
 _AS_A_FIELD = r"""['"]?[ ](?:field|column|option|filter|checkbox|data[ ]?set|data|research|awareness|app)"""
 
 RULES = (
-    # Without a medical word, a dotted code in English is nearly always a version.
-    *code_rules("icd", "diagnosis|diagnosed|patient|sick|medical", "version|press|key|cell|error|model")[:2],
+    *code_rules("icd", "diagnosis|diagnosed|patient|sick|medical", "version|press|key|cell|error|model"),
     Rule(
         "health",
         """diabetes diabetic cancer tumor tumour leukemia leukaemia hiv hepatitis tuberculosis pneumonia asthma

@@ -20,6 +20,7 @@ _DECLARES = r"(?:declar\w+|autodeclar\w+|identifica|identifico|considera|conside
 _IS_ONE = rf"""(?:{PERSON}{gap(4)}{IS}|sou|somos|por[ ]ser|{_DECLARES}|chamad[oa][ ]de)
     [ ](?:(?:um|uma|como|muito)[ ])? | {PERSON}(?:[ ]|,[ ](?:que[ ]e[ ])?|[ ]\()"""
 _RECORDED_AS = rf"{PERSON}{gap(6)}como[ ]"
+_RACE_IS = rf"(?:raca|etnia|racial|pele){gap(6)} | cor{OF_PERSON}{gap(4)} | {PERSON}[ ]de[ ]cor[ ]"
 _BELONGS = rf"""(?:frequent\w+|membro|convert\w+|pratica\w*|segue|batizad[oa]|adept[oa]|pastora?|fiel){gap(2)}
     | (?:{PERSON}{gap(2)}(?:e|eh|era)|sou)[ ]d[oa][ ]"""
 _PARTY = r"""(?:pt|pl|psol|psdb|mdb|pmdb|pdt|psb|psd|pp|pcdob|pcb|pstu|pv|ptb|psl|republicanos|uniao[ ]brasil
@@ -29,12 +30,16 @@ _UNION = r"(?:sindicato|sindical|sind\w*|cut)"
 RULES = (
     Rule(
         "race",
-        """negr@ pard@ pret@ branc@ indigena indi@ quilombola afrodescendente cigan@ moren@ mulat@ asiatic@
-        amarel@""",
-        before=rf"""{_IS_ONE} | {_RECORDED_AS} | (?:raca|etnia|racial|pele){gap(6)}
-            | cor{OF_PERSON}{gap(4)} | {PERSON}[ ]de[ ]cor[ ]""",
+        "negr@ pard@ indigena indi@ quilombola afrodescendente cigan@ moren@ mulat@ asiatic@",
+        before=rf"{_IS_ONE} | {_RECORDED_AS} | {_RACE_IS}",
+    ),
+    Rule(
+        "race",
+        "pret@ branc@ amarel@",
+        before=rf"""(?:{PERSON}(?:[ ](?:nao[ ])?(?:e|eh|era))?|sou|por[ ]ser|{_DECLARES}(?:[ ]como)?)[ ]
+            | {_RECORDED_AS} | {_RACE_IS}""",
         not_before=rf"""(?:em|tela|fundo|botao|icone|fonte|tema|linha|pagina|papel|lista|imagem){gap(0)}
-            | (?:tela|fundo|botao|icone|fonte|tema|pagina|imagem|foto){gap(6)} | el[ae][ ](?:ficou|esta|ta)[ ]""",
+            | (?:tela|fundo|botao|icone|fonte|tema|pagina|imagem|foto){gap(6)}""",
     ),
     Rule("race", "pard@ indigena quilombola afrodescendente", near=NAMED, before=r"cor[ :=]{1,3}"),
     Rule("race", "racismo injuria_racial discriminacao_racial cota_racial cotas_raciais", near=PERSON),
@@ -94,7 +99,7 @@ RULES = (
     Rule(
         "union",
         """filiad@ filiou filiei desfiliou desfiliei desfiliar desfiliacao associad@ associou soci@ membro diretor
-        diretora diretoria presidente dirigente saiu""",
+        diretora diretoria presidente dirigente saiu sair filiar associar entrou eleit@""",
         after=rf"(?<!os)(?<!as)(?:-se)?[ ](?:ao|a|do|no)[ ]{_UNION}",
         not_before=rf"(?:empresa|rubrica|verba|evento|cargo|filial|tabela){gap(3)}",
     ),
@@ -109,7 +114,8 @@ RULES = (
         """gay lesbica homossexual bissexual heterossexual hetero transexual transgenero travesti assexual
         pansexual nao_binari@ homoafetiv@ mulher_trans homem_trans transicao_de_genero redesignacao_sexual
         garot@_de_programa estupro estuprad@ vida_sexual relacao_sexual relacoes_sexuais sexualmente_ativ@
-        disfuncao_eretil extraconjugal abuso_sexual violencia_sexual""",
+        parceir@_sexual parceir@s_sexuais sexo_desprotegido disfuncao_eretil
+        extraconjugal abuso_sexual violencia_sexual""",
         not_before=FIELD,
         misspelt=True,
     ),

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 # A marker that stands for somebody. Markers keep their capitals in folded text.
 SOMEBODY = r"\[(?:PESSOA|CLIENTE|ATENDENTE|CPF|CNS|PIS|RG)\]"
+# It shares no character with a word, so that a failed match has one way back.
+_BETWEEN = r"""[ ,:=|'"“”()-]{1,4}"""
 
 
 def gap(words: int) -> str:
     """A pattern for the space between two words of one clause, with up to so many others in it."""
-    return rf"[ :='\"(-]{{1,4}}(?:[\w\[\]/-]{{1,24}}[ :='\"()-]{{1,4}}){{0,{words}}}"
+    return rf"{_BETWEEN}(?:[\w\[][\w\]/]{{0,24}}+{_BETWEEN}){{0,{words}}}"
 
 
 class Rule(NamedTuple):

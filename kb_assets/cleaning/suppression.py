@@ -1,0 +1,185 @@
+"""Finds the identifiers of people who asked to be erased, in any spelling, from keyed hashes alone.
+
+Words are compared run together, so `Ana do Prado`, `ana.prado` and `AnaPrado` are one spelling, and so are
+an e-mail address and its spoken form. Numbers are compared by their digits.
+"""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.lexicon import POPULAR, SURNAME, frequency, kind_of
+from kb_assets.cleaning.name_words import PARTICLES
+from kb_assets.cleaning.people import Person
+from kb_assets.cleaning.spans import Page, Span, replace
+
+REASON = "erased"
+CPF_DIGITS = 11
+PHONE_DIGITS = 8  # What is left without the country, the area code and the ninth digit.
+COMMON_WORD = 3.5  # On the Zipf scale.
+MOST_TOKENS = 24
+
+TOKEN = re.compile(r"[^\W\d_]+|\d+")
+_NUMBER = re.compile(r"(?:\+ ?)?\(?\d(?:[\s.,/()_-]{0,3}\d){7,}+")
+_DIGIT = re.compile(r"\d")
+_FILLERS = PARTICLES | {"arroba", "at", "ponto", "dot", "underline", "20", "40"}  # %20 and %40, in a URL.
+_WIDEST_GAP = 4
+_LONGEST_PHONE = 15
+
+
+class Kind(StrEnum):
+    NAME = "name"
+    EMAIL = "email"
+    LOGIN = "login"
+    CPF = "cpf"
+    PHONE = "phone"
+    WORD = "word"  # One word of a name, so unusual that it is the person wherever it stands.
+    PART = "part"  # A part that others share: it is the person only in a ticket known to be about them.
+    START = "start"  # The first words of a spelling, so that most words cost one look-up.
+    AUTHOR = "author"
+    TICKET = "ticket"
+
+
+_MARKERS = {Kind.EMAIL: "EMAIL", Kind.LOGIN: "LOGIN", Kind.CPF: "CPF", Kind.PHONE: "TELEFONE"}
+
+
+class Entry(NamedTuple):
+    digest: int
+    kind: Kind
+    receipt: str
+
+
+class Hit(NamedTuple):
+    start: int
+    end: int
+    kind: Kind
+    receipt: str
+
+
+@lru_cache(maxsize=1 << 17)
+def keyed(key: bytes, spelling: str) -> int:
+    return int.from_bytes(hashlib.blake2b(spelling.encode(), key=key, digest_size=8).digest(), signed=True)
+
+
+def author_spellings(person: Person) -> dict[str, str]:
+    """The ways to recognise a row of the directory: whole, and by each field that it has."""
+    fields = {"name": " ".join(TOKEN.findall(fold(person.name))), "login": person.login, "email": person.email}
+    spelled = {name: f"{name}={fold(value)}" for name, value in fields.items() if value}
+    return {**spelled, "row": "|".join(spelled.values()) + "|"}
+
+
+def spellings_in(value: str) -> set[str]:
+    """Every spelling that a list could find in `value`."""
+    found = {digits for _, _, digits in _numbers(value)}
+    tokens = TOKEN.findall(fold(value))
+    for words in (tokens, [token for token in tokens if not _is_filler(token)]):
+        for first in range(len(words)):
+            ends = range(first + 1, min(first + MOST_TOKENS, len(words)) + 1)
+            found.update("".join(words[first:end]) for end in ends)
+    return found
+
+
+@dataclass(frozen=True)
+class Suppression:
+    key: bytes = b""
+    entries: frozenset[Entry] = frozenset()
+
+    @cached_property
+    def _by_digest(self) -> dict[int, list[Entry]]:
+        grouped = defaultdict(list)
+        for entry in sorted(self.entries):
+            grouped[entry.digest].append(entry)
+        return dict(grouped)
+
+    @cached_property
+    def _kinds(self) -> frozenset[Kind]:
+        return frozenset(entry.kind for entry in self.entries)
+
+    def has_ticket(self, ticket: int) -> bool:
+        return Kind.TICKET in self._kinds and bool(self._listed(f"ticket={ticket}"))
+
+    def receipts_of(self, person: Person) -> set[str]:
+        """The erasures that are about this row of the directory."""
+        if not self.entries:
+            return set()
+        listed = (entry for spelling in author_spellings(person).values() for entry in self._listed(spelling))
+        # A login is often the person's CPF.
+        numbers = self._find_numbers(f"{person.name}; {person.login}; {person.email}")
+        return {entry.receipt for entry in listed} | {hit.receipt for hit in numbers}
+
+    def customer(self, client: str | None) -> str | None:
+        """A customer that is the person keeps its tickets together under a pseudonym."""
+        if client and any(hit.kind not in (Kind.WORD, Kind.PART) for hit in self.find(client)):
+            return f"apagado-{keyed(self.key, f'client={client}') % 16**12:012x}"
+        return client
+
+    def find_in_ticket(self, texts: Sequence[str], theirs: Iterable[str] = ()) -> list[list[Hit]]:
+        """The hits in each text of one ticket. `theirs` are the erasures already known to be about it."""
+        hits = [self.find(text) for text in texts]
+        about = {*theirs, *(hit.receipt for found in hits for hit in found if hit.kind is not Kind.PART)}
+        return [[hit for hit in found if hit.receipt in about] for found in hits]
+
+    def find(self, text: str) -> list[Hit]:
+        return [*self._find_numbers(text), *self._find_words(text)] if self.entries else []
+
+    def _listed(self, spelling: str) -> Sequence[Entry]:
+        return self._by_digest.get(keyed(self.key, spelling), ())
+
+    def _find_numbers(self, text: str) -> Iterator[Hit]:
+        if self._kinds & {Kind.CPF, Kind.PHONE}:
+            for start, end, digits in _numbers(text):
+                yield from (Hit(start, end, entry.kind, entry.receipt) for entry in self._listed(digits))
+
+    def _find_words(self, text: str) -> Iterator[Hit]:
+        if Kind.START not in self._kinds or not any(map(self._listed, set(TOKEN.findall(fold(text))))):
+            return
+        tokens = list(TOKEN.finditer(Page(text).folded))
+        for place, first in enumerate(tokens):
+            spelling, end = "", first.start()
+            for token in tokens[place : place + MOST_TOKENS] if self._listed(first[0]) else ():
+                listed = self._listed(spelling + token[0])
+                if token.start() - end > _WIDEST_GAP or not (listed or _is_filler(token[0])):
+                    break
+                spelling, end = spelling + token[0] * bool(listed), token.end()
+                for entry in listed:
+                    kind = _alone(entry.kind, token[0], text[token.start()]) if token is first else entry.kind
+                    if kind is not Kind.START:
+                        yield Hit(first.start(), end, kind, entry.receipt)
+
+
+def masked(text: str, hits: Iterable[Hit]) -> str:
+    return replace(text, (Span(hit.start, hit.end, _MARKERS.get(hit.kind, "PESSOA")) for hit in hits))[0]
+
+
+def _alone(kind: Kind, word: str, initial: str) -> Kind:
+    """What a spelling counts for when it is one ordinary word: Ana Lise is no `análise`, nor Branco `em branco`."""
+    if kind is Kind.START or frequency(word) < COMMON_WORD:
+        return kind
+    is_a_name = initial.isupper() or kind_of(word) & (POPULAR | SURNAME)
+    return Kind.PART if is_a_name and kind in (Kind.PART, Kind.WORD) else Kind.START
+
+
+def _is_filler(token: str) -> bool:
+    return token in _FILLERS or (len(token) == 1 and token.isalpha())
+
+
+def _numbers(text: str) -> Iterator[tuple[int, int, str]]:
+    """Each stretch of digits that could be a CPF or end a phone, with the span to mask for it."""
+    for run in _NUMBER.finditer(text):
+        places = [digit.start() for digit in _DIGIT.finditer(text, *run.span())]
+        digits = "".join(text[place] for place in places)
+        for end in range(PHONE_DIGITS, len(digits) + 1):
+            stop = places[end - 1] + 1
+            if end >= CPF_DIGITS:  # Also inside a longer number, as in a bank's file.
+                yield places[end - CPF_DIGITS], stop, f"cpf={digits[end - CPF_DIGITS : end]}"
+            if end == len(digits) or places[end] > stop:
+                start = run.start() if end <= _LONGEST_PHONE else places[end - PHONE_DIGITS]
+                yield start, stop, f"phone={digits[end - PHONE_DIGITS : end]}"
+                if end < CPF_DIGITS:  # A spreadsheet drops the leading zeros.
+                    yield places[0], stop, f"cpf={digits[:end].zfill(CPF_DIGITS)}"

@@ -1,0 +1,116 @@
+"""`kb lineage`."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Annotated, Any
+
+import typer
+
+from kb_assets.cli.output import Json, plain, say, show_table, write_json
+
+NEGATIVE_IDS = {"ignore_unknown_options": True}  # Otherwise -7 is read as an option.
+
+
+def lineage(
+    ticket: Annotated[str, typer.Argument(help="An id, or a key such as SUP-101.")], as_json: Json = False
+) -> None:
+    """Show what each step did to a ticket and where its text went, or why it is absent. It shows no text."""
+    from kb_assets.db.database import Database
+    from kb_assets.privacy.lineage import trace
+    from kb_assets.settings import read_settings
+
+    (write_json if as_json else _show)(trace(Database(read_settings()), ticket))
+
+
+def _show(found: dict[str, Any]) -> None:
+    _show_state(found)
+    _table(
+        "Stages",
+        ("stage", "when", "rules", "Dagster run", ""),
+        [
+            (s["stage"], s["at"], _version(s), s["run"], "" if s["current"] else "superseded")
+            for s in found["stages"]
+        ],
+    )
+    _table(
+        "Cleaning",
+        ("text", "action", "rules", "routines"),
+        [
+            (label, each["action"], _version(each), _routines(each))
+            for text in found["texts"]
+            for label, each in [(_place(text), text), *(("  earlier", old) for old in text["earlier"])]
+        ],
+    )
+    _table(
+        "Audit suspicions",
+        ("text", "detector", "shape", "released"),
+        [(_place(s), s["detector"], s["shape"], s["released_at"] or "no") for s in found["suspicions"]],
+    )
+    _table(
+        "Vectors",
+        ("model", "embedder", "where", "chunks", ""),
+        [
+            (m["model"], m["embedder"], m["destination"] or "this machine", _spans(m), m["active"] * "in use")
+            for m in found["models"]
+        ],
+    )
+    _table(
+        "Transfers",
+        ("destination", "purpose", "result", "texts", "chunks", "last"),
+        [
+            (t["destination"], t["purpose"], _result(t), t["texts"], _spans(t), t["last_at"])
+            for t in found["transfers"]
+        ],
+    )
+    if found["ticket"] is not None and all(transfer["blocked_by"] for transfer in found["transfers"]):
+        say("The ledger has no text of this ticket leaving the machine.")
+
+
+def _show_state(found: dict[str, Any]) -> None:
+    name = "That ticket" if found["ticket"] is None else f"Ticket {found['ticket']}"
+    if absent := found["absent"]:
+        say(f"{name} is not in search. {absent['cause']} [{absent['reason']}]", "bold")
+    else:
+        say(f"{name} is in search.", "bold")
+    if found["sensitive"]:
+        say(f"Sensitive data: {', '.join(found['sensitive'])}.")
+    if found["expired_at"]:
+        say(f"It expired from bruto on {plain(found['expired_at'])}.")
+    if found["stale"]:
+        say("It is stale: it cannot be cleaned again until the source is read.", "yellow")
+    say(f"The source was last read on {plain(found['source_read_at'])}.\n")
+    _table(
+        "Quarantine",
+        ("line", "reason", "cause"),
+        [(str(line["line"]), line["reason"], line["cause"]) for line in found["quarantine"]],
+    )
+
+
+def _table(title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    if rows:
+        show_table(title, columns, rows)
+
+
+def _place(text: dict[str, Any]) -> str:
+    return f"{text['field']} {text['order'] or ''}".strip()
+
+
+def _version(facts: dict[str, Any]) -> str:
+    return f"v{facts['rules_version']}" if facts["rules_version"] else ""
+
+
+def _routines(cleaning: dict[str, Any]) -> str:
+    return (
+        "\n".join(f"{name}: {', '.join(codes)}" for name, codes in cleaning["routines"].items())
+        or "unchanged"
+    )
+
+
+def _result(transfer: dict[str, Any]) -> str:
+    return f"blocked: {transfer['blocked_by']}" if transfer["blocked_by"] else "sent"
+
+
+def _spans(facts: dict[str, Any]) -> str:
+    """Chunks 0, 1, 2 and 5 as `0-2, 5`."""
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(facts["chunks"]), lambda at: at[1] - at[0]))
+    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)

@@ -1,0 +1,153 @@
+"""`kb subject`, `kb forget` and `kb expire`."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from kb_assets.cli.load import bring_up_to_date
+from kb_assets.cli.output import Json, say, show_table, write_json
+from kb_assets.errors import KbError
+
+if TYPE_CHECKING:
+    from kb_assets.privacy.subjects import Subject
+
+Names = Annotated[list[str] | None, typer.Option("--name", help="The person's full name.")]
+Cpfs = Annotated[list[str] | None, typer.Option("--cpf", help="Their CPF.")]
+Emails = Annotated[list[str] | None, typer.Option("--email", help="An e-mail address of theirs.")]
+Phones = Annotated[list[str] | None, typer.Option("--phone", help="A phone number of theirs.")]
+Chosen = Annotated[
+    list[int] | None, typer.Option("--person", help="Among namesakes, the number of their entry; 0 for none.")
+]
+_IDS_SHOWN = 200
+
+
+def subject(
+    name: Names = None,
+    cpf: Cpfs = None,
+    email: Emails = None,
+    phone: Phones = None,
+    person: Chosen = None,
+    as_json: Json = False,
+) -> None:
+    """Answer an access request: the tickets by or about one person, and who received them."""
+    from kb_assets.db.database import Database
+    from kb_assets.privacy.requests import access
+    from kb_assets.settings import read_settings
+
+    who = _subject(name, cpf, email, phone)
+    if not who.kinds:
+        raise KbError("bad_usage", "Say who, with --name, --cpf, --email or --phone.")
+    found = _listing_namesakes(lambda: access(Database(read_settings()), who, person or ()), as_json)
+    if as_json:
+        write_json(found)
+        return
+    facts = [(key.replace("_", " "), _ids(found[key])) for key in ("tickets", "as_author", "visible_after_cleaning")]
+    show_table("In the base", ("", ""), [("directory entries", found["directory_entries"]), *facts])
+    if found["readers"]:
+        rows = [
+            (each["customer"] or "(none)", "staff and the customer" if each["has_access"] else "staff", _ids(each["tickets"]))
+            for each in found["readers"]
+        ]
+        show_table("Who can search them, pseudonymised", ("customer", "readers", "tickets"), rows)
+    _show_recipients(found["recipients"])
+
+
+def forget(
+    ticket: Annotated[list[str] | None, typer.Option(help="A ticket to remove, by id or key.")] = None,
+    name: Names = None,
+    cpf: Cpfs = None,
+    email: Emails = None,
+    phone: Phones = None,
+    person: Chosen = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Erase. Without it, only count.")] = False,
+    key_is_lost: Annotated[
+        bool, typer.Option("--key-is-lost", help="Abandon a list whose key is gone; each request must be made again.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Erase a ticket, or one person from every ticket, for good. Give all that you know of the person at once."""
+    from kb_assets.db.database import Database
+    from kb_assets.defs.load import Load
+    from kb_assets.privacy import requests
+    from kb_assets.settings import read_settings
+
+    database, who = Database(read_settings()), _subject(name, cpf, email, phone)
+    if key_is_lost and yes and not (who.kinds or ticket):
+        say(f"Abandoned {requests.abandon_list(database):,} requests. Make each again before the next load.")
+        return
+    if key_is_lost or not (who.kinds or ticket):
+        raise KbError("bad_usage", "Give --ticket, --name, --cpf, --email or --phone; or only --key-is-lost --yes.")
+    receipt = _listing_namesakes(lambda: requests.forget(database, who, ticket or (), person or (), yes), as_json)
+    try:
+        if yes:
+            bring_up_to_date(Load(read_source=False))
+    finally:
+        # The erasure is committed whatever becomes of the steps after it, so its receipt is never lost.
+        (write_json if as_json else _show_receipt)(receipt)
+
+
+def expire(as_json: Json = False) -> None:
+    """Delete now what has outlived KB_BRUTO_DAYS and KB_LOG_DAYS, as the nightly schedule does."""
+    from kb_assets.db.database import Database
+    from kb_assets.defs import retention
+    from kb_assets.defs.build import open_instance
+    from kb_assets.layers.origin import recorded_base
+    from kb_assets.settings import read_settings
+
+    database = Database(read_settings())
+    if database.settings.bruto_days is None and database.settings.log_days is None:
+        raise KbError("no_retention", "Nothing is set to expire. Set KB_BRUTO_DAYS or KB_LOG_DAYS.")
+    if not recorded_base(database):
+        raise database.no_base()
+    with open_instance(database) as instance:
+        counts = retention.expire(instance, database)
+    if as_json:
+        write_json(counts)
+    else:
+        show_table("Expired", ("", ""), [(name.replace("_", " "), count) for name, count in counts.items()])
+
+
+def _subject(*given: list[str] | None) -> "Subject":
+    from kb_assets.privacy.subjects import Subject
+
+    return Subject(*(tuple(values or ()) for values in given))
+
+
+def _listing_namesakes(request: Callable[[], dict[str, Any]], as_json: bool) -> dict[str, Any]:
+    from kb_assets.privacy.requests import NamesakesError
+
+    try:
+        return request()
+    except NamesakesError as error:
+        if as_json:
+            write_json({"namesakes": error.choices})
+        elif error.choices:
+            show_table("Namesakes", list(error.choices[0]), [list(each.values()) for each in error.choices])
+        raise
+
+
+def _show_receipt(receipt: dict[str, Any]) -> None:
+    rows = [("asked at", receipt["at"]), ("by", ", ".join(receipt["kinds"]))]
+    rows += [(name.replace("_", " "), count) for name, count in receipt["counts"].items()]
+    show_table(f"Receipt {receipt['receipt']}" if receipt["receipt"] else "An erasure would reach", ("", ""), rows)
+    _show_recipients(receipt["recipients"])
+    if receipt["named_in_rules_file"]:
+        say("rules.toml names the person too. Take that entry out.", "yellow")
+    if not receipt["receipt"]:
+        say("Nothing was changed. Pass --yes to erase; that cannot be undone.", "bold")
+    else:
+        say("Keep a copy of erasures.jsonl and erasure.key from KB_HOME, apart from the backups.")
+
+
+def _show_recipients(recipients: list[dict[str, Any]]) -> None:
+    if not recipients:
+        say("No text of these tickets has left this machine.")
+        return
+    rows = [(each["destination"], each["purpose"], each["last_at"], _ids(each["tickets"])) for each in recipients]
+    show_table("Recipients of these tickets' cleaned text", ("destination", "purpose", "last", "tickets"), rows)
+
+
+def _ids(tickets: list[int]) -> str:
+    more = f" and {len(tickets) - _IDS_SHOWN:,} more; --json gives all" if len(tickets) > _IDS_SHOWN else ""
+    return ", ".join(map(str, tickets[:_IDS_SHOWN])) + more or "none"

@@ -1,0 +1,40 @@
+"""`kb report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kb_assets.cli.output import Json, say, write_json
+from kb_assets.errors import KbError
+
+_DEFAULT_FILE = Path("kb-report.html")
+_SAMPLE, _SEED = 1000, 1  # As `kb audit` draws by default, so that the two agree.
+
+
+def report(
+    file: Annotated[
+        Path | None, typer.Argument(help=f"The page to write; {_DEFAULT_FILE} unless --json is given.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write the data-protection report: one HTML page, in Portuguese, from the live base."""
+    from kb_assets.db.database import Database
+    from kb_assets.privacy.report import gather
+    from kb_assets.privacy.report_page import render
+    from kb_assets.quality import audit_report
+    from kb_assets.settings import read_settings
+
+    # `kb report history.jsonl` must not write over the history.
+    if file and file.suffix.lower() not in (".html", ".htm"):
+        raise KbError("bad_usage", "The report is an HTML page. Give a file name that ends in .html.")
+    database = Database(read_settings())
+    facts = gather(
+        database, audit_report.report(database, audit_report.draw_sample(database, _SAMPLE, _SEED))
+    )
+    if file or not as_json:
+        file = file or _DEFAULT_FILE
+        file.write_text(render(facts, database.settings.timezone), encoding="utf-8")
+        say(f"Wrote {file}.", stderr=as_json)
+    if as_json:
+        write_json(facts)

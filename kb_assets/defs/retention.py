@@ -1,0 +1,50 @@
+"""The retention job. Dagster's own old runs go here, and the base's rows in `privacy`."""
+
+import dagster as dg
+
+from kb_assets.db.database import Database
+from kb_assets.defs.assets import Base
+from kb_assets.errors import without_text
+from kb_assets.layers.steps import Counts
+from kb_assets.privacy import retention
+
+_ENDED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
+_PAGE = 500
+
+
+def expire(instance: dg.DagsterInstance, database: Database) -> Counts:
+    days = database.settings.log_days
+    return {**retention.expire(database), "runs_deleted": 0 if days is None else _delete_old_runs(instance, days)}
+
+
+def _delete_old_runs(instance: dg.DagsterInstance, days: int) -> int:
+    """The last success of each partition stays: without it the UI would show the partition as missing."""
+    kept, old, cursor = set(), [], None
+    before = retention.cutoff(days)
+    while records := instance.get_run_records(dg.RunsFilter(statuses=_ENDED), limit=_PAGE, cursor=cursor):
+        for record in records:
+            run = record.dagster_run
+            partition = (run.job_name, run.tags.get("dagster/partition"), frozenset(run.asset_selection or ()))
+            if run.is_success and partition not in kept:
+                kept.add(partition)
+            elif record.create_timestamp <= before:
+                old.append(run.run_id)
+        cursor = records[-1].dagster_run.run_id
+    for run_id in old:
+        instance.delete_run(run_id)
+    return len(old)
+
+
+@dg.op
+def expirar(context: dg.OpExecutionContext, base: Base) -> None:
+    try:
+        context.add_output_metadata(expire(context.instance, base))
+        return
+    except Exception as error:
+        safe = without_text(error)
+    raise dg.Failure(safe.message, {"reason": safe.code}, allow_retries=False)
+
+
+@dg.job(description="Deletes what has outlived KB_BRUTO_DAYS and KB_LOG_DAYS. With neither set it does nothing.")
+def retencao_job() -> None:
+    expirar()

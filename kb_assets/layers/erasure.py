@@ -1,0 +1,89 @@
+"""Takes what an erasure list names out of every layer. Call these in a transaction, under the base's lock."""
+
+from collections import Counter
+from typing import Any
+
+from psycopg import sql
+
+from kb_assets.cleaning.suppression import REASON, Hit, Kind, Suppression, masked
+from kb_assets.db import erasure_list
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.layers import people, withdrawal
+from kb_assets.layers.masking import MESSAGE
+from kb_assets.layers.mentions import Mention, find_mentions
+from kb_assets.layers.steps import Counts, Step
+from kb_assets.models.history import count_terms
+from kb_assets.settings import Settings
+
+_SQL = queries("erasure")
+_CONTROL = queries("control")
+_COUNTED = ("tickets_removed", "directory_entries", "tickets", "texts", "tickets_where_it_was_visible")
+
+
+def reconcile(job: Connection, settings: Settings) -> int:
+    """Apply the home's erasures that the database lacks, as after a restore, and copy those that the home lacks."""
+    stored = erasure_list.read_table(job)
+    known = {erasure.receipt for erasure in stored}
+    pending = [erasure for erasure in erasure_list.read_file(settings) if erasure.receipt not in known]
+    if pending:
+        key = erasure_list.checked_key(job, settings)
+        assert key
+        # One pass serves them all, so each receipt gets the sum.
+        counts, _ = erase(job, erasure_list.suppression_of(key, pending))
+        for erasure in pending:
+            erasure_list.add_to_table(job, erasure, {**counts, "reapplied_together": len(pending)})
+        forget_statistics(job)
+    erasure_list.add_to_file(settings, stored)
+    return len(pending)
+
+
+def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]:
+    """The counts, and the tickets that were touched. The planner's steps then clean and index them again."""
+    removed = [row.id for row in job.execute(_SQL["every_ticket"]) if suppression.has_ticket(row.id)]
+    counts = Counter(dict.fromkeys(_COUNTED, 0))
+    counts["tickets_removed"] = len(removed)
+    withdrawal.remove(job, removed)
+    job.execute(_SQL["mark_erased"], {"ids": removed})
+
+    touched, exposed = [], []
+    if any(entry.kind is not Kind.TICKET for entry in suppression.entries):
+        for mention in find_mentions(job, suppression):
+            _rewrite(job, mention)
+            touched.append(mention.ticket)
+            counts["texts"] += len({(row.campo, row.ordem) for row, _ in mention.raw + mention.later if row.campo})
+            if mention.later or mention.customers:
+                exposed.append(mention.ticket)
+    authors = people.remove(job, suppression)
+    traces = {"ids": touched, "authors": authors, "hashes": [entry.digest for entry in suppression.entries]}
+    job.execute(_SQL["drop_traces"], traces)
+    counts.update(directory_entries=len(authors), tickets=len(touched), tickets_where_it_was_visible=len(exposed))
+    withdrawal.withdraw(job, exposed)
+    job.execute(_SQL["drop_derived"], {"ids": exposed})
+    if removed or exposed:
+        # The history model has learnt from that text, so it is learnt again without it.
+        job.execute(_CONTROL["forget_done"], {"steps": [Step.TEMPLATES.value, Step.MODEL.value]})
+    job.execute(_CONTROL["index_is_stale"])
+    return dict(counts), [*removed, *touched]
+
+
+def forget_statistics(job: Connection) -> None:
+    for table in job.execute(_SQL["analyze"]).fetchall():
+        job.execute(table.statement)
+
+
+def _rewrite(job: Connection, mention: Mention) -> None:
+    def values(row: Any, hits: list[Hit]) -> dict[str, object]:
+        place = {"ticket": mention.ticket, "field": row.campo, "order": row.ordem}
+        return {**place, "text": masked(row.texto, hits), "reason": REASON}
+
+    for row, hits in mention.raw:
+        field = sql.SQL(_SQL["rewrite_field"]).format(column=sql.Identifier(row.campo))
+        job.execute(_SQL["rewrite_message"] if row.campo == MESSAGE else field, values(row, hits))
+    for row, hits in mention.later:
+        if row.camada == "texto":
+            job.execute(_SQL["rewrite_masked"], values(row, hits))
+        if row.camada == "pronto":
+            words = " ".join(row.texto[hit.start : hit.end] for hit in hits)
+            job.execute(_SQL["drop_terms"], {"terms": list(count_terms(words))})
+    for old, new in mention.customers.items():
+        job.execute(_SQL["rename_customer"], {"old": old, "new": new})

@@ -1,0 +1,74 @@
+"""The tables of the layers as `tables.toml` describes them, and who can really read each."""
+
+import tomllib
+from collections import defaultdict
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from kb_assets.db.queries import Connection, queries
+from kb_assets.db.roles import CUSTOMERS, Role, role_name
+
+_SQL = queries("report")
+
+
+class Personal(StrEnum):
+    DIRECT = "direct"
+    PSEUDONYMISED = "pseudonymised"
+    NONE = "none"
+
+
+class Column(NamedTuple):
+    name: str
+    type: str
+    personal: Personal
+    description: str
+    origins: list[str]  # schema.table.column, or source.field
+
+
+class Table(NamedTuple):
+    name: str
+    asset: str
+    readers: list[str]
+    columns: list[Column]
+
+
+def _read_tables() -> dict[str, Table]:
+    described = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return {
+        name: Table(
+            name,
+            table["asset"],
+            table["readers"],
+            [
+                Column(column, kind, Personal(personal), description, origins)
+                for column, (kind, personal, description, *origins) in table["columns"].items()
+            ],
+        )
+        for name, table in described.items()
+    }
+
+
+TABLES = _read_tables()
+
+
+def tables_of(asset: str) -> list[Table]:
+    """The main one first."""
+    return [table for table in TABLES.values() if table.asset == asset]
+
+
+def granted_readers(connection: Connection) -> dict[str, list[str]]:
+    """For each table and view, the roles that PostgreSQL lets read it. One that is not ours is `other:NAME`."""
+    ours = {role_name(connection.info.dbname, role): role.name.lower() for role in Role}
+    customers = role_name(connection.info.dbname, CUSTOMERS)
+    readers: dict[str, list[str]] = defaultdict(list)
+    for grant in connection.execute(_SQL["readers"]):
+        if grant.is_owner:
+            reader = "job"
+        elif grant.role.startswith(customers):
+            reader = "customer"
+        else:
+            reader = ours.get(grant.role, f"other:{grant.role}")
+        if reader not in readers[grant.relation]:
+            readers[grant.relation].append(reader)
+    return dict(readers)

@@ -1,0 +1,113 @@
+-- name: staged
+UPDATE controle.chamado SET etapa = 'extraido', extraido_em = now() WHERE etapa = 'lido' RETURNING id
+
+-- name: tickets
+SELECT id FROM controle.chamado WHERE fora IS NULL ORDER BY id
+
+-- name: raw_texts
+SELECT id AS chamado, campo, 0 AS ordem, texto
+FROM bruto.chamado,
+     LATERAL (VALUES ('titulo', titulo), ('descricao', descricao), ('descricao_original', descricao_original),
+                     ('assunto', assunto), ('natureza', natureza), ('modulo', modulo), ('versao', versao),
+                     ('chave', chave)) AS campos (campo, texto)
+WHERE id = ANY (%(ids)s) AND texto <> ''
+UNION ALL
+SELECT chamado, 'mensagem', ordem, texto FROM bruto.mensagem WHERE chamado = ANY (%(ids)s) AND texto <> ''
+
+-- name: traces
+-- `em_dia`: its later layers hold nothing that `bruto` does not.
+SELECT c.id, coalesce(b.autores, '{}') AS autores, coalesce(i.resumos, '{}') AS resumos,
+       c.etapa = 'vetorizado' AND b.id IS NOT NULL AS em_dia, ARRAY[b.cliente, f.cliente] AS clientes
+FROM controle.chamado c
+LEFT JOIN bruto.chamado b USING (id) LEFT JOIN limpo.ficha f USING (id)
+LEFT JOIN controle.identificador i ON i.chamado = c.id
+WHERE c.id = ANY (%(ids)s) ORDER BY c.id
+
+-- name: later_texts
+SELECT chamado, 'texto' AS camada, campo, ordem, texto FROM limpo.texto WHERE chamado = ANY (%(ids)s) AND texto <> ''
+UNION ALL
+SELECT chamado, 'limpo', campo, ordem, texto FROM limpo.mantido WHERE chamado = ANY (%(ids)s)
+UNION ALL
+SELECT chamado, 'pronto', '', 0,
+       concat_ws(E'\n', chave, k.titulo, conversa, f.assunto, f.natureza, f.modulo, f.versao)
+FROM pronto.caso k JOIN pronto.fio f USING (chamado) WHERE chamado = ANY (%(ids)s)
+
+-- name: rewrite_message
+UPDATE bruto.mensagem SET texto = %(text)s, motivos = array_remove(motivos, %(reason)s) || %(reason)s::text
+WHERE chamado = %(ticket)s AND ordem = %(order)s
+
+-- name: rewrite_field
+UPDATE bruto.chamado
+SET {column} = %(text)s,
+    extracao = extracao || jsonb_build_object(
+        %(field)s::text,
+        jsonb_build_array('kept', (coalesce(extracao -> %(field)s::text -> 1, '[]') - %(reason)s::text) || to_jsonb(%(reason)s::text)))
+WHERE id = %(ticket)s
+
+-- name: rewrite_masked
+UPDATE limpo.texto
+SET texto = %(text)s, impressao = NULL, motivos = array_remove(motivos, %(reason)s) || %(reason)s::text
+WHERE chamado = %(ticket)s AND campo = %(field)s AND ordem = %(order)s
+
+-- name: rename_customer
+WITH bruto AS (UPDATE bruto.chamado SET cliente = %(new)s WHERE cliente = %(old)s),
+     ficha AS (UPDATE limpo.ficha SET cliente = %(new)s WHERE cliente = %(old)s)
+UPDATE acesso.login SET cliente = %(new)s WHERE cliente = %(old)s
+
+-- name: drop_traces
+-- A hash of a short text can be guessed, so those of the tickets that named the person go too.
+WITH autores AS (
+    UPDATE bruto.chamado SET autores = ARRAY(SELECT unnest(autores) EXCEPT SELECT unnest(%(authors)s::bigint[]) ORDER BY 1)
+    WHERE id = ANY (%(ids)s)
+), resumos AS (
+    UPDATE controle.identificador SET resumos = ARRAY(SELECT unnest(resumos) EXCEPT SELECT unnest(%(hashes)s::bigint[]))
+    WHERE chamado = ANY (%(ids)s)
+)
+UPDATE controle.chamado
+SET partes = '{0}', etapa = CASE WHEN expirado_em IS NULL THEN least(etapa, 'extraido') ELSE etapa END
+WHERE id = ANY (%(ids)s)
+
+-- name: drop_derived
+WITH limpo AS (DELETE FROM limpo.chamado WHERE id = ANY (%(ids)s)),
+     vetores AS (DELETE FROM limpo.vetor_guardado WHERE chamado = ANY (%(ids)s)),
+     historico AS (UPDATE controle.limpeza SET resumo = 0 WHERE chamado = ANY (%(ids)s))
+UPDATE controle.chamado SET etapa = least(etapa, 'mascarado') WHERE id = ANY (%(ids)s)
+
+-- name: drop_terms
+DELETE FROM servico.peso WHERE termo = ANY (%(terms)s::bigint[])
+
+-- name: served_among
+SELECT count(*) AS tickets FROM controle.chamado WHERE id = ANY (%(ids)s) AND servido
+
+-- name: mark_erased
+WITH historico AS (DELETE FROM controle.limpeza WHERE chamado = ANY (%(ids)s)),
+     revisao AS (DELETE FROM controle.revisao WHERE chamado = ANY (%(ids)s))
+UPDATE controle.chamado
+SET fora = 'erased', etapa = NULL, resumo = NULL, partes = NULL, tamanho = NULL, retido = false, aberto_em = NULL,
+    entrou_em = NULL, expirado_em = NULL, sensivel = '{}'
+WHERE id = ANY (%(ids)s)
+
+-- name: every_ticket
+SELECT id FROM controle.chamado WHERE fora IS DISTINCT FROM 'erased'
+
+-- name: analyze
+-- The planner's statistics keep samples of each column.
+SELECT format('ANALYZE %I.%I', schemaname, tablename) AS statement FROM pg_tables
+WHERE schemaname IN ('acesso', 'bruto', 'limpo', 'pronto', 'servico')
+
+-- name: recipients
+SELECT destino AS destination, finalidade AS purpose, array_agg(DISTINCT chamado) AS tickets, count(*) AS texts,
+       min(feita_em) AS first_at, max(feita_em) AS last_at
+FROM servico.transferencia WHERE chamado = ANY (%(ids)s) AND bloqueio IS NULL GROUP BY 1, 2 ORDER BY 1, 2
+
+-- name: readers
+SELECT f.cliente AS customer, EXISTS (SELECT FROM acesso.login l WHERE l.cliente = f.cliente) AS has_access,
+       array_agg(chamado ORDER BY chamado) AS tickets
+FROM pronto.fio f WHERE chamado = ANY (%(ids)s) GROUP BY f.cliente ORDER BY 1
+
+-- name: tickets_by_author
+SELECT autor, count(*) AS tickets FROM bruto.chamado, unnest(autores) AS autor WHERE autor = ANY (%(authors)s) GROUP BY 1
+
+-- name: ticket_by_key
+SELECT id FROM bruto.chamado WHERE upper(chave) = upper(%(key)s)
+UNION SELECT id FROM limpo.chamado WHERE upper(chave) = upper(%(key)s)

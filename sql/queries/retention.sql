@@ -1,0 +1,25 @@
+-- name: due
+SELECT id FROM controle.chamado WHERE expirado_em IS NULL AND etapa >= 'mascarado' AND extraido_em <= %(before)s ORDER BY id
+
+-- name: masked_texts
+SELECT chamado, campo, ordem, texto FROM limpo.texto WHERE chamado = ANY (%(ids)s)
+
+-- name: expire
+WITH bruto AS (DELETE FROM bruto.chamado WHERE id = ANY (%(ids)s))
+UPDATE controle.chamado SET expirado_em = now() WHERE id = ANY (%(ids)s)
+
+-- name: old_cleanings
+-- The present cleaning of a ticket in the base is its lineage, and stays.
+DELETE FROM controle.limpeza l
+WHERE NOT EXISTS (SELECT FROM controle.execucao e WHERE e.id = l.execucao AND e.inicio > %(before)s)
+  AND (EXISTS (SELECT FROM controle.limpeza nova
+               WHERE (nova.chamado, nova.campo, nova.ordem) = (l.chamado, l.campo, l.ordem) AND nova.execucao > l.execucao)
+       OR NOT EXISTS (SELECT FROM controle.chamado c WHERE c.id = l.chamado AND c.fora IS NULL))
+
+-- name: old_runs
+-- So do the last run of each step, and those that a ticket's lineage names.
+DELETE FROM controle.execucao e
+WHERE inicio <= %(before)s
+  AND id NOT IN (SELECT max(id) FROM controle.execucao GROUP BY passo
+                 UNION SELECT execucao FROM controle.limpeza
+                 UNION SELECT value::bigint FROM controle.chamado, jsonb_each(execucoes) WHERE fora IS NULL)
