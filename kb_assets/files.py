@@ -15,4 +15,6 @@ def write_private(path: Path, text: str) -> None:
     descriptor, draft = tempfile.mkstemp(dir=path.parent)
     with os.fdopen(descriptor, "w", encoding="utf-8") as file:
         file.write(text)
+        file.flush()
+        os.fsync(descriptor)
     Path(draft).replace(path)

@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from kb_assets.errors import KbError
 
 Language = Literal["portuguese", "english"]
+SensitivePolicy = Literal["exclude", "local", "send"]
 DEFAULT_LANGUAGE: Language = "portuguese"
 ENV_FILE = Path(".env")
 
@@ -43,9 +44,7 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     api_price: float = Field(default=0.13, ge=0)  # US dollars a million tokens.
     spending_cap: float = Field(default=20, ge=0)  # US dollars a calendar month.
-    sensitive: Literal["exclude", "local", "send"] | None = (
-        None  # Unset means the base's own, at first local.
-    )
+    sensitive: SensitivePolicy | None = None  # Unset means the base's own, at first local.
     erasure_key: SecretStr | None = None  # Unset means the file in the home.
     bruto_days: int | None = Field(default=None, ge=0, le=36_500)
     log_days: int | None = Field(default=None, ge=0, le=36_500)
@@ -67,6 +66,14 @@ class Settings(BaseSettings):
     @property
     def rules_file(self) -> Path:
         return self.home / "rules.toml"
+
+    @property
+    def key_file(self) -> Path:
+        return self.home / "erasure.key"
+
+    @property
+    def erasures_file(self) -> Path:
+        return self.home / "erasures.jsonl"
 
     def environment(self) -> dict[str, str]:
         """These settings as variables, for a child process that may start in another folder."""

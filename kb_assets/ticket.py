@@ -117,6 +117,7 @@ class Message(Record):
     text: str = ""
     internal: Flag = False
     solution: Flag = None
+    refused: Flag = None  # It was offered as the solution, and the customer turned it down.
 
 
 class Link(Record):

@@ -13,11 +13,10 @@ from kb_assets.db.database import Database
 from kb_assets.db.roles import Role
 from kb_assets.db.server import SUPERUSER, EmbeddedServer, programs
 from kb_assets.layers import intake, planner, status
-from kb_assets.layers.rules import ensure_version
+from kb_assets.layers.adoption import adopt_home
 from kb_assets.layers.steps import Step, Task
 from kb_assets.layers.work import perform
 from kb_assets.quality.bodies import BODIES
-from kb_assets.search.kit import read_rules
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import open_searcher
 from kb_assets.settings import Settings
@@ -198,7 +197,7 @@ class Base:
 
     def plan(self):
         with self.database.connect(Role.JOB) as job:
-            return planner.next_tasks(job, ensure_version(job, read_rules(self.settings.rules_file)))
+            return planner.next_tasks(job, adopt_home(job, self.settings))
 
     def run(self, task):
         return perform(self.database, task, BODIES[task.step])

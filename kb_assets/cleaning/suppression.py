@@ -18,6 +18,7 @@ from kb_assets.cleaning.lexicon import POPULAR, SURNAME, frequency, kind_of
 from kb_assets.cleaning.name_words import PARTICLES
 from kb_assets.cleaning.people import Person
 from kb_assets.cleaning.spans import Page, Span, replace
+from kb_assets.cleaning.verdict import Cleaned
 
 REASON = "erased"
 CPF_DIGITS = 11
@@ -69,7 +70,11 @@ def keyed(key: bytes, spelling: str) -> int:
 
 def author_spellings(person: Person) -> dict[str, str]:
     """The ways to recognise a row of the directory: whole, and by each field that it has."""
-    fields = {"name": " ".join(TOKEN.findall(fold(person.name))), "login": person.login, "email": person.email}
+    fields = {
+        "name": " ".join(TOKEN.findall(fold(person.name))),
+        "login": person.login,
+        "email": person.email,
+    }
     spelled = {name: f"{name}={fold(value)}" for name, value in fields.items() if value}
     return {**spelled, "row": "|".join(spelled.values()) + "|"}
 
@@ -118,6 +123,17 @@ class Suppression:
         if client and any(hit.kind not in (Kind.WORD, Kind.PART) for hit in self.find(client)):
             return f"apagado-{keyed(self.key, f'client={client}') % 16**12:012x}"
         return client
+
+    def apply(self, texts: list[Cleaned], authors: Iterable[Person] = ()) -> list[Cleaned]:
+        """The texts of one ticket or question, without the people on the list."""
+        if not self.entries:
+            return texts
+        theirs = {receipt for author in authors for receipt in self.receipts_of(author)}
+        hits = self.find_in_ticket([each.text for each in texts], theirs)
+        return [
+            each.then(Cleaned(masked(each.text, found), reasons=(REASON,))) if found else each
+            for each, found in zip(texts, hits, strict=True)
+        ]
 
     def find_in_ticket(self, texts: Sequence[str], theirs: Iterable[str] = ()) -> list[list[Hit]]:
         """The hits in each text of one ticket. `theirs` are the erasures already known to be about it."""

@@ -20,7 +20,7 @@ _NUMBERED_KEY = re.compile(r"(\D.{0,20}?-|)(\d{1,18})")
 
 @dataclass(frozen=True)
 class Turn:
-    """One masked message. `marked_solution` False and None both mean "not marked"."""
+    """One masked message. `marked_solution` is False for an answer that the source records as refused."""
 
     order: int
     role: str | None
@@ -75,7 +75,10 @@ class _Outcome:
             worth = merit(body, self.language)
             if turn.marked_solution or worth is not None:
                 self.answers.append(Answer(turn.order, worth or 0, bool(turn.marked_solution)))
-                self.unjudged.append(self.answers[-1])
+                if turn.marked_solution is False:
+                    self.answers[-1].accepted = False
+                else:
+                    self.unjudged.append(self.answers[-1])
 
     def _judge(self, accepted: bool | None, *, by_customer: bool) -> None:
         # Programs announce "resolvido" whatever the customer thinks; a refusal they only pass on.

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from kb_assets.cli.load import bring_up_to_date
 from kb_assets.cli.output import say, show_table
 
 db = typer.Typer(help="Tune, back up, restore or stop the database.")
@@ -62,10 +63,18 @@ def restore(
     """Restore a backup into this home's database."""
     from kb_assets.db import backup
     from kb_assets.db.database import Database
+    from kb_assets.defs.load import Load
+    from kb_assets.privacy.requests import reapply
     from kb_assets.settings import read_settings
 
     settings = read_settings()
-    manifest = backup.restore(Database(settings), file, replace=yes, before_serving=lambda restored: None)
+    reapplied: list[int] = []
+    manifest = backup.restore(
+        Database(settings), file, replace=yes, before_serving=lambda base: reapplied.append(reapply(base))
+    )
+    if any(reapplied):
+        say(f"Erasures made since that backup, and applied again before serving: {sum(reapplied):,}.")
+        bring_up_to_date(Load(read_source=False))
     say(
         f"Restored the backup of {manifest.made_at.astimezone():%Y-%m-%d %H:%M}. `kb load` brings it up to date."
     )

@@ -7,12 +7,14 @@ import typer
 
 from kb_assets.cli import reading
 from kb_assets.cli.output import Json, say, write_json
+from kb_assets.errors import KbError
 
 if TYPE_CHECKING:
     from kb_assets.defs.load import Load
     from kb_assets.settings import Settings
 
 _QUARANTINE_SHOWN = 5
+_SOURCE_IS_AWAY = ("missing_source", "unreadable_source", "source_unreachable", "source_login_refused")
 
 
 def load(
@@ -27,6 +29,9 @@ def load(
     refit: Annotated[
         bool, typer.Option("--refit", help="Redo the templates, the model, the index and the ranker.")
     ] = False,
+    skip_source: Annotated[
+        bool, typer.Option("--skip-source", help="Do not read the source: only new rules and undone work.")
+    ] = False,
     as_json: Json = False,
     preset: reading.Preset = None,
     queries: reading.Queries = None,
@@ -40,17 +45,24 @@ def load(
     """Load a history. Run again, it does only what changed or what a failure left undone."""
     options = reading.options(preset, queries, messages, columns, encoding, separator, dates, sheet)
     settings, source = reading.settings_for(source)
+    if skip_source and (dry_run or source):
+        raise typer.BadParameter("--skip-source takes neither a source nor --dry-run")
     if dry_run:
         from kb_assets.cli.forecast import show_forecast
         from kb_assets.layers.forecast import forecast
 
         (write_json if as_json else show_forecast)(forecast(settings, source, options))
         return
-    from kb_assets.defs.load import Load
+    from kb_assets.defs.load import Load, has_work_without_source
 
-    summary = bring_up_to_date(
-        Load(source, allow_removals=allow_removals, refit=refit, options=options), settings
-    )
+    try:
+        summary = bring_up_to_date(Load(source, not skip_source, allow_removals, refit, options), settings)
+    except KbError as error:
+        if error.code in _SOURCE_IS_AWAY and has_work_without_source(settings, source):
+            # New rules are there to mask something, and must not wait for the source.
+            done = bring_up_to_date(Load(read_source=False), settings)
+            say(f"Cleaned {done['cleaned']:,} tickets without the source.", stderr=True)
+        raise
     (write_json if as_json else show_summary)(summary)
     reading.note_unsaved_login(settings)
     raise_if_barred(summary)
@@ -98,9 +110,10 @@ def show_reading(summary: dict[str, Any]) -> None:
 
 
 def show_summary(summary: dict[str, Any]) -> None:
-    from kb_assets.layers.status import REGRESSED
+    from kb_assets.layers.status import REGRESSED, stale_warning
 
-    show_reading(summary)
+    if summary["lines"]:
+        show_reading(summary)
     if summary["quarantined"] > _QUARANTINE_SHOWN:
         say("  `kb status` lists more.", "yellow")
     say(
@@ -114,6 +127,8 @@ def show_summary(summary: dict[str, Any]) -> None:
             f"The gate kept {summary['chunks_blocked']:,} chunks from the API; words still find them.",
             "yellow",
         )
+    for warning in stale_warning(summary["stale"]):
+        say(warning, "yellow")
     if summary["retrieval_regressed"]:
         say(REGRESSED, "yellow")
 

@@ -16,6 +16,7 @@ from kb_assets.cli import (
     lineage,
     load,
     models,
+    privacy,
     report,
     rules,
     search,
@@ -43,6 +44,9 @@ app.command(rich_help_panel="Protect personal data")(clean.clean)
 app.add_typer(rules.rules, name="rules", rich_help_panel="Protect personal data")
 app.add_typer(audit.audit, name="audit", rich_help_panel="Protect personal data")
 app.command(rich_help_panel="Protect personal data", context_settings=lineage.NEGATIVE_IDS)(lineage.lineage)
+app.command(rich_help_panel="Protect personal data")(privacy.subject)
+app.command(rich_help_panel="Protect personal data")(privacy.forget)
+app.command(rich_help_panel="Protect personal data")(privacy.expire)
 app.command(rich_help_panel="Protect personal data")(report.report)
 
 

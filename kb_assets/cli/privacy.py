@@ -42,11 +42,18 @@ def subject(
     if as_json:
         write_json(found)
         return
-    facts = [(key.replace("_", " "), _ids(found[key])) for key in ("tickets", "as_author", "visible_after_cleaning")]
+    facts = [
+        (key.replace("_", " "), _ids(found[key]))
+        for key in ("tickets", "as_author", "visible_after_cleaning")
+    ]
     show_table("In the base", ("", ""), [("directory entries", found["directory_entries"]), *facts])
     if found["readers"]:
         rows = [
-            (each["customer"] or "(none)", "staff and the customer" if each["has_access"] else "staff", _ids(each["tickets"]))
+            (
+                each["customer"] or "(none)",
+                "staff and the customer" if each["has_access"] else "staff",
+                _ids(each["tickets"]),
+            )
             for each in found["readers"]
         ]
         show_table("Who can search them, pseudonymised", ("customer", "readers", "tickets"), rows)
@@ -62,7 +69,10 @@ def forget(
     person: Chosen = None,
     yes: Annotated[bool, typer.Option("--yes", help="Erase. Without it, only count.")] = False,
     key_is_lost: Annotated[
-        bool, typer.Option("--key-is-lost", help="Abandon a list whose key is gone; each request must be made again.")
+        bool,
+        typer.Option(
+            "--key-is-lost", help="Abandon a list whose key is gone; each request must be made again."
+        ),
     ] = False,
     as_json: Json = False,
 ) -> None:
@@ -77,8 +87,12 @@ def forget(
         say(f"Abandoned {requests.abandon_list(database):,} requests. Make each again before the next load.")
         return
     if key_is_lost or not (who.kinds or ticket):
-        raise KbError("bad_usage", "Give --ticket, --name, --cpf, --email or --phone; or only --key-is-lost --yes.")
-    receipt = _listing_namesakes(lambda: requests.forget(database, who, ticket or (), person or (), yes), as_json)
+        raise KbError(
+            "bad_usage", "Give --ticket, --name, --cpf, --email or --phone; or only --key-is-lost --yes."
+        )
+    receipt = _listing_namesakes(
+        lambda: requests.forget(database, who, ticket or (), person or (), yes), as_json
+    )
     try:
         if yes:
             bring_up_to_date(Load(read_source=False))
@@ -130,7 +144,9 @@ def _listing_namesakes(request: Callable[[], dict[str, Any]], as_json: bool) -> 
 def _show_receipt(receipt: dict[str, Any]) -> None:
     rows = [("asked at", receipt["at"]), ("by", ", ".join(receipt["kinds"]))]
     rows += [(name.replace("_", " "), count) for name, count in receipt["counts"].items()]
-    show_table(f"Receipt {receipt['receipt']}" if receipt["receipt"] else "An erasure would reach", ("", ""), rows)
+    show_table(
+        f"Receipt {receipt['receipt']}" if receipt["receipt"] else "An erasure would reach", ("", ""), rows
+    )
     _show_recipients(receipt["recipients"])
     if receipt["named_in_rules_file"]:
         say("rules.toml names the person too. Take that entry out.", "yellow")
@@ -144,8 +160,12 @@ def _show_recipients(recipients: list[dict[str, Any]]) -> None:
     if not recipients:
         say("No text of these tickets has left this machine.")
         return
-    rows = [(each["destination"], each["purpose"], each["last_at"], _ids(each["tickets"])) for each in recipients]
-    show_table("Recipients of these tickets' cleaned text", ("destination", "purpose", "last", "tickets"), rows)
+    rows = [
+        (each["destination"], each["purpose"], each["last_at"], _ids(each["tickets"])) for each in recipients
+    ]
+    show_table(
+        "Recipients of these tickets' cleaned text", ("destination", "purpose", "last", "tickets"), rows
+    )
 
 
 def _ids(tickets: list[int]) -> str:

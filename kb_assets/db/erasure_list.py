@@ -35,7 +35,9 @@ def fingerprint(key: bytes) -> int:
 
 
 def suppression_of(key: bytes, erasures: Iterable[Erasure]) -> Suppression:
-    entries = (Entry(h, kind, e.receipt) for e in erasures for kind, hashes in e.hashes.items() for h in hashes)
+    entries = (
+        Entry(h, kind, e.receipt) for e in erasures for kind, hashes in e.hashes.items() for h in hashes
+    )
     return Suppression(key, frozenset(entries))
 
 
@@ -102,7 +104,13 @@ def read_table(job: Connection) -> list[Erasure]:
         hashes[row.recibo][Kind(row.tipo)].append(row.resumo)
     key = one(job, _SQL["key"])
     return [
-        Erasure(receipt=row.recibo, asked_at=row.pedido_em, kinds=row.tipos, key=key.impressao, hashes=hashes[row.recibo])
+        Erasure(
+            receipt=row.recibo,
+            asked_at=row.pedido_em,
+            kinds=row.tipos,
+            key=key.impressao,
+            hashes=hashes[row.recibo],
+        )
         for row in job.execute(_SQL["receipts"])
         if row.recibo in hashes
     ]
@@ -111,5 +119,7 @@ def read_table(job: Connection) -> list[Erasure]:
 def add_to_table(job: Connection, erasure: Erasure, counts: dict[str, int]) -> None:
     job.execute(_SQL["save_key"], {"fingerprint": erasure.key})
     job.execute(_SQL["save_receipt"], {**dict(erasure), "hashes": None, "counts": Jsonb(counts)})
-    rows = ((digest, kind.value, erasure.receipt) for kind, hashes in erasure.hashes.items() for digest in hashes)
+    rows = (
+        (digest, kind.value, erasure.receipt) for kind, hashes in erasure.hashes.items() for digest in hashes
+    )
     copy_rows(job, "servico.supressao", "resumo tipo recibo", rows)

@@ -13,11 +13,11 @@ from kb_assets.defs import partitions
 from kb_assets.defs.runs import Runner
 from kb_assets.errors import KbError
 from kb_assets.layers import doctor, planner, status
+from kb_assets.layers.adoption import adopt_home
 from kb_assets.layers.embedders import want
-from kb_assets.layers.rules import ensure_version
+from kb_assets.layers.origin import recorded_base
 from kb_assets.layers.steps import Counts, Step, Task
 from kb_assets.models.spec import Spec
-from kb_assets.search.kit import read_rules
 from kb_assets.settings import Settings
 from kb_assets.sources.location import locate
 from kb_assets.sources.port import SourceOptions
@@ -42,6 +42,8 @@ def check_before_load(settings: Settings, load: Load) -> tuple[Database, list[st
     """Whatever can be wrong at the start is found now, not after the hours of cleaning. Also gives the warnings."""
     database = Database(settings)
     if not load.read_source:
+        if not recorded_base(database):
+            raise database.no_base()
         return database, []
     doctor.restrict_env_file()
     warnings = []
@@ -52,6 +54,16 @@ def check_before_load(settings: Settings, load: Load) -> tuple[Database, list[st
     if settings.embedder:
         want(database, Spec.parse(settings.embedder), chosen=True)
     return database, warnings
+
+
+def has_work_without_source(settings: Settings, source: str | None) -> bool:
+    """Whether `source` is the base's own, and some step is stale. A mistyped path must start nothing."""
+    database = Database(settings)
+    base = recorded_base(database)
+    if not base or (source and locate(source) != base.fonte):
+        return False
+    with database.connect(Role.JOB) as job:
+        return bool(planner.next_tasks(job, adopt_home(job, settings)))
 
 
 def run_load(database: Database, load: Load, watch: Watcher = lambda step: None) -> Counts:
@@ -86,7 +98,7 @@ def run_load(database: Database, load: Load, watch: Watcher = lambda step: None)
 
 
 def _plan(job: Connection, settings: Settings, runner: Runner) -> list[Task]:
-    rules = ensure_version(job, read_rules(settings.rules_file))
+    rules = adopt_home(job, settings)
     partitions.register(runner.instance, job, rules)
     return planner.plan(job, rules)
 

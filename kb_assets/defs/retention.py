@@ -14,7 +14,10 @@ _PAGE = 500
 
 def expire(instance: dg.DagsterInstance, database: Database) -> Counts:
     days = database.settings.log_days
-    return {**retention.expire(database), "runs_deleted": 0 if days is None else _delete_old_runs(instance, days)}
+    return {
+        **retention.expire(database),
+        "runs_deleted": 0 if days is None else _delete_old_runs(instance, days),
+    }
 
 
 def _delete_old_runs(instance: dg.DagsterInstance, days: int) -> int:
@@ -24,7 +27,11 @@ def _delete_old_runs(instance: dg.DagsterInstance, days: int) -> int:
     while records := instance.get_run_records(dg.RunsFilter(statuses=_ENDED), limit=_PAGE, cursor=cursor):
         for record in records:
             run = record.dagster_run
-            partition = (run.job_name, run.tags.get("dagster/partition"), frozenset(run.asset_selection or ()))
+            partition = (
+                run.job_name,
+                run.tags.get("dagster/partition"),
+                frozenset(run.asset_selection or ()),
+            )
             if run.is_success and partition not in kept:
                 kept.add(partition)
             elif record.create_timestamp <= before:
@@ -45,6 +52,8 @@ def expirar(context: dg.OpExecutionContext, base: Base) -> None:
     raise dg.Failure(safe.message, {"reason": safe.code}, allow_retries=False)
 
 
-@dg.job(description="Deletes what has outlived KB_BRUTO_DAYS and KB_LOG_DAYS. With neither set it does nothing.")
+@dg.job(
+    description="Deletes what has outlived KB_BRUTO_DAYS and KB_LOG_DAYS. With neither set it does nothing."
+)
 def retencao_job() -> None:
     expirar()

@@ -1,14 +1,18 @@
 """What runs by the clock."""
 
+from typing import Any
+
 import dagster as dg
 
 from kb_assets.defs.jobs import HEALTH_JOB, INTAKE_JOB
+from kb_assets.defs.retention import retencao_job
 from kb_assets.settings import Settings
 
 
 def schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
     nightly = f"{settings.reconcile_at.minute} {settings.reconcile_at.hour} * * *"
-    planned = [
+    hours_later = f"{settings.reconcile_at.minute} {(settings.reconcile_at.hour + 2) % 24} * * *"
+    planned: list[tuple[str, Any, str, str]] = [
         (
             "reconciliation",
             INTAKE_JOB,
@@ -16,6 +20,7 @@ def schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
             "Reads the whole source, for the edits and deletions that moved no timestamp.",
         ),
         ("health", HEALTH_JOB, "10 * * * *", "Checks freshness and quarantine."),
+        ("retention", retencao_job, hours_later, "Deletes what has outlived KB_BRUTO_DAYS and KB_LOG_DAYS."),
     ]
     return [
         dg.ScheduleDefinition(

@@ -12,9 +12,8 @@ from kb_assets.defs.assets import Base
 from kb_assets.defs.jobs import INTAKE_JOB, JOBS, job_name
 from kb_assets.errors import KbError, without_text
 from kb_assets.layers import planner
+from kb_assets.layers.adoption import adopt_home
 from kb_assets.layers.origin import new_mark
-from kb_assets.layers.rules import ensure_version
-from kb_assets.search.kit import read_rules
 
 _ABOUT_TO_RUN = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING]
 _BUSY = dg.SkipReason("Other work is under way.")
@@ -78,7 +77,7 @@ def planner_sensor(context: dg.SensorEvaluationContext, base: Base) -> list[dg.R
         with base.connect(Role.JOB) as job:
             if _is_busy(context.instance, job):
                 return _BUSY
-            rules = ensure_version(job, read_rules(base.settings.rules_file))
+            rules = adopt_home(job, base.settings)
             partitions.register(context.instance, job, rules)
             tasks, mark = planner.plan(job, rules), planner.progress_mark(job)
     except KbError as error:

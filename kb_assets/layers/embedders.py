@@ -113,8 +113,10 @@ def make_models(work: Work, refit: bool = False) -> Counts:
             }
             if job.execute(_SQL["add_model"], {**names, "dimensions": model.dimensions}).rowcount:
                 made += 1
-                if spec.kind == HISTORY:
-                    history().save(job, model.name)
+            if spec.kind == HISTORY:
+                # Also under a name that is stored: an erasure may have taken terms from it.
+                job.execute(_SQL["delete_weights"], names)
+                history().save(job, model.name)
             job.execute(_SQL["assign_model"], names)
         job.execute(_SQL["drop_unwanted_models"])
         if made:

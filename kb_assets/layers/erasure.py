@@ -7,7 +7,7 @@ from psycopg import sql
 
 from kb_assets.cleaning.suppression import REASON, Hit, Kind, Suppression, masked
 from kb_assets.db import erasure_list
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.layers import people, withdrawal
 from kb_assets.layers.masking import MESSAGE
 from kb_assets.layers.mentions import Mention, find_mentions
@@ -16,25 +16,30 @@ from kb_assets.models.history import count_terms
 from kb_assets.settings import Settings
 
 _SQL = queries("erasure")
+_LIST = queries("erasure_list")
 _CONTROL = queries("control")
 _COUNTED = ("tickets_removed", "directory_entries", "tickets", "texts", "tickets_where_it_was_visible")
 
 
+def pending(job: Connection, settings: Settings) -> list[erasure_list.Erasure]:
+    """The home's erasures that the database lacks, as after a restore or a crash."""
+    known = {row.recibo for row in job.execute(_LIST["receipts"])}
+    return [erasure for erasure in erasure_list.read_file(settings) if erasure.receipt not in known]
+
+
 def reconcile(job: Connection, settings: Settings) -> int:
-    """Apply the home's erasures that the database lacks, as after a restore, and copy those that the home lacks."""
+    """Apply the pending erasures, and copy to the home those that it lacks."""
     stored = erasure_list.read_table(job)
-    known = {erasure.receipt for erasure in stored}
-    pending = [erasure for erasure in erasure_list.read_file(settings) if erasure.receipt not in known]
-    if pending:
+    if lacking := pending(job, settings):
         key = erasure_list.checked_key(job, settings)
         assert key
         # One pass serves them all, so each receipt gets the sum.
-        counts, _ = erase(job, erasure_list.suppression_of(key, pending))
-        for erasure in pending:
-            erasure_list.add_to_table(job, erasure, {**counts, "reapplied_together": len(pending)})
+        counts, _ = erase(job, erasure_list.suppression_of(key, lacking))
+        for erasure in lacking:
+            erasure_list.add_to_table(job, erasure, {**counts, "reapplied_together": len(lacking)})
         forget_statistics(job)
     erasure_list.add_to_file(settings, stored)
-    return len(pending)
+    return len(lacking)
 
 
 def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]:
@@ -50,13 +55,17 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
         for mention in find_mentions(job, suppression):
             _rewrite(job, mention)
             touched.append(mention.ticket)
-            counts["texts"] += len({(row.campo, row.ordem) for row, _ in mention.raw + mention.later if row.campo})
+            counts["texts"] += len(
+                {(row.campo, row.ordem) for row, _ in mention.raw + mention.later if row.campo}
+            )
             if mention.later or mention.customers:
                 exposed.append(mention.ticket)
     authors = people.remove(job, suppression)
     traces = {"ids": touched, "authors": authors, "hashes": [entry.digest for entry in suppression.entries]}
     job.execute(_SQL["drop_traces"], traces)
-    counts.update(directory_entries=len(authors), tickets=len(touched), tickets_where_it_was_visible=len(exposed))
+    counts.update(
+        directory_entries=len(authors), tickets=len(touched), tickets_where_it_was_visible=len(exposed)
+    )
     withdrawal.withdraw(job, exposed)
     job.execute(_SQL["drop_derived"], {"ids": exposed})
     if removed or exposed:

@@ -1,15 +1,17 @@
-"""Turns source lines into rows for `bruto`. Text is normalised and loses its secrets here, before any write."""
+"""Turns source lines into rows for `bruto`. Secrets and erased people go here, before any write."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 
 import pydantic_core
 
 from kb_assets.cleaning.operator_rules import OperatorRules
+from kb_assets.cleaning.people import Person
 from kb_assets.cleaning.pipeline import NORMALISATION_NUMBER, extract
-from kb_assets.cleaning.verdict import Action
+from kb_assets.cleaning.suppression import REASON, Suppression
+from kb_assets.cleaning.verdict import Action, Cleaned
 from kb_assets.hashing import hash64
 from kb_assets.sources.jsonl import parse_ticket
 from kb_assets.sources.port import Line
@@ -48,6 +50,7 @@ class Extractor:
     rules: OperatorRules
     version: int
     known: frozenset[bytes] = frozenset()
+    suppression: Suppression = field(default_factory=Suppression)
 
     def read(self, lines: Sequence[Line]) -> Parcel:
         found: list[tuple[int, Seen | Refusal]] = []
@@ -59,24 +62,35 @@ class Extractor:
                 continue
             found.append((number, self.see(ticket, len(line) if isinstance(line, bytes) else 0)))
             # People of tickets out of scope count too: a closed ticket may name them.
-            people |= person_rows(ticket.authors)
-        return found, people
+            if not self.suppression.has_ticket(ticket.id):
+                people |= person_rows(ticket.authors)
+        return found, self.not_erased(people)
+
+    def not_erased(self, people: set[PersonRow]) -> set[PersonRow]:
+        return {row for row in people if not self.suppression.receipts_of(as_person(row))}
+
+    def excludes(self, ticket: Ticket) -> str | None:
+        return REASON if self.suppression.has_ticket(ticket.id) else self.scope.excludes(ticket)
 
     def see(self, ticket: Ticket, size: int) -> Seen:
-        excluded = self.scope.excludes(ticket)
+        excluded = self.excludes(ticket)
         digest = digest_of(ticket)
         staged = None if excluded or digest in self.known else self._rows(ticket)
         changed_at = max(ticket.updated_at or ticket.opened_at, ticket.closing_time)
         return Seen(ticket.id, ticket.opened_at, excluded, digest, size, changed_at, staged)
 
+    def _texts(self, ticket: Ticket) -> list[Cleaned]:
+        """The fields, then the messages."""
+        written = [getattr(ticket, name) or "" for name in (PROSE | LABELS).values()]
+        written += [message.text for message in ticket.messages]
+        authors = map(as_person, person_rows(ticket.authors))
+        return self.suppression.apply([extract(text, self.rules) for text in written], authors)
+
     def _rows(self, ticket: Ticket) -> tuple[str, str]:
-        fields = {
-            column: extract(getattr(ticket, name) or "", self.rules)
-            for column, name in (PROSE | LABELS).items()
-        }
+        texts = iter(self._texts(ticket))
+        fields = {column: next(texts) for column in PROSE | LABELS}
         messages: list[dict[str, Any]] = []
-        for order, message in enumerate(ticket.messages, 1):
-            text = extract(message.text, self.rules)
+        for order, (message, text) in enumerate(zip(ticket.messages, texts, strict=True), 1):
             messages.append(
                 {
                     "chamado": ticket.id,
@@ -84,7 +98,7 @@ class Extractor:
                     "ordem": order,
                     "criada_em": message.created_at,
                     "interna": bool(message.internal),
-                    "solucao": message.solution,
+                    "solucao": False if message.refused else message.solution or None,
                     "papel": message.author and message.author.role,
                     "solicitante": _same_person(message.author, ticket.author),
                     "acao": text.action,
@@ -97,7 +111,7 @@ class Extractor:
             **{column: fields[column].text for column in PROSE},
             **{column: fields[column].text or None for column in LABELS},
             "id": ticket.id,
-            "cliente": ticket.client,
+            "cliente": self.suppression.customer(ticket.client),
             "aberto_em": ticket.opened_at,
             "fechado_em": ticket.closing_time,
             "extracao": {
@@ -106,7 +120,7 @@ class Extractor:
                 if text.reasons and (text.text or text.action is Action.HELD)
             },
             "ligacoes": [[link.to, link.kind] for link in ticket.links],
-            "autores": sorted(map(person_id, person_rows(ticket.authors))),
+            "autores": sorted(map(person_id, self.not_erased(person_rows(ticket.authors)))),
             "partes": [hash64(text) for text in public if text],
             "regras": self.version,
         }
@@ -119,6 +133,11 @@ def digest_of(ticket: Ticket) -> bytes:
 
 def person_rows(authors: Iterable[Author]) -> set[PersonRow]:
     return {(a.name, a.role, a.login, a.email) for a in authors if a.name or a.login or a.email}
+
+
+def as_person(row: PersonRow) -> Person:
+    name, role, login, email = row
+    return Person(name or "", role or "", email, login)
 
 
 def person_id(person: PersonRow) -> int:

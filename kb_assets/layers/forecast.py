@@ -7,10 +7,11 @@ from typing import Any
 
 from kb_assets.cleaning.operator_rules import OperatorRules
 from kb_assets.cleaning.pipeline import Cleaner
+from kb_assets.db import erasure_list
 from kb_assets.db.database import Database
 from kb_assets.db.queries import one, queries
 from kb_assets.db.roles import Role
-from kb_assets.layers.extraction import digest_of
+from kb_assets.layers.extraction import Extractor, digest_of
 from kb_assets.layers.origin import language_for, origin_for, recorded_base
 from kb_assets.layers.rules import current_version
 from kb_assets.models import spending
@@ -85,6 +86,10 @@ def forecast(settings: Settings, source: str | None, options: SourceOptions) -> 
     warnings = reader.check()
 
     scope = Scope(settings.timezone, settings.cutoff_date, settings.customers_only)
+    erasures = erasure_list.suppression_of(
+        erasure_list.home_key(settings) or b"", erasure_list.read_file(settings)
+    )
+    extractor = Extractor(scope, rules, version=0, suppression=erasures)
     counts, excluded = Counter(lines=0, quarantined=0, changed=0), Counter[str]()
     seen: set[int] = set()
     in_scope: set[int] = set()
@@ -101,7 +106,7 @@ def forecast(settings: Settings, source: str | None, options: SourceOptions) -> 
                 quarantine.append({"line": number, "reason": ticket.reason, "cause": str(ticket)})
             continue
         seen.add(ticket.id)
-        if reason := scope.excludes(ticket):
+        if reason := extractor.excludes(ticket):
             excluded[reason] += 1
             continue
         in_scope.add(ticket.id)

@@ -5,10 +5,11 @@ from datetime import datetime
 
 from psycopg.types.json import Jsonb
 
+from kb_assets.db import erasure_list
 from kb_assets.db.queries import Connection, copy_rows, one, queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
-from kb_assets.layers import people, withdrawal
+from kb_assets.layers import erasure, people, withdrawal
 from kb_assets.layers.extraction import Extractor, Parcel, PersonRow, Seen, person_rows
 from kb_assets.layers.origin import changes_since, language_for, origin_for
 from kb_assets.layers.ranges import cut_ranges
@@ -60,12 +61,15 @@ def read_source(
 
         if base and base.fonte == DEMO and origin.location != DEMO:
             job.execute(_SQL["drop_the_demo"])
+        erasure.reconcile(job, settings)
+        suppression = erasure_list.in_force(job, erasure_list.checked_key(job, settings))
         known = frozenset(row.resumo for row in job.execute(_SQL["known_digests"]))
         scope = Scope(settings.timezone, settings.cutoff_date, settings.customers_only)
         job.execute(_SQL["begin_pass"])
-        state = _Pass(None if whole else base.marca_dagua, person_rows(reader.people()))
+        extractor = Extractor(scope, work.rules, version, known, suppression)
+        state = _Pass(None if whole else base.marca_dagua, extractor.not_erased(person_rows(reader.people())))
         lines = reader.lines(None if whole else since)
-        for parcel in read_parcels(Extractor(scope, work.rules, version, known), lines, settings.workers):
+        for parcel in read_parcels(extractor, lines, settings.workers):
             _note(job, state, parcel)
             progress.execute(
                 _CONTROL["report_progress"], {"id": work.execution, "counts": Jsonb({"lines": state.lines})}

@@ -7,11 +7,13 @@ from functools import partial
 from typing import Any
 
 from kb_assets.cleaning.noise import trim_description
+from kb_assets.cleaning.sensitive.detector import categories
 from kb_assets.cleaning.thread import Turn, read_thread
 from kb_assets.cleaning.tiers import tier
 from kb_assets.cleaning.verdict import Action, Cleaned
 from kb_assets.db.queries import copy_rows, queries
 from kb_assets.hashing import hash64
+from kb_assets.layers import sensitive
 from kb_assets.layers.catalogue import noise_templates
 from kb_assets.layers.extraction import LABELS, PROSE
 from kb_assets.layers.masking import MESSAGE, stored
@@ -51,6 +53,10 @@ def judge(work: Work, templates: Container[int], ids: list[int]) -> None:
     )
     copy_rows(job, "limpo.citacao", "chamado numero chave tipo publica citada_em", rows.citations)
     _record_history(work, ids, rows.outcomes)
+    found: dict[int, set[str]] = {ticket: set() for ticket in ids}
+    for (ticket, _, _), outcome in rows.outcomes.items():
+        found[ticket] |= categories(outcome.text, language)
+    sensitive.flag(job, found)
 
 
 def by_ticket(rows: Iterable[Any]) -> defaultdict[int, list[Any]]:

@@ -46,7 +46,9 @@ def find_mentions(job: Connection, suppression: Suppression) -> Iterator[Mention
             customers = {old: new for old in ticket.clientes if (new := suppression.customer(old)) != old}
             later: Found = []
             if theirs or not ticket.em_dia:
-                later = _search(suppression, job.execute(_SQL["later_texts"], {"ids": [ticket.id]}).fetchall(), theirs)
+                later = _search(
+                    suppression, job.execute(_SQL["later_texts"], {"ids": [ticket.id]}).fetchall(), theirs
+                )
             if theirs or later or customers:
                 yield Mention(ticket.id, bool(authored), raw, later, customers)
 

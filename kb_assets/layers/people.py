@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from kb_assets.cleaning.folding import fold
 from kb_assets.cleaning.people import Directory, Person, Term, words_of
+from kb_assets.cleaning.suppression import Suppression
 from kb_assets.db.queries import Connection, copy_rows, one, queries
 from kb_assets.hashing import hash64
-from kb_assets.layers.extraction import PersonRow
+from kb_assets.layers.extraction import PersonRow, as_person, person_id
 from kb_assets.layers.steps import Counts
 from kb_assets.layers.work import Work
 
@@ -35,20 +36,33 @@ def write_people(work: Work) -> Counts:
         differences = {term for term, _ in _entries(before) ^ _entries(people)}
         affected = {ticket for ticket, _ in _holders(job, differences)}
         again = one(job, _CONTROL["mask_again"], {"ids": list(affected)}).tickets
-        job.execute(_SQL["clear_directory"])
-        copy_rows(job, "bruto.pessoa", _COLUMNS, sorted(people, key=repr))
-        names = dict.fromkeys((fold(person.name), person.role) for person in directory(job) if person.name)
-        copy_rows(job, "servico.nome", "nome papel", names)
+        _replace_directory(job, people)
+        job.execute(_SQL["mark_written"])
     return {"people": len(people), "tickets_affected": again}
 
 
+def everyone(job: Connection) -> set[PersonRow]:
+    return _rows(job, "directory") | _rows(job, "staged")
+
+
+def remove(job: Connection, suppression: Suppression) -> list[int]:
+    """Drop the rows of erased people, and give their `person_id`s."""
+    erased = {row for row in everyone(job) if suppression.receipts_of(as_person(row))}
+    if erased:
+        _replace_directory(job, _rows(job, "directory") - erased)
+        stage(job, _rows(job, "staged") - erased, whole=True)
+    return [person_id(row) for row in erased]
+
+
+def _replace_directory(job: Connection, people: set[PersonRow]) -> None:
+    job.execute(_SQL["clear_directory"])
+    copy_rows(job, "bruto.pessoa", _COLUMNS, sorted(people, key=repr))
+    names = dict.fromkeys((fold(person.name), person.role) for person in directory(job) if person.name)
+    copy_rows(job, "servico.nome", "nome papel", names)
+
+
 def directory(job: Connection) -> list[Person]:
-    return [_person(row) for row in job.execute(_SQL["directory"])]
-
-
-def _person(row: PersonRow) -> Person:
-    name, role, login, email = row
-    return Person(name or "", role or "", email, login)
+    return [as_person(row) for row in job.execute(_SQL["directory"])]
 
 
 def _rows(job: Connection, statement: str) -> set[PersonRow]:
@@ -56,7 +70,7 @@ def _rows(job: Connection, statement: str) -> set[PersonRow]:
 
 
 def _entries(people: Iterable[PersonRow]) -> set[tuple[Term, str]]:
-    return Directory(map(_person, people)).entries()
+    return Directory(map(as_person, people)).entries()
 
 
 def _still_named(job: Connection, departed: set[PersonRow], present: set[PersonRow]) -> set[PersonRow]:

@@ -4,9 +4,11 @@ from collections import defaultdict
 from typing import Any
 
 from kb_assets.db.queries import Connection, one, queries
+from kb_assets.layers import withdrawal
 from kb_assets.layers.steps import Stage, Step, Task
 
 _SQL = queries("control")
+_AUDIT = queries("audit")
 _HISTORY_WIDE = (Step.TEMPLATES, Step.MODEL, Step.INDEX)
 
 
@@ -64,6 +66,9 @@ def latest_run(connection: Connection, step: Step | None = None) -> Any:
 
 def plan(job: Connection, rules: int) -> list[Task]:
     """`next_tasks`, for whoever carries them out: when there are none, the base is noted as up to date."""
+    # The audit does this as it ends, but it may have been killed just before.
+    for barred in job.execute(_AUDIT["barred_ranges"]).fetchall():
+        withdrawal.withdraw_outdated(job, barred.faixa)
     base = one(job, _SQL["base"])
     tasks = next_tasks(job, rules)
     if base and not tasks:

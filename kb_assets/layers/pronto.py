@@ -6,6 +6,7 @@ from kb_assets.cleaning.tiers import CUSTOMER_CONFIRMED
 from kb_assets.cleaning.verdict import without_markers
 from kb_assets.db.queries import copy_rows, one, queries
 from kb_assets.errors import KbError
+from kb_assets.layers import sensitive
 from kb_assets.layers.limpo import by_ticket
 from kb_assets.layers.steps import Counts, Stage
 from kb_assets.layers.work import Work
@@ -38,6 +39,7 @@ def barred(id_range: str, held: int, audited: int) -> KbError:
 
 def _publish(work: Work, ids: list[int]) -> None:
     job = work.job
+    ids = sorted(set(ids) - set(sensitive.excluded(job, ids)))
     messages = by_ticket(job.execute(_SQL["public_messages"], {"ids": ids}))
     threads = []
     for ticket in job.execute(_SQL["tickets"], {"ids": ids}):

@@ -29,6 +29,7 @@ def read_status(database: Database) -> dict[str, Any]:
         if not base:
             raise database.no_base()
         rules = one(inspector, _CONTROL["latest_rules"]).versao
+        tickets = one(inspector, _SQL["tickets"])
         return {
             "source": base.fonte,
             "language": base.idioma,
@@ -37,7 +38,8 @@ def read_status(database: Database) -> dict[str, Any]:
             "reconciled_at": base.conferida_em,
             "up_to_date_at": base.em_dia_em,
             "rules_version": rules,
-            "tickets": one(inspector, _SQL["tickets"])._asdict(),
+            "tickets": tickets._asdict(),
+            "sensitive_policy": base.sensiveis,
             "excluded": dict(inspector.execute(_SQL["excluded"]).fetchall()),
             "next_step": next((task.step.value for task in next_tasks(inspector, rules)), None),
             "ranges": [row._asdict() for row in inspector.execute(_SQL["ranges"])],
@@ -47,7 +49,7 @@ def read_status(database: Database) -> dict[str, Any]:
                 for row in inspector.execute(_SQL["quarantine"])
             ],
             "steps": [row._asdict() for row in inspector.execute(_SQL["latest_steps"])],
-            "warnings": [*server_warnings(inspector), *_regression(inspector)],
+            "warnings": [*server_warnings(inspector), *_regression(inspector), *stale_warning(tickets.stale)],
         }
 
 
@@ -59,6 +61,14 @@ def server_warnings(connection: Connection) -> list[str]:
         f"pgvector is {'.'.join(map(str, version))}; 0.8.4 fixes faults in vacuuming an HNSW index. "
         "If vector search fails, run `kb load --refit`."
     ]
+
+
+def stale_warning(tickets: int) -> list[str]:
+    warning = (
+        f"Stale tickets: {tickets:,}. They have expired from bruto, so they keep their earlier cleaning "
+        "until `kb load` can read the source."
+    )
+    return [warning] if tickets else []
 
 
 def _regression(inspector: Connection) -> list[str]:

@@ -10,8 +10,9 @@ from kb_assets.cleaning.audit.suspicion import suspect
 from kb_assets.cleaning.operator_rules import OperatorRules
 from kb_assets.cleaning.people import Person
 from kb_assets.cleaning.pipeline import Cleaner, extract_again
+from kb_assets.cleaning.sensitive.detector import categories
 from kb_assets.cleaning.verdict import MARKER, Cleaned
-from kb_assets.db.queries import Connection, copy_rows
+from kb_assets.db.queries import Connection, copy_rows, one, queries
 from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
 from kb_assets.models.port import Passage, Purpose
@@ -21,6 +22,7 @@ from kb_assets.settings import Language, Settings
 if TYPE_CHECKING:
     from openai import OpenAI
 
+_SENSITIVE = queries("sensitive")
 Reply = TypeVar("Reply")
 # Makes one request with the texts that may leave; gives a reply for each, and the tokens billed.
 Request = Callable[["OpenAI", list[str]], tuple[Sequence[Reply], int | None]]
@@ -57,7 +59,8 @@ class Gate:
         shorten: Callable[[str], str] = str,
     ) -> list[Reply | None]:
         """Scan, record, then send. A blocked passage gets None. `shorten` may only take text away."""
-        objections = self._objections([passage.text for passage in passages])
+        scanned = self._objections([passage.text for passage in passages])
+        objections = [leak or kind for leak, kind in zip(scanned, self._sensitive(passages), strict=True)]
         texts = [shorten(passage.text) for passage in passages]
         leaving = [text for text, objection in zip(texts, objections, strict=True) if not objection]
         spending = Spending(self._service, self.settings, destination, model)
@@ -79,6 +82,17 @@ class Gate:
     @cached_property
     def _scanners(self) -> tuple[Auditor, Cleaner]:
         return Auditor(self._language, self._people), Cleaner(self._language, self._people, self._rules, None)
+
+    def _sensitive(self, passages: Sequence[Passage]) -> list[str | None]:
+        """A flagged ticket stays whole: its other chunks are about the same person."""
+        policy = one(self._service, _SENSITIVE["for_the_gate"], {"ids": [p.ticket for p in passages]})
+        if policy.may_leave:
+            return [None] * len(passages)
+        flagged = set(policy.flagged)
+        return [
+            "sensitive" if passage.ticket in flagged or categories(passage.text, self._language) else None
+            for passage in passages
+        ]
 
     def _objections(self, texts: list[str]) -> list[str | None]:
         """The audit's detectors, and the cleaner's own rules in case a caller skipped them."""

@@ -55,7 +55,11 @@ def access(database: Database, subject: Subject, chosen: Sequence[int] = ()) -> 
 
 
 def forget(
-    database: Database, subject: Subject, tickets: Sequence[str] = (), chosen: Sequence[int] = (), act: bool = False
+    database: Database,
+    subject: Subject,
+    tickets: Sequence[str] = (),
+    chosen: Sequence[int] = (),
+    act: bool = False,
 ) -> dict[str, Any]:
     """The receipt. Without `act` the same work is done and rolled back, so its counts are the real ones."""
     settings = database.settings
@@ -133,15 +137,28 @@ def _resolve(job: Connection, subject: Subject, chosen: Sequence[int]) -> tuple[
     ids = {as_person(row): person_id(row) for row in people.everyone(job)}
     found = candidates(subject, ids)
     if any(not 0 <= number <= len(found) for number in chosen) or (len(found) > 1 and not chosen):
-        written = dict(job.execute(_SQL["tickets_by_author"], {"authors": [ids[r] for rows in found for r in rows]}).fetchall())
-        raise NamesakesError([_choice(n, rows, sum(written.get(ids[r], 0) for r in rows)) for n, rows in enumerate(found, 1)])
+        written = dict(
+            job.execute(
+                _SQL["tickets_by_author"], {"authors": [ids[r] for rows in found for r in rows]}
+            ).fetchall()
+        )
+        raise NamesakesError(
+            [_choice(n, rows, sum(written.get(ids[r], 0) for r in rows)) for n, rows in enumerate(found, 1)]
+        )
     theirs = [row for number, rows in enumerate(found, 1) if not chosen or number in chosen for row in rows]
     return spellings(subject, theirs, [row for row in ids if row not in theirs]), len(theirs)
 
 
 def _choice(number: int, rows: list[Person], tickets: int) -> dict[str, Any]:
-    fields = {name: sorted({getattr(row, name) for row in rows} - {None, ""}) for name in ("name", "role", "login", "email")}
-    return {"person": number, **{name: ", ".join(values) for name, values in fields.items()}, "tickets": tickets}
+    fields = {
+        name: sorted({getattr(row, name) for row in rows} - {None, ""})
+        for name in ("name", "role", "login", "email")
+    }
+    return {
+        "person": number,
+        **{name: ", ".join(values) for name, values in fields.items()},
+        "tickets": tickets,
+    }
 
 
 def _ticket_id(job: Connection, ticket: str) -> int:

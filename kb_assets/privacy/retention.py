@@ -51,7 +51,9 @@ def _expire_tickets(job: Connection, key: bytes, ids: list[int]) -> None:
             masked = {row[:3]: row.texto for row in job.execute(_SQL["masked_texts"], batch)}
             rows = []
             for ticket in job.execute(_ERASURE["traces"], batch).fetchall():
-                values = {v for row in raw[ticket.id] for v in masked_values(row.texto, masked.get(row[:3], ""))}
+                values = {
+                    v for row in raw[ticket.id] for v in masked_values(row.texto, masked.get(row[:3], ""))
+                }
                 found = {spelling for value in values for spelling in spellings_in(value[:_LONGEST_VALUE])}
                 found.update(spelling for author in ticket.autores for spelling in authors.get(author, ()))
                 rows.append((ticket.id, sorted(keyed(key, spelling) for spelling in found)))

@@ -40,10 +40,16 @@ class Subject:
 
     def __post_init__(self) -> None:
         faults = {
-            "--name needs letters, and at most 24 words": any(not 0 < len(_words(n)) <= MOST_TOKENS for n in self.names),
+            "--name needs letters, and at most 24 words": any(
+                not 0 < len(_words(n)) <= MOST_TOKENS for n in self.names
+            ),
             "--cpf needs 11 digits": any(len(_digits(cpf)) != CPF_DIGITS for cpf in self.cpfs),
-            "--email needs one whole address": any(not re.fullmatch(r"\S+@\S+\.\S+", e.strip()) for e in self.emails),
-            "--phone needs 8 to 15 digits": any(not PHONE_DIGITS <= len(_digits(p)) <= 15 for p in self.phones),
+            "--email needs one whole address": any(
+                not re.fullmatch(r"\S+@\S+\.\S+", e.strip()) for e in self.emails
+            ),
+            "--phone needs 8 to 15 digits": any(
+                not PHONE_DIGITS <= len(_digits(p)) <= 15 for p in self.phones
+            ),
         }
         for fault in filter(faults.get, faults):
             raise KbError("bad_identifier", f"{fault}. Correct it.")
@@ -114,7 +120,9 @@ def spellings(subject: Subject, theirs: list[Person], others: list[Person]) -> S
     for email in emails:
         add(Kind.EMAIL, TOKEN.findall(fold(email)))
     logins = {row.login for row in theirs if row.login and f"login={fold(row.login)}" not in shared}
-    for login in {fold(login) for login in logins} | {fold(email).strip().partition("@")[0] for email in emails}:
+    for login in {fold(login) for login in logins} | {
+        fold(email).strip().partition("@")[0] for email in emails
+    }:
         is_slight = len(login) < (_SHORTEST_NUMBER if login.isdecimal() else _SHORTEST_WORD)
         if login not in SHARED_ACCOUNTS and frequency(login) < COMMON_WORD and len(login) > 2:
             is_shared = any(set(TOKEN.findall(login)) <= other for other in others_words)
@@ -156,7 +164,9 @@ def _as_people(directory: Iterable[Person]) -> list[list[Person]]:
 
 def _words(name: str) -> list[str]:
     surname, _, given = fold(name).partition(",")
-    return [w for w in TOKEN.findall(f"{given} {surname}") if w.isalpha() and len(w) > 1 and w not in PARTICLES]
+    return [
+        w for w in TOKEN.findall(f"{given} {surname}") if w.isalpha() and len(w) > 1 and w not in PARTICLES
+    ]
 
 
 def _digits(number: str) -> str:

@@ -10,6 +10,7 @@ from kb_assets.cleaning.operator_rules import OperatorRules, parse_rules
 from kb_assets.cleaning.people import Person
 from kb_assets.cleaning.pipeline import Cleaner, extract
 from kb_assets.cleaning.verdict import Action, Cleaned
+from kb_assets.db import erasure_list
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.db.roles import Role
@@ -39,6 +40,7 @@ class Kit:
         self.language: Language = base.idioma if base else DEFAULT_LANGUAGE
         self.rules = read_rules(settings.rules_file)
         self.people = [Person(row.nome, row.papel) for row in service.execute(_SQL["names"])]
+        self._suppression = erasure_list.in_force(service, erasure_list.home_key(settings))
         self.gate = Gate(settings, service, self.language, self.people, self.rules)
 
     @cached_property
@@ -50,7 +52,7 @@ class Kit:
         return self._cleaner.clean([text], templates)[0]
 
     def clean(self, title: str, text: str) -> tuple[str, str]:
-        extracted = [extract(title, self.rules), extract(text, self.rules)]
+        extracted = self._suppression.apply([extract(title, self.rules), extract(text, self.rules)])
         masked = self._cleaner.mask([each.text for each in extracted])
         trimmed = trim_description(masked[1].text, self.language)
         if any(each.action is Action.HELD for each in (*extracted, *masked, trimmed)):

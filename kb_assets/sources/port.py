@@ -70,7 +70,9 @@ class FileSource(Source):
         return []
 
     def mark(self, since: datetime | None = None) -> str:
-        return " ".join(f"{found.st_size}:{found.st_mtime_ns}" for found in map(Path.stat, map(readable, self.files)))
+        return " ".join(
+            f"{found.st_size}:{found.st_mtime_ns}" for found in map(Path.stat, map(readable, self.files))
+        )
 
 
 def readable(path: Path) -> Path:
@@ -81,5 +83,7 @@ def readable(path: Path) -> Path:
     except IsADirectoryError:
         raise KbError("unsupported_source", f"{path} is a folder. Name a file.") from None
     except PermissionError:
-        raise KbError("unreadable_source", f"This account may not read {path}. Check its permissions.") from None
+        raise KbError(
+            "unreadable_source", f"This account may not read {path}. Check its permissions."
+        ) from None
     return path

@@ -30,7 +30,8 @@ def read(*turns, language="portuguese"):
     [
         ([agent("Pode enviar o log?"), agent(FIX), agent("Vamos analisar o restante.")], 1, ()),
         ([agent("Feito na turma B.", marked_solution=True), agent(FIX)], 0, ("explicit_solution",)),
-        ([agent(FIX, marked_solution=False)], 0, ()),
+        ([agent(FIX)], 0, ()),
+        ([agent(FIX, marked_solution=False)], None, ("solution_refused", "no_solution")),
         ([agent(FIX), client("Deu certo, obrigada!")], 0, ("customer_confirmed",)),
         ([agent("Aperte F5."), client("agora foi")], 0, ("customer_confirmed",)),
         ([agent("A média final só aparece depois do conselho de classe."), client("Obrigada")], 0, ()),

@@ -65,6 +65,7 @@ def test_follow_ups_tasks_and_solutions_make_one_thread(glpi):
         ("Zuleide, ba", False, True, "agent"),
     ]
     assert [(m.internal, m.solution) for m in tickets[2].messages] == [(True, None), (False, True)]
+    assert [m.refused for m in tickets[1].messages if m.solution is False] == [True]
 
 
 def test_a_merged_text_is_read_once_and_stays_with_its_customer(glpi, mysql):

@@ -30,6 +30,9 @@ INSERT INTO pronto.modelo (nome, especificacao, destino, dimensoes, forma)
 VALUES (%(name)s, %(spec)s, %(destination)s, %(dimensions)s, %(form)s)
 ON CONFLICT (nome) DO NOTHING
 
+-- name: delete_weights
+DELETE FROM servico.peso WHERE modelo = %(name)s
+
 -- name: assign_model
 UPDATE controle.vetorizador SET modelo = %(name)s WHERE especificacao = %(spec)s
 

@@ -76,9 +76,6 @@ UPDATE controle.chamado SET etapa = least(etapa, 'mascarado') WHERE id = ANY (%(
 -- name: drop_terms
 DELETE FROM servico.peso WHERE termo = ANY (%(terms)s::bigint[])
 
--- name: served_among
-SELECT count(*) AS tickets FROM controle.chamado WHERE id = ANY (%(ids)s) AND servido
-
 -- name: mark_erased
 WITH historico AS (DELETE FROM controle.limpeza WHERE chamado = ANY (%(ids)s)),
      revisao AS (DELETE FROM controle.revisao WHERE chamado = ANY (%(ids)s))

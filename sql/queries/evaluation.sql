@@ -1,5 +1,5 @@
 -- name: unserved
-SELECT id FROM controle.chamado WHERE etapa < 'publicado'
+SELECT id FROM controle.chamado WHERE fora IS NULL AND (etapa < 'publicado' OR NOT servido)
 
 -- name: pairs
 SELECT p.chamado, p.aberto_em, servidas AS respostas, left(q.titulo, 1000) AS titulo,

@@ -90,7 +90,7 @@ SELECT id, fora FROM lido WHERE fora IS NOT NULL
 ON CONFLICT (id) DO UPDATE
 SET fora = excluded.fora, etapa = NULL, resumo = NULL, tamanho = NULL, retido = false, aberto_em = NULL,
     partes = NULL, entrou_em = NULL, expirado_em = NULL, sensivel = '{}'
-WHERE c.fora IS DISTINCT FROM excluded.fora;
+WHERE c.fora IS DISTINCT FROM excluded.fora AND NOT (c.fora IS NOT DISTINCT FROM 'erased' AND excluded.fora = 'absent');
 ANALYZE controle.chamado
 
 -- name: count_pass

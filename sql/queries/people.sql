@@ -9,7 +9,9 @@ DELETE FROM bruto.entrada_pessoa
 
 -- name: clear_directory
 DELETE FROM bruto.pessoa;
-DELETE FROM servico.nome;
+DELETE FROM servico.nome
+
+-- name: mark_written
 UPDATE controle.base SET pessoas_gravadas = pessoas_lidas
 
 -- name: texts

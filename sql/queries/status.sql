@@ -2,7 +2,10 @@
 SELECT count(*) AS in_scope,
        count(*) FILTER (WHERE servido) AS searchable,
        count(*) FILTER (WHERE retido) AS held,
-       count(*) FILTER (WHERE etapa < 'vetorizado' AND NOT retido) AS waiting
+       count(*) FILTER (WHERE etapa < 'vetorizado' AND NOT retido) AS waiting,
+       count(*) FILTER (WHERE sensivel <> '{}') AS sensitive,
+       count(expirado_em) AS expired,
+       count(expirado_em) FILTER (WHERE resumo IS NULL) AS stale
 FROM controle.chamado WHERE fora IS NULL
 
 -- name: excluded

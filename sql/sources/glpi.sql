@@ -48,7 +48,7 @@ WHERE COALESCE(origin.is_deleted, 1) = 1
 -- name: messages
 -- 4 is refused. Any other is the technician's solution: accepted (3), or still waiting for the requester.
 SELECT s.items_id AS ticket_id, s.id, s.content AS text, NULLIF(s.users_id, 0) AS author_id,
-       s.date_creation AS created_at, s.date_mod AS updated_at, s.status <> 4 AS solution
+       s.date_creation AS created_at, s.date_mod AS updated_at, s.status <> 4 AS solution, s.status = 4 AS refused
 FROM glpi_itilsolutions s
 WHERE s.itemtype = 'Ticket'
 

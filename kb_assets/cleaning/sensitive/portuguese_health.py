@@ -58,8 +58,8 @@ _ORGANS = """
     ligamento menisco tendao vertebra vesicula apendice utero ovario prostata pancreas intestino figado pulmao
     rins tireoide medula retina cornea femur tibia clavicula tornozelo joelho lombar cervical
 """
-_BODY = """(?:(?<=na[ ])coluna|costas|lombar|joelho|ombro|braco|perna|pe|mao|punho|pulso|tornozelo|dedo|peito|coracao|rim
-    |rins|figado|pulmao|estomago|barriga|garganta|dente|ouvido|olho|quadril|femur|costela|tireoide|bacia
+_BODY = """(?:(?<=na[ ])coluna|costas|lombar|joelho|ombro|braco|perna|pe|mao|punho|pulso|tornozelo|dedo|peito|coracao
+    |rim|rins|figado|pulmao|estomago|barriga|garganta|dente|ouvido|olho|quadril|femur|costela|tireoide|bacia
     |visao|audicao|mama|nariz|pescoco|cotovelo)s?"""
 _CLINICAL = """
     (?:medic|auditiv|psiquiatric|psicologic|oncologic|neurologic|cardiac|ortopedic|odontologic|clinic|cronic)[oa]s?
@@ -123,7 +123,7 @@ RULES = (
     Rule(
         "health",
         "hospital upa",
-        before=rf"(?:(?:esta|estou|estava|ta|to|ficou|fiquei)[ ]n|levad[oa][ ](?:a|pr|para[ ]))[oa][ ]",
+        before=r"(?:(?:esta|estou|estava|ta|to|ficou|fiquei)[ ]n|levad[oa][ ](?:a|pr|para[ ]))[oa][ ]",
     ),
     Rule("health", "toma tomo tomando tomou usa uso usando", after=rf"{gap(3)}\d+[ ]?(?:mg|mcg|ui|gotas)"),
     Rule(

@@ -16,7 +16,7 @@ PRESETS = SHIPPED / "sql" / "sources"
 
 PERSON = ("name", "role", "login", "email")
 MOMENTS = frozenset({"opened_at", "closed_at", "created_at", "updated_at"})
-FLAGS = frozenset({"confidential", "internal", "solution"})
+FLAGS = frozenset({"confidential", "internal", "solution", "refused"})
 IDS = frozenset({"id", "ticket_id", "to_id", "author_id"})
 _AUTHOR = ("author_id", *(f"author_{field}" for field in PERSON))
 _REQUIRED = {
@@ -30,7 +30,7 @@ _OPTIONAL = {
         *("key", "title", "description", "original_description", "client", "confidential", "closed_at"),
         *("updated_at", "nature", "subject", "module", "version", *_AUTHOR),
     ),
-    "messages": ("id", "created_at", "updated_at", "internal", "solution", *_AUTHOR),
+    "messages": ("id", "created_at", "updated_at", "internal", "solution", "refused", *_AUTHOR),
     "links": ("kind", "created_at", "updated_at"),
     "people": ("id", "surname", *PERSON),
 }
