@@ -1,7 +1,6 @@
 """Finds cue words in one pass, then reads a window of fixed size around each, so that time is linear."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from functools import cache, cached_property
 
@@ -17,6 +16,8 @@ _RULES: dict[Language, tuple[Rule, ...]] = {
     "english": english.RULES,
 }
 _WINDOW = 90
+# Dropped and not composed, because Unicode normalisation is quadratic in a run of them.
+_LOOSE_ACCENTS = re.compile("[\u0300-\u036f]")
 # A slip in a shorter word too often makes another word.
 _SHORTEST_MISSPELT = 8
 _SAME_SOUND = ("ss c", "ss s", "s z", "z s", "c s", "c ss", "s c", "x ch", "ch x", "i e", "e i", "y i", "n m")
@@ -88,7 +89,7 @@ def _cues(language: Language) -> Labels[tuple[_Reader, int]]:
 
 def categories(text: str, language: Language) -> frozenset[str]:
     """Those of `CATEGORIES` that the text tells about some person. In doubt, a category is included."""
-    page = Page(" ".join(unicodedata.normalize("NFC", text).split()))
+    page = Page(" ".join((text if text.isascii() else _LOOSE_ACCENTS.sub("", text)).split()))
     found: set[str] = set()
     for end, (reader, length) in _cues(language).ends(page):
         # A word that runs into a digit is a label with its value ("cid10") or part of an identifier.

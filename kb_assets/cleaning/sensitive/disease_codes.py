@@ -2,7 +2,7 @@
 
 from string import ascii_lowercase
 
-from kb_assets.cleaning.sensitive.rule import Rule
+from kb_assets.cleaning.sensitive.rule import SOMEBODY, Rule
 
 # The eleventh revision leaves out I and O, which look like digits.
 _LETTERS = "abcdefghjklmnpqrstuvwxyz"
@@ -23,6 +23,10 @@ _DOTTED = " ".join(
     [f"{letter}99_9" for letter in ascii_lowercase if letter not in "vx"]
     + [f"9{letter}99_9" for letter in _LETTERS if letter != "x"]
 )
+# Straight after a name, or in its row: the cleaner may take the label "Cid" itself for a given name.
+_AFTER_A_NAME = (
+    rf"\[(?:PESSOA|CPF|CNS|PIS)\][ ,:(-]{{1,3}} | {SOMEBODY}[ ]?(?:[;|][^;|]{{0,20}}){{0,3}}[;|][ ]?"
+)
 _INSIDE_A_NAME = r"\w+[_.#@/\\]"
 
 
@@ -31,10 +35,19 @@ def _after_any(words: str) -> str:
 
 
 def code_rules(labels: str, medical: str, technical: str) -> tuple[Rule, ...]:
-    """A code counts after its label, or near a `medical` word unless a `technical` word announces it."""
+    """A code counts after its label or a name, or near a `medical` word, unless announced as `technical`."""
+    glued = " ".join(f"{label}{shape}" for label in labels.split() for shape in _SHAPES.split())
     return (
         Rule("health", labels, after=_LABELLED),
-        Rule("health", _SHAPES, near=medical, not_before=_after_any(technical), not_after=r"[-_@]\w{3,}"),
+        Rule("health", glued),
+        Rule(
+            "health",
+            _SHAPES,
+            before=_AFTER_A_NAME,
+            near=medical,
+            not_before=_after_any(technical),
+            not_after=r"[-_@]\w{3,}",
+        ),
     )
 
 

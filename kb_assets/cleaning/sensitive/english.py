@@ -11,7 +11,10 @@ _IS_ONE = rf"""(?:{_PERSON}(?:,?[ ]who)?(?:[ ](?:is|was|has[ ]been|became|identi
 _OWN = rf"(?:his|her|my|{_PERSON}['’]s)[ ]"
 _HAS = rf"(?:{_PERSON}|i){gap(2)}(?:has|have|had|got|caught|needs|takes|take|having|is[ ]on|is[ ]in){gap(2)}"
 _FIELD = r"""(?:field|column|option|filter|label|category|dataset|report)[ :]{1,2}['"]?"""
-_AS_A_FIELD = r"""['"]?[ ](?:field|column|option|filter|checkbox|data[ ]?set|data|research|awareness|app)"""
+_AS_A_FIELD = r"""['"]?[ ](?:field|column|option|filter|checkbox
+    |data[ ]?set|data|research|awareness|app|tests?|kits?)"""
+# A button's caption ("I am disabled") or a figure of speech ("I am not blind").
+_DENIED_OR_QUOTED = r"""(?:['"]|guess[ ]|maybe[ ])i(?:[ ]am|['’]m)[ ] | i(?:[ ]am|['’]m)[ ]not[ ]"""
 
 RULES = (
     *code_rules("icd", "diagnosis|diagnosed|patient|sick|medical", "version|press|key|cell|error|model"),
@@ -36,12 +39,19 @@ RULES = (
         "health",
         "sick ill blind deaf disabled allergic depressed injured diagnosed",
         before=_IS_ONE,
+        not_before=_DENIED_OR_QUOTED,
         not_after="[ ]of",
+    ),
+    Rule(
+        "health",
+        "broke broken fractured sprained",
+        after=r"[ ](?:(?:his|her|my)[ ])?(?:leg|wrist|ankle|hip|rib)s?",
     ),
     Rule(
         "race",
         "black white asian hispanic latin@ african_american caucasian indigenous native_american mixed_race",
         before=rf"{_IS_ONE}|(?:race|ethnicity)(?:[ ]?[:=][ ]?|[ ](?:is|as|to)[ ])",
+        not_before=_DENIED_OR_QUOTED,
     ),
     Rule(
         "religion",

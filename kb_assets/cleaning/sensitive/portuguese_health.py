@@ -1,63 +1,11 @@
 """How Brazilian helpdesks speak of a person's health."""
 
+from kb_assets.cleaning.sensitive import portuguese_health_words as words
 from kb_assets.cleaning.sensitive.disease_codes import code_rules, dotted_code_rule
-from kb_assets.cleaning.sensitive.portuguese import FIELD, IS, NAMED, OF_PERSON, PERSON
+from kb_assets.cleaning.sensitive.portuguese import FIELD, FILLED_IN, IS, NAMED, OF_PERSON, PERSON
 from kb_assets.cleaning.sensitive.rule import Rule, gap
 
-_DISEASES = """
-    diabetes diabete diabetic@ hipertensao hipertens@ pressao_alta cancer tumor tumores neoplasia carcinoma
-    leucemia linfoma melanoma metastase hiv aids soropositiv@ sifilis gonorreia hpv herpes hepatite cirrose
-    tuberculose hanseniase pneumonia bronquite asma asmatic@ enfisema dpoc sinusite rinite amigdalite otite
-    faringite conjuntivite meningite gastrite gastroenterite apendicite pancreatite dermatite tendinite bursite
-    artrite artrose labirintite endometriose osteoporose escoliose trombose esclerose psoriase fibromialgia
-    lombalgia cervicalgia cefaleia enxaqueca hernia tunel_do_carpo ler_dort dort lupus anemia hemofilia
-    hipotireoidismo hipertireoidismo obesidade celiac@ doenca_de_crohn chikungunya zika malaria catapora sarampo
-    caxumba virose infarto infartou enfarte avc aneurisma arritmia cardiopatia cardiopata embolia epilepsia
-    epileptic@ convulsao convulsoes alzheimer parkinson demencia glaucoma catarata miopia daltonic@ daltonismo
-    depressao depressiv@ esquizofrenia esquizofrenic@ psicose bipolaridade burnout anorexia bulimia autismo
-    autista asperger tdah dislexia dislexic@ discalculia alcoolismo alcoolatra dependente_quimic@ overdose
-    dependencia_quimica suicidio automutilacao cadeirante paraplegic@ tetraplegic@ paralisia_cerebral amputad@
-    amputacao surdez cegueira baixa_visao perda_auditiva nanismo gravida gravidez gestante engravidou
-    engravidei eclampsia puerpera natimorto aborto_espontaneo perdeu_o_bebe deu_a_luz cesarea cesariana
-    quimioterapia quimio radioterapia hemodialise dialise cateterismo marcapasso marca_passo laqueadura
-    insuficiencia_renal insuficiencia_cardiaca calculo_renal pedra_no_rim pedra_nos_rins infeccao_urinaria
-    intoxicacao_alimentar intolerancia_a_lactose intolerante_a_lactose diarreia hemorragia ulcera mioma insonia
-    sindrome_do_panico sindrome_de_down crise_de_panico ataque_de_panico crise_de_ansiedade tratamento_medico
-    alzaimer espondilite espondilose epicondilite tenossinovite sinovite fascite diverticulite colite cistite
-    nefrite flebite laringite bronquiolite encefalite mastite gengivite periodontite
-    condromalacia distrofia fibrose isquemia angina apneia vitiligo urticaria candidiase clamidia leptospirose
-    toxoplasmose hemorroida varizes infertilidade menopausa microcefalia hidrocefalia traumatismo sepse
-    desnutricao bariatrica curetagem fertilizacao_in_vitro ideacao_suicida espectro_autista visao_monocular
-"""
-_ENDINGS = "*ectomia *plastia *opatia *algia *sarcoma *cardia *plegia *ostomia *glicemia *artrose *artrite"
-_MEDICINES = """
-    insulina metformina glifage ozempic mounjaro losartana enalapril captopril atenolol hidroclorotiazida
-    anlodipino levotiroxina puran sertralina fluoxetina paroxetina escitalopram citalopram venlafaxina
-    duloxetina bupropiona amitriptilina rivotril zolpidem quetiapina risperidona olanzapina haloperidol
-    carbonato_de_litio ritalina venvanse metilfenidato carbamazepina gardenal depakene pregabalina gabapentina
-    morfina tramadol codeina canabidiol varfarina prednisona amoxicilina azitromicina dipirona ibuprofeno
-    paracetamol tamoxifeno antidepressivo ansiolitico antibiotico anticoncepcional antirretroviral
-    anticoagulante corticoide tarja_preta
-    *zepam *zepan *zolam *zolan *xetina *sartana *cilina *micina *floxacino *statina *prazol *umabe
-"""
-_CARE = """
-    cirurgia internacao uti fisioterapia psicoterapia terapia fonoaudiologia fono psiquiatra psicolog@ oncologista
-    cardiologista neurologista ortopedista endocrinologista ginecologista obstetra neuropediatra infectologista
-    pre_natal biopsia transplante tomografia ressonancia mamografia endoscopia colonoscopia ultrassom
-    ultrassonografia hemograma eletrocardiograma protese parto gestacao pronto_socorro tratamento_de_canal
-"""
-_COMPLAINTS = """
-    covid coronavirus dengue gripe febre infeccao inflamacao alergia ansiedade fratura lesao entorse luxacao
-    influenza h9n9 sangramento refluxo estresse mal_estar pressao_baixa intoxicacao sindrome sequela tontura vomito
-    nausea colica falta_de_ar tosse nodulo cisto carie queimadura aborto derrame tea toc tod ist dst comorbidade
-    problema_de_saude problemas_de_saude colesterol mobilidade_reduzida cadeira_de_rodas aparelho_auditivo muleta
-"""
-# Payroll speaks of these as kinds of leave, with nobody in mind.
-_KINDS_OF_ILLNESS = "doenca enfermidade deficiencia invalidez incapacidade"
-_ORGANS = """
-    ligamento menisco tendao vertebra vesicula apendice utero ovario prostata pancreas intestino figado pulmao
-    rins tireoide medula retina cornea femur tibia clavicula tornozelo joelho lombar cervical
-"""
+_WAS_ORDINARY = "|".join(f"(?:(?<={word})|(?<={word}s))" for word in words.ORDINARY.split())
 _BODY = """(?:(?<=na[ ])coluna|costas|lombar|joelho|ombro|braco|perna|pe|mao|punho|pulso|tornozelo|dedo|peito|coracao
     |rim|rins|figado|pulmao|estomago|barriga|garganta|dente|ouvido|olho|quadril|femur|costela|tireoide|bacia
     |visao|audicao|mama|nariz|pescoco|cotovelo)s?"""
@@ -68,7 +16,8 @@ _DISORDERS = (
     r"bipolar|alimentar|opositor|obsessivo|borderline|d[eo][ ](?:humor|panico|sono|personalidade|deficit)"
 )
 _MEDICAL = """atestados?|afastad[oa]s?|afastamentos?|laudos?|diagnosticad[oa]|hipotese[ ]diagnostica|hd:
-    |pacientes?|pcte|pericia|doenca|medic[oa]|inss|prontuario|internad[oa]|internacao|cids?"""
+    |pacientes?|pcte|pericia|doenca|medic[oa]|inss|prontuario|internad[oa]|internacao|cids?
+    |segurad[oa]|beneficio|licenca[ ](?:medica|saude)"""
 _TECHNICAL = """versao|versoes|release|build|tecla|teclar|tecle|apert\\w+|pression\\w+|clic\\w+|atalho|ctrl|alt|shift
     |celula|coluna|linha|erro|rejeicao|modelo|sala|leito|registro|bloco|campo|tag|item|regra|firmware|layout
     |leiaute|galaxy|moto|samsung|impressora|evento|tela|rotina|lote|serie|turma"""
@@ -86,40 +35,123 @@ _UNDERGOES = rf"""(?:fez|fiz|faz|faco|fara|fazendo|(?:vai|vou|precisa|preciso|fo
 _TAKES = rf"""(?:toma\w*|tomo|tomou|tomei|usa|uso|usando|receitou|receitad[oa]|prescreveu|prescrit[oa]
     |alergi\w+|minha|meu) {gap(2)}"""
 _DOES = rf"{PERSON} {gap(3)}"
+_HAS = r"""(?:(?:tem|tenho|teve|tive|pegou|contraiu)|(?:esta|estou|estava|ta|diagnosticad[oa]|paciente)[ ]com
+    |(?:sofre|sofro|portadora?|quadro|crise|suspeita|diagnostico)[ ]de|(?:afastad[oa]|internad[oa])[ ]por)[ ]
+    (?:uma?[ ])?"""
+# A disease in the name of a product, an institution, a campaign or a rule of law is nobody's.
+_TOPIC = rf"""{FIELD} | (?:hospital|instituto|associacao|liga|centro|dia[ ]mundial|semana|testes?|kit|estabilidade
+        |prevencao|combate|conscientizacao|vacinas?|vacinacao|protocolo|curso|palestra|cartilha|questionario)
+        [ ](?:(?:d[aeo]s?|a|ao|contra|sobre|para)[ ](?:[oa][ ])?)?
+    | (?:produtos?|alimentos?|linha|meias?|roupas?|moda|racao|assentos?|atendimento|desconto|isencao){gap(2)}
+        (?:para|pra)[ ](?:\w+[ ])?
+    | (?:caes|cao|gatos?|cachorros?)[ ](?:com[ ])?"""
+_A_SERVICE = r"(?:agendamento|clinica|sala|servico|aparelho|equipamento|preco|valor|cadastro)s?[ ]d[aeo][ ]"
 
 RULES = (
-    *code_rules("cid c_i_d icd", rf"{_MEDICAL}|{NAMED}", _TECHNICAL),
+    *code_rules("cid c_i_d icd", _MEDICAL, _TECHNICAL),
     dotted_code_rule(_TECHNICAL),
-    Rule("health", _DISEASES, not_before=FIELD, misspelt=True),
-    Rule("health", _DISEASES, after=OF_PERSON, near=NAMED),
-    Rule("health", _ENDINGS, not_before=rf"{FIELD}|nost|home"),
+    Rule("health", words.DISEASES, not_before=_TOPIC, misspelt=True),
+    Rule("health", words.DISEASES, before=_DOES, after=OF_PERSON, near=NAMED),
+    Rule("health", words.DOUBTFUL_ENDINGS, before=rf"{_HAS}\w{{2,20}}", not_after=_WAS_ORDINARY),
+    # The cleaner takes the eponym for a person.
     Rule(
         "health",
-        f"{_MEDICINES} remedio medicamento medicacao",
+        "sindrome_de doenca_de mal_de",
+        after=r"[ ]\[PESSOA\]",
+        not_before=rf"{FIELD}|(?:fal|trat)\w+[ ]",
+    ),
+    Rule(
+        "health",
+        "has dm dm9 icc irc drc iam itu tag tept",
+        before=rf"(?:paciente|pcte|anos|portadora?[ ]de|hd){gap(1)}",
+    ),
+    Rule("health", "ela", before=r"(?:portadora?[ ]de|diagnostico[ ]de|diagnosticad[oa][ ]com)[ ]"),
+    Rule(
+        "health",
+        "hipotese_diagnostica queixa_principal alergia comorbidade doenca deficiencia medicacao_em_uso",
+        after=FILLED_IN,
+        not_before=FIELD,
+    ),
+    Rule("health", words.ENDINGS, not_before=rf"{FIELD}|nost|home"),
+    Rule(
+        "health",
+        f"{words.MEDICINES} remedio medicamento medicacao",
         before=_TAKES,
         after=rf"{gap(3)} (?:para|pra|d[oa]) {gap(1)} {NAMED}",
         misspelt=True,
     ),
-    Rule("health", _MEDICINES, near=rf"{NAMED}|paciente|pcte"),
-    Rule("health", _CARE, before=rf"{_UNDERGOES}|{_AWAY}|{NAMED}{gap(5)}", after=OF_PERSON, not_before=FIELD),
+    Rule("health", words.MEDICINES, near=rf"{NAMED}|paciente|pcte"),
     Rule(
         "health",
-        _COMPLAINTS,
+        words.CARE,
+        before=rf"{_UNDERGOES}|{_AWAY}|{NAMED}{gap(5)}|{_DOES}(?:n[oa]|numa?|recusa|precisa[ ]de)[ ]",
+        after=rf"{OF_PERSON}|{gap(4)}(?:d[oa]|para[ ][oa])[ ](?:paciente|(?:sra?\.?[ ]|dona[ ])?{NAMED})",
+        not_before=rf"{FIELD}|{_A_SERVICE}",
+    ),
+    Rule(
+        "health",
+        words.SPECIALISTS,
+        before=rf"""{_AWAY} | (?:meu|minha)[ ]
+            | (?:foi|fui|vai|vou|ir|encaminhad[oa])[ ](?:ao|a|n[oa]|pr[oa]|para[ ][oa])[ ]
+            | {_DOES}(?:consulta|passa|passou|trata\w*|acompanha\w*|retorno|sessao){gap(3)}""",
+        after=r"[ ](?:del[ae]|deu|afastou|receitou|prescreveu|atestou|diagnosticou|recomendou)",
+        not_before=FIELD,
+    ),
+    Rule(
+        "health",
+        "engessad@ enfaixad@ quebrad@ fraturad@ machucad@ inchad@ imobilizad@",
+        before=rf"{_BODY}[ ](?:\w+[ ])?",
+    ),
+    Rule(
+        "health",
+        "lesao fratura cirurgia ferimento protese nodulo inflamacao",
+        after=rf"[ ](?:n[oa]s?|d[eoa]s?)[ ]{_BODY}",
+        not_before=_TOPIC,
+    ),
+    # A report has a "coluna" and a "visão" too, and they go on to a name.
+    Rule(
+        "health",
+        "problema",
+        after=rf"[ ](?:n[oa]s?|de)[ ](?:{_BODY}|coluna)",
+        not_after=r"[ ]\w+[ ](?:colunas?|visao|pe|mao)[ ](?!e[ ]|ha[ ]|desde)\S+",
+    ),
+    Rule(
+        "health",
+        "nao_enxerga nao_escuta nao_ouve",
+        after=r"[ ](?:d[eo][ ]|com[ ]o[ ])(?:um[ ])?(?:olho|ouvido)",
+    ),
+    Rule("health", "nao_pode_comer nao_pode_ingerir nao_pode_consumir intolerante", near=PERSON),
+    Rule(
+        "health",
+        "droga alcool cocaina crack maconha bebida",
+        before=r"(?:uso|abuso|dependencia|dependente|vicio|viciad[oa]|positivo)[ ](?:de|em|para)[ ]",
+        not_after="[ ](?:em[ ])?gel",
+        not_before=rf"{FIELD}\w+[ ]\w+[ ]",
+    ),
+    Rule(
+        "health",
+        "capacidade_laboral capacidade_laborativa incapacidade_laboral incapacidade_laborativa",
+        near=rf"{PERSON}|pericia",
+        not_before=FIELD,
+    ),
+    Rule(
+        "health",
+        words.COMPLAINTS,
         before=rf"{_SUFFERS}|{_AWAY}|{_DOES}(?:com|c/|de|por){gap(1)}|{NAMED}\W{{1,4}}|(?:minha|meu)[ ]",
         after=rf"(?:[ -]?19|[ ]\w+)? {OF_PERSON}",
-        not_before=FIELD,
+        not_before=rf"{_TOPIC}|(?:desse|deste|esse|este)[ ]",
         not_after=_OF_A_MACHINE,
     ),
     Rule(
         "health",
-        _KINDS_OF_ILLNESS,
-        before=rf"{_SUFFERS}|{_IS_AWAY}|{_DOES}(?:com|c/|por){gap(1)}|(?:minha|sua)[ ]",
+        words.KINDS_OF_ILLNESS,
+        before=rf"{_SUFFERS}|{_IS_AWAY}|{_DOES}(?:com|c/|por){gap(2)}|(?:minha|sua)[ ]",
         after=rf"(?:[ ]\w+)? {OF_PERSON}",
         not_before=FIELD,
         not_after=_OF_A_MACHINE,
     ),
     Rule("health", "transtorno disturbio", after=rf"[ ](?:{_CLINICAL}|{_DISORDERS})"),
-    Rule("health", _ORGANS, near=PERSON, not_before=rf"{FIELD}|(?:kg|peca|caixa)[ ]de[ ]"),
+    Rule("health", words.ORGANS, near=PERSON, not_before=rf"{FIELD}|(?:kg|peca|caixa)[ ]de[ ]"),
     Rule(
         "health",
         "hospital upa",
@@ -184,10 +216,16 @@ RULES = (
     Rule(
         "health",
         "dor dores fraturou fraturei quebrou quebrei torceu torci machucou machuquei operou operar lesionou "
-        "perdeu perdi cortou cortei queimou rompeu deslocou amputou",
+        "prensou esmagou perdeu perdi cortou cortei queimou rompeu deslocou amputou",
         after=rf"{gap(2)}{_BODY}",
+        not_after=r"(?:(?<=perdeu)|(?<=perdi))[ ]a[ ]mao",
     ),
-    Rule("health", "dor_de_cabeca", before=rf"(?:com|sentiu|sentindo)[ ](?:forte[ ])?|{_AWAY}"),
+    Rule(
+        "health",
+        "dor_de_cabeca",
+        before=rf"(?:com|sentiu|sentindo)[ ](?:forte[ ])?|{_AWAY}",
+        not_after=r"[ ](?:com|por[ ]causa|para|pra)",
+    ),
     Rule(
         "health", "passou_mal passando_mal desmaiou desmaiei adoeceu se_acidentou testou_positivo positivou"
     ),
@@ -198,5 +236,15 @@ RULES = (
                 |reagente|inapt[oa]|acusou|detectou|constatou) | {gap(1)} (?:positivo|negativo|alterad[oa]|alt[oa])
             | {gap(4)} \d+(?:[.,]\d+)?[ ]?(?:mg|ng|g/dl|mui)""",
     ),
+    Rule("health", "uso_continuo", before=r"(?:faz|faco|fazia)[ ]"),
+    Rule(
+        "health",
+        "acidente atropelamento queda",
+        before=r"(?:sofreu|sofri)[ ](?:uma?[ ])?",
+        not_after=r"[ ]d[ea][ ](?:energia|luz|conexao|rede|desempenho|vendas)",
+    ),
+    Rule("health", "refere relata nega", after=rf"{gap(1)}(?:dor|dores|dispneia|prurido|tabagismo|etilismo)"),
+    # The cleaner takes "CID 6A70" for a number plate.
+    Rule("health", "atestado afastad@ afastamento laudo", after=rf"{gap(4)}\[PLACA\]"),
     Rule("health", "tipo_sanguineo", after=rf"{gap(4)}(?:a|b|ab|o)[ ]?(?:[+-]|positivo|negativo)"),
 )
