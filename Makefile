@@ -9,7 +9,7 @@ demo: install
 	$(BIN)/kb demo
 
 test: .venv/.has-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Needs Chromium on the PATH.
 test-integration: .venv/.has-celery .venv/.has-dev .venv/.has-integration

@@ -48,6 +48,10 @@ class Settings(BaseSettings):
     erasure_key: SecretStr | None = None  # Unset means the file in the home.
     bruto_days: int | None = Field(default=None, ge=0, le=36_500)
     log_days: int | None = Field(default=None, ge=0, le=36_500)
+    ticket_url: str | None = Field(default=None, pattern=r"^https?://\S*\{(id|key)\}\S*$")
+    webhook_url: SecretStr | None = None
+    webhook_secret: SecretStr | None = None
+    rate_limit: int = Field(default=3000, ge=1)  # Requests a minute for each key.
     reconcile_at: time = time(2, 30)
     freshness_hours: float = Field(default=26, gt=0)
     range_size: int = Field(default=5000, ge=1)

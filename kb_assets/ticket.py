@@ -21,6 +21,8 @@ from pydantic_core import PydanticCustomError
 
 Role = Literal["client", "agent", "system"]
 CLOSED_STATUSES = frozenset({"closed", "solved"})
+# Neither solved nor waiting for a solution.
+_DROPPED_STATUSES = frozenset({"rejected", "cancelled", "canceled", "deleted", "spam"})
 MAX_TICKET_BYTES = 10 * 1024 * 1024
 MAX_LABEL_CHARACTERS = 500
 # Ids below this are kept for the audit's canaries.
@@ -157,6 +159,15 @@ class Ticket(Record):
         said = [message.created_at for message in self.messages if message.created_at]
         return self.closed_at or max(said, default=self.opened_at)
 
+    def complaint(self) -> Self:
+        """The ticket as it arrived, without the conversation that followed."""
+        public = (message.text for message in self.messages if not message.internal)
+        text = self.original_description or self.description or next(public, "")
+        later = {"messages": (), "links": (), "updated_at": None, "closed_at": None}
+        return self.model_copy(
+            update={"description": text, "original_description": "", "status": "open", **later}
+        )
+
     @property
     def authors(self) -> set[Author]:
         return {author for author in (self.author, *(m.author for m in self.messages)) if author}
@@ -207,6 +218,12 @@ class Scope:
     timezone: tzinfo
     cutoff_date: date | None = None
     customers_only: bool = False
+
+    def is_open(self, ticket: Ticket) -> bool:
+        """Whether it waits for a solution, and would belong in the base once it had one."""
+        if ticket.status in CLOSED_STATUSES | _DROPPED_STATUSES:
+            return False
+        return not self.excludes(ticket.model_copy(update={"status": "closed"}))
 
     def excludes(self, ticket: Ticket) -> str | None:
         """The reason code that keeps `ticket` out of the base, if there is one."""

@@ -45,7 +45,11 @@ def demo() -> None:
             (f"{kb} db stop", "stop the database"),
         ],
     )
-    say(f"  {kb} search {shlex.quote(QUESTIONS[1])}")
+    say(f"  {kb} search {shlex.quote(QUESTIONS[1])}\n")
+    say(
+        f"To open the agents' page, run `{kb} serve` and follow the link that it prints. It needs no key.",
+        "bold",
+    )
 
 
 def _command() -> str:

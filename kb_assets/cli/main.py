@@ -13,6 +13,7 @@ from kb_assets.cli import (
     demo,
     doctor,
     evaluate,
+    keys,
     lineage,
     load,
     models,
@@ -38,6 +39,8 @@ app.command(rich_help_panel="Build the base")(servers.ui)
 app.command(rich_help_panel="Build the base")(servers.worker)
 app.add_typer(db.db, name="db", rich_help_panel="Build the base")
 app.command(rich_help_panel="Find solved cases")(search.search)
+app.command(rich_help_panel="Find solved cases")(servers.serve)
+app.add_typer(keys.keys, name="keys", rich_help_panel="Find solved cases")
 app.command("eval", rich_help_panel="Find solved cases")(evaluate.evaluate)
 app.add_typer(models.models, name="models", rich_help_panel="Find solved cases")
 app.command(rich_help_panel="Protect personal data")(clean.clean)

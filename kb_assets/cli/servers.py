@@ -1,4 +1,4 @@
-"""`kb ui` and `kb worker`."""
+"""`kb serve`, `kb ui` and `kb worker`."""
 
 import os
 import signal
@@ -14,6 +14,47 @@ from kb_assets.errors import KbError
 _LOOPBACK = "127.0.0.1"  # Dagster's web server has no login.
 
 
+def serve(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port.")] = 8000,
+    host: Annotated[
+        str, typer.Option(help="The address. Beyond loopback, put a TLS proxy in front.")
+    ] = _LOOPBACK,
+    link: Annotated[
+        bool, typer.Option("--link", help="Print a link that signs in as a lead until the server stops.")
+    ] = False,
+) -> None:
+    """Serve the agents' page and the API."""
+    from kb_assets.db.database import Database
+    from kb_assets.db.serving import Logins
+    from kb_assets.search.kit import open_kit
+    from kb_assets.serving import keys
+    from kb_assets.settings import read_settings
+    from kb_assets.web.handover import Handover, become_server
+
+    _check_port(host, port)
+    database = Database(read_settings())
+    logins = Logins.of(database)
+    with open_kit(database) as kit:
+        if not kit.has_base:
+            raise database.no_base()
+    key = keys.new_key() if link or kit.is_demo else None
+    address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+    # A browser sends the part after # to no server and puts it in no Referer.
+    say(f"Open {address}#key={key}" if key else f"Open {address} with a key from `kb keys add NAME`.")
+    say("It answers in a few seconds; Ctrl+C stops it.", stderr=True)
+    link_key = key and keys.digest(key).hex()
+    become_server(database.settings, Handover(logins=logins, host=host, port=port, link_key=link_key))
+
+
+def _check_port(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError:
+        raise KbError(
+            "port_in_use", f"Port {port} of {host} is not free. Choose another with --port."
+        ) from None
+
+
 def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on loopback.")] = 3000) -> None:
     """Start Dagster's web server and daemon, with the sensors and schedules on."""
     from kb_assets.db.database import Database
@@ -22,10 +63,7 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on lo
     from kb_assets.files import SHIPPED
     from kb_assets.settings import read_settings
 
-    try:
-        socket.create_server((_LOOPBACK, port)).close()
-    except OSError:
-        raise KbError("port_in_use", f"Port {port} is not free. Choose another with --port.") from None
+    _check_port(_LOOPBACK, port)
     settings = read_settings()
     if settings.broker_url:
         check_broker(settings)

@@ -18,9 +18,19 @@ def status(as_json: Json = False) -> None:
         return
     facts = [(name.replace("_", " "), state[name]) for name in ("source", "language", *_TIMES)]
     pending = f"{state['next_step']}; run `kb load`" if state["next_step"] else "none"
-    show_table("Base", ("", ""), [*facts, ("rules", f"v{state['rules_version']}"), ("stale step", pending)])
+    show_table(
+        "Base",
+        ("", ""),
+        [
+            *facts,
+            ("rules", f"v{state['rules_version']}"),
+            ("sensitive tickets", state["sensitive_policy"]),
+            ("stale step", pending),
+        ],
+    )
     counts = [(name.replace("_", " "), count) for name, count in state["tickets"].items()]
     excluded = [(f"out of scope: {reason}", count) for reason, count in state["excluded"].items()]
+    counts += [(f"open and {name}", count) for name, count in state["open_tickets"].items()]
     show_table("Tickets", ("", ""), [*counts, *excluded, ("quarantined lines", state["quarantined"])])
     show_table(
         "Ranges",

@@ -8,7 +8,7 @@ from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import namedtuple_row
 
 from kb_assets.db import roles, schema
-from kb_assets.db.queries import Connection, queries
+from kb_assets.db.queries import Connection, one, queries
 from kb_assets.db.roles import Role
 from kb_assets.db.server import DATABASE, SUPERUSER, EmbeddedServer
 from kb_assets.errors import KbError
@@ -16,6 +16,7 @@ from kb_assets.files import write_private
 from kb_assets.settings import Settings
 
 _END_WITH_THE_CLIENT = queries("locks")["end_with_the_client"]
+_ROLES = queries("roles")
 _RECOVERY_SECONDS = 60
 _START_ATTEMPTS = 3
 _NO_ANSWER = "nothing answers there"
@@ -69,12 +70,17 @@ class Database:
         if role is Role.JOB:
             return job
         job.close()
-        return self._open(self._limited(role))
+        return self._open(self.limited_login(role))
 
     def connect_as_customer(self, client: str) -> Connection:
         with self.connect(Role.JOB) as job:
             name, password = roles.customer_login(job, client)
-        return self._open({**self._address(), "user": name, "password": password})
+        return self._open({**self.address(), "user": name, "password": password})
+
+    def connect_as_known_customer(self, service: Connection, client: str) -> Connection | None:
+        """Needs no job credential. None for a customer that has never had a key."""
+        login = one(service, _ROLES["login_for_the_service"], {"client": client})
+        return login and self._open({**self.address(), "user": login.nome, "password": login.senha})
 
     def dagster_url(self) -> str:
         """Dagster keeps its runs in a schema of the same database. It needs psycopg2 named in the URL."""
@@ -88,7 +94,7 @@ class Database:
     def _as_remembered(self, role: Role) -> Connection | None:
         """The usual way in for a limited role, which needs no job credential."""
         try:
-            connection = self._open(self._limited(role))
+            connection = self._open(self.limited_login(role))
         except (FileNotFoundError, KbError):
             return None
         if schema.is_current(connection):
@@ -101,7 +107,7 @@ class Database:
         for role in roles.LIMITED_ROLES:
             write_private(self.settings.home / "logins" / role, roles.password(job, role))
 
-    def _address(self) -> dict[str, str]:
+    def address(self) -> dict[str, str]:
         if self.server:
             self.server.claim_socket_folder()
             return {"host": str(self.server.socket_folder), "port": "5432", "dbname": DATABASE}
@@ -111,7 +117,7 @@ class Database:
     def job_login(self) -> dict[str, str]:
         """libpq's parameters, password included."""
         if self.server:
-            return {**self._address(), "user": SUPERUSER, "password": self.server.job_password}
+            return {**self.address(), "user": SUPERUSER, "password": self.server.job_password}
         assert self.settings.database_url
         url = self.settings.database_url.get_secret_value()
         for driver in ("+psycopg2://", "+psycopg://"):
@@ -126,8 +132,8 @@ class Database:
             )
         return {"connect_timeout": "10", **parameters}
 
-    def _limited(self, role: Role) -> dict[str, str]:
-        address = self._address()
+    def limited_login(self, role: Role) -> dict[str, str]:
+        address = self.address()
         password = (self.settings.home / "logins" / role).read_text(encoding="utf-8")
         return {**address, "user": roles.role_name(address["dbname"], role), "password": password}
 

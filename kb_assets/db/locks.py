@@ -15,6 +15,7 @@ class Lock(IntEnum):
     BASE = 0x6B620003  # Shared by the steps of ranges; exclusive for a step over the whole history.
     RANGE = 0x6B620004
     SPENDING = 0x6B620005
+    OUTBOX = 0x6B620006
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from kb_assets.db.database import Database
 from kb_assets.db.roles import Role
 from kb_assets.defs import charts, partitions
 from kb_assets.defs.catalogue import CATALOGUE
-from kb_assets.errors import KbError
+from kb_assets.defs.safely import safely
 from kb_assets.layers.rules import ensure_version
 from kb_assets.layers.steps import Counts, Step
 from kb_assets.layers.work import perform
@@ -65,12 +65,9 @@ def _check(step: Step, name: str, description: str, blocking: bool) -> dict[str,
 
 
 def _run(context: Context, base: Database, step: Step, **options: object) -> Counts:
-    try:
-        task = partitions.task_of(step, context.partition_key if context.has_partition_key else None)
-        return perform(base, task, partial(BODIES[step], **options), context.run.run_id)
-    except KbError as error:
-        failure = dg.Failure(error.message, {"reason": error.code}, allow_retries=False)
-    raise failure
+    partition = context.partition_key if context.has_partition_key else None
+    body = partial(BODIES[step], **options)
+    return safely(lambda: perform(base, partitions.task_of(step, partition), body, context.run.run_id))
 
 
 def _materialize(context: Context, base: Database, step: Step, **options: object) -> Materialized:
@@ -152,9 +149,10 @@ def trecho(context: Context, base: Base) -> Materialized:
     ),
 )
 def indice(context: Context, base: Base, config: RefitConfig) -> Iterator[Materialized | dg.AssetCheckResult]:
-    yield _materialize(context, base, Step.INDEX, refit=config.refit)
-    # On a busy desk the sensor comes here every few minutes, and the check would keep a core busy.
-    counts = _run(context, base, Step.EVALUATE, reuse_recent="dagster/sensor_name" in context.run.tags)
+    # On a busy desk the sensor comes here every few minutes; the check and the suggestions would keep a core busy.
+    by_sensor = "dagster/sensor_name" in context.run.tags
+    yield _materialize(context, base, Step.INDEX, refit=config.refit, reuse_recent=by_sensor)
+    counts = _run(context, base, Step.EVALUATE, reuse_recent=by_sensor)
     if rankings := counts.pop("rankings"):
         counts["table"] = dg.MetadataValue.md(charts.table(rankings))
         counts["plot"] = dg.MetadataValue.md(charts.plot(rankings))
@@ -162,4 +160,27 @@ def indice(context: Context, base: Base, config: RefitConfig) -> Iterator[Materi
     yield dg.AssetCheckResult(passed=not counts["regressed"], metadata=counts)
 
 
-ASSETS = [entrada, pessoa, chamado_bruto, texto, padrao, chamado_limpo, fio, modelo, trecho, indice]
+@_asset(Step.OPEN, Step.INTAKE, Step.PEOPLE)
+def aberto(context: Context, base: Base) -> Materialized:
+    return _materialize(context, base, Step.OPEN)
+
+
+@_asset(Step.SUGGEST, Step.OPEN, Step.INDEX)
+def sugestao(context: Context, base: Base) -> Materialized:
+    return _materialize(context, base, Step.SUGGEST)
+
+
+ASSETS = [
+    entrada,
+    pessoa,
+    chamado_bruto,
+    texto,
+    padrao,
+    chamado_limpo,
+    fio,
+    modelo,
+    trecho,
+    indice,
+    aberto,
+    sugestao,
+]

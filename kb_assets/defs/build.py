@@ -17,6 +17,7 @@ with warnings.catch_warnings():
     from kb_assets.defs.assets import ASSETS
     from kb_assets.defs.health import CHECKS
     from kb_assets.defs.jobs import HEALTH_JOB, JOBS
+    from kb_assets.defs.outbox import entrega_job, outbox_sensor
     from kb_assets.defs.retention import retencao_job
     from kb_assets.defs.schedules import schedules
     from kb_assets.defs.sensors import planner_sensor, source_sensor
@@ -36,8 +37,8 @@ def build_definitions(settings: Settings) -> dg.Definitions:
     return dg.Definitions(
         assets=ASSETS,
         asset_checks=CHECKS,
-        jobs=[*JOBS, HEALTH_JOB, retencao_job],
-        sensors=[source_sensor, planner_sensor, abandoned_runs_sensor],
+        jobs=[*JOBS, HEALTH_JOB, retencao_job, entrega_job],
+        sensors=[source_sensor, planner_sensor, abandoned_runs_sensor, outbox_sensor],
         schedules=schedules(settings),
         resources={"base": Database(settings), "io_manager": dg.mem_io_manager},
         # One partition a run and runs side by side is ten times quicker than a process a step.

@@ -4,7 +4,7 @@ import dagster as dg
 
 from kb_assets.db.database import Database
 from kb_assets.defs.assets import Base
-from kb_assets.errors import without_text
+from kb_assets.defs.safely import safely
 from kb_assets.layers.steps import Counts
 from kb_assets.privacy import retention
 
@@ -44,12 +44,7 @@ def _delete_old_runs(instance: dg.DagsterInstance, days: int) -> int:
 
 @dg.op
 def expirar(context: dg.OpExecutionContext, base: Base) -> None:
-    try:
-        context.add_output_metadata(expire(context.instance, base))
-        return
-    except Exception as error:
-        safe = without_text(error)
-    raise dg.Failure(safe.message, {"reason": safe.code}, allow_retries=False)
+    context.add_output_metadata(safely(lambda: expire(context.instance, base)))
 
 
 @dg.job(

@@ -14,6 +14,7 @@ from kb_assets.db.queries import one, queries
 from kb_assets.db.roles import LIMITED_ROLES, Role
 from kb_assets.errors import KbError, without_text
 from kb_assets.layers.origin import language_for, origin_for, recorded_base
+from kb_assets.models import webhook
 from kb_assets.models.embedders import Model, open_embedder, probe
 from kb_assets.models.ner import fetch_model
 from kb_assets.models.port import Passage, Purpose
@@ -72,6 +73,8 @@ def _attempt(name: str, check: Callable[[], Finding]) -> Check:
 def _settings(settings: Settings) -> Finding:
     if settings.embedder:
         Spec.parse(settings.embedder)
+    if settings.webhook_url:
+        webhook.target(settings)
     given = {name.upper() for name, value in {**dotenv_values(ENV_FILE), **os.environ}.items() if value}
     warnings = [
         f"{name} is not a setting, so it is ignored. Did you mean {close[0]}?"

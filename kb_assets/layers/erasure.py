@@ -6,6 +6,7 @@ from typing import Any
 from psycopg import sql
 
 from kb_assets.cleaning.suppression import REASON, Hit, Kind, Suppression, masked
+from kb_assets.cleaning.verdict import Cleaned
 from kb_assets.db import erasure_list
 from kb_assets.db.queries import Connection, queries
 from kb_assets.layers import people, withdrawal
@@ -17,6 +18,7 @@ from kb_assets.settings import Settings
 
 _SQL = queries("erasure")
 _LIST = queries("erasure_list")
+_OPEN = queries("open_tickets")
 _CONTROL = queries("control")
 _COUNTED = ("tickets_removed", "directory_entries", "tickets", "texts", "tickets_where_it_was_visible")
 
@@ -66,6 +68,9 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
     counts.update(
         directory_entries=len(authors), tickets=len(touched), tickets_where_it_was_visible=len(exposed)
     )
+    counts["questions"] = _rewrite_questions(job, suppression)
+    _rename_keys(job, suppression)
+    job.execute(_OPEN["withdraw"], {"ids": touched})
     withdrawal.withdraw(job, exposed)
     job.execute(_SQL["drop_derived"], {"ids": exposed})
     if removed or exposed:
@@ -78,6 +83,24 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
 def forget_statistics(job: Connection) -> None:
     for table in job.execute(_SQL["analyze"]).fetchall():
         job.execute(table.statement)
+
+
+def _rewrite_questions(job: Connection, suppression: Suppression) -> int:
+    rewritten = 0
+    with job.cursor("questions") as questions:
+        for row in questions.execute(_SQL["questions"]):
+            title, text = suppression.apply([Cleaned(row.titulo), Cleaned(row.texto)])
+            if title.reasons or text.reasons:
+                job.execute(_SQL["rewrite_question"], {"id": row.id, "title": title.text, "text": text.text})
+                rewritten += 1
+    return rewritten
+
+
+def _rename_keys(job: Connection, suppression: Suppression) -> None:
+    """An agent's key is often named after them."""
+    for (name,) in job.execute(_SQL["key_names"]).fetchall():
+        if (pseudonym := suppression.customer(name)) != name:
+            job.execute(_SQL["rename_key"], {"old": name, "new": pseudonym})
 
 
 def _rewrite(job: Connection, mention: Mention) -> None:

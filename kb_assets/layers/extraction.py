@@ -39,6 +39,7 @@ class Seen(NamedTuple):
     size: int
     changed_at: datetime
     staged: tuple[str, str] | None
+    complaint: tuple[bytes | None, str | None]  # Of an open ticket: its digest, and its row if that is new.
 
 
 Parcel = tuple[list[tuple[int, Seen | Refusal]], set[PersonRow]]
@@ -77,7 +78,13 @@ class Extractor:
         digest = digest_of(ticket)
         staged = None if excluded or digest in self.known else self._rows(ticket)
         changed_at = max(ticket.updated_at or ticket.opened_at, ticket.closing_time)
-        return Seen(ticket.id, ticket.opened_at, excluded, digest, size, changed_at, staged)
+        is_open = excluded != REASON and self.scope.is_open(ticket)
+        complaint = self._complaint(ticket.complaint()) if is_open else (None, None)
+        return Seen(ticket.id, ticket.opened_at, excluded, digest, size, changed_at, staged, complaint)
+
+    def _complaint(self, ticket: Ticket) -> tuple[bytes, str | None]:
+        digest = digest_of(ticket)
+        return digest, None if digest in self.known else self._rows(ticket)[0]
 
     def _texts(self, ticket: Ticket) -> list[Cleaned]:
         """The fields, then the messages."""

@@ -1,6 +1,7 @@
 """The last step of a load: links and tiers by join, the HNSW index, the ranker, and the switch to a new model."""
 
 from collections.abc import Callable
+from datetime import timedelta
 
 from psycopg import sql
 from psycopg.types.json import Jsonb
@@ -15,12 +16,17 @@ from kb_assets.search.ranker import Ranker
 
 _SQL = queries("index")
 _EMBEDDERS = queries("embedders")
+_OPEN = queries("open_tickets")
 _CONTROL = queries("control")
 
 
 def build_index(
-    work: Work, fit_ranker: Callable[[Work, Model], tuple[Ranker, Counts]], refit: bool = False
+    work: Work,
+    fit_ranker: Callable[[Work, Model], tuple[Ranker, Counts]],
+    refit: bool = False,
+    reuse_recent: bool = False,
 ) -> Counts:
+    """With `reuse_recent`, the stored suggestions of the last hour stay."""
     job = work.job
     with job.transaction():
         _retier(job)
@@ -43,6 +49,7 @@ def build_index(
     for index in job.execute(_SQL["unused_indexes"]).fetchall():
         job.execute(sql.SQL(_SQL["drop_index"]).format(sql.Identifier("pronto", index.name)))
     job.execute(_EMBEDDERS["drop_unwanted_models"])
+    job.execute(_OPEN["suggest_again"], {"age": timedelta(hours=reuse_recent)})
     job.execute(_CONTROL["index_is_current"])
     return {**fitted, **work.totals(_SQL["totals"])}
 

@@ -23,6 +23,7 @@ from kb_assets.ticket import Refusal, Scope
 
 _SQL = queries("intake")
 _CONTROL = queries("control")
+_OPEN = queries("open_tickets")
 _TOO_FEW_TO_TELL = 3
 
 
@@ -126,8 +127,8 @@ def _note(job: Connection, state: _Pass, parcel: Parcel) -> None:
             state.digests[seen.id] = seen.digest
             state.watermark = max(state.watermark or seen.changed_at, seen.changed_at)
             facts = (seen.id, seen.opened_at, seen.excluded, seen.digest, seen.size)
-            tickets.append((*facts, *(seen.staged or (None, None))))
-    copy_rows(job, "lido", "id aberto_em fora resumo tamanho chamado mensagens", tickets)
+            tickets.append((*facts, *(seen.staged or (None, None)), *seen.complaint))
+    copy_rows(job, "lido", "id aberto_em fora resumo tamanho chamado mensagens resumo_aberto aberto", tickets)
     copy_rows(job, "recusado", "linha motivo campo chamado", refused)
 
 
@@ -162,6 +163,8 @@ def _reconcile(job: Connection, whole: bool) -> Counts:
     gone = [row.id for row in job.execute(_SQL["left_scope"])]
     withdrawal.remove(job, gone)
     withdrawal.withdraw(job, [row.id for row in job.execute(_SQL["lost_text_or_customer"])])
+    job.execute(_OPEN["drop_changed"])
+    job.execute(_OPEN["extract_changed"])
     changed = job.execute(_SQL["stage_changed"]).rowcount
     job.execute(_SQL["record_tickets"])
     counts = {row.kind: row.tickets for row in job.execute(_SQL["count_pass"])}

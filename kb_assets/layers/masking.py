@@ -10,7 +10,7 @@ from psycopg.types.json import Jsonb
 from kb_assets.cleaning.pipeline import Cleaner, extract_again
 from kb_assets.cleaning.templates import fingerprint
 from kb_assets.cleaning.verdict import Action, Cleaned
-from kb_assets.db.queries import copy_rows, queries
+from kb_assets.db.queries import Connection, copy_rows, queries
 from kb_assets.layers.extraction import LABELS, PROSE
 from kb_assets.layers.people import directory
 from kb_assets.layers.steps import Counts, Stage
@@ -23,7 +23,7 @@ MESSAGE = "mensagem"
 _MESSAGE_FACTS = ("solucao", "criada_em", "interna", "papel", "solicitante")
 
 
-class _Text(NamedTuple):
+class Text(NamedTuple):
     ticket: int
     field: str
     order: int
@@ -43,7 +43,11 @@ def cleaner_of(work: Work) -> Cleaner:
 
 def mask(work: Work, cleaner: Cleaner, ids: list[int]) -> None:
     _remove_secrets_again(work, ids)
-    texts = list(_texts(work, ids))
+    save_masked(work.job, cleaner, ids, list(_texts(work, ids)))
+    work.job.execute(_SQL["save_facts"], {"ids": ids})
+
+
+def save_masked(job: Connection, cleaner: Cleaner, ids: list[int], texts: list[Text]) -> None:
     prose = iter(cleaner.mask([text.extracted.text for text in texts if text.field not in LABELS]))
     rows = []
     for text in texts:
@@ -52,26 +56,29 @@ def mask(work: Work, cleaner: Cleaner, ids: list[int]) -> None:
         )
         mark = fingerprint(masked.text) if text.field == MESSAGE else None
         rows.append((*text[:3], *text.facts, mark, masked.action.value, list(masked.reasons), masked.text))
-    work.job.execute(_SQL["delete_texts"], {"ids": ids})
+    job.execute(_SQL["delete_texts"], {"ids": ids})
     copy_rows(
-        work.job,
+        job,
         "limpo.texto",
         f"chamado campo ordem {' '.join(_MESSAGE_FACTS)} impressao acao motivos texto",
         rows,
     )
-    work.job.execute(_SQL["save_facts"], {"ids": ids})
 
 
-def _texts(work: Work, ids: list[int]) -> Iterator[_Text]:
+def fields_of(ticket: Any) -> Iterator[Text]:
+    for field in PROSE | LABELS:
+        text = getattr(ticket, field) or ""
+        if text or field in ticket.extracao:
+            action, reasons = ticket.extracao.get(field, (Action.KEPT, ()))
+            yield Text(ticket.id, field, 0, Cleaned(text, Action(action), tuple(reasons)))
+
+
+def _texts(work: Work, ids: list[int]) -> Iterator[Text]:
     for ticket in work.job.execute(_BRUTO["tickets"], {"ids": ids}):
-        for field in PROSE | LABELS:
-            text = getattr(ticket, field) or ""
-            if text or field in ticket.extracao:
-                action, reasons = ticket.extracao.get(field, (Action.KEPT, ()))
-                yield _Text(ticket.id, field, 0, Cleaned(text, Action(action), tuple(reasons)))
+        yield from fields_of(ticket)
     for message in work.job.execute(_BRUTO["messages"], {"ids": ids}):
         facts = tuple(getattr(message, name) for name in _MESSAGE_FACTS)
-        yield _Text(message.chamado, MESSAGE, message.ordem, stored(message), facts)
+        yield Text(message.chamado, MESSAGE, message.ordem, stored(message), facts)
 
 
 def stored(row: Any) -> Cleaned:

@@ -9,6 +9,9 @@ from kb_assets.layers.steps import Stage, Step, Task
 
 _SQL = queries("control")
 _AUDIT = queries("audit")
+_OPEN = queries("open_tickets")
+_SERVING = queries("feedback")
+_VERDICTS_WORTH_A_FIT = 50
 _HISTORY_WIDE = (Step.TEMPLATES, Step.MODEL, Step.INDEX)
 
 
@@ -32,6 +35,8 @@ def next_tasks(job: Connection, rules: int) -> list[Task]:
         return [Task(Step.PEOPLE)]
     published = one(job, _SQL["published"])
     check = latest_run(job, Step.EVALUATE)
+    if one(job, _OPEN["due"], {"rules": rules}):
+        return [Task(Step.OPEN, None, rules)]
     return (
         ranges(Step.EXTRACT, Stage.READ)
         or ranges(Step.MASK, Stage.EXTRACTED)
@@ -41,6 +46,7 @@ def next_tasks(job: Connection, rules: int) -> list[Task]:
         or (history_wide(Step.MODEL, otherwise=published.lacks_model) if published.tickets else [])
         or ranges(Step.EMBED, Stage.PUBLISHED)
         or history_wide(Step.INDEX, otherwise=base.indice_pendente or bool(check and not check.succeeded))
+        or [Task(Step.SUGGEST, None, rules)] * any(row.due for row in job.execute(_OPEN["to_suggest"]))
     )
 
 
@@ -69,6 +75,8 @@ def plan(job: Connection, rules: int) -> list[Task]:
     # The audit does this as it ends, but it may have been killed just before.
     for barred in job.execute(_AUDIT["barred_ranges"]).fetchall():
         withdrawal.withdraw_outdated(job, barred.faixa)
+    if one(job, _SERVING["since_last_fit"], {"step": Step.INDEX.value}).verdicts >= _VERDICTS_WORTH_A_FIT:
+        job.execute(_SQL["forget_done"], {"steps": [Step.INDEX.value]})
     base = one(job, _SQL["base"])
     tasks = next_tasks(job, rules)
     if base and not tasks:

@@ -1,5 +1,7 @@
 """`pronto`: what is searched and shown, built from `limpo` alone and only from tickets that passed the audit."""
 
+import json
+from datetime import UTC
 from functools import partial
 
 from kb_assets.cleaning.tiers import CUSTOMER_CONFIRMED
@@ -45,9 +47,16 @@ def _publish(work: Work, ids: list[int]) -> None:
     for ticket in job.execute(_SQL["tickets"], {"ids": ids}):
         parts = [ticket.descricao or ticket.descricao_original, *(m.texto for m in messages[ticket.id])]
         text = "\n".join(filter(None, parts))
-        threads.append((ticket.id, without_markers(ticket.titulo), without_markers(text), text))
+        turns = json.dumps(
+            [
+                (len(m.texto), m.papel, m.criada_em and m.criada_em.astimezone(UTC).isoformat())
+                for m in messages[ticket.id]
+                if m.texto
+            ]
+        )
+        threads.append((ticket.id, without_markers(ticket.titulo), without_markers(text), text, turns))
     job.execute(_SQL["begin_batch"])
-    copy_rows(job, "fio_novo", "chamado titulo texto conversa", threads)
+    copy_rows(job, "fio_novo", "chamado titulo texto conversa falas", threads)
     job.execute(_SQL["save_threads"], {"language": work.language, "confirmed": CUSTOMER_CONFIRMED})
     job.execute(_SQL["save_cases"], {"ids": ids})
     job.execute(_SQL["mark_served"], {"ids": ids})

@@ -39,6 +39,7 @@ def read_status(database: Database) -> dict[str, Any]:
             "up_to_date_at": base.em_dia_em,
             "rules_version": rules,
             "tickets": tickets._asdict(),
+            "open_tickets": one(inspector, _SQL["open_tickets"])._asdict(),
             "sensitive_policy": base.sensiveis,
             "excluded": dict(inspector.execute(_SQL["excluded"]).fetchall()),
             "next_step": next((task.step.value for task in next_tasks(inspector, rules)), None),
@@ -49,7 +50,12 @@ def read_status(database: Database) -> dict[str, Any]:
                 for row in inspector.execute(_SQL["quarantine"])
             ],
             "steps": [row._asdict() for row in inspector.execute(_SQL["latest_steps"])],
-            "warnings": [*server_warnings(inspector), *_regression(inspector), *stale_warning(tickets.stale)],
+            "warnings": [
+                *server_warnings(inspector),
+                *_regression(inspector),
+                *stale_warning(tickets.stale),
+                *_webhook(database),
+            ],
         }
 
 
@@ -69,6 +75,15 @@ def stale_warning(tickets: int) -> list[str]:
         "until `kb load` can read the source."
     )
     return [warning] if tickets else []
+
+
+def _webhook(database: Database) -> list[str]:
+    with database.connect(Role.SERVICE) as service:
+        failing = one(service, queries("outbox")["failing"])
+    warning = (
+        f"Events that the webhook has not taken: {failing.events:,}. They are retried. [{failing.failure}]"
+    )
+    return [warning] if failing.events else []
 
 
 def _regression(inspector: Connection) -> list[str]:

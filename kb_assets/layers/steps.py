@@ -21,6 +21,8 @@ class Step(StrEnum):
     EMBED = "vetor/trecho"
     INDEX = "vetor/indice"
     EVALUATE = "vetor/avaliacao"
+    OPEN = "pronto/aberto"
+    SUGGEST = "pronto/sugestao"
 
     @property
     def by_range(self) -> bool:

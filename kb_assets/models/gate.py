@@ -1,8 +1,8 @@
 """The one way by which text leaves the machine. No other module may import a network client."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
 from kb_assets.cleaning.audit.detectors import Auditor
@@ -15,6 +15,7 @@ from kb_assets.cleaning.verdict import MARKER, Cleaned
 from kb_assets.db.queries import Connection, copy_rows, one, queries
 from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
+from kb_assets.models import webhook
 from kb_assets.models.port import Passage, Purpose
 from kb_assets.models.spending import Spending
 from kb_assets.settings import Language, Settings
@@ -30,6 +31,15 @@ Request = Callable[["OpenAI", list[str]], tuple[Sequence[Reply], int | None]]
 # Someone is waiting for a question's answer, and words can give one; a load can afford to wait.
 _PATIENCE = {Purpose.QUESTION: (5.0, 1), Purpose.CHECK: (20.0, 2)}
 _DEFAULT_PATIENCE = (120.0, 6)
+_WEBHOOK_SECONDS = 10
+
+
+@lru_cache(maxsize=1)
+def _scanners(
+    language: Language, people: tuple[Person, ...], rules: OperatorRules
+) -> tuple[Auditor, Cleaner]:
+    """Slow to build for a large directory, so the gates of one process share them."""
+    return Auditor(language, people), Cleaner(language, people, rules, None)
 
 
 class Gate:
@@ -45,7 +55,7 @@ class Gate:
         self.settings = settings
         self._service = service
         self._language = language
-        self._people = people
+        self._people = tuple(people)
         self._rules = rules
         self._clients: dict[str, OpenAI] = {}
 
@@ -59,12 +69,61 @@ class Gate:
         shorten: Callable[[str], str] = str,
     ) -> list[Reply | None]:
         """Scan, record, then send. A blocked passage gets None. `shorten` may only take text away."""
-        scanned = self._objections([passage.text for passage in passages])
-        objections = [leak or kind for leak, kind in zip(scanned, self._sensitive(passages), strict=True)]
+        objections = self._screen(passages)
         texts = [shorten(passage.text) for passage in passages]
         leaving = [text for text, objection in zip(texts, objections, strict=True) if not objection]
         spending = Spending(self._service, self.settings, destination, model)
         reserved = spending.reserve(leaving)
+        self._record(destination, purpose, passages, texts, objections)
+        replies = iter(
+            self._request(destination, purpose, request, leaving, spending, reserved) if leaving else ()
+        )
+        return [None if objection else next(replies) for objection in objections]
+
+    def post(
+        self,
+        event: str,
+        kind: str,
+        purpose: Purpose,
+        passages: Sequence[Passage],
+        body: Callable[[list[bool]], dict[str, Any]],
+    ) -> None:
+        """Scan, record, then call the operator's webhook. `body` is told which passages may leave."""
+        import httpx2
+
+        url, origin, key = webhook.target(self.settings)
+        objections = self._screen(passages)
+        self._record(origin, purpose, passages, [passage.text for passage in passages], objections)
+        content, headers = webhook.signed(key, event, kind, body([not each for each in objections]))
+        try:
+            # Streamed, so that the reply's body is never read. Redirects are not followed.
+            with httpx2.stream(
+                "POST", url, content=content, headers=headers, timeout=_WEBHOOK_SECONDS
+            ) as reply:
+                cause = None if reply.is_success else f"http_{reply.status_code}"
+        except (httpx2.HTTPError, httpx2.InvalidURL):
+            cause = "unreachable"
+        if cause:
+            raise KbError(
+                f"webhook_{cause}", f"The webhook at {origin} did not take the event. It will be retried."
+            )
+
+    def objects_to(self, text: str) -> bool:
+        """Whether a cleaned text still looks personal or sensitive, and so should not be stored either."""
+        return bool(self._objections([text])[0] or categories(text, self._language))
+
+    def _screen(self, passages: Sequence[Passage]) -> list[str | None]:
+        scanned = self._objections([passage.text for passage in passages])
+        return [leak or kind for leak, kind in zip(scanned, self._sensitive(passages), strict=True)]
+
+    def _record(
+        self,
+        destination: str,
+        purpose: Purpose,
+        passages: Sequence[Passage],
+        texts: Sequence[str],
+        objections: Sequence[str | None],
+    ) -> None:
         copy_rows(
             self._service,
             "servico.transferencia",
@@ -74,14 +133,6 @@ class Gate:
                 for passage, text, objection in zip(passages, texts, objections, strict=True)
             ),
         )
-        replies = iter(
-            self._request(destination, purpose, request, leaving, spending, reserved) if leaving else ()
-        )
-        return [None if objection else next(replies) for objection in objections]
-
-    @cached_property
-    def _scanners(self) -> tuple[Auditor, Cleaner]:
-        return Auditor(self._language, self._people), Cleaner(self._language, self._people, self._rules, None)
 
     def _sensitive(self, passages: Sequence[Passage]) -> list[str | None]:
         """A flagged ticket stays whole: its other chunks are about the same person."""
@@ -96,7 +147,7 @@ class Gate:
 
     def _objections(self, texts: list[str]) -> list[str | None]:
         """The audit's detectors, and the cleaner's own rules in case a caller skipped them."""
-        auditor, cleaner = self._scanners
+        auditor, cleaner = _scanners(self._language, self._people, self._rules)
 
         def objection(text: str, masked: Cleaned) -> str | None:
             try:

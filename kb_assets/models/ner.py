@@ -1,5 +1,6 @@
 """spaCy's Portuguese model, as the second opinion on names that the rules only suspect."""
 
+import threading
 from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 _MODEL = "pt_core_news_md"
 # The entity recogniser has its own embedding layer and needs none of these.
 _UNUSED = ("tok2vec", "morphologizer", "parser", "lemmatizer", "attribute_ruler", "senter")
+_ONE_AT_A_TIME = threading.Lock()  # The end of a memory zone frees the words of every thread.
 
 
 def name_finder(language: "Language") -> "NameFinder | None":
@@ -43,9 +45,8 @@ def _pipeline() -> "Pipeline":
 def _find_people(texts: Sequence[str]) -> list[list[tuple[int, int]]]:
     if not texts:
         return []
-    pipeline = _pipeline()
     # Outside a memory zone, spaCy keeps every new word for the life of the process.
-    with pipeline.memory_zone():
+    with _ONE_AT_A_TIME, (pipeline := _pipeline()).memory_zone():
         return [
             [(entity.start_char, entity.end_char) for entity in document.ents if entity.label_ == "PER"]
             for document in pipeline.pipe(texts, batch_size=128)

@@ -22,6 +22,7 @@ class Purpose(StrEnum):
     QUESTION = "question"
     EVALUATION = "evaluation"
     CHECK = "check"
+    WEBHOOK = "webhook"
 
 
 class Embedder(Protocol):

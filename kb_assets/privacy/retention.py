@@ -36,7 +36,7 @@ def expire(database: Database) -> Counts:
             if ids:
                 _expire_tickets(job, erasure_list.ensure_key(job, settings), ids)
         if settings.log_days is not None:
-            for statement in ("old_cleanings", "old_runs"):
+            for statement in ("old_cleanings", "old_runs", "old_questions", "old_deliveries"):
                 deleted = job.execute(_SQL[statement], {"before": cutoff(settings.log_days)})
                 counts["log_rows_deleted"] += deleted.rowcount
     return counts

@@ -10,6 +10,7 @@ from kb_assets.cleaning.citations import without_citations
 from kb_assets.db.database import Database
 from kb_assets.db.queries import queries
 from kb_assets.db.roles import Role
+from kb_assets.models.port import Purpose
 from kb_assets.search.query import Query
 from kb_assets.search.question import MAX_QUESTION_CHARACTERS, Question
 from kb_assets.search.searcher import open_searcher
@@ -33,6 +34,8 @@ def read_pairs(database: Database, latest: int, after: datetime | None = None) -
     """The latest questions, oldest first. Neither a held ticket nor a citation itself is in any of them."""
     with database.connect(Role.INSPECTOR) as inspector:
         unserved = [row.id for row in inspector.execute(_SQL["unserved"])]
+    with database.connect(Role.SERVICE) as service:
+        unserved += [row.chamado for row in service.execute(_SQL["retired"])]
     with database.connect(Role.AUDITOR) as auditor:
         keys = {row.key for row in auditor.execute(_SQL["keys"])}
         limits = {"latest": latest, "after": after, "characters": MAX_QUESTION_CHARACTERS // 2}
@@ -68,7 +71,7 @@ def ask_all(
         results = []
         with open_searcher(database) as searcher:
             for pair in share:
-                with searcher.query(pair.question, model, pair.ticket) as query:
+                with searcher.query(pair.question, model, pair.ticket, Purpose.EVALUATION) as query:
                     results.append(use(pair, query))
         return results
 

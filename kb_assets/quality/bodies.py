@@ -11,12 +11,14 @@ from kb_assets.layers import (
     intake,
     limpo,
     masking,
+    open_tickets,
     people,
     pronto,
+    suggestions,
     vectors,
 )
 from kb_assets.layers.steps import Counts, Step
-from kb_assets.quality import leak_check, ranker_fit, retrieval_check
+from kb_assets.quality import canaries, leak_check, ranker_fit, retrieval_check
 
 # Each takes a `Work`, and some take the options of their asset.
 BODIES: dict[Step, Callable[..., Counts]] = {
@@ -32,4 +34,6 @@ BODIES: dict[Step, Callable[..., Counts]] = {
     Step.EMBED: vectors.embed_range,
     Step.INDEX: partial(index.build_index, fit_ranker=ranker_fit.fit_ranker),
     Step.EVALUATE: retrieval_check.check_retrieval,
+    Step.OPEN: partial(open_tickets.publish_open, pass_canaries=canaries.pass_canaries),
+    Step.SUGGEST: suggestions.suggest_for_open,
 }

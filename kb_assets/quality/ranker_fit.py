@@ -16,6 +16,7 @@ from kb_assets.quality import metrics
 from kb_assets.quality.answer_key import Pair, ask_all, read_pairs
 from kb_assets.quality.calibration import calibrate
 from kb_assets.quality.examples import Example
+from kb_assets.quality.verdicts import examples_from_verdicts
 from kb_assets.search.features import gather
 from kb_assets.search.query import Query
 from kb_assets.search.ranker import BUILT_IN_WEIGHTS, Ranker
@@ -34,12 +35,19 @@ def fit_ranker(work: Work, model: Model) -> tuple[Ranker, Counts]:
     active = one(work.job, _SQL["stored_models"])
     old = Ranker(**active.ordenador) if active.ativo and active.ordenador else Ranker()
     pairs = read_pairs(work.database, MOST_QUESTIONS)
-    if len(pairs) < _FEWEST_QUESTIONS:
-        return Ranker(), {"key_questions": len(pairs), "ranker_replaced": 0}
-    earlier, later = split(examples(work.database, pairs, model.name), old.trained_until)
-    ranker, replaced = choose(old, earlier, later)
-    counts = {"key_questions": len(pairs), "held_out": len(later), "ranker_replaced": int(replaced)}
-    return ranker.model_copy(update={"calibration": calibrate(ranker, earlier, later)}), counts
+    has_key = len(pairs) >= _FEWEST_QUESTIONS
+    # A key too small to teach is still the judge of what the verdicts teach.
+    earlier, later = (
+        split(examples(work.database, pairs, model.name), old.trained_until) if has_key else ([], [])
+    )
+    verdicts = examples_from_verdicts(work, model.name, {pair.ticket for pair in pairs[len(earlier) :]})
+    if not has_key:
+        old = old if verdicts and not old.trained_on else Ranker()
+        later = examples(work.database, pairs, model.name) if verdicts else []
+    ranker, replaced = choose(old, earlier, later, verdicts)
+    counts = {"key_questions": len(pairs), "held_out": len(later), "verdict_questions": len(verdicts)}
+    calibrated = ranker.model_copy(update={"calibration": calibrate(ranker, earlier, later)})
+    return calibrated, {**counts, "ranker_replaced": int(replaced)}
 
 
 def examples(database: Database, pairs: Sequence[Pair], model: str | None = None) -> list[Example]:
@@ -59,11 +67,15 @@ def split(
     return [e for e in every if e.asked_at <= last_trained], [e for e in every if e.asked_at > last_trained]
 
 
-def choose(old: Ranker, earlier: Sequence[Example], later: Sequence[Example]) -> tuple[Ranker, bool]:
+def choose(
+    old: Ranker, earlier: Sequence[Example], later: Sequence[Example], verdicts: Sequence[Example] = ()
+) -> tuple[Ranker, bool]:
     """A new fit, and True, if it is no worse than `old` on the held-out questions."""
-    if not later or not any(example.right.any() for example in earlier):
+    taught = [*earlier, *verdicts]
+    if (earlier and not later) or not any(example.right.any() for example in taught):
         return old, False
-    new = Ranker(weights=fit_weights(earlier), trained_on=len(earlier), trained_until=earlier[-1].asked_at)
+    until = earlier[-1].asked_at if earlier else None
+    new = Ranker(weights=fit_weights(taught), trained_on=len(earlier), trained_until=until)
     mrr_new, mrr_old = (sum(metrics.reciprocal([e.rank(ranker) for e in later])) for ranker in (new, old))
     return (new, True) if mrr_new >= mrr_old else (old, False)
 

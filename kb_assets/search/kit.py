@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from kb_assets.cleaning.noise import trim_description
@@ -32,20 +32,33 @@ def read_rules(file: Path) -> OperatorRules:
         raise KbError("bad_rules", f"{file} is not UTF-8. Save it as UTF-8.") from None
 
 
+@lru_cache(maxsize=1)
+def _shared_cleaner(language: Language, people: tuple[Person, ...], rules: OperatorRules) -> Cleaner:
+    return Cleaner(language, people, rules, name_finder(language))
+
+
 class Kit:
     def __init__(self, service: Connection, settings: Settings) -> None:
         base = one(service, _SQL["language"])
         self.service = service
+        self.settings = settings
         self.has_base = base is not None
+        self.is_demo = bool(base and base.demonstracao)
+        self._version = base and base.versao
         self.language: Language = base.idioma if base else DEFAULT_LANGUAGE
         self.rules = read_rules(settings.rules_file)
-        self.people = [Person(row.nome, row.papel) for row in service.execute(_SQL["names"])]
+        self.people = tuple(Person(row.nome, row.papel) for row in service.execute(_SQL["names"]))
         self._suppression = erasure_list.in_force(service, erasure_list.home_key(settings))
         self.gate = Gate(settings, service, self.language, self.people, self.rules)
 
     @cached_property
     def _cleaner(self) -> Cleaner:
-        return Cleaner(self.language, self.people, self.rules, name_finder(self.language))
+        return _shared_cleaner(self.language, self.people, self.rules)
+
+    def is_current(self) -> bool:
+        """False once the directory, the erasure list or the rules have changed."""
+        base = one(self.service, _SQL["language"])
+        return (base and base.versao, read_rules(self.settings.rules_file)) == (self._version, self.rules)
 
     def clean_message(self, text: str) -> Cleaned:
         templates = {row.impressao for row in self.service.execute(_SQL["templates"])}

@@ -3,6 +3,8 @@
 import re
 from functools import cached_property
 
+from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.verdict import without_markers
 from kb_assets.search.features import Candidates
 from kb_assets.search.likeness import gram_set, overlap
 from kb_assets.search.query import Query
@@ -12,6 +14,7 @@ _WORDS_NAMED = 5
 _WORDS_LOOKED_UP = 400
 _SIMILAR_TITLE = 0.4
 _RECENT_DAYS = 30
+_SHORTEST_PREFIX = 4
 
 
 class Explainer:
@@ -26,6 +29,14 @@ class Explainer:
             :_WORDS_LOOKED_UP
         ]
         return {row.stem: row.word for row in reversed(self._query.rows("stems_of_words", each=words))}
+
+    def matched(self, ticket: int, shown: str) -> list[str]:
+        """For highlighting. Stemming every word that is shown would cost more than the search."""
+        stems = self._candidates.rows[self._candidates.ids.index(ticket)].comuns or ()
+        asked = {fold(self._word_of[stem]) for stem in stems if stem in self._word_of}
+        starts = tuple(stem for stem in stems if len(stem) >= _SHORTEST_PREFIX)
+        words = dict.fromkeys(_WORD.findall(without_markers(shown)))
+        return [word for word in words if fold(word) in asked or fold(word).startswith(starts)]
 
     def why(self, ticket: int) -> list[str]:
         query, place = self._query, self._candidates.ids.index(ticket)

@@ -32,7 +32,7 @@ class Ranked(NamedTuple):
 
 class Searcher:
     def __init__(self, reader: Connection, kit: Kit) -> None:
-        self._reader = reader
+        self.reader = reader
         self.kit = kit
         self._failures: dict[str, tuple[str, float]] = {}
 
@@ -44,8 +44,13 @@ class Searcher:
 
     def suggest(self, question: Question, k: int = SHOWN, ranking: str = DEFAULT_RANKING) -> Answer:
         check_options(k, ranking)
-        with self.query(self.clean(question)) as query:
-            return answer(query, k, ranking)
+        return self.answer(self.clean(question), k, ranking)
+
+    def answer(
+        self, cleaned: Question, k: int = SHOWN, ranking: str = DEFAULT_RANKING, ticket: int | None = None
+    ) -> Answer:
+        with self.query(cleaned, ticket=ticket) as query:
+            return answer(query, k, ranking, self.kit.settings)
 
     def clean(self, question: Question) -> Question:
         question.check()
@@ -54,21 +59,27 @@ class Searcher:
 
     @contextmanager
     def query(
-        self, cleaned: Question, model: str | None = None, ticket: int | None = None
+        self,
+        cleaned: Question,
+        model: str | None = None,
+        ticket: int | None = None,
+        purpose: Purpose = Purpose.QUESTION,
     ) -> Iterator[Query]:
-        """One snapshot, with the active model unless another is named. `ticket` marks a question of the key."""
-        with self._reader.transaction():
-            self._reader.execute(_SQL["repeatable_read"])
-            pointer = one(self._reader, _SQL["pointer"], {"model": model})
+        """One snapshot, with the active model unless another is named. `ticket` is where the text comes from."""
+        with self.reader.transaction():
+            self.reader.execute(_SQL["repeatable_read"])
+            pointer = one(self.reader, _SQL["pointer"], {"model": model})
             if not pointer:
-                yield Query(self._reader, cleaned, None, Ranker(), None, "no_model")
+                yield Query(self.reader, cleaned, None, Ranker(), None, "no_model")
                 return
             chosen = Model.of(pointer)
             passage = Passage(f"{cleaned.title}\n{cleaned.text}".strip(), ticket)
-            vector, words_only = self._embed(passage, chosen, pointer.snapshot)
-            yield Query(self._reader, cleaned, chosen, Ranker(**pointer.ordenador or {}), vector, words_only)
+            vector, words_only = self._embed(passage, chosen, pointer.snapshot, purpose)
+            yield Query(self.reader, cleaned, chosen, Ranker(**pointer.ordenador or {}), vector, words_only)
 
-    def _embed(self, passage: Passage, model: Model, snapshot: str) -> tuple[Vectors | None, str | None]:
+    def _embed(
+        self, passage: Passage, model: Model, snapshot: str, purpose: Purpose
+    ) -> tuple[Vectors | None, str | None]:
         """The question's vector, or the reason code for going by words alone."""
         code, until = self._failures.get(model.name, (None, 0.0))
         if time.monotonic() < until:
@@ -82,7 +93,6 @@ class Searcher:
                 stack.enter_context(service.transaction())
                 service.execute(_SQL["repeatable_read"])
                 service.execute(sql.SQL(_SQL["use_snapshot"]).format(snapshot))
-            purpose = Purpose.QUESTION if passage.ticket is None else Purpose.EVALUATION
             try:
                 (vector,) = open_embedder(model, service, self.kit.gate).embed([passage], purpose)
             except KbError as error:

@@ -10,10 +10,12 @@ from kb_assets.models.spec import DEFAULT_FORM
 from kb_assets.search.chunks import chunks, led_by_title
 from kb_assets.search.features import describe, gather
 from kb_assets.search.likeness import gram_set, overlap
+from kb_assets.search.links import link_to
 from kb_assets.search.query import Query
 from kb_assets.search.ranker import rate
 from kb_assets.search.rankings import DEFAULT_RANKING, RANKINGS
 from kb_assets.search.reasons import Explainer
+from kb_assets.settings import Settings
 
 UNCALIBRATED = "uncalibrated"
 _SPARE = 15  # Beyond those asked for, to fill the places that folding frees.
@@ -37,6 +39,10 @@ class Suggestion:
     chance: float | None  # That this is the ticket which an agent would cite; None when uncalibrated.
     why: list[str]
     duplicates: list[int]
+    matched: list[str] = field(
+        default_factory=list
+    )  # Words of the title and excerpt that the question has too.
+    url: str | None = None
 
 
 @dataclass(frozen=True)
@@ -46,9 +52,7 @@ class Answer:
     suggestions: list[Suggestion]
     nothing_similar: bool
     confidence: str = UNCALIBRATED
-    hit_rate: float | None = (
-        None  # How often an answer in this band held a right ticket, on held-out questions.
-    )
+    hit_rate: float | None = None  # How often an answer in this band held a right ticket.
     measured_on: int | None = None
     words_only: str | None = None
 
@@ -61,7 +65,7 @@ class _Group:
     duplicates: list[int] = field(default_factory=list)
 
 
-def answer(query: Query, k: int, ranking: str) -> Answer:
+def answer(query: Query, k: int, ranking: str, settings: Settings) -> Answer:
     asked = f"{query.question.title}\n{query.question.text}".strip()
     scores: dict[int, float] = {}
     chances: dict[int, float] = {}
@@ -82,13 +86,13 @@ def answer(query: Query, k: int, ranking: str) -> Answer:
     groups = _fold(query.rows("cases", ids=list(scores), compared=_COMPARED_CHARACTERS))[:k]
     shown = [group.case.chamado for group in groups]
     explainer = Explainer(query, candidates)
-    threads = {row.chamado: row for row in query.rows("threads", ids=shown)}
+    excerpts = {row.chamado: _excerpt(query, row) for row in query.rows("threads", ids=shown)}
     suggestions = [
         Suggestion(
             ticket=case.chamado,
             key=case.chave,
             title=case.titulo,
-            excerpt=_excerpt(query, threads[case.chamado]),
+            excerpt=excerpts[case.chamado],
             solution=case.solucao,
             client=case.cliente,
             closed_at=case.fechado_em,
@@ -97,6 +101,8 @@ def answer(query: Query, k: int, ranking: str) -> Answer:
             chance=chances.get(case.chamado),
             why=explainer.why(case.chamado),
             duplicates=duplicates,
+            matched=explainer.matched(case.chamado, f"{case.titulo} {excerpts[case.chamado]}"),
+            url=link_to(settings, case.chamado, case.chave),
         )
         for case, duplicates in ((group.case, group.duplicates) for group in groups)
     ]

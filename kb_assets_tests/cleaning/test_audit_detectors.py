@@ -145,7 +145,12 @@ def test_in_english_a_bare_number_needs_a_label() -> None:
 
 
 @settings(derandomize=True, database=None, max_examples=60, deadline=None)
-@given(st.integers(10**8, 10**9 - 1), st.sampled_from(["{}.{}.{}-{}", "{} {} {} {}", "{}-{}-{}/{}"]))
+@given(
+    st.integers(10**8, 10**9 - 1).filter(
+        lambda base: len(set(str(base))) > 1
+    ),  # 999.999.999-99 is a form's mask.
+    st.sampled_from(["{}.{}.{}-{}", "{} {} {} {}", "{}-{}-{}/{}"]),
+)
 def test_a_valid_cpf_is_found_whatever_its_separators(base: int, form: str) -> None:
     digits = next(number for end in range(100) if cpf.is_valid(number := f"{base}{end:02}"))
     value = form.format(digits[:3], digits[3:6], digits[6:9], digits[9:])

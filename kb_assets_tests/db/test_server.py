@@ -21,6 +21,7 @@ FROZEN = {
     "0001_controle.sql": "ef75192cbef3b743",
     "0002_bruto_limpo.sql": "e75ce6db728f48ab",
     "0003_pronto_servico.sql": "8f2dc676068fc504",
+    "0004_atendimento.sql": "b51425142f1f365c",
 }
 
 

@@ -3,6 +3,7 @@
 import re
 
 from kb_assets.cleaning.folding import fold
+from kb_assets.db.roles import Role
 from kb_assets.models.history import count_terms
 from kb_assets.privacy import requests
 from kb_assets.privacy.subjects import Subject
@@ -33,12 +34,15 @@ def forget(base, subject=None, **options):
     return receipt
 
 
-def traces(base):
+def traces(base, database=None):
     """Which of her identifiers are in a dump, the model's vocabulary or a file of the home."""
     files = [path for path in base.settings.home.rglob("*") if path.is_file()]
     everything = fold(base.dump() + "".join(path.read_text(errors="replace") for path in files))
     found = {word for word in ("xandoquin", "quagliot") if word in everything}
     found |= {"cpf" for spelling in (CPF, re.sub("[.-]", "", CPF)) if spelling in everything}
-    if base.rows("SELECT FROM servico.peso WHERE termo = ANY (%s)", [list(count_terms(MISSED))]):
-        found.add("vocabulary")
+    with (database or base.database).connect(Role.JOB) as job:
+        if job.execute(
+            "SELECT FROM servico.peso WHERE termo = ANY (%s)", [list(count_terms(MISSED))]
+        ).rowcount:
+            found.add("vocabulary")
     return found

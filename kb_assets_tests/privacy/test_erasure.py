@@ -42,7 +42,7 @@ def test_a_cpf_and_a_missed_name_stay_gone_after_a_reload_new_rules_and_a_restor
     seen = []
 
     def before_serving(restored):
-        seen.append((requests.reapply(restored), traces(base)))
+        seen.append((requests.reapply(restored), traces(base, restored)))
 
     backup.restore(base.database, tmp_path / "older.backup", replace=True, before_serving=before_serving)
     assert seen == [(1, set())]

@@ -88,5 +88,5 @@ def test_lines_keep_their_numbers_past_blank_and_oversized_ones():
 
 def test_a_url_is_refused_without_repeating_its_password():
     with pytest.raises(KbError, match="unsupported_source") as failure:
-        locate("mysql://ana:inventada@localhost/glpi")
+        locate("https://ana:inventada@example.com/tickets.jsonl")
     assert "inventada" not in str(failure.value)

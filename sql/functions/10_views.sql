@@ -45,4 +45,16 @@ FROM controle.faixa f,
               FROM controle.chamado c
               WHERE c.id <@ f.ids AND c.etapa >= 'auditado') AS contagem;
 
-CREATE OR REPLACE VIEW servico.base AS SELECT idioma, sensiveis FROM controle.base;
+-- `versao` moves whenever a running server must read the kit again.
+CREATE OR REPLACE VIEW servico.base AS
+SELECT idioma, sensiveis, fonte = 'demo:' AS demonstracao,
+       concat_ws(' ', idioma, pessoas_gravadas, (SELECT count(*) FROM servico.supressao)) AS versao
+FROM controle.base;
+
+-- Closed and open tickets alike, for erasure and retention.
+CREATE OR REPLACE VIEW bruto.todos AS
+SELECT id, chave, cliente, titulo, descricao, descricao_original, natureza, assunto, modulo, versao, autores
+FROM bruto.chamado
+UNION ALL
+SELECT id, chave, cliente, titulo, descricao, descricao_original, natureza, assunto, modulo, versao, autores
+FROM bruto.aberto;

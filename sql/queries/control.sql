@@ -11,6 +11,7 @@ RETURNING versao
 
 -- name: read_everything_again
 UPDATE controle.chamado SET resumo = NULL;
+UPDATE controle.aberto SET resumo = NULL;
 UPDATE controle.base SET conferida_em = NULL
 
 -- name: mask_again
@@ -21,6 +22,8 @@ WITH mudado AS (
         resumo = CASE WHEN expirado_em IS NULL THEN resumo END
     WHERE etapa > 'extraido' AND (%(ids)s::bigint[] IS NULL OR id = ANY (%(ids)s::bigint[]))
     RETURNING expirado_em
+), abertos AS (
+    UPDATE controle.aberto SET regras = NULL WHERE id = ANY (%(ids)s::bigint[])
 ), releitura AS (
     UPDATE controle.base SET conferida_em = NULL WHERE EXISTS (SELECT FROM mudado WHERE expirado_em IS NOT NULL)
 )

@@ -2,11 +2,11 @@
 UPDATE controle.chamado SET etapa = 'extraido', extraido_em = now() WHERE etapa = 'lido' RETURNING id
 
 -- name: tickets
-SELECT id FROM controle.chamado WHERE fora IS NULL ORDER BY id
+SELECT id FROM controle.chamado WHERE fora IS NULL UNION ALL SELECT id FROM controle.aberto ORDER BY id
 
 -- name: raw_texts
 SELECT id AS chamado, campo, 0 AS ordem, texto
-FROM bruto.chamado,
+FROM bruto.todos,
      LATERAL (VALUES ('titulo', titulo), ('descricao', descricao), ('descricao_original', descricao_original),
                      ('assunto', assunto), ('natureza', natureza), ('modulo', modulo), ('versao', versao),
                      ('chave', chave)) AS campos (campo, texto)
@@ -19,7 +19,7 @@ SELECT chamado, 'mensagem', ordem, texto FROM bruto.mensagem WHERE chamado = ANY
 SELECT c.id, coalesce(b.autores, '{}') AS autores, coalesce(i.resumos, '{}') AS resumos,
        c.etapa = 'vetorizado' AND b.id IS NOT NULL AS em_dia, ARRAY[b.cliente, f.cliente] AS clientes
 FROM controle.chamado c
-LEFT JOIN bruto.chamado b USING (id) LEFT JOIN limpo.ficha f USING (id)
+LEFT JOIN bruto.todos b USING (id) LEFT JOIN limpo.ficha f USING (id)
 LEFT JOIN controle.identificador i ON i.chamado = c.id
 WHERE c.id = ANY (%(ids)s) ORDER BY c.id
 
@@ -31,12 +31,16 @@ UNION ALL
 SELECT chamado, 'pronto', '', 0,
        concat_ws(E'\n', chave, k.titulo, conversa, f.assunto, f.natureza, f.modulo, f.versao)
 FROM pronto.caso k JOIN pronto.fio f USING (chamado) WHERE chamado = ANY (%(ids)s)
+UNION ALL
+SELECT chamado, 'aberto', '', 0, concat_ws(E'\n', chave, titulo, descricao, assunto, natureza, modulo, versao)
+FROM pronto.aberto WHERE chamado = ANY (%(ids)s)
 
 -- name: rewrite_message
 UPDATE bruto.mensagem SET texto = %(text)s, motivos = array_remove(motivos, %(reason)s) || %(reason)s::text
 WHERE chamado = %(ticket)s AND ordem = %(order)s
 
 -- name: rewrite_field
+WITH aberto AS (UPDATE bruto.aberto SET {column} = %(text)s WHERE id = %(ticket)s)
 UPDATE bruto.chamado
 SET {column} = %(text)s,
     extracao = extracao || jsonb_build_object(
@@ -51,7 +55,10 @@ WHERE chamado = %(ticket)s AND campo = %(field)s AND ordem = %(order)s
 
 -- name: rename_customer
 WITH bruto AS (UPDATE bruto.chamado SET cliente = %(new)s WHERE cliente = %(old)s),
-     ficha AS (UPDATE limpo.ficha SET cliente = %(new)s WHERE cliente = %(old)s)
+     aberto AS (UPDATE bruto.aberto SET cliente = %(new)s WHERE cliente = %(old)s),
+     ficha AS (UPDATE limpo.ficha SET cliente = %(new)s WHERE cliente = %(old)s),
+     credencial AS (UPDATE servico.credencial SET cliente = %(new)s WHERE cliente = %(old)s),
+     pergunta AS (UPDATE servico.pergunta SET cliente = %(new)s WHERE cliente = %(old)s)
 UPDATE acesso.login SET cliente = %(new)s WHERE cliente = %(old)s
 
 -- name: drop_traces
@@ -59,19 +66,22 @@ UPDATE acesso.login SET cliente = %(new)s WHERE cliente = %(old)s
 WITH autores AS (
     UPDATE bruto.chamado SET autores = ARRAY(SELECT unnest(autores) EXCEPT SELECT unnest(%(authors)s::bigint[]) ORDER BY 1)
     WHERE id = ANY (%(ids)s)
+), do_aberto AS (
+    UPDATE bruto.aberto SET autores = ARRAY(SELECT unnest(autores) EXCEPT SELECT unnest(%(authors)s::bigint[]))
+    WHERE id = ANY (%(ids)s)
 ), resumos AS (
     UPDATE controle.identificador SET resumos = ARRAY(SELECT unnest(resumos) EXCEPT SELECT unnest(%(hashes)s::bigint[]))
     WHERE chamado = ANY (%(ids)s)
 )
 UPDATE controle.chamado
 SET partes = '{0}', etapa = CASE WHEN expirado_em IS NULL THEN least(etapa, 'extraido') ELSE etapa END
-WHERE id = ANY (%(ids)s)
+WHERE id = ANY (%(ids)s) AND fora IS NULL
 
 -- name: drop_derived
 WITH limpo AS (DELETE FROM limpo.chamado WHERE id = ANY (%(ids)s)),
      vetores AS (DELETE FROM limpo.vetor_guardado WHERE chamado = ANY (%(ids)s)),
      historico AS (UPDATE controle.limpeza SET resumo = 0 WHERE chamado = ANY (%(ids)s))
-UPDATE controle.chamado SET etapa = least(etapa, 'mascarado') WHERE id = ANY (%(ids)s)
+UPDATE controle.chamado SET etapa = least(etapa, 'mascarado') WHERE id = ANY (%(ids)s) AND fora IS NULL
 
 -- name: drop_terms
 DELETE FROM servico.peso WHERE termo = ANY (%(terms)s::bigint[])
@@ -87,6 +97,19 @@ WHERE id = ANY (%(ids)s)
 -- name: every_ticket
 SELECT id FROM controle.chamado WHERE fora IS DISTINCT FROM 'erased'
 
+-- name: questions
+SELECT id, titulo, texto FROM servico.pergunta WHERE titulo <> '' OR texto <> ''
+
+-- name: rewrite_question
+UPDATE servico.pergunta SET titulo = %(title)s, texto = %(text)s WHERE id = %(id)s
+
+-- name: key_names
+SELECT nome FROM servico.credencial UNION SELECT por FROM servico.aposentado
+
+-- name: rename_key
+WITH aposentado AS (UPDATE servico.aposentado SET por = %(new)s WHERE por = %(old)s)
+UPDATE servico.credencial SET nome = %(new)s WHERE nome = %(old)s
+
 -- name: analyze
 -- The planner's statistics keep samples of each column.
 SELECT format('ANALYZE %I.%I', schemaname, tablename) AS statement FROM pg_tables
@@ -100,11 +123,12 @@ FROM servico.transferencia WHERE chamado = ANY (%(ids)s) AND bloqueio IS NULL GR
 -- name: readers
 SELECT f.cliente AS customer, EXISTS (SELECT FROM acesso.login l WHERE l.cliente = f.cliente) AS has_access,
        array_agg(chamado ORDER BY chamado) AS tickets
-FROM pronto.fio f WHERE chamado = ANY (%(ids)s) GROUP BY f.cliente ORDER BY 1
+FROM (SELECT chamado, cliente FROM pronto.fio UNION ALL SELECT chamado, cliente FROM pronto.aberto) AS f
+WHERE chamado = ANY (%(ids)s) GROUP BY f.cliente ORDER BY 1
 
 -- name: tickets_by_author
-SELECT autor, count(*) AS tickets FROM bruto.chamado, unnest(autores) AS autor WHERE autor = ANY (%(authors)s) GROUP BY 1
+SELECT autor, count(*) AS tickets FROM bruto.todos, unnest(autores) AS autor WHERE autor = ANY (%(authors)s) GROUP BY 1
 
 -- name: ticket_by_key
-SELECT id FROM bruto.chamado WHERE upper(chave) = upper(%(key)s)
+SELECT id FROM bruto.todos WHERE upper(chave) = upper(%(key)s)
 UNION SELECT id FROM limpo.chamado WHERE upper(chave) = upper(%(key)s)

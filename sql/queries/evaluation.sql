@@ -1,6 +1,9 @@
 -- name: unserved
 SELECT id FROM controle.chamado WHERE fora IS NULL AND (etapa < 'publicado' OR NOT servido)
 
+-- name: retired
+SELECT chamado FROM servico.aposentado
+
 -- name: pairs
 SELECT p.chamado, p.aberto_em, servidas AS respostas, left(q.titulo, 1000) AS titulo,
        left(q.descricao_original, %(characters)s) AS original, left(q.descricao, %(characters)s) AS oficial

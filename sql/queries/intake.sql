@@ -12,6 +12,10 @@ DELETE FROM bruto.chamado;
 DELETE FROM bruto.entrada;
 DELETE FROM bruto.pessoa;
 DELETE FROM controle.chamado;
+DELETE FROM controle.aberto;
+DELETE FROM servico.pergunta;
+DELETE FROM servico.aposentado;
+DELETE FROM servico.entrega;
 DELETE FROM controle.limpeza;
 DELETE FROM controle.identificador;
 DELETE FROM controle.suspeita;
@@ -21,21 +25,23 @@ DELETE FROM controle.avaliacao;
 DELETE FROM controle.base
 
 -- name: known_digests
-SELECT resumo FROM controle.chamado WHERE fora IS NULL
+SELECT resumo FROM controle.chamado WHERE fora IS NULL UNION ALL SELECT resumo FROM controle.aberto
 
 -- name: known_tickets
 SELECT id, resumo FROM controle.chamado WHERE fora IS NULL
 
 -- name: begin_pass
 CREATE TEMPORARY TABLE lido (
-    id bigint PRIMARY KEY, aberto_em timestamptz, fora text, resumo bytea, tamanho integer, chamado jsonb, mensagens jsonb
+    id bigint PRIMARY KEY, aberto_em timestamptz, fora text, resumo bytea, tamanho integer, chamado jsonb, mensagens jsonb,
+    resumo_aberto bytea, aberto jsonb
 ) ON COMMIT DROP;
 CREATE TEMPORARY TABLE recusado (LIKE controle.quarentena) ON COMMIT DROP
 
 -- name: settle_doubts
 -- A line that was refused may be the one that makes its ticket confidential, or a note private.
 INSERT INTO lido (id, fora) SELECT unnest(%(ids)s::bigint[]), 'quarantined'
-ON CONFLICT (id) DO UPDATE SET fora = excluded.fora, resumo = NULL, chamado = NULL, mensagens = NULL
+ON CONFLICT (id) DO UPDATE SET fora = excluded.fora, resumo = NULL, chamado = NULL, mensagens = NULL,
+                               resumo_aberto = NULL, aberto = NULL
 
 -- name: add_the_absent
 INSERT INTO lido (id, fora)

@@ -8,7 +8,8 @@ SET (aberto_em, fechado_em, cliente, ligacoes) = (excluded.aberto_em, excluded.f
 
 -- name: text_totals
 SELECT count(*) AS rows, count(*) FILTER (WHERE acao = 'held') AS texts_held
-FROM limpo.texto WHERE chamado <@ (SELECT ids FROM controle.faixa WHERE nome = %(range)s)
+FROM limpo.texto
+WHERE chamado <@ (SELECT ids FROM controle.faixa WHERE nome = %(range)s) AND chamado NOT IN (SELECT id FROM controle.aberto)
 
 -- name: masked_tickets
 SELECT count(*) AS tickets FROM controle.chamado WHERE etapa >= 'mascarado'

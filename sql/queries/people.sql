@@ -19,12 +19,14 @@ SELECT id AS chamado,
        concat_ws(' ', titulo, descricao, descricao_original, assunto, chave, natureza, modulo, versao) AS texto
 FROM bruto.chamado
 UNION ALL
+SELECT id, concat_ws(' ', titulo, descricao, assunto, chave, natureza, modulo, versao) FROM bruto.aberto
+UNION ALL
 SELECT chamado, texto FROM bruto.mensagem
 UNION ALL
-SELECT chamado, texto FROM limpo.texto WHERE chamado IN (SELECT id FROM controle.chamado WHERE expirado_em IS NOT NULL)
+SELECT chamado, texto FROM limpo.texto WHERE chamado IN (SELECT chamado FROM controle.identificador UNION SELECT id FROM controle.chamado WHERE expirado_em IS NOT NULL)
 
 -- name: any_masked
-SELECT EXISTS (SELECT FROM controle.chamado WHERE etapa >= 'mascarado') AS found
+SELECT EXISTS (SELECT FROM controle.chamado WHERE etapa >= 'mascarado') OR EXISTS (SELECT FROM pronto.aberto) AS found
 
 -- name: any_expired
 SELECT EXISTS (SELECT FROM controle.chamado WHERE expirado_em IS NOT NULL) AS found

@@ -8,12 +8,13 @@ FROM controle.auditoria a WHERE faixa = %(range)s
 SELECT id, cliente, titulo, descricao, descricao_original FROM limpo.chamado WHERE id = ANY (%(ids)s) ORDER BY id
 
 -- name: public_messages
-SELECT chamado, texto FROM limpo.mensagem
+SELECT chamado, texto, papel, criada_em FROM limpo.mensagem
 WHERE chamado = ANY (%(ids)s) AND acao = 'kept' AND NOT interna
 ORDER BY chamado, ordem
 
 -- name: begin_batch
-CREATE TEMPORARY TABLE IF NOT EXISTS fio_novo (chamado bigint, titulo text, texto text, conversa text) ON COMMIT DELETE ROWS
+CREATE TEMPORARY TABLE IF NOT EXISTS fio_novo (chamado bigint, titulo text, texto text, conversa text, falas jsonb)
+ON COMMIT DELETE ROWS
 
 -- name: save_threads
 -- An update, not a delete: the ticket's vectors stay, and it is never missing from search.
@@ -28,14 +29,14 @@ SET (cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modul
      excluded.assunto, excluded.modulo, excluded.versao, excluded.regras, excluded.titulo, excluded.texto)
 
 -- name: save_cases
-INSERT INTO pronto.caso (chamado, cliente, chave, titulo, conversa, solucao)
-SELECT c.id, c.cliente, c.chave, c.titulo, novo.conversa, m.texto
+INSERT INTO pronto.caso (chamado, cliente, chave, titulo, conversa, solucao, falas)
+SELECT c.id, c.cliente, c.chave, c.titulo, novo.conversa, m.texto, novo.falas
 FROM fio_novo novo JOIN limpo.chamado c ON c.id = novo.chamado
 LEFT JOIN limpo.mensagem m ON m.chamado = c.id AND m.ordem = c.solucao AND m.acao = 'kept' AND NOT m.interna
 WHERE c.id = ANY (%(ids)s)
 ON CONFLICT (chamado) DO UPDATE
-SET (cliente, chave, titulo, conversa, solucao)
-  = (excluded.cliente, excluded.chave, excluded.titulo, excluded.conversa, excluded.solucao)
+SET (cliente, chave, titulo, conversa, solucao, falas)
+  = (excluded.cliente, excluded.chave, excluded.titulo, excluded.conversa, excluded.solucao, excluded.falas)
 
 -- name: mark_served
 UPDATE controle.chamado SET servido = true WHERE id = ANY (%(ids)s) AND NOT servido

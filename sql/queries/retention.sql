@@ -1,12 +1,16 @@
 -- name: due
-SELECT id FROM controle.chamado WHERE expirado_em IS NULL AND etapa >= 'mascarado' AND extraido_em <= %(before)s ORDER BY id
+SELECT id FROM controle.chamado WHERE expirado_em IS NULL AND etapa >= 'mascarado' AND extraido_em <= %(before)s
+UNION ALL
+SELECT id FROM controle.aberto JOIN bruto.aberto USING (id) WHERE regras IS NOT NULL AND extraido_em <= %(before)s
+ORDER BY id
 
 -- name: masked_texts
 SELECT chamado, campo, ordem, texto FROM limpo.texto WHERE chamado = ANY (%(ids)s)
 
 -- name: expire
-WITH bruto AS (DELETE FROM bruto.chamado WHERE id = ANY (%(ids)s))
-UPDATE controle.chamado SET expirado_em = now() WHERE id = ANY (%(ids)s)
+WITH bruto AS (DELETE FROM bruto.chamado WHERE id = ANY (%(ids)s)),
+     aberto AS (DELETE FROM bruto.aberto WHERE id = ANY (%(ids)s))
+UPDATE controle.chamado SET expirado_em = now() WHERE id = ANY (%(ids)s) AND fora IS NULL
 
 -- name: old_cleanings
 -- The present cleaning of a ticket in the base is its lineage, and stays.
@@ -16,10 +20,18 @@ WHERE NOT EXISTS (SELECT FROM controle.execucao e WHERE e.id = l.execucao AND e.
                WHERE (nova.chamado, nova.campo, nova.ordem) = (l.chamado, l.campo, l.ordem) AND nova.execucao > l.execucao)
        OR NOT EXISTS (SELECT FROM controle.chamado c WHERE c.id = l.chamado AND c.fora IS NULL))
 
+-- name: old_questions
+-- The verdicts stay, as counts.
+UPDATE servico.pergunta SET titulo = '', texto = '' WHERE feita_em <= %(before)s AND (titulo <> '' OR texto <> '')
+
+-- name: old_deliveries
+DELETE FROM servico.entrega WHERE proxima_em IS NULL AND criada_em <= %(before)s
+
 -- name: old_runs
 -- So do the last run of each step, and those that a ticket's lineage names.
 DELETE FROM controle.execucao e
 WHERE inicio <= %(before)s
   AND id NOT IN (SELECT max(id) FROM controle.execucao GROUP BY passo
                  UNION SELECT execucao FROM controle.limpeza
+                 UNION SELECT execucao FROM controle.aberto WHERE execucao IS NOT NULL
                  UNION SELECT value::bigint FROM controle.chamado, jsonb_each(execucoes) WHERE fora IS NULL)

@@ -17,6 +17,9 @@ SELECT senha FROM acesso.login WHERE papel = %(role)s
 -- name: login_of_client
 SELECT nome FROM acesso.login WHERE cliente = %(client)s
 
+-- name: login_for_the_service
+SELECT nome, senha FROM servico.login_do_cliente WHERE cliente = %(client)s
+
 -- name: customer_logins
 SELECT nome, cliente FROM acesso.login WHERE cliente IS NOT NULL
 

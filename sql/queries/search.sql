@@ -1,8 +1,8 @@
 -- name: language
-SELECT idioma FROM servico.base
+SELECT * FROM servico.base
 
 -- name: names
-SELECT nome, papel FROM servico.nome
+SELECT nome, papel FROM servico.nome ORDER BY 1, 2
 
 -- name: templates
 SELECT impressao FROM servico.padrao

@@ -12,7 +12,9 @@ SELECT id FROM controle.chamado, controle.base
 WHERE sensiveis = 'exclude' AND sensivel <> '{}' AND (%(ids)s::bigint[] IS NULL OR id = ANY (%(ids)s::bigint[]))
 
 -- name: set_policy
-WITH base AS (UPDATE controle.base SET sensiveis = %(policy)s, indice_pendente = true)
+WITH base AS (UPDATE controle.base SET sensiveis = %(policy)s, indice_pendente = true),
+     retirados AS (DELETE FROM pronto.aberto WHERE chamado IN (SELECT id FROM controle.aberto WHERE sensivel <> '{}')),
+     abertos AS (UPDATE controle.aberto SET regras = NULL, servido = false WHERE sensivel <> '{}')
 UPDATE controle.chamado SET etapa = 'auditado' WHERE sensivel <> '{}' AND etapa > 'auditado'
 
 -- name: for_the_gate

@@ -8,6 +8,9 @@ SELECT count(*) AS in_scope,
        count(expirado_em) FILTER (WHERE resumo IS NULL) AS stale
 FROM controle.chamado WHERE fora IS NULL
 
+-- name: open_tickets
+SELECT count(*) FILTER (WHERE servido) AS served, count(retido) AS held FROM controle.aberto
+
 -- name: excluded
 SELECT fora, count(*) FROM controle.chamado WHERE fora IS NOT NULL GROUP BY fora ORDER BY fora
 

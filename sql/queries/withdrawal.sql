@@ -28,6 +28,7 @@ WITH entrada AS (DELETE FROM bruto.entrada WHERE id = ANY (%(ids)s)),
      texto AS (DELETE FROM limpo.texto WHERE chamado = ANY (%(ids)s)),
      ficha AS (DELETE FROM limpo.ficha WHERE id = ANY (%(ids)s)),
      resumos AS (DELETE FROM controle.identificador WHERE chamado = ANY (%(ids)s)),
+     aberto AS (DELETE FROM controle.aberto WHERE id = ANY (%(ids)s)),
      vetores AS (DELETE FROM limpo.vetor_guardado WHERE chamado = ANY (%(ids)s)),
      suspeitas AS (DELETE FROM controle.suspeita WHERE chamado = ANY (%(ids)s))
 DELETE FROM limpo.chamado WHERE id = ANY (%(ids)s)

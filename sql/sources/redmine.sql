@@ -8,7 +8,7 @@ SELECT i.id,
        -- By name, since is_closed is false for Resolvida and true for Rejeitada. Add your own statuses here.
        CASE WHEN LOWER(s.name) IN ('resolvida', 'resolvido', 'resolved') THEN 'solved'
             WHEN LOWER(s.name) IN ('fechada', 'fechado', 'closed') THEN 'closed'
-            ELSE 'other' END AS status,
+            WHEN s.is_closed THEN 'rejected' ELSE 'open' END AS status,
        i.is_private AS confidential,
        -- Unlike a project's name, its identifier is unique and never changes.
        p.identifier AS client,

@@ -1,0 +1,66 @@
+"""`kb keys`."""
+
+from typing import Annotated
+
+import typer
+
+from kb_assets.cli.output import Json, say, show_table, write_json
+
+keys = typer.Typer(help="Make, list and revoke the keys of `kb serve`.")
+Name = Annotated[str, typer.Argument(help="Whose key it is, or what it is for.")]
+
+
+@keys.command()
+def add(
+    name: Name,
+    client: Annotated[
+        str | None, typer.Option(help="Make a customer's key, which sees that customer only.")
+    ] = None,
+    lead: Annotated[
+        bool, typer.Option("--lead", help="May also retire fixes and see the statistics.")
+    ] = False,
+) -> None:
+    """Print a new key. Only its hash is stored, so it cannot be shown again."""
+    from kb_assets.db.database import Database
+    from kb_assets.serving import keys
+    from kb_assets.settings import read_settings
+
+    database = Database(read_settings())
+    print(keys.add(database, name, client, lead))
+    if client and not keys.has_tickets(database, client):
+        say("No searchable ticket has that customer; its name must match exactly.", "yellow", stderr=True)
+
+
+@keys.command("list")
+def listing(as_json: Json = False) -> None:
+    """List the keys, revoked ones too."""
+    from kb_assets.db.database import Database
+    from kb_assets.serving import keys
+    from kb_assets.settings import read_settings
+
+    found = keys.listing(Database(read_settings()))
+    if as_json:
+        write_json(found)
+        return
+    rows = [
+        (
+            key["name"],
+            key["client"] or "every customer",
+            "yes" * key["lead"],
+            key["created_at"],
+            key["revoked_at"],
+        )
+        for key in found
+    ]
+    show_table("Keys", ("name", "sees", "lead", "created", "revoked"), rows)
+
+
+@keys.command()
+def revoke(name: Name) -> None:
+    """Revoke a key. A running server refuses it from the next request on."""
+    from kb_assets.db.database import Database
+    from kb_assets.serving import keys
+    from kb_assets.settings import read_settings
+
+    keys.revoke(Database(read_settings()), name)
+    say("The key is revoked.")

@@ -1,0 +1,57 @@
+"""The database as `kb serve` has it: two limited logins, and no way to any other."""
+
+from typing import Self
+
+from pydantic import BaseModel
+
+from kb_assets.db import schema
+from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection
+from kb_assets.db.roles import Role
+from kb_assets.errors import KbError
+from kb_assets.settings import Settings
+
+SERVING_ROLES = (Role.READER, Role.SERVICE)
+
+
+class Logins(BaseModel):
+    """libpq's parameters: where the database is, and each role's whole login."""
+
+    address: dict[str, str]
+    roles: dict[Role, dict[str, str]]
+
+    @classmethod
+    def of(cls, database: Database) -> Self:
+        for role in SERVING_ROLES:
+            database.connect(role).close()  # Starts the embedded server and upgrades the schema, if need be.
+        return cls(
+            address=database.address(), roles={role: database.limited_login(role) for role in SERVING_ROLES}
+        )
+
+
+class ServingDatabase(Database):
+    def __init__(self, settings: Settings, logins: Logins) -> None:
+        self.settings = settings
+        self.server = None
+        self._logins = logins
+
+    def address(self) -> dict[str, str]:
+        return self._logins.address
+
+    def job_login(self) -> dict[str, str]:
+        raise _not_held(Role.JOB)
+
+    def connect(self, role: Role) -> Connection:
+        if role not in self._logins.roles:
+            raise _not_held(role)
+        connection = self._open(self._logins.roles[role])
+        if not schema.is_current(connection):
+            connection.close()
+            raise KbError(
+                "schema_changed", "The base is being restored, or was upgraded. Restart `kb serve`."
+            )
+        return connection
+
+
+def _not_held(role: Role) -> KbError:
+    return KbError("role_not_held", f"The server holds no {role.name.lower()} login.")

@@ -1,0 +1,60 @@
+"""Events for the operator's webhook: queued in the transaction that causes them, and sent at least once."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from kb_assets.db.database import Database
+from kb_assets.db.locks import Lock, holding
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.roles import Role
+from kb_assets.errors import KbError
+from kb_assets.layers.steps import Counts
+from kb_assets.models.port import Passage, Purpose
+from kb_assets.search.kit import open_kit
+
+_SQL = queries("outbox")
+_FIRST_WAIT = timedelta(seconds=30)
+_LONGEST_WAIT = timedelta(hours=1)
+_FAILURES_IN_A_ROW = 3  # Then the receiver is taken to be down, and the rest wait for the next run.
+
+
+class Event(NamedTuple):
+    purpose: Purpose
+    passages: Sequence[Passage]
+    body: Callable[[list[bool]], dict[str, Any]]  # Told which of the passages may leave.
+
+
+# For each type, how to read an event from its subject; None when there is nothing to send any more.
+Events = Mapping[str, Callable[[Database, str], Event | None]]
+
+
+def queue(connection: Connection, kind: str, subject: str) -> None:
+    connection.execute(_SQL["queue"], {"kind": kind, "subject": subject})
+
+
+def is_due(job: Connection, events: Events) -> bool:
+    return bool(one(job, _SQL["due"], {"kinds": list(events)}))
+
+
+def deliver(database: Database, events: Events) -> Counts:
+    counts = {"delivered": 0, "delivery_failures": 0}
+    if not database.settings.webhook_url:
+        return counts
+    failures = 0
+    with database.connect(Role.JOB) as job, holding(job, Lock.OUTBOX), open_kit(database) as kit:
+        for row in job.execute(_SQL["due"], {"kinds": list(events)}).fetchall():
+            try:
+                if event := events[row.tipo](database, row.assunto):
+                    kit.gate.post(str(row.id), row.tipo, *event)
+            except KbError as error:
+                wait = min(_FIRST_WAIT * 2 ** min(row.tentativas, 10), _LONGEST_WAIT)
+                job.execute(_SQL["failed"], {"id": row.id, "wait": wait, "failure": error.code})
+                counts["delivery_failures"] += 1
+                if (failures := failures + 1) == _FAILURES_IN_A_ROW:
+                    break
+            else:
+                job.execute(_SQL["settled"], {"id": row.id, "sent": bool(event)})
+                counts["delivered"] += bool(event)
+                failures = 0
+    return counts

@@ -1,0 +1,79 @@
+"""`pronto.sugestao`: the answers for the newest open tickets, and their events for the webhook."""
+
+from typing import Any
+
+from psycopg.types.json import Jsonb
+
+from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.hashing import hash64
+from kb_assets.layers import outbox
+from kb_assets.layers.steps import Counts
+from kb_assets.layers.work import Work
+from kb_assets.models.port import Passage, Purpose
+from kb_assets.search.open_tickets import ANSWER, answer_for, search_for
+from kb_assets.search.searcher import Searcher, open_searcher
+from kb_assets.search.suggestions import Answer, Suggestion
+
+EVENT = "suggestions.ready"
+_SQL = queries("open_tickets")
+_TEXTS = ("key", "title", "excerpt", "solution", "why", "matched", "url")
+
+
+def suggest_for_open(work: Work) -> Counts:
+    job, database = work.job, work.database
+    newest = job.execute(_SQL["to_suggest"]).fetchall()
+    job.execute(_SQL["drop_other_answers"], {"ids": [row.id for row in newest]})
+    due = [row.id for row in newest if row.due]
+    with open_searcher(database) as staff:
+        for ticket in (one(job, _SQL["one"], {"id": number}) for number in due):
+            answers = {True: search_for(staff, ticket)}
+            # Under the customer's own login: a filter would still count other customers' citations.
+            if ticket.cliente and (
+                reader := database.connect_as_known_customer(staff.kit.service, ticket.cliente)
+            ):
+                with reader:
+                    answers[False] = search_for(Searcher(reader, staff.kit), ticket)
+            _save(job, ticket, answers, push=bool(database.settings.webhook_url))
+    sent = outbox.deliver(database, EVENTS)
+    return {"open_suggested": len(due), **sent, **work.totals(_SQL["answers"])}
+
+
+def _save(job: Connection, ticket: Any, answers: dict[bool, Answer], push: bool) -> None:
+    with job.transaction():
+        job.execute(_SQL["hold_retirements"])
+        for is_staff, answer in answers.items():
+            cases = [number for each in answer.suggestions for number in (each.ticket, *each.duplicates)]
+            stored = Jsonb(ANSWER.dump_python(answer, mode="json"))
+            facts = {"id": ticket.chamado, "client": ticket.cliente, "staff": is_staff}
+            job.execute(_SQL["save_answer"], {**facts, "cases": cases, "answer": stored})
+        shown = hash64(repr(sorted(each.ticket for each in answers[True].suggestions)))
+        if one(
+            job, _SQL["mark_suggested"], {"id": ticket.chamado, "pushed": shown if push else None}
+        ).is_news:
+            outbox.queue(job, EVENT, str(ticket.chamado))
+
+
+def _event(database: Database, subject: str) -> outbox.Event | None:
+    """The helpdesk has the question, so only the answer goes. A case that the gate stops goes without its text."""
+    with open_searcher(database) as searcher:
+        if not (found := answer_for(searcher, int(subject))):
+            return None
+    ticket, answer, _ = found
+
+    def body(cleared: list[bool]) -> dict[str, Any]:
+        fields = ANSWER.dump_python(answer, mode="json", exclude={"question"})
+        for suggestion, may_leave in zip(fields["suggestions"], cleared, strict=True):
+            suggestion |= {"withheld": False} if may_leave else {**dict.fromkeys(_TEXTS), "withheld": True}
+        return {"ticket": ticket.chamado, "client": ticket.cliente, **fields}
+
+    return outbox.Event(Purpose.WEBHOOK, [_passage(each) for each in answer.suggestions], body)
+
+
+def _passage(case: Suggestion) -> Passage:
+    return Passage(
+        "\n".join(filter(None, (case.key, case.title, case.excerpt, case.solution, *case.why))), case.ticket
+    )
+
+
+EVENTS: outbox.Events = {EVENT: _event}

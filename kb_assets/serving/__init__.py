@@ -1,0 +1,1 @@
+"""What the API does for agents, leads and customers. It reads only `pronto` and `servico`."""

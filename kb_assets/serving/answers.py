@@ -1,0 +1,88 @@
+"""Answers that are remembered, so that a verdict can name the question that it is about."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.errors import KbError
+from kb_assets.search.links import link_to
+from kb_assets.search.open_tickets import answer_for
+from kb_assets.search.question import Question
+from kb_assets.search.searcher import Searcher, check_options
+from kb_assets.search.suggestions import Answer
+from kb_assets.serving.keys import Caller
+
+_SQL = queries("feedback")
+_OPEN = queries("open_tickets")
+_CHARACTERS_KEPT = 4000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answered(Answer):
+    question_id: UUID
+
+
+@dataclass(frozen=True)
+class OpenTicket:
+    ticket: int
+    key: str | None
+    client: str | None
+    opened_at: datetime
+    title: str
+    description: str
+    module: str | None
+    url: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnsweredTicket(Answered):
+    ticket: OpenTicket
+    computed_at: datetime
+
+
+def ask(searcher: Searcher, caller: Caller, question: Question, k: int, ranking: str) -> Answered:
+    check_options(k, ranking)
+    cleaned = searcher.clean(question)
+    answer = searcher.answer(cleaned, k, ranking)
+    texts = {"title": cleaned.title[:_CHARACTERS_KEPT], "text": cleaned.text[:_CHARACTERS_KEPT]}
+    if searcher.kit.gate.objects_to("\n".join(texts.values())):
+        texts = {"title": "", "text": ""}
+    return Answered(**vars(answer), question_id=_remember(searcher, caller, answer, {**texts, "open": None}))
+
+
+def ask_for_open(searcher: Searcher, caller: Caller, number: int) -> AnsweredTicket:
+    if not (found := answer_for(searcher, number)):
+        raise KbError("not_found", "There is no such open ticket.")
+    ticket, answer, computed_at = found
+    question = _remember(searcher, caller, answer, {"title": "", "text": "", "open": number})
+    return AnsweredTicket(
+        **vars(answer), question_id=question, ticket=_shown(searcher, ticket), computed_at=computed_at
+    )
+
+
+def newest_open(searcher: Searcher, client: str | None, limit: int, offset: int = 0) -> list[OpenTicket]:
+    rows = searcher.reader.execute(_OPEN["newest"], {"client": client, "limit": limit, "offset": offset})
+    return [_shown(searcher, row) for row in rows]
+
+
+def give_verdict(service: Connection, caller: Caller, question: UUID, ticket: int, helped: bool) -> None:
+    """A later verdict on the same suggestion replaces the earlier one."""
+    verdict = {"question": question, "client": caller.client, "ticket": ticket, "helped": helped}
+    if not service.execute(_SQL["give_verdict"], verdict).rowcount:
+        raise KbError("not_found", "That ticket was not suggested for that question.")
+
+
+def _shown(searcher: Searcher, row: Any) -> OpenTicket:
+    url = link_to(searcher.kit.settings, row.chamado, row.chave)
+    return OpenTicket(
+        row.chamado, row.chave, row.cliente, row.aberto_em, row.titulo, row.descricao, row.modulo, url
+    )
+
+
+def _remember(searcher: Searcher, caller: Caller, answer: Answer, about: dict[str, Any]) -> UUID:
+    shown = [each.ticket for each in answer.suggestions]
+    facts = {"client": caller.client, "shown": shown, "confidence": answer.confidence}
+    question: UUID = one(searcher.kit.service, _SQL["remember"], {**about, **facts}).id
+    return question

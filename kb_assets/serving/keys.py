@@ -1,0 +1,73 @@
+"""Bearer keys: made and revoked by the job, checked by the service."""
+
+import hashlib
+import secrets
+from typing import Any, NamedTuple
+
+import psycopg
+
+from kb_assets.db import roles
+from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.roles import Role
+from kb_assets.errors import KbError
+from kb_assets.ticket import MAX_LABEL_CHARACTERS, tidy
+
+_SQL = queries("keys")
+
+
+class Caller(NamedTuple):
+    name: str
+    client: str | None = None  # None is staff.
+    is_lead: bool = False
+
+
+def new_key() -> str:
+    return f"kb_{secrets.token_urlsafe(32)}"
+
+
+def digest(key: str) -> bytes:
+    return hashlib.sha256(key.encode()).digest()
+
+
+def add(database: Database, name: str, client: str | None = None, is_lead: bool = False) -> str:
+    """The key itself, which is stored nowhere."""
+    for option, value in (("The name", name), ("--client", client)):
+        # An unset shell variable must not turn a customer's key into a staff key.
+        if value is not None and not 0 < len(tidy(value)) <= MAX_LABEL_CHARACTERS:
+            raise KbError("bad_usage", f"{option} is empty or too long. Give it a value.")
+    if client and is_lead:
+        raise KbError("bad_usage", "A lead sees every customer. Give --lead or --client, not both.")
+    key, client = new_key(), client and tidy(client)
+    try:
+        with database.connect(Role.JOB) as job, job.transaction():
+            job.execute(
+                _SQL["add"], {"digest": digest(key), "name": tidy(name), "client": client, "lead": is_lead}
+            )
+            if client:
+                roles.customer_login(job, client)
+    except psycopg.errors.UniqueViolation:
+        raise KbError("key_exists", "A key has that name. Revoke it, or choose another name.") from None
+    return key
+
+
+def has_tickets(database: Database, client: str) -> bool:
+    with database.connect(Role.READER) as reader:
+        return bool(one(reader, _SQL["has_tickets"], {"client": tidy(client)}))
+
+
+def revoke(database: Database, name: str) -> None:
+    with database.connect(Role.JOB) as job:
+        if not job.execute(_SQL["revoke"], {"name": tidy(name)}).rowcount:
+            raise KbError("unknown_key_name", "No key in force has that name. See `kb keys list`.")
+
+
+def listing(database: Database) -> list[dict[str, Any]]:
+    with database.connect(Role.SERVICE) as service:
+        return [row._asdict() for row in service.execute(_SQL["listing"])]
+
+
+def caller_of(service: Connection, key: str) -> Caller | None:
+    """Asked at every request, so that a revocation holds at once."""
+    row = one(service, _SQL["caller"], {"digest": digest(key)})
+    return row and Caller(*row)

@@ -1,0 +1,1 @@
+"""The HTTP door: it parses, calls and reports."""

@@ -1,0 +1,42 @@
+"""The serving process, which `kb serve` becomes."""
+
+import logging
+import os
+import sys
+
+import uvicorn
+
+from kb_assets.db.serving import ServingDatabase
+from kb_assets.errors import without_text
+from kb_assets.search.question import Question
+from kb_assets.settings import Settings
+from kb_assets.web.app import build_app
+from kb_assets.web.handover import VARIABLE, Handover
+
+# The name makes spaCy load now, and not under the first agent.
+_WARM_UP = Question(text="O relatório que Clara Valente Rocha pediu ao Bento sai em branco.")
+
+
+def main() -> None:
+    logging.basicConfig(format="%(asctime)s %(message)s")
+    handover = Handover.model_validate_json(os.environ[VARIABLE])
+    database = ServingDatabase(Settings(_env_file=None), handover.logins)
+    app = build_app(database, bytes.fromhex(handover.link_key) if handover.link_key else None)
+    try:
+        with app.state.door.seats.searcher(None) as searcher:
+            searcher.kit.gate.objects_to(searcher.clean(_WARM_UP).text)
+    except Exception as error:
+        sys.exit(f"kb: {without_text(error)}")
+    # No access log: an address can hold whatever a caller types.
+    uvicorn.run(
+        app,
+        host=handover.host,
+        port=handover.port,
+        access_log=False,
+        log_level="warning",
+        server_header=False,
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+"""The routes for suggestions, tickets and feedback. Each searches in its caller's scope."""
+
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Path, Query
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, ValidationError
+
+from kb_assets.search.question import MAX_RESULTS, Question
+from kb_assets.search.ranker import SHOWN
+from kb_assets.search.rankings import DEFAULT_RANKING
+from kb_assets.serving import answers, cases, insights
+from kb_assets.ticket import HIGHEST_ID, LOWEST_ID
+from kb_assets.web.access import AnyCaller, KeyedRoute, Lead, Pool
+from kb_assets.web.failures import RESPONSES
+
+router = APIRouter(prefix="/v1", route_class=KeyedRoute, responses=RESPONSES)
+TicketId = Annotated[int, Path(ge=LOWEST_ID, le=HIGHEST_ID)]
+
+
+class Asking(BaseModel):
+    """A date without an offset is read in KB_TIMEZONE."""
+
+    text: str = ""
+    title: str | None = None
+    k: int = Field(default=SHOWN, ge=1, le=MAX_RESULTS)
+    ranking: str = DEFAULT_RANKING
+    client: str | None = None
+    before: str | None = Field(default=None, examples=["2025-03-01"])
+    since: str | None = None
+    tier: str | None = Field(default=None, examples=["high", "medium", "low"])
+    nature: str | None = None
+    subject: str | None = None
+    module: str | None = None
+    version: str | None = None
+
+
+class Verdict(BaseModel):
+    question_id: UUID
+    ticket: int = Field(ge=LOWEST_ID, le=HIGHEST_ID)
+    helped: bool
+
+
+class Me(BaseModel):
+    name: str
+    client: str | None
+    lead: bool
+
+
+@router.get("/me", summary="Whose key this is")
+def me(caller: AnyCaller) -> Me:
+    return Me(name=caller.name, client=caller.client, lead=caller.is_lead)
+
+
+@router.post("/suggestions", summary="Solved cases for a new problem")
+def suggestions(asking: Asking, caller: AnyCaller, seats: Pool) -> answers.Answered:
+    try:
+        question = Question.model_validate(
+            dict(asking), context={"timezone": seats.database.settings.timezone}
+        )
+    except ValidationError as error:
+        raise RequestValidationError(error.errors(include_input=False)) from None
+    with seats.searcher(caller.client) as searcher:
+        return answers.ask(searcher, caller, question, asking.k, asking.ranking)
+
+
+@router.get("/filters", summary="The values to filter by")
+def filters(caller: AnyCaller, seats: Pool) -> dict[str, list[str]]:
+    with seats.searcher(caller.client) as searcher:
+        return cases.filter_values(searcher)
+
+
+@router.get("/tickets/{ticket}", summary="A solved ticket, cleaned")
+def case(ticket: TicketId, caller: AnyCaller, seats: Pool) -> cases.Case:
+    with seats.searcher(caller.client) as searcher:
+        return cases.read_case(searcher, ticket)
+
+
+@router.get("/tickets/{ticket}/suggestions", summary="Solved cases for an open ticket")
+def suggestions_for_open(ticket: TicketId, caller: AnyCaller, seats: Pool) -> answers.AnsweredTicket:
+    with seats.searcher(caller.client) as searcher:
+        return answers.ask_for_open(searcher, caller, ticket)
+
+
+@router.get("/open-tickets", summary="Open tickets, newest first")
+def open_tickets(
+    caller: AnyCaller,
+    seats: Pool,
+    client: Annotated[str | None, Query(pattern=r"^[^\x00]+$")] = None,
+    limit: Annotated[int, Query(ge=1, le=MAX_RESULTS)] = 50,
+    offset: Annotated[int, Query(ge=0, le=HIGHEST_ID)] = 0,
+) -> list[answers.OpenTicket]:
+    with seats.searcher(caller.client) as searcher:
+        return answers.newest_open(searcher, client, limit, offset)
+
+
+@router.post("/feedback", summary="Say whether a suggestion helped")
+def feedback(verdict: Verdict, caller: AnyCaller, seats: Pool) -> Verdict:
+    with seats.kit() as kit:
+        answers.give_verdict(kit.service, caller, verdict.question_id, verdict.ticket, verdict.helped)
+    return verdict
+
+
+@router.put("/tickets/{ticket}/retirement", status_code=204, summary="Take a stale fix out of search")
+def retire(ticket: TicketId, caller: Lead, seats: Pool) -> None:
+    with seats.searcher(None) as searcher:
+        cases.retire(searcher, caller, ticket)
+
+
+@router.delete("/tickets/{ticket}/retirement", status_code=204, summary="Put it back")
+def reinstate(ticket: TicketId, _: Lead, seats: Pool) -> None:
+    with seats.searcher(None) as searcher:
+        cases.reinstate(searcher, ticket)
+
+
+@router.get("/insights", summary="Helpfulness, reuse and questions with no good answer")
+def lead_insights(_: Lead, seats: Pool, days: Annotated[int, Query(ge=1, le=3660)] = 90) -> insights.Insights:
+    with seats.searcher(None) as searcher:
+        return insights.gather(searcher, days)

@@ -1,0 +1,74 @@
+"""Builds the application: routes, headers, metrics, and failures that hold no text."""
+
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+import prometheus_client as prometheus
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from kb_assets.db.database import Database
+from kb_assets.serving.seats import Seats
+from kb_assets.web import api, failures, pages
+from kb_assets.web.access import Door
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Cache-Control": "no-store",
+}
+_METHODS = ("GET", "POST", "PUT", "DELETE")
+
+
+def build_app(database: Database, link_key: bytes | None = None) -> FastAPI:
+    seats = Seats(database)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        yield
+        seats.close()
+
+    # FastAPI's own documentation pages load scripts from other hosts.
+    app = FastAPI(
+        title="kb-assets", version=version("kb-assets"), docs_url=None, redoc_url=None, lifespan=lifespan
+    )
+    app.state.door = Door(seats, link_key)
+    registry = prometheus.CollectorRegistry()
+    prometheus.ProcessCollector(registry=registry)
+    seconds = prometheus.Histogram(
+        "kb_request_seconds", "Time to answer a request.", ("method", "route", "status"), registry=registry
+    )
+
+    @app.middleware("http")
+    async def around(request: Request, handle: Callable[[Request], Awaitable[Response]]) -> Response:
+        started = time.perf_counter()
+        try:
+            response = await handle(request)
+        except Exception as error:  # Left to the server, its traceback would go to the log with its message.
+            response = failures.respond(request, error)
+        response.headers.update(_HEADERS)
+        # The route's template and a known method, so that no caller can choose a label.
+        route = getattr(request.scope.get("route"), "path", "other")
+        method = request.method if request.method in _METHODS else "other"
+        seconds.labels(method, route, response.status_code).observe(time.perf_counter() - started)
+        return response
+
+    @app.get("/health", summary="Whether the database answers", responses={503: {"model": failures.Failure}})
+    def health() -> dict[str, str]:
+        with seats.searcher(None):
+            return {"status": "ok"}
+
+    @app.get("/metrics", summary="Prometheus metrics", response_class=Response)
+    def metrics() -> Response:
+        return Response(prometheus.generate_latest(registry), media_type=prometheus.CONTENT_TYPE_PLAIN_0_0_4)
+
+    for kind in (HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, failures.respond)
+    app.include_router(api.router)
+    pages.add_to(app)
+    return app

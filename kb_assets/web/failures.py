@@ -1,0 +1,61 @@
+"""Every failure as `{"error": {"code", "message"}}`. None repeats what the caller sent."""
+
+import logging
+from typing import Any
+
+from fastapi import Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException
+
+from kb_assets.errors import KbError, without_text
+
+_LOG = logging.getLogger("kb")
+_STATUSES = {
+    401: "unauthorized",
+    403: "forbidden",
+    404: "not_found",
+    413: "too_large question_too_long",
+    422: "invalid_request empty_question question_held bad_k unknown_ranking",
+    429: "rate_limited",
+    500: "unexpected_error",
+}
+_STATUS_OF = {code: status for status, codes in _STATUSES.items() for code in codes.split()}
+_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503: {"Retry-After": "5"}}
+
+
+class Cause(BaseModel):
+    code: str
+    message: str
+
+
+class Failure(BaseModel):
+    error: Cause
+
+
+RESPONSES: dict[int | str, dict[str, Any]] = {
+    status: {"model": Failure} for status in (*_STATUSES, 503) if status != 500
+}
+
+
+def respond(_: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, HTTPException):
+        return _json(error.status_code, KbError(f"http_{error.status_code}", error.detail), error.headers)
+    safe = _invalid(error) if isinstance(error, RequestValidationError) else without_text(error)
+    status = _STATUS_OF.get(safe.code, 503)
+    if status >= 500:
+        # The operator's message may name a path or a setting, which a customer has no business with.
+        _LOG.error("%s", safe)
+        safe = KbError(safe.code, "The service cannot answer now. Its log has the cause.")
+    return _json(status, safe, _HEADERS.get(status))
+
+
+def _invalid(error: RequestValidationError) -> KbError:
+    first = error.errors()[0]
+    place = ".".join(str(part) for part in first["loc"])
+    return KbError("invalid_request", f"{place}: {first['msg']}. Send JSON, as /openapi.json describes.")
+
+
+def _json(status: int, error: KbError, headers: Any) -> JSONResponse:
+    return JSONResponse({"error": {"code": error.code, "message": error.message}}, status, headers)

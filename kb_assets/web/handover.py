@@ -1,0 +1,31 @@
+"""`kb serve` becomes the server under a new environment, so that no other credential comes along."""
+
+import os
+import sys
+from typing import NoReturn
+
+from pydantic import BaseModel
+
+from kb_assets.db.serving import Logins
+from kb_assets.settings import Settings
+
+VARIABLE = "KB_SERVING"
+_WITHHELD = ("KB_DATABASE_URL", "KB_SOURCE_URL", "KB_BROKER_URL", "KB_WEBHOOK_URL", "KB_WEBHOOK_SECRET")
+
+
+class Handover(BaseModel):
+    logins: Logins
+    host: str
+    port: int
+    link_key: str | None  # Its digest, in hexadecimal.
+
+
+def become_server(settings: Settings, handover: Handover) -> NoReturn:
+    inherited = {
+        name: value for name, value in os.environ.items() if not name.upper().startswith(("KB_", "PG"))
+    }
+    own = {name: value for name, value in settings.environment().items() if name not in _WITHHELD}
+    cache = {name: os.environ[name] for name in ("KB_CACHE_DIR",) if name in os.environ}
+    environment = {**inherited, **own, **cache, VARIABLE: handover.model_dump_json()}
+    sys.stdout.flush()
+    os.execve(sys.executable, [sys.executable, "-P", "-m", "kb_assets.web"], environment)

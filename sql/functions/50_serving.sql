@@ -1,0 +1,23 @@
+-- A stored answer quotes its tickets, so it goes in the statement that changes, withdraws or retires one.
+CREATE OR REPLACE FUNCTION pronto.descartar_sugestoes() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    WITH fora AS (
+        DELETE FROM pronto.sugestao WHERE casos && ARRAY(SELECT chamado FROM mudados) RETURNING chamado
+    )
+    UPDATE controle.aberto SET sugerido_em = NULL WHERE id IN (SELECT chamado FROM fora);
+    RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER ao_alterar AFTER UPDATE ON pronto.caso REFERENCING OLD TABLE AS mudados
+    EXECUTE FUNCTION pronto.descartar_sugestoes();
+CREATE OR REPLACE TRIGGER ao_retirar AFTER DELETE ON pronto.fio REFERENCING OLD TABLE AS mudados
+    EXECUTE FUNCTION pronto.descartar_sugestoes();
+CREATE OR REPLACE TRIGGER ao_aposentar AFTER INSERT ON servico.aposentado REFERENCING NEW TABLE AS mudados
+    EXECUTE FUNCTION pronto.descartar_sugestoes();
+
+-- The server searches as a customer under that customer's own login, and can read no other role's password.
+CREATE OR REPLACE VIEW servico.login_do_cliente WITH (security_barrier) AS
+SELECT cliente, nome, senha FROM acesso.login WHERE cliente IS NOT NULL;

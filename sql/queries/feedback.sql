@@ -1,0 +1,58 @@
+-- name: remember
+INSERT INTO servico.pergunta (cliente, aberto, titulo, texto, sugeridos, confianca)
+VALUES (%(client)s, %(open)s, %(title)s, %(text)s, %(shown)s::bigint[], %(confidence)s) RETURNING id
+
+-- name: give_verdict
+INSERT INTO servico.opiniao (pergunta, chamado, ajudou)
+SELECT id, %(ticket)s, %(helped)s FROM servico.pergunta
+WHERE id = %(question)s AND cliente IS NOT DISTINCT FROM %(client)s AND %(ticket)s::bigint = ANY (sugeridos)
+ON CONFLICT (pergunta, chamado) DO UPDATE SET ajudou = excluded.ajudou, dada_em = now()
+
+-- name: since_last_fit
+SELECT count(*) AS verdicts FROM servico.opiniao o JOIN servico.pergunta p ON p.id = o.pergunta
+WHERE p.cliente IS NULL AND dada_em > (SELECT feita_em FROM controle.apuracao WHERE passo = %(step)s)
+
+-- name: judged
+-- Staff only: one customer must not steer the others' ranking. An open ticket's text is read where it now stands.
+SELECT p.feita_em, p.aberto, p.sugeridos, v.ajudaram, v.nao_ajudaram,
+       left(coalesce(a.titulo, c.titulo, p.titulo), 1000) AS titulo,
+       left(coalesce(a.descricao, nullif(c.descricao_original, ''), c.descricao, p.texto), 4000) AS texto
+FROM servico.pergunta p
+JOIN (SELECT pergunta, coalesce(array_agg(chamado) FILTER (WHERE ajudou), '{}') AS ajudaram,
+             coalesce(array_agg(chamado) FILTER (WHERE NOT ajudou), '{}') AS nao_ajudaram
+      FROM servico.opiniao GROUP BY 1) AS v ON v.pergunta = p.id
+LEFT JOIN pronto.aberto a ON a.chamado = p.aberto
+LEFT JOIN limpo.chamado c ON c.id = p.aberto AND c.id IN (SELECT chamado FROM pronto.fio)
+WHERE p.cliente IS NULL AND (p.titulo <> '' OR p.texto <> '' OR a.chamado IS NOT NULL OR c.id IS NOT NULL)
+ORDER BY p.feita_em DESC LIMIT %(latest)s
+
+-- name: by_week
+SELECT date_trunc('week', feita_em AT TIME ZONE %(zone)s)::date AS week, count(*) AS questions,
+       count(*) FILTER (WHERE sugeridos = '{}') AS nothing_similar, count(v.ajudou) AS judged,
+       count(*) FILTER (WHERE v.ajudou) AS helped
+FROM servico.pergunta p
+LEFT JOIN LATERAL (SELECT bool_or(ajudou) AS ajudou FROM servico.opiniao WHERE pergunta = p.id) AS v ON true
+WHERE feita_em >= %(since)s GROUP BY 1 ORDER BY 1
+
+-- name: by_case
+-- The most helpful, and those that most often did not help.
+SELECT chamado, ajudou, nao_ajudou FROM (
+    SELECT *, row_number() OVER (ORDER BY ajudou DESC, chamado) AS util,
+           row_number() OVER (ORDER BY nao_ajudou - ajudou DESC, chamado) AS inutil
+    FROM (SELECT chamado, count(*) FILTER (WHERE ajudou) AS ajudou, count(*) FILTER (WHERE NOT ajudou) AS nao_ajudou
+          FROM servico.opiniao WHERE dada_em >= %(since)s GROUP BY 1) AS contagem
+) AS casos WHERE least(util, inutil) <= %(limit)s
+
+-- name: retired
+SELECT * FROM servico.aposentado ORDER BY desde DESC
+
+-- name: unanswered
+-- Nothing was suggested, all that was judged did not help, or confidence was low and nobody said otherwise.
+SELECT * FROM (
+    SELECT DISTINCT ON (aberto, titulo, texto, CASE WHEN aberto IS NULL THEN date_trunc('hour', feita_em) END)
+           feita_em, aberto, titulo, texto
+    FROM servico.pergunta p,
+         LATERAL (SELECT bool_or(ajudou) AS ajudou FROM servico.opiniao WHERE pergunta = p.id) AS v
+    WHERE feita_em >= %(since)s AND (aberto IS NOT NULL OR titulo <> '' OR texto <> '')
+      AND NOT coalesce(v.ajudou, sugeridos <> '{}' AND confianca <> 'low')
+) AS distintas ORDER BY feita_em DESC LIMIT %(limit)s

@@ -1,0 +1,81 @@
+-- name: drop_changed
+-- Inside the pass over the source: whatever closed, changed or left goes at once, with its stored answers.
+WITH fora AS (
+    DELETE FROM controle.aberto a USING lido
+    WHERE lido.id = a.id AND (lido.resumo_aberto IS NULL OR lido.aberto IS NOT NULL) RETURNING a.id
+), resumos AS (
+    DELETE FROM controle.identificador WHERE chamado IN (SELECT id FROM fora)
+), ficha AS (
+    DELETE FROM limpo.ficha WHERE id IN (SELECT id FROM fora)
+)
+DELETE FROM limpo.texto WHERE chamado IN (SELECT id FROM fora)
+
+-- name: extract_changed
+INSERT INTO controle.aberto (id, resumo, aberto_em) SELECT id, resumo_aberto, aberto_em FROM lido WHERE aberto IS NOT NULL;
+INSERT INTO bruto.aberto
+SELECT linha.* FROM lido, jsonb_populate_record(NULL::bruto.aberto, aberto) AS linha WHERE aberto IS NOT NULL;
+INSERT INTO limpo.ficha SELECT id, aberto_em, aberto_em, aberto ->> 'cliente', '[]' FROM lido WHERE aberto IS NOT NULL
+
+-- name: due
+SELECT id FROM controle.aberto WHERE regras IS DISTINCT FROM %(rules)s ORDER BY aberto_em DESC, id DESC
+
+-- name: raw
+SELECT * FROM bruto.aberto WHERE id = ANY (%(ids)s)
+
+-- name: rewrite_raw
+UPDATE bruto.aberto SET {column} = %(text)s WHERE id = %(ticket)s
+
+-- name: withdraw
+WITH pronto AS (DELETE FROM pronto.aberto WHERE chamado = ANY (%(ids)s))
+UPDATE controle.aberto SET servido = false, regras = NULL, sugerido_em = NULL WHERE id = ANY (%(ids)s)
+
+-- name: publish
+INSERT INTO pronto.aberto
+SELECT id, cliente, %(chave)s, aberto_em, %(natureza)s, %(assunto)s, %(modulo)s, %(versao)s, %(titulo)s, %(descricao)s
+FROM limpo.ficha WHERE id = %(id)s
+
+-- name: record
+UPDATE controle.aberto
+SET (regras, execucao, retido, sensivel, servido) = (%(rules)s, %(execution)s, %(held)s, %(sensitive)s, %(served)s)
+WHERE id = %(id)s
+
+-- name: totals
+SELECT count(*) FILTER (WHERE servido) AS rows, count(retido) AS open_held FROM controle.aberto
+
+-- name: to_suggest
+-- An older one is searched when someone asks for it.
+SELECT id, sugerido_em IS NULL AS due FROM controle.aberto WHERE servido ORDER BY aberto_em DESC, id DESC LIMIT 200
+
+-- name: suggest_again
+UPDATE controle.aberto SET sugerido_em = NULL WHERE sugerido_em <= now() - %(age)s
+
+-- name: drop_other_answers
+DELETE FROM pronto.sugestao WHERE chamado <> ALL (%(ids)s::bigint[])
+
+-- name: one
+SELECT * FROM pronto.aberto WHERE chamado = %(id)s
+
+-- name: newest
+SELECT * FROM pronto.aberto WHERE %(client)s::text IS NULL OR cliente = %(client)s
+ORDER BY aberto_em DESC, chamado DESC LIMIT %(limit)s OFFSET %(offset)s
+
+-- name: stored_answer
+SELECT * FROM pronto.sugestao WHERE chamado = %(id)s AND da_equipe = pronto.login_da_equipe()
+
+-- name: save_answer
+INSERT INTO pronto.sugestao (chamado, cliente, da_equipe, casos, resposta)
+SELECT %(id)s, %(client)s, %(staff)s, %(cases)s::bigint[], %(answer)s
+WHERE NOT EXISTS (SELECT FROM servico.aposentado WHERE chamado = ANY (%(cases)s::bigint[]))
+ON CONFLICT (chamado, da_equipe) DO UPDATE
+SET (calculada_em, casos, resposta) = (now(), excluded.casos, excluded.resposta)
+
+-- name: hold_retirements
+LOCK servico.aposentado IN SHARE MODE
+
+-- name: mark_suggested
+UPDATE controle.aberto a SET sugerido_em = now(), enviado = coalesce(%(pushed)s, a.enviado)
+FROM controle.aberto antes WHERE a.id = %(id)s AND antes.id = a.id
+RETURNING antes.enviado IS DISTINCT FROM a.enviado AS is_news
+
+-- name: answers
+SELECT count(*) AS rows FROM pronto.sugestao
