@@ -28,13 +28,13 @@ def _show(found: dict[str, Any]) -> None:
         "Stages",
         ("stage", "when", "rules", "Dagster run", ""),
         [
-            (s["stage"], s["at"], _version(s), s["run"], "" if s["current"] else "superseded")
+            (s["stage"], s["at"], _version(s), _short_run(s), s["state"].removeprefix("current"))
             for s in found["stages"]
         ],
     )
     _table(
         "Cleaning",
-        ("text", "action", "rules", "routines"),
+        ("text", "action", "since", "routines"),
         [
             (label, each["action"], _version(each), _routines(each))
             for text in found["texts"]
@@ -99,11 +99,14 @@ def _version(facts: dict[str, Any]) -> str:
     return f"v{facts['rules_version']}" if facts["rules_version"] else ""
 
 
+def _short_run(stage: dict[str, Any]) -> str:
+    """As Dagster's UI lists it. The whole id would fold an 80-column table."""
+    return str(stage["run"] or "")[:8]
+
+
 def _routines(cleaning: dict[str, Any]) -> str:
-    return (
-        "\n".join(f"{name}: {', '.join(codes)}" for name, codes in cleaning["routines"].items())
-        or "unchanged"
-    )
+    lines = (f"{name}: {', '.join(codes)}" for name, codes in cleaning["routines"].items())
+    return "\n".join(lines) or ("unchanged" if cleaning["action"] == "kept" else "")
 
 
 def _result(transfer: dict[str, Any]) -> str:
@@ -111,6 +114,6 @@ def _result(transfer: dict[str, Any]) -> str:
 
 
 def _spans(facts: dict[str, Any]) -> str:
-    """Chunks 0, 1, 2 and 5 as `0-2, 5`."""
+    """Chunks 0, 1, 2 and 5 as `#0-2, #5`. A bare 0 would read as a count."""
     runs = ([n for _, n in run] for _, run in groupby(enumerate(facts["chunks"]), lambda at: at[1] - at[0]))
-    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    return ", ".join(f"#{run[0]}-{run[-1]}" if run[1:] else f"#{run[0]}" for run in runs)

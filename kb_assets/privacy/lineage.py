@@ -70,7 +70,7 @@ def _id_of(reader: Connection, name: str) -> int | None:
 
 
 def _stage(row: Any) -> dict[str, Any]:
-    """One that is not `current` was done to an earlier version of the ticket, or under earlier rules."""
+    """One that is `superseded` was done to an earlier version of the ticket, or under earlier rules."""
     facts = row._asdict()
     return {"stage": Stage(facts.pop("etapa")).name.lower(), **facts}
 

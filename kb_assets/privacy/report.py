@@ -55,6 +55,7 @@ def gather(database: Database, audit: dict[str, Any]) -> dict[str, Any]:
             "sensitive": {
                 "policy": base.sensiveis,
                 **one(inspector, _SQL["sensitive"])._asdict(),
+                **one(service, _SQL["sensitive_sent"])._asdict(),
                 "by_category": _rows(inspector, _SQL["sensitive_by_category"]),
             },
             "models": _rows(reader, _SQL["models"]),

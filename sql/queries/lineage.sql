@@ -8,6 +8,7 @@ WHERE c.id = %(id)s
 
 -- name: stages
 -- Only the first read is stamped on a ticket; the pass that made it is the one under way at that moment.
+-- The last two steps move an excluded sensitive ticket on without writing it, hence `skipped`.
 WITH feita AS (
     SELECT 'lido'::controle.etapa AS etapa, (
         SELECT max(e.id) FROM controle.execucao e
@@ -21,7 +22,9 @@ SELECT feita.etapa::text,
        CASE feita.etapa WHEN 'lido' THEN c.entrou_em WHEN 'extraido' THEN c.extraido_em WHEN 'limpo' THEN c.limpo_em
                         WHEN 'vetorizado' THEN c.indexado_em ELSE coalesce(e.fim, e.inicio) END AS at,
        coalesce(e.regras, CASE feita.etapa WHEN 'limpo' THEN c.regras END) AS rules_version,
-       e.dagster AS run, coalesce(feita.etapa <= c.etapa, false) AS current
+       e.dagster AS run,
+       CASE WHEN c.etapa IS NULL OR feita.etapa > c.etapa THEN 'superseded'
+            WHEN feita.etapa >= 'publicado' AND NOT c.servido THEN 'skipped' ELSE 'current' END AS state
 FROM feita JOIN controle.chamado c ON c.id = %(id)s LEFT JOIN controle.execucao e ON e.id = feita.execucao
 ORDER BY feita.etapa
 

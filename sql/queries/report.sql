@@ -1,9 +1,13 @@
 -- name: readers
 -- Whatever gives the right counts: a grant on one column, a grant to PUBLIC, a group, being a superuser.
+-- A grant does not count when neither the role nor any of its members may connect to this database.
 SELECT n.nspname || '.' || c.relname AS relation, r.rolname AS role, r.oid = c.relowner AS is_owner
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace, pg_roles r
 WHERE n.nspname IN ('bruto', 'limpo', 'pronto', 'servico', 'controle', 'acesso') AND c.relkind IN ('r', 'p', 'v', 'm')
   AND NOT starts_with(r.rolname, 'pg_')
+  AND (has_database_privilege(r.oid, current_database(), 'CONNECT') OR r.oid IN (
+      SELECT grupo.roleid FROM pg_auth_members grupo JOIN pg_roles m ON pg_has_role(m.oid, grupo.member, 'MEMBER')
+      WHERE NOT m.rolsuper AND has_database_privilege(m.oid, current_database(), 'CONNECT')))
   AND has_schema_privilege(r.oid, n.oid, 'USAGE') AND has_any_column_privilege(r.oid, c.oid, 'SELECT')
 ORDER BY relation, is_owner DESC, role
 
@@ -47,6 +51,11 @@ FROM controle.chamado WHERE fora IS NULL AND sensivel <> '{}'
 -- name: sensitive_by_category
 SELECT category, count(*) AS tickets, count(*) FILTER (WHERE servido) AS searchable
 FROM controle.chamado, unnest(sensivel) AS category WHERE fora IS NULL GROUP BY category ORDER BY category
+
+-- name: sensitive_sent
+-- Today's policy says nothing of what left under an earlier one, or before a ticket was flagged.
+SELECT count(*) AS sent FROM servico.sensivel s
+WHERE EXISTS (SELECT FROM servico.transferencia t WHERE t.chamado = s.chamado AND bloqueio IS NULL)
 
 -- name: transfers
 SELECT destino AS destination, finalidade AS purpose, count(*) FILTER (WHERE bloqueio IS NULL) AS sent,
