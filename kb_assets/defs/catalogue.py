@@ -42,5 +42,10 @@ _DESCRIPTIONS = {
         "Links and tiers by join, the HNSW index, and the `learned` ranker with its confidence bands, fitted on "
         "the history's own citations; then the switch to a new model. `refit: true` fits the ranker again."
     ),
+    Step.OPEN: "The complaints of open tickets, cleaned and audited. They are never search candidates.",
+    Step.SUGGEST: (
+        "Solved cases for the newest 200 open tickets, for staff and for each customer that has a key; "
+        "what changed is pushed to the webhook."
+    ),
 }
 CATALOGUE = {step: Entry(description, column_metadata(step)) for step, description in _DESCRIPTIONS.items()}
