@@ -6,37 +6,23 @@ from rich.text import Text
 
 from kb_assets.cli.output import plain, say, show_indented
 from kb_assets.search.suggestions import Answer
-
-_TIERS = {"high": "alto", "medium": "médio", "low": "baixo"}
-_BANDS = {"high": "alta", "medium": "média", "low": "baixa"}
-_WORDS_ONLY = {
-    "question_blocked": "a pergunta pode ter dado pessoal e não saiu desta máquina",
-    "api_failed": "a API de vetores não respondeu",
-    "spending_cap": "o limite de gasto do mês foi atingido",
-}
+from kb_assets.serving.wording import WORDS, confidence_of, words_only_notice
 
 
 def show_answer(answer: Answer, timezone: tzinfo) -> None:
     if answer.words_only:
-        cause = _WORDS_ONLY.get(answer.words_only, "o modelo de vetores não está disponível")
-        say(f"Busca só por palavras: {cause} [{answer.words_only}].", "yellow")
-    if not answer.suggestions:
-        say("Nada parecido na base.")
-    elif answer.hit_rate is None:
-        say("Confiança: não calibrada.\n")
-    else:
-        say(
-            f"Confiança {_BANDS[answer.confidence]}: nessa faixa, o caso certo veio entre os cinco primeiros em "
-            f"{answer.hit_rate:.0%} de {answer.measured_on} perguntas do histórico.\n"
-        )
+        say(words_only_notice(answer.words_only), "yellow")
+    say(f"{confidence_of(answer)}\n" if answer.suggestions else WORDS["nothing_similar"])
     for place, case in enumerate(answer.suggestions, 1):
         say(f"{place}. Chamado {case.key or case.ticket}  {_shortened(case.title, 150)}", "bold")
         closed = case.closed_at.astimezone(timezone)
-        facts = (case.client, f"fechado em {closed:%d/%m/%Y}", f"nível {_TIERS[case.tier]}")
+        facts = (case.client, f"fechado em {closed:%d/%m/%Y}", f"nível {WORDS['tiers'][case.tier]}")
         lines = [
             plain(" · ".join(filter(None, facts)), "dim"),
             Text.assemble(("Trecho: ", "cyan"), plain(_shortened(case.excerpt, 280))),
-            Text.assemble(("Solução: ", "green"), plain(_shortened(case.solution or "não registrada.", 700))),
+            Text.assemble(
+                ("Solução: ", "green"), plain(_shortened(case.solution or WORDS["no_solution"], 700))
+            ),
         ]
         lines.append(Text.assemble(("Por quê: ", "magenta"), plain("; ".join(case.why))))
         if case.duplicates:

@@ -1,7 +1,36 @@
 """The pages. They hold no data: their scripts fetch it from the API, with the reader's key."""
 
-from fastapi import FastAPI
+import json
+from typing import NamedTuple
+
+from fastapi import FastAPI, Response
+from fastapi.staticfiles import StaticFiles
+
+from kb_assets.serving.wording import WORDS
+from kb_assets.web.rendering import STATIC, templates
+
+
+class Page(NamedTuple):
+    path: str
+    name: str  # Of templates/NAME.html, which extends base.html, and of static/NAME.js.
+    title: str
+    for_lead: bool = False  # Hides it from other keys. What protects its data is the API.
+
+
+# In the order of the navigation.
+PAGES = (Page("/", "search", "Buscar"),)
 
 
 def add_to(app: FastAPI) -> None:
-    pass
+    environment = templates()
+    for page in PAGES:
+        shell = environment.get_template(f"{page.name}.html").render(page=page, pages=PAGES, words=WORDS)
+        _serve(app, page.path, shell, "text/html")
+    _serve(app, "/static/words.js", f"export default {json.dumps(WORDS)};\n", "text/javascript")
+    app.mount("/static", StaticFiles(directory=STATIC))
+
+
+def _serve(app: FastAPI, path: str, content: str, media_type: str) -> None:
+    @app.get(path, include_in_schema=False)
+    async def fixed() -> Response:
+        return Response(content, media_type=media_type)

@@ -1,0 +1,179 @@
+// What every page shares: the key, calls to the API, elements and dates.
+import words from "./words.js";
+
+const KEY = "kb-key";
+const EXPIRED = "kb-key-expired";
+const LONGEST_WAIT_MS = 60_000;
+const TOO_LONG = "O texto é longo demais. Deixe só a parte que descreve o problema e tente de novo.";
+// By the API's code, or else by status.
+const FAILURES = {
+  empty_question: "Descreva o problema antes de enviar.",
+  question_held: "Não foi possível tirar os dados pessoais deste texto, e por isso ele não foi usado. Reescreva-o sem eles.",
+  network: "Sem resposta do servidor. Confira a conexão e tente de novo.",
+  401: "Esta chave não vale: está errada, foi revogada ou expirou.",
+  403: "Isto só está disponível para a chave de um líder.",
+  404: "Não encontrado. Pode ter saído da base ou não estar ao alcance da sua chave.",
+  413: TOO_LONG,
+  422: "O pedido não foi aceito. Confira o que foi preenchido.",
+  429: "Muitos pedidos em pouco tempo. Espere um minuto e tente de novo.",
+  other: "O serviço não pode responder agora. Tente de novo em instantes; se continuar, avise quem administra a base.",
+};
+
+export const $ = (id) => document.getElementById(id);
+
+/** `el("a", {href, class: "x", onclick}, "text", child, [more])`. A string is always text; null and false are left out. */
+export function el(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value != null && value !== false) element.setAttribute(name, value === true ? "" : value);
+  }
+  return fill(element, children);
+}
+
+/** Replaces an element's children, by the rules of `el`. */
+export function fill(element, ...children) {
+  const kept = document.createDocumentFragment();
+  for (const child of children.flat(Infinity)) if (child != null && child !== false) kept.append(child);
+  element.replaceChildren(kept);
+  return element;
+}
+
+const MARKER = new RegExp(`\\[(${Object.keys(words.markers).join("|")})\\]`);
+
+/** The plain names of the markers in a cleaned text, in order. */
+export const markersIn = (text) => text.split(MARKER).filter((_, n) => n % 2).map((name) => words.markers[name]);
+
+/** A cleaned text as children for `el`: markers as chips, and the `matched` words highlighted. */
+export function cleaned(text, matched = []) {
+  const wanted = new Set(matched.map((word) => word.toLowerCase()));
+  const highlighted = (part) =>
+    part.split(/([\p{L}\p{N}]+)/u).map((word) => (wanted.has(word.toLowerCase()) ? el("mark", {}, word) : word));
+  return text.split(MARKER).map((part, n) => {
+    if (n % 2) return el("span", { class: "chip", title: "Dado mascarado" }, words.markers[part]);
+    return wanted.size ? highlighted(part) : part;
+  });
+}
+
+/** Tells a screen reader. */
+export function announce(text) {
+  $("announcer").textContent = text;
+}
+
+const formatter = (options) => (iso) => new Date(iso).toLocaleString("pt-BR", options);
+export const day = formatter({ dateStyle: "short" });
+export const moment = formatter({ dateStyle: "short", timeStyle: "short" });
+export const count = (n, one, many) => `${n.toLocaleString("pt-BR")} ${n === 1 ? one : many}`;
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+const SECONDS = { year: 31_557_600, month: 2_629_800, day: 86_400, hour: 3600, minute: 60 };
+
+/** "há 3 meses". */
+export function ago(iso) {
+  const seconds = (Date.now() - new Date(iso)) / 1000;
+  const unit = Object.keys(SECONDS).find((each) => seconds >= SECONDS[each]);
+  return unit ? new Intl.RelativeTimeFormat("pt-BR").format(-Math.floor(seconds / SECONDS[unit]), unit) : "agora";
+}
+
+/** Its message is for the reader, in Portuguese; `code` is the API's. */
+export class Failure extends Error {
+  constructor(code, status) {
+    super(FAILURES[code] ?? FAILURES[status] ?? FAILURES.other);
+    Object.assign(this, { code, status });
+  }
+}
+
+async function call(key, path, { body, method = body ? "POST" : "GET" } = {}) {
+  if (!/^[!-~]+$/.test(key ?? "")) throw new Failure("unauthorized", 401); // No header could carry it.
+  const headers = { Authorization: `Bearer ${key}`, ...(body && { "Content-Type": "application/json" }) };
+  let response, content;
+  try {
+    response = await fetch(path, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(LONGEST_WAIT_MS) });
+    content = response.status === 204 ? null : await response.json();
+  } catch {
+    if (!response || response.ok) throw new Failure("network"); // Else a proxy's own error page: its status tells.
+  }
+  if (!response.ok) throw new Failure(content?.error?.code, response.status);
+  return content;
+}
+
+/** `api("/v1/me")`, `api(path, {body})`, `api(path, {method})`. Throws a `Failure`; a 401 returns to sign-in. */
+export async function api(path, options) {
+  try {
+    return await call(localStorage.getItem(KEY), path, options);
+  } catch (failure) {
+    if (failure.status !== 401) throw failure;
+    sessionStorage.setItem(EXPIRED, "yes");
+    signOut();
+    return never();
+  }
+}
+
+/** An `api` for one part of the page. A call that a newer one has overtaken never settles. */
+export function newestOnly() {
+  let newest;
+  return async (path, options) => {
+    const own = (newest = api(path, options));
+    await Promise.allSettled([own]);
+    return own === newest ? own : never();
+  };
+}
+
+const never = () => new Promise(() => {});
+
+// Reloading leaves nothing on the screen that the old key fetched.
+function signOut() {
+  localStorage.removeItem(KEY);
+  location.reload();
+}
+
+function takeKeyFromLink() {
+  const key = new URLSearchParams(location.hash.slice(1)).get("key");
+  if (!key) return false;
+  localStorage.setItem(KEY, key);
+  history.replaceState(null, "", location.pathname + location.search);
+  return true;
+}
+
+function askForKey() {
+  if (sessionStorage.getItem(EXPIRED)) $("sign-in-error").textContent = FAILURES[401];
+  sessionStorage.removeItem(EXPIRED);
+  $("sign-in").hidden = false;
+  $("key").focus();
+  return new Promise((resolve) => {
+    $("sign-in").onsubmit = async (event) => {
+      event.preventDefault();
+      const key = $("key").value.trim();
+      $("sign-in-error").textContent = "";
+      try {
+        resolve(await call(key, "/v1/me"));
+        localStorage.setItem(KEY, key);
+        $("sign-in").remove();
+      } catch (failure) {
+        $("sign-in-error").textContent = failure.message;
+      }
+    };
+  });
+}
+
+function unavailable(why) {
+  $("unavailable").hidden = false;
+  $("unavailable-why").textContent = why;
+  $("retry").onclick = () => location.reload();
+  return never();
+}
+
+/** Waits for a key in force, shows the page, and gives `{name, client, lead}`. */
+export async function signedIn() {
+  takeKeyFromLink();
+  addEventListener("hashchange", () => takeKeyFromLink() && location.reload());
+  addEventListener("storage", (event) => event.key === KEY && location.reload()); // Another tab's doing.
+  addEventListener("pageshow", (event) => event.persisted && location.reload()); // Back, perhaps after signing out.
+  $("sign-out").onclick = signOut;
+  const me = await (localStorage.getItem(KEY) ? api("/v1/me").catch(({ message }) => unavailable(message)) : askForKey());
+  $("who").textContent = [me.name, me.client ?? (me.lead ? "líder" : "equipe")].join(" · ");
+  for (const each of document.querySelectorAll(me.lead ? "[data-signed-in], [data-lead]" : "[data-signed-in]")) each.hidden = false;
+  if ("forLead" in $("page").dataset && !me.lead) return unavailable(FAILURES[403]);
+  $("page").hidden = false;
+  return me;
+}
