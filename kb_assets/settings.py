@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from kb_assets.errors import KbError
 
@@ -21,11 +21,24 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+class RouteSettings(BaseModel):
+    """What one chat route sets for itself, as `KB_ROUTE__<NAME>__MODEL` and so on."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    url: str | None = None
+    key: SecretStr | None = None
+    model: str | None = None
+    input_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    output_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="KB_",
         env_file=ENV_FILE,
         env_ignore_empty=True,
+        env_nested_delimiter="__",
         extra="ignore",
         frozen=True,
         validate_default=True,
@@ -44,6 +57,13 @@ class Settings(BaseSettings):
     api_key: SecretStr | None = None
     api_price: float = Field(default=0.13, ge=0)  # US dollars a million tokens.
     spending_cap: float = Field(default=20, ge=0)  # US dollars a calendar month.
+    chat_url: str | None = None
+    chat_key: SecretStr | None = None
+    chat_model: str | None = None
+    # US dollars a million tokens. High, so that the cap errs on the safe side until they are set.
+    chat_input_price: float = Field(default=2.5, ge=0, allow_inf_nan=False)
+    chat_output_price: float = Field(default=10, ge=0, allow_inf_nan=False)
+    route: dict[str, RouteSettings] = Field(default_factory=dict)
     sensitive: SensitivePolicy | None = None  # Unset means the base's own, at first local.
     erasure_key: SecretStr | None = None  # Unset means the file in the home.
     bruto_days: int | None = Field(default=None, ge=0, le=36_500)
@@ -81,10 +101,13 @@ class Settings(BaseSettings):
 
     def environment(self) -> dict[str, str]:
         """These settings as variables, for a child process that may start in another folder."""
+        routes = [
+            (f"route__{route}__{name}", value) for route, own in self.route.items() for name, value in own
+        ]
         return {
             f"KB_{name.upper()}": value.get_secret_value() if isinstance(value, SecretStr) else str(value)
-            for name, value in self
-            if value is not None
+            for name, value in (*self, *routes)
+            if value is not None and name != "route"
         }
 
 
@@ -94,6 +117,9 @@ def read_settings() -> Settings:
     except ValidationError as error:
         # The value is left out: it may be a credential in the wrong variable.
         problem = error.errors(include_input=False)[0]
-        name = f"KB_{str(problem['loc'][0]).upper()}"
+        place = problem["loc"][: 3 if problem["loc"][0] == "route" else 1]
+        name = f"KB_{'__'.join(map(str, place)).upper()}"
         reason = "not a known time zone" if problem["type"].startswith("zoneinfo") else problem["msg"]
         raise KbError("bad_setting", f"{name}: {reason}. Correct it in the environment or .env.") from None
+    except SettingsError:
+        raise KbError("bad_setting", "Write a route's setting as KB_ROUTE__<NAME>__MODEL=value.") from None

@@ -5,6 +5,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
+from pydantic import SecretStr
+
 from kb_assets.cleaning.audit.detectors import Auditor
 from kb_assets.cleaning.audit.suspicion import suspect
 from kb_assets.cleaning.operator_rules import OperatorRules
@@ -17,6 +19,7 @@ from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
 from kb_assets.models import webhook
 from kb_assets.models.port import Passage, Purpose
+from kb_assets.models.routes import Blocked, Route, Usage
 from kb_assets.models.spending import Spending
 from kb_assets.settings import Language, Settings
 
@@ -57,7 +60,7 @@ class Gate:
         self._language = language
         self._people = tuple(people)
         self._rules = rules
-        self._clients: dict[str, OpenAI] = {}
+        self._clients: dict[tuple[str, str], OpenAI] = {}
 
     def send(
         self,
@@ -79,6 +82,41 @@ class Gate:
             self._request(destination, purpose, request, leaving, spending, reserved) if leaving else ()
         )
         return [None if objection else next(replies) for objection in objections]
+
+    def chat(
+        self,
+        route: Route,
+        purpose: Purpose,
+        passages: Sequence[Passage],
+        most: Usage,
+        request: Callable[["OpenAI"], tuple[Reply, Usage | None]],
+    ) -> tuple[Reply, Usage]:
+        """Scan, record, then make one request that holds every passage, or none if any is blocked."""
+        import openai
+
+        objections = self._screen(passages)
+        if blocked := {place: objection for place, objection in enumerate(objections) if objection}:
+            kept = [passages[place] for place in blocked]
+            self._record(route.url, purpose, kept, [each.text for each in kept], list(blocked.values()))
+            raise Blocked(blocked)
+        spending = Spending(self._service, self.settings, route.url, route.model)
+        spending.reserve_chat(route, most)
+        self._record(route.url, purpose, passages, [passage.text for passage in passages], objections)
+        try:
+            reply, billed = request(self._client(route.url, route.key))
+        except Exception as error:  # Its message may repeat the text, so only its kind is told.
+            status = error.status_code if isinstance(error, openai.APIStatusError) else None
+            if status or type(error) is openai.APIConnectionError:
+                spending.settle_chat(route, most, Usage(0, 0))
+            cause = f"HTTP {status}" if status else type(error).__name__
+        else:
+            spending.settle_chat(route, most, billed or most)
+            return reply, billed or most
+        raise KbError(
+            "chat_failed",
+            f"The {route.name} route's server at {urlsplit(route.url).netloc} failed ({cause}). "
+            "Check its key, the model's name and the service.",
+        )
 
     def post(
         self,
@@ -173,18 +211,10 @@ class Gate:
     ) -> Sequence[Reply]:
         import openai  # Slow to import, and most bases never need it.
 
-        if destination not in self._clients:
-            key = self.settings.api_key.get_secret_value() if self.settings.api_key else "none"
-            # A redirect would take the text to a place that the ledger does not name.
-            transport = openai.DefaultHttpxClient(follow_redirects=False)
-            self._clients[destination] = openai.OpenAI(
-                base_url=destination, api_key=key, http_client=transport
-            )
+        client = self._client(destination, self.settings.api_key)
         seconds, retries = _PATIENCE.get(purpose, _DEFAULT_PATIENCE)
         try:
-            replies, tokens = request(
-                self._clients[destination].with_options(timeout=seconds, max_retries=retries), texts
-            )
+            replies, tokens = request(client.with_options(timeout=seconds, max_retries=retries), texts)
         except Exception as error:  # Its message may repeat the text, so only its kind is told.
             status = error.status_code if isinstance(error, openai.APIStatusError) else None
             if status or type(error) is openai.APIConnectionError:
@@ -200,6 +230,18 @@ class Gate:
             f"The API at {urlsplit(destination).netloc} failed ({cause}). "
             "Check KB_API_KEY, the model's name and the service, then run the command again.",
         )
+
+    def _client(self, destination: str, secret: SecretStr | None) -> "OpenAI":
+        import openai
+
+        key = secret.get_secret_value() if secret else "none"
+        if (destination, key) not in self._clients:
+            # A redirect would take the text to a place that the ledger does not name.
+            transport = openai.DefaultHttpxClient(follow_redirects=False)
+            self._clients[destination, key] = openai.OpenAI(
+                base_url=destination, api_key=key, http_client=transport
+            )
+        return self._clients[destination, key]
 
     def close(self) -> None:
         for client in self._clients.values():

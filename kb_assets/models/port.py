@@ -23,6 +23,13 @@ class Purpose(StrEnum):
     EVALUATION = "evaluation"
     CHECK = "check"
     WEBHOOK = "webhook"
+    CONVERSATION = "conversation"
+    NEW_CASE = "new_case"
+    INVESTIGATION = "investigation"
+    CARD = "card"
+    DRAFT = "draft"
+    JUDGE = "judge"
+    AUDIT = "audit"
 
 
 class Embedder(Protocol):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.errors import KbError
+from kb_assets.models.routes import Route, Usage
 from kb_assets.settings import Settings
 
 _SQL = queries("models")
@@ -22,7 +23,7 @@ def check_cap(connection: Connection, settings: Settings, cost: float) -> None:
         raise KbError(
             "spending_cap",
             f"US$ {cost:.4f} more on top of this month's US$ {spent:.4f} would pass the cap of "
-            f"US$ {settings.spending_cap:g}. Raise KB_SPENDING_CAP, or choose another embedder.",
+            f"US$ {settings.spending_cap:g}. Raise KB_SPENDING_CAP, or choose another model.",
         )
 
 
@@ -45,7 +46,16 @@ class Spending:
         if billed is not None:
             self._book(billed - reserved)
 
-    def _book(self, tokens: int) -> None:
+    def reserve_chat(self, route: Route, most: Usage) -> None:
+        with holding(self.service, Lock.SPENDING):
+            check_cap(self.service, self.settings, route.dollars(most))
+            self.settle_chat(route, Usage(0, 0), most)
+
+    def settle_chat(self, route: Route, reserved: Usage, billed: Usage) -> None:
+        self._book(billed.input - reserved.input, route.input_price)
+        self._book(billed.output - reserved.output, route.output_price)
+
+    def _book(self, tokens: int, price: float | None = None) -> None:
         if tokens:
-            cost = {"tokens": tokens, "price": str(self.settings.api_price)}
+            cost = {"tokens": tokens, "price": str(self.settings.api_price if price is None else price)}
             self.service.execute(_SQL["book"], {**cost, "destination": self.destination, "model": self.model})

@@ -12,6 +12,8 @@ from kb_assets.search.kit import Kit, open_kit
 from kb_assets_tests.models.test_api import LARGE, use
 from kb_assets_tests.support import CLIENT, CPF, HISTORY, PASSWORD
 
+EMBEDDING = (Purpose.INDEX, Purpose.QUESTION, Purpose.EVALUATION, Purpose.CHECK)
+
 
 def test_nothing_personal_or_internal_arrives_from_a_load_a_search_or_an_evaluation(base, api):
     use(base)
@@ -30,7 +32,7 @@ def test_nothing_personal_or_internal_arrives_from_a_load_a_search_or_an_evaluat
         (hash64(text), len(text)) for text in arrived
     )
     assert {(row.destino, row.bloqueio) for row in ledger} == {(api.url, None)}
-    tickets = {purpose: {row.chamado for row in ledger if row.finalidade == purpose} for purpose in Purpose}
+    tickets = {purpose: {row.chamado for row in ledger if row.finalidade == purpose} for purpose in EMBEDDING}
     assert tickets == {
         "check": {None},
         "index": set(range(101, 107)),
@@ -69,7 +71,7 @@ def test_a_question_of_the_key_that_the_cleaner_missed_is_blocked(base, api):
     assert CPF not in api.everything
 
 
-@pytest.mark.parametrize("purpose", Purpose)
+@pytest.mark.parametrize("purpose", EMBEDDING)
 def test_raw_text_handed_to_the_gate_never_leaves(base, api, purpose):
     base.write_rules('[[remove]]\nwords = ["jaguatirica"]\n')
     base.load(HISTORY, until=Step.EXTRACT)
