@@ -24,6 +24,8 @@ def lineage(
 
 def _show(found: dict[str, Any]) -> None:
     _show_state(found)
+    if found["open"]:
+        _show_open(found["open"])
     _table(
         "Stages",
         ("stage", "when", "rules", "Dagster run", ""),
@@ -83,6 +85,24 @@ def _show_state(found: dict[str, Any]) -> None:
         "Quarantine",
         ("line", "reason", "cause"),
         [(str(line["line"]), line["reason"], line["cause"]) for line in found["quarantine"]],
+    )
+
+
+def _show_open(complaint: dict[str, Any]) -> None:
+    held = f"no, held by {complaint['held_by']}" if complaint["held_by"] else "no"
+    show_table(
+        "While it is open, its complaint is kept to get suggestions",
+        ("", ""),
+        [
+            ("extracted", complaint["extracted_at"]),
+            (
+                "cleaned",
+                f"{_version(complaint)} {_short_run(complaint)}" if complaint["rules_version"] else "not yet",
+            ),
+            ("in pronto", "yes" if complaint["served"] else held),
+            ("sensitive data", ", ".join(complaint["sensitive"]) or "none found"),
+            ("suggestions made", complaint["suggested_at"] or "not yet"),
+        ],
     )
 
 

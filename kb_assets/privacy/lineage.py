@@ -36,6 +36,7 @@ def trace(database: Database, name: str) -> dict[str, Any]:
         ]
         nameless = one(inspector, _SQL["nameless_lines"]).lines
         absence = UNKNOWN_KEY if ticket["id"] is None else why_absent(state, base, quarantine, nameless)
+        still_open = one(inspector, _SQL["open_ticket"], ticket)
         vectors = reader.execute(_SQL["vectors"], ticket).fetchall()
         return {
             "ticket": ticket["id"],
@@ -46,6 +47,7 @@ def trace(database: Database, name: str) -> dict[str, Any]:
             "expired_at": state and state.expirado_em,
             "stale": bool(state and state.expirado_em and state.resumo is None),
             "sensitive": state.sensivel if state else [],
+            "open": still_open and still_open._asdict(),
             "quarantine": quarantine,
             "stages": [_stage(row) for row in inspector.execute(_SQL["stages"], ticket)],
             "texts": _texts(inspector.execute(_SQL["cleanings"], ticket).fetchall()),

@@ -36,6 +36,7 @@ def gather(database: Database, audit: dict[str, Any]) -> dict[str, Any]:
                 "excluded": dict(inspector.execute(_STATUS["excluded"]).fetchall()),
                 "quarantined_lines": one(inspector, _STATUS["quarantined"]).lines,
             },
+            "open_tickets": one(inspector, _SQL["open_tickets"])._asdict(),
             "layers": [_layer(name, readers) for name in _LAYERS],
             "retention": {
                 "bruto_days": settings.bruto_days,

@@ -140,6 +140,17 @@ def test_what_the_source_or_the_settings_keep_out_has_its_reason(base):
     )
 
 
+def test_an_open_ticket_is_out_of_search_but_its_complaint_is_accounted_for(loaded):
+    complaint = of(loaded, 107)["open"]
+    assert (complaint["served"], complaint["rules_version"], of(loaded, 101)["open"]) == (True, 1, None)
+    shown = loaded.kb("lineage", 107).stdout
+    assert ("[not_closed]" in shown, "its complaint is kept" in shown, quoted(HISTORY, shown)) == (
+        True,
+        True,
+        [],
+    )
+
+
 def test_a_ticket_on_its_way_names_the_step_that_it_waits_for(base):
     base.read(HISTORY)
     for step in (Step.EXTRACT, Step.MASK, Step.JUDGE, Step.AUDIT):

@@ -76,6 +76,7 @@ def test_the_flow_is_what_the_layers_hold(eventful):
         "chamados vistos: 12",
         "pronto (busca) chamados: 7",
         "Confidenciais 1",
+        "Queixas guardadas: 1; mascaradas e visíveis em pronto: 1",
         "Eliminados a pedido 1",
         "Linhas da origem em quarentena 1",
         "Camada bruto 0 dias",

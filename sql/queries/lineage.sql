@@ -28,6 +28,11 @@ SELECT feita.etapa::text,
 FROM feita JOIN controle.chamado c ON c.id = %(id)s LEFT JOIN controle.execucao e ON e.id = feita.execucao
 ORDER BY feita.etapa
 
+-- name: open_ticket
+SELECT a.extraido_em AS extracted_at, a.regras AS rules_version, e.dagster AS run, a.servido AS served,
+       a.retido AS held_by, a.sensivel AS sensitive, a.sugerido_em AS suggested_at
+FROM controle.aberto a LEFT JOIN controle.execucao e ON e.id = a.execucao WHERE a.id = %(id)s
+
 -- name: quarantine
 -- In a database, a line's number is its ticket's id.
 SELECT linha, motivo, campo FROM controle.quarentena, controle.base

@@ -19,6 +19,11 @@ SELECT count(*) AS seen,
        count(*) FILTER (WHERE etapa < 'vetorizado' AND NOT retido) AS waiting
 FROM controle.chamado
 
+-- name: open_tickets
+SELECT count(*) AS tickets, count(*) FILTER (WHERE servido) AS served, count(retido) AS held,
+       count(*) FILTER (WHERE sensivel <> '{}') AS sensitive
+FROM controle.aberto
+
 -- name: models
 SELECT especificacao AS embedder, destino AS destination, ativo AS active,
        (SELECT count(*) FROM pronto.vetor WHERE modelo = nome) AS chunks
