@@ -1,5 +1,6 @@
 """The asset graph. A body only names its step; the work is in `layers` and `quality`."""
 
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -54,13 +55,15 @@ def _asset(step: Step, *upstream: Step, **options: Any) -> Decorator:
 
 
 def _check(step: Step, name: str, description: str, blocking: bool) -> dict[str, Any]:
-    spec = dg.AssetCheckSpec(
-        name,
-        asset=key(step),
-        description=description,
-        blocking=blocking,
-        partitions_def=partitions.partitions_of(step),
-    )
+    # Checks on partitioned assets are a preview, which is why Dagster is pinned exactly.
+    with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
+        spec = dg.AssetCheckSpec(
+            name,
+            asset=key(step),
+            description=description,
+            blocking=blocking,
+            partitions_def=partitions.partitions_of(step),
+        )
     return {"check_specs": [spec]}
 
 

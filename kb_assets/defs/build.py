@@ -7,20 +7,16 @@ import dagster as dg
 import yaml
 
 from kb_assets.db.database import Database
+from kb_assets.defs.abandoned import abandoned_runs_sensor
+from kb_assets.defs.assets import ASSETS
+from kb_assets.defs.health import CHECKS
+from kb_assets.defs.jobs import HEALTH_JOB, JOBS
+from kb_assets.defs.outbox import entrega_job, outbox_sensor
+from kb_assets.defs.retention import retencao_job
+from kb_assets.defs.schedules import schedules
+from kb_assets.defs.sensors import planner_sensor, source_sensor
 from kb_assets.files import SHIPPED, write_private
 from kb_assets.settings import Settings
-
-with warnings.catch_warnings():
-    # Checks on partitioned assets are a preview, which is why Dagster is pinned exactly.
-    warnings.simplefilter("ignore", dg.PreviewWarning)
-    from kb_assets.defs.abandoned import abandoned_runs_sensor
-    from kb_assets.defs.assets import ASSETS
-    from kb_assets.defs.health import CHECKS
-    from kb_assets.defs.jobs import HEALTH_JOB, JOBS
-    from kb_assets.defs.outbox import entrega_job, outbox_sensor
-    from kb_assets.defs.retention import retencao_job
-    from kb_assets.defs.schedules import schedules
-    from kb_assets.defs.sensors import planner_sensor, source_sensor
 
 _BROKER = {"env": "KB_BROKER_URL"}  # By name: Dagster writes this configuration to disk and into each task.
 _ON_CELERY = {
