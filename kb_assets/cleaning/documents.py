@@ -69,6 +69,8 @@ def _is_plate(page: Page, start: int, end: int) -> bool:
     around = page.folded[max(0, start - 60) : end + 25]
     plate = page.text[start:end]
     is_mercosur = plate.isupper() and plate[-3].isalpha() and not re.fullmatch("[0-9A-F]+| .*", plate)
+    if plate.startswith("CID") and not _VEHICLE.search(around):  # A disease's code, as in CID 6A70.
+        return False
     is_hardware = re.search(r"placas?[ -](?:de |mae)", around)
     is_word_and_year = plate[3] == " " and (plate[:3] in ("ANO", "ATE", "POR", "COM") or plate[4:6] == "20")
     has_vehicle = _VEHICLE.search(around) and not is_hardware and not is_word_and_year

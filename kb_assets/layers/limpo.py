@@ -117,6 +117,7 @@ def _record_history(work: Work, ids: list[int], outcomes: dict[tuple[int, str, i
         for row in work.job.execute(_SQL["latest_history"], {"ids": ids})
     }
     now = {key: (out.action.value, list(out.reasons), hash64(out.text)) for key, out in outcomes.items()}
+    now |= {key: ("removed", [], 0) for key in latest.keys() - now.keys()}
     copy_rows(
         work.job,
         "controle.limpeza",

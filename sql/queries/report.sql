@@ -30,7 +30,7 @@ SELECT especificacao AS embedder, destino AS destination, ativo AS active,
 FROM pronto.modelo ORDER BY ativo DESC, especificacao
 
 -- name: retention
-SELECT count(expirado_em) AS expired,
+SELECT count(expirado_em) + (SELECT count(*) FROM controle.aberto WHERE id IN (SELECT chamado FROM controle.identificador)) AS expired,
        count(expirado_em) FILTER (WHERE resumo IS NULL) AS stale,
        min(extraido_em) FILTER (WHERE expirado_em IS NULL) AS oldest_in_bruto,
        (SELECT min(inicio) FROM controle.execucao) AS oldest_log
