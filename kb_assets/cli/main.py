@@ -23,6 +23,7 @@ from kb_assets.cli import (
     search,
     servers,
     status,
+    suggest,
 )
 from kb_assets.errors import without_text
 
@@ -40,6 +41,7 @@ app.command(rich_help_panel="Build the base")(servers.worker)
 app.add_typer(db.db, name="db", rich_help_panel="Build the base")
 app.command(rich_help_panel="Find solved cases")(search.search)
 app.command(rich_help_panel="Find solved cases")(servers.serve)
+app.command(rich_help_panel="Find solved cases")(suggest.suggest)
 app.add_typer(keys.keys, name="keys", rich_help_panel="Find solved cases")
 app.command("eval", rich_help_panel="Find solved cases")(evaluate.evaluate)
 app.add_typer(models.models, name="models", rich_help_panel="Find solved cases")

@@ -25,9 +25,7 @@ def report(
     from kb_assets.quality import audit_report
     from kb_assets.settings import read_settings
 
-    # `kb report history.jsonl` must not write over the history.
-    if file and file.suffix.lower() not in (".html", ".htm"):
-        raise KbError("bad_usage", "The report is an HTML page. Give a file name that ends in .html.")
+    check_page_name(file)
     database = Database(read_settings())
     facts = gather(
         database, audit_report.report(database, audit_report.draw_sample(database, _SAMPLE, _SEED))
@@ -38,3 +36,9 @@ def report(
         say(f"Wrote {file}.", stderr=as_json)
     if as_json:
         write_json(facts)
+
+
+def check_page_name(file: Path | None) -> None:
+    # `kb report history.jsonl` must not write over the history.
+    if file and file.suffix.lower() not in (".html", ".htm"):
+        raise KbError("bad_usage", "The report is an HTML page. Give a file name that ends in .html.")

@@ -9,7 +9,7 @@ from kb_assets.search.features import Candidates
 from kb_assets.search.likeness import gram_set, overlap
 from kb_assets.search.query import Query
 
-_WORD = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
+WORD = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
 _WORDS_NAMED = 5
 _WORDS_LOOKED_UP = 400
 _SIMILAR_TITLE = 0.4
@@ -25,7 +25,7 @@ class Explainer:
     @cached_property
     def _word_of(self) -> dict[str, str]:
         """Each stem as the question first spelled it."""
-        words = list(dict.fromkeys(_WORD.findall(f"{self._query.title} {self._query.text}")))[
+        words = list(dict.fromkeys(WORD.findall(f"{self._query.title} {self._query.text}")))[
             :_WORDS_LOOKED_UP
         ]
         return {row.stem: row.word for row in reversed(self._query.rows("stems_of_words", each=words))}
@@ -35,7 +35,7 @@ class Explainer:
         stems = self._candidates.rows[self._candidates.ids.index(ticket)].comuns or ()
         asked = {fold(self._word_of[stem]) for stem in stems if stem in self._word_of}
         starts = tuple(stem for stem in stems if len(stem) >= _SHORTEST_PREFIX)
-        words = dict.fromkeys(_WORD.findall(without_markers(shown)))
+        words = dict.fromkeys(WORD.findall(without_markers(shown)))
         return [word for word in words if fold(word) in asked or fold(word).startswith(starts)]
 
     def why(self, ticket: int) -> list[str]:

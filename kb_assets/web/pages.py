@@ -18,7 +18,11 @@ class Page(NamedTuple):
 
 
 # In the order of the navigation.
-PAGES = (Page("/", "search", "Buscar"),)
+PAGES = (
+    Page("/", "search", "Buscar"),
+    Page("/abertos", "open", "Chamados abertos"),
+    Page("/painel", "lead", "Painel", for_lead=True),
+)
 
 
 def add_to(app: FastAPI) -> None:

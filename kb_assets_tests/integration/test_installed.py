@@ -88,6 +88,16 @@ def test_the_demo_runs_from_the_wheel(installed):
     assert "Solução:" in installed.demo
 
 
+def test_the_wheel_carries_the_pages(installed):
+    (package,) = installed.folder.glob("venv/lib/*/site-packages/kb_assets")
+    source = CHECKOUT / "kb_assets"
+    for folder in ("web/templates", "web/static"):
+        shipped, written = ({file.name for file in (root / folder).iterdir()} for root in (package, source))
+        assert shipped == written
+    installed.kb("suggest")
+    assert "Solução" in (installed.folder / "kb-suggestions.html").read_text(encoding="utf-8")
+
+
 def test_the_runs_of_a_load_show_under_their_job(page):
     page.goto("/locations/kb_assets/jobs/limpo_chamado_job/runs")
     page.get_by_text("Success").first.wait_for()

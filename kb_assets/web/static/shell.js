@@ -4,7 +4,6 @@ import words from "./words.js";
 const KEY = "kb-key";
 const EXPIRED = "kb-key-expired";
 const LONGEST_WAIT_MS = 60_000;
-const TOO_LONG = "O texto é longo demais. Deixe só a parte que descreve o problema e tente de novo.";
 // By the API's code, or else by status.
 const FAILURES = {
   empty_question: "Descreva o problema antes de enviar.",
@@ -13,7 +12,7 @@ const FAILURES = {
   401: "Esta chave não vale: está errada, foi revogada ou expirou.",
   403: "Isto só está disponível para a chave de um líder.",
   404: "Não encontrado. Pode ter saído da base ou não estar ao alcance da sua chave.",
-  413: TOO_LONG,
+  413: "O texto é longo demais. Deixe só a parte que descreve o problema e tente de novo.",
   422: "O pedido não foi aceito. Confira o que foi preenchido.",
   429: "Muitos pedidos em pouco tempo. Espere um minuto e tente de novo.",
   other: "O serviço não pode responder agora. Tente de novo em instantes; se continuar, avise quem administra a base.",
@@ -40,6 +39,7 @@ export function fill(element, ...children) {
 }
 
 const MARKER = new RegExp(`\\[(${Object.keys(words.markers).join("|")})\\]`);
+const WORD = /([\p{L}\p{N}]+(?:[-_.][\p{L}\p{N}]+)*)/u; // As the search cuts them.
 
 /** The plain names of the markers in a cleaned text, in order. */
 export const markersIn = (text) => text.split(MARKER).filter((_, n) => n % 2).map((name) => words.markers[name]);
@@ -48,7 +48,7 @@ export const markersIn = (text) => text.split(MARKER).filter((_, n) => n % 2).ma
 export function cleaned(text, matched = []) {
   const wanted = new Set(matched.map((word) => word.toLowerCase()));
   const highlighted = (part) =>
-    part.split(/([\p{L}\p{N}]+)/u).map((word) => (wanted.has(word.toLowerCase()) ? el("mark", {}, word) : word));
+    part.split(WORD).map((word) => (wanted.has(word.toLowerCase()) ? el("mark", {}, word) : word));
   return text.split(MARKER).map((part, n) => {
     if (n % 2) return el("span", { class: "chip", title: "Dado mascarado" }, words.markers[part]);
     return wanted.size ? highlighted(part) : part;
@@ -83,13 +83,16 @@ export class Failure extends Error {
   }
 }
 
+// A ticket's id has 64 bits, which a JavaScript number would round. The API takes it back as a string.
+const exactly = (_, value, context) => (Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value);
+
 async function call(key, path, { body, method = body ? "POST" : "GET" } = {}) {
   if (!/^[!-~]+$/.test(key ?? "")) throw new Failure("unauthorized", 401); // No header could carry it.
   const headers = { Authorization: `Bearer ${key}`, ...(body && { "Content-Type": "application/json" }) };
   let response, content;
   try {
     response = await fetch(path, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(LONGEST_WAIT_MS) });
-    content = response.status === 204 ? null : await response.json();
+    content = response.status === 204 ? null : JSON.parse(await response.text(), exactly);
   } catch {
     if (!response || response.ok) throw new Failure("network"); // Else a proxy's own error page: its status tells.
   }

@@ -1,0 +1,37 @@
+"""The newest open tickets with their suggestions. Nobody asked, so no question is recorded."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from kb_assets.db.database import Database
+from kb_assets.errors import KbError
+from kb_assets.search.open_tickets import answer_for
+from kb_assets.search.searcher import Searcher, open_searcher
+from kb_assets.search.suggestions import Answer
+from kb_assets.serving import keys
+from kb_assets.serving.answers import OpenTicket, newest_open
+
+
+@dataclass(frozen=True, kw_only=True)
+class Suggested(Answer):
+    ticket: OpenTicket
+    computed_at: datetime
+
+
+def gather(database: Database, client: str | None, limit: int) -> list[Suggested]:
+    with open_searcher(database) as staff:
+        tickets = newest_open(staff, client, limit)
+        if client is not None and not tickets and not keys.has_tickets(database, client):
+            raise KbError("unknown_client", "No ticket has that customer. Its name must match exactly.")
+        if client is None or not tickets:
+            return _answered(staff, tickets)
+        # Under the customer's own login: staff's answers hold other customers' cases and count their citations.
+        known = database.connect_as_known_customer(staff.kit.service, client)
+        with known or database.connect_as_customer(client) as reader:
+            return _answered(Searcher(reader, staff.kit), tickets)
+
+
+def _answered(searcher: Searcher, tickets: list[OpenTicket]) -> list[Suggested]:
+    """One that closed meanwhile is left out."""
+    found = ((ticket, answer_for(searcher, ticket.ticket)) for ticket in tickets)
+    return [Suggested(**vars(row[1]), ticket=ticket, computed_at=row[2]) for ticket, row in found if row]

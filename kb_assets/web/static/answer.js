@@ -1,0 +1,111 @@
+// An answer: its confidence and its cases, each with its solution and the agent's verdict.
+import { facts, failed, folded, nameOf, sourceLink, tierOf, titleOf, when } from "./parts.js";
+import { announce, api, cleaned, count, el, fill, markersIn, percent } from "./shell.js";
+import { openThread } from "./thread.js";
+import words from "./words.js";
+
+const COPIED_MS = 2000;
+const worded = (template, values) => template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
+
+export const summaryOf = ({ suggestions }) =>
+  suggestions.length ? count(suggestions.length, "caso parecido", "casos parecidos") : words.nothing_similar;
+
+/** `wayOut` is offered when nothing is similar. */
+export function answerView(answer, me, wayOut = null) {
+  const code = answer.words_only;
+  const notice = code && el("p", { class: "notice" }, worded(words.words_only, { cause: words.causes[code] ?? words.causes.other, code }));
+  if (!answer.suggestions.length) {
+    const why = "Nenhum caso resolvido chega perto o bastante para valer a leitura. Pode ser um problema novo.";
+    return [notice, el("div", { class: "empty" }, el("h2", {}, words.nothing_similar), el("p", {}, why), wayOut)];
+  }
+  const cases = answer.suggestions.map((each) => el("li", {}, caseCard(each, answer.question_id, me)));
+  return [notice, heading(answer), el("ol", { class: "bare stack" }, cases)];
+}
+
+function heading(answer) {
+  const band = answer.hit_rate !== null && words.bands[answer.confidence];
+  const sentence = band
+    ? worded(words.confidence, { band, rate: percent(answer.hit_rate), questions: answer.measured_on })
+    : words.uncalibrated;
+  return el("div", { class: "stack tight" },
+    el("div", { class: "row" },
+      el("h2", {}, summaryOf(answer)),
+      band && el("span", { class: `badge ${answer.confidence}`, "aria-hidden": "true" }, `confiança ${band}`)),
+    el("p", { class: "muted small" }, sentence));
+}
+
+function caseCard(found, question, me) {
+  const trouble = el("div", { hidden: true });
+  const report = (failure) => (fill(trouble, failure && failed(failure)).hidden = !failure);
+  const threadButton = (ticket, kind, label) =>
+    el("button", { class: kind, "aria-haspopup": "dialog", onclick: () => openThread(ticket, me) }, label);
+  return el("article", { class: "card case stack", "aria-label": nameOf(found), "data-ticket": found.ticket },
+    el("header", {},
+      facts(nameOf(found), found.client, when("fechado", found.closed_at)),
+      el("div", { class: "row" }, el("span", { class: "badge bad retired", hidden: true }, "aposentada"), tierOf(found)),
+      el("h3", {}, titleOf(found, found.matched))),
+    solutionOf(found, report),
+    found.excerpt !== "" && el("div", { class: "stack tight" },
+      el("span", { class: "label" }, "Trecho mais parecido"),
+      el("p", { class: "text excerpt" }, cleaned(found.excerpt, found.matched))),
+    found.why.length > 0 && el("ul", { class: "bare row reasons", "aria-label": "Por que apareceu" }, found.why.map((why) => el("li", {}, why))),
+    found.duplicates.length > 0 && el("details", {},
+      el("summary", {}, count(found.duplicates.length, "caso quase igual", "casos quase iguais")),
+      el("div", { class: "row" }, found.duplicates.map((ticket) => threadButton(ticket, null, nameOf({ ticket }))))),
+    trouble,
+    el("footer", { class: "row apart" },
+      el("div", { class: "row" }, threadButton(found.ticket, "quiet", "Ver conversa"), sourceLink(found)),
+      verdictButtons(question, found.ticket, report)));
+}
+
+function solutionOf({ solution }, report) {
+  if (!solution) return el("p", { class: "solution none" }, `Solução ${words.no_solution}`);
+  const button = el("button", { class: "quiet", onclick: copy }, "Copiar solução");
+  const warning = el("p", { class: "small muted" });
+  async function copy() {
+    if (!(await toClipboard(solution))) return report({ message: "O navegador não deixou copiar. Selecione o texto e copie-o." });
+    button.focus();
+    fill(button, "Copiada ✓");
+    if (markersIn(solution).length) fill(warning, "Antes de enviar, troque o que está entre colchetes: são dados mascarados.");
+    announce(`Solução copiada. ${warning.textContent}`);
+    setTimeout(() => fill(button, "Copiar solução"), COPIED_MS);
+  }
+  return el("div", { class: "solution stack tight" },
+    el("div", { class: "row apart" }, el("span", { class: "label" }, "Solução"), button), folded(solution, 700), warning);
+}
+
+async function toClipboard(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    // Plain HTTP beyond loopback has no Clipboard API.
+    const area = document.body.appendChild(el("textarea", { class: "unseen", readonly: true }, text));
+    area.select();
+    const copied = document.execCommand("copy");
+    area.remove();
+    return copied;
+  }
+}
+
+function verdictButtons(question, ticket, report) {
+  let previous = Promise.resolve(); // One at a time, so that the last click is the one stored.
+  const buttons = [true, false].map((helped) =>
+    el("button", { "aria-pressed": "false", onclick: (event) => (previous = previous.then(() => send(helped, event.target))) },
+      helped ? "Ajudou" : "Não ajudou"));
+  async function send(helped, pressed) {
+    try {
+      await api("/v1/feedback", { body: { question_id: question, ticket, helped } });
+      for (const each of buttons) each.ariaPressed = each === pressed;
+      report(null);
+      announce(`Opinião registrada: ${pressed.textContent.toLowerCase()}.`);
+    } catch (failure) {
+      report({ message: `A sua opinião não foi registrada. ${failure.message}` });
+    }
+  }
+  return el("div", { class: "row verdict", role: "group", "aria-label": "Este caso ajudou?" }, buttons);
+}
+
+document.addEventListener("retirement", ({ detail }) => {
+  for (const badge of document.querySelectorAll(`[data-ticket="${detail.ticket}"] .retired`)) badge.hidden = !detail.retired;
+});
