@@ -125,7 +125,7 @@ def test_from_a_pasted_problem_to_a_verdict(desk, page):
 
 def test_filters_duplicates_and_nothing_similar(desk, page):
     enter(desk, page)
-    page.get_by_text("Filtros", exact=True).click()
+    page.locator("summary", has_text="Filtros").click()
     page.get_by_role("combobox", name="Cliente").select_option("bravo")
     search(page, NOTE)
     expect(case(page, 104)).to_be_visible()
@@ -283,7 +283,7 @@ def test_markup_is_shown_and_not_run_and_nothing_scrolls_sideways(desk, page, tm
 
     page.set_viewport_size({"width": width, "height": 700})
     enter(desk, page, is_lead=True)
-    page.get_by_text("Filtros", exact=True).click()
+    page.locator("summary", has_text="Filtros").click()
     page.get_by_role("combobox", name="Cliente").select_option(label=MARKED_CLIENT)
     for lead_in in ("O banner quebra a vitrine", "Esse banner quebra a vitrine"):
         judge(page, lead_in + BLOCK, HUGE_ID, "Não ajudou")
