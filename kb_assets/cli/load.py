@@ -71,6 +71,7 @@ def load(
 def bring_up_to_date(request: "Load", settings: "Settings | None" = None) -> dict[str, Any]:
     from kb_assets.cli.progress import progress
     from kb_assets.defs.load import check_before_load, run_load
+    from kb_assets.layers.doctor import memory_warnings
     from kb_assets.layers.status import read_status
     from kb_assets.settings import read_settings
 
@@ -81,6 +82,8 @@ def bring_up_to_date(request: "Load", settings: "Settings | None" = None) -> dic
     with progress(database) as watch:
         done = run_load(database, request, watch)
     state = read_status(database)
+    for warning in memory_warnings(database, state["tickets"]["in_scope"]):
+        say(warning, "yellow", stderr=True)
     return {
         **{
             name: done.get(name, 0)

@@ -30,13 +30,8 @@ _ON_CELERY = {
 
 
 def build_definitions(settings: Settings) -> dg.Definitions:
-    with warnings.catch_warnings():
-        # Dagster warns of a parameter that it passes itself, when it binds resources to a sensor's job.
-        warnings.filterwarnings("ignore", "Parameter `owners`", dg.BetaWarning)
-        return _definitions(settings)
-
-
-def _definitions(settings: Settings) -> dg.Definitions:
+    # Dagster warns of a parameter that it passes itself, when it later binds resources to a sensor's job.
+    warnings.filterwarnings("ignore", "Parameter `owners`", dg.BetaWarning)
     return dg.Definitions(
         assets=ASSETS,
         asset_checks=CHECKS,

@@ -50,7 +50,8 @@ def check_before_load(settings: Settings, load: Load) -> tuple[Database, list[st
     for check in doctor.examine(database, load.source, load.options, needs_source=True):
         if check.failure:
             raise check.failure
-        warnings += check.warnings
+        if check.name != "memory":  # That one is told at the end, and only of a large history.
+            warnings += check.warnings
     if settings.embedder:
         want(database, Spec.parse(settings.embedder), chosen=True)
     return database, warnings

@@ -26,6 +26,7 @@ from kb_assets.sources.port import SourceOptions
 
 _EMBEDDERS = queries("embedders")
 _NAMES = [f"KB_{name.upper()}" for name in (*Settings.model_fields, "cache_dir")]
+_LARGE_HISTORY = 100_000  # Up to here, the figures in docs/benchmarks.md were measured without tuning.
 
 Finding = tuple[str, list[str]]  # What is well, and any warnings.
 
@@ -105,6 +106,10 @@ def _database(database: Database) -> Finding:
         database.connect(role).close()
     with database.connect(Role.JOB) as job:
         return f"PostgreSQL {job.info.server_version // 10000} admits each of its {len(Role)} logins", []
+
+
+def memory_warnings(database: Database, tickets: int) -> list[str]:
+    return _memory(database)[1] if tickets >= _LARGE_HISTORY else []
 
 
 def _memory(database: Database) -> Finding:

@@ -12,10 +12,11 @@ from kb_assets.search.rankings import DEFAULT_RANKING
 _SQL = queries("evaluation")
 _QUESTIONS = 100
 _ENOUGH_QUESTIONS = 20
+_SURELY_FINDABLE = 0.2
 
 
 def check_retrieval(work: Work, reuse_recent: bool = False) -> dict[str, Any]:
-    """`regressed` when search finds nothing that was cited, or is surely worse on the same questions."""
+    """`regressed` when it finds nothing where a plainer ranking does, or is surely worse on the same questions."""
     if reuse_recent and (recent := one(work.job, _SQL["recent_pass"], work.scope)):
         return {**recent.contagens, "reused": 1}
     pairs = read_pairs(work.database, _QUESTIONS, after=stored_models(work.database)[1].trained_until)
@@ -26,7 +27,9 @@ def check_retrieval(work: Work, reuse_recent: bool = False) -> dict[str, Any]:
     before = {
         row.pergunta: row.posicao for row in work.job.execute(_SQL["last_ranks"]) if row.pergunta in now
     }
-    regressed = len(now) >= _ENOUGH_QUESTIONS and not any(now.values())
+    # Where no ranking finds anything, it is the citations that say nothing about the text.
+    is_findable = max(scores["hit@50"] for scores in table.values()) >= _SURELY_FINDABLE
+    regressed = len(now) >= _ENOUGH_QUESTIONS and is_findable and not any(now.values())
     if len(before) >= _ENOUGH_QUESTIONS:
         again = [now[ticket] for ticket in before]
         _, at_best = metrics.paired_interval(

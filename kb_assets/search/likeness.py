@@ -10,10 +10,14 @@ from kb_assets.cleaning.folding import fold
 
 _RUN = 4
 _NOT_A_WORD = re.compile(r"[\W_]+")
+_ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 
 
 def spelled(text: str) -> bytes:
-    return _NOT_A_WORD.sub(" ", f" {fold(text)} ").encode()
+    folded = fold(text)
+    if folded.isascii():  # Nearly always; a search spells hundreds of texts, and this is ten times quicker.
+        return b" ".join([b"", *folded.encode().translate(_ONLY_WORDS).split(), b""])
+    return _NOT_A_WORD.sub(" ", f" {folded} ").encode()
 
 
 def shared_grams(question: bytes, texts: Sequence[bytes]) -> NDArray[np.float64]:

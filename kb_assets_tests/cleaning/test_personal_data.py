@@ -59,6 +59,7 @@ def test_personal_data_goes(case: str) -> None:
     [
         "ver chamado 123456, SUP-48213 e SUP-4821",
         "protocolo 11144477735",
+        "afastado com CID 6A70",
         "pedido 31955500102",
         "versão 10.4.2.18, antes na 10.4.1.7, com Oracle 12.2.0.1",
         "ORA-00942, S-1200 e rejeição 539",
