@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache, partial
+from pathlib import Path
 
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding, is_held
@@ -26,7 +27,7 @@ from kb_assets.workers import worker_pool
 # Told of each step as it starts; None while another load is waited for.
 Watcher = Callable[[Step | None], None]
 
-_runner_of_worker = cache(Runner)
+_runners_of_worker: dict[Path, Runner] = {}
 
 
 @dataclass(frozen=True)
@@ -105,7 +106,9 @@ def _plan(job: Connection, settings: Settings, runner: Runner) -> list[Task]:
 
 
 def _run_in_worker(settings: Settings, task: Task) -> KbError | None:
-    return _runner_of_worker(settings).run(task)
+    if settings.home not in _runners_of_worker:
+        _runners_of_worker[settings.home] = Runner(settings)
+    return _runners_of_worker[settings.home].run(task)
 
 
 def _raise_first(outcomes: Iterable[KbError | None]) -> None:

@@ -73,6 +73,8 @@ def test_the_graph_has_the_layers_their_partitions_and_the_checks(base):
         "vetor/modelo": (["pronto/fio"], "regras"),
         "vetor/trecho": (["pronto/fio", "vetor/modelo"], both),
         "vetor/indice": (["vetor/trecho"], "regras"),
+        "pronto/aberto": (["bruto/entrada", "bruto/pessoa"], "regras"),
+        "pronto/sugestao": (["pronto/aberto", "vetor/indice"], "regras"),
     }
     blocking = {key.name: graph.get_check_spec(key).blocking for key in graph.asset_check_keys}
     assert blocking == {
@@ -134,6 +136,8 @@ def test_the_sensor_issues_a_new_rules_partition_and_the_old_one_fails(base, run
     base.write_rules('[[remove]]\nwords = ["SEFAZ"]\n')
     with base.database.connect(Role.JOB) as job, holding(job, Lock.LOAD):
         assert tick(base, runner).run_requests == []
+    assert [each.job_name for each in tick(base, runner).run_requests] == ["pronto_aberto_job"]
+    base.catch_up(until=Step.MASK)
     requests = tick(base, runner).run_requests
     assert [(each.job_name, each.partition_key) for each in requests] == [("limpo_texto_job", f"{FIRST}|v2")]
     assert runner.instance.get_dynamic_partitions("regras") == ["v1", "v2"]

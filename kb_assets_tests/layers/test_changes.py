@@ -59,7 +59,9 @@ def test_a_new_message_cleans_one_ticket_and_embeds_only_its_last_chunk(base):
 def test_a_ticket_that_leaves_scope_leaves_every_layer_in_the_pass_that_learns_it(base, history):
     base.load(HISTORY)
     assert base.read(history)["removed"] == 1
-    assert "CNAB" not in base.dump().upper()
+    assert (
+        "CNAB" not in base.dump("--exclude-table=bruto.aberto").upper()
+    )  # Reopened, it is a question again.
     assert 103 not in base.column(SERVED)
     base.load(HISTORY)
     assert base.search("remessa CNAB")[0] == 103
@@ -147,6 +149,7 @@ def test_a_new_normalisation_extracts_everything_again(base, monkeypatch):
 def test_only_the_current_rules_version_can_be_materialized(base, monkeypatch, step):
     base.load(HISTORY)
     monkeypatch.setattr(rules, "RULES_NUMBER", rules.RULES_NUMBER + 1)
+    base.catch_up(until=Step.MASK)
     assert base.plan() == [Task(Step.MASK, "desde-o-inicio", 2)]
     before = base.dump("--restrict-key=fixed")
     with pytest.raises(KbError, match="stale_rules"):

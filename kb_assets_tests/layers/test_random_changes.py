@@ -11,7 +11,7 @@ from kb_assets_tests.support import said
 
 COMPARED = (
     "bruto.chamado bruto.mensagem limpo.texto limpo.chamado limpo.mensagem limpo.citacao "
-    "pronto.fio pronto.caso pronto.ligacao pronto.ocorrencia pronto.radical"
+    "bruto.aberto pronto.aberto pronto.fio pronto.caso pronto.ligacao pronto.ocorrencia pronto.radical"
 )
 NEWCOMERS = ["Brisa Quartzo", "Orvalho Cimento", "Garoa Tijolo"]
 
@@ -60,7 +60,7 @@ def test_following_random_changes_equals_a_rebuild(base, server, tmp_path_factor
         known = base.rows("SELECT nome AS name, papel AS role, login, email FROM bruto.pessoa")
         others = {
             **spare[0],
-            "status": "open",
+            "confidential": True,
             "messages": [said("Oi", row._asdict()) for row in known],
             "author": None,
         }

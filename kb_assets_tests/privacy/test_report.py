@@ -80,7 +80,7 @@ def test_the_flow_is_what_the_layers_hold(eventful):
         "Eliminados a pedido 1",
         "Linhas da origem em quarentena 1",
         "Camada bruto 0 dias",
-        "expiraram da camada bruto: 9",
+        "expiraram da camada bruto: 10",
     ):
         assert line in page.text
     assert [(rules["version"], rules["tickets"]) for rules in facts["rules"]] == [(2, 9), (1, 0)]
