@@ -8,7 +8,10 @@ from numpy.typing import NDArray
 
 from kb_assets.cleaning.folding import fold
 
+Grams = frozenset[int]
+
 _RUN = 4
+_HASH_BITS = 16
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 
@@ -26,15 +29,25 @@ def shared_grams(question: bytes, texts: Sequence[bytes]) -> NDArray[np.float64]
         return np.zeros(len(texts))
     wanted = np.unique(_grams([question]))
     grams = _grams(texts)
-    places = np.searchsorted(wanted, grams).clip(max=len(wanted) - 1)
-    rows, columns = np.nonzero(np.take(wanted, places) == grams)
+    # A small table of hashes rules most runs out at a tenth of the cost of searching for each.
+    maybe = np.zeros(1 << _HASH_BITS, bool)
+    maybe[_hashes(wanted)] = True
+    rows, columns = np.nonzero(maybe[_hashes(grams)])
+    likely = grams[rows, columns]
+    places = np.searchsorted(wanted, likely).clip(max=len(wanted) - 1)
+    is_wanted = wanted[places] == likely
     shared = np.zeros((len(texts), len(wanted)))
-    shared[rows, places[rows, columns]] = 1
+    shared[rows[is_wanted], places[is_wanted]] = 1
     rarity = np.log1p(len(texts) / np.maximum(shared.sum(axis=0), 1)) / np.log1p(len(texts))
     likeness: NDArray[np.float64] = (
         shared @ rarity**2 / np.sqrt([len(wanted) * max(len(t), _RUN) for t in texts])
     )
     return likeness
+
+
+def _hashes(grams: NDArray[np.unsignedinteger]) -> NDArray[np.unsignedinteger]:
+    """Knuth's multiplicative hash."""
+    return (grams * np.uint32(2654435761)) >> np.uint32(32 - _HASH_BITS)
 
 
 def _grams(texts: Sequence[bytes]) -> NDArray[np.unsignedinteger]:
@@ -44,10 +57,10 @@ def _grams(texts: Sequence[bytes]) -> NDArray[np.unsignedinteger]:
     return np.ndarray((len(texts), width - _RUN + 1), "<u4", padded, strides=(width, 1)).copy()
 
 
-def gram_set(text: str) -> frozenset[bytes]:
+def gram_set(text: str) -> Grams:
     letters = spelled(text)
-    return frozenset(letters[start : start + _RUN] for start in range(len(letters) - _RUN + 1))
+    return frozenset(_grams([letters])[0].tolist() if len(letters) >= _RUN else ())
 
 
-def overlap(one: frozenset[bytes], other: frozenset[bytes]) -> float:
+def overlap(one: Grams, other: Grams) -> float:
     return float(len(one & other) / max(1, len(one) * len(other)) ** 0.5)

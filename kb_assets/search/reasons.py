@@ -1,6 +1,7 @@
 """Says why a ticket was suggested, in the Portuguese that support agents read."""
 
 import re
+from collections.abc import Container
 from functools import cached_property
 
 from kb_assets.cleaning.folding import fold
@@ -15,28 +16,34 @@ _WORDS_LOOKED_UP = 400
 _SIMILAR_TITLE = 0.4
 _RECENT_DAYS = 30
 _SHORTEST_PREFIX = 4
+_STEM_OPENING = 3
+_NO_SEPARATORS = str.maketrans("", "", "-_.")
 
 
 class Explainer:
-    def __init__(self, query: Query, candidates: Candidates) -> None:
+    def __init__(self, query: Query, candidates: Candidates, shown: Container[int]) -> None:
+        self._stems = {stem for row in candidates.rows if row.chamado in shown for stem in row.comuns or ()}
         self._query = query
         self._candidates = candidates
 
     @cached_property
     def _word_of(self) -> dict[str, str]:
         """Each stem as the question first spelled it."""
-        words = list(dict.fromkeys(WORD.findall(f"{self._query.title} {self._query.text}")))[
-            :_WORDS_LOOKED_UP
-        ]
+        openings = {stem[:_STEM_OPENING] for stem in self._stems}
+        asked = dict.fromkeys(WORD.findall(f"{self._query.title} {self._query.text}"))
+        # Stemming a word costs a call, so only those that could give one of the stems are sent.
+        words = [word for word in asked if any(map(_joined(word).__contains__, openings))][:_WORDS_LOOKED_UP]
         return {row.stem: row.word for row in reversed(self._query.rows("stems_of_words", each=words))}
 
     def matched(self, ticket: int, shown: str) -> list[str]:
         """For highlighting. Stemming every word that is shown would cost more than the search."""
         stems = self._candidates.rows[self._candidates.ids.index(ticket)].comuns or ()
-        asked = {fold(self._word_of[stem]) for stem in stems if stem in self._word_of}
+        asked = {fold(self._word_of[stem]).removesuffix("s") for stem in stems if stem in self._word_of}
         starts = tuple(stem for stem in stems if len(stem) >= _SHORTEST_PREFIX)
         words = dict.fromkeys(WORD.findall(without_markers(shown)))
-        return [word for word in words if fold(word) in asked or fold(word).startswith(starts)]
+        return [
+            word for word in words if fold(word).removesuffix("s") in asked or fold(word).startswith(starts)
+        ]
 
     def why(self, ticket: int) -> list[str]:
         query, place = self._query, self._candidates.ids.index(ticket)
@@ -56,3 +63,7 @@ class Explainer:
             "solução confirmada pelo cliente": row.confirmado,
         }
         return [reason for reason, holds in reasons.items() if holds]
+
+
+def _joined(word: str) -> str:
+    return fold(word).translate(_NO_SEPARATORS)

@@ -9,7 +9,7 @@ from kb_assets.hashing import hash64
 from kb_assets.models.spec import DEFAULT_FORM
 from kb_assets.search.chunks import chunks, led_by_title
 from kb_assets.search.features import describe, gather
-from kb_assets.search.likeness import gram_set, overlap
+from kb_assets.search.likeness import Grams, gram_set, overlap
 from kb_assets.search.links import link_to
 from kb_assets.search.query import Query
 from kb_assets.search.ranker import rate
@@ -60,8 +60,8 @@ class Answer:
 @dataclass
 class _Group:
     case: Any
-    problem: frozenset[bytes]
-    solution: frozenset[bytes]
+    problem: Grams
+    solution: Grams
     duplicates: list[int] = field(default_factory=list)
 
 
@@ -85,7 +85,7 @@ def answer(query: Query, k: int, ranking: str, settings: Settings) -> Answer:
 
     groups = _fold(query.rows("cases", ids=list(scores), compared=_COMPARED_CHARACTERS))[:k]
     shown = [group.case.chamado for group in groups]
-    explainer = Explainer(query, candidates)
+    explainer = Explainer(query, candidates, shown)
     excerpts = {row.chamado: _excerpt(query, row) for row in query.rows("threads", ids=shown)}
     suggestions = [
         Suggestion(

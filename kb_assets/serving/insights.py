@@ -6,7 +6,7 @@ from typing import Any
 
 from kb_assets.cleaning.verdict import without_markers
 from kb_assets.db.queries import queries
-from kb_assets.search.likeness import gram_set, overlap
+from kb_assets.search.likeness import Grams, gram_set, overlap
 from kb_assets.search.searcher import Searcher
 
 _SQL = queries("feedback")
@@ -87,7 +87,7 @@ def _gaps(searcher: Searcher, questions: list[Any]) -> list[Gap]:
     """Each question, newest first, joins the group whose first question is spelled most like it."""
     ids = {"ids": [row.aberto for row in questions]}
     still_open = {row.chamado: row[1:] for row in searcher.reader.execute(_CASES["open_texts"], ids)}
-    groups: list[tuple[frozenset[bytes], datetime, list[str]]] = []
+    groups: list[tuple[Grams, datetime, list[str]]] = []
     for row in questions:
         parts = still_open.get(row.aberto, (row.titulo, row.texto))
         if not (text := "\n".join(filter(None, parts))[:_COMPARED_CHARACTERS]):
