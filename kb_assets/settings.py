@@ -64,6 +64,7 @@ class Settings(BaseSettings):
     chat_input_price: float = Field(default=2.5, ge=0, allow_inf_nan=False)
     chat_output_price: float = Field(default=10, ge=0, allow_inf_nan=False)
     route: dict[str, RouteSettings] = Field(default_factory=dict)
+    cards_per_run: int = Field(default=200, ge=1, le=1_000_000)
     sensitive: SensitivePolicy | None = None  # Unset means the base's own, at first local.
     erasure_key: SecretStr | None = None  # Unset means the file in the home.
     bruto_days: int | None = Field(default=None, ge=0, le=36_500)

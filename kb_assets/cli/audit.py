@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from kb_assets.cli.judge import cost_line
 from kb_assets.cli.load import bring_up_to_date, raise_if_barred
-from kb_assets.cli.output import Json, console, plain, say, show_indented, show_table, write_json
+from kb_assets.cli.output import Json, console, plain, rate, say, show_indented, show_table, write_json
 from kb_assets.errors import KbError
 
 if TYPE_CHECKING:
@@ -25,20 +26,34 @@ def sample(
     review: Annotated[
         bool, typer.Option("--review", help="Read the sample and mark its errors first.")
     ] = False,
+    model: Annotated[
+        bool, typer.Option("--model", help="Also send the sample to a chat model, to audit it.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Report what a sample of the cleaned text still leaks, by shape, and which tickets are held."""
     if context.invoked_subcommand:
         return
     from kb_assets.db.database import Database
-    from kb_assets.quality import audit_report
+    from kb_assets.models.routes import is_on
+    from kb_assets.quality import audit_report, model_audit
     from kb_assets.settings import read_settings
 
     database = Database(read_settings())
     texts = audit_report.draw_sample(database, size, seed)
+    if model:
+        dollars = model_audit.estimate(database.settings, texts)
+        say(f"Model auditor: up to {len(texts):,} texts, about US$ {dollars:.2f}.", stderr=True)
     if review:
         _review(database, audit_report.unreviewed(database, texts))
-    (write_json if as_json else _show)(audit_report.report(database, texts))
+    report, failure = audit_report.report(database, texts), None
+    if model:
+        report["by_model"], failure = model_audit.audit(database, texts)
+    else:
+        report["by_model"] = "not asked" if is_on(database.settings, model_audit.ROUTE) else "off"
+    (write_json if as_json else _show)(report)
+    if failure:
+        raise failure
 
 
 @audit.command()
@@ -99,7 +114,7 @@ def _show(report: dict[str, Any]) -> None:
         f"Rules v{report['rules_version']}: {report['sampled']:,} texts sampled, {report['reviewed']:,} reviewed "
         "by a person (share of texts, 95% interval)",
         ("routine", "error", "by rules", "by review"),
-        [(e["routine"], e["error"], _rate(e["by_rules"]), _rate(e["by_review"])) for e in report["errors"]],
+        [(e["routine"], e["error"], rate(e["by_rules"]), rate(e["by_review"])) for e in report["errors"]],
     )
     tables = {
         "Findings in the sample": report["findings"],
@@ -132,10 +147,34 @@ def _show(report: dict[str, Any]) -> None:
         say("No ticket is held.")
     if not report["reviewed"]:
         say("Rules see only some leaks. `kb audit --review` measures the other errors.")
+    if report["by_model"] == "off":
+        say("The model auditor is off. Set KB_CHAT_URL and KB_ROUTE__AUDIT__MODEL, then pass --model.")
+    elif report["by_model"] == "not asked":
+        say("`kb audit --model` also has the chat model read the sample.")
+    else:
+        say("")
+        _show_model(report["by_model"])
 
 
-def _rate(rate: dict[str, Any] | str) -> str:
-    if isinstance(rate, str):
-        return rate
-    low, high = rate["interval"]
-    return f"{rate['texts']}/{rate['of']} ({low:.1%} to {high:.1%})"
+def _show_model(found: dict[str, Any]) -> None:
+    show_table(
+        f"Model-labelled by {found['model']}: {found['read']:,} texts read (share of texts, 95% interval)",
+        ("routine", "error", "by model"),
+        [(*code.split("."), rate(share)) for code, share in found["errors"].items()],
+    )
+    if findings := found["findings"]:
+        show_table(
+            f"The model's findings (at most {_ROWS_SHOWN}; --json gives all {len(findings):,})",
+            ("ticket", "text", "error", "shape"),
+            [
+                (str(f["ticket"]), f"{f['field']} {f['order'] or ''}", f["error"], f["shape"])
+                for f in findings[:_ROWS_SHOWN]
+            ],
+        )
+    say(f"Claims dropped because the text did not bear them out: {found['claims_dropped']:,}.")
+    if found["unread"]:
+        say(
+            f"Not in these figures: {', '.join(f'{n:,} {code}' for code, n in found['unread'].items())}.",
+            "yellow",
+        )
+    say(cost_line(found))

@@ -19,6 +19,8 @@ def show_forecast(expected: dict[str, Any]) -> None:
         say(
             f"Estimated cost: US$ {expected['dollars']:.2f}, for {expected['tokens']:,} tokens before trimming."
         )
-    else:
+    elif expected["card_dollars"] is None:
         say("Estimated cost: none; no text leaves this machine.")
+    if expected["card_dollars"] is not None:
+        say(f"Estimated cost of case cards for the changed tickets: US$ {expected['card_dollars']:.2f}.")
     say("Nothing was written.", "bold")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from kb_assets.cli import reading
+from kb_assets.cli.cards import show_due
 from kb_assets.cli.output import Json, say, write_json
 from kb_assets.errors import KbError
 
@@ -71,8 +72,10 @@ def load(
 def bring_up_to_date(request: "Load", settings: "Settings | None" = None) -> dict[str, Any]:
     from kb_assets.cli.progress import progress
     from kb_assets.defs.load import check_before_load, run_load
+    from kb_assets.layers import card_backlog, cards
     from kb_assets.layers.doctor import memory_warnings
     from kb_assets.layers.status import read_status
+    from kb_assets.models.routes import is_on
     from kb_assets.settings import read_settings
 
     started = time.monotonic()
@@ -97,6 +100,7 @@ def bring_up_to_date(request: "Load", settings: "Settings | None" = None) -> dic
         "quarantine": state["quarantine"],
         "barred_ranges": [each for each in state["ranges"] if each["barred"]],
         "retrieval_regressed": bool(done.get("regressed")),
+        "cards": card_backlog.backlog(database) if is_on(database.settings, cards.ROUTE) else None,
         "seconds": round(time.monotonic() - started, 1),
     }
 
@@ -130,6 +134,9 @@ def show_summary(summary: dict[str, Any]) -> None:
             f"The gate kept {summary['chunks_blocked']:,} chunks from the API; words still find them.",
             "yellow",
         )
+    if summary["cards"]:
+        say(f"{summary['cards']['written']:,} have a model-written card.")
+        show_due(summary["cards"])
     for warning in stale_warning(summary["stale"]):
         say(warning, "yellow")
     if summary["retrieval_regressed"]:

@@ -8,11 +8,14 @@ import typer
 
 from kb_assets.cli import (
     audit,
+    cards,
     clean,
     db,
     demo,
     doctor,
+    draft,
     evaluate,
+    judge,
     keys,
     lineage,
     load,
@@ -45,6 +48,9 @@ app.command(rich_help_panel="Find solved cases")(suggest.suggest)
 app.add_typer(keys.keys, name="keys", rich_help_panel="Find solved cases")
 app.command("eval", rich_help_panel="Find solved cases")(evaluate.evaluate)
 app.add_typer(models.models, name="models", rich_help_panel="Find solved cases")
+app.add_typer(cards.cards, name="cards", rich_help_panel="With a chat model")
+app.command(rich_help_panel="With a chat model")(draft.draft)
+app.command(rich_help_panel="With a chat model")(judge.judge)
 app.command(rich_help_panel="Protect personal data")(clean.clean)
 app.add_typer(rules.rules, name="rules", rich_help_panel="Protect personal data")
 app.add_typer(audit.audit, name="audit", rich_help_panel="Protect personal data")

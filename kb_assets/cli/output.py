@@ -55,6 +55,13 @@ def show_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[objec
     say("")
 
 
+def rate(share: dict[str, Any] | str, unit: str = "texts") -> str:
+    if isinstance(share, str):
+        return share
+    low, high = share["interval"]
+    return f"{share[unit]}/{share['of']} ({low:.1%} to {high:.1%})"
+
+
 def write_json(value: object) -> None:
     print(json.dumps(value, ensure_ascii=False, default=_encode), flush=True)
 

@@ -8,10 +8,12 @@ from typing import Any
 import psycopg
 from rich import progress as bars
 
+from kb_assets.cli.cards import due_line
 from kb_assets.cli.output import console, say
 from kb_assets.db.database import Database
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
+from kb_assets.layers.card_backlog import backlog
 from kb_assets.layers.embedders import paid_estimates
 from kb_assets.layers.status import progress_of
 from kb_assets.layers.steps import Step
@@ -56,6 +58,8 @@ def progress(database: Database) -> Iterator[Callable[[Step | None], None]]:
             current.append((step, display.add_task(step, total=None, count="")))
         else:
             say(f"{step} ...", stderr=True)
+        if step is Step.CARDS:
+            say(due_line(backlog(database)), stderr=True)
         if step is Step.EMBED:
             with database.connect(Role.JOB) as job:
                 for expected in paid_estimates(job, database.settings):

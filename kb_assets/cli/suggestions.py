@@ -24,6 +24,13 @@ def show_answer(answer: Answer, timezone: tzinfo) -> None:
                 ("Solução: ", "green"), plain(_shortened(case.solution or WORDS["no_solution"], 700))
             ),
         ]
+        if case.card:
+            lines.append(plain(f"{WORDS['card']['heading']}:", "yellow"))
+            lines += [
+                plain(f"  {WORDS['card'][name]}: {text}")
+                for name in ("symptom", "cause", "fix")
+                if (text := getattr(case.card, name))
+            ]
         lines.append(Text.assemble(("Por quê: ", "magenta"), plain("; ".join(case.why))))
         if case.duplicates:
             lines.append(plain(f"Quase iguais: {', '.join(map(str, case.duplicates))}", "dim"))

@@ -16,6 +16,7 @@ class Lock(IntEnum):
     RANGE = 0x6B620004
     SPENDING = 0x6B620005
     OUTBOX = 0x6B620006
+    ANSWER = 0x6B620080  # One question to a chat model.
 
 
 @contextmanager

@@ -173,6 +173,11 @@ def sugestao(context: Context, base: Base) -> Materialized:
     return _materialize(context, base, Step.SUGGEST)
 
 
+@_asset(Step.CARDS, Step.PUBLISH)
+def cartao(context: Context, base: Base) -> Materialized:
+    return _materialize(context, base, Step.CARDS)
+
+
 ASSETS = [
     entrada,
     pessoa,
@@ -186,4 +191,5 @@ ASSETS = [
     indice,
     aberto,
     sugestao,
+    cartao,
 ]

@@ -47,5 +47,9 @@ _DESCRIPTIONS = {
         "Solved cases for the newest 200 open tickets, for staff and for each customer that has a key; "
         "what changed is pushed to the webhook."
     ),
+    Step.CARDS: (
+        "Each case's symptom, cause and fix, written by a chat model. Off, and never run, until the `card` route "
+        "has a model. A run is bounded; `stopped` says why cards are still due."
+    ),
 }
 CATALOGUE = {step: Entry(description, column_metadata(step)) for step, description in _DESCRIPTIONS.items()}

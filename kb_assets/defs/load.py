@@ -1,7 +1,7 @@
 """`kb load`: checks first, then the planner's tasks as Dagster runs, side by side on every core."""
 
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -13,11 +13,12 @@ from kb_assets.db.roles import Role
 from kb_assets.defs import partitions
 from kb_assets.defs.runs import Runner
 from kb_assets.errors import KbError
-from kb_assets.layers import doctor, planner, status
+from kb_assets.layers import cards, doctor, planner, status
 from kb_assets.layers.adoption import adopt_home
 from kb_assets.layers.embedders import want
 from kb_assets.layers.origin import recorded_base
 from kb_assets.layers.steps import Counts, Step, Task
+from kb_assets.models.routes import is_on, route_named
 from kb_assets.models.spec import Spec
 from kb_assets.settings import Settings
 from kb_assets.sources.location import locate
@@ -42,6 +43,8 @@ class Load:
 def check_before_load(settings: Settings, load: Load) -> tuple[Database, list[str]]:
     """Whatever can be wrong at the start is found now, not after the hours of cleaning. Also gives the warnings."""
     database = Database(settings)
+    if is_on(settings, cards.ROUTE):
+        route_named(settings, cards.ROUTE)
     if not load.read_source:
         if not recorded_base(database):
             raise database.no_base()
@@ -97,6 +100,20 @@ def run_load(database: Database, load: Load, watch: Watcher = lambda step: None)
             else:
                 _raise_first(pool().map(partial(_run_in_worker, settings), tasks))
         return status.work_since(job, start)
+
+
+@contextmanager
+def task_runner(database: Database) -> Iterator[Callable[[Task], None]]:
+    """For tasks outside the planner's order. The load's lock is held a run at a time, so a load can cut in."""
+    runner = Runner(database.settings)
+    with database.connect(Role.JOB) as job, runner.instance:
+
+        def run(task: Task) -> None:
+            with holding(job, Lock.LOAD):
+                partitions.register(runner.instance, job, adopt_home(job, database.settings))
+                _raise_first([runner.run(task)])
+
+        yield run
 
 
 def _plan(job: Connection, settings: Settings, runner: Runner) -> list[Task]:

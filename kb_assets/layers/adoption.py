@@ -2,16 +2,17 @@
 
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection
-from kb_assets.layers import erasure, sensitive
+from kb_assets.layers import cards, erasure, sensitive
 from kb_assets.layers.rules import ensure_version
 from kb_assets.search.kit import read_rules
 from kb_assets.settings import Settings
 
 
 def adopt_home(job: Connection, settings: Settings) -> int:
-    """The erasure list, the policy on sensitive tickets and the rules. Gives the current rules version."""
+    """The erasure list, the policy on sensitive tickets, the card route and the rules. Gives their version."""
     if erasure.pending(job, settings):
         with holding(job, Lock.BASE), job.transaction():
             erasure.reconcile(job, settings)
     sensitive.apply_policy(job, settings)
+    cards.adopt_route(job, settings)
     return ensure_version(job, read_rules(settings.rules_file))

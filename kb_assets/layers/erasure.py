@@ -69,6 +69,7 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
         directory_entries=len(authors), tickets=len(touched), tickets_where_it_was_visible=len(exposed)
     )
     counts["questions"] = _rewrite_questions(job, suppression)
+    job.execute(_SQL["drop_model_answers"])
     _rename_keys(job, suppression)
     job.execute(_OPEN["withdraw"], {"ids": touched})
     withdrawal.withdraw(job, exposed)

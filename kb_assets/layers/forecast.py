@@ -11,10 +11,12 @@ from kb_assets.db import erasure_list
 from kb_assets.db.database import Database
 from kb_assets.db.queries import one, queries
 from kb_assets.db.roles import Role
+from kb_assets.layers import card_backlog, cards
 from kb_assets.layers.extraction import Extractor, digest_of
 from kb_assets.layers.origin import language_for, origin_for, recorded_base
 from kb_assets.layers.rules import current_version
 from kb_assets.models import spending
+from kb_assets.models.routes import is_on
 from kb_assets.models.spec import API, HISTORY, Spec
 from kb_assets.search.kit import read_rules
 from kb_assets.settings import Language, Settings
@@ -131,5 +133,8 @@ def forecast(settings: Settings, source: str | None, options: SourceOptions) -> 
         "embedder": str(spec),
         "tokens": tokens,
         "dollars": spending.dollars(tokens, settings) if spec.kind == API else 0.0,
+        "card_dollars": card_backlog.estimate(settings, counts["changed"], workload.public_characters)
+        if is_on(settings, cards.ROUTE)
+        else None,
         "warnings": warnings,
     }

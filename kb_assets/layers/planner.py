@@ -10,6 +10,7 @@ from kb_assets.layers.steps import Stage, Step, Task
 _SQL = queries("control")
 _AUDIT = queries("audit")
 _OPEN = queries("open_tickets")
+_CARDS = queries("cards")
 _SERVING = queries("feedback")
 _VERDICTS_WORTH_A_FIT = 50
 _HISTORY_WIDE = (Step.TEMPLATES, Step.MODEL, Step.INDEX)
@@ -47,6 +48,7 @@ def next_tasks(job: Connection, rules: int) -> list[Task]:
         or ranges(Step.EMBED, Stage.PUBLISHED)
         or history_wide(Step.INDEX, otherwise=base.indice_pendente or bool(check and not check.succeeded))
         or [Task(Step.SUGGEST, None, rules)] * any(row.due for row in job.execute(_OPEN["to_suggest"]))
+        or [Task(Step.CARDS, None, rules)] * one(job, _CARDS["is_due"]).due
     )
 
 

@@ -23,6 +23,7 @@ class Step(StrEnum):
     EVALUATE = "vetor/avaliacao"
     OPEN = "pronto/aberto"
     SUGGEST = "pronto/sugestao"
+    CARDS = "pronto/cartao"
 
     @property
     def by_range(self) -> bool:

@@ -17,7 +17,8 @@ from kb_assets.search.suggestions import Answer, Suggestion
 
 EVENT = "suggestions.ready"
 _SQL = queries("open_tickets")
-_TEXTS = ("key", "title", "excerpt", "solution", "why", "matched", "url")
+_TEXTS = ("key", "title", "excerpt", "solution", "why", "matched", "url", "card")
+_CARDS: Any = {"suggestions": {"__all__": {"card"}}}  # Not stored: they are read with the answer.
 
 
 def suggest_for_open(work: Work) -> Counts:
@@ -44,7 +45,7 @@ def _save(job: Connection, ticket: Any, answers: dict[bool, Answer], push: bool)
         job.execute(_SQL["hold_retirements"])
         for is_staff, answer in answers.items():
             cases = [number for each in answer.suggestions for number in (each.ticket, *each.duplicates)]
-            stored = Jsonb(ANSWER.dump_python(answer, mode="json"))
+            stored = Jsonb(ANSWER.dump_python(answer, mode="json", exclude=_CARDS))
             facts = {"id": ticket.chamado, "client": ticket.cliente, "staff": is_staff}
             job.execute(_SQL["save_answer"], {**facts, "cases": cases, "answer": stored})
         shown = hash64(repr(sorted(each.ticket for each in answers[True].suggestions)))
@@ -71,9 +72,15 @@ def _event(database: Database, subject: str) -> outbox.Event | None:
 
 
 def _passage(case: Suggestion) -> Passage:
-    return Passage(
-        "\n".join(filter(None, (case.key, case.title, case.excerpt, case.solution, *case.why))), case.ticket
+    texts = (
+        case.key,
+        case.title,
+        case.excerpt,
+        case.solution,
+        *case.why,
+        *(case.card.texts if case.card else ()),
     )
+    return Passage("\n".join(filter(None, texts)), case.ticket)
 
 
 EVENTS: outbox.Events = {EVENT: _event}

@@ -150,6 +150,10 @@ class Gate:
         """Whether a cleaned text still looks personal or sensitive, and so should not be stored either."""
         return bool(self._objections([text])[0] or categories(text, self._language))
 
+    def leak_in(self, text: str) -> str | None:
+        """The detector that finds a secret or personal data in a text, if any does."""
+        return self._objections([text])[0]
+
     def _screen(self, passages: Sequence[Passage]) -> list[str | None]:
         scanned = self._objections([passage.text for passage in passages])
         return [leak or kind for leak, kind in zip(scanned, self._sensitive(passages), strict=True)]

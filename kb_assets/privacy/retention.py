@@ -36,7 +36,13 @@ def expire(database: Database) -> Counts:
             if ids:
                 _expire_tickets(job, erasure_list.ensure_key(job, settings), ids)
         if settings.log_days is not None:
-            for statement in ("old_cleanings", "old_runs", "old_questions", "old_deliveries"):
+            for statement in (
+                "old_cleanings",
+                "old_runs",
+                "old_questions",
+                "old_model_answers",
+                "old_deliveries",
+            ):
                 deleted = job.execute(_SQL[statement], {"before": cutoff(settings.log_days)})
                 counts["log_rows_deleted"] += deleted.rowcount
     return counts

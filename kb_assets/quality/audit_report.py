@@ -9,7 +9,7 @@ from kb_assets.cleaning.audit.suspicion import suspect
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.db.roles import Role
-from kb_assets.quality.metrics import wilson
+from kb_assets.quality.metrics import share_of
 from kb_assets.search.kit import open_kit
 
 _SQL = queries("audit")
@@ -28,7 +28,6 @@ ERRORS = {
     "courtesy.loss": "useful text went as a greeting, closing or signature",
     "roles.wrong_role": "the author's role, or a name's, is wrong",
 }
-NOT_MEASURED = "not measured"
 
 
 @dataclass(frozen=True)
@@ -88,8 +87,8 @@ def report(database: Database, sample: list[Sampled]) -> dict[str, Any]:
         "errors": [
             {
                 **dict(zip(("routine", "error"), code.split("."), strict=True)),
-                "by_rules": _share(by_rules.get(code, [])),
-                "by_review": _share([code in errors for errors in reviews]),
+                "by_rules": share_of(by_rules.get(code, [])),
+                "by_review": share_of([code in errors for errors in reviews]),
             }
             for code in ERRORS
         ],
@@ -105,13 +104,6 @@ def report(database: Database, sample: list[Sampled]) -> dict[str, Any]:
         ],
         "held": held,
     }
-
-
-def _share(marks: list[bool]) -> dict[str, Any] | str:
-    if not marks:
-        return NOT_MEASURED
-    count, total = sum(marks), len(marks)
-    return {"texts": count, "of": total, "share": round(count / total, 4), "interval": wilson(count, total)}
 
 
 def _by_shape(text: str, finding: Finding) -> dict[str, str]:

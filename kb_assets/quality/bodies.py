@@ -5,6 +5,7 @@ from functools import partial
 
 from kb_assets.layers import (
     bruto,
+    cards,
     catalogue,
     embedders,
     index,
@@ -36,4 +37,5 @@ BODIES: dict[Step, Callable[..., Counts]] = {
     Step.EVALUATE: retrieval_check.check_retrieval,
     Step.OPEN: partial(open_tickets.publish_open, pass_canaries=canaries.pass_canaries),
     Step.SUGGEST: suggestions.suggest_for_open,
+    Step.CARDS: cards.write_cards,
 }

@@ -8,6 +8,7 @@ import numpy as np
 
 Rank = int | None
 CUTS = (1, 5, 10, 50)
+NOT_MEASURED = "not measured"
 
 
 def rank_of(ranked: Sequence[int], answers: Collection[int]) -> Rank:
@@ -54,3 +55,10 @@ def wilson(count: int, total: int) -> tuple[float, float]:
     centre = (count + z * z / 2) / (total + z * z)
     spread = z * math.sqrt(count * (total - count) / total + z * z / 4) / (total + z * z)
     return round(max(0.0, centre - spread), 4), round(min(1.0, centre + spread), 4)
+
+
+def share_of(marks: Sequence[bool], unit: str = "texts") -> dict[str, Any] | str:
+    if not marks:
+        return NOT_MEASURED
+    count, total = sum(marks), len(marks)
+    return {unit: count, "of": total, "share": round(count / total, 4), "interval": wilson(count, total)}

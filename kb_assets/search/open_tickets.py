@@ -1,11 +1,13 @@
 """An open ticket as a question. Its text in `pronto.aberto` is already clean."""
 
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from kb_assets.db.queries import one, queries
+from kb_assets.search.cards import cards_of
 from kb_assets.search.question import MAX_QUESTION_CHARACTERS, Question
 from kb_assets.search.searcher import Searcher
 from kb_assets.search.suggestions import Answer
@@ -25,5 +27,8 @@ def answer_for(searcher: Searcher, number: int) -> tuple[Any, Answer, datetime] 
     if not (ticket := one(searcher.reader, _SQL["one"], {"id": number})):
         return None
     if stored := one(searcher.reader, _SQL["stored_answer"], {"id": number}):
-        return ticket, ANSWER.validate_python(stored.resposta), stored.calculada_em
+        answer = ANSWER.validate_python(stored.resposta)
+        cards = cards_of(searcher.reader, [each.ticket for each in answer.suggestions])
+        suggestions = [replace(each, card=cards.get(each.ticket)) for each in answer.suggestions]
+        return ticket, replace(answer, suggestions=suggestions), stored.calculada_em
     return ticket, search_for(searcher, ticket), datetime.now(UTC)

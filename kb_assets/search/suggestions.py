@@ -7,6 +7,7 @@ from typing import Any
 from kb_assets.cleaning.verdict import without_markers
 from kb_assets.hashing import hash64
 from kb_assets.models.spec import DEFAULT_FORM
+from kb_assets.search.cards import Card, cards_of
 from kb_assets.search.chunks import chunks, led_by_title
 from kb_assets.search.features import describe, gather
 from kb_assets.search.likeness import Grams, gram_set, overlap
@@ -43,6 +44,7 @@ class Suggestion:
         default_factory=list
     )  # Words of the title and excerpt that the question has too.
     url: str | None = None
+    card: Card | None = None
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ def answer(query: Query, k: int, ranking: str, settings: Settings) -> Answer:
     shown = [group.case.chamado for group in groups]
     explainer = Explainer(query, candidates, shown)
     excerpts = {row.chamado: _excerpt(query, row) for row in query.rows("threads", ids=shown)}
+    cards = cards_of(query.reader, shown)
     suggestions = [
         Suggestion(
             ticket=case.chamado,
@@ -103,6 +106,7 @@ def answer(query: Query, k: int, ranking: str, settings: Settings) -> Answer:
             duplicates=duplicates,
             matched=explainer.matched(case.chamado, f"{case.titulo} {excerpts[case.chamado]}"),
             url=link_to(settings, case.chamado, case.chave),
+            card=cards.get(case.chamado),
         )
         for case, duplicates in ((group.case, group.duplicates) for group in groups)
     ]

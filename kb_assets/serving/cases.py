@@ -5,6 +5,7 @@ from datetime import datetime
 
 from kb_assets.db.queries import one, queries
 from kb_assets.errors import KbError
+from kb_assets.search.cards import Card, cards_of
 from kb_assets.search.links import link_to
 from kb_assets.search.searcher import Searcher
 from kb_assets.serving.keys import Caller
@@ -39,6 +40,7 @@ class Case:
     messages: list[Message]
     retired: bool
     url: str | None
+    card: Card | None
 
 
 def read_case(searcher: Searcher, ticket: int) -> Case:
@@ -58,6 +60,7 @@ def read_case(searcher: Searcher, ticket: int) -> Case:
         messages=messages[::-1],
         retired=bool(one(searcher.kit.service, _SQL["is_retired"], {"id": ticket})),
         url=link_to(searcher.kit.settings, ticket, row.key),
+        card=cards_of(searcher.reader, [ticket]).get(ticket),
     )
 
 

@@ -12,7 +12,7 @@ from starlette.exceptions import HTTPException
 
 from kb_assets.db.database import Database
 from kb_assets.serving.seats import Seats
-from kb_assets.web import api, failures, pages
+from kb_assets.web import api, drafts, failures, pages
 from kb_assets.web.access import Door
 
 _HEADERS = {
@@ -70,5 +70,6 @@ def build_app(database: Database, link_key: bytes | None = None) -> FastAPI:
     for kind in (HTTPException, RequestValidationError):
         app.add_exception_handler(kind, failures.respond)
     app.include_router(api.router)
+    app.include_router(drafts.router)
     pages.add_to(app)
     return app

@@ -12,6 +12,7 @@ GRANT USAGE ON SCHEMA pronto TO {leitor}, {cliente};
 GRANT SELECT ON ALL TABLES IN SCHEMA pronto TO {leitor};
 GRANT SELECT ON pronto.fio, pronto.caso, pronto.vetor, pronto.ligacao, pronto.modelo, pronto.aberto, pronto.sugestao
 TO {cliente};
+GRANT SELECT ON pronto.cartao TO {cliente};
 GRANT EXECUTE ON FUNCTION
     pronto.login_da_equipe, pronto.cliente_do_login, pronto.palavras, pronto.lexemas, pronto.consulta, pronto.termos,
     pronto.buscar_palavra, pronto.buscar_bm25, pronto.pontuar, pronto.buscar_vetor
@@ -21,7 +22,7 @@ GRANT USAGE ON SCHEMA servico TO {servico};
 GRANT SELECT ON ALL TABLES IN SCHEMA servico TO {servico};
 GRANT INSERT ON servico.transferencia, servico.gasto, servico.pergunta TO {servico};
 GRANT INSERT, UPDATE ON servico.opiniao TO {servico};
-GRANT INSERT, DELETE ON servico.aposentado TO {servico};
+GRANT INSERT, DELETE ON servico.aposentado, servico.resposta TO {servico};
 
 GRANT USAGE ON SCHEMA controle TO {inspetor};
 GRANT SELECT ON ALL TABLES IN SCHEMA controle TO {inspetor};

@@ -38,6 +38,9 @@ SELECT chamado, campo, ordem, detector, forma FROM controle.suspeita WHERE liber
 -- name: one_text
 SELECT texto FROM limpo.mantido WHERE chamado = %(ticket)s AND campo = %(field)s AND ordem = %(order)s
 
+-- name: one_masked
+SELECT texto FROM limpo.texto WHERE chamado = %(ticket)s AND campo = %(field)s AND ordem = %(order)s
+
 -- name: sample
 -- A seeded draw of titles, descriptions and messages, discarded ones too, each before and after trimming.
 WITH sorteio AS (

@@ -83,6 +83,10 @@ WITH limpo AS (DELETE FROM limpo.chamado WHERE id = ANY (%(ids)s)),
      historico AS (UPDATE controle.limpeza SET resumo = 0 WHERE chamado = ANY (%(ids)s))
 UPDATE controle.chamado SET etapa = least(etapa, 'mascarado') WHERE id = ANY (%(ids)s) AND fora IS NULL
 
+-- name: drop_model_answers
+-- All of them: one may rest on a typed question, which no ticket leads to.
+DELETE FROM servico.resposta
+
 -- name: drop_terms
 DELETE FROM servico.peso WHERE termo = ANY (%(terms)s::bigint[])
 

@@ -1,6 +1,7 @@
 -- name: drop_the_demo
 -- Invented data makes way for the first real history.
 DELETE FROM pronto.fio;
+DELETE FROM servico.resposta;
 DELETE FROM pronto.modelo;
 UPDATE controle.vetorizador SET modelo = NULL;
 DELETE FROM limpo.chamado;

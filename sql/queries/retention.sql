@@ -24,6 +24,9 @@ WHERE NOT EXISTS (SELECT FROM controle.execucao e WHERE e.id = l.execucao AND e.
 -- The verdicts stay, as counts.
 UPDATE servico.pergunta SET titulo = '', texto = '' WHERE feita_em <= %(before)s AND (titulo <> '' OR texto <> '')
 
+-- name: old_model_answers
+DELETE FROM servico.resposta WHERE feita_em <= %(before)s
+
 -- name: old_deliveries
 DELETE FROM servico.entrega WHERE proxima_em IS NULL AND criada_em <= %(before)s
 

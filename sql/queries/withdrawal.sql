@@ -30,5 +30,6 @@ WITH entrada AS (DELETE FROM bruto.entrada WHERE id = ANY (%(ids)s)),
      resumos AS (DELETE FROM controle.identificador WHERE chamado = ANY (%(ids)s)),
      aberto AS (DELETE FROM controle.aberto WHERE id = ANY (%(ids)s)),
      vetores AS (DELETE FROM limpo.vetor_guardado WHERE chamado = ANY (%(ids)s)),
+     respostas AS (DELETE FROM servico.resposta WHERE chamados && %(ids)s::bigint[]),
      suspeitas AS (DELETE FROM controle.suspeita WHERE chamado = ANY (%(ids)s))
 DELETE FROM limpo.chamado WHERE id = ANY (%(ids)s)

@@ -1,0 +1,53 @@
+"""How far a judge's yes or no agrees with the agents'. Pure."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kb_assets.quality.metrics import NOT_MEASURED, wilson
+
+FEWEST_PAIRS = 30
+FEWEST_OF_EACH = 5  # With nearly one verdict throughout, kappa says nothing.
+_DRAWS = 2000
+
+
+class Pair(NamedTuple):
+    problem: int
+    judge: bool
+    agent: bool
+
+
+def agreement(pairs: Sequence[Pair]) -> dict[str, Any]:
+    agreed = sum(pair.judge == pair.agent for pair in pairs)
+    figures = {"pairs": len(pairs), "agreed": agreed}
+    if len(pairs) < FEWEST_PAIRS:
+        return {**figures, **dict.fromkeys(("share", "interval", "kappa", "kappa_interval"), NOT_MEASURED)}
+    share = {"share": round(agreed / len(pairs), 4), "interval": wilson(agreed, len(pairs))}
+    helped = sum(pair.agent for pair in pairs)
+    if min(helped, len(pairs) - helped) < FEWEST_OF_EACH:
+        return {**figures, **share, "kappa": NOT_MEASURED, "kappa_interval": NOT_MEASURED}
+    return {**figures, **share, **_kappa_with_interval(pairs)}
+
+
+def _kappa_with_interval(pairs: Sequence[Pair]) -> dict[str, Any]:
+    """The bootstrap draws whole problems, since the verdicts on one are not independent."""
+    by_problem: dict[int, NDArray[np.float64]] = defaultdict(lambda: np.zeros((2, 2)))
+    for pair in pairs:
+        by_problem[pair.problem][int(pair.judge), int(pair.agent)] += 1
+    tables = np.array(list(by_problem.values()))
+    times = np.random.default_rng(0).multinomial(len(tables), [1 / len(tables)] * len(tables), _DRAWS)
+    low, high = np.quantile(_kappa(np.tensordot(times, tables, 1)), [0.025, 0.975])
+    return {
+        "kappa": round(float(_kappa(tables.sum(axis=0))), 3),
+        "kappa_interval": (round(float(low), 3), round(float(high), 3)),
+    }
+
+
+def _kappa(tables: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Cohen (1960), for each two-by-two table: the agreement beyond chance, of all that there could be."""
+    shares = tables / tables.sum(axis=(-2, -1), keepdims=True)
+    chance = (shares.sum(axis=-1) * shares.sum(axis=-2)).sum(axis=-1)
+    return np.asarray((np.trace(shares, axis1=-2, axis2=-1) - chance) / np.maximum(1 - chance, 1e-12))

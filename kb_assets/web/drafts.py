@@ -1,0 +1,40 @@
+"""The route for draft replies. It has connections of its own, so that no search waits for a model."""
+
+import logging
+import threading
+from uuid import UUID
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from kb_assets.errors import KbError
+from kb_assets.search.searcher import open_searcher
+from kb_assets.serving import drafts
+from kb_assets.web.access import AnyCaller, KeyedRoute, Pool
+from kb_assets.web.failures import RESPONSES
+
+router = APIRouter(prefix="/v1", route_class=KeyedRoute, responses=RESPONSES)
+_AT_ONCE = threading.BoundedSemaphore(4)
+_LOG = logging.getLogger("kb")
+
+
+class Drafting(BaseModel):
+    question_id: UUID
+
+
+@router.post("/drafts", summary="A model's draft reply from the cases suggested for a question")
+def draft(drafting: Drafting, caller: AnyCaller, seats: Pool) -> drafts.Draft:
+    if caller.client is not None:
+        raise KbError("forbidden", "A draft is for an agent to review, so this needs a staff key.")
+    if not _AT_ONCE.acquire(blocking=False):
+        return drafts.refused("busy")
+    try:
+        with open_searcher(seats.database) as staff:
+            return drafts.for_question(staff, drafting.question_id)
+    except KbError as error:
+        if error.code not in ("chat_failed", "spending_cap"):
+            raise
+        _LOG.error("%s", error)
+        return drafts.refused(error.code)
+    finally:
+        _AT_ONCE.release()

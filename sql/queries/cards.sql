@@ -1,0 +1,58 @@
+-- name: adopt
+UPDATE controle.redator SET ajuste = %(setting)s, parada = NULL, proxima_em = '-infinity'
+WHERE ajuste IS DISTINCT FROM %(setting)s::bigint
+
+-- name: is_due
+SELECT CASE WHEN ajuste IS NULL OR proxima_em > now() THEN false
+            ELSE EXISTS (SELECT FROM controle.cartao_devido WHERE repetir_em IS NULL OR repetir_em <= now()) END AS due
+FROM controle.redator
+
+-- name: next
+-- The newest first. One on which the server failed goes last, in case the fault is its own.
+SELECT id FROM controle.cartao_devido WHERE repetir_em IS NULL OR repetir_em <= now()
+ORDER BY repetir_em NULLS FIRST, aberto_em DESC, id DESC LIMIT %(limit)s
+
+-- name: pause
+UPDATE controle.redator SET parada = %(code)s, proxima_em = now() + %(wait)s
+
+-- name: retry_now
+UPDATE controle.cartao SET repetir_em = now() WHERE repetir_em > now()
+
+-- name: twin
+SELECT sintoma, causa, correcao, modelo FROM pronto.cartao
+WHERE resumo = %(digest)s AND cliente IS NOT DISTINCT FROM %(client)s LIMIT 1
+
+-- name: record
+INSERT INTO controle.cartao AS k (chamado, resultado, motivo, repetir_em)
+VALUES (%(id)s, %(outcome)s, %(reason)s, now() + %(wait)s::interval)
+ON CONFLICT (chamado) DO UPDATE
+SET resultado = excluded.resultado, motivo = excluded.motivo, tentativas = k.tentativas + 1,
+    repetir_em = now() + %(wait)s::interval * 2 ^ least(k.tentativas, 10)
+
+-- name: save
+INSERT INTO pronto.cartao (chamado, cliente, resumo, modelo, sintoma, causa, correcao)
+VALUES (%(id)s, %(client)s, %(digest)s, %(model)s, %(symptom)s, %(cause)s, %(fix)s)
+
+-- name: totals
+SELECT count(*) AS rows, (SELECT count(*) FROM controle.cartao_devido) AS cards_due FROM pronto.cartao
+
+-- name: outcomes
+SELECT resultado AS outcome, motivo AS reason, count(*) AS tickets FROM controle.cartao GROUP BY 1, 2 ORDER BY 3 DESC, 1, 2
+
+-- name: workload
+-- Bytes stand in for characters, since counting those would unpack every text.
+SELECT count(*) AS due, count(*) FILTER (WHERE falas <> '[]') AS requests,
+       coalesce(sum(octet_length(titulo) + least(octet_length(conversa), %(thread)s)
+                    + least(coalesce(octet_length(solucao), 0), %(solution)s)) FILTER (WHERE falas <> '[]'), 0) AS characters,
+       (SELECT parada FROM controle.redator) AS stopped
+FROM controle.cartao_devido JOIN pronto.caso ON chamado = id
+
+-- name: clear
+WITH pausa AS (UPDATE controle.redator SET parada = NULL, proxima_em = '-infinity')
+DELETE FROM controle.cartao WHERE NOT %(refused)s OR resultado = 'refused'
+
+-- name: shown
+SELECT chamado, sintoma, causa, correcao, modelo FROM pronto.cartao WHERE chamado = ANY (%(ids)s::bigint[])
+
+-- name: last_stop
+SELECT parada FROM controle.redator
