@@ -35,7 +35,6 @@ _NOUNS = {"portuguese": "chamado", "english": "ticket"}
 _SQL = queries("model_answers")
 _CASE_CHARACTERS = 2000
 _MAX_TOKENS = 700
-_SECONDS = 60
 
 
 class Proposal(BaseModel):
@@ -88,7 +87,7 @@ def _draft(staff: Searcher, read_problem: Callable[[], Passage | None], tickets:
         return refused("chat_off")
     if not (problem := read_problem()):
         return refused("no_question")
-    chat = CachedChat(Chat(kit.gate, ROUTE, Purpose.DRAFT, _SECONDS, retries=1), kit.service)
+    chat = CachedChat(Chat(kit.gate, ROUTE, Purpose.DRAFT, retries=0), kit.service)
     cases = _usable(staff, tickets)[:SHOWN]
     while cases:
         try:

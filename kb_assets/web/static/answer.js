@@ -1,8 +1,9 @@
 // An answer: its confidence and its cases, each with its solution and the agent's verdict.
-import { facts, failed, folded, nameOf, sourceLink, tierOf, titleOf, when } from "./parts.js";
+import { facts, failed, folded, nameOf, sourceLink, tierOf, titleOf, toClipboard, when } from "./parts.js";
 import { announce, api, cleaned, count, el, fill, markersIn, percent } from "./shell.js";
 import { openThread } from "./thread.js";
 import words from "./words.js";
+import { cardOf, drafting } from "./written.js";
 
 const COPIED_MS = 2000;
 const worded = (template, values) => template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
@@ -19,18 +20,21 @@ export function answerView(answer, me, wayOut = null) {
     return [notice, el("div", { class: "empty" }, el("h2", {}, words.nothing_similar), el("p", {}, why), wayOut)];
   }
   const cases = answer.suggestions.map((each) => el("li", {}, caseCard(each, answer.question_id, me)));
-  return [notice, heading(answer), el("ol", { class: "bare stack" }, cases)];
+  const draft = me.client === null ? drafting(answer, me) : null;
+  return [notice, heading(answer, draft?.button), draft?.place, el("ol", { class: "bare stack" }, cases)];
 }
 
-function heading(answer) {
+function heading(answer, action) {
   const band = answer.hit_rate !== null && words.bands[answer.confidence];
   const sentence = band
     ? worded(words.confidence, { band, rate: percent(answer.hit_rate), questions: answer.measured_on })
     : words.uncalibrated;
   return el("div", { class: "stack tight" },
-    el("div", { class: "row" },
-      el("h2", {}, summaryOf(answer)),
-      band && el("span", { class: `badge ${answer.confidence}`, "aria-hidden": "true" }, `confiança ${band}`)),
+    el("div", { class: "row apart" },
+      el("div", { class: "row" },
+        el("h2", {}, summaryOf(answer)),
+        band && el("span", { class: `badge ${answer.confidence}`, "aria-hidden": "true" }, `confiança ${band}`)),
+      action),
     el("p", { class: "muted small" }, sentence));
 }
 
@@ -45,6 +49,7 @@ function caseCard(found, question, me) {
       el("div", { class: "row" }, el("span", { class: "badge bad retired", hidden: true }, "aposentada"), tierOf(found)),
       el("h3", {}, titleOf(found, found.matched))),
     solutionOf(found, report),
+    cardOf(found),
     found.excerpt !== "" && el("div", { class: "stack tight" },
       el("span", { class: "label" }, "Trecho mais parecido"),
       el("p", { class: "text excerpt" }, cleaned(found.excerpt, found.matched))),
@@ -72,20 +77,6 @@ function solutionOf({ solution }, report) {
   }
   return el("div", { class: "solution stack tight" },
     el("div", { class: "row apart" }, el("span", { class: "label" }, "Solução"), button), folded(solution, 700), warning);
-}
-
-async function toClipboard(text) {
-  try {
-    await navigator.clipboard.writeText(text);
-    return true;
-  } catch {
-    // Plain HTTP beyond loopback has no Clipboard API.
-    const area = document.body.appendChild(el("textarea", { class: "unseen", readonly: true }, text));
-    area.select();
-    const copied = document.execCommand("copy");
-    area.remove();
-    return copied;
-  }
 }
 
 function verdictButtons(question, ticket, report) {

@@ -47,3 +47,17 @@ export function retirementButton(ticket, retired, report) {
   }
   return show();
 }
+
+export async function toClipboard(text) {
+  try {
+    await navigator.clipboard.writeText(text);
+    return true;
+  } catch {
+    // Plain HTTP beyond loopback has no Clipboard API.
+    const area = document.body.appendChild(el("textarea", { class: "unseen", readonly: true }, text));
+    area.select();
+    const copied = document.execCommand("copy");
+    area.remove();
+    return copied;
+  }
+}
