@@ -31,7 +31,6 @@ def test_an_agent_sees_a_card_and_gets_a_draft_or_its_refusal(base):
             expect(case(page, "SUP-101")).to_contain_text(MARKUP)
             button(page, "Rascunho de resposta").click()
             expect(page.get_by_label("Texto do rascunho")).to_have_value(DRAFT["reply"])
-            page.screenshot(path="/tmp/w/uses.png")
             search(page, "remessa do boleto volta com carteira inválida")
             expect(case(page, "103")).to_be_visible()
             button(page, "Rascunho de resposta").click()
