@@ -75,6 +75,7 @@ def test_the_graph_has_the_layers_their_partitions_and_the_checks(base):
         "vetor/indice": (["vetor/trecho"], "regras"),
         "pronto/aberto": (["bruto/entrada", "bruto/pessoa"], "regras"),
         "pronto/sugestao": (["pronto/aberto", "vetor/indice"], "regras"),
+        "pronto/cartao": (["pronto/fio"], "regras"),
     }
     blocking = {key.name: graph.get_check_spec(key).blocking for key in graph.asset_check_keys}
     assert blocking == {
@@ -88,7 +89,7 @@ def test_the_graph_has_the_layers_their_partitions_and_the_checks(base):
 def test_a_load_records_runs_counts_and_checks_in_the_instance(base, runner):
     load(base)
     runs = runner.instance.get_runs()
-    assert len(runs) == len(CATALOGUE)
+    assert len(runs) == len(CATALOGUE.keys() - {Step.CARDS})  # With no model, it is never run.
     assert all(run.is_success and run.tags[".dagster/repository"] for run in runs)
     latest = runner.instance.get_latest_materialization_event(
         dg.AssetKey(["pronto", "fio"])
