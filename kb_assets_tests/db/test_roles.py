@@ -50,20 +50,21 @@ def test_a_role_reads_its_own_schema_and_no_other(loaded, role, schema):
 
 
 @pytest.mark.parametrize("role", [Role.AUDITOR, Role.READER, Role.SERVICE, Role.INSPECTOR])
-def test_a_limited_role_writes_nothing_but_the_ledger(loaded, role):
+def test_a_limited_role_writes_only_what_its_work_needs(loaded, role):
     with loaded.database.connect(role) as connection:
         login = connection.info.user
     writable = loaded.column(
         f"{RELATIONS} AND has_table_privilege(%s, pg_class.oid, 'INSERT, UPDATE, DELETE, TRUNCATE')", [login]
     )
-    assert sorted(writable) == (
-        ["servico.gasto", "servico.transferencia"] if role in (Role.AUDITOR, Role.SERVICE) else []
-    )
+    ledgers = ["gasto", "transferencia"]
+    own = {Role.AUDITOR: ledgers, Role.SERVICE: [*ledgers, "pergunta", "opiniao", "aposentado", "resposta"]}
+    assert set(writable) == {f"servico.{name}" for name in own.get(role, [])}
 
 
 def test_a_customer_reads_no_statistics_vocabulary_or_other_layer(loaded, customer):
     readable = {name for name in loaded.column(RELATIONS) if allowed(customer, f"SELECT FROM {name}")}
-    assert readable == {f"pronto.{name}" for name in ("fio", "caso", "vetor", "ligacao", "modelo")}
+    served = ("fio", "caso", "vetor", "ligacao", "modelo", "aberto", "sugestao", "cartao")
+    assert readable == {f"pronto.{name}" for name in served}
     assert (
         customer.execute(
             "SELECT FROM pg_stats WHERE tablename IN ('fio', 'caso', 'radical', 'ocorrencia')"
