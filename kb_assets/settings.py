@@ -69,6 +69,10 @@ class Settings(BaseSettings):
     erasure_key: SecretStr | None = None  # Unset means the file in the home.
     bruto_days: int | None = Field(default=None, ge=0, le=36_500)
     log_days: int | None = Field(default=None, ge=0, le=36_500)
+    conversation_days: int | None = Field(default=None, ge=0, le=36_500)
+    conversation_graph: Path | None = None  # Unset means the shipped one.
+    conversation_route: str = Field(default="local", pattern=r"^[a-z][a-z0-9_]{0,39}$")
+    conversation_seconds: float = Field(default=20, gt=0, le=600)  # How long a turn waits for a chat model.
     ticket_url: str | None = Field(default=None, pattern=r"^https?://\S*\{(id|key)\}\S*$")
     webhook_url: SecretStr | None = None
     webhook_secret: SecretStr | None = None
@@ -83,10 +87,21 @@ class Settings(BaseSettings):
     def _absolute(cls, home: Path) -> Path:
         return home.expanduser().resolve()
 
+    @field_validator("conversation_graph")
+    @classmethod
+    def _absolute_if_set(cls, file: Path | None) -> Path | None:
+        return file and file.expanduser().resolve()
+
     @field_validator("language", "sensitive", mode="before")
     @classmethod
     def _any_case(cls, choice: object) -> object:
         return choice.strip().lower() if isinstance(choice, str) else choice
+
+    @property
+    def conversations_last(self) -> int | None:
+        """In days. They are unmasked text and a log at once, so by default the shorter of those terms holds."""
+        others = [days for days in (self.bruto_days, self.log_days) if days is not None]
+        return min(others, default=None) if self.conversation_days is None else self.conversation_days
 
     @property
     def rules_file(self) -> Path:

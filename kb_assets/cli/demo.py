@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 from kb_assets.cli.changes import show_change
+from kb_assets.cli.chat import show_conversation
 from kb_assets.cli.load import bring_up_to_date, raise_if_barred, show_summary
 from kb_assets.cli.output import say, show_table
 
@@ -13,6 +14,7 @@ from kb_assets.cli.output import say, show_table
 def demo() -> None:
     """Load an invented Portuguese history, and suggest solved cases for a new problem."""
     from kb_assets.cli.suggestions import show_answer
+    from kb_assets.conversation.demo import hold_conversation
     from kb_assets.db.database import Database
     from kb_assets.defs.load import Load
     from kb_assets.search.question import Question
@@ -34,13 +36,17 @@ def demo() -> None:
         say(f"{QUESTIONS[0]}\n", "italic")
         show_answer(searcher.suggest(Question(text=QUESTIONS[0])), settings.timezone)
 
+    say("\n4. A customer at the front door, with no external model", "bold underline")
+    show_conversation(hold_conversation(Database(settings)))
+
     kb = _command()
     show_table(
-        "4. What to run next",
+        "5. What to run next",
         ("", ""),
         [
             (f"{kb} ui", "the assets, runs and checks in Dagster"),
             (f"{kb} audit", "what the leak audit sees"),
+            (f"{kb} chat cases", "the case that the conversation opened"),
             (f"{kb} load FILE.jsonl", "your own history, in place of the demo"),
             (f"{kb} db stop", "stop the database"),
         ],

@@ -9,6 +9,7 @@ import typer
 from kb_assets.cli import (
     audit,
     cards,
+    chat,
     clean,
     db,
     demo,
@@ -46,6 +47,7 @@ app.command(rich_help_panel="Find solved cases")(search.search)
 app.command(rich_help_panel="Find solved cases")(servers.serve)
 app.command(rich_help_panel="Find solved cases")(suggest.suggest)
 app.add_typer(keys.keys, name="keys", rich_help_panel="Find solved cases")
+app.add_typer(chat.chat, name="chat", rich_help_panel="Find solved cases")
 app.command("eval", rich_help_panel="Find solved cases")(evaluate.evaluate)
 app.add_typer(models.models, name="models", rich_help_panel="Find solved cases")
 app.add_typer(cards.cards, name="cards", rich_help_panel="With a chat model")

@@ -46,6 +46,8 @@ def subject(
         (key.replace("_", " "), _ids(found[key]))
         for key in ("tickets", "as_author", "visible_after_cleaning")
     ]
+    if found["conversations"]:
+        facts.append(("conversations", ", ".join(found["conversations"])))
     show_table("In the base", ("", ""), [("directory entries", found["directory_entries"]), *facts])
     if found["readers"]:
         rows = [
@@ -110,8 +112,11 @@ def expire(as_json: Json = False) -> None:
     from kb_assets.settings import read_settings
 
     database = Database(read_settings())
-    if database.settings.bruto_days is None and database.settings.log_days is None:
-        raise KbError("no_retention", "Nothing is set to expire. Set KB_BRUTO_DAYS or KB_LOG_DAYS.")
+    if database.settings.conversations_last is None:  # It follows the other two.
+        raise KbError(
+            "no_retention",
+            "Nothing is set to expire. Set KB_BRUTO_DAYS, KB_LOG_DAYS or KB_CONVERSATION_DAYS.",
+        )
     if not recorded_base(database):
         raise database.no_base()
     with open_instance(database) as instance:

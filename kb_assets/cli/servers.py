@@ -24,6 +24,8 @@ def serve(
     ] = False,
 ) -> None:
     """Serve the agents' page and the API."""
+    from kb_assets.conversation.channel import checked_graph
+    from kb_assets.conversation.demo import demo_page
     from kb_assets.db.database import Database
     from kb_assets.db.serving import Logins
     from kb_assets.search.kit import open_kit
@@ -33,6 +35,7 @@ def serve(
 
     _check_port(host, port)
     database = Database(read_settings())
+    graph = checked_graph(database.settings)
     logins = Logins.of(database)
     with open_kit(database) as kit:
         if not kit.has_base:
@@ -41,6 +44,8 @@ def serve(
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
     # A browser sends the part after # to no server and puts it in no Referer.
     say(f"Open {address}#key={key}" if key else f"Open {address} with a key from `kb keys add NAME`.")
+    if kit.is_demo:
+        say(f"Chat as one of the demo's customers at {address.rstrip('/')}{demo_page(database, graph)}")
     say("It answers in a few seconds; Ctrl+C stops it.", stderr=True)
     link_key = key and keys.digest(key).hex()
     become_server(database.settings, Handover(logins=logins, host=host, port=port, link_key=link_key))

@@ -14,6 +14,7 @@ class Lock(IntEnum):
     LOAD = 0x6B620002
     BASE = 0x6B620003  # Shared by the steps of ranges; exclusive for a step over the whole history.
     RANGE = 0x6B620004
+    CONVERSATION = 0x6B620050
     SPENDING = 0x6B620005
     OUTBOX = 0x6B620006
     ANSWER = 0x6B620080  # One question to a chat model.

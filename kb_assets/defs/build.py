@@ -7,6 +7,7 @@ import dagster as dg
 import yaml
 
 from kb_assets.db.database import Database
+from kb_assets.defs import conversations
 from kb_assets.defs.abandoned import abandoned_runs_sensor
 from kb_assets.defs.assets import ASSETS
 from kb_assets.defs.health import CHECKS
@@ -33,10 +34,16 @@ def build_definitions(settings: Settings) -> dg.Definitions:
     # Dagster warns of a parameter that it passes itself, when it later binds resources to a sensor's job.
     warnings.filterwarnings("ignore", "Parameter `owners`", dg.BetaWarning)
     return dg.Definitions(
-        assets=ASSETS,
+        assets=[*ASSETS, conversations.conversas],
         asset_checks=CHECKS,
-        jobs=[*JOBS, HEALTH_JOB, retencao_job, entrega_job],
-        sensors=[source_sensor, planner_sensor, abandoned_runs_sensor, outbox_sensor],
+        jobs=[*JOBS, HEALTH_JOB, retencao_job, entrega_job, *conversations.JOBS],
+        sensors=[
+            source_sensor,
+            planner_sensor,
+            abandoned_runs_sensor,
+            outbox_sensor,
+            conversations.pending_turns_sensor,
+        ],
         schedules=schedules(settings),
         resources={"base": Database(settings), "io_manager": dg.mem_io_manager},
         # One partition a run and runs side by side is ten times quicker than a process a step.

@@ -4,6 +4,7 @@ from time import time
 
 import dagster as dg
 
+from kb_assets.conversation import desk
 from kb_assets.db.locks import Lock, is_held
 from kb_assets.db.roles import Role
 from kb_assets.defs.assets import Base
@@ -11,7 +12,7 @@ from kb_assets.defs.safely import safely
 from kb_assets.errors import without_text
 from kb_assets.layers import outbox, suggestions
 
-EVENTS: outbox.Events = {**suggestions.EVENTS}
+EVENTS: outbox.Events = {**desk.EVENTS, **suggestions.EVENTS}
 _SECONDS = 30
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import dagster as dg
 
+from kb_assets.defs.conversations import REPORT_JOB
 from kb_assets.defs.jobs import HEALTH_JOB, INTAKE_JOB
 from kb_assets.defs.retention import retencao_job
 from kb_assets.settings import Settings
@@ -20,6 +21,7 @@ def schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
             "Reads the whole source, for the edits and deletions that moved no timestamp.",
         ),
         ("health", HEALTH_JOB, "10 * * * *", "Checks freshness and quarantine."),
+        ("conversations", REPORT_JOB, "20 * * * *", "Counts the conversations' turns."),
         ("retention", retencao_job, hours_later, "Deletes what has outlived KB_BRUTO_DAYS and KB_LOG_DAYS."),
     ]
     return [

@@ -9,7 +9,7 @@ from kb_assets.cleaning.suppression import REASON, Hit, Kind, Suppression, maske
 from kb_assets.cleaning.verdict import Cleaned
 from kb_assets.db import erasure_list
 from kb_assets.db.queries import Connection, queries
-from kb_assets.layers import people, withdrawal
+from kb_assets.layers import conversations, people, withdrawal
 from kb_assets.layers.masking import MESSAGE
 from kb_assets.layers.mentions import Mention, find_mentions
 from kb_assets.layers.steps import Counts, Step
@@ -70,6 +70,7 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
     )
     counts["questions"] = _rewrite_questions(job, suppression)
     job.execute(_SQL["drop_model_answers"])
+    counts.update(conversations.erase(job, suppression))
     _rename_keys(job, suppression)
     job.execute(_OPEN["withdraw"], {"ids": touched})
     withdrawal.withdraw(job, exposed)

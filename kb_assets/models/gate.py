@@ -130,7 +130,8 @@ class Gate:
         import httpx2
 
         url, origin, key = webhook.target(self.settings)
-        objections = self._screen(passages)
+        # The one exception: a case that a customer confirmed goes to the operator's own desk as it was written.
+        objections = self._secrets(passages) if purpose is Purpose.NEW_CASE else self._screen(passages)
         self._record(origin, purpose, passages, [passage.text for passage in passages], objections)
         content, headers = webhook.signed(key, event, kind, body([not each for each in objections]))
         try:
@@ -157,6 +158,12 @@ class Gate:
     def _screen(self, passages: Sequence[Passage]) -> list[str | None]:
         scanned = self._objections([passage.text for passage in passages])
         return [leak or kind for leak, kind in zip(scanned, self._sensitive(passages), strict=True)]
+
+    def _secrets(self, passages: Sequence[Passage]) -> list[str | None]:
+        return [
+            None if extract_again(passage.text, self._rules).text == passage.text else "secret"
+            for passage in passages
+        ]
 
     def _record(
         self,

@@ -41,6 +41,8 @@ def gather(database: Database, audit: dict[str, Any]) -> dict[str, Any]:
             "retention": {
                 "bruto_days": settings.bruto_days,
                 "log_days": settings.log_days,
+                "conversation_days": settings.conversations_last,
+                **one(service, _SQL["oldest_conversation"])._asdict(),
                 **one(inspector, _SQL["retention"])._asdict(),
             },
             "rules": _rows(inspector, _SQL["rules"]),

@@ -15,7 +15,7 @@ from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
-from kb_assets.layers import erasure, people
+from kb_assets.layers import conversations, erasure, people
 from kb_assets.layers.extraction import as_person, person_id
 from kb_assets.layers.mentions import find_mentions
 from kb_assets.privacy.subjects import Spellings, Subject, candidates, spellings
@@ -49,6 +49,7 @@ def access(database: Database, subject: Subject, chosen: Sequence[int] = ()) -> 
             "tickets": ids["ids"],
             "as_author": [ticket for ticket, is_author, _ in found if is_author],
             "visible_after_cleaning": [ticket for ticket, _, is_visible in found if is_visible],
+            "conversations": conversations.naming(job, suppression),
             "readers": [row._asdict() for row in job.execute(_SQL["readers"], ids)],
             "recipients": [row._asdict() for row in job.execute(_SQL["recipients"], ids)],
         }

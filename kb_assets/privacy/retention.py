@@ -10,7 +10,7 @@ from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, copy_rows, queries
 from kb_assets.db.roles import Role
-from kb_assets.layers import people
+from kb_assets.layers import conversations, people
 from kb_assets.layers.erasure import forget_statistics
 from kb_assets.layers.extraction import as_person, person_id
 from kb_assets.layers.limpo import by_ticket
@@ -35,6 +35,8 @@ def expire(database: Database) -> Counts:
             counts["tickets_expired"] = len(ids)
             if ids:
                 _expire_tickets(job, erasure_list.ensure_key(job, settings), ids)
+        if (days := settings.conversations_last) is not None:
+            counts |= {name: rows for name, rows in conversations.expire(job, cutoff(days)).items() if rows}
         if settings.log_days is not None:
             for statement in (
                 "old_cleanings",

@@ -64,6 +64,13 @@ class Kit:
         templates = {row.impressao for row in self.service.execute(_SQL["templates"])}
         return self._cleaner.clean([text], templates)[0]
 
+    def without_erased(self, texts: list[Cleaned]) -> list[Cleaned]:
+        return self._suppression.apply(texts)
+
+    def mask(self, text: str) -> str:
+        """Cleaned as a title is: nothing is trimmed from it."""
+        return self.clean(text, "")[0]
+
     def clean(self, title: str, text: str) -> tuple[str, str]:
         extracted = self._suppression.apply([extract(title, self.rules), extract(text, self.rules)])
         masked = self._cleaner.mask([each.text for each in extracted])

@@ -10,9 +10,10 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
+from kb_assets.conversation.channel import Channel, configured_graph
 from kb_assets.db.database import Database
 from kb_assets.serving.seats import Seats
-from kb_assets.web import api, drafts, failures, pages
+from kb_assets.web import api, conversations, drafts, failures, pages
 from kb_assets.web.access import Door
 
 _HEADERS = {
@@ -27,10 +28,12 @@ _METHODS = ("GET", "POST", "PUT", "DELETE")
 
 def build_app(database: Database, link_key: bytes | None = None) -> FastAPI:
     seats = Seats(database)
+    channel = Channel(seats, configured_graph(database.settings))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
+        channel.close()
         seats.close()
 
     # FastAPI's own documentation pages load scripts from other hosts.
@@ -71,5 +74,6 @@ def build_app(database: Database, link_key: bytes | None = None) -> FastAPI:
         app.add_exception_handler(kind, failures.respond)
     app.include_router(api.router)
     app.include_router(drafts.router)
+    conversations.add_to(app, channel)
     pages.add_to(app)
     return app

@@ -57,6 +57,9 @@ WHERE chamado = %(ticket)s AND campo = %(field)s AND ordem = %(order)s
 WITH bruto AS (UPDATE bruto.chamado SET cliente = %(new)s WHERE cliente = %(old)s),
      aberto AS (UPDATE bruto.aberto SET cliente = %(new)s WHERE cliente = %(old)s),
      ficha AS (UPDATE limpo.ficha SET cliente = %(new)s WHERE cliente = %(old)s),
+     conversa AS (UPDATE servico.conversa SET cliente = %(new)s WHERE cliente = %(old)s),
+     caso_novo AS (UPDATE servico.caso_novo SET cliente = %(new)s WHERE cliente = %(old)s),
+     autoatendimento AS (UPDATE servico.autoatendimento SET cliente = %(new)s WHERE cliente = %(old)s),
      credencial AS (UPDATE servico.credencial SET cliente = %(new)s WHERE cliente = %(old)s),
      pergunta AS (UPDATE servico.pergunta SET cliente = %(new)s WHERE cliente = %(old)s)
 UPDATE acesso.login SET cliente = %(new)s WHERE cliente = %(old)s

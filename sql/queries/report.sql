@@ -29,6 +29,10 @@ SELECT especificacao AS embedder, destino AS destination, ativo AS active,
        (SELECT count(*) FROM pronto.vetor WHERE modelo = nome) AS chunks
 FROM pronto.modelo ORDER BY ativo DESC, especificacao
 
+-- name: oldest_conversation
+SELECT least((SELECT min(recebido_em) FROM servico.turno), (SELECT min(confirmado_em) FROM servico.caso_novo))
+    AS oldest_conversation
+
 -- name: retention
 SELECT count(expirado_em) + (SELECT count(*) FROM controle.aberto WHERE id IN (SELECT chamado FROM controle.identificador)) AS expired,
        count(expirado_em) FILTER (WHERE resumo IS NULL) AS stale,

@@ -1,0 +1,112 @@
+"""The desk's side: who gets suggestions, the confirmed cases and their event, and the channel's figures."""
+
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from pydantic import BaseModel
+
+from kb_assets.cleaning.pipeline import extract_again
+from kb_assets.conversation.state import protocol_of
+from kb_assets.conversation.store import NEW_CASE
+from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.roles import Role
+from kb_assets.errors import KbError
+from kb_assets.layers import outbox
+from kb_assets.layers.steps import Counts
+from kb_assets.models.port import Passage, Purpose
+from kb_assets.search.kit import Kit, open_kit
+from kb_assets.ticket import tidy
+
+_SQL = queries("new_cases")
+
+
+class ConfirmedCase(BaseModel):
+    """`fields` are the customer's own words, with personal data."""
+
+    id: UUID
+    protocol: str
+    client: str
+    conversation: str
+    message_ref: str
+    confirmed_at: datetime
+    fields: dict[str, str]
+    proposed: list[str]
+    waiting: bool  # Neither delivered nor marked as taken.
+    failure: str | None
+
+
+def set_suggestions(database: Database, client: str, is_on: bool) -> bool:
+    """Whether that changed anything."""
+    if not tidy(client):
+        raise KbError("bad_usage", "The customer is empty. Give its name.")
+    with database.connect(Role.JOB) as job:
+        return bool(job.execute(_SQL["enable" if is_on else "disable"], {"client": tidy(client)}).rowcount)
+
+
+def with_suggestions(service: Connection) -> list[str]:
+    return [row.cliente for row in service.execute(_SQL["enabled"])]
+
+
+def cases(
+    kit: Kit,
+    client: str | None,
+    waiting: bool = False,
+    limit: int = 50,
+    offset: int = 0,
+    case: str | None = None,
+) -> list[ConfirmedCase]:
+    """Newest first; every customer's when `client` is None. Today's secret rules are applied once more."""
+    wanted = {"client": client, "waiting": waiting, "limit": limit, "offset": offset, "case": case}
+    return [
+        ConfirmedCase(
+            **{
+                **row._asdict(),
+                "fields": {name: extract_again(text, kit.rules).text for name, text in row.fields.items()},
+            },
+            protocol=protocol_of(row.id),
+        )
+        for row in kit.service.execute(_SQL["cases"], {**wanted, "kind": NEW_CASE})
+    ]
+
+
+def mark_taken(database: Database, protocol: str) -> None:
+    """For a desk with no webhook: the case is no longer sent, and may expire."""
+    with database.connect(Role.JOB) as job:
+        digits = protocol.strip().lower().replace("-", "")
+        if not job.execute(_SQL["mark_taken"], {"kind": NEW_CASE, "digits": digits}).rowcount:
+            raise KbError("not_found", "No waiting case has that protocol. See `kb chat cases`.")
+
+
+def report(database: Database) -> Counts:
+    with database.connect(Role.JOB) as job, job.transaction():
+        counts = figures(job)
+        job.execute(_SQL["drop_figures"])
+        job.execute(_SQL["save_figures"], {"names": list(counts), "values": list(counts.values())})
+    return counts
+
+
+def figures(service: Connection) -> Counts:
+    """Of the turns that retention has left."""
+    counts: Counts = one(service, _SQL["figures"], {"kind": NEW_CASE})._asdict()
+    return counts | {f"pending_{row.falha}": row.turns for row in service.execute(_SQL["pending_by_cause"])}
+
+
+def _event(database: Database, subject: str) -> outbox.Event | None:
+    with open_kit(database) as kit:
+        if not (found := cases(kit, None, case=subject)):
+            return None
+    (case,) = found
+
+    def body(cleared: list[bool]) -> dict[str, Any]:
+        fields = {
+            name: text if ok else None for (name, text), ok in zip(case.fields.items(), cleared, strict=True)
+        }
+        data = case.model_dump(mode="json", exclude={"waiting", "failure"})
+        return {**data, "fields": fields, "demo": kit.is_demo}
+
+    return outbox.Event(Purpose.NEW_CASE, [Passage(text) for text in case.fields.values()], body)
+
+
+EVENTS: outbox.Events = {NEW_CASE: _event}

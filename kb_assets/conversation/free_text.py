@@ -1,0 +1,123 @@
+"""The model turn's pure part: what a route is asked, and what becomes of its proposal."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from kb_assets.cleaning.verdict import MARKER
+from kb_assets.conversation.graph import Graph, token_of
+from kb_assets.conversation.guards import APPEND, MOST_FIELD_CHARACTERS, REPLACE, guard_state
+from kb_assets.conversation.prompts import asked_field, enter, options_of, prompted, say
+from kb_assets.conversation.state import Known, Move, State
+
+
+class Task(NamedTuple):
+    question: str  # What the customer was asked.
+    asked: str | None
+    allowed: dict[str, list[str]]  # The values that each field may be given.
+
+
+class Nearest(NamedTuple):
+    cases: tuple[int, ...] = ()  # Those to offer: none unless the customer has suggestions on.
+    confidence: str = ""
+    labels: Mapping[str, str] = {}  # Their prevailing `module` and `nature`.
+
+
+@dataclass(frozen=True)
+class Reading:
+    by: Literal["local", "chat", "nobody"]
+    is_hollow: bool = False  # A greeting or thanks, and nothing else.
+    patch: Mapping[str, object] = field(default_factory=dict)  # As proposed: the state guard is applied here.
+    speech: str = ""  # Already past the output guard.
+    note: str = ""  # For the turn's reason.
+
+
+def facing(graph: Graph, known: Known, state: State) -> State:
+    """Free text after an end opens the next round."""
+    return enter(graph, known, state, graph.start) if graph.steps[state.step].kind == "end" else state
+
+
+def task_of(graph: Graph, known: Known, state: State) -> Task:
+    step, asked = graph.steps[state.step], asked_field(graph, state)
+    allowed = {
+        name: [APPEND, REPLACE] if each.is_text else [option.value for option in options_of(each, known)]
+        for name, each in graph.fields.items()
+        if name in (asked, step.field, *step.may_set)
+    }
+    question = graph.notices.menu if state.menu else graph.step_of(asked).say if asked else step.say
+    return Task(question, asked, allowed)
+
+
+def patched(graph: Graph, task: Task, state: State, text: str, reading: Reading) -> tuple[State, int]:
+    """The state with the allowed part of the patch, and how many proposals the guard refused."""
+    patch, refused = guard_state(reading.patch, task.allowed)
+    if reading.is_hollow:
+        patch.pop(graph.problem, None)
+    # An answer to a question for a text is stored whatever a model makes of it.
+    if (
+        task.asked
+        and graph.fields[task.asked].is_text
+        and not (reading.is_hollow and task.asked == graph.problem)
+    ):
+        patch[task.asked] = REPLACE
+    draft, proposed = dict(state.draft), set(state.proposed)
+    for name, value in patch.items():
+        if not graph.fields[name].is_text:
+            proposed |= {name} if draft.get(name) != value else set()
+            draft[name] = value
+        elif len(words := f"{draft[name]}\n{text}" if value == APPEND and name in draft else text) > (
+            MOST_FIELD_CHARACTERS
+        ):
+            refused += 1
+        else:
+            draft[name] = words
+    return state.but(draft=draft, proposed=tuple(sorted(proposed))), refused
+
+
+def settle(
+    graph: Graph, known: Known, before: State, text: str, reading: Reading, nearest: Nearest | None
+) -> tuple[Move, str]:
+    """The move, and a note for the reason. `nearest` is given when the problem's text has changed."""
+    start = facing(graph, known, before)
+    task = task_of(graph, known, start)
+    state, refused = patched(graph, task, start, text, reading)
+    note = "; ".join(filter(None, (reading.note, f"state guard refused {refused}" if refused else "")))
+    if nearest is not None:
+        state = state.but(cases=nearest.cases, confidence=nearest.confidence)
+        if reading.by == "local":
+            state = _with_labels(graph, task, state, nearest.labels)
+
+    notices = graph.notices
+    secret = notices.secret if {"[SEGREDO]", "[CIFRADO]"} & set(MARKER.findall(text)) else None
+    is_repeated = bool(task.asked and state.draft.get(task.asked) == text)
+    if state.draft != start.draft or is_repeated:
+        lead = {
+            "local": notices.local,
+            "chat": reading.speech,
+            "nobody": f"{notices.unread} {notices.stored}",
+        }
+        return say(graph, enter(graph, known, state, state.step), secret, lead[reading.by]), note
+    if reading.is_hollow:
+        return say(graph, prompted(graph, known, before), secret, reading.speech), note
+    # Nothing was placed, so the customer is shown where it could go.
+    lead = {"local": notices.local_correction, "chat": reading.speech, "nobody": notices.unread}
+    aside = f"{state.aside}\n{text}".strip()
+    menu = state.but(menu=bool(state.draft), editing=None, aside=aside[: MOST_FIELD_CHARACTERS + 1])
+    return say(graph, prompted(graph, known, menu), secret, lead[reading.by]), note
+
+
+def give_up(graph: Graph, known: Known, state: State) -> Move:
+    return say(graph, prompted(graph, known, state), graph.notices.gave_up)
+
+
+def _with_labels(graph: Graph, task: Task, state: State, labels: Mapping[str, str]) -> State:
+    """The local route's proposal. It replaces an earlier proposal, and never the customer's own choice."""
+    patch = {
+        name: next((each for each in values if token_of(each) == token_of(labels[source])), None)
+        for name, values in task.allowed.items()
+        if (source := graph.fields[name].from_cases)
+        and source in labels
+        and (name not in state.draft or name in state.proposed)
+    }
+    kept = guard_state(patch, task.allowed).patch
+    return state.but(draft={**state.draft, **kept}, proposed=tuple(sorted({*state.proposed, *kept})))

@@ -1,0 +1,51 @@
+"""Resumes pending turns, each under its own key, on its own route and in its conversation's order."""
+
+from collections import Counter
+from datetime import timedelta
+
+from kb_assets.conversation.channel import Channel, configured_graph, open_channel
+from kb_assets.conversation.store import BUSY, Store
+from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection, queries
+from kb_assets.errors import KbError
+from kb_assets.layers.steps import Counts
+
+_SQL = queries("conversation")
+_PATIENCE = timedelta(days=1)
+_FAILURES_IN_A_ROW = 3  # Then the route is taken to be down, and its other turns wait for the next run.
+
+
+def is_due(service: Connection) -> bool:
+    return bool(service.execute(_SQL["due"], {"all": False}).fetchone())
+
+
+def resume(database: Database, at_once: bool = False, give_up: bool = False) -> Counts:
+    with open_channel(database, configured_graph(database.settings)) as channel:
+        return resume_on(channel, at_once, give_up)
+
+
+def resume_on(channel: Channel, at_once: bool = False, give_up: bool = False) -> Counts:
+    """`at_once` does not wait for a turn's next attempt to fall due."""
+    counts, failures = Counter(resumed=0, still_pending=0, given_up=0), Counter[str]()
+    with channel.lines.line() as line:
+        for row in line.service.execute(_SQL["due"], {"all": at_once or give_up}).fetchall():
+            store = Store(line.service, row.cliente, row.conversa)
+            try:
+                with store.floor():
+                    while turn := next(iter(store.pending()), None):
+                        if give_up or turn.idade > _PATIENCE:
+                            channel.give_up(store, turn, turn.falha or "not read")
+                            counts["given_up"] += 1
+                        elif failures[turn.via] >= _FAILURES_IN_A_ROW:
+                            break
+                        elif failure := channel.attempt(line, store, turn, is_late=True):
+                            failures[turn.via] += failure == "chat_failed"
+                            break
+                        else:
+                            counts["resumed"] += 1
+                            failures[turn.via] = 0
+            except KbError as error:
+                if error.code not in (BUSY, "not_found"):
+                    raise
+            counts["still_pending"] += len(store.pending())
+    return dict(counts)

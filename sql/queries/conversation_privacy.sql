@@ -1,0 +1,53 @@
+-- name: names
+SELECT nome FROM servico.conversa UNION SELECT conversa FROM servico.caso_novo ORDER BY 1
+
+-- name: hold
+SELECT FROM servico.conversa WHERE nome = %(name)s FOR UPDATE
+
+-- name: documents
+-- Everything in these conversations that a person could have written, as one JSON value a row.
+SELECT nome, 'conversation' AS kind, id::text AS id, estado - '{seed,graph,step,prompts,editing,proposed,offers}'::text[] AS content
+FROM servico.conversa WHERE nome = ANY (%(names)s)
+UNION ALL
+SELECT nome, 'turn', ordem::text, jsonb_build_array(texto, referencia, resposta)
+FROM servico.turno t JOIN servico.conversa c ON c.id = t.conversa WHERE nome = ANY (%(names)s)
+UNION ALL
+SELECT conversa, 'case', id::text, jsonb_build_array(campos, referencia) FROM servico.caso_novo WHERE conversa = ANY (%(names)s)
+
+-- name: rewrite_conversation
+UPDATE servico.conversa SET estado = estado || %(content)s::jsonb WHERE nome = %(name)s
+
+-- name: rewrite_turn
+-- A hash of a short text can be guessed, so it goes too.
+UPDATE servico.turno
+SET texto = novo ->> 0, referencia = novo ->> 1, resposta = novo -> 2, resumo = NULL
+FROM (SELECT %(content)s::jsonb AS novo) AS dado
+WHERE conversa = (SELECT id FROM servico.conversa WHERE nome = %(name)s) AND ordem = %(id)s::bigint
+
+-- name: rewrite_case
+UPDATE servico.caso_novo SET campos = %(content)s::jsonb -> 0, referencia = %(content)s::jsonb ->> 1 WHERE id = %(id)s::uuid
+
+-- name: rename
+WITH casos AS (UPDATE servico.caso_novo SET conversa = %(new)s WHERE conversa = %(name)s)
+UPDATE servico.conversa SET nome = %(new)s, token = NULL WHERE nome = %(name)s
+
+-- name: customers
+SELECT cliente FROM servico.conversa UNION SELECT cliente FROM servico.caso_novo UNION SELECT cliente FROM servico.autoatendimento
+
+-- name: sent_cases
+SELECT count(*) AS cases FROM servico.caso_novo c
+WHERE conversa = ANY (%(names)s)
+  AND NOT EXISTS (SELECT FROM servico.entrega WHERE assunto = c.id::text AND proxima_em IS NOT NULL AND tentativas = 0)
+
+-- name: old_conversations
+DELETE FROM servico.conversa WHERE mexida_em <= %(before)s
+
+-- name: old_turns
+-- Of a conversation that goes on.
+DELETE FROM servico.turno WHERE recebido_em <= %(before)s AND situacao <> 'model_pending'
+
+-- name: old_cases
+-- One that nobody has received yet exists nowhere else.
+DELETE FROM servico.caso_novo c
+WHERE confirmado_em <= %(before)s
+  AND NOT EXISTS (SELECT FROM servico.entrega WHERE assunto = c.id::text AND proxima_em IS NOT NULL)

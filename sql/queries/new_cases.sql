@@ -1,0 +1,52 @@
+-- name: enable
+INSERT INTO servico.autoatendimento (cliente) VALUES (%(client)s) ON CONFLICT DO NOTHING
+
+-- name: disable
+DELETE FROM servico.autoatendimento WHERE cliente = %(client)s
+
+-- name: enabled
+SELECT cliente FROM servico.autoatendimento ORDER BY cliente
+
+-- name: cases
+SELECT c.id, cliente AS client, conversa AS conversation, referencia AS message_ref, confirmado_em AS confirmed_at,
+       campos AS fields, propostos AS proposed, e.id IS NOT NULL AS waiting, e.falha AS failure
+FROM servico.caso_novo c
+LEFT JOIN servico.entrega e ON e.tipo = %(kind)s AND e.assunto = c.id::text AND e.proxima_em IS NOT NULL
+WHERE (%(client)s::text IS NULL OR cliente = %(client)s) AND (%(case)s::uuid IS NULL OR c.id = %(case)s::uuid)
+  AND (e.id IS NOT NULL OR NOT %(waiting)s)
+ORDER BY confirmado_em DESC, c.id LIMIT %(limit)s OFFSET %(offset)s
+
+-- name: mark_taken
+UPDATE servico.entrega SET proxima_em = NULL, falha = 'taken'
+WHERE tipo = %(kind)s AND proxima_em IS NOT NULL
+  AND %(digits)s IN (replace(assunto, '-', ''), left(replace(assunto, '-', ''), 12))
+
+-- name: figures
+-- A call is saved by each turn that the router settled itself.
+SELECT count(DISTINCT conversa) AS conversations, count(*) AS turns,
+       count(*) FILTER (WHERE rota = 'deterministic') AS turns_deterministic,
+       count(*) FILTER (WHERE rota = 'rejected') AS turns_rejected,
+       count(*) FILTER (WHERE rota = 'model') AS turns_model,
+       count(*) FILTER (WHERE via = 'local') AS turns_model_local,
+       count(*) FILTER (WHERE via <> 'local') AS turns_model_chat,
+       count(*) FILTER (WHERE rota <> 'model') AS model_calls_saved,
+       count(*) FILTER (WHERE situacao = 'model_pending') AS pending_turns,
+       coalesce(extract(epoch FROM now() - min(recebido_em) FILTER (WHERE situacao = 'model_pending')), 0)::bigint
+           AS oldest_pending_seconds,
+       count(*) FILTER (WHERE situacao = 'failed') AS turns_given_up,
+       count(*) FILTER (WHERE motivo ~ '; (output|state) guard ') AS turns_guarded,
+       count(*) FILTER (WHERE desfecho = 'helped') AS suggestions_helped,
+       count(*) FILTER (WHERE desfecho = 'not_helped') AS suggestions_did_not_help,
+       count(*) FILTER (WHERE desfecho = 'case') AS cases_confirmed,
+       (SELECT count(*) FROM servico.entrega WHERE tipo = %(kind)s AND proxima_em IS NOT NULL) AS cases_waiting
+FROM servico.turno
+
+-- name: pending_by_cause
+SELECT falha, count(*) AS turns FROM servico.turno WHERE situacao = 'model_pending' AND falha IS NOT NULL GROUP BY 1 ORDER BY 1
+
+-- name: drop_figures
+LOCK controle.canal IN EXCLUSIVE MODE;
+DELETE FROM controle.canal
+
+-- name: save_figures
+INSERT INTO controle.canal (medida, valor) SELECT * FROM unnest(%(names)s::text[], %(values)s::bigint[])
