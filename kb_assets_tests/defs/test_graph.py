@@ -76,6 +76,7 @@ def test_the_graph_has_the_layers_their_partitions_and_the_checks(base):
         "pronto/aberto": (["bruto/entrada", "bruto/pessoa"], "regras"),
         "pronto/sugestao": (["pronto/aberto", "vetor/indice"], "regras"),
         "pronto/cartao": (["pronto/fio"], "regras"),
+        "servico/conversas": ([], None),
     }
     blocking = {key.name: graph.get_check_spec(key).blocking for key in graph.asset_check_keys}
     assert blocking == {

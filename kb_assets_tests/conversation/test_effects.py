@@ -1,0 +1,101 @@
+"""Delivery of a confirmed case, and what erasure, withdrawal and retention do to conversations."""
+
+import json
+
+import pytest
+
+from kb_assets.conversation import desk
+from kb_assets.defs.outbox import EVENTS
+from kb_assets.errors import KbError
+from kb_assets.layers import outbox
+from kb_assets.privacy import requests, retention
+from kb_assets.privacy.subjects import Subject
+from kb_assets.search.kit import open_kit
+from kb_assets_tests.conversation.conftest import channel_of
+from kb_assets_tests.conversation.talking import INVOICE, VACATION, Customer
+from kb_assets_tests.models import fake_webhook
+from kb_assets_tests.support import CPF, PASSWORD
+
+WORDS = f"Sou Iolanda Quaresma Vilhena, CPF {CPF}, estou com depressão. {VACATION}"
+
+
+@pytest.fixture
+def channel(own):
+    with channel_of(own) as opened:
+        yield opened
+
+
+def confirmed(channel, text, **who):
+    customer = Customer(channel, **who)
+    customer.reaches_the_summary(text)
+    customer.send(choice_id=customer.option("Confirmar"), message_ref="m-7")
+    return customer
+
+
+def test_a_case_goes_signed_as_written_with_a_stable_id_and_is_recorded_as_the_exception(own, channel):
+    customer = confirmed(channel, f"{WORDS} senha: {PASSWORD}")
+    Customer(channel).reaches_the_summary(INVOICE)
+    with fake_webhook.receiving(own) as receiver:
+        receiver.failures = iter([500])
+        for _ in range(3):
+            outbox.deliver(own.database, EVENTS)
+            own.rows("UPDATE servico.entrega SET proxima_em = now() WHERE proxima_em IS NOT NULL")
+    first, second = receiver.received
+    assert (first, first["type"]) == (second, "case.confirmed")
+    case = first["data"]
+    assert case["fields"]["descricao"] == f"{WORDS} senha: [SEGREDO]"
+    assert (case["client"], case["conversation"], case["message_ref"]) == ("acme", customer.name, "m-7")
+    assert case["protocol"] in customer.last.reply
+    ledger = own.rows("SELECT DISTINCT destino, finalidade, bloqueio FROM servico.transferencia")
+    assert ledger == [(receiver.origin, "new_case", None)]
+
+
+def test_with_no_webhook_a_case_waits_for_the_operator_even_past_its_term(own, channel):
+    confirmed(channel, VACATION)
+    own.configure(bruto_days=30)
+    assert "conversations_deleted" not in retention.expire(own.database)
+    own.configure(conversation_days=0)
+    assert retention.expire(own.database)["conversations_deleted"] == 1
+    assert own.rows("SELECT FROM servico.turno") == []
+    (case,) = json.loads(own.kb("chat", "cases", "--json").stdout)
+    assert (case["fields"]["descricao"], case["waiting"]) == (VACATION, True)
+    desk.mark_taken(own.database, case["protocol"])
+    with pytest.raises(KbError, match="not_found"):
+        desk.mark_taken(own.database, case["protocol"])
+    assert retention.expire(own.database)["cases_deleted"] == 1
+
+
+def test_a_person_who_is_only_in_conversations_is_found_and_forgotten(own, channel):
+    confirmed(channel, WORDS, name="zap-5547990791215")
+    drafting, bystander = Customer(channel), Customer(channel)
+    drafting.reaches_the_summary(WORDS)
+    drafting.says("Falar com a Iolanda sobre o erro.")
+    bystander.reaches_the_summary(INVOICE)
+    who = Subject(("Iolanda Quaresma Vilhena",), (CPF,), phones=("47 99079-1215",))
+    assert set(requests.access(own.database, who)["conversations"]) == {"zap-5547990791215", drafting.name}
+
+    assert requests.forget(own.database, who, act=True)["counts"]["conversations"] == 2
+    drafting.clicks("Acrescentar o que escrevi", "Confirmar")
+    Customer(channel).says(WORDS)
+    stored = own.dump("--schema=servico", "--exclude-table=servico.peso")
+    assert not [each for each in ("Iolanda", "Vilhena", CPF, "990791215") if each in stored]
+    assert VACATION in drafting.cases(own)[0]["descricao"]
+    assert bystander.again(bystander.sent) == bystander.last
+
+
+def test_a_ticket_that_is_erased_leaves_the_replies_that_offered_it(own, channel):
+    customer = Customer(channel)
+    assert "XML autorizado" in customer.says(INVOICE).reply
+    requests.forget(own.database, Subject(), ["101"], act=True)
+    for reply in (customer.again(customer.sent).reply, customer.now.reply):
+        assert ("XML autorizado" in reply, "não está mais disponível" in reply) == (False, True)
+
+
+def test_a_customer_that_is_the_person_keeps_its_conversation_under_a_pseudonym(own, channel):
+    own.database.connect_as_customer("Iolanda Vilhena").close()
+    confirmed(channel, VACATION, client="Iolanda Vilhena")
+    requests.forget(own.database, Subject(("Iolanda Vilhena",)), act=True)
+    with open_kit(own.database) as kit:
+        (case,) = desk.cases(kit, None)
+    assert case.client.startswith("apagado-")
+    assert set(own.column("SELECT cliente FROM servico.turno")) == {case.client}
