@@ -89,7 +89,9 @@ class Channel:
         self._values: dict[str, tuple[float, Known]] = {}
 
     def open(self, line: Line, client: str, name: str) -> Store:
-        first = prompts.opening(self.graph, self._known(client), secrets.token_hex(16))
+        def first() -> State:
+            return prompts.opening(self.graph, self._known(client), secrets.token_hex(16))
+
         return Store.open(line.service, client, name, first)
 
     def take(self, client: str | None, name: str, inbound: Inbound, waited: bool = False) -> Result:

@@ -1,6 +1,6 @@
 """One conversation's rows. It is opened for a customer, and every statement names that customer again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any, Self
@@ -26,12 +26,14 @@ class Store:
         self.client = client
 
     @classmethod
-    def open(cls, service: Connection, client: str, name: str, first: State | None = None) -> Self:
+    def open(
+        cls, service: Connection, client: str, name: str, first: Callable[[], State] | None = None
+    ) -> Self:
         """With `first`, a conversation that does not exist is made."""
         facts = {"client": client, "name": name}
         row = one(service, _SQL["find"], facts)
         if not row and first:
-            service.execute(_SQL["begin"], {**facts, "state": _json(first)})
+            service.execute(_SQL["begin"], {**facts, "state": _json(first())})
             row = one(service, _SQL["find"], facts)
         if not row:
             raise _not_found()

@@ -168,6 +168,8 @@ def test_the_demo_shows_a_cleaning_then_suggestions_then_what_to_run(empty):
     run = empty.kb("demo")
     assert run.returncode == 0, run.stderr
     assert re.search(
-        r"Before.*After.*\[CPF\].*1\. Chamado.*Solução: .*What to run next", run.stdout, re.DOTALL
+        r"Before.*After.*\[CPF\].*1\. Chamado.*Solução: .*Chamado registrado.*What to run next",
+        run.stdout,
+        re.DOTALL,
     )
     assert json.loads(empty.kb("status", "--json").stdout)["tickets"]["held"] == 0

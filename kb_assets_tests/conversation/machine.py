@@ -57,6 +57,7 @@ class Talk:
     cases: dict = field(default_factory=dict)
     spent: set = field(default_factory=set)  # The confirmations that have made a case.
     is_stopped: bool = False
+    is_waiting: bool = False
 
 
 @dataclass
@@ -94,11 +95,10 @@ class Machine:
     def run(self, turns):
         while self.tally["turns"] < turns:
             luck = self.draw.random()
-            if luck < 0.004:
-                self.is_down = not self.is_down and self.draw.random() < 0.4
-            elif luck < 0.02:
+            self.is_down = self.tally["turns"] % 250 in range(100, 130)
+            if luck < 0.03:
                 self.sensor()
-            elif luck < 0.021:
+            elif luck < 0.031:
                 self.webhook(self.draw.choice([None, 500]))
             elif luck < 0.10 and self.delivered:
                 self.misuse(self.draw.choice(self.delivered[-60:]))
@@ -117,7 +117,7 @@ class Machine:
         draw = self.draw
         if len(self.talks) < 4 or draw.random() < 0.02:
             self.talks.append(Talk(list(OWN)[len(self.talks) % 2], f"talk-{len(self.talks)}"))
-        talk, luck = draw.choice(self.talks[-6:]), draw.random()
+        talk, luck = min(draw.choices(self.talks[-6:], k=2), key=lambda talk: talk.is_waiting), draw.random()
         self.tally["written"] += 1
         if talk.is_stopped and luck < 0.5:
             kind, content = "command", {"text": "continuar"}
@@ -129,10 +129,11 @@ class Machine:
                 "forged",
                 {"choice_id": draw.choice([*others[-9:], "Confirmar"]), "text": "confirmar"},
             )
-        elif luck < 0.18:
+        elif luck < 0.17:
             kind, content = "command", {"text": draw.choice(COMMANDS)}
         elif luck < 0.85 and talk.options:
-            option = talk.options[0] if draw.random() < 0.4 else draw.choice(talk.options)
+            weights = [4 if each.label in ("Confirmar", "Não resolveu") else 1 for each in talk.options]
+            (option,) = draw.choices(talk.options, weights)
             is_typed = option.label == "Confirmar" and draw.random() < 0.3
             kind, content = (
                 ("word", {"text": "Confirmar"}) if is_typed else ("click", {"choice_id": option.id})
@@ -195,7 +196,8 @@ class Machine:
             self.delivered.append(message)
             self.tally.update(["turns", f"route {result.route}", f"status {result.status}"])
             self.tally["stale clicks"] += message.kind == "click" and result.reason.startswith("choice_not")
-            talk.is_stopped = "opt" in result.reason
+            talk.is_stopped = bool(re.search("opt_out|opted_out", result.reason))
+            talk.is_waiting |= result.status == "model_pending"
             talk.options = result.options
         message.result = result
         self.see(talk, result)
@@ -260,10 +262,10 @@ class Machine:
         self.fuse = None
         self.check_cases()
         for talk in self.talks[-6:]:
-            if talk.ever and self.draw.random() < 0.7:  # As the page polls.
+            if talk.is_waiting and self.draw.random() < 0.8:  # As the page polls.
                 now = self.channel.transcript(talk.client, talk.name).now
                 self.see(talk, now)
-                talk.options = now.options
+                talk.options, talk.is_waiting = now.options, now.status == "model_pending"
 
     def webhook(self, failure):
         self.receiver.failures = iter([failure or 204] * 2)
