@@ -14,7 +14,7 @@ from kb_assets.search.searcher import open_searcher
 from kb_assets.serving import drafts
 from kb_assets_tests.models import fake_chat
 from kb_assets_tests.support import CPF, PASSWORD
-from kb_assets_tests.uses.scripts import DRAFT, NOTE, changed, planted_in
+from kb_assets_tests.uses.scripts import DRAFT, ILL, NOTE, changed, planted_in
 from kb_assets_tests.web.serving import app_of, bearer
 
 CACHED = "SELECT valor FROM servico.resposta"
@@ -90,6 +90,13 @@ def test_only_clean_fenced_text_is_sent_and_a_stopped_or_retired_case_is_left_ou
     assert draft(desk, f"{NOTE} do funcionário diagnosticado com câncer").refusal == "chat_blocked"
     desk.rows("INSERT INTO servico.aposentado VALUES (101, 'joana')")
     assert (draft(desk).refusal, len(chat.requests)) == ("chat_blocked", 1)
+
+
+def test_no_part_of_a_sensitive_open_ticket_is_sent(desk, chat):
+    padding = f"{NOTE}. " * 50
+    desk.load(changed(301, description=f"{padding}{ILL['description']} {padding}"))
+    with open_searcher(desk.database) as staff:
+        assert (drafts.for_open_ticket(staff, 301).refusal, chat.requests) == ("chat_blocked", [])
 
 
 def test_no_draft_outlives_a_withdrawal_an_erasure_or_the_logs(desk, chat):

@@ -40,3 +40,6 @@ CREATE OR REPLACE VIEW controle.cartao_devido AS
 SELECT c.id, c.aberto_em, k.repetir_em
 FROM controle.chamado c LEFT JOIN controle.cartao k ON k.chamado = c.id
 WHERE c.servido AND (k.chamado IS NULL OR k.repetir_em IS NOT NULL);
+
+-- A model is given only the ends of a long complaint, so the gate cannot tell this from the text.
+CREATE OR REPLACE VIEW servico.aberto_sensivel AS SELECT id AS chamado FROM controle.aberto WHERE sensivel <> '{}';

@@ -19,4 +19,5 @@ UPDATE controle.chamado SET etapa = 'auditado' WHERE sensivel <> '{}' AND etapa 
 
 -- name: for_the_gate
 SELECT coalesce((SELECT sensiveis FROM servico.base), 'local') = 'send' AS may_leave,
-       ARRAY(SELECT chamado FROM servico.sensivel WHERE chamado = ANY (%(ids)s::bigint[])) AS flagged
+       ARRAY(SELECT chamado FROM (TABLE servico.sensivel UNION ALL TABLE servico.aberto_sensivel) AS todos
+             WHERE chamado = ANY (%(ids)s::bigint[])) AS flagged
