@@ -57,7 +57,8 @@ def test_a_limited_role_writes_only_what_its_work_needs(loaded, role):
         f"{RELATIONS} AND has_table_privilege(%s, pg_class.oid, 'INSERT, UPDATE, DELETE, TRUNCATE')", [login]
     )
     ledgers = ["gasto", "transferencia"]
-    own = {Role.AUDITOR: ledgers, Role.SERVICE: [*ledgers, "pergunta", "opiniao", "aposentado", "resposta"]}
+    serving = ["pergunta", "opiniao", "aposentado", "resposta", "conversa", "turno", "caso_novo", "entrega"]
+    own = {Role.AUDITOR: ledgers, Role.SERVICE: ledgers + serving}
     assert set(writable) == {f"servico.{name}" for name in own.get(role, [])}
 
 
