@@ -48,6 +48,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     broker_url: SecretStr | None = None  # Redis. When set, `kb ui` hands its runs to `kb worker`.
     source_url: SecretStr | None = None  # A helpdesk's database, with its login.
+    attachments_dir: Path | None = None  # Unset means that no attached file is opened.
     language: Language | None = None  # Unset means the base's own, or the default for a new base.
     cutoff_date: date | None = None
     customers_only: bool = False
@@ -82,10 +83,10 @@ class Settings(BaseSettings):
     range_size: int = Field(default=5000, ge=1)
     workers: int = Field(default_factory=_usable_cores, ge=1)
 
-    @field_validator("home")
+    @field_validator("home", "attachments_dir")
     @classmethod
-    def _absolute(cls, home: Path) -> Path:
-        return home.expanduser().resolve()
+    def _absolute(cls, folder: Path | None) -> Path | None:
+        return folder and folder.expanduser().resolve()
 
     @field_validator("conversation_graph")
     @classmethod

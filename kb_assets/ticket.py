@@ -14,12 +14,16 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    ValidationError,
     ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     model_validator,
 )
 from pydantic_core import PydanticCustomError
 
 Role = Literal["client", "agent", "system"]
+ATTACHMENT = "attachment"  # In a thread, the role of an attached file's text. No author has it.
 CLOSED_STATUSES = frozenset({"closed", "solved"})
 # Neither solved nor waiting for a solution.
 _DROPPED_STATUSES = frozenset({"rejected", "cancelled", "canceled", "deleted", "spam"})
@@ -112,6 +116,29 @@ class Author(Record):
     email: Label = None
 
 
+def _or_absent(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validate(value)
+    except ValidationError:
+        return None
+
+
+class Attachment(Record):
+    path: Annotated[str | None, WrapValidator(_or_absent)] = None
+    internal: Flag = False
+    created_at: Annotated[OptionalMoment, WrapValidator(_or_absent)] = None
+
+
+def _listed_files(value: object) -> object:
+    """Exports list files in ways of their own. That costs the file, which then has no path, and never the ticket."""
+    if not isinstance(value, list | tuple):
+        value = [value] if value and isinstance(value, str | dict) else []
+    return [each if isinstance(each, dict | Attachment) else {"path": str(each)} for each in value if each]
+
+
+Files = Annotated[tuple[Attachment, ...], BeforeValidator(_listed_files)]
+
+
 class Message(Record):
     id: Annotated[int, Field(ge=LOWEST_ID, le=HIGHEST_ID)] | None = None
     author: Author | None = None
@@ -120,6 +147,7 @@ class Message(Record):
     internal: Flag = False
     solution: Flag = None
     refused: Flag = None  # It was offered as the solution, and the customer turned it down.
+    attachments: Files = ()
 
 
 class Link(Record):
@@ -146,6 +174,7 @@ class Ticket(Record):
     author: Author | None = None
     messages: tuple[Message, ...] = ()
     links: tuple[Link, ...] = ()
+    attachments: Files = ()
 
     @model_validator(mode="after")
     def _has_text(self) -> Self:
@@ -163,7 +192,7 @@ class Ticket(Record):
         """The ticket as it arrived, without the conversation that followed."""
         public = (message.text for message in self.messages if not message.internal)
         text = self.original_description or self.description or next(public, "")
-        later = {"messages": (), "links": (), "updated_at": None, "closed_at": None}
+        later = {"messages": (), "links": (), "attachments": (), "updated_at": None, "closed_at": None}
         return self.model_copy(
             update={"description": text, "original_description": "", "status": "open", **later}
         )
@@ -171,6 +200,15 @@ class Ticket(Record):
     @property
     def authors(self) -> set[Author]:
         return {author for author in (self.author, *(m.author for m in self.messages)) if author}
+
+    @property
+    def files(self) -> list[Attachment]:
+        """Its own attachments, then its messages', which take their message's time and privacy."""
+        return [*self.attachments] + [
+            each.model_copy(update={"internal": each.internal or m.internal, "created_at": m.created_at})
+            for m in self.messages
+            for each in m.attachments
+        ]
 
     def digest(self, salt: str) -> bytes:
         """Equal for the same ticket however its file spells it."""

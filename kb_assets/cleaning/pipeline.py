@@ -119,6 +119,13 @@ def extract_again(text: str, rules: OperatorRules) -> Cleaned:
     return _without_secrets(_Draft(text), rules)
 
 
+def extract_also(extracted: Cleaned, find: Callable[[Page], Iterable[Span]]) -> Cleaned:
+    """An extracted text without what one more rule finds in it."""
+    draft = _Draft(extracted.text)
+    draft.attempt(lambda draft: draft.cut(find(Page(draft.text))))
+    return extracted.then(draft.verdict())
+
+
 def _without_secrets(draft: _Draft, rules: OperatorRules) -> Cleaned:
     draft.attempt(lambda draft: draft.cut_all(lambda page: [*find_secrets(page), *rules.secrets(page)]))
     return draft.verdict()

@@ -14,6 +14,7 @@ from kb_assets.cleaning.signals import accepts, closes_for_silence, reopens
 from kb_assets.cleaning.solution import Answer, choose, merit
 from kb_assets.cleaning.verdict import FAILED, Action, Cleaned
 from kb_assets.settings import Language
+from kb_assets.ticket import ATTACHMENT
 
 _NUMBERED_KEY = re.compile(r"(\D.{0,20}?-|)(\d{1,18})")
 
@@ -121,6 +122,10 @@ def read_thread(
     verdicts, roles = [], []
     outcome = _Outcome(language)
     for turn in turns:
+        if turn.role == ATTACHMENT:  # Nobody's words: it has no frame to cut, and neither answers nor cites.
+            verdicts.append(Cleaned("", Action.HELD) if turn.held else Cleaned(turn.masked))
+            roles.append(ATTACHMENT)
+            continue
         try:
             body = body_of("" if turn.held else turn.masked)
             staff_only = turn.internal or bool(turn.marked_solution)

@@ -44,6 +44,14 @@ def _show(found: dict[str, Any]) -> None:
         ],
     )
     _table(
+        "Attachments",
+        ("file", "text", "reason", "cause"),
+        [
+            (str(n), f"mensagem {a['order']}" if a["read"] else "skipped", a["reason"], a["cause"])
+            for n, a in enumerate(found["attachments"], 1)
+        ],
+    )
+    _table(
         "Audit suspicions",
         ("text", "detector", "shape", "released"),
         [(_place(s), s["detector"], s["shape"], s["released_at"] or "no") for s in found["suspicions"]],

@@ -98,6 +98,7 @@ def bring_up_to_date(request: "Load", settings: "Settings | None" = None) -> dic
         },
         "quarantined": state["quarantined"],
         "quarantine": state["quarantine"],
+        "attachments": state["attachments"],
         "barred_ranges": [each for each in state["ranges"] if each["barred"]],
         "retrieval_regressed": bool(done.get("regressed")),
         "cards": card_backlog.backlog(database) if is_on(database.settings, cards.ROUTE) else None,
@@ -123,6 +124,7 @@ def show_summary(summary: dict[str, Any]) -> None:
         show_reading(summary)
     if summary["quarantined"] > _QUARANTINE_SHOWN:
         say("  `kb status` lists more.", "yellow")
+    _show_attachments(summary["attachments"])
     say(
         f"Cleaned {summary['cleaned']:,} tickets, embedded {summary['chunks_embedded']:,} chunks and removed "
         f"{summary['removed']:,} tickets, in {summary['seconds']:.0f} s."
@@ -141,6 +143,15 @@ def show_summary(summary: dict[str, Any]) -> None:
         say(warning, "yellow")
     if summary["retrieval_regressed"]:
         say(REGRESSED, "yellow")
+
+
+def _show_attachments(outcomes: list[dict[str, Any]]) -> None:
+    read, skipped = (sum(each["files"] for each in outcomes if each["read"] is so) for so in (True, False))
+    if outcomes:
+        say(f"Attachments in the base: {read:,} read, {skipped:,} skipped.")
+    for each in outcomes:
+        if each["reason"] != "read":
+            say(f"  {each['files']:,} {each['cause']} [{each['reason']}]", "yellow")
 
 
 def raise_if_barred(summary: dict[str, Any]) -> None:

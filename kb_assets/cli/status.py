@@ -46,6 +46,9 @@ def status(as_json: Json = False) -> None:
             for each in state["ranges"]
         ],
     )
+    if state["attachments"]:
+        rows = [(each["files"], each["reason"], each["cause"]) for each in state["attachments"]]
+        show_table("Attachments", ("files", "reason", "cause"), rows)
     if state["quarantine"]:
         show_table(
             f"Quarantine (at most {_QUARANTINE_SHOWN} lines; --json gives 1,000)",

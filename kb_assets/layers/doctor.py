@@ -21,6 +21,8 @@ from kb_assets.models.port import Passage, Purpose
 from kb_assets.models.spec import HISTORY, Spec
 from kb_assets.search.kit import open_kit, read_rules
 from kb_assets.settings import ENV_FILE, Settings
+from kb_assets.sources.attachments.outcomes import INSTALL_OCR
+from kb_assets.sources.attachments.parsing import ocr_languages
 from kb_assets.sources.location import Origin
 from kb_assets.sources.port import SourceOptions
 
@@ -45,6 +47,8 @@ def examine(
     settings = database.settings
     yield _attempt("settings", lambda: _settings(settings))
     yield _attempt("rules", lambda: _rules(settings))
+    if settings.attachments_dir:
+        yield _attempt("attachments", lambda: _attachments(settings))
     yield (reading := _attempt("source", lambda: _source(database, source, options, needs_source)))
     yield (storage := _attempt("database", lambda: _database(database)))
     if storage.failure:
@@ -90,6 +94,16 @@ def _settings(settings: Settings) -> Finding:
 def _rules(settings: Settings) -> Finding:
     rules = read_rules(settings.rules_file)
     return f"{len(rules.keep)} to keep and {len(rules.remove)} to remove, beside the built-in ones", []
+
+
+def _attachments(settings: Settings) -> Finding:
+    """Never a failure: tickets must still be loaded and withdrawn while a share is not mounted."""
+    folder = settings.attachments_dir
+    if not (folder and folder.is_dir() and os.access(folder, os.R_OK | os.X_OK)):
+        return "", [
+            "KB_ATTACHMENTS_DIR is not a folder that this account can read, so attachments are skipped."
+        ]
+    return ("text, PDFs and images" if ocr_languages() else f"text and PDFs; for images, {INSTALL_OCR}"), []
 
 
 def _source(database: Database, source: str | None, options: SourceOptions, needed: bool) -> Finding:

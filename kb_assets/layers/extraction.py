@@ -13,9 +13,10 @@ from kb_assets.cleaning.pipeline import NORMALISATION_NUMBER, extract
 from kb_assets.cleaning.suppression import REASON, Suppression
 from kb_assets.cleaning.verdict import Action, Cleaned
 from kb_assets.hashing import hash64
+from kb_assets.layers.attachments import Attached, Attachments
 from kb_assets.sources.jsonl import parse_ticket
 from kb_assets.sources.port import Line
-from kb_assets.ticket import Author, Refusal, Scope, Ticket
+from kb_assets.ticket import ATTACHMENT, Author, Refusal, Scope, Ticket
 
 # The columns of `bruto.chamado` that hold text, and the ticket's field behind each.
 PROSE = {
@@ -52,6 +53,7 @@ class Extractor:
     version: int
     known: frozenset[bytes] = frozenset()
     suppression: Suppression = field(default_factory=Suppression)
+    attachments: Attachments = field(default_factory=Attachments)
 
     def read(self, lines: Sequence[Line]) -> Parcel:
         found: list[tuple[int, Seen | Refusal]] = []
@@ -73,10 +75,17 @@ class Extractor:
     def excludes(self, ticket: Ticket) -> str | None:
         return REASON if self.suppression.has_ticket(ticket.id) else self.scope.excludes(ticket)
 
+    def digest(self, ticket: Ticket) -> bytes:
+        """Of the ticket and of its files as they are now."""
+        files = ticket.files
+        return digest_of(ticket, self.attachments.state(files) if files else "")
+
     def see(self, ticket: Ticket, size: int) -> Seen:
         excluded = self.excludes(ticket)
-        digest = digest_of(ticket)
+        digest = digest_of(ticket) if excluded else self.digest(ticket)
         staged = None if excluded or digest in self.known else self._rows(ticket)
+        if staged and ticket.files:
+            size = max(size, len(staged[1]))  # Later steps cut their batches by it.
         changed_at = max(ticket.updated_at or ticket.opened_at, ticket.closing_time)
         is_open = excluded != REASON and self.scope.is_open(ticket)
         complaint = self._complaint(ticket.complaint()) if is_open else (None, None)
@@ -86,18 +95,21 @@ class Extractor:
         digest = digest_of(ticket)
         return digest, None if digest in self.known else self._rows(ticket)[0]
 
-    def _texts(self, ticket: Ticket) -> list[Cleaned]:
-        """The fields, then the messages."""
+    def _texts(self, ticket: Ticket, attached: list[Attached]) -> list[Cleaned]:
+        """The fields, the messages, then the attachments."""
         written = [getattr(ticket, name) or "" for name in (PROSE | LABELS).values()]
         written += [message.text for message in ticket.messages]
         authors = map(as_person, person_rows(ticket.authors))
-        return self.suppression.apply([extract(text, self.rules) for text in written], authors)
+        texts = [extract(text, self.rules) for text in written]
+        return self.suppression.apply(texts + [each.text for each in attached if each.text], authors)
 
     def _rows(self, ticket: Ticket) -> tuple[str, str]:
-        texts = iter(self._texts(ticket))
+        attached = self.attachments.read(ticket.files, self.rules)
+        texts = iter(self._texts(ticket, attached))
         fields = {column: next(texts) for column in PROSE | LABELS}
         messages: list[dict[str, Any]] = []
-        for order, (message, text) in enumerate(zip(ticket.messages, texts, strict=True), 1):
+        for order, message in enumerate(ticket.messages, 1):
+            text = next(texts)
             messages.append(
                 {
                     "chamado": ticket.id,
@@ -113,6 +125,11 @@ class Extractor:
                     "texto": text.text,
                 }
             )
+        outcomes = []
+        for each in attached:
+            if each.text:
+                messages.append(_attachment_row(ticket.id, len(messages) + 1, each, next(texts)))
+            outcomes.append([each.outcome, len(messages) if each.text else None])
         public = [text.text for text in fields.values()] + [m["texto"] for m in messages if not m["interna"]]
         row = {
             **{column: fields[column].text for column in PROSE},
@@ -131,11 +148,28 @@ class Extractor:
             "partes": [hash64(text) for text in public if text],
             "regras": self.version,
         }
+        if outcomes:
+            row["anexos"] = outcomes
         return pydantic_core.to_json(row).decode(), pydantic_core.to_json(messages).decode()
 
 
-def digest_of(ticket: Ticket) -> bytes:
-    return ticket.digest(salt=str(NORMALISATION_NUMBER))
+def _attachment_row(ticket: int, order: int, attached: Attached, text: Cleaned) -> dict[str, Any]:
+    """One more row of the thread, so that every later step covers it as it does a message."""
+    return {
+        "chamado": ticket,
+        "ordem": order,
+        "criada_em": attached.attachment.created_at,
+        "interna": bool(attached.attachment.internal),
+        "papel": ATTACHMENT,
+        "solicitante": False,
+        "acao": text.action,
+        "motivos": text.reasons,
+        "texto": text.text,
+    }
+
+
+def digest_of(ticket: Ticket, files: str = "") -> bytes:
+    return ticket.digest(salt=f"{NORMALISATION_NUMBER}{files and ' '}{files}")
 
 
 def person_rows(authors: Iterable[Author]) -> set[PersonRow]:

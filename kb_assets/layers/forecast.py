@@ -12,7 +12,8 @@ from kb_assets.db.database import Database
 from kb_assets.db.queries import one, queries
 from kb_assets.db.roles import Role
 from kb_assets.layers import card_backlog, cards
-from kb_assets.layers.extraction import Extractor, digest_of
+from kb_assets.layers.attachments import Attachments
+from kb_assets.layers.extraction import Extractor
 from kb_assets.layers.origin import language_for, origin_for, recorded_base
 from kb_assets.layers.rules import current_version
 from kb_assets.models import spending
@@ -91,12 +92,12 @@ def forecast(settings: Settings, source: str | None, options: SourceOptions) -> 
     erasures = erasure_list.suppression_of(
         erasure_list.home_key(settings) or b"", erasure_list.read_file(settings)
     )
-    extractor = Extractor(scope, rules, version=0, suppression=erasures)
+    extractor = Extractor(scope, rules, version=0, suppression=erasures, attachments=Attachments.of(settings))
     counts, excluded = Counter(lines=0, quarantined=0, changed=0), Counter[str]()
     seen: set[int] = set()
     in_scope: set[int] = set()
     quarantine: list[dict[str, Any]] = []
-    workload, started = _Workload(), time.monotonic()
+    workload, files, started = _Workload(), 0, time.monotonic()
     for number, line in reader.lines():
         counts["lines"] += 1
         ticket = parse_ticket(line, settings.timezone)
@@ -112,11 +113,16 @@ def forecast(settings: Settings, source: str | None, options: SourceOptions) -> 
             excluded[reason] += 1
             continue
         in_scope.add(ticket.id)
-        is_changed = known.get(ticket.id) != digest_of(ticket)
+        is_changed = known.get(ticket.id) != extractor.digest(ticket)
         counts["changed"] += is_changed
+        files += len(ticket.files) * is_changed
         if is_changed or new_rules:
             workload.add(ticket)
     reading = time.monotonic() - started
+    if files and settings.attachments_dir:
+        warnings.append(
+            f"The estimates leave out {files:,} attachments. An image takes a core a second or two."
+        )
 
     cleaning = workload.cleaning_seconds(language, rules)
     tokens = round(workload.public_characters / spending.CHARACTERS_A_TOKEN)

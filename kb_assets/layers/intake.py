@@ -10,6 +10,7 @@ from kb_assets.db.queries import Connection, copy_rows, one, queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.layers import erasure, people, withdrawal
+from kb_assets.layers.attachments import Attachments
 from kb_assets.layers.extraction import Extractor, Parcel, PersonRow, Seen, person_rows
 from kb_assets.layers.origin import changes_since, language_for, origin_for
 from kb_assets.layers.ranges import cut_ranges
@@ -67,7 +68,7 @@ def read_source(
         known = frozenset(row.resumo for row in job.execute(_SQL["known_digests"]))
         scope = Scope(settings.timezone, settings.cutoff_date, settings.customers_only)
         job.execute(_SQL["begin_pass"])
-        extractor = Extractor(scope, work.rules, version, known, suppression)
+        extractor = Extractor(scope, work.rules, version, known, suppression, Attachments.of(settings))
         state = _Pass(None if whole else base.marca_dagua, extractor.not_erased(person_rows(reader.people())))
         lines = reader.lines(None if whole else since)
         for parcel in read_parcels(extractor, lines, settings.workers):

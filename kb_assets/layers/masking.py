@@ -16,6 +16,7 @@ from kb_assets.layers.people import directory
 from kb_assets.layers.steps import Counts, Stage
 from kb_assets.layers.work import Work
 from kb_assets.models.ner import name_finder
+from kb_assets.ticket import ATTACHMENT
 
 _BRUTO = queries("bruto")
 _SQL = queries("limpo")
@@ -54,7 +55,7 @@ def save_masked(job: Connection, cleaner: Cleaner, ids: list[int], texts: list[T
         masked = text.extracted.then(
             cleaner.mask_label(text.extracted.text) if text.field in LABELS else next(prose)
         )
-        mark = fingerprint(masked.text) if text.field == MESSAGE else None
+        mark = fingerprint(masked.text) if text.field == MESSAGE and ATTACHMENT not in text.facts else None
         rows.append((*text[:3], *text.facts, mark, masked.action.value, list(masked.reasons), masked.text))
     job.execute(_SQL["delete_texts"], {"ids": ids})
     copy_rows(

@@ -11,12 +11,13 @@ from kb_assets.workers import map_in_order, worker_pool
 _PARCEL_BYTES = 1_000_000
 _PARCEL_LINES = 2000
 _PARCELS_WORTH_A_POOL = 4
+_BYTES_OF_A_FILE = 100_000  # What an attachment counts for, so that OCR is shared out too.
 
 _extractor_of_worker: Extractor
 
 
 def read_parcels(extractor: Extractor, lines: Iterable[Line], workers: int) -> Iterator[Parcel]:
-    parcels = _parcels(lines)
+    parcels = _parcels(lines, bool(extractor.attachments.folder))
     head = list(islice(parcels, _PARCELS_WORTH_A_POOL))
     if workers == 1 or len(head) < _PARCELS_WORTH_A_POOL:
         yield from map(extractor.read, chain(head, parcels))
@@ -34,12 +35,14 @@ def _read_in_worker(lines: list[Line]) -> Parcel:
     return _extractor_of_worker.read(lines)
 
 
-def _parcels(lines: Iterable[Line]) -> Iterator[list[Line]]:
+def _parcels(lines: Iterable[Line], opens_files: bool) -> Iterator[list[Line]]:
     parcel: list[Line] = []
     size = 0
     for number, line in lines:
         parcel.append((number, line))
         size += len(line) if isinstance(line, bytes) else 0
+        if opens_files and isinstance(line, bytes):
+            size += line.count(b'"path"') * _BYTES_OF_A_FILE
         if size >= _PARCEL_BYTES or len(parcel) >= _PARCEL_LINES:
             yield parcel
             parcel, size = [], 0

@@ -8,6 +8,7 @@ from kb_assets.db.roles import Role
 from kb_assets.db.schema import vector_version
 from kb_assets.layers.planner import latest_run, next_tasks
 from kb_assets.layers.steps import Counts, Stage, Step
+from kb_assets.sources.attachments.outcomes import describe
 from kb_assets.ticket import Refusal
 
 _SQL = queries("status")
@@ -48,6 +49,9 @@ def read_status(database: Database) -> dict[str, Any]:
             "quarantine": [
                 {**row._asdict(), "cause": str(Refusal(row.reason, row.field))}
                 for row in inspector.execute(_SQL["quarantine"])
+            ],
+            "attachments": [
+                {**row._asdict(), **describe(row.reason)} for row in inspector.execute(_SQL["attachments"])
             ],
             "steps": [row._asdict() for row in inspector.execute(_SQL["latest_steps"])],
             "warnings": [

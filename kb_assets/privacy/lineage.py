@@ -11,6 +11,7 @@ from kb_assets.errors import KbError
 from kb_assets.layers.steps import Stage
 from kb_assets.privacy.absence import UNKNOWN_KEY, why_absent
 from kb_assets.privacy.routines import by_routine
+from kb_assets.sources.attachments.outcomes import describe
 from kb_assets.ticket import HIGHEST_ID, LOWEST_ID, Refusal
 
 _SQL = queries("lineage")
@@ -51,6 +52,9 @@ def trace(database: Database, name: str) -> dict[str, Any]:
             "quarantine": quarantine,
             "stages": [_stage(row) for row in inspector.execute(_SQL["stages"], ticket)],
             "texts": _texts(inspector.execute(_SQL["cleanings"], ticket).fetchall()),
+            "attachments": [
+                {**describe(reason), "order": order} for reason, order in (state and state.anexos) or ()
+            ],
             "suspicions": [row._asdict() for row in inspector.execute(_SQL["suspicions"], ticket)],
             "models": [_model(row) for row in vectors],
             "transfers": [_transfer(row, vectors) for row in service.execute(_SQL["transfers"], ticket)],

@@ -33,7 +33,8 @@ class Origin(NamedTuple):
             from kb_assets.sources.database.source import DatabaseSource
 
             self._accept(_DATABASE_OPTIONS, "a database")
-            return DatabaseSource(url_for(self.location, settings), self.options, settings.timezone)
+            url = url_for(self.location, settings)
+            return DatabaseSource(url, self.options, settings.timezone, bool(settings.attachments_dir))
         from kb_assets.sources.tables.source import SUFFIXES, TableSource
 
         if self.location.lower().endswith(SUFFIXES):

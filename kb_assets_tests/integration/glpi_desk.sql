@@ -39,6 +39,12 @@ CREATE TABLE glpi_itilsolutions (
     users_id int unsigned NOT NULL DEFAULT 0, content longtext, status int NOT NULL DEFAULT 1,
     date_creation timestamp NULL, date_mod timestamp NULL,
     KEY (itemtype, items_id), KEY (date_creation), KEY (date_mod));
+CREATE TABLE glpi_documents (
+    id int unsigned PRIMARY KEY, filename varchar(255), filepath varchar(255), is_deleted tinyint NOT NULL DEFAULT 0);
+CREATE TABLE glpi_documents_items (
+    id int unsigned AUTO_INCREMENT PRIMARY KEY, documents_id int unsigned NOT NULL, itemtype varchar(100) NOT NULL,
+    items_id int unsigned NOT NULL, date_creation timestamp NULL, date_mod timestamp NULL,
+    KEY (documents_id, itemtype, items_id), KEY (itemtype, items_id));
 
 SET time_zone = '+00:00';
 INSERT INTO glpi_entities VALUES (0, 'Raiz', NULL), (1, 'Matriz', 0), (2, 'Matriz', 3), (3, 'Sal &#38; Mar', 0);
@@ -75,3 +81,13 @@ INSERT INTO glpi_itilsolutions (itemtype, items_id, users_id, status, date_creat
     ('Ticket', 1, 8, 3, '2018-01-11 12:00:00', 'Zuleide, baixe o XML autorizado pelo monitor'),
     ('Ticket', 2, 8, 2, '2018-01-11 12:00:00', 'Marque a incidência na rubrica'),
     ('Change', 2, 8, 3, '2018-01-11 12:00:00', 'De uma mudança');
+INSERT INTO glpi_documents (id, filepath, is_deleted) VALUES
+    (1, 'TXT/aa/opening.TXT', 0), (2, 'TXT/aa/private.TXT', 0), (3, 'TXT/aa/public.TXT', 0), (4, 'TXT/aa/task.TXT', 0),
+    (5, 'TXT/aa/solution.TXT', 0), (6, 'TXT/aa/binned.TXT', 1), (7, NULL, 0), (8, 'TXT/aa/with-a-note.TXT', 0),
+    (9, 'TXT/aa/merged.TXT', 0), (10, 'TXT/aa/problem.TXT', 0);
+INSERT INTO glpi_documents_items (documents_id, itemtype, items_id) VALUES
+    (1, 'Ticket', 1), (2, 'ITILFollowup', 1), (2, 'Ticket', 1), (3, 'ITILFollowup', 2), (4, 'TicketTask', 2),
+    (5, 'ITILSolution', 3), (6, 'Ticket', 1), (7, 'Ticket', 1), (8, 'Ticket', 2), (9, 'Ticket', 5), (9, 'Ticket', 3),
+    (10, 'ITILFollowup', 3), (10, 'Problem', 1);
+UPDATE glpi_documents_items SET date_creation = IF(documents_id = 8, '2018-01-10 14:00:02', '2018-01-10 12:00:00');
+UPDATE glpi_documents_items SET date_mod = date_creation;

@@ -4,6 +4,7 @@ include ActiveSupport::Testing::TimeHelpers
 
 Redmine::DefaultData::Loader.load("pt-BR")
 ActiveJob::Base.queue_adapter = :inline
+Attachment.storage_path = ENV.fetch("FILES")
 Setting.notified_events = []
 Setting.cross_project_issue_relations = "1"
 
@@ -11,10 +12,11 @@ def person(login, first, last)
   User.new(firstname: first, lastname: last, mail: "#{login}@acme.example").tap { |u| u.login = login; u.save! }
 end
 
-def change(issue, user, notes = "", private_notes: false, status: nil, **fields)
+def change(issue, user, notes = "", private_notes: false, status: nil, file: nil, **fields)
   travel 1.hour
   issue = Issue.find(issue.id)
   issue.init_journal(user, notes).private_notes = private_notes
+  issue.save_attachments([{ "file" => file, "filename" => "#{file.split.first}.txt" }], user) if file
   issue.status = IssueStatus.find_by!(name: status) if status
   issue.update!(fields)
 end
@@ -38,12 +40,12 @@ end
 change invoice, agent, description: "A nota voltou rejeitada.",
                        category: IssueCategory.create!(project: acme, name: "Fiscal"),
                        fixed_version: Version.create!(project: acme, name: "10.2")
-change invoice, agent, "Conferir a fila quasar.", private_notes: true
+change invoice, agent, "Conferir a fila quasar.", private_notes: true, file: "Fila quasar parada"
 change invoice, agent, "Zuleide, baixe o XML autorizado pelo monitor.", status: "Fechada",
                                                                        description: "A SEFAZ devolve a rejeição 539."
 change leave, agent, status: "Fechada"
 change leave, User.anonymous, "Voltou a acontecer.", status: "Nova"
-change leave, agent, "Marque a incidência na rubrica.", status: "Resolvida"
+change leave, agent, "Marque a incidência na rubrica.", status: "Resolvida", file: "Erro FOL-7731"
 change rejected, agent, status: "Rejeitada"
 change secret, agent, status: "Fechada", is_private: true
 { "duplicated" => leave, "relates" => rejected, "blocks" => open }.each do |kind, other|

@@ -9,6 +9,8 @@ import pytest
 from kb_assets.cleaning.normalise import normalise
 from kb_assets.errors import KbError
 from kb_assets.sources.database import engines
+from kb_assets.sources.database.source import DatabaseSource
+from kb_assets.sources.port import SourceOptions
 from kb_assets.ticket import Author, Link
 from kb_assets_tests.integration import mariadb
 from kb_assets_tests.sources.databases import documented, read, source
@@ -75,6 +77,26 @@ def test_a_merged_text_is_read_once_and_stays_with_its_customer(glpi, mysql):
     ]
     mysql.run("UPDATE glpi_tickets SET is_deleted = 0 WHERE id = 6", "glpi")
     assert [m.text for m in read(glpi)[3].messages] == ["A remessa volta"]
+
+
+def files_of(glpi):
+    return {(n, Path(f.path).stem, f.internal) for n, ticket in read(glpi).items() for f in ticket.files}
+
+
+def test_a_file_is_as_private_as_the_note_that_brought_it(glpi, mysql):
+    assert files_of(glpi) == {
+        *((1, "opening", False), (1, "private", True), (1, "public", False)),
+        *((2, "task", True), (2, "solution", False), (2, "with-a-note", True), (3, "merged", True)),
+    }
+    mysql.run("ALTER TABLE glpi_documents_items ADD is_private tinyint NOT NULL DEFAULT 1", "glpi")
+    assert {internal for _, _, internal in files_of(glpi)} == {True}
+
+
+def test_a_login_without_the_documents_reads_the_rest(glpi, mysql):
+    mysql.run("REVOKE SELECT ON glpi_documents_items FROM kb_reader", "glpi")
+    assert (len(read(glpi)), files_of(glpi), glpi.check()) == (4, set(), [])
+    (warning,) = DatabaseSource(mysql.url("glpi"), SourceOptions(), UTC, opens_files=True).check()
+    assert "Grant the login" in warning
 
 
 def test_the_directory_holds_every_author_and_address(glpi):
@@ -161,10 +183,15 @@ def test_a_wrong_password_and_a_silent_server_are_one_line_each(glpi, mysql, mon
         source(f"mariadb://ana@127.0.0.1:{silent.getsockname()[1]}/glpi").check()
 
 
-def test_load_search_edit_and_load_again(glpi, mysql, base):
+def test_load_search_edit_and_load_again(glpi, mysql, base, tmp_path):
+    (folder := tmp_path / "files/TXT/aa").mkdir(parents=True)
+    (folder / "solution.TXT").write_text("Erro FOL-7731 na rubrica")
+    (folder / "private.TXT").write_text("Fila quasar parada")
+    base.configure(attachments_dir=tmp_path / "files")
     loaded = base.kb("load", mysql.url("glpi"))
     assert loaded.returncode == 0, loaded.stderr
     assert base.search("XML autorizado monitor")[0] == 1
+    assert base.search("FOL-7731")[0] == 2
     assert not any(text in base.dump("--schema=pronto") for text in ("Zuleide", "quasar"))
     assert "PASSWORD" not in base.dump() + loaded.stdout + loaded.stderr
     mysql.run(

@@ -27,6 +27,7 @@ def fill(folder, rails_url, **variables):
     gemfile = folder / "Gemfile"
     gemfile.write_text(f'eval_gemfile "{REDMINE}/Gemfile"\ngem "pg"\ngem "mysql2"\n')
     settings = {"BUNDLE_GEMFILE": str(gemfile), "DATABASE_URL": rails_url, "TZ": ZONE.key, "LANG": "C.UTF-8"}
+    settings["FILES"] = str(folder / "files")
     migrate = ["-e", "ActiveRecord::Base.connection.migration_context.migrate"]
     # Two processes, since models remember the columns that they saw in the middle of a migration.
     for script in (migrate, [Path(__file__).with_name("redmine_desk.rb")]):
@@ -85,7 +86,9 @@ def on_mariadb(folder, _):
 @pytest.fixture(scope="module", params=[on_sqlite, on_postgresql, on_mariadb])
 def redmine(request, server, tmp_path_factory):
     """Shared, so a test leaves alone what the others assert."""
-    with request.param(tmp_path_factory.mktemp("redmine"), server) as filled:
+    folder = tmp_path_factory.mktemp("redmine")
+    with request.param(folder, server) as filled:
+        filled.files = folder / "files"
         yield filled
 
 
@@ -124,6 +127,14 @@ def test_an_issue_and_its_notes(redmine):
     ]
 
 
+def test_the_file_of_a_private_note_is_internal_though_redmine_shows_it(redmine):
+    assert [
+        (number, (redmine.files / file.path).read_text(), file.internal)
+        for number, ticket in read(source(redmine.url)).items()
+        for file in ticket.files
+    ] == [(1, "Fila quasar parada", True), (2, "Erro FOL-7731", False)]
+
+
 def test_the_directory(redmine):
     people = set(source(redmine.url).people())
     assert {(person.login, person.role) for person in people} == {
@@ -147,9 +158,11 @@ def test_from_redmine_5_1_an_edited_note_is_a_change(redmine):
 
 
 def test_load_search_edit_and_load_again(redmine, base):
+    base.configure(attachments_dir=redmine.files)
     loaded = base.kb("load", redmine.url, "--preset", "redmine")
     assert loaded.returncode == 0, loaded.stderr
     assert base.search("XML autorizado monitor")[0] == 1
+    assert base.search("FOL-7731")[0] == 2
     assert not any(text in base.dump("--schema=pronto") for text in ("Zuleide", "quasar", "tesouraria"))
     # Before Redmine 5.1 this moves no timestamp.
     redmine.run("UPDATE journals SET notes = 'Recalibre o termostato.' WHERE notes LIKE 'Marque%'")

@@ -13,9 +13,9 @@ ZONE = ZoneInfo("America/Sao_Paulo")
 MANUAL = Path(__file__).parents[2] / "docs" / "databases.md"
 
 
-def documented(first_line):
+def documented(first_line, page=MANUAL):
     """The manual's block of SQL that starts with this line."""
-    return re.search(rf"```sql\n({re.escape(first_line)}\n.*?)```", MANUAL.read_text(), re.DOTALL)[1]
+    return re.search(rf"```sql\n({re.escape(first_line)}\n.*?)```", page.read_text(), re.DOTALL)[1]
 
 
 def source(url, **options):

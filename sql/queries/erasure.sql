@@ -97,7 +97,7 @@ DELETE FROM servico.peso WHERE termo = ANY (%(terms)s::bigint[])
 WITH historico AS (DELETE FROM controle.limpeza WHERE chamado = ANY (%(ids)s)),
      revisao AS (DELETE FROM controle.revisao WHERE chamado = ANY (%(ids)s))
 UPDATE controle.chamado
-SET fora = 'erased', etapa = NULL, resumo = NULL, partes = NULL, tamanho = NULL, retido = false, aberto_em = NULL,
+SET fora = 'erased', etapa = NULL, resumo = NULL, partes = NULL, anexos = NULL, tamanho = NULL, retido = false, aberto_em = NULL,
     entrou_em = NULL, expirado_em = NULL, sensivel = '{}'
 WHERE id = ANY (%(ids)s)
 

@@ -88,19 +88,20 @@ SELECT id, chamado, mensagens FROM lido WHERE chamado IS NOT NULL
 ON CONFLICT (id) DO UPDATE SET chamado = excluded.chamado, mensagens = excluded.mensagens
 
 -- name: record_tickets
-INSERT INTO controle.chamado AS c (id, etapa, resumo, tamanho, aberto_em, entrou_em, partes)
-SELECT id, 'lido', resumo, tamanho, aberto_em, now(), ARRAY(SELECT jsonb_array_elements_text(chamado -> 'partes')::bigint)
+INSERT INTO controle.chamado AS c (id, etapa, resumo, tamanho, aberto_em, entrou_em, partes, anexos)
+SELECT id, 'lido', resumo, tamanho, aberto_em, now(), ARRAY(SELECT jsonb_array_elements_text(chamado -> 'partes')::bigint),
+       chamado -> 'anexos'
 FROM lido WHERE chamado IS NOT NULL
 ON CONFLICT (id) DO UPDATE
 SET fora = NULL, etapa = 'lido', resumo = excluded.resumo, tamanho = excluded.tamanho, aberto_em = excluded.aberto_em,
-    partes = excluded.partes, expirado_em = NULL, entrou_em = coalesce(c.entrou_em, now());
+    partes = excluded.partes, anexos = excluded.anexos, expirado_em = NULL, entrou_em = coalesce(c.entrou_em, now());
 DELETE FROM controle.identificador WHERE chamado IN (SELECT id FROM lido WHERE chamado IS NOT NULL);
 
 INSERT INTO controle.chamado AS c (id, fora)
 SELECT id, fora FROM lido WHERE fora IS NOT NULL
 ON CONFLICT (id) DO UPDATE
 SET fora = excluded.fora, etapa = NULL, resumo = NULL, tamanho = NULL, retido = false, aberto_em = NULL,
-    partes = NULL, entrou_em = NULL, expirado_em = NULL, sensivel = '{}'
+    partes = NULL, anexos = NULL, entrou_em = NULL, expirado_em = NULL, sensivel = '{}'
 WHERE c.fora IS DISTINCT FROM excluded.fora AND NOT (c.fora IS NOT DISTINCT FROM 'erased' AND excluded.fora = 'absent');
 ANALYZE controle.chamado
 

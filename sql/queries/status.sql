@@ -14,6 +14,10 @@ SELECT count(*) FILTER (WHERE servido) AS served, count(retido) AS held FROM con
 -- name: excluded
 SELECT fora, count(*) FROM controle.chamado WHERE fora IS NOT NULL GROUP BY fora ORDER BY fora
 
+-- name: attachments
+SELECT anexo ->> 0 AS reason, count(*) AS files FROM controle.chamado, jsonb_array_elements(anexos) AS anexo
+WHERE anexos IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1
+
 -- name: ranges
 SELECT f.nome AS name, lower(f.ids) AS first_id, upper(f.ids) - 1 AS last_id, c.tickets, c.searchable,
        a.retidos AS held, a.barrada AS barred

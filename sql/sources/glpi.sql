@@ -82,3 +82,63 @@ WHERE tickets_id_1 > tickets_id_2
 SELECT tickets_id_2 AS ticket_id, tickets_id_1 AS to_id, IF(link = 2, 'duplicate', 'related') AS kind
 FROM glpi_tickets_tickets
 WHERE tickets_id_2 > tickets_id_1
+
+-- name: attachments
+-- A note's file may be filed under the ticket too, or only there. So it is internal if a private note of the ticket
+-- has it or was written within a minute of it. So is one that a merge brought from another entity.
+SELECT i.items_id AS ticket_id, d.filepath AS path, i.date_creation AS created_at, i.date_mod AS updated_at,
+       EXISTS (SELECT 1 FROM glpi_itilfollowups f
+               LEFT JOIN glpi_documents_items o
+                      ON o.documents_id = d.id AND o.itemtype = 'ITILFollowup' AND o.items_id = f.id
+               WHERE f.itemtype = 'Ticket' AND f.items_id = i.items_id AND f.is_private <> 0
+                 AND (o.id IS NOT NULL OR ABS(TIMESTAMPDIFF(SECOND, f.date, i.date_mod)) <= 60))
+       OR EXISTS (SELECT 1 FROM glpi_tickettasks k
+                  LEFT JOIN glpi_documents_items o
+                         ON o.documents_id = d.id AND o.itemtype = 'TicketTask' AND o.items_id = k.id
+                  WHERE k.tickets_id = i.items_id AND k.is_private <> 0
+                    AND (o.id IS NOT NULL OR ABS(TIMESTAMPDIFF(SECOND, k.date, i.date_mod)) <= 60))
+       OR EXISTS (SELECT 1 FROM glpi_itilfollowups f
+                  JOIN glpi_tickets origin ON origin.id = f.sourceitems_id
+                  JOIN glpi_documents_items o ON o.itemtype = 'Ticket' AND o.items_id = origin.id
+                  WHERE f.itemtype = 'Ticket' AND f.items_id = i.items_id AND o.documents_id = d.id
+                    AND origin.entities_id <> t.entities_id)
+       OR i.is_private <> 0  -- if glpi_documents_items.is_private
+       AS internal
+FROM glpi_documents_items i
+JOIN glpi_documents d ON d.id = i.documents_id AND d.is_deleted = 0 AND d.filepath <> ''
+JOIN glpi_tickets t ON t.id = i.items_id
+WHERE i.itemtype = 'Ticket'
+
+-- name: attachments
+SELECT f.items_id AS ticket_id, d.filepath AS path, i.date_creation AS created_at, i.date_mod AS updated_at,
+       f.is_private <> 0 OR COALESCE(origin.entities_id <> t.entities_id, 0)
+       OR i.is_private <> 0  -- if glpi_documents_items.is_private
+       AS internal
+FROM glpi_itilfollowups f
+JOIN glpi_documents_items i ON i.itemtype = 'ITILFollowup' AND i.items_id = f.id
+JOIN glpi_documents d ON d.id = i.documents_id AND d.is_deleted = 0 AND d.filepath <> ''
+JOIN glpi_tickets t ON t.id = f.items_id
+LEFT JOIN glpi_tickets origin ON origin.id = f.sourceitems_id AND origin.id <> t.id
+WHERE f.itemtype = 'Ticket' AND COALESCE(origin.is_deleted, 1) = 1
+
+-- name: attachments
+SELECT k.tickets_id AS ticket_id, d.filepath AS path, i.date_creation AS created_at, i.date_mod AS updated_at,
+       k.is_private <> 0 OR COALESCE(origin.entities_id <> t.entities_id, 0)
+       OR i.is_private <> 0  -- if glpi_documents_items.is_private
+       AS internal
+FROM glpi_tickettasks k
+JOIN glpi_documents_items i ON i.itemtype = 'TicketTask' AND i.items_id = k.id
+JOIN glpi_documents d ON d.id = i.documents_id AND d.is_deleted = 0 AND d.filepath <> ''
+JOIN glpi_tickets t ON t.id = k.tickets_id
+LEFT JOIN glpi_tickets origin ON origin.id = k.sourceitems_id AND origin.id <> t.id
+WHERE COALESCE(origin.is_deleted, 1) = 1
+
+-- name: attachments
+SELECT s.items_id AS ticket_id, d.filepath AS path, i.date_creation AS created_at, i.date_mod AS updated_at,
+       FALSE
+       OR i.is_private <> 0  -- if glpi_documents_items.is_private
+       AS internal
+FROM glpi_itilsolutions s
+JOIN glpi_documents_items i ON i.itemtype = 'ITILSolution' AND i.items_id = s.id
+JOIN glpi_documents d ON d.id = i.documents_id AND d.is_deleted = 0 AND d.filepath <> ''
+WHERE s.itemtype = 'Ticket'

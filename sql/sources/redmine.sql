@@ -67,3 +67,19 @@ WHERE relation_type = 'duplicates'
 SELECT issue_to_id AS ticket_id, issue_from_id AS to_id, 'related' AS kind
 FROM issue_relations
 WHERE relation_type = 'relates'
+
+-- name: attachments
+-- Redmine moves the files of a private note to a public entry of the same author and moment. Here they stay internal.
+SELECT a.container_id AS ticket_id, a.created_on AS created_at,
+       -- No way to join texts is common to the three databases.
+       REPLACE(REPLACE('{folder}/{file}', '{folder}', COALESCE(NULLIF(a.disk_directory, ''), '.')),
+               '{file}', a.disk_filename) AS path,
+       EXISTS (SELECT 1 FROM journals j
+               JOIN journal_details d ON d.journal_id = j.id AND d.property = 'attachment'
+               JOIN journals note ON note.journalized_type = 'Issue' AND note.journalized_id = j.journalized_id
+                                 AND note.user_id = j.user_id AND note.created_on = j.created_on
+               WHERE j.journalized_type = 'Issue' AND j.journalized_id = a.container_id
+                 AND RTRIM(d.prop_key) = RTRIM(CAST(a.id AS CHAR(20)))
+                 AND SUBSTR(CAST(note.private_notes AS CHAR(5)), 1, 1) IN ('t', '1')) AS internal
+FROM attachments a
+WHERE a.container_type = 'Issue'

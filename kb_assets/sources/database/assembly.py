@@ -18,6 +18,7 @@ class Parts:
     tickets: list[Row] = field(default_factory=list)
     messages: list[tuple[int, Row]] = field(default_factory=list)  # With the place of the query in its file.
     links: list[Row] = field(default_factory=list)
+    attachments: list[Row] = field(default_factory=list)
     changed_at: datetime | None = None
 
     def add(self, query: Query, place: int, row: Row) -> None:
@@ -26,6 +27,8 @@ class Parts:
             self.tickets.append(row)
         elif query.kind == "links":
             self.links.append(row)
+        elif query.kind == "attachments":
+            self.attachments.append(row)
         elif str(row.get("text", "")).strip():  # One without text still dates a change.
             self.messages.append((place, row))
 
@@ -45,6 +48,8 @@ class Parts:
             "messages": [_message(row, people) for _, row in sorted(self.messages, key=_order)],
             "links": [{"to": to, "kind": kind} for to, kind in sorted(links, key=repr) if to != number],
         }
+        if self.attachments:
+            ticket["attachments"] = [_attachment(row) for row in sorted(self.attachments, key=_by_time)]
         if not isinstance(first.get("updated_at"), str):
             ticket["updated_at"] = self.changed_at
         try:
@@ -76,6 +81,16 @@ def _with_author(row: Row, people: People) -> Row:
 def _message(row: Row, people: People) -> Row:
     fields = _with_author(row, people)
     return {name: value for name, value in fields.items() if name not in ("ticket_id", "updated_at")}
+
+
+def _attachment(row: Row) -> Row:
+    """A stray byte in a file's name costs that file, not its ticket."""
+    path = str(row.get("path", "")).encode("utf-8", "replace").decode()
+    return {"path": path, "internal": row.get("internal"), "created_at": row.get("created_at")}
+
+
+def _by_time(row: Row) -> tuple[object, ...]:
+    return _order((0, row))
 
 
 def _order(message: tuple[int, Row]) -> tuple[object, ...]:

@@ -23,6 +23,7 @@ _REQUIRED = {
     "tickets": ("id", "status", "opened_at"),
     "messages": ("ticket_id", "text"),
     "links": ("ticket_id", "to_id"),
+    "attachments": ("ticket_id", "path", "internal"),  # Forgetting `internal` must publish nothing.
     "people": (),
 }
 _OPTIONAL = {
@@ -32,6 +33,7 @@ _OPTIONAL = {
     ),
     "messages": ("id", "created_at", "updated_at", "internal", "solution", "refused", *_AUTHOR),
     "links": ("kind", "created_at", "updated_at"),
+    "attachments": ("created_at", "updated_at"),
     "people": ("id", "surname", *PERSON),
 }
 _NAME = re.compile(r"^[ \t]*--[ \t]*name[ \t]*:[ \t]*(.*?)[ \t]*$", re.MULTILINE | re.IGNORECASE)
@@ -95,7 +97,7 @@ def read_blocks(path: Path) -> list[Block]:
         if kind not in _REQUIRED:
             raise KbError(
                 "bad_queries",
-                f"{path}, line {line}: no such block. Name it tickets, messages, people or links.",
+                f"{path}, line {line}: no such block. Name it tickets, messages, people, links or attachments.",
             )
         if _ONLY_COMMENTS.fullmatch(statement):
             raise KbError(

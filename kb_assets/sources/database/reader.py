@@ -30,7 +30,7 @@ class Reader:
     def __init__(self, session: Session, queries: Sequence[Query]) -> None:
         self.session = session
         self.tickets = next(query for query in queries if query.kind == "tickets")
-        self.parts = [self.tickets, *(query for query in queries if query.kind in ("messages", "links"))]
+        self.parts = [self.tickets, *(query for query in queries if query.key == "ticket_id")]
         self.directories = [query for query in queries if query.kind == "people"]
         self._people: dict[str, Row] = {}
 

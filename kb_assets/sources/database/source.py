@@ -11,7 +11,8 @@ from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
 from kb_assets.sources.database.address import parse
 from kb_assets.sources.database.engines import engine_for
-from kb_assets.sources.database.queries import PRESETS, read_blocks
+from kb_assets.sources.database.failures import is_absence
+from kb_assets.sources.database.queries import PRESETS, Block, Query, read_blocks
 from kb_assets.sources.database.reader import Reader
 from kb_assets.sources.database.session import Session, open_session
 from kb_assets.sources.database.values import Row, whole_number
@@ -26,11 +27,12 @@ _ROLES = (None, "client", "agent", "system")
 class DatabaseSource(Source):
     knows_changes = True
 
-    def __init__(self, url: str, options: SourceOptions, timezone: tzinfo) -> None:
+    def __init__(self, url: str, options: SourceOptions, timezone: tzinfo, opens_files: bool = False) -> None:
         if options.preset and options.queries:
             raise KbError("bad_options", "--preset and --queries both say how to read the source. Pass one.")
         self._engine = engine_for(parse(url), timezone)
         self._options = options
+        self._opens_files = opens_files
 
     def check(self) -> list[str]:
         with self._reader() as reader:
@@ -49,6 +51,10 @@ class DatabaseSource(Source):
                 ),
                 "No ticket has the status closed or solved. Map your statuses to those in the tickets query.": (
                     not reader.first_ids(1, status.in_(sorted(CLOSED_STATUSES)))
+                ),
+                "KB_ATTACHMENTS_DIR is set, but no attachments query can be run. Grant the login its tables, "
+                "or write one: see docs/databases.md.": (
+                    self._opens_files and all(query.kind != "attachments" for query in reader.parts)
                 ),
             }
         return [warning for warning, applies in warnings.items() if applies]
@@ -76,7 +82,16 @@ class DatabaseSource(Source):
         blocks = read_blocks(chosen) if chosen else None
         with open_session(self._engine) as session:
             blocks = blocks or read_blocks(_recognise(session))
-            yield Reader(session, [session.describe(block) for block in blocks])
+            yield Reader(session, list(self._queries(session, blocks)))
+
+    def _queries(self, session: Session, blocks: list[Block]) -> Iterator[Query]:
+        for block in blocks:
+            try:
+                yield session.describe(block)
+            except KbError as error:
+                # A preset does without attachments that the login was not granted. An operator's own slip is shown.
+                if block.kind != "attachments" or self._options.queries or not is_absence(error):
+                    raise
 
 
 def _preset(name: str) -> Path:
