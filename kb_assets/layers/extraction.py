@@ -131,7 +131,7 @@ class Extractor:
                 messages.append(_attachment_row(ticket.id, len(messages) + 1, each, next(texts)))
             outcomes.append([each.outcome, len(messages) if each.text else None])
         public = [text.text for text in fields.values()] + [m["texto"] for m in messages if not m["interna"]]
-        row = {
+        row: dict[str, Any] = {
             **{column: fields[column].text for column in PROSE},
             **{column: fields[column].text or None for column in LABELS},
             "id": ticket.id,

@@ -16,7 +16,8 @@ def change(issue, user, notes = "", private_notes: false, status: nil, file: nil
   travel 1.hour
   issue = Issue.find(issue.id)
   issue.init_journal(user, notes).private_notes = private_notes
-  issue.save_attachments([{ "file" => file, "filename" => "#{file.split.first}.txt" }], user) if file
+  upload = file && Attachment.create!(file: file, filename: "anexo.txt", author: user)
+  issue.save_attachments([{ "token" => upload.token }], user) if upload
   issue.status = IssueStatus.find_by!(name: status) if status
   issue.update!(fields)
 end

@@ -73,7 +73,7 @@ def _read_image(content: bytes, languages: str) -> tuple[str, Outcome]:
             raise Skipped(Outcome.TOO_MANY_PIXELS)
         if min(image.size) >= _SMALLEST_SIDE:
             grey = _grey(ImageOps.exif_transpose(image))
-            enlarged = ImageOps.scale(grey, _scale(*grey.size, _MOST_ENLARGEMENT), Image.Resampling.LANCZOS)
+            enlarged = ImageOps.scale(grey, _scale(grey.size, _MOST_ENLARGEMENT), Image.Resampling.LANCZOS)
             texts.append(_recognise(enlarged, languages))
     return _joined(texts, Outcome.SHORTENED if pages > MOST_PAGES else Outcome.READ)
 
@@ -91,7 +91,7 @@ def _read_pdf(content: bytes, languages: str) -> tuple[str, Outcome]:
         text = page.get_textpage().get_text_bounded()[:_MOST_CHARACTERS_OF_A_PAGE].strip()
         if len(text) < _FEWEST_CHARACTERS_OF_A_TEXT_LAYER and _is_picture(page, text):
             if languages:
-                picture = page.render(scale=_scale(*page.get_size(), _POINTS_TO_300_DPI), grayscale=True)
+                picture = page.render(scale=_scale(page.get_size(), _POINTS_TO_300_DPI), grayscale=True)
                 text = _recognise(_grey(picture.to_pil()), languages) or text
             else:
                 outcome = Outcome.PAGES_NEED_OCR
@@ -112,8 +112,8 @@ def _joined(pages: list[str], outcome: Outcome) -> tuple[str, Outcome]:
     return "\n\n".join(pages), outcome
 
 
-def _scale(width: float, height: float, most: float) -> float:
-    return min(most, math.sqrt(_OCR_PIXELS / (width * height)))
+def _scale(size: tuple[float, float], most: float) -> float:
+    return min(most, math.sqrt(_OCR_PIXELS / math.prod(size)))
 
 
 def _grey(image: Image.Image) -> Image.Image:

@@ -2,7 +2,7 @@
 import { facts, failed, folded, nameOf, retirementButton, sourceLink, tierOf, titleOf } from "./parts.js";
 import { api, day, el, fill, moment } from "./shell.js";
 
-const ROLES = { client: "Cliente", agent: "Atendente", system: "Sistema" };
+const ROLES = { client: "Cliente", agent: "Atendente", system: "Sistema", attachment: "Texto de um anexo" };
 const RETIRED = "Solução aposentada: este caso não aparece nas buscas.";
 
 export async function openThread(ticket, me) {
