@@ -1,7 +1,7 @@
 """What survives the cleaning of invented screenshots and PDFs, and how many of their error codes are kept.
 
     pip install -e '.[integration]'                # and Chromium, and Tesseract with Portuguese
-    python benchmarks/attachments.py FOLDER [--files 120] [--seed 1]
+    python benchmarks/attachments.py FOLDER [--files 120] [--seed 2]
 
 Each file shows a password, a CPF, an e-mail address, a name that is in no directory, and an error code. A value
 survives if three quarters of it can be read in order; a name, if any one of its words does. FOLDER also gets
@@ -148,7 +148,7 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("folder", type=Path)
     parser.add_argument("--files", type=int, default=120)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     arguments = parser.parse_args()
     cleaner = Cleaner("portuguese", (), OperatorRules(), name_finder("portuguese"))
     counts: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)

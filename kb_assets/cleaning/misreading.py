@@ -10,7 +10,7 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from kb_assets.cleaning.folding import fold
-from kb_assets.cleaning.lexicon import frequency
+from kb_assets.cleaning.lexicon import LISTED, frequency, kind_of
 from kb_assets.cleaning.operator_rules import OperatorRules
 from kb_assets.cleaning.password_words import DESCRIBES, WEAK_PASSWORDS
 from kb_assets.cleaning.pipeline import extract, extract_also
@@ -53,13 +53,14 @@ _FEWEST_DIGITS = 9
 
 # `@` comes out as `Q`, `(d`, `&` or nothing, so an address is told by its ending as well.
 _ADDRESS = re.compile(
-    r"""(?<!\S) (?: [^\s:]{2,40}+[ ](?=[@(&©®]) | [^\s:.]{1,30}+\.[^\s:]{0,30}+[ ] )?
-    (?: [^\s@]{0,80}+@[ ]?\S{3,80}+
+    r"""(?<!\S) (?: [^\s@]{0,80}+@[ ]?\S{3,80}+
       | \S{3,120}? (?: [.,](?:c[o0](?:m|rn)|br|org|net|gov|edu|example) | (?:mail|look|yahoo)[.,]?[ ]?com
                      | [.,]?[ ]com[.,]?[ ]?br ) \b(?![./(]\w{3}) \S{0,20}+ )
     (?: [ ]\.?(?:com|br)\b\S{0,8}+ ){0,2}""",
     re.VERBOSE,
 )
+_PIECE_BEFORE = re.compile(r"(?<!\S)(\S++)[ ]\Z")
+_ORDINARY_BESIDE_AN_ADDRESS = 4.0
 
 
 def extract_misread(raw: str, rules: OperatorRules) -> Cleaned:
@@ -83,7 +84,22 @@ def _doubts(page: Page) -> Iterator[Span]:
 def _addresses(page: Page) -> Iterator[Span]:
     for address in _ADDRESS.finditer(page.folded):
         if not re.search(r"://|\bwww\.", address[0]):
-            yield Span(*address.span(), "EMAIL")
+            yield Span(_start_of_mailbox(page, address.start()), address.end(), "EMAIL")
+
+
+def _start_of_mailbox(page: Page, start: int) -> int:
+    """OCR puts spaces in an address, above all at `@` and `_`, so the pieces before it that are no words go too."""
+    for _ in range(2):
+        if not (piece := _PIECE_BEFORE.search(page.text, max(0, start - 80), start)):
+            break
+        bare = piece[1].strip(_EDGES)
+        is_word = bare.isalpha() and (
+            bare[0].isupper() or frequency(fold(bare)) >= _ORDINARY_BESIDE_AN_ADDRESS
+        )
+        if is_word or piece[1].endswith((":", "]")) or _CODE.fullmatch(bare) or not re.search("[a-z]", bare):
+            break
+        start = piece.start()
+    return start
 
 
 def _numbers(page: Page) -> Iterator[Span]:
@@ -96,12 +112,14 @@ def _numbers(page: Page) -> Iterator[Span]:
 def _passwords(page: Page) -> Iterator[Span]:
     """Anywhere, what mixes small letters with digits. Beside a label or under it, all that is no ordinary word."""
     below = None  # How common a word must be to stay, in the line under a label.
+    label = None
     for line in _LINE.finditer(page.text):
         ordinary, below = below, None
         tokens = list(_TOKEN.finditer(page.text, *line.span()))
         is_heading = not any(token[0][0].islower() for token in tokens[1:])
         for place, token in enumerate(tokens):
             start = token.end() - len(token[0].lstrip(_EDGES))
+            follows_label = bool(label)
             words = _WORD.finditer(page.folded, *token.span())
             if label := next((word for word in words if _is_label(word[0])), None):
                 start = token.end() - len(page.text[label.end() : token.end()].lstrip(f"{_EDGES}="))
@@ -113,7 +131,8 @@ def _passwords(page: Page) -> Iterator[Span]:
             if len(value) < 3 or MARKER.search(token[0]) or _CODE.fullmatch(value):
                 continue
             is_mixed = _MIXED.fullmatch(value[:80]) and not _TECHNICAL.fullmatch(value[:80])
-            if is_mixed or (ordinary and _may_be_a_password(value, page.before(start), ordinary)):
+            least = _ORDINARY_IN_A_FIELD if follows_label else ordinary
+            if is_mixed or (least and _may_be_a_password(value, page.before(start), least)):
                 yield Span(start, start + len(value), "SEGREDO")
 
 
@@ -129,10 +148,15 @@ def _is_label(word: str) -> bool:
 def _may_be_a_password(value: str, before: str, ordinary: float) -> bool:
     if _NAMES_A_CODE.search(before) or _NOT_A_DOCUMENT.fullmatch(value):
         return False
-    return not all(_is_ordinary(word, ordinary) for word in re.split(r"[-/]", fold(value).strip("!?")))
+    # With its other words gone, the rest of a name would no longer be recognised.
+    if value[0].isupper() and kind_of(fold(value)) & LISTED:
+        return True
+    return not all(
+        _is_ordinary(word, ordinary, value.islower()) for word in re.split(r"[-/]", fold(value).strip("!?"))
+    )
 
 
-def _is_ordinary(word: str, least: float) -> bool:
+def _is_ordinary(word: str, least: float, is_lower: bool) -> bool:
     if word in WEAK_PASSWORDS or not word.isalpha():
         return False
-    return word in DESCRIBES or frequency(word) > (0 if _VERB.fullmatch(word) else least)
+    return word in DESCRIBES or frequency(word) > (0 if is_lower and _VERB.fullmatch(word) else least)

@@ -24,6 +24,9 @@ def cleaned(text):
         ("para zu.tavoraQacme.com.br", "para [EMAIL]"),
         ("para ztavora (Dgmail com", "para [EMAIL]"),
         ("para zu. tavora@ acme.com. br", "para [EMAIL]"),
+        ("E-mail: zu tavora(D gmail.com", "E-mail: [EMAIL]"),
+        ("usei a senha\ncometa, mas não entra", "usei a senha\n[SEGREDO], mas não entra"),
+        ("Nome Senha\nIolanda Silva", "Nome Senha\n[SEGREDO] [SEGREDO]"),
         ("Erro Ox8OO7OOO5 e 0RA-O1Ol7", "Erro 0x80070005 e ORA-01017"),
     ],
 )
