@@ -48,7 +48,7 @@ def examine(
     yield _attempt("settings", lambda: _settings(settings))
     yield _attempt("rules", lambda: _rules(settings))
     if settings.attachments_dir:
-        yield _attempt("attachments", lambda: _attachments(settings))
+        yield _attempt("files", lambda: _attachments(settings))
     yield (reading := _attempt("source", lambda: _source(database, source, options, needs_source)))
     yield (storage := _attempt("database", lambda: _database(database)))
     if storage.failure:
