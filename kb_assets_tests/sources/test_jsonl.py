@@ -7,7 +7,6 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from kb_assets.errors import KbError
 from kb_assets.sources.jsonl import numbered_lines, parse_ticket
 from kb_assets.sources.location import locate
 from kb_assets.ticket import Refusal
@@ -86,7 +85,5 @@ def test_lines_keep_their_numbers_past_blank_and_oversized_ones():
     assert list(numbered_lines(file, limit=10)) == [(1, b"one\n"), (3, None), (4, b"four")]
 
 
-def test_a_url_is_refused_without_repeating_its_password():
-    with pytest.raises(KbError, match="unsupported_source") as failure:
-        locate("https://ana:inventada@example.com/tickets.jsonl")
-    assert "inventada" not in str(failure.value)
+def test_a_urls_location_has_no_login():
+    assert locate("mysql://ana:inventada@desk.example/glpi") == "mysql://desk.example/glpi"
