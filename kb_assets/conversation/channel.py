@@ -30,7 +30,7 @@ _LOG = logging.getLogger("kb")
 _FIRST_WAIT = timedelta(seconds=10)
 _LONGEST_WAIT = timedelta(minutes=5)
 # These would come again whatever the wait, and the first is paid for each time.
-_FAULTS = ("chat_bad_output", "unexpected_error")
+_FAULTS = ("chat_bad_output", "question_held", "unexpected_error")
 _MOST_FAULTS = 3
 _VALUES_SECONDS = 60
 _TURNS_SHOWN = 200
@@ -105,7 +105,7 @@ class Channel:
             with self._seats.kit() as kit:
                 kept = kept_of(inbound, kit, store.text_before(inbound.key))
             # A command does not wait for a model.
-            with nullcontext() if command_of(self.graph, kept.text, inbound.choice_id) else store.floor():
+            with nullcontext() if command_of(self.graph, kept.alone, inbound.choice_id) else store.floor():
                 turn, is_next = self._accept(store, inbound, kept, waited)
                 if is_next:
                     self.attempt(line, store, turn, is_late=False)
@@ -173,17 +173,18 @@ class Channel:
                 return turn, False
             state, waiting = prompts.adopted(graph, known, stored), len(store.pending())
             state = state.but(unseen=True) if waited else state
-            decision = route_turn(graph, state, kept.text, inbound.choice_id, waiting)
+            decision = route_turn(graph, state, kept.alone, inbound.choice_id, waiting)
             move = choices.answer(graph, known, state, decision, waiting)
             if move.outcome == "opt_out":
                 store.cancel_pending(graph.notices.cancelled)
             is_model = decision.route is Route.MODEL
             label = decision.offer and inbound.choice_id and decision.offer.label
+            said = {Route.MODEL: kept.text, Route.DETERMINISTIC: label or kept.alone, Route.REJECTED: ""}
             turn = store.add(
                 move,
                 key=inbound.key,
                 digest=kept.digest,
-                text="" if decision.route is Route.REJECTED else label or kept.text,
+                text=said[decision.route],
                 reference="" if decision.route is Route.REJECTED else kept.reference,
                 route=decision.route.value,
                 reason=decision.reason,
@@ -200,8 +201,15 @@ class Channel:
         problem = free_text.patched(graph, task, state, turn.texto, reading)[0].draft.get(graph.problem)
         if not problem or problem == state.draft.get(graph.problem):
             return reading, None
-        with self._seats.searcher(store.client) as searcher:
-            return reading, solved.nearest(searcher, store.client, problem)
+        try:
+            with self._seats.searcher(store.client) as searcher:
+                return reading, solved.nearest(searcher, store.client, problem)
+        except Exception as error:
+            if reading.by != "chat":
+                raise
+            # Left pending, the turn would have the model sampled again, even after a blocked answer.
+            _LOG.warning("A turn goes without suggestions: %s", without_text(error))
+            return reading, Nearest()
 
     def _propose(self, line: Line, state: State, task: free_text.Task, turn: Any) -> Reading:
         with self._seats.kit() as kit:

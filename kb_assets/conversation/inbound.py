@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from pydantic_core import PydanticCustomError
 
 from kb_assets.cleaning.pipeline import extract, extract_again
-from kb_assets.cleaning.verdict import Action, Cleaned
+from kb_assets.cleaning.verdict import MARKER, Action, Cleaned
 from kb_assets.errors import KbError
 from kb_assets.search.kit import Kit
 
@@ -44,24 +44,27 @@ class Inbound(BaseModel):
 
 
 class Kept(NamedTuple):
+    alone: (
+        str  # What is routed: neither an earlier message nor the erasure list may turn a token into a marker.
+    )
     text: str
     reference: str
     digest: bytes
 
 
 def kept_of(inbound: Inbound, kit: Kit, earlier: str) -> Kept:
-    """Without secrets, or anyone on the erasure list. `earlier` is the customer's last free text."""
+    """Without secrets, or anyone on the erasure list. `earlier` is the turn before, if that was free text."""
     text, reference = extract(inbound.text, kit.rules), extract(inbound.message_ref, kit.rules)
     if Action.HELD in (text.action, reference.action):
         raise KbError("question_held", "The message could not be cleaned. Shorten or reword it.")
     if not (text.text or inbound.choice_id):
         raise KbError("empty_question", "The message is empty. Write something.")
-    text = Cleaned(_in_context(earlier, text.text, kit))
+    alone, text = text.text, Cleaned(_in_context(earlier, text.text, kit))
     # Of the text without its secrets: a hash of a short password can be guessed.
     content = json.dumps([text.text, inbound.choice_id, inbound.message_ref])
     digest = hmac.digest(inbound.idempotency_key.encode(), content.encode(), "sha256")
     text, reference = kit.without_erased([text, reference])
-    return Kept(text.text, reference.text, digest)
+    return Kept(alone, text.text, reference.text, digest)
 
 
 def _in_context(earlier: str, text: str, kit: Kit) -> str:
@@ -69,6 +72,8 @@ def _in_context(earlier: str, text: str, kit: Kit) -> str:
     cue = earlier.rpartition("\n")[2][-_CONTEXT_CHARACTERS:]
     for joint in (" ", "\n") if cue else ():
         together = extract_again(f"{cue}{joint}{text}", kit.rules).text
-        if together.startswith(cue + joint):
-            text = together.removeprefix(cue + joint)
+        rest = together.removeprefix(cue + joint)
+        # Only a new marker counts: a secret that began in the earlier message must not swallow this one's words.
+        if rest != together and len(MARKER.findall(rest)) > len(MARKER.findall(text)):
+            text = rest
     return text

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import dagster as dg
 import pytest
 
+from kb_assets.conversation import solved
 from kb_assets.conversation.channel import checked_graph
 from kb_assets.conversation.resuming import resume, resume_on
 from kb_assets.defs import conversations
@@ -171,3 +172,9 @@ def test_the_spending_cap_is_an_outage(shared, model):
     result = Customer(model.channel).says(VACATION)
     shared.rows("DELETE FROM servico.gasto")
     assert (result.status, model.requests) == ("model_pending", [])
+
+
+def test_a_search_that_fails_after_the_model_has_answered_does_not_ask_it_again(model, monkeypatch):
+    monkeypatch.setattr(solved, "nearest", lambda *_: 1 / 0)
+    model.script.append(proposal("Garanto a solução."))
+    assert Customer(model.channel).says(VACATION).status == "done"

@@ -129,3 +129,15 @@ def test_a_secret_reaches_no_table_from_any_field_or_across_two_messages(shared,
     assert customer.again(customer.sent) == customer.last
     stored = shared.dump("--schema=servico", "--exclude-table=servico.peso")
     assert (VACATION in stored, PASSWORD in stored, "girassol77" in stored) == (True, False, False)
+
+
+@pytest.mark.parametrize(
+    "earlier", ["A minha senha é", "Não consigo trocar a senha", f"Falha. senha: {PASSWORD}"]
+)
+def test_talk_of_a_password_takes_neither_a_command_nor_plain_words_from_the_next_message(local, earlier):
+    commanding, telling = Customer(local), Customer(local)
+    for customer in (commanding, telling):
+        customer.says(earlier)
+    assert commanding.says("Socorro!").reason.startswith("command")
+    telling.says("Aparece a mensagem de bloqueio na tela.")
+    assert local.transcript("acme", telling.name).turns[-1].said == "Aparece a mensagem de bloqueio na tela."

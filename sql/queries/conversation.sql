@@ -21,8 +21,8 @@ SELECT * FROM servico.turno WHERE conversa = %(conversation)s AND cliente = %(cl
 
 -- name: text_before
 -- For a replay, the one before the stored turn.
-SELECT texto FROM servico.turno
-WHERE conversa = %(conversation)s AND cliente = %(client)s AND rota = 'model'
+SELECT CASE WHEN rota = 'model' THEN texto ELSE '' END AS texto FROM servico.turno
+WHERE conversa = %(conversation)s AND cliente = %(client)s
   AND ordem < ALL (SELECT ordem FROM servico.turno WHERE conversa = %(conversation)s AND chave = %(key)s)
 ORDER BY ordem DESC LIMIT 1
 
