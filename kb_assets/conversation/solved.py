@@ -43,9 +43,13 @@ def nearest(searcher: Searcher, client: str, problem: str) -> Nearest:
     for row in searcher.reader.execute(_SQL["labels"], {"ids": ids}):
         votes[row.name][row.value] += 1 / row.place
     is_on = one(searcher.kit.service, _SQL["has_suggestions"], {"client": client})
-    offered = [each.ticket for each in answer.suggestions if each.solution and is_on][:_OFFERED]
+    # Agents repeat their best answers, and a customer has no use for the same one twice.
+    solutions: dict[str, int] = {}
+    for each in answer.suggestions:
+        if is_on and each.solution:
+            solutions.setdefault(each.solution, each.ticket)
     labels = {name: max(tally, key=tally.__getitem__) for name, tally in votes.items()}
-    return Nearest(tuple(offered), answer.confidence, labels)
+    return Nearest(tuple(solutions.values())[:_OFFERED], answer.confidence, labels)
 
 
 def case_texts(searcher: Searcher, ids: list[int]) -> dict[int, str]:

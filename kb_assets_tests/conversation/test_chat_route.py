@@ -178,3 +178,9 @@ def test_a_search_that_fails_after_the_model_has_answered_does_not_ask_it_again(
     monkeypatch.setattr(solved, "nearest", lambda *_: 1 / 0)
     model.script.append(proposal("Garanto a solução."))
     assert Customer(model.channel).says(VACATION).status == "done"
+
+
+def test_an_opt_out_that_cancels_a_pending_turn_can_be_replayed(model):
+    customer = Customer(model.channel)
+    customer.says("A minha senha é")
+    assert customer.says("Encerrar!") == customer.again(customer.sent)

@@ -46,7 +46,7 @@ SET situacao = %(status)s, resposta = %(reply)s, opcoes = %(options)s, motivo = 
 WHERE conversa = %(conversation)s AND cliente = %(client)s AND chave = %(key)s
 
 -- name: cancel_pending
-UPDATE servico.turno SET situacao = 'cancelled', resposta = %(reply)s, texto = '', motivo = motivo || '; cancelled by an opt-out'
+UPDATE servico.turno SET situacao = 'cancelled', resposta = %(reply)s, motivo = motivo || '; cancelled by an opt-out'
 WHERE conversa = %(conversation)s AND cliente = %(client)s AND situacao = 'model_pending'
 
 -- name: note_attempt
