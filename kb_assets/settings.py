@@ -80,6 +80,15 @@ class Settings(BaseSettings):
     rate_limit: int = Field(default=3000, ge=1)  # Requests a minute for each key.
     reconcile_at: time = time(2, 30)
     freshness_hours: float = Field(default=26, gt=0)
+    investigation_planner: Literal["default", "model"] = "default"
+    investigation_threshold: float = Field(default=0.90, gt=0, le=1)
+    investigation_steps: int = Field(default=20, ge=1)
+    investigation_seconds: float = Field(default=50, gt=0, le=86_400)
+    investigation_tokens: int = Field(default=20_000, ge=0)
+    weight_temporal: float = Field(default=0.35, ge=0, le=1)
+    weight_independent: float = Field(default=0.30, ge=0, le=1)
+    weight_precedent: float = Field(default=0.20, ge=0, le=1)
+    weight_uncontradicted: float = Field(default=0.15, ge=0, le=1)
     range_size: int = Field(default=5000, ge=1)
     workers: int = Field(default_factory=_usable_cores, ge=1)
 

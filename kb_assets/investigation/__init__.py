@@ -1,0 +1,1 @@
+"""Investigates what search cannot answer. `core` and the skills are pure; the rest reads and stores."""

@@ -1,0 +1,79 @@
+"""Confidence, computed from the evidence in a trail and from nothing else."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from kb_assets.investigation.core.trail import Criterion, Hypothesis, Investigation, Standard
+
+
+@dataclass
+class Standing:
+    name: str
+    hypothesis: Hypothesis
+    standard: Standard
+    kinds: set[str] = field(default_factory=set)
+    supports: list[frozenset[str]] = field(default_factory=list)
+    survived: set[str] = field(default_factory=set)
+
+    @property
+    def met(self) -> list[Criterion]:
+        is_backed = bool(self.kinds & {"correlation", "support"})
+        holds = {
+            Criterion.TEMPORAL: "correlation" in self.kinds,
+            Criterion.INDEPENDENT: any(a.isdisjoint(b) for a, b in combinations(self.supports, 2)),
+            # Neither of these says that a thing is happening now, so they add to evidence and are none alone.
+            Criterion.PRECEDENT: is_backed and "precedent" in self.kinds,
+            Criterion.UNCONTRADICTED: is_backed
+            and "contradiction" not in self.kinds
+            and self.survived >= set(self.hypothesis.must_survive),
+        }
+        return [criterion for criterion in Criterion if holds[criterion]]
+
+    @property
+    def missing(self) -> list[Criterion]:
+        met = self.met
+        return [criterion for criterion in Criterion if criterion not in met]
+
+    @property
+    def confidence(self) -> float:
+        return min(1.0, round(sum((self.standard.weights[criterion] for criterion in self.met), 0.0), 6))
+
+    @property
+    def is_alive(self) -> bool:
+        return not self.kinds & {"contradiction", "superseded"}
+
+
+Belief = dict[str, Standing]
+
+
+def belief_of(investigation: Investigation, steps: int | None = None) -> Belief:
+    """After the first `steps` steps, or all of them."""
+    belief = {
+        name: Standing(name, hypothesis, investigation.standard)
+        for name, hypothesis in investigation.hypotheses.items()
+    }
+    for step in investigation.steps[:steps]:
+        for evidence in step.observation.evidence:
+            standing = belief[evidence.hypothesis]
+            standing.kinds.add(evidence.kind)
+            if evidence.kind == "support" and evidence.sources:
+                standing.supports.append(frozenset(evidence.sources))
+            if evidence.kind == "survived":
+                standing.survived.update(evidence.sources)
+    return belief
+
+
+def contenders(belief: Belief) -> Sequence[Standing]:
+    """The best first. What was refuted is out, whatever it had scored."""
+    alive = [each for each in belief.values() if each.is_alive and each.confidence > 0]
+    return sorted(alive, key=lambda each: (-each.confidence, -each.hypothesis.share))
+
+
+def leader(belief: Belief) -> Standing | None:
+    return next(iter(contenders(belief)), None)
+
+
+def confidence_of(belief: Belief) -> float:
+    best = leader(belief)
+    return best.confidence if best else 0.0

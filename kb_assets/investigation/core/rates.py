@@ -1,0 +1,117 @@
+"""How surprising a week's count is, given the weeks before it.
+
+Counts are negative binomial. A group of tickets is expected to keep its usual share of the desk, so growth,
+holidays and busy weeks cancel out; whole weeks cancel the weekday pattern.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import special
+
+Column = NDArray[np.float64]
+
+ALPHA = 0.01  # The chance of a false correlation in one investigation, over everything that it tries.
+FEWEST_WEEKS = 3
+FEWEST_TICKETS = 4
+LEAST_RISE = 1.5
+_TREND_WEEKS = 13
+_STEADIEST = 25.0  # The gamma shape of a desk whose weeks vary by a fifth: none is trusted to be steadier.
+_ORDINARY_WEEK = 1.5
+_EPISODE = 1e-3
+_MOST_EPISODES = 2
+_SHRINKAGE = 5.0
+_FEWEST_PLACEBOS = 8
+
+
+class Level(NamedTuple):
+    """The tickets expected in the week, and the gamma shape of the weeks' variation around that."""
+
+    mean: float
+    shape: float
+
+
+def tail(count: Column | float, mean: Column | float, shape: Column | float) -> Column:
+    """P(X >= count)."""
+    chance = special.betainc(np.maximum(count, 1e-9), shape, mean / (mean + shape))
+    return np.asarray(np.clip(chance, 1e-300, 1), dtype=float)
+
+
+def level_of(totals: Column) -> Level:
+    recent = totals[-_TREND_WEEKS:]
+    middle = float(np.median(recent))
+    reach = 3 * max(1.48 * float(np.median(np.abs(recent - middle))), np.sqrt(middle + 1))
+    recent = np.clip(recent, middle - reach, middle + reach)  # An earlier incident or holiday is no trend.
+    weeks = np.arange(len(recent))
+    slope, start = np.polyfit(weeks, recent, 1) if len(recent) >= 8 else (0.0, recent.mean())
+    noise = float(((recent - start - slope * weeks) ** 2).sum() / max(len(recent) - 2, 1))
+    # A slope that noise could have made is mostly ignored.
+    trust = slope**2 / (slope**2 + 4 * noise / max(float(weeks.var()) * len(weeks), 1) + 1e-9)
+    usual = max(float(recent.mean()), 0.25)
+    mean = max(usual + trust * slope * (len(recent) + 1) / 2, usual / 2)
+    spread = max(noise - usual, 0) / usual**2 + 2 * max(noise, usual) / usual**2 / len(recent)
+    return Level(float(mean), 1 / spread)
+
+
+def rise_in_total(totals: Column, now: float) -> tuple[float, float]:
+    """The expected count and the p-value."""
+    level = level_of(totals)
+    return level.mean, float(tail(now, level.mean, level.shape))
+
+
+def rise_in_groups(past: Column, totals: Column, now: Column, total: float) -> tuple[Column, Column]:
+    """The same for each group, a column of `past`, allowing for how busy the rest of the desk is."""
+    kept = ~_episodes(past, totals)
+    seen = (past * kept).sum(axis=0) + 0.5
+    share = seen / ((totals[:, None] * kept).sum(axis=0) + 1)
+    fitted = totals[:, None] * share
+    beyond_chance = (((past - fitted) ** 2 - fitted * (1 - share)) * kept).sum(axis=0)
+    # A large group moves the total that it is a share of, which hides that much of its own variation.
+    own = np.maximum(beyond_chance, 0) / ((((fitted * (1 - share)) ** 2) * kept).sum(axis=0) + _SHRINKAGE)
+
+    level, rest = level_of(totals), total - now
+    usual_rest = level.mean * (1 - share)
+    # While the rest of the desk looks ordinary, its history says how busy a week can be; otherwise only the rest does.
+    prior = np.where(rest <= _ORDINARY_WEEK * usual_rest + 1, min(level.shape, _STEADIEST), 1.0)
+    busy = np.maximum(1, np.maximum((prior + rest) / (prior + usual_rest), rest / (usual_rest + 1)))
+    mean = level.mean * share * busy
+    return mean, tail(now, mean, 1 / (1 / (prior + rest) + 1 / seen + own))
+
+
+def _episodes(past: Column, totals: Column) -> NDArray[np.bool_]:
+    """The weeks of a group's earlier incidents, which must not hide this one. A habit stays in the baseline."""
+    calm = np.argsort(past / (totals[:, None] + 1), axis=0)[: max(int(0.85 * len(past)), 1)]
+    share = (np.take_along_axis(past, calm, axis=0).sum(axis=0) + 0.5) / (totals[calm].sum(axis=0) + 1)
+    usual = np.maximum(totals[:, None] - past, 1) * share / (1 - share)
+    high: NDArray[np.bool_] = (past >= 3) & (past > 2 * usual) & (tail(past, usual, 10.0) < _EPISODE)
+    runs = high[0] + (high[1:] & ~high[:-1]).sum(axis=0)
+    is_the_new_normal = high[-2:].all(axis=0)
+    episodes: NDArray[np.bool_] = high & (runs <= _MOST_EPISODES) & ~is_the_new_normal
+    return episodes
+
+
+def allow_for_trials(p: float, tried: int, placebos: list[float]) -> float:
+    """Bonferroni's bound, or what the same search found in the desk's earlier weeks if that is less kind.
+
+    `placebos` holds the least p-value of each of those weeks. Real words and labels come in bursts that no
+    model of counts knows; the largest surprise of a week is close to Gumbel, so that is fitted to them.
+    """
+    bound = min(1.0, p * tried)
+    if len(placebos) < _FEWEST_PLACEBOS:
+        return bound
+    middle, high = np.quantile(-np.log(placebos), [0.5, 0.8])
+    scale = max(1.0, (high - middle) / 1.13)
+    return max(bound, float(-np.expm1(-np.log(2) * np.exp(min((np.log(p) + middle) / scale, 5)))))
+
+
+def more_often(count: float, total: float, other_count: float, other_total: float) -> float:
+    """Fisher's one-sided p-value that the first share is above the second."""
+    a, n, both, everyone = (round(x) for x in (count, total, count + other_count, total + other_total))
+    ways = np.arange(a, min(n, both) + 1)
+    logs = _log_choose(both, ways) + _log_choose(everyone - both, n - ways) - _log_choose(everyone, n)
+    return float(min(1.0, np.exp(logs).sum()))
+
+
+def _log_choose(n: int, k: NDArray[np.int_] | int) -> Column:
+    return np.asarray(special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1))

@@ -1,0 +1,192 @@
+"""Opens, resumes and decides investigations. This is where a scope, a planner and the store are put together."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from kb_assets.db.database import Database
+from kb_assets.db.roles import Role
+from kb_assets.errors import KbError
+from kb_assets.investigation.core.belief import belief_of, leader
+from kb_assets.investigation.core.loop import investigate
+from kb_assets.investigation.core.planner import MostInformative
+from kb_assets.investigation.core.ports import Planner, Precedent, Scope
+from kb_assets.investigation.core.stops import Budget
+from kb_assets.investigation.core.trail import Criterion, Investigation, Standard, Stop, Subject
+from kb_assets.investigation.desk import BaseDesk
+from kb_assets.investigation.model_planner import ModelPlanner
+from kb_assets.investigation.platform.scope import PlatformScope
+from kb_assets.investigation.platform.symptoms import CHECKS, SLOW, failing, symptom_of
+from kb_assets.investigation.reading import Reading
+from kb_assets.investigation.records import BaseRecords
+from kb_assets.investigation.store import Store, Trail
+from kb_assets.investigation.tickets.scope import TicketScope
+from kb_assets.investigation.tickets.topic import topic_of
+from kb_assets.investigation.tickets.weeks import WEEK
+from kb_assets.search.question import Question
+from kb_assets.search.searcher import Searcher
+from kb_assets.settings import Settings
+from kb_assets.ticket import MAX_LABEL_CHARACTERS, tidy
+
+_AFTER_A_TICKET = timedelta(days=3)
+_YEARS = range(1900, 9000)
+
+
+class Asker(NamedTuple):
+    name: str
+    client: str | None = None  # Must be the scope of the searcher that goes with it.
+
+
+def store_of(searcher: Searcher, client: str | None) -> Store:
+    return Store(searcher.kit.service, BaseDesk(searcher).by_id, client)
+
+
+def spike(
+    searcher: Searcher,
+    asker: Asker,
+    until: datetime | None = None,
+    about: str | None = None,
+    occasion: str | None = None,
+) -> Trail:
+    """The week up to `until`, or up to the newest ticket."""
+    desk = BaseDesk(searcher)
+    if until and until.year not in _YEARS:
+        raise KbError("invalid_request", "That date is out of range. Give the last day of the week to examine.")
+    if not (until := until or desk.newest()):
+        raise KbError("not_found", "There is no ticket in this scope, so there is no week to examine.")
+    investigation = _new(searcher, Subject(kind="spike", until=until))
+    if about is not None:
+        words = searcher.clean(Question(text=about)).text
+        investigation.topic = topic_of(words, desk.between(until - WEEK, until))
+    return _start(searcher, asker, investigation, occasion)
+
+
+def ticket(searcher: Searcher, asker: Asker, name: str) -> Trail:
+    """The week around one ticket, given by its id or its key."""
+    desk = BaseDesk(searcher)
+    report = desk.named(name)
+    if report.opened_at.year not in _YEARS:
+        raise KbError("invalid_request", "That ticket's date is out of range. Correct it in the source.")
+    until = max(report.opened_at, min(report.opened_at + _AFTER_A_TICKET, desk.newest() or report.opened_at))
+    return _start(searcher, asker, _new(searcher, Subject(kind="ticket", until=until, ticket=report.id)))
+
+
+def platform(
+    database: Database, searcher: Searcher, asker: Asker, check: str | None, occasion: str | None = None
+) -> Trail:
+    """A check by its name, "slow" for slow search, or None for whichever check is failing."""
+    if check not in (None, SLOW, *CHECKS):
+        raise KbError("bad_usage", f"There is no such check. Choose one of: {', '.join(CHECKS)}.")
+    with open_records(database) as records:
+        found = failing(records)
+        slow = symptom_of(records, SLOW)
+    if check == SLOW:
+        # With no step up on record, the latest measurement stands for the occasion.
+        since = slow.bad or next(reversed(slow.runs), None)
+        subject = Subject(kind="slow", run=since.id if since else None)
+    else:
+        check = check or next(iter(found), None)
+        subject = Subject(kind="check", check=check, run=found.get(check or ""))
+    return _start(searcher, asker, _new(searcher, subject), occasion, database)
+
+
+def resume(database: Database, searcher: Searcher, asker: Asker, number: int) -> Trail:
+    store = store_of(searcher, asker.client)
+    trail = store.read(number)
+    if trail.client != asker.client:
+        raise KbError("forbidden", "An investigation goes on only in the scope that it began in. Give its --client.")
+    if trail.decision or not trail.investigation.stop.can_resume:
+        raise KbError("cannot_resume", "That investigation is over. Open a new one.")
+    if not trail.is_whole:
+        raise KbError("cannot_resume", "Tickets that it rests on have left the base. Open a new one.")
+    return _run(searcher, store, trail, _planner(searcher), database)
+
+
+def decide(searcher: Searcher, by: str, number: int, approved: bool) -> Trail:
+    """Records a person's verdict on the cause, and does nothing else. An approved cause becomes a precedent."""
+    if not 0 < len(by := tidy(by)) <= MAX_LABEL_CHARACTERS:
+        raise KbError("bad_usage", "--by is empty or too long. Say who decides.")
+    store = store_of(searcher, None)
+    trail = store.read(number)
+    if trail.decision:
+        raise KbError("cannot_decide", "That investigation has been decided, and a decision stands.")
+    if trail.investigation.stop is Stop.INTERRUPTED:
+        raise KbError("cannot_decide", "That investigation has not stopped. Wait for it, or resume it.")
+    if not leader(belief_of(trail.investigation)):
+        raise KbError("cannot_decide", "That investigation found no cause, so there is nothing to decide.")
+    return store.decide(trail, approved, by)
+
+
+def ticket_scope(searcher: Searcher, client: str | None, investigation: Investigation) -> TicketScope:
+    subject = investigation.subject
+    report = None if subject.ticket is None else BaseDesk(searcher).named(str(subject.ticket))
+    approved = _precedents(store_of(searcher, client), subject)
+    desk = BaseDesk(searcher, searcher.kit.settings.investigation_seconds)
+    return TicketScope(investigation, desk, approved, report)
+
+
+@contextmanager
+def open_records(database: Database, seconds: float | None = None) -> Iterator[BaseRecords]:
+    with database.connect(Role.INSPECTOR) as inspector:
+        yield BaseRecords(Reading(inspector, seconds), database.settings)
+
+
+def standard_of(settings: Settings) -> Standard:
+    weights = (settings.weight_temporal, settings.weight_independent, settings.weight_precedent)
+    return Standard(
+        weights=dict(zip(Criterion, (*weights, settings.weight_uncontradicted), strict=True)),
+        threshold=settings.investigation_threshold,
+    )
+
+
+def _new(searcher: Searcher, subject: Subject) -> Investigation:
+    return Investigation(subject=subject, standard=standard_of(searcher.kit.settings))
+
+
+def _planner(searcher: Searcher) -> Planner:
+    return ModelPlanner(searcher.kit) if searcher.kit.settings.investigation_planner == "model" else MostInformative()
+
+
+def _start(
+    searcher: Searcher,
+    asker: Asker,
+    investigation: Investigation,
+    occasion: str | None = None,
+    database: Database | None = None,
+) -> Trail:
+    store, planner = store_of(searcher, asker.client), _planner(searcher)
+    return _run(searcher, store, store.open(investigation, asker.name, occasion), planner, database)
+
+
+def _run(searcher: Searcher, store: Store, trail: Trail, planner: Planner, database: Database | None) -> Trail:
+    settings, investigation = searcher.kit.settings, trail.investigation
+    budget = Budget(settings.investigation_steps, settings.investigation_seconds, settings.investigation_tokens)
+
+    def run(scope: Scope) -> None:
+        investigate(investigation, scope, planner, budget, lambda: store.save(trail))
+
+    if investigation.subject.until:
+        run(ticket_scope(searcher, trail.client, investigation))
+    else:
+        assert database
+        with open_records(database, budget.seconds) as records:
+            run(PlatformScope(investigation, records, _precedents(store, investigation.subject)))
+    return store.read(trail.id)
+
+
+def _precedents(store: Store, subject: Subject) -> list[Precedent]:
+    """From another occasion only: approving a cause must not make it its own precedent."""
+
+    def is_earlier(other: Subject) -> bool:
+        if subject.until and other.until:
+            return other.until <= subject.until - WEEK
+        same_question = (other.kind, other.check) == (subject.kind, subject.check)
+        return same_question and (other.run or 0) < (subject.run or 0)
+
+    return [
+        Precedent(trail.id, best.hypothesis)
+        for trail in store.approved()
+        if trail.is_whole and is_earlier(trail.investigation.subject)
+        if (best := leader(belief_of(trail.investigation)))
+    ]

@@ -1,0 +1,149 @@
+"""Trails in `servico.investigacao`, through the service role.
+
+No word from a ticket is stored. A value is kept as a salted hash, and read back from the hypothesis's own tickets
+in the reader's scope. So it leaves every trail in the moment that the last of them leaves `pronto`, and an open
+ticket that closes, or is cleaned again, costs the trail nothing.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+from uuid import UUID, uuid4
+
+from psycopg.types.json import Jsonb
+
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.errors import KbError
+from kb_assets.hashing import hash64
+from kb_assets.investigation.core.trail import Hypothesis, Investigation
+from kb_assets.investigation.tickets.reports import LABELS, TERM, Report, key_of
+
+_SQL = queries("trails")
+WITHDRAWN = "[REMOVIDO]"
+_FROM_TICKETS = (*LABELS, TERM)
+
+Lookup = Callable[[list[int]], dict[int, Report]]
+
+
+class Decision(NamedTuple):
+    approved: bool
+    by: str
+    at: datetime
+
+
+@dataclass
+class Trail:
+    id: int
+    opened_at: datetime
+    opened_by: str
+    client: str | None
+    occasion: str | None
+    investigation: Investigation
+    decision: Decision | None
+    salt: UUID
+    steps_saved: int
+
+    @property
+    def is_whole(self) -> bool:
+        """False once a value that it names has left the base."""
+        return not any(WITHDRAWN in each.factors.values() for each in _hypotheses(self.investigation))
+
+
+class Store:
+    def __init__(self, service: Connection, lookup: Lookup, client: str | None) -> None:
+        """`client` is the caller's scope, which `lookup` has too."""
+        self._service, self._lookup, self._client = service, lookup, client
+
+    def open(self, investigation: Investigation, by: str, occasion: str | None = None) -> Trail:
+        salt = uuid4()
+        values = {"by": by, "client": self._client, "occasion": occasion, "salt": salt}
+        if not (row := one(self._service, _SQL["open"], {**values, "trail": _sealed(investigation, salt)})):
+            raise KbError("already_open", "That event has its investigation. See `kb investigate list`.")
+        trail = _trail(row, investigation)
+        self.save(trail)
+        return trail
+
+    def save(self, trail: Trail) -> None:
+        investigation = trail.investigation
+        values = {"trail": _sealed(investigation, trail.salt), "tickets": _tickets(investigation)}
+        self._change("save", trail, {**values, "steps": len(investigation.steps)})
+        trail.steps_saved = len(investigation.steps)
+
+    def decide(self, trail: Trail, approved: bool, by: str) -> Trail:
+        self._change("decide", trail, {"approved": approved, "by": by})
+        return self.read(trail.id)
+
+    def _change(self, statement: str, trail: Trail, values: dict[str, Any]) -> None:
+        changed = self._service.execute(_SQL[statement], {**values, "id": trail.id, "seen": trail.steps_saved})
+        if not changed.rowcount:
+            raise KbError("trail_changed", "Someone else has just resumed, decided or erased it. Look at it again.")
+
+    def read(self, number: int) -> Trail:
+        """Another scope's trail and one that does not exist get the same refusal."""
+        if not (found := self.newest(1, number=number)):
+            raise KbError("not_found", "There is no such investigation. See `kb investigate list`.")
+        return found[0]
+
+    def newest(self, limit: int, offset: int = 0, number: int | None = None) -> list[Trail]:
+        asked = {"client": self._client, "id": number, "limit": limit, "offset": offset}
+        return [self._opened(row) for row in self._service.execute(_SQL["visible"], asked).fetchall()]
+
+    def approved(self) -> list[Trail]:
+        rows = self._service.execute(_SQL["approved"], {"client": self._client}).fetchall()
+        return [self._opened(row) for row in rows]
+
+    def _opened(self, row: Any) -> Trail:
+        investigation = Investigation.model_validate(row.trilha)
+        served = self._lookup(row.chamados)
+        # A ticket that has gone to another customer has left this trail too, whoever reads it.
+        served = {n: report for n, report in served.items() if row.cliente in (None, report.customer)}
+        for hypothesis in _hypotheses(investigation):
+            hypothesis.tickets = [each for each in hypothesis.tickets if each in served]
+            _unseal(hypothesis, [served[each] for each in hypothesis.tickets], row.sal)
+        if investigation.subject.kind in ("spike", "ticket"):
+            for step in investigation.steps:
+                step.observation.tickets = [each for each in step.observation.tickets if each in served]
+        return _trail(row, investigation)
+
+
+def _trail(row: Any, investigation: Investigation) -> Trail:
+    decision = None if row.aprovada is None else Decision(row.aprovada, row.decidida_por, row.decidida_em)
+    return Trail(row.id, row.aberta_em, row.por, row.cliente, row.ocasiao, investigation, decision, row.sal, row.passos)
+
+
+def _hypotheses(investigation: Investigation) -> list[Hypothesis]:
+    return [*investigation.hypotheses.values(), *filter(None, [investigation.topic])]
+
+
+def _tickets(investigation: Investigation) -> list[int]:
+    lists = [each.tickets for each in _hypotheses(investigation)]
+    lists += [step.observation.tickets for step in investigation.steps]
+    subject = investigation.subject.ticket
+    return sorted({each for tickets in lists for each in tickets} | ({subject} if subject is not None else set()))
+
+
+def _seal(salt: UUID, kind: str, value: str) -> str:
+    return str(hash64(f"{salt} {key_of(kind, value)}"))
+
+
+def _sealed(investigation: Investigation, salt: UUID) -> Jsonb:
+    copy = investigation.model_copy(deep=True)
+    for each in _hypotheses(copy):
+        each.factors = {k: _seal(salt, k, v) if k in _FROM_TICKETS else v for k, v in each.factors.items()}
+        each.terms = [_seal(salt, TERM, term) for term in each.terms]
+    return Jsonb(copy.model_dump(mode="json"))
+
+
+def _unseal(hypothesis: Hypothesis, reports: list[Report], salt: UUID) -> None:
+    def find(kind: str, seal: str) -> str:
+        return next((value for value in _values(reports, kind) if _seal(salt, kind, value) == seal), WITHDRAWN)
+
+    hypothesis.factors = {k: find(k, v) if k in _FROM_TICKETS else v for k, v in hypothesis.factors.items()}
+    hypothesis.terms = [term for seal in hypothesis.terms if (term := find(TERM, seal)) != WITHDRAWN]
+
+
+def _values(reports: list[Report], kind: str) -> Iterable[str]:
+    if kind == TERM:
+        return (word for report in reports for _, word in report.spellings())
+    return filter(None, (report.label(kind) for report in reports))

@@ -1,0 +1,58 @@
+"""Smaller questions about one hypothesis: a migration, two separate witnesses, the same signature."""
+
+from collections import Counter
+
+import numpy as np
+
+from kb_assets.investigation.core.trail import Hypothesis
+from kb_assets.investigation.tickets.correlation import excess, is_spreading, movers, without
+from kb_assets.investigation.tickets.reports import CUSTOMER, TERM, VERSION, Factors, Report, key_of
+from kb_assets.investigation.tickets.weeks import Rise, Weeks
+
+
+def is_a_migration(weeks: Weeks, factors: Factors) -> bool:
+    """Most of a version's tickets are the usual ones, moved; and nothing ties the others to the version."""
+    if factors.keys() != {VERSION} or not is_spreading(weeks, factors[VERSION]):
+        return False
+    rest = weeks.series(weeks.first & weeks.topic & weeks.labelled(VERSION) & ~weeks.matching(factors))
+    usual = weeks.series(weeks.first & weeks.topic & weeks.labelled(VERSION))[-9:-1].mean()
+    claimed = weeks.rise(weeks.matching(factors), weeks.first).count
+    has_moved = rest[-1] < 0.4 * usual or excess(weeks, factors) < 0.4 * claimed
+    return bool(has_moved and movers(weeks, factors).p_more > 0.01)
+
+
+def halves(weeks: Weeks, factors: Factors) -> tuple[str, list[tuple[list[int], Rise]]]:
+    """The hypothesis tested apart in two groups of customers or, for one customer, of days. Repeats do not count."""
+    group = weeks.matching(factors) & weeks.first
+    reports = weeks.of(group & weeks.now)
+    is_one = CUSTOMER in factors or len({report.customer for report in weeks.of(weeks.now)}) == 1
+
+    def source(report: Report) -> object:
+        return report.opened_at.weekday() if is_one else report.customer
+
+    # Each source goes to the lighter side: first by this week's tickets, then by the others.
+    side: dict[object, int] = {}
+    for tickets in (reports, weeks.reports):
+        loads = [0, 0]
+        for each, count in Counter(map(source, tickets)).most_common():
+            loads[side.setdefault(each, int(loads[1] < loads[0]))] += count
+    sides = np.array([side[source(report)] for report in weeks.reports])
+    tested = [group & (sides == n) for n in (0, 1)]
+    # The other side's rise must not pass for a busy week.
+    return "days" if is_one else "customers", [
+        ([report.id for report in weeks.of(half & weeks.now)], weeks.rise(half, weeks.first & (half | ~group)))
+        for half in tested
+    ]
+
+
+def same_signature(one: Hypothesis, other: Hypothesis) -> bool:
+    """The same module and customer, and each one's term among the other's. A version counts only alone."""
+
+    def labels(hypothesis: Hypothesis) -> Factors:
+        signature = without(hypothesis.factors, VERSION) or hypothesis.factors
+        return {kind: key_of(kind, value) for kind, value in without(signature, TERM).items()}
+
+    def shares_term(a: Hypothesis, b: Hypothesis) -> bool:
+        return TERM not in a.factors or key_of(TERM, a.factors[TERM]) in {key_of(TERM, t) for t in b.terms}
+
+    return labels(one) == labels(other) and shares_term(one, other) and shares_term(other, one)

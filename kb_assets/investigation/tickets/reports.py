@@ -1,0 +1,129 @@
+"""A ticket as the statistics see it: when, whose, its labels and its words; and which ones only repeat another."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.verdict import without_markers
+
+MODULE, VERSION, CUSTOMER, TERM = "module", "version", "customer", "term"
+LABELS = (MODULE, VERSION, CUSTOMER)
+Factors = dict[str, str]
+
+_WORD = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
+_LONGEST_WORD = 60
+# These come and go with the calendar or with a release, so they are new every so often and name no fault.
+_DATE_OR_VERSION = re.compile(r"v?\d+([-_.]\d+)+\w*|\d{7,}|\d+h\d*")
+_CALENDAR_WORDS = (
+    "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro "
+    "jan fev mar abr mai jun jul ago set out nov dez feb apr aug sep oct dec "
+    "january february march april may june july august september october november december"
+)
+_CALENDAR = frozenset(_CALENDAR_WORDS.split())
+_BOILERPLATE = 0.3  # A word in this share of all tickets does not make two of them alike.
+_SAME_TEXT, _SAME_TEXT_AND_TITLE = 0.6, 0.3
+_COMPARED = 100
+
+
+@dataclass(frozen=True)
+class Report:
+    id: int
+    opened_at: datetime  # In the desk's time zone.
+    customer: str | None = None
+    module: str | None = None
+    version: str | None = None
+    title: str = ""
+    text: str = ""  # The complaint alone: a closed ticket's answers would set it apart from an open one.
+    is_open: bool = False
+    duplicates: Sequence[int] = ()  # The tickets that the desk linked to it as such.
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return terms_of(f"{self.title}\n{self.text}", self.opened_at.year)
+
+    def spellings(self) -> Iterator[tuple[str, str]]:
+        """Each term, and how it is written here."""
+        for word in _WORD.findall(without_markers(f"{self.title}\n{self.text}")):
+            yield fold(word), word
+
+    def label(self, kind: str) -> str | None:
+        value: str | None = getattr(self, kind)
+        return value
+
+    def has(self, kind: str, value: str) -> bool:
+        if kind == TERM:
+            return fold(value) in self.terms
+        own = self.label(kind)
+        return own is not None and key_of(kind, own) == key_of(kind, value)
+
+
+class Link(NamedTuple):
+    ticket: int
+    target: int
+
+
+class Match(NamedTuple):
+    """What search says about one ticket."""
+
+    cases: list[int]
+    is_confident: bool
+
+
+class Desk(Protocol):
+    """The tickets that the caller may see, open and closed."""
+
+    def between(self, after: datetime, until: datetime) -> list[Report]: ...
+    def matching(self, factors: Factors, until: datetime) -> list[Report]: ...
+    def daily_totals(self, until: datetime) -> dict[date, int]: ...
+    def links(self, tickets: list[int]) -> list[Link]: ...
+    def similar(self, ticket: Report) -> Match: ...
+
+
+def key_of(kind: str, value: str) -> str:
+    """Customers are told apart exactly, as their logins are."""
+    return value if kind == CUSTOMER else fold(value)
+
+
+def terms_of(text: str, year: int = 0) -> frozenset[str]:
+    years = {str(year + offset) for offset in (-1, 0, 1)}
+    words = set(_WORD.findall(fold(without_markers(text)))) - _CALENDAR - years
+    return frozenset(
+        word
+        for word in words
+        if 3 <= len(word) <= _LONGEST_WORD and (word.isalpha() or not _DATE_OR_VERSION.fullmatch(word))
+    )
+
+
+def is_code(term: str) -> bool:
+    """Written as error codes and identifiers are, and ordinary words are not."""
+    return bool(re.search(r"[\d_]|(exception|error)$", term.lower())) and term.lower() != "error"
+
+
+def first_tellings(reports: Sequence[Report], periods: Iterable[int]) -> list[bool]:
+    """False for a ticket in which a customer says again what it already said in the same period."""
+    counts = Counter(term for report in reports for term in report.terms)
+    boilerplate = {term for term, n in counts.items() if n > max(_BOILERPLATE * len(reports), 50)}
+    told: dict[object, list[tuple[Report, frozenset[str]]]] = defaultdict(list)
+    firsts = []
+    for report, period in zip(reports, periods, strict=True):
+        words = report.terms - boilerplate or report.terms
+        earlier = told[period, report.customer]
+        firsts.append(not any(_repeats(report, words, *other) for other in earlier[-_COMPARED:]))
+        earlier.append((report, words))
+    return firsts
+
+
+def _repeats(report: Report, words: frozenset[str], other: Report, others: frozenset[str]) -> bool:
+    if other.id in report.duplicates or report.id in other.duplicates:
+        return True
+    for own, theirs in ((report.module, other.module), (report.version, other.version)):
+        if own and theirs and own != theirs:
+            return False
+    shared = len(words & others)
+    least = _SAME_TEXT_AND_TITLE if report.title and report.title == other.title else _SAME_TEXT
+    return shared >= least * (len(words) + len(others) - shared)

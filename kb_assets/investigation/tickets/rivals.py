@@ -1,0 +1,148 @@
+"""The best account of a hypothesis's tickets: a wider cause that it is a slice of, a narrower one, or itself.
+
+Each step holds one thing fixed and asks whether the other still matters, which is what unmasks a confounder.
+"""
+
+from collections.abc import Iterator
+
+from kb_assets.cleaning.lexicon import frequency
+from kb_assets.investigation.core import rates
+from kb_assets.investigation.tickets.correlation import excess, is_spreading, judge, without
+from kb_assets.investigation.tickets.reports import CUSTOMER, MODULE, TERM, VERSION, Factors, is_code, key_of
+from kb_assets.investigation.tickets.weeks import Weeks
+
+_ORDER = (CUSTOMER, MODULE, TERM, VERSION)
+_MOST = 0.7  # Of the excess, for a factor to be said to hold it.
+_WIDER = 1.5
+_CANDIDATES = 12
+_TERMS = 5
+_EVERYDAY_WORD = 5.5  # On the Zipf scale: "sistema" and "after" are above it, "boleto" and "crash" below.
+_RECENT_WEEKS = 4
+
+
+def best_account(weeks: Weeks, factors: Factors) -> Factors:
+    account = _widened(weeks, factors)
+    for kind in (*_ORDER, *_ORDER):  # A factor that is added can bring out one that was passed over.
+        if kind in account or (kind == VERSION and CUSTOMER in account):  # A customer has some version.
+            continue
+        if value := next(_holders(weeks, account, kind), None):
+            narrower = account | {kind: best_spelling(weeks, value) if kind == TERM else value}
+            essential = _essential(weeks, narrower)
+            if essential == narrower or passes_in_part(weeks, essential):
+                account = essential
+    return {kind: weeks.written(kind, account[kind]) for kind in _ORDER if kind in account}
+
+
+def passes_in_part(weeks: Weeks, factors: Factors) -> bool:
+    """A closer look at a rise that has passed needs no test of its own."""
+    parts = (factors, *({kind: value} for kind, value in factors.items()))
+    return any(judge(weeks, part).passes for part in parts)
+
+
+def companions(weeks: Weeks, factors: Factors) -> list[str]:
+    """The unusual words of its tickets, the most telling first."""
+    own = [key_of(TERM, factors[TERM])] if TERM in factors else []
+    group = weeks.matching(factors) & weeks.now & weeks.counted(factors)
+    least = max(2.0, 0.4 * excess(weeks, factors))
+    found = _telling(weeks, {term: n for term, n in weeks.values_in(group, TERM).items() if n >= least})
+    terms = [term for term in found if _is_enriched(weeks, without(factors, TERM), TERM, term, factors)]
+    return [weeks.written(TERM, term) for term in dict.fromkeys(own + terms)][:_TERMS]
+
+
+def best_spelling(weeks: Weeks, term: str) -> str:
+    """Of the words that rose in the same tickets, the one that a person would quote."""
+    own = weeks.matching({TERM: term}) & weeks.now & weeks.first
+    least = 0.6 * excess(weeks, {TERM: term})
+    for other in _telling(weeks, {each: n for each, n in weeks.values_in(own, TERM).items() if n >= least}):
+        if judge(weeks, {TERM: other}).passes:
+            return other
+    return term
+
+
+def is_everyday(term: str) -> bool:
+    return frequency(term) >= _EVERYDAY_WORD
+
+
+def _telling(weeks: Weeks, counts: dict[str, int]) -> list[str]:
+    """Codes first, then the most surprising."""
+    places = {term: place for place, term in enumerate(weeks.scan(TERM).values)}
+    terms = [term for term in counts if term in places and not is_everyday(term)]
+    terms.sort(key=places.__getitem__)
+    return sorted(terms[: 3 * _CANDIDATES], key=lambda term: not is_code(term))[:_CANDIDATES]
+
+
+def _common(weeks: Weeks, factors: Factors, kind: str, least: float) -> list[str]:
+    group = weeks.matching(factors) & weeks.now & weeks.counted(factors)
+    counts = {value: n for value, n in weeks.values_in(group, kind).most_common() if n >= max(least, 3)}
+    return _telling(weeks, counts) if kind == TERM else list(counts)[:_CANDIDATES]
+
+
+def _widened(weeks: Weeks, factors: Factors) -> Factors:
+    best, own = factors, excess(weeks, factors)
+    least = _WIDER * own
+    for kind in (MODULE, TERM, VERSION):
+        for value in _common(weeks, factors, kind, own / 2):
+            rival = {kind: value}
+            if (size := excess(weeks, rival)) <= least or not judge(weeks, rival).passes:
+                continue
+            # It must rise outside this hypothesis, and this hypothesis must not rise outside it.
+            beyond = excess(weeks, rival, ~weeks.matching(factors))
+            if beyond >= size / 4 and _holds(weeks, factors, kind, value):
+                best, least = rival, size
+    return best
+
+
+def _holders(weeks: Weeks, factors: Factors, kind: str) -> Iterator[str]:
+    for value in _common(weeks, factors, kind, 0.4 * excess(weeks, factors)):
+        if _is_enriched(weeks, factors, kind, value) and _holds(weeks, factors, kind, value):
+            yield value
+
+
+def _holds(weeks: Weeks, factors: Factors, kind: str, value: str) -> bool:
+    """Whether the rise goes away without the tickets that have this value. Unlabelled ones say neither."""
+    known = weeks.labelled(kind)
+    outside = known & ~weeks.having(kind, value)
+    wide = without(factors, VERSION) if VERSION in factors and is_spreading(weeks, factors[VERSION]) else factors
+    among, group = weeks.counted(factors | {kind: value}), weeks.matching(wide)
+    inside = weeks.rise(group & weeks.having(kind, value), among).excess
+    left = weeks.rise(group & outside, among & (outside | ~group))
+    if inside <= 0:
+        return False
+    share = inside / (inside + max(left.excess, 0))
+    # A spreading version's own rise is known only roughly, so a rival that stands by itself needs less of it.
+    is_rough = wide is not factors and kind != CUSTOMER and judge(weeks, {kind: value}).passes
+    return share >= 0.8 or (share >= (0.4 if is_rough else _MOST) and left.p > 0.01)
+
+
+def _is_enriched(weeks: Weeks, given: Factors, kind: str, value: str, whole: Factors | None = None) -> bool:
+    """Whether the tickets of `given` have this value more often than tickets do anyway."""
+    known = weeks.labelled(kind) & weeks.counted(given | {kind: value})
+    has, group = weeks.having(kind, value), weeks.matching(whole or given)
+    own = group & weeks.now & known
+    if kind == VERSION:
+        # Against the rest of this same week, since customers may all just have moved to it.
+        others = [~group & weeks.now & known]
+        recent = known & ~weeks.now & (weeks.week >= weeks.baseline - _RECENT_WEEKS)
+        shares = [(has & each).sum() / max(each.sum(), 1) for each in (others[0], recent)]
+        if others[0].sum() >= 3 and shares[0] <= shares[1]:
+            others = [others[0] | recent]
+    else:
+        others = [~weeks.now & known]
+        if kind == TERM:  # A module's everyday words are not news.
+            others.append(weeks.matching(without(given, VERSION)) & ~weeks.now & known)
+    alpha = {TERM: 0.001, VERSION: 0.05}.get(kind, 0.01)  # By how many of its kind could have been tried.
+    return all(
+        rates.more_often((own & has).sum(), own.sum(), (other & has).sum(), other.sum()) <= alpha
+        for other in others
+        if other.any() or other is others[0]
+    )
+
+
+def _essential(weeks: Weeks, factors: Factors) -> Factors:
+    """Without the factors that only come along with the others."""
+    for kind in (VERSION, MODULE, CUSTOMER):
+        if kind in factors and (others := without(factors, kind)):
+            comes_along = kind == VERSION and CUSTOMER in factors
+            if comes_along or not _is_enriched(weeks, others, kind, factors[kind]):
+                factors = others
+    return factors

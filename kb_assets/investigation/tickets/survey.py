@@ -1,0 +1,169 @@
+"""The looks that draw hypotheses from a week: its volume, and its split by one kind of value."""
+
+from kb_assets.investigation.core import rates
+from kb_assets.investigation.core.belief import belief_of, contenders
+from kb_assets.investigation.core.trail import Evidence, Hypothesis, Investigation, Observation, Stop
+from kb_assets.investigation.tickets import rivals
+from kb_assets.investigation.tickets.correlation import Verdict, excess, judge
+from kb_assets.investigation.tickets.reports import CUSTOMER, MODULE, TERM, VERSION, Factors, Report
+from kb_assets.investigation.tickets.weeks import WEEK, Rise, Weeks
+
+RIVALS, TIMELINE = "rivals", "volume_over_time"
+_JUDGED = 30
+_DRAWN = 3
+_WORTH_A_THOUGHT = 0.05
+_BUSY = 0.1
+_KEPT_TICKETS = 200
+_LEAST_SHARE = 0.15
+
+
+def total_rise(weeks: Weeks) -> Rise:
+    return weeks.rise(weeks.topic, weeks.first)
+
+
+def is_a_spike(weeks: Weeks, alpha: float = rates.ALPHA) -> bool:
+    """With or without repeats: a flood of them is a spike too."""
+    rises = (total_rise(weeks), weeks.rise(weeks.topic, weeks.everything))
+    return any(rise.count >= rates.FEWEST_TICKETS and rise.p <= alpha for rise in rises)
+
+
+def volume(weeks: Weeks, ticket: Report | None = None) -> Observation:
+    week = weeks.now & weeks.topic
+    if weeks.baseline < rates.FEWEST_WEEKS:
+        facts = {"weeks": weeks.baseline, "needed": rates.FEWEST_WEEKS}
+        return Observation(code="short_history", facts=facts, stop=Stop.NO_HISTORY)
+    if not week.any():
+        return Observation(code="empty_week", stop=Stop.NOTHING_TO_EXPLAIN)
+    rise = weeks.rise(weeks.topic, weeks.everything)
+    busiest = [
+        max(weeks.values_in(weeks.topic & (weeks.week == n), CUSTOMER).values(), default=0)
+        for n in range(weeks.baseline + 1)
+    ]
+    repeats = weeks.series(weeks.topic & ~weeks.first)
+    is_concentrated = busiest[-1] >= rates.FEWEST_TICKETS and any(
+        series[-1] > 1.2 * sorted(series[:-1])[int(0.85 * weeks.baseline)] + 1 for series in (busiest, repeats)
+    )
+    known = weeks.values_in(weeks.week < weeks.baseline - 1, VERSION)
+    has_release = any(
+        count >= rates.FEWEST_TICKETS and not known[version] for version, count in weeks.values_in(week, VERSION).items()
+    )
+
+    def filled(kind: str) -> float:
+        """A split can find only what is labelled, and only if the labels differ."""
+        if len(weeks.values_in(weeks.topic, kind)) < 2 or (ticket and not ticket.label(kind)):
+            return 0.0
+        return 0.5 + 0.5 * float((weeks.labelled(kind) & week).sum() / week.sum())
+
+    return Observation(
+        code="spike" if is_a_spike(weeks) else "no_spike",
+        facts={
+            "count": rise.count,
+            "expected": rise.expected,
+            "p": rise.p,
+            "open": sum(report.is_open for report in weeks.of(week)),
+            "repeats": int(repeats[-1]),
+            "busiest": busiest[-1],
+            "weekly": weeks.series(weeks.topic).astype(int).tolist(),
+        },
+        leads={
+            "new_terms": 0.6,
+            "split_by_module": 0.5 * filled(MODULE),
+            "split_by_version": (0.55 if has_release else 0.4) * filled(VERSION),
+            "split_by_customer": (0.55 if is_concentrated else 0.15) * filled(CUSTOMER),
+        },
+    )
+
+
+def split(investigation: Investigation, weeks: Weeks, kind: str, ticket: Report | None) -> Observation:
+    scan = weeks.scan(kind)
+    values = [v for v in scan.values if not ticket or ticket.has(kind, v)]
+    candidates = [{kind: value} for value in values if kind != TERM or not rivals.is_everyday(value)]
+    judged = [(factors, judge(weeks, factors)) for factors in candidates[:_JUDGED]]
+    if kind == VERSION and not any(verdict.passes for _, verdict in judged):
+        judged += _within_modules(weeks, candidates[:_DRAWN], ticket)
+    standing = [each for each in contenders(belief_of(investigation)) if RIVALS in each.survived]
+    repeated = next(
+        (each.name for each in standing for f, v in judged if v.passes and _explains(weeks, each.hypothesis, f)), None
+    )
+    judged = [
+        (factors, verdict)
+        for factors, verdict in judged
+        if verdict.rise.p <= _WORTH_A_THOUGHT
+        and not (verdict.passes and any(_explains(weeks, each.hypothesis, factors) for each in standing))
+    ]
+    drawn: list[tuple[Factors, Verdict]] = []
+    for factors, verdict in sorted(judged, key=lambda each: (not each[1].passes, each[1].rise.p)):
+        if len(drawn) == _DRAWN:
+            break
+        # The words of one message rise together, and are one hypothesis.
+        own = weeks.matching(factors) & weeks.now
+        if any((own & weeks.matching(other)).sum() >= min(own.sum(), verdict.rise.excess) / 2 for other, _ in drawn):
+            continue
+        if kind == TERM and verdict.passes and not ticket:
+            factors = {TERM: rivals.best_spelling(weeks, factors[TERM])}
+            verdict = judge(weeks, factors)
+        drawn.append((factors, verdict))
+
+    names = [investigation.draw(hypothesis_of(weeks, factors)) for factors, _ in drawn]
+    passed = [name for name, (_, verdict) in zip(names, drawn, strict=True) if verdict.passes]
+    facts: dict[str, object] = {"tried": scan.tried if scan.values else 0}
+    code = "nothing_rose"
+    if drawn:
+        best = drawn[0][1]
+        facts = {"best": names[0], "count": best.rise.count, "expected": best.rise.expected}
+        facts |= {"p": best.p, "tried": best.tried, "drawn": names}
+        code = "rose" if best.passes else "only_moved" if best.displaces else "could_be_chance"
+    if repeated and not passed:
+        code, facts = "already_explained", {"by": repeated, "drawn": names}
+    is_explained = any(each.hypothesis.share >= 0.5 for each in standing)
+    return Observation(
+        code=code,
+        facts=facts,
+        evidence=[Evidence(hypothesis=name, kind="correlation") for name in passed],
+        narrows=not passed and not is_explained and is_a_spike(weeks, _BUSY),
+    )
+
+
+def _explains(weeks: Weeks, known: Hypothesis, factors: Factors) -> bool:
+    """Whether a rise is mostly the tickets of a cause that already stands, seen from another side."""
+    return excess(weeks, factors, ~weeks.matching(known.factors)) < excess(weeks, factors) / 2
+
+
+def _within_modules(weeks: Weeks, versions: list[Factors], ticket: Report | None) -> list[tuple[Factors, Verdict]]:
+    """A fault of one module in one version can be lost in the totals of both."""
+    cells = [
+        {MODULE: module, **version}
+        for version in versions
+        for module, count in weeks.values_in(weeks.matching(version) & weeks.now, MODULE).most_common(_JUDGED)
+        if count >= rates.FEWEST_TICKETS and (not ticket or ticket.has(MODULE, module))
+    ]
+    return [(cell, verdict) for cell in cells if (verdict := judge(weeks, cell)).passes]
+
+
+def hypothesis_of(weeks: Weeks, factors: Factors) -> Hypothesis:
+    group = weeks.matching(factors)
+    reports, verdict, total = weeks.of(group & weeks.now), judge(weeks, factors), total_rise(weeks)
+    added = min(excess(weeks, factors), weeks.rise(group, weeks.first).excess)
+    # Where the total has not surely risen, there is nothing else to explain; unless this one is all repeats.
+    whole = total.excess if total.p <= rates.ALPHA else verdict.rise.excess if CUSTOMER in factors else added
+    return Hypothesis(
+        factors={kind: weeks.written(kind, value) for kind, value in factors.items()},
+        terms=rivals.companions(weeks, factors) if verdict.rise.is_sizeable else [],
+        tickets=[report.id for report in reports][-_KEPT_TICKETS:],
+        share=round(min(1.0, max(_LEAST_SHARE, added / max(whole, 1))), 3),
+        facts={
+            "count": len(reports),
+            "expected": round(verdict.rise.expected, 1),
+            "open": sum(report.is_open for report in reports),
+            "repeats": int((group & weeks.now & ~weeks.first).sum()),
+            "customers": len({report.customer for report in reports} - {None}),
+            "weekly": weeks.series(group).astype(int).tolist(),
+        },
+        must_survive=[RIVALS, TIMELINE],
+    )
+
+
+def could_have(ticket: Report, factors: Factors) -> bool:
+    return all(
+        ticket.has(kind, value) or (kind != TERM and not ticket.label(kind)) for kind, value in factors.items()
+    )

@@ -1,0 +1,186 @@
+"""The week under examination and the half year before it, as counts."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kb_assets.investigation.core import rates
+from kb_assets.investigation.core.rates import Column
+from kb_assets.investigation.core.trail import Hypothesis
+from kb_assets.investigation.tickets.reports import (
+    CUSTOMER,
+    LABELS,
+    MODULE,
+    TERM,
+    VERSION,
+    Factors,
+    Report,
+    first_tellings,
+    key_of,
+)
+
+Mask = NDArray[np.bool_]
+WEEK = timedelta(days=7)
+BASELINE_WEEKS = 26
+_PLACEBO_BASELINE = 6
+_UBIQUITOUS = {False: 0.95, True: 0.4}  # For a label, and for a term.
+
+
+class Rise(NamedTuple):
+    count: int  # type: ignore[assignment]
+    expected: float
+    p: float
+
+    @property
+    def excess(self) -> float:
+        return self.count - self.expected
+
+    @property
+    def is_sizeable(self) -> bool:
+        return self.count >= max(rates.FEWEST_TICKETS, rates.LEAST_RISE * self.expected)
+
+
+class Scan(NamedTuple):
+    """Every value of one kind, tried at once."""
+
+    values: list[str]  # Those with a few tickets this week, the most surprising first.
+    tried: int
+    placebos: list[float]
+
+
+class Weeks:
+    def __init__(self, reports: Sequence[Report], until: datetime, topic: Hypothesis | None = None) -> None:
+        """`reports` are in order of opening. Weeks end at `until`, and start with the first whole one."""
+        self.until = until
+        ago = [int((until - report.opened_at) / WEEK) for report in reports]
+        self.baseline = min(_whole_weeks(ago), BASELINE_WEEKS)
+        self.reports = [report for report, n in zip(reports, ago, strict=True) if n <= self.baseline]
+        self.week = np.array([self.baseline - n for n in ago if n <= self.baseline], dtype=int)
+        self.now: Mask = self.week == self.baseline
+        self.everything: Mask = np.ones(len(self.reports), dtype=bool)
+        self.first: Mask = np.array(first_tellings(self.reports, self.week.tolist()), dtype=bool)
+        self.topic: Mask = (
+            np.array([is_about(report, topic) for report in self.reports], dtype=bool)
+            if topic
+            else self.everything
+        )
+        self._scans: dict[str, Scan] = {}
+
+    @cached_property
+    def _places(self) -> dict[str, dict[str, list[int]]]:
+        places: dict[str, dict[str, list[int]]] = {kind: defaultdict(list) for kind in (*LABELS, TERM)}
+        for place, report in enumerate(self.reports):
+            for kind in LABELS:
+                if value := report.label(kind):
+                    places[kind][key_of(kind, value)].append(place)
+            for term in report.terms:
+                places[TERM][term].append(place)
+        return places
+
+    def having(self, kind: str, value: str) -> Mask:
+        mask = ~self.everything
+        mask[self._places[kind].get(key_of(kind, value), [])] = True
+        return mask
+
+    def labelled(self, kind: str) -> Mask:
+        if kind == TERM:
+            return self.everything
+        return np.array([bool(report.label(kind)) for report in self.reports], dtype=bool)
+
+    def matching(self, factors: Factors) -> Mask:
+        mask = self.topic
+        for kind, value in factors.items():
+            mask = mask & self.having(kind, value)
+        return mask
+
+    def counted(self, factors: Factors) -> Mask:
+        """A customer's repeats count towards that customer's being the cause, and towards nothing else."""
+        return self.everything if CUSTOMER in factors else self.first
+
+    def of(self, mask: Mask) -> list[Report]:
+        return [self.reports[place] for place in np.flatnonzero(mask)]
+
+    def series(self, mask: Mask) -> Column:
+        return np.bincount(self.week[mask], minlength=self.baseline + 1).astype(float)
+
+    def rise(self, group: Mask, among: Mask) -> Rise:
+        """Of `group` within `among`. A group that is all of it has no rest to be compared with."""
+        counts, totals = self.series(group & among), self.series(among)
+        if not (among & ~group).any():
+            return Rise(int(counts[-1]), *rates.rise_in_total(totals[:-1], totals[-1]))
+        mean, p = rates.rise_in_groups(counts[:-1, None], totals[:-1], counts[-1:], totals[-1])
+        return Rise(int(counts[-1]), float(mean[0]), float(p[0]))
+
+    def values_in(self, mask: Mask, kind: str) -> Counter[str]:
+        reports = self.of(mask)
+        if kind == TERM:
+            return Counter(term for report in reports for term in sorted(report.terms))
+        return Counter(key_of(kind, value) for report in reports if (value := report.label(kind)))
+
+    def written(self, kind: str, value: str) -> str:
+        """A value as this week's tickets most often spell it."""
+        key, reports = key_of(kind, value), self.of(self.having(kind, value) & self.now)[:50]
+        if kind == TERM:
+            forms = Counter(word for report in reports for term, word in report.spellings() if term == key)
+        else:
+            forms = Counter(report.label(kind) or value for report in reports)
+        return forms.most_common(1)[0][0] if forms else value
+
+    def scan(self, kind: str) -> Scan:
+        if kind not in self._scans:
+            self._scans[kind] = self._scan(kind)
+        return self._scans[kind]
+
+    def _scan(self, kind: str) -> Scan:
+        among = self.counted({kind: ""})
+        chosen, totals = among & self.topic, self.series(among)
+        columns = {
+            value: np.bincount(self.week[places][chosen[places]], minlength=self.baseline + 1)
+            for value, places in sorted(self._places[kind].items())
+            if len(places) >= rates.FEWEST_TICKETS
+        }
+        # A value with fewer tickets could not have passed, so it was not tried (Tarone, 1990).
+        # Nor was one that nearly every ticket has always had, such as a form's own words.
+        most = _UBIQUITOUS[kind == TERM] * (among & self.labelled(kind) & ~self.now).sum()
+        values = [
+            value
+            for value, column in columns.items()
+            if column.max() >= rates.FEWEST_TICKETS and column[:-1].sum() <= most
+        ]
+        table = np.array([columns[value] for value in values], dtype=float).reshape(-1, len(totals)).T
+
+        def surprises(week: int) -> tuple[NDArray[np.intp], Column]:
+            places = np.flatnonzero(table[week] >= rates.FEWEST_TICKETS)
+            _, p = rates.rise_in_groups(table[:week, places], totals[:week], table[week, places], totals[week])
+            return places, p
+
+        places, p = surprises(self.baseline)
+        # Each release makes a version new, so earlier weeks say nothing about chance there.
+        earlier = () if kind == VERSION else range(_PLACEBO_BASELINE, self.baseline - 1)
+        return Scan(
+            [values[places[n]] for n in np.argsort(p, kind="stable")],
+            max(len(values), 1),
+            [float(surprises(week)[1].min(initial=1)) for week in earlier],
+        )
+
+
+def is_about(report: Report, topic: Hypothesis) -> bool:
+    named = any(report.has(kind, topic.factors[kind]) for kind in (MODULE, VERSION) if kind in topic.factors)
+    shared = sum(report.has(TERM, term) for term in topic.terms)
+    return named or 2 * shared > len(topic.terms)
+
+
+def _whole_weeks(ago: list[int]) -> int:
+    """The weeks before this one in which the desk was at work. A few stray old tickets do not make a history."""
+    counts = np.bincount(ago, minlength=1)[1:]
+    if not counts.any():
+        return 0
+    usual = float(np.median(counts[counts > 0][:8]))
+    at_work = np.flatnonzero(counts >= usual / 5)
+    oldest = int(at_work[-1]) + 1
+    return oldest - 1 if oldest < BASELINE_WEEKS and counts[oldest - 1] < 0.7 * usual else oldest

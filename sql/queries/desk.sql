@@ -1,0 +1,47 @@
+-- name: read_only
+SET TRANSACTION READ ONLY
+
+-- name: time_limit
+SELECT set_config('statement_timeout', %(milliseconds)s::text, true)
+
+-- name: reports
+-- Open and closed tickets alike. A thread ends with its messages, whose lengths are in `falas`.
+SELECT f.chamado, f.aberto_em, f.cliente, f.modulo, f.versao, left(f.titulo, 300) AS titulo, false AS aberto,
+       CASE WHEN %(characters)s > 0 THEN
+           (SELECT left(conversa, least(%(characters)s, greatest(0, length(conversa) - (
+                SELECT coalesce(sum((fala ->> 0)::integer + 1), 0)::integer FROM jsonb_array_elements(falas) AS fala))))
+            FROM pronto.caso k WHERE k.chamado = f.chamado) END AS queixa,
+       ARRAY(SELECT alvo FROM pronto.ligacao l WHERE l.chamado = f.chamado AND tipo = 'duplicate') AS duplicatas
+FROM pronto.fio f
+WHERE (%(ids)s::bigint[] IS NULL OR f.chamado = ANY (%(ids)s::bigint[]))
+  AND f.aberto_em > coalesce(%(after)s::timestamptz, '-infinity') AND f.aberto_em <= coalesce(%(until)s::timestamptz, 'infinity')
+  AND (%(customer)s::text IS NULL OR f.cliente = %(customer)s)
+  AND (%(module)s::text IS NULL OR lower(f.modulo) = lower(%(module)s))
+  AND (%(version)s::text IS NULL OR lower(f.versao) = lower(%(version)s))
+  AND (%(term)s::text IS NULL OR f.tsv @@ (SELECT pronto.consulta(%(term)s)))
+UNION ALL
+SELECT chamado, aberto_em, cliente, modulo, versao, left(titulo, 300), true, left(descricao, %(characters)s), '{}'
+FROM pronto.aberto a
+WHERE (%(ids)s::bigint[] IS NULL OR chamado = ANY (%(ids)s::bigint[]))
+  AND aberto_em > coalesce(%(after)s::timestamptz, '-infinity') AND aberto_em <= coalesce(%(until)s::timestamptz, 'infinity')
+  AND (%(customer)s::text IS NULL OR cliente = %(customer)s)
+  AND (%(module)s::text IS NULL OR lower(modulo) = lower(%(module)s))
+  AND (%(version)s::text IS NULL OR lower(versao) = lower(%(version)s))
+  AND NOT EXISTS (SELECT FROM pronto.fio f WHERE f.chamado = a.chamado)
+ORDER BY aberto_em, chamado
+
+-- name: newest
+SELECT aberto_em FROM (SELECT aberto_em FROM pronto.fio UNION ALL SELECT aberto_em FROM pronto.aberto) AS todos
+WHERE aberto_em < '9000-01-01' ORDER BY aberto_em DESC LIMIT 500
+
+-- name: daily_totals
+SELECT (aberto_em AT TIME ZONE %(zone)s)::date AS day, count(*) AS tickets
+FROM (SELECT aberto_em FROM pronto.fio UNION ALL SELECT aberto_em FROM pronto.aberto) AS todos
+WHERE aberto_em > %(after)s AND aberto_em <= %(until)s GROUP BY 1
+
+-- name: links
+SELECT chamado, alvo FROM pronto.ligacao WHERE chamado = ANY (%(ids)s::bigint[]) AND tipo <> 'duplicate' ORDER BY 1, 2
+
+-- name: by_key
+SELECT chamado FROM pronto.caso WHERE upper(chave) = upper(%(key)s)
+UNION SELECT chamado FROM pronto.aberto WHERE upper(chave) = upper(%(key)s)

@@ -1,0 +1,35 @@
+-- name: runs
+SELECT * FROM (
+    SELECT id, passo AS step, faixa AS id_range, regras AS rules, inicio AS at, fim IS NOT NULL AS ended,
+           falha AS failure, contagens AS counts,
+           row_number() OVER (PARTITION BY passo ORDER BY id DESC) AS place
+    FROM controle.execucao
+) AS ultimas WHERE place <= 500 ORDER BY id
+
+-- name: held
+-- `earlier`: it was in the base before the given moment.
+SELECT c.id, s.detector, c.entrou_em < %(since)s::timestamptz AS earlier
+FROM controle.chamado c JOIN controle.suspeita s ON s.chamado = c.id AND s.liberada_em IS NULL
+WHERE c.retido AND c.id <@ (SELECT ids FROM controle.faixa WHERE nome = %(range)s)
+ORDER BY c.id
+
+-- name: tables
+SELECT relname AS name, greatest(n_live_tup, reltuples::bigint) AS live, n_dead_tup AS dead,
+       reltuples < 0 AS never_analysed, n_mod_since_analyze AS changed
+FROM pg_stat_user_tables JOIN pg_class USING (relname)
+WHERE relid = pg_class.oid AND schemaname = 'pronto' AND relname IN ('fio', 'ocorrencia', 'vetor')
+
+-- name: indexes
+SELECT EXISTS (SELECT FROM pg_index JOIN pg_class ON oid = indexrelid
+               WHERE starts_with(relname, 'vetor_hnsw_') AND indisvalid) AS has_hnsw,
+       (SELECT coalesce(sum(pg_relation_size(i.oid)), 0)::bigint
+        FROM pg_class i JOIN pg_namespace n ON n.oid = i.relnamespace
+        WHERE nspname = 'pronto' AND relkind = 'i' AND (starts_with(relname, 'vetor_hnsw_') OR relname = 'ocorrencia_pkey')
+       ) AS index_bytes,
+       pg_size_bytes(current_setting('shared_buffers')) AS buffer_bytes,
+       pg_size_bytes(current_setting('work_mem')) AS work_bytes,
+       current_setting('enable_indexscan')::boolean AS index_scans
+
+-- name: plan
+SELECT vetores AS vectors, usa_indice AS uses_index, ms, blocos_em_cache AS cached, blocos_lidos AS read
+FROM controle.plano_da_busca()
