@@ -27,7 +27,13 @@ _PLACES = (
     "navegador terminal rotina agenda histórico resumo gráfico lixeira atalho assistente calendário anexo "
     "rodapé cabeçalho coluna janela perfil permissão backup sincronização integração simulação auditoria"
 )
-_ERRORS = ("falha de handshake", "estouro de buffer", "deadlock detectado", "checksum inválido", "token expirado")
+_ERRORS = (
+    "falha de handshake",
+    "estouro de buffer",
+    "deadlock detectado",
+    "checksum inválido",
+    "token expirado",
+)
 _WEEK = timedelta(days=7)
 
 
@@ -83,7 +89,9 @@ class InventedDesk:
         if "version" in kind:
             cause["version"] = f"{self._major}.91"
             moved |= self._release(0.25, cause["version"])
-        tickets = self._week(0, 1.4 if confounder == "busy" else 1, moved) + self._incident(0, cause, message, moved)
+        tickets = self._week(0, 1.4 if confounder == "busy" else 1, moved) + self._incident(
+            0, cause, message, moved
+        )
         if confounder == "duplicates":
             innocent["customer"] = draw.choice([c for c in self.customers if c != cause.get("customer")])
             tickets += self._flood(innocent["customer"], moved)
@@ -134,10 +142,17 @@ class InventedDesk:
         return tickets
 
     def _incident(
-        self, ago: int, cause: dict[str, str], message: tuple[str, str] | None, moved: dict[str, str] | None = None
+        self,
+        ago: int,
+        cause: dict[str, str],
+        message: tuple[str, str] | None,
+        moved: dict[str, str] | None = None,
     ) -> list[dict]:
         days = self.draw.choice([4, 5, 7])
-        return [self._ticket(self._moment(ago, days), cause, message, moved or {}, 0.85) for _ in range(self._extra())]
+        return [
+            self._ticket(self._moment(ago, days), cause, message, moved or {}, 0.85)
+            for _ in range(self._extra())
+        ]
 
     def _flood(self, customer: str, moved: dict[str, str]) -> list[dict]:
         first = self._ticket(self._moment(0), {"customer": customer}, self._message(), moved, 1)

@@ -58,7 +58,10 @@ class Outcome(NamedTuple):
 
 def invent(seed: int, shapes=DESKS) -> list[InventedDesk]:
     draw, zone = Random(seed), timezone(timedelta(hours=-3))
-    ends = [datetime(1990 + 4 * n, 1, 1, 19, tzinfo=zone) + timedelta(draw.randrange(365)) for n in range(len(shapes))]
+    ends = [
+        datetime(1990 + 4 * n, 1, 1, 19, tzinfo=zone) + timedelta(draw.randrange(365))
+        for n in range(len(shapes))
+    ]
     return [InventedDesk(seed, n, *shape, ends[n]) for n, shape in enumerate(shapes)]
 
 
@@ -118,7 +121,11 @@ def run(database: Database, file: Path, seed: int, shapes=DESKS, rounds: int = R
     desks, outcomes = invent(seed, shapes), []
     for turn in range(rounds):
         periods = [period_of(desk, number, turn) for number, desk in enumerate(desks)]
-        everything = [each for desk, period in zip(desks, periods, strict=True) for each in desk.history + period.tickets]
+        everything = [
+            each
+            for desk, period in zip(desks, periods, strict=True)
+            for each in desk.history + period.tickets
+        ]
         load(database, file, everything)
         with open_searcher(database) as searcher:
             for desk, period in zip(desks, periods, strict=True):
@@ -144,7 +151,10 @@ def report(outcomes: list[Outcome]) -> None:
     for kind in INCIDENTS:
         right(f"  {kind}", [each for each in incidents if each.period.kind == kind])
     for confounder in dict.fromkeys(CONFOUNDERS):
-        right(f"  confounder: {confounder}", [each for each in incidents if each.period.confounder == confounder])
+        right(
+            f"  confounder: {confounder}",
+            [each for each in incidents if each.period.confounder == confounder],
+        )
     for size in sorted({each.size for each in incidents}):
         right(f"  {size} tickets a week", [each for each in incidents if each.size == size])
     for name, has in (("with", True), ("without", False)):
@@ -163,7 +173,9 @@ def report(outcomes: list[Outcome]) -> None:
 def real_weeks(database: Database, weeks: int = 100) -> None:
     """Evenly spaced weeks of a loaded history. Nobody has said which of them hold an incident."""
     with open_searcher(database) as searcher:
-        first, last = searcher.reader.execute("SELECT min(aberto_em), max(aberto_em) FROM pronto.fio").fetchone()
+        first, last = searcher.reader.execute(
+            "SELECT min(aberto_em), max(aberto_em) FROM pronto.fio"
+        ).fetchone()
         first += timedelta(weeks=26)
         confidences = Counter()
         for n in range(weeks):

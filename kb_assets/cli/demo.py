@@ -45,6 +45,7 @@ def demo() -> None:
         ("", ""),
         [
             (f"{kb} ui", "the assets, runs and checks in Dagster"),
+            (f"{kb} investigate spike", "why tickets jumped in the last week"),
             (f"{kb} audit", "what the leak audit sees"),
             (f"{kb} chat cases", "the case that the conversation opened"),
             (f"{kb} load FILE.jsonl", "your own history, in place of the demo"),

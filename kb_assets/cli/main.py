@@ -16,6 +16,7 @@ from kb_assets.cli import (
     doctor,
     draft,
     evaluate,
+    investigate,
     judge,
     keys,
     lineage,
@@ -48,6 +49,7 @@ app.command(rich_help_panel="Find solved cases")(servers.serve)
 app.command(rich_help_panel="Find solved cases")(suggest.suggest)
 app.add_typer(keys.keys, name="keys", rich_help_panel="Find solved cases")
 app.add_typer(chat.chat, name="chat", rich_help_panel="Find solved cases")
+app.add_typer(investigate.investigate, name="investigate", rich_help_panel="Find solved cases")
 app.command("eval", rich_help_panel="Find solved cases")(evaluate.evaluate)
 app.add_typer(models.models, name="models", rich_help_panel="Find solved cases")
 app.add_typer(cards.cards, name="cards", rich_help_panel="With a chat model")

@@ -11,6 +11,7 @@ from kb_assets.defs import conversations
 from kb_assets.defs.abandoned import abandoned_runs_sensor
 from kb_assets.defs.assets import ASSETS
 from kb_assets.defs.health import CHECKS
+from kb_assets.defs.investigations import failed_check_sensor, investigacao_job, spike_sensor
 from kb_assets.defs.jobs import HEALTH_JOB, JOBS
 from kb_assets.defs.outbox import entrega_job, outbox_sensor
 from kb_assets.defs.retention import retencao_job
@@ -36,13 +37,15 @@ def build_definitions(settings: Settings) -> dg.Definitions:
     return dg.Definitions(
         assets=[*ASSETS, conversations.conversas],
         asset_checks=CHECKS,
-        jobs=[*JOBS, HEALTH_JOB, retencao_job, entrega_job, *conversations.JOBS],
+        jobs=[*JOBS, HEALTH_JOB, retencao_job, entrega_job, investigacao_job, *conversations.JOBS],
         sensors=[
             source_sensor,
             planner_sensor,
             abandoned_runs_sensor,
             outbox_sensor,
             conversations.pending_turns_sensor,
+            spike_sensor,
+            failed_check_sensor,
         ],
         schedules=schedules(settings),
         resources={"base": Database(settings), "io_manager": dg.mem_io_manager},

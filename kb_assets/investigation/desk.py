@@ -37,7 +37,9 @@ class BaseDesk:
                 row.aberto,
                 row.duplicatas,
             )
-            for row in self._reading.rows(_SQL["reports"], {**_NO_FILTER, **filters, "characters": characters})
+            for row in self._reading.rows(
+                _SQL["reports"], {**_NO_FILTER, **filters, "characters": characters}
+            )
         ]
 
     def between(self, after: datetime, until: datetime) -> list[Report]:
@@ -49,7 +51,11 @@ class BaseDesk:
     def named(self, ticket: str) -> Report:
         """By its id or its key. Another customer's ticket and one that does not exist get the same refusal."""
         ticket = ticket.strip().removeprefix("#")
-        is_id = ticket.removeprefix("-").isdecimal() and len(ticket) <= 20 and LOWEST_ID <= int(ticket) <= HIGHEST_ID
+        is_id = (
+            ticket.removeprefix("-").isdecimal()
+            and len(ticket) <= 20
+            and LOWEST_ID <= int(ticket) <= HIGHEST_ID
+        )
         found = self.by_id([int(ticket)] if is_id else [])
         if not found and ticket.isprintable():
             found = self.by_id([row.chamado for row in self._reading.rows(_SQL["by_key"], {"key": ticket})])

@@ -52,7 +52,9 @@ def spike(
     """The week up to `until`, or up to the newest ticket."""
     desk = BaseDesk(searcher)
     if until and until.year not in _YEARS:
-        raise KbError("invalid_request", "That date is out of range. Give the last day of the week to examine.")
+        raise KbError(
+            "invalid_request", "That date is out of range. Give the last day of the week to examine."
+        )
     if not (until := until or desk.newest()):
         raise KbError("not_found", "There is no ticket in this scope, so there is no week to examine.")
     investigation = _new(searcher, Subject(kind="spike", until=until))
@@ -91,13 +93,18 @@ def platform(
     return _start(searcher, asker, _new(searcher, subject), occasion, database)
 
 
-def resume(database: Database, searcher: Searcher, asker: Asker, number: int) -> Trail:
+def resume(database: Database | None, searcher: Searcher, asker: Asker, number: int) -> Trail:
+    """`database` is for the inspector's login, which only a question about the platform needs."""
     store = store_of(searcher, asker.client)
     trail = store.read(number)
     if trail.client != asker.client:
-        raise KbError("forbidden", "An investigation goes on only in the scope that it began in. Give its --client.")
+        raise KbError(
+            "forbidden", "An investigation goes on only in the scope that it began in. Give its --client."
+        )
     if trail.decision or not trail.investigation.stop.can_resume:
         raise KbError("cannot_resume", "That investigation is over. Open a new one.")
+    if not (database or trail.investigation.subject.until):
+        raise KbError("cannot_resume", "The server cannot look at the platform. Use `kb investigate resume`.")
     if not trail.is_whole:
         raise KbError("cannot_resume", "Tickets that it rests on have left the base. Open a new one.")
     return _run(searcher, store, trail, _planner(searcher), database)
@@ -145,7 +152,11 @@ def _new(searcher: Searcher, subject: Subject) -> Investigation:
 
 
 def _planner(searcher: Searcher) -> Planner:
-    return ModelPlanner(searcher.kit) if searcher.kit.settings.investigation_planner == "model" else MostInformative()
+    return (
+        ModelPlanner(searcher.kit)
+        if searcher.kit.settings.investigation_planner == "model"
+        else MostInformative()
+    )
 
 
 def _start(
@@ -159,9 +170,13 @@ def _start(
     return _run(searcher, store, store.open(investigation, asker.name, occasion), planner, database)
 
 
-def _run(searcher: Searcher, store: Store, trail: Trail, planner: Planner, database: Database | None) -> Trail:
+def _run(
+    searcher: Searcher, store: Store, trail: Trail, planner: Planner, database: Database | None
+) -> Trail:
     settings, investigation = searcher.kit.settings, trail.investigation
-    budget = Budget(settings.investigation_steps, settings.investigation_seconds, settings.investigation_tokens)
+    budget = Budget(
+        settings.investigation_steps, settings.investigation_seconds, settings.investigation_tokens
+    )
 
     def run(scope: Scope) -> None:
         investigate(investigation, scope, planner, budget, lambda: store.save(trail))

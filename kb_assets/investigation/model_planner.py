@@ -78,7 +78,9 @@ class ModelPlanner:
         return Choice(probes[reply.value.probe - 1], sum(reply.tokens), reply.dollars)
 
 
-def _briefing(investigation: Investigation, skills: Mapping[str, Skill], probes: Sequence[Probe]) -> list[str]:
+def _briefing(
+    investigation: Investigation, skills: Mapping[str, Skill], probes: Sequence[Probe]
+) -> list[str]:
     """The program's own words and numbers."""
     lines = [f"Question: {investigation.subject.check or investigation.subject.kind}", "Skills:"]
     lines += [f"{name}: {skill.about}" for name, skill in skills.items()]
@@ -89,11 +91,15 @@ def _briefing(investigation: Investigation, skills: Mapping[str, Skill], probes:
             for name, value in step.observation.facts.items()
             if isinstance(value, int | float | str)
         }
-        lines.append(f"{_spelled(step.probe)} -> {step.observation.code} {json.dumps(facts) if facts else ''}")
+        lines.append(
+            f"{_spelled(step.probe)} -> {step.observation.code} {json.dumps(facts) if facts else ''}"
+        )
     lines.append("Hypotheses:")
     for name, standing in belief_of(investigation).items():
         state = f"confidence {standing.confidence}, lacks {', '.join(standing.missing)}"
-        lines.append(f"{name} ({', '.join(standing.hypothesis.factors)}): {state if standing.is_alive else 'out'}")
+        lines.append(
+            f"{name} ({', '.join(standing.hypothesis.factors)}): {state if standing.is_alive else 'out'}"
+        )
     return [*lines, "Probes:", *(f"{n}. {_spelled(probe)}" for n, probe in enumerate(probes, 1))]
 
 

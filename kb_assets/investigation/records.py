@@ -36,7 +36,9 @@ class BaseRecords:
         return {name: value for name, value in hours.items() if value > self._settings.freshness_hours}
 
     def is_loading(self) -> bool:
-        return bool(self._rows(queries("locks")["is_held"], {"locks": [int(Lock.LOAD), int(Lock.BASE)]})[0].held)
+        return bool(
+            self._rows(queries("locks")["is_held"], {"locks": [int(Lock.LOAD), int(Lock.BASE)]})[0].held
+        )
 
     def tables(self) -> list[Table]:
         return [Table(*row) for row in self._rows(_SQL["tables"])]

@@ -75,9 +75,13 @@ class Store:
         return self.read(trail.id)
 
     def _change(self, statement: str, trail: Trail, values: dict[str, Any]) -> None:
-        changed = self._service.execute(_SQL[statement], {**values, "id": trail.id, "seen": trail.steps_saved})
+        changed = self._service.execute(
+            _SQL[statement], {**values, "id": trail.id, "seen": trail.steps_saved}
+        )
         if not changed.rowcount:
-            raise KbError("trail_changed", "Someone else has just resumed, decided or erased it. Look at it again.")
+            raise KbError(
+                "trail_changed", "Someone else has just resumed, decided or erased it. Look at it again."
+            )
 
     def read(self, number: int) -> Trail:
         """Another scope's trail and one that does not exist get the same refusal."""
@@ -109,7 +113,9 @@ class Store:
 
 def _trail(row: Any, investigation: Investigation) -> Trail:
     decision = None if row.aprovada is None else Decision(row.aprovada, row.decidida_por, row.decidida_em)
-    return Trail(row.id, row.aberta_em, row.por, row.cliente, row.ocasiao, investigation, decision, row.sal, row.passos)
+    return Trail(
+        row.id, row.aberta_em, row.por, row.cliente, row.ocasiao, investigation, decision, row.sal, row.passos
+    )
 
 
 def _hypotheses(investigation: Investigation) -> list[Hypothesis]:
@@ -120,7 +126,9 @@ def _tickets(investigation: Investigation) -> list[int]:
     lists = [each.tickets for each in _hypotheses(investigation)]
     lists += [step.observation.tickets for step in investigation.steps]
     subject = investigation.subject.ticket
-    return sorted({each for tickets in lists for each in tickets} | ({subject} if subject is not None else set()))
+    return sorted(
+        {each for tickets in lists for each in tickets} | ({subject} if subject is not None else set())
+    )
 
 
 def _seal(salt: UUID, kind: str, value: str) -> str:
@@ -137,7 +145,9 @@ def _sealed(investigation: Investigation, salt: UUID) -> Jsonb:
 
 def _unseal(hypothesis: Hypothesis, reports: list[Report], salt: UUID) -> None:
     def find(kind: str, seal: str) -> str:
-        return next((value for value in _values(reports, kind) if _seal(salt, kind, value) == seal), WITHDRAWN)
+        return next(
+            (value for value in _values(reports, kind) if _seal(salt, kind, value) == seal), WITHDRAWN
+        )
 
     hypothesis.factors = {k: find(k, v) if k in _FROM_TICKETS else v for k, v in hypothesis.factors.items()}
     hypothesis.terms = [term for seal in hypothesis.terms if (term := find(TERM, seal)) != WITHDRAWN]

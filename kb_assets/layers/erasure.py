@@ -75,6 +75,7 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
     job.execute(_OPEN["withdraw"], {"ids": touched})
     withdrawal.withdraw(job, exposed)
     job.execute(_SQL["drop_derived"], {"ids": exposed})
+    job.execute(_SQL["drop_trails"], {"ids": [*removed, *exposed]})
     if removed or exposed:
         # The history model has learnt from that text, so it is learnt again without it.
         job.execute(_CONTROL["forget_done"], {"steps": [Step.TEMPLATES.value, Step.MODEL.value]})

@@ -44,6 +44,7 @@ def expire(database: Database) -> Counts:
                 "old_questions",
                 "old_model_answers",
                 "old_deliveries",
+                "old_investigations",
             ):
                 deleted = job.execute(_SQL[statement], {"before": cutoff(settings.log_days)})
                 counts["log_rows_deleted"] += deleted.rowcount

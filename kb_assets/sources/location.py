@@ -50,9 +50,9 @@ class Origin(NamedTuple):
 
 class _DemoSource(Source):
     def lines(self, since: datetime | None = None) -> Iterator[Line]:
-        from kb_assets.sources.demo.history import invent_history
+        from kb_assets.sources.demo.history import demo_history
 
-        return enumerate((json.dumps(ticket).encode() for ticket in invent_history()), 1)
+        return enumerate((json.dumps(ticket).encode() for ticket in demo_history()), 1)
 
 
 def is_database(source: str) -> bool:

@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from kb_assets.conversation.channel import Channel, configured_graph
 from kb_assets.db.database import Database
 from kb_assets.serving.seats import Seats
-from kb_assets.web import api, conversations, drafts, failures, pages
+from kb_assets.web import api, conversations, drafts, failures, investigations, pages
 from kb_assets.web.access import Door
 
 _HEADERS = {
@@ -75,5 +75,6 @@ def build_app(database: Database, link_key: bytes | None = None) -> FastAPI:
     app.include_router(api.router)
     app.include_router(drafts.router)
     conversations.add_to(app, channel)
+    app.include_router(investigations.router)
     pages.add_to(app)
     return app

@@ -23,6 +23,7 @@ FROZEN = {
     "0003_pronto_servico.sql": "8f2dc676068fc504",
     "0004_atendimento.sql": "b51425142f1f365c",
     "0005_conversa.sql": "fbb11231d335e296",
+    "0006_investigacao.sql": "4855b8ddf320fd12",
     "0007_anexos.sql": "bebc46d3313e9c83",
     "0008_cartoes.sql": "b18119077e584005",
 }

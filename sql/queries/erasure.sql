@@ -61,6 +61,7 @@ WITH bruto AS (UPDATE bruto.chamado SET cliente = %(new)s WHERE cliente = %(old)
      caso_novo AS (UPDATE servico.caso_novo SET cliente = %(new)s WHERE cliente = %(old)s),
      autoatendimento AS (UPDATE servico.autoatendimento SET cliente = %(new)s WHERE cliente = %(old)s),
      credencial AS (UPDATE servico.credencial SET cliente = %(new)s WHERE cliente = %(old)s),
+     investigacao AS (UPDATE servico.investigacao SET cliente = %(new)s WHERE cliente = %(old)s),
      pergunta AS (UPDATE servico.pergunta SET cliente = %(new)s WHERE cliente = %(old)s)
 UPDATE acesso.login SET cliente = %(new)s WHERE cliente = %(old)s
 
@@ -90,6 +91,10 @@ UPDATE controle.chamado SET etapa = least(etapa, 'mascarado') WHERE id = ANY (%(
 -- All of them: one may rest on a typed question, which no ticket leads to.
 DELETE FROM servico.resposta
 
+-- name: drop_trails
+-- A trail holds hashes of its tickets' words, and a hash of a short word can be guessed.
+DELETE FROM servico.investigacao WHERE chamados && %(ids)s::bigint[]
+
 -- name: drop_terms
 DELETE FROM servico.peso WHERE termo = ANY (%(terms)s::bigint[])
 
@@ -112,9 +117,14 @@ UPDATE servico.pergunta SET titulo = %(title)s, texto = %(text)s WHERE id = %(id
 
 -- name: key_names
 SELECT nome FROM servico.credencial UNION SELECT por FROM servico.aposentado
+UNION SELECT por FROM servico.investigacao UNION SELECT decidida_por FROM servico.investigacao WHERE aprovada IS NOT NULL
 
 -- name: rename_key
-WITH aposentado AS (UPDATE servico.aposentado SET por = %(new)s WHERE por = %(old)s)
+WITH aposentado AS (UPDATE servico.aposentado SET por = %(new)s WHERE por = %(old)s),
+     investigacao AS (UPDATE servico.investigacao
+                      SET por = CASE por WHEN %(old)s THEN %(new)s ELSE por END,
+                          decidida_por = CASE decidida_por WHEN %(old)s THEN %(new)s ELSE decidida_por END
+                      WHERE %(old)s IN (por, decidida_por))
 UPDATE servico.credencial SET nome = %(new)s WHERE nome = %(old)s
 
 -- name: analyze

@@ -21,6 +21,7 @@ DELETE FROM servico.autoatendimento;
 DELETE FROM controle.canal;
 DELETE FROM servico.aposentado;
 DELETE FROM servico.entrega;
+DELETE FROM servico.investigacao;
 DELETE FROM controle.limpeza;
 DELETE FROM controle.identificador;
 DELETE FROM controle.suspeita;

@@ -27,6 +27,9 @@ UPDATE servico.pergunta SET titulo = '', texto = '' WHERE feita_em <= %(before)s
 -- name: old_model_answers
 DELETE FROM servico.resposta WHERE feita_em <= %(before)s
 
+-- name: old_investigations
+DELETE FROM servico.investigacao WHERE aberta_em <= %(before)s
+
 -- name: old_deliveries
 DELETE FROM servico.entrega WHERE proxima_em IS NULL AND criada_em <= %(before)s
 

@@ -25,9 +25,3 @@ WHERE aprovada AND (%(client)s::text IS NULL OR cliente = %(client)s) ORDER BY i
 
 -- name: occasions
 SELECT ocasiao FROM servico.investigacao WHERE ocasiao IS NOT NULL
-
--- name: erase
-DELETE FROM servico.investigacao WHERE chamados && %(ids)s::bigint[]
-
--- name: expire
-DELETE FROM servico.investigacao WHERE aberta_em <= %(before)s

@@ -28,8 +28,9 @@ class MostInformative:
 def worth(probe: Probe, skill: Skill, belief: Belief, leads: Mapping[str, float]) -> float:
     """The chance that the probe tells something, times the confidence at stake, times the symptom's share."""
     if not (probe.hypothesis and skill.tests):
+        # Squared: what is left of a symptom is the likelier to be noise, the smaller it is.
         explained = max((each.hypothesis.share for each in contenders(belief)), default=0.0)
-        return leads.get(probe.skill, _UNKNOWN_LEAD) * max(1 - explained, _NEVER_ALL_EXPLAINED)
+        return leads.get(probe.skill, _UNKNOWN_LEAD) * max((1 - explained) ** 2, _NEVER_ALL_EXPLAINED)
     standing = belief[probe.hypothesis]
     stake = standing.standard.weights[skill.tests]
     if skill.tests in standing.met or probe.skill in standing.survived:

@@ -17,6 +17,8 @@ FEWEST_WEEKS = 3
 FEWEST_TICKETS = 4
 LEAST_RISE = 1.5
 _TREND_WEEKS = 13
+_ENOUGH_TICKETS = 100  # With fewer in those weeks, noise matters more than trend.
+_CALMEST = 0.8  # A group that holds its level while the rest goes on holiday has not jumped.
 _STEADIEST = 25.0  # The gamma shape of a desk whose weeks vary by a fifth: none is trusted to be steadier.
 _ORDINARY_WEEK = 1.5
 _EPISODE = 1e-3
@@ -39,7 +41,7 @@ def tail(count: Column | float, mean: Column | float, shape: Column | float) -> 
 
 
 def level_of(totals: Column) -> Level:
-    recent = totals[-_TREND_WEEKS:]
+    recent = totals[-_TREND_WEEKS:] if totals[-_TREND_WEEKS:].sum() >= _ENOUGH_TICKETS else totals
     middle = float(np.median(recent))
     reach = 3 * max(1.48 * float(np.median(np.abs(recent - middle))), np.sqrt(middle + 1))
     recent = np.clip(recent, middle - reach, middle + reach)  # An earlier incident or holiday is no trend.
@@ -49,7 +51,7 @@ def level_of(totals: Column) -> Level:
     # A slope that noise could have made is mostly ignored.
     trust = slope**2 / (slope**2 + 4 * noise / max(float(weeks.var()) * len(weeks), 1) + 1e-9)
     usual = max(float(recent.mean()), 0.25)
-    mean = max(usual + trust * slope * (len(recent) + 1) / 2, usual / 2)
+    mean = usual + trust * max(slope, 0) * (len(recent) + 1) / 2  # A decline may end in any week.
     spread = max(noise - usual, 0) / usual**2 + 2 * max(noise, usual) / usual**2 / len(recent)
     return Level(float(mean), 1 / spread)
 
@@ -74,7 +76,7 @@ def rise_in_groups(past: Column, totals: Column, now: Column, total: float) -> t
     usual_rest = level.mean * (1 - share)
     # While the rest of the desk looks ordinary, its history says how busy a week can be; otherwise only the rest does.
     prior = np.where(rest <= _ORDINARY_WEEK * usual_rest + 1, min(level.shape, _STEADIEST), 1.0)
-    busy = np.maximum(1, np.maximum((prior + rest) / (prior + usual_rest), rest / (usual_rest + 1)))
+    busy = np.maximum(_CALMEST, np.maximum((prior + rest) / (prior + usual_rest), rest / (usual_rest + 1)))
     mean = level.mean * share * busy
     return mean, tail(now, mean, 1 / (1 / (prior + rest) + 1 / seen + own))
 

@@ -1,4 +1,4 @@
-"""What an investigation records. Only a `Hypothesis` may hold a word from a ticket; the rest is ids, counts and codes."""
+"""What an investigation records. Only a `Hypothesis` may hold a ticket's word; the rest is ids, counts and codes."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -39,7 +39,9 @@ class Hypothesis(BaseModel):
     tickets: list[int] = []
     share: float = 1.0  # How much of the symptom it would explain.
     facts: Facts = {}
-    must_survive: list[str] = []  # The skills that must try to refute it before nothing is said to contradict.
+    must_survive: list[
+        str
+    ] = []  # The skills that must try to refute it before nothing is said to contradict.
 
 
 class Evidence(BaseModel):

@@ -32,11 +32,18 @@ _SOME_ROWS = 1000
 _SHOWN = 20
 _MB = 1024 * 1024
 # The ranking that a change must have hurt, and the one that it cannot have.
-_HURTS = {MODEL: ("vectors", "bm25"), RULES: ("bm25", None), ARRIVALS: ("bm25", None), REMOVALS: ("bm25", None)}
+_HURTS = {
+    MODEL: ("vectors", "bm25"),
+    RULES: ("bm25", None),
+    ARRIVALS: ("bm25", None),
+    REMOVALS: ("bm25", None),
+}
 
 
 class PlatformScope:
-    def __init__(self, investigation: Investigation, records: Records, approved: Sequence[Precedent] = ()) -> None:
+    def __init__(
+        self, investigation: Investigation, records: Records, approved: Sequence[Precedent] = ()
+    ) -> None:
         self._investigation, self._records, self._approved = investigation, records, approved
         subject = investigation.subject
         self._name = SLOW if subject.kind == "slow" else subject.check or ""
@@ -45,7 +52,9 @@ class PlatformScope:
         }
         changes = self._changes
         self.skills = {
-            "runs": Skill(partial(changes, ARRIVALS, REMOVALS, PEOPLE), "What the loads brought, and one under way."),
+            "runs": Skill(
+                partial(changes, ARRIVALS, REMOVALS, PEOPLE), "What the loads brought, and one under way."
+            ),
             "rules_changes": Skill(partial(changes, RULES), "A new version of the cleaning rules."),
             "model_changes": Skill(partial(changes, MODEL, RANKER), "A new embedding model or ranker."),
             "quarantine": Skill(self._quarantine, "Lines of the source that were refused."),
@@ -69,13 +78,17 @@ class PlatformScope:
 
     def _draw(self, cause: str, source: str, is_timed: bool, share: float = 1) -> tuple[str, list[Evidence]]:
         challenge = _PLANS if self._name == SLOW else _CHECKS
-        name = self._investigation.draw(Hypothesis(factors={CAUSE: cause}, must_survive=[challenge], share=share))
+        name = self._investigation.draw(
+            Hypothesis(factors={CAUSE: cause}, must_survive=[challenge], share=share)
+        )
         timing = [Evidence(hypothesis=name, kind="correlation")] * is_timed
         return name, [Evidence(hypothesis=name, kind="support", sources=[source]), *timing]
 
     def _found(self, code: str, drawn: list[tuple[str, list[Evidence]]], **facts: object) -> Observation:
         evidence = [each for _, found in drawn for each in found]
-        return Observation(code=code, facts={"drawn": [name for name, _ in drawn], **facts}, evidence=evidence)
+        return Observation(
+            code=code, facts={"drawn": [name for name, _ in drawn], **facts}, evidence=evidence
+        )
 
     def _nothing(self, code: str, **facts: object) -> Observation:
         return Observation(code=code, facts=facts, narrows=self._symptom.bad is not None)
@@ -84,7 +97,9 @@ class PlatformScope:
         runs, symptom, drawn = self._records.runs, self._symptom, []
         if symptom.good and symptom.bad:
             suspects = SUSPECTS[symptom.name]
-            changed = {k: run for k in suspects if (run := change_between(runs, k, symptom.good, symptom.bad))}
+            changed = {
+                k: run for k in suspects if (run := change_between(runs, k, symptom.good, symptom.bad))
+            }
             drawn = [
                 self._draw(kind, f"run {changed[kind].id}", correlates(runs, symptom, kind), 1 / len(changed))
                 for kind in kinds
@@ -96,8 +111,12 @@ class PlatformScope:
 
     def _quarantine(self) -> Observation:
         lines = sum(self._records.quarantine().values())
-        removals = [n for n, each in self._investigation.hypotheses.items() if each.factors[CAUSE] == REMOVALS]
-        evidence = [Evidence(hypothesis=name, kind="support", sources=["quarantine"]) for name in removals if lines]
+        removals = [
+            n for n, each in self._investigation.hypotheses.items() if each.factors[CAUSE] == REMOVALS
+        ]
+        evidence = [
+            Evidence(hypothesis=name, kind="support", sources=["quarantine"]) for name in removals if lines
+        ]
         return Observation(code="quarantined", facts={"lines": lines}, evidence=evidence)
 
     def _held(self) -> Observation:
@@ -106,8 +125,12 @@ class PlatformScope:
         for detector, count in Counter(d for _, d, _ in set(held)).most_common(1):
             if count >= 0.7 * len(tickets):
                 # Where a change is known, that is the cause and this is how it shows.
-                drawn = self._draw(f"{PATTERN}:{detector}", "suspicions", False, 0.2 if self._symptom.good else 1)
-                found = self._found("one_detector", [drawn], detector=detector, count=count, held=len(tickets))
+                drawn = self._draw(
+                    f"{PATTERN}:{detector}", "suspicions", False, 0.2 if self._symptom.good else 1
+                )
+                found = self._found(
+                    "one_detector", [drawn], detector=detector, count=count, held=len(tickets)
+                )
                 return found.model_copy(update={"tickets": tickets[:_SHOWN]})
         return self._nothing("many_detectors", held=len(tickets))
 
@@ -122,7 +145,11 @@ class PlatformScope:
             old = max(sum(map(bool, earlier.values())) - good.counts["held"], 0)
             new = sum(not each for each in earlier.values())
             # A ticket that passed before and is held now was changed by something; a new one brought its own.
-            fits = new >= old if cause == ARRIVALS and self._is_rivalled(cause) else cause == ARRIVALS or old > new
+            fits = (
+                new >= old
+                if cause == ARRIVALS and self._is_rivalled(cause)
+                else cause == ARRIVALS or old > new
+            )
             return _tested("held_when", name, _CHECKS, fits, "held tickets", old=old, new=new)
         fallen = {ranking for ranking in ("bm25", "vectors") if fell(good, bad, ranking) <= 0.05}
         hurt, spared = _HURTS.get(cause, (None, None))
@@ -150,7 +177,10 @@ class PlatformScope:
         if not indexes.index_scans:
             drawn.append(self._draw(SCANS_OFF, "settings", is_timed))
         tables = self._records.tables()
-        if any(t.live + t.dead > _SOME_ROWS and (t.never_analysed or max(t.dead, t.changed) > t.live / 2) for t in tables):
+        if any(
+            t.live + t.dead > _SOME_ROWS and (t.never_analysed or max(t.dead, t.changed) > t.live / 2)
+            for t in tables
+        ):
             drawn.append(self._draw(BLOAT, "table statistics", is_timed=False, share=0.5))
         return self._found("found", drawn) if drawn else self._nothing("indexes_sound")
 
@@ -160,7 +190,9 @@ class PlatformScope:
         facts["work_mb"] = sizes.work_bytes // _MB
         if sizes.index_bytes <= sizes.buffer_bytes:
             return self._nothing("memory_fits", **facts)
-        return self._found("memory_short", [self._draw(MEMORY, "settings", is_timed=False, share=0.5)], **facts)
+        return self._found(
+            "memory_short", [self._draw(MEMORY, "settings", is_timed=False, share=0.5)], **facts
+        )
 
     def _plan(self, name: str) -> Observation:
         cause, plan = self._cause(name), self._records.plan()
@@ -188,7 +220,9 @@ class PlatformScope:
             for good, bad in pairwise(run for run in symptom.runs if run.id <= symptom.good.id):
                 began = bad.counts[verdict] and not good.counts[verdict]
                 if began and change_between(self._records.runs, cause, good, bad):
-                    return Observation(code="failed_before", facts={"start": bad.at.date()}, evidence=precedent)
+                    return Observation(
+                        code="failed_before", facts={"start": bad.at.date()}, evidence=precedent
+                    )
         return Observation(code="no_precedent")
 
     def _cause(self, name: str) -> str:

@@ -50,9 +50,13 @@ def failing(records: Records) -> dict[str, int | None]:
             found[name] = bad.id
     if lines := records.quarantine():
         reads = [run for run in records.runs if run.step == Step.INTAKE and run.ended and not run.failure]
-        found[QUARANTINE] = _first_of_streak(reads, lambda run: run.counts.get("quarantined") == sum(lines.values()))[1]
+        found[QUARANTINE] = _first_of_streak(
+            reads, lambda run: run.counts.get("quarantined") == sum(lines.values())
+        )[1]
     if records.hours_overdue():
-        found[FRESHNESS] = max((run.id for run in records.runs if run.ended and not run.failure), default=None)
+        found[FRESHNESS] = max(
+            (run.id for run in records.runs if run.ended and not run.failure), default=None
+        )
     return found
 
 
@@ -87,7 +91,9 @@ def _measurements(records: Records) -> list[Run]:
 def _failure(records: Records) -> Symptom:
     if not (failed := failed_runs(records)):
         return Symptom(RUN)
-    tries = [run for run in records.runs if (run.step, run.id_range) == (failed[-1].step, failed[-1].id_range)]
+    tries = [
+        run for run in records.runs if (run.step, run.id_range) == (failed[-1].step, failed[-1].id_range)
+    ]
     place = _first_of_streak(tries, lambda run: bool(run.failure or not run.ended))[0]
     symptom, failures = _began(RUN, tries, place), len(tries) - place
     symptom.p = rates.more_often(failures, failures, sum(bool(run.failure) for run in tries[:place]), place)
@@ -97,7 +103,9 @@ def _failure(records: Records) -> Symptom:
 def _audit(records: Records) -> Symptom:
     if not (barred := records.barred_ranges()):
         return Symptom(AUDIT)
-    runs = [run for run in records.runs if run.step == Step.AUDIT and run.id_range == barred[0] and run.counts]
+    runs = [
+        run for run in records.runs if run.step == Step.AUDIT and run.id_range == barred[0] and run.counts
+    ]
     place = _first_of_streak(runs, lambda run: bool(run.counts["barred"]))[0]
     symptom = _began(AUDIT, runs, min(place, max(len(runs) - 1, 0)))
     if symptom.bad:
@@ -123,7 +131,9 @@ def fell(good: Run, bad: Run, ranking: str) -> float:
     """The p-value of a fall in the share of questions with a right ticket first, or in the first five."""
     asked = good.counts["questions"], bad.counts["questions"]
     return 2 * min(
-        rates.more_often(score(good, ranking, cut) * asked[0], asked[0], score(bad, ranking, cut) * asked[1], asked[1])
+        rates.more_often(
+            score(good, ranking, cut) * asked[0], asked[0], score(bad, ranking, cut) * asked[1], asked[1]
+        )
         for cut in ("hit@1", "hit@5")
     )
 

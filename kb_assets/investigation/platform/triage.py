@@ -36,8 +36,8 @@ _LEADS = {
 }
 
 
-def _playbook(name: str, **facts: object) -> Observation:
-    return Observation(code="playbook", facts={"playbook": name, **facts}, stop=Stop.PLAYBOOK)
+def _playbook(code: str, name: str, **facts: object) -> Observation:
+    return Observation(code=code, facts={"playbook": name, **facts}, stop=Stop.PLAYBOOK)
 
 
 def look(records: Records, symptom: Symptom) -> Observation:
@@ -50,16 +50,24 @@ def look(records: Records, symptom: Symptom) -> Observation:
     if name == QUARANTINE:
         lines = records.quarantine()
         reason = max(lines, key=lines.__getitem__)
-        return _playbook("quarantine", lines=sum(lines.values()), reason=reason, most=lines[reason])
+        return _playbook(
+            "lines_refused", "quarantine", lines=sum(lines.values()), reason=reason, most=lines[reason]
+        )
     if name in (RUN, FRESHNESS):
         if failed := failed_runs(records):
             failure = failed[-1].failure or "interrupted"
             facts = {"step": failed[-1].step, "failure": failure}
             if failure in PLAYBOOKS:
-                return _playbook(PLAYBOOKS[failure], **facts)
+                return _playbook("known_failure", PLAYBOOKS[failure], **facts)
             return Observation(code="unknown_failure", facts=facts, leads=_LEADS[RUN])
         hours = records.hours_overdue()
-        playbook = "load_running" if records.is_loading() else "not_loaded" if "behind" in hours else "not_reconciled"
-        return _playbook(playbook, hours=max(hours.values(), default=0))
+        playbook = (
+            "load_running"
+            if records.is_loading()
+            else "not_loaded"
+            if "behind" in hours
+            else "not_reconciled"
+        )
+        return _playbook("overdue", playbook, hours=max(hours.values(), default=0))
     code = f"{name}_failed" if symptom.good else f"{name}_never_passed"
     return Observation(code=code, facts=symptom.facts, leads=_LEADS[name])

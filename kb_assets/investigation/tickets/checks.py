@@ -40,7 +40,10 @@ def halves(weeks: Weeks, factors: Factors) -> tuple[str, list[tuple[list[int], R
     tested = [group & (sides == n) for n in (0, 1)]
     # The other side's rise must not pass for a busy week.
     return "days" if is_one else "customers", [
-        ([report.id for report in weeks.of(half & weeks.now)], weeks.rise(half, weeks.first & (half | ~group)))
+        (
+            [report.id for report in weeks.of(half & weeks.now)],
+            weeks.rise(half, weeks.first & (half | ~group)),
+        )
         for half in tested
     ]
 

@@ -65,7 +65,10 @@ def is_spreading(weeks: Weeks, version: str) -> bool:
     """Whether a version is new, or was gaining ground before this week."""
     counts = weeks.series(weeks.having(VERSION, version) & weeks.first)[:-1]
     totals = weeks.series(weeks.labelled(VERSION) & weeks.first)[:-1]
-    old, late = slice(-2 * _ESTABLISHED_WEEKS, -_ESTABLISHED_WEEKS // 2), slice(-_ESTABLISHED_WEEKS // 2, None)
+    old, late = (
+        slice(-2 * _ESTABLISHED_WEEKS, -_ESTABLISHED_WEEKS // 2),
+        slice(-_ESTABLISHED_WEEKS // 2, None),
+    )
     gaining = rates.more_often(counts[late].sum(), totals[late].sum(), counts[old].sum(), totals[old].sum())
     return bool(counts[old].sum() < 2 or gaining < 0.05)
 

@@ -34,7 +34,9 @@ class Past:
         firsts = first_tellings(reports, (n // 7 for n in ago))
         self._reports = [report for report, first in zip(reports, firsts, strict=True) if first]
         self._day = np.array([(r.opened_at.date() - self._start).days for r in self._reports], dtype=int)
-        everyone = np.bincount([(day - self._start).days for day in totals], list(totals.values()), self._days)
+        everyone = np.bincount(
+            [(day - self._start).days for day in totals], list(totals.values()), self._days
+        )
         self._own, self._all = (
             np.convolve(daily, np.ones(7))[: self._days]
             for daily in (np.bincount(self._day, minlength=self._days), everyone)

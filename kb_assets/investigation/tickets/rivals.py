@@ -21,6 +21,9 @@ _RECENT_WEEKS = 4
 
 
 def best_account(weeks: Weeks, factors: Factors) -> Factors:
+    week = weeks.matching(factors) & weeks.now
+    if CUSTOMER in factors and 2 * (week & weeks.first).sum() < week.sum():
+        return factors  # Mostly one complaint, said again: whatever it holds would look like a cause.
     account = _widened(weeks, factors)
     for kind in (*_ORDER, *_ORDER):  # A factor that is added can bring out one that was passed over.
         if kind in account or (kind == VERSION and CUSTOMER in account):  # A customer has some version.
@@ -85,6 +88,8 @@ def _widened(weeks: Weeks, factors: Factors) -> Factors:
             rival = {kind: value}
             if (size := excess(weeks, rival)) <= least or not judge(weeks, rival).passes:
                 continue
+            if kind == VERSION and not _is_enriched(weeks, factors, kind, value):
+                continue
             # It must rise outside this hypothesis, and this hypothesis must not rise outside it.
             beyond = excess(weeks, rival, ~weeks.matching(factors))
             if beyond >= size / 4 and _holds(weeks, factors, kind, value):
@@ -102,7 +107,9 @@ def _holds(weeks: Weeks, factors: Factors, kind: str, value: str) -> bool:
     """Whether the rise goes away without the tickets that have this value. Unlabelled ones say neither."""
     known = weeks.labelled(kind)
     outside = known & ~weeks.having(kind, value)
-    wide = without(factors, VERSION) if VERSION in factors and is_spreading(weeks, factors[VERSION]) else factors
+    wide = (
+        without(factors, VERSION) if VERSION in factors and is_spreading(weeks, factors[VERSION]) else factors
+    )
     among, group = weeks.counted(factors | {kind: value}), weeks.matching(wide)
     inside = weeks.rise(group & weeks.having(kind, value), among).excess
     left = weeks.rise(group & outside, among & (outside | ~group))
@@ -130,7 +137,7 @@ def _is_enriched(weeks: Weeks, given: Factors, kind: str, value: str, whole: Fac
         others = [~weeks.now & known]
         if kind == TERM:  # A module's everyday words are not news.
             others.append(weeks.matching(without(given, VERSION)) & ~weeks.now & known)
-    alpha = {TERM: 0.001, VERSION: 0.05}.get(kind, 0.01)  # By how many of its kind could have been tried.
+    alpha = {TERM: 0.001, VERSION: 0.1}.get(kind, 0.01)  # By how many of its kind could have been tried.
     return all(
         rates.more_often((own & has).sum(), own.sum(), (other & has).sum(), other.sum()) <= alpha
         for other in others

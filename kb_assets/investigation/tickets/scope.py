@@ -4,13 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
-import numpy as np
-
-from kb_assets.investigation.core import rates
 from kb_assets.investigation.core.ports import Precedent, Skill
 from kb_assets.investigation.core.trail import Criterion, Evidence, Investigation, Observation, Stop
 from kb_assets.investigation.tickets import checks, rivals, survey
-from kb_assets.investigation.tickets.correlation import excess, judge, movers, without
+from kb_assets.investigation.tickets.correlation import judge, movers, without
 from kb_assets.investigation.tickets.episodes import Past
 from kb_assets.investigation.tickets.reports import (
     CUSTOMER,
@@ -60,10 +57,12 @@ class TicketScope:
                 self._spread, "Whether separate customers or days each show it.", Criterion.INDEPENDENT, 0.9
             ),
             "earlier_episodes": Skill(
-                self._episodes, "Approved causes and earlier weeks like it.", Criterion.PRECEDENT, 0.5
+                self._episodes, "Approved causes and earlier weeks like it.", Criterion.PRECEDENT, 0.8
             ),
             "links": Skill(self._links, "Earlier tickets that its tickets cite.", Criterion.INDEPENDENT, 0.2),
-            "similar_cases": Skill(self._similar, "Solved cases like its tickets.", Criterion.INDEPENDENT, 0.25),
+            "similar_cases": Skill(
+                self._similar, "Solved cases like its tickets.", Criterion.INDEPENDENT, 0.25
+            ),
         }
 
     @cached_property
@@ -91,7 +90,7 @@ class TicketScope:
 
     def _rivals(self, name: str) -> Observation:
         weeks, factors = self.weeks, self._factors(name)
-        if not judge(weeks, factors).passes:
+        if not rivals.passes_in_part(weeks, factors):
             return _verdict("within_chance", name, "contradiction")
         account = rivals.best_account(weeks, factors)
         if self._ticket and not survey.could_have(self._ticket, account):
@@ -141,6 +140,10 @@ class TicketScope:
 
     def _spread(self, name: str) -> Observation:
         factors = self._factors(name)
+        if not rivals.passes_in_part(
+            self.weeks, factors
+        ):  # Or both halves would share the luck that drew it.
+            return _verdict("within_chance", name, "contradiction")
         if VERSION in factors and checks.is_a_migration(self.weeks, factors):
             return Observation(code="migration")
         by, halves = checks.halves(self.weeks, factors)
@@ -160,13 +163,20 @@ class TicketScope:
             if checks.same_signature(hypothesis, earlier.cause):
                 facts = {"investigation": earlier.investigation}
                 return Observation(code="approved_before", facts=facts, evidence=precedent)
-        several = CUSTOMER not in hypothesis.factors and len(self.weeks.values_in(self.weeks.now, CUSTOMER)) > 1
+        several = (
+            CUSTOMER not in hypothesis.factors and len(self.weeks.values_in(self.weeks.now, CUSTOMER)) > 1
+        )
         if not (found := self._past(name).episodes(1 + several, self._reports(name))):
             return Observation(code="no_precedent")
         last = found[0]
         return Observation(
             code="episode",
-            facts={"episodes": len(found), "start": last.start, "count": last.count, "expected": last.expected},
+            facts={
+                "episodes": len(found),
+                "start": last.start,
+                "count": last.count,
+                "expected": last.expected,
+            },
             tickets=last.tickets[:_SHOWN],
             evidence=precedent,
         )
@@ -193,7 +203,9 @@ class TicketScope:
     def _similar(self, name: str) -> Observation:
         """A fix to try. It is no evidence: search finds something like almost any ticket."""
         own = set(self._investigation.hypotheses[name].tickets)
-        found = (case for report in self._reports(name)[-_SEARCHED:] for case in self._desk.similar(report).cases)
+        found = (
+            case for report in self._reports(name)[-_SEARCHED:] for case in self._desk.similar(report).cases
+        )
         cases = [case for case, n in Counter(found).most_common(_SEARCHED) if n > 1 and case not in own]
         return Observation(code="similar" if cases else "nothing_similar", tickets=cases)
 

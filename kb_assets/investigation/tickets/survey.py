@@ -6,7 +6,7 @@ from kb_assets.investigation.core.trail import Evidence, Hypothesis, Investigati
 from kb_assets.investigation.tickets import rivals
 from kb_assets.investigation.tickets.correlation import Verdict, excess, judge
 from kb_assets.investigation.tickets.reports import CUSTOMER, MODULE, TERM, VERSION, Factors, Report
-from kb_assets.investigation.tickets.weeks import WEEK, Rise, Weeks
+from kb_assets.investigation.tickets.weeks import Rise, Weeks
 
 RIVALS, TIMELINE = "rivals", "volume_over_time"
 _JUDGED = 30
@@ -41,11 +41,13 @@ def volume(weeks: Weeks, ticket: Report | None = None) -> Observation:
     ]
     repeats = weeks.series(weeks.topic & ~weeks.first)
     is_concentrated = busiest[-1] >= rates.FEWEST_TICKETS and any(
-        series[-1] > 1.2 * sorted(series[:-1])[int(0.85 * weeks.baseline)] + 1 for series in (busiest, repeats)
+        series[-1] > 1.2 * sorted(series[:-1])[int(0.85 * weeks.baseline)] + 1
+        for series in (busiest, repeats)
     )
     known = weeks.values_in(weeks.week < weeks.baseline - 1, VERSION)
     has_release = any(
-        count >= rates.FEWEST_TICKETS and not known[version] for version, count in weeks.values_in(week, VERSION).items()
+        count >= rates.FEWEST_TICKETS and not known[version]
+        for version, count in weeks.values_in(week, VERSION).items()
     )
 
     def filled(kind: str) -> float:
@@ -83,7 +85,13 @@ def split(investigation: Investigation, weeks: Weeks, kind: str, ticket: Report 
         judged += _within_modules(weeks, candidates[:_DRAWN], ticket)
     standing = [each for each in contenders(belief_of(investigation)) if RIVALS in each.survived]
     repeated = next(
-        (each.name for each in standing for f, v in judged if v.passes and _explains(weeks, each.hypothesis, f)), None
+        (
+            each.name
+            for each in standing
+            for f, v in judged
+            if v.passes and _explains(weeks, each.hypothesis, f)
+        ),
+        None,
     )
     judged = [
         (factors, verdict)
@@ -97,7 +105,10 @@ def split(investigation: Investigation, weeks: Weeks, kind: str, ticket: Report 
             break
         # The words of one message rise together, and are one hypothesis.
         own = weeks.matching(factors) & weeks.now
-        if any((own & weeks.matching(other)).sum() >= min(own.sum(), verdict.rise.excess) / 2 for other, _ in drawn):
+        if any(
+            (own & weeks.matching(other)).sum() >= min(own.sum(), verdict.rise.excess) / 2
+            for other, _ in drawn
+        ):
             continue
         if kind == TERM and verdict.passes and not ticket:
             factors = {TERM: rivals.best_spelling(weeks, factors[TERM])}
@@ -129,7 +140,9 @@ def _explains(weeks: Weeks, known: Hypothesis, factors: Factors) -> bool:
     return excess(weeks, factors, ~weeks.matching(known.factors)) < excess(weeks, factors) / 2
 
 
-def _within_modules(weeks: Weeks, versions: list[Factors], ticket: Report | None) -> list[tuple[Factors, Verdict]]:
+def _within_modules(
+    weeks: Weeks, versions: list[Factors], ticket: Report | None
+) -> list[tuple[Factors, Verdict]]:
     """A fault of one module in one version can be lost in the totals of both."""
     cells = [
         {MODULE: module, **version}
@@ -165,5 +178,6 @@ def hypothesis_of(weeks: Weeks, factors: Factors) -> Hypothesis:
 
 def could_have(ticket: Report, factors: Factors) -> bool:
     return all(
-        ticket.has(kind, value) or (kind != TERM and not ticket.label(kind)) for kind, value in factors.items()
+        ticket.has(kind, value) or (kind != TERM and not ticket.label(kind))
+        for kind, value in factors.items()
     )

@@ -17,10 +17,16 @@ def topic_of(words: str, week: list[Report]) -> Hypothesis:
         if named := [report for report in week if report.has(kind, words.strip())]:
             return Hypothesis(factors={kind: words.strip()}, tickets=[each.id for each in named[:_WITNESSES]])
     asked = sorted(terms_of(words), key=fold(words).find)
-    having = {term: [report.id for report in week if report.has(TERM, term)] for term in asked if not is_everyday(term)}
+    having = {
+        term: [report.id for report in week if report.has(TERM, term)]
+        for term in asked
+        if not is_everyday(term)
+    }
     terms = [term for term, tickets in having.items() if tickets][:_MOST_TERMS]
     tickets = sorted({each for term in terms for each in having[term][:_WITNESSES]})
     topic = Hypothesis(factors={}, terms=terms, tickets=tickets)
     if not any(is_about(report, topic) for report in week):
-        raise KbError("unknown_topic", "No ticket of that week is about that. Give a module, a version or fewer words.")
+        raise KbError(
+            "unknown_topic", "No ticket of that week is about that. Give a module, a version or fewer words."
+        )
     return topic

@@ -144,7 +144,7 @@ class Weeks:
             for value, places in sorted(self._places[kind].items())
             if len(places) >= rates.FEWEST_TICKETS
         }
-        # A value with fewer tickets could not have passed, so it was not tried (Tarone, 1990).
+        # A value with fewer tickets in all could not have passed, so it was not tried (Tarone, 1990).
         # Nor was one that nearly every ticket has always had, such as a form's own words.
         most = _UBIQUITOUS[kind == TERM] * (among & self.labelled(kind) & ~self.now).sum()
         values = [
@@ -156,7 +156,9 @@ class Weeks:
 
         def surprises(week: int) -> tuple[NDArray[np.intp], Column]:
             places = np.flatnonzero(table[week] >= rates.FEWEST_TICKETS)
-            _, p = rates.rise_in_groups(table[:week, places], totals[:week], table[week, places], totals[week])
+            _, p = rates.rise_in_groups(
+                table[:week, places], totals[:week], table[week, places], totals[week]
+            )
             return places, p
 
         places, p = surprises(self.baseline)
@@ -164,7 +166,7 @@ class Weeks:
         earlier = () if kind == VERSION else range(_PLACEBO_BASELINE, self.baseline - 1)
         return Scan(
             [values[places[n]] for n in np.argsort(p, kind="stable")],
-            max(len(values), 1),
+            max(len(columns), 1),
             [float(surprises(week)[1].min(initial=1)) for week in earlier],
         )
 

@@ -94,6 +94,12 @@ def desk() -> Desk:
 
 
 @cache
+def incident() -> Problem:
+    """The fault of the history's last week, which no earlier ticket has."""
+    return Problem(**tomllib.loads((_FOLDER / "incident.toml").read_text(encoding="utf-8")))
+
+
+@cache
 def problems() -> tuple[Problem, ...]:
     paths = sorted((_FOLDER / "problems").iterdir(), key=lambda path: path.name)
     modules = [tomllib.loads(path.read_text(encoding="utf-8")) for path in paths]

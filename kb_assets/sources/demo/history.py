@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from random import Random
 from typing import NamedTuple
 
-from kb_assets.sources.demo.content import Problem, desk, problems
+from kb_assets.sources.demo.content import Problem, desk, incident, problems
 from kb_assets.sources.demo.conversation import Conversation
 from kb_assets.sources.demo.office_hours import DAY, SPAN, moment
 
@@ -16,6 +16,10 @@ QUESTIONS: tuple[str, ...] = desk().questions
 _FIRST_ID = 50_001
 _REMEMBERED_A_PROBLEM = 6
 _LAST_SHARE_STILL_OPEN = 0.012
+_INCIDENT_TICKETS = 14
+_INCIDENT_SOLVED = 2
+_INCIDENT_DAYS = 4
+_INCIDENT_VERSION = "10.9.0"
 
 
 class _Solved(NamedTuple):
@@ -45,9 +49,21 @@ def invent_history(tickets: int = 600, seed: int = 1) -> Iterator[dict[str, obje
         yield ticket
 
 
-def _cast(draw: Random, number: int, opened: float) -> Conversation:
+def demo_history() -> Iterator[dict[str, object]]:
+    """The history that `kb demo` loads. In its last days a new version breaks one thing, for `kb investigate`."""
+    ordinary = list(invent_history())
+    yield from ordinary
+    draw = Random(0)
+    for index in range(_INCIDENT_TICKETS):
+        opened = SPAN - DAY * _INCIDENT_DAYS * (1 - (index + draw.random()) / _INCIDENT_TICKETS)
+        talk = _cast(draw, _FIRST_ID + len(ordinary) + index, opened, [incident()])
+        talk.facts["version"] = _INCIDENT_VERSION
+        yield _unfold(talk, [], still_open=index >= _INCIDENT_SOLVED)
+
+
+def _cast(draw: Random, number: int, opened: float, among: Iterable[Problem] = ()) -> Conversation:
     month = moment(opened).month
-    in_season = [problem for problem in problems() if month in problem.months]
+    in_season = [problem for problem in among or problems() if month in problem.months]
     # A seasonal problem has its whole year's tickets in its season.
     [problem] = draw.choices(in_season, [12 / len(problem.months) for problem in in_season])
     customer = draw.choice(desk().customers)

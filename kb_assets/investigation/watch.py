@@ -1,0 +1,77 @@
+"""What the sensors ask: is there an event that has no investigation yet? An event is named by dates and ids only."""
+
+from datetime import date, timedelta
+
+from kb_assets.db.database import Database
+from kb_assets.db.queries import queries
+from kb_assets.db.roles import Role
+from kb_assets.errors import KbError
+from kb_assets.investigation import inquiry
+from kb_assets.investigation.core import rates
+from kb_assets.investigation.core.belief import belief_of, confidence_of
+from kb_assets.investigation.desk import BaseDesk
+from kb_assets.investigation.platform.symptoms import failing
+from kb_assets.investigation.tickets.survey import is_a_spike
+from kb_assets.investigation.tickets.weeks import BASELINE_WEEKS, WEEK, Weeks
+from kb_assets.layers.planner import latest_run
+from kb_assets.layers.steps import Counts
+from kb_assets.search.searcher import open_searcher
+
+_SQL = queries("trails")
+_SPIKE = "spike"
+_SENSOR = inquiry.Asker("sensor")
+
+
+def _known(database: Database) -> set[str]:
+    with database.connect(Role.SERVICE) as service:
+        return {row.ocasiao for row in service.execute(_SQL["occasions"])}
+
+
+def progress(database: Database) -> str:
+    """Moves whenever the tickets may have."""
+    with database.connect(Role.INSPECTOR) as inspector:
+        run = latest_run(inspector)
+    return str(run.id if run else 0)
+
+
+def new_spike(database: Database) -> str | None:
+    """At most one a week, since a spike stays in the week examined for that long."""
+    with open_searcher(database) as searcher:
+        desk = BaseDesk(searcher)
+        if not (until := desk.newest()):
+            return None
+        day: date = until.astimezone(database.settings.timezone).date()
+        if _known(database) & {f"{_SPIKE} {day - timedelta(days=ago)}" for ago in range(WEEK.days)}:
+            return None
+        weeks = Weeks(desk.between(until - (BASELINE_WEEKS + 1) * WEEK, until), until)
+    return f"{_SPIKE} {day}" if weeks.baseline >= rates.FEWEST_WEEKS and is_a_spike(weeks) else None
+
+
+def new_failures(database: Database) -> list[str]:
+    with inquiry.open_records(database) as records:
+        events = [f"{check} {run}" for check, run in failing(records).items()]
+    known = _known(database)
+    return [event for event in events if event not in known]
+
+
+def look_into(database: Database, event: str) -> Counts:
+    kind, _, when = event.partition(" ")
+    occasion = event if when else None  # A run started by hand always opens one.
+    with open_searcher(database) as searcher:
+        try:
+            if kind == _SPIKE:
+                trail = inquiry.spike(searcher, _SENSOR, occasion=occasion)
+            else:
+                trail = inquiry.platform(database, searcher, _SENSOR, kind, occasion)
+        except KbError as error:
+            if error.code != "already_open":
+                raise
+            return {"opened": 0}
+    found = trail.investigation
+    return {
+        "opened": 1,
+        "investigation": trail.id,
+        "steps": len(found.steps),
+        "confidence": confidence_of(belief_of(found)),
+        "stop_reason": found.stop.value,
+    }

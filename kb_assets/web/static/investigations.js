@@ -1,0 +1,144 @@
+// Opens investigations, shows their trails, and takes a lead's decision.
+import { confidenceChart, weeksChart } from "./plots.js";
+import { $, announce, api, cleaned, count, el, fill, moment, newestOnly, percent, signedIn } from "./shell.js";
+
+const PATH = "/v1/investigations";
+const A_PAGE = 20;
+const TICKETS_SHOWN = 30;
+const STATUSES = {
+  concluded: ["Concluída", "good"],
+  awaiting_confirmation: ["Aguarda confirmação", "warn"],
+  inconclusive: ["Inconclusiva", ""],
+};
+const FAILURES = {
+  unknown_topic: "Nenhum chamado dessa semana trata desse assunto. Tente um módulo, uma versão ou menos palavras.",
+  cannot_decide: "Esta investigação já foi decidida ou não tem causa para decidir.",
+  cannot_resume: "Esta investigação não pode continuar. Abra uma nova.",
+  trail_changed: "Outra pessoa acaba de mexer nesta investigação. Recarregue a página.",
+  busy: "Há outra investigação em andamento. Tente de novo em instantes.",
+};
+
+const me = await signedIn();
+const ask = newestOnly();
+let listed = [];
+let current;
+
+function badge({ status, decision }) {
+  const [name, tone] = decision ? (decision.approved ? ["Aprovada", "good"] : ["Rejeitada", "bad"]) : STATUSES[status];
+  return el("span", { class: `badge ${tone}` }, name);
+}
+
+function showList() {
+  const entries = listed.map((each) =>
+    el("li", {}, el("a", { class: "entry", href: `#${each.id}`, "aria-current": each.id === current && "true" },
+      el("span", {}, cleaned(each.question)),
+      el("span", { class: "row" }, badge(each), el("span", { class: "muted small" }, `nº ${each.id} · ${moment(each.opened_at)}`)))));
+  fill($("earlier"), entries.length ? entries : el("li", { class: "muted small" }, "Nenhuma ainda."));
+}
+
+async function listMore() {
+  const page = await api(`${PATH}?limit=${A_PAGE}&offset=${listed.length}`);
+  listed = [...listed, ...page.filter((each) => !listed.some(({ id }) => id === each.id))];
+  $("more").hidden = page.length < A_PAGE;
+  showList();
+}
+
+function numbers(tickets) {
+  const more = tickets.length > TICKETS_SHOWN ? ` e mais ${tickets.length - TICKETS_SHOWN}` : "";
+  return tickets.length > 0 && el("p", { class: "muted small" }, `Chamados: ${tickets.slice(0, TICKETS_SHOWN).join(", ")}${more}`);
+}
+
+function actions(shown) {
+  const post = (tail, body) => () => run(`${PATH}/${shown.id}/${tail}`, { method: "POST", body });
+  const canResume = shown.can_resume && shown.client === me.client && ["spike", "ticket"].includes(shown.kind);
+  return el("div", { class: "row" },
+    shown.can_decide && me.lead && [
+      el("button", { class: "primary", type: "button", onclick: post("decision", { approved: true }) }, "Aprovar a causa"),
+      el("button", { class: "danger", type: "button", onclick: post("decision", { approved: false }) }, "Rejeitar"),
+    ],
+    canResume && el("button", { class: "quiet", type: "button", onclick: post("resumption") }, "Continuar investigando"));
+}
+
+function conclusion(shown) {
+  const { cause, advice, decision, cost } = shown;
+  const marks = shown.criteria.map((mark) =>
+    el("li", {}, el("span", { class: `badge ${mark.met ? "good" : ""}` }, mark.met ? "tem" : "falta"), mark.text,
+      el("span", { class: "muted" }, percent(mark.weight))));
+  const spent = [count(cost.probes, "passo", "passos"), `${cost.seconds.toLocaleString("pt-BR")} s`, cost.tokens && count(cost.tokens, "token", "tokens")];
+  const isPending = advice?.high_impact && !decision;
+  return el("article", { class: "card stack" },
+    el("div", { class: "row apart" }, el("h2", {}, cleaned(shown.question)), badge(shown)),
+    el("div", { class: "stack tight" }, el("span", { class: "label" }, shown.status === "concluded" ? "Causa" : "Causa provável"),
+      el("p", {}, cause ? cleaned(cause.summary) : "Nenhuma encontrada."), numbers(shown.tickets)),
+    marks.length > 0 && el("div", { class: "stack tight" },
+      el("span", { class: "label" }, `Confiança de ${percent(shown.confidence)}; o limiar é ${percent(shown.threshold)}`),
+      el("ul", { class: "bare stack tight criteria" }, marks)),
+    advice && decision?.approved !== false && el("p", { class: `notice ${isPending ? "" : "good"}` }, cleaned(advice.text),
+      isPending && " Isso depende da aprovação de um líder. Nada foi feito."),
+    decision && el("p", { class: "small" }, `${decision.approved ? "Aprovada" : "Rejeitada"} por ${decision.by} em ${moment(decision.at)}.`),
+    actions(shown),
+    el("p", { class: "muted small" }, `${shown.stop_text} Aberta por ${shown.opened_by}${shown.client ? `, só com os chamados de ${shown.client}` : ""}. Custo: ${spent.filter(Boolean).join(", ")}.`));
+}
+
+function trail(steps) {
+  const planners = { triage: " (triagem)", model: " (escolha do modelo)" };
+  const items = steps.map((step) =>
+    el("li", {}, el("span", { class: "muted" }, `${step.step}.`),
+      el("div", { class: "stack tight" },
+        el("strong", {}, step.action_text, step.planner_failure ? " (o modelo falhou; escolha padrão)" : planners[step.planner]),
+        el("span", { class: "muted small" }, "Hipótese: ", cleaned(step.hypothesis)),
+        el("p", {}, cleaned(step.observation)), numbers(step.tickets)),
+      el("span", { class: "badge", title: "Confiança depois deste passo" }, percent(step.confidence))));
+  return el("section", { class: "card stack" }, el("h3", {}, "Trilha"), el("ol", { class: "bare steps" }, items));
+}
+
+function show(shown) {
+  current = shown.id;
+  history.replaceState(null, "", `#${shown.id}`);
+  listed = [shown, ...listed.filter(({ id }) => id !== shown.id)].sort((a, b) => b.id - a.id);
+  showList();
+  fill($("shown"), conclusion(shown),
+    shown.weeks.length > 0 && weeksChart(shown.weeks),
+    shown.trail.length > 1 && confidenceChart(shown.trail, shown.threshold),
+    shown.trail.length > 0 && trail(shown.trail));
+}
+
+async function reporting(work) {
+  $("failure").textContent = "";
+  try {
+    await work();
+  } catch (failure) {
+    $("failure").textContent = FAILURES[failure.code] ?? failure.message;
+  }
+}
+
+async function run(path, options) {
+  if (options && $("shown").ariaBusy === "true") return; // A second click must not open a second one.
+  $("shown").ariaBusy = "true";
+  if (options) announce("Aguarde.");
+  await reporting(async () => {
+    show(await ask(path, options));
+    $("shown").focus();
+  });
+  $("shown").ariaBusy = "false";
+}
+
+function submitting(form, path, body) {
+  $(form).onsubmit = (event) => {
+    event.preventDefault();
+    run(`${PATH}/${path}`, { body: body() });
+  };
+}
+
+const asked = () => /^#\d+$/.test(location.hash) && location.hash.slice(1);
+
+submitting("spike", "spike", () => ({ about: $("about").value.trim() || null, until: $("until").value || null }));
+submitting("one", "ticket", () => ({ ticket: $("ticket").value }));
+$("more").onclick = () => reporting(listMore);
+addEventListener("hashchange", () => asked() && run(`${PATH}/${asked()}`));
+
+await reporting(listMore);
+if (asked()) await run(`${PATH}/${asked()}`);
+else if (listed.length) show(listed[0]);
+else fill($("shown"), el("div", { class: "empty" }, el("h2", {}, "Nenhuma investigação ainda"),
+  el("p", {}, "Quando a busca não responde, a investigação compara a semana com as anteriores e mostra cada passo.")));
