@@ -6,6 +6,8 @@ from itertools import combinations
 
 from kb_assets.investigation.core.trail import Criterion, Hypothesis, Investigation, Standard
 
+_EXACTNESS = 0.2  # Of two causes as sure, one that says more may explain this much less and still lead.
+
 
 @dataclass
 class Standing:
@@ -17,14 +19,21 @@ class Standing:
     survived: set[str] = field(default_factory=set)
 
     @property
+    def is_backed(self) -> bool:
+        return bool(self.kinds & {"correlation", "support"})
+
+    @property
+    def is_promising(self) -> bool:
+        return self.is_alive and self.is_backed and "undecidable" not in self.kinds
+
+    @property
     def met(self) -> list[Criterion]:
-        is_backed = bool(self.kinds & {"correlation", "support"})
         holds = {
             Criterion.TEMPORAL: "correlation" in self.kinds,
             Criterion.INDEPENDENT: any(a.isdisjoint(b) for a, b in combinations(self.supports, 2)),
             # Neither of these says that a thing is happening now, so they add to evidence and are none alone.
-            Criterion.PRECEDENT: is_backed and "precedent" in self.kinds,
-            Criterion.UNCONTRADICTED: is_backed
+            Criterion.PRECEDENT: self.is_backed and "precedent" in self.kinds,
+            Criterion.UNCONTRADICTED: self.is_backed
             and "contradiction" not in self.kinds
             and self.survived >= set(self.hypothesis.must_survive),
         }
@@ -67,7 +76,13 @@ def belief_of(investigation: Investigation, steps: int | None = None) -> Belief:
 def contenders(belief: Belief) -> Sequence[Standing]:
     """The best first. What was refuted is out, whatever it had scored."""
     alive = [each for each in belief.values() if each.is_alive and each.confidence > 0]
-    return sorted(alive, key=lambda each: (-each.confidence, -each.hypothesis.share))
+    return sorted(
+        alive,
+        key=lambda each: (
+            -each.confidence,
+            -each.hypothesis.share - _EXACTNESS * len(each.hypothesis.factors),
+        ),
+    )
 
 
 def leader(belief: Belief) -> Standing | None:

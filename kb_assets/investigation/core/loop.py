@@ -72,11 +72,13 @@ def investigate(
 
 def open_probes(investigation: Investigation, skills: Mapping[str, Skill]) -> list[Probe]:
     """None is offered twice, since asking again is no new observation."""
-    alive = [name for name, standing in belief_of(investigation).items() if standing.is_alive]
-    every = [
-        Probe(name, hypothesis)
+    alive = [standing for standing in belief_of(investigation).values() if standing.is_alive]
+    every = [Probe(name) for name, skill in skills.items() if not skill.tests]
+    every += [
+        Probe(name, standing.name)
         for name, skill in skills.items()
-        for hypothesis in (alive if skill.tests else [None])
+        for standing in alive
+        if skill.tests and name not in standing.survived
     ]
     done = {step.probe for step in investigation.steps}
     return [probe for probe in every if probe not in done]

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 
-from kb_assets.investigation.core.belief import Belief, belief_of, contenders
+from kb_assets.investigation.core.belief import Belief, belief_of
 from kb_assets.investigation.core.ports import Choice, Skill
 from kb_assets.investigation.core.trail import Criterion, Investigation, Probe
 
 _UNKNOWN_LEAD = 0.1
 _NEVER_ALL_EXPLAINED = 0.05
-_WITHOUT_EVIDENCE = 0.02  # The weight of a hypothesis that was drawn, and that nothing backs.
+_WITHOUT_EVIDENCE = 0.02  # The weight of a hypothesis that nothing backs, or that cannot be decided.
 _FOR_THE_READER = 0.1  # A test of a criterion that is already met can still show a person something.
 
 
@@ -29,13 +29,17 @@ def worth(probe: Probe, skill: Skill, belief: Belief, leads: Mapping[str, float]
     """The chance that the probe tells something, times the confidence at stake, times the symptom's share."""
     if not (probe.hypothesis and skill.tests):
         # Squared: what is left of a symptom is the likelier to be noise, the smaller it is.
-        explained = max((each.hypothesis.share for each in contenders(belief)), default=0.0)
+        explained = max(
+            (each.hypothesis.share for each in belief.values() if each.is_promising),
+            default=0.0,
+        )
         return leads.get(probe.skill, _UNKNOWN_LEAD) * max((1 - explained) ** 2, _NEVER_ALL_EXPLAINED)
     standing = belief[probe.hypothesis]
     stake = standing.standard.weights[skill.tests]
-    if skill.tests in standing.met or probe.skill in standing.survived:
+    if skill.tests in standing.met:
         stake *= _FOR_THE_READER
     elif skill.tests is Criterion.UNCONTRADICTED:
         stake += standing.confidence  # A refutation would take all of that away.
-    is_backed = standing.kinds & {"correlation", "support"}
-    return skill.odds * stake * standing.hypothesis.share * (1 if is_backed else _WITHOUT_EVIDENCE)
+    return (
+        skill.odds * stake * standing.hypothesis.share * (1 if standing.is_promising else _WITHOUT_EVIDENCE)
+    )

@@ -12,7 +12,7 @@ from scipy import special
 
 Column = NDArray[np.float64]
 
-ALPHA = 0.01  # The chance of a false correlation in one investigation, over everything that it tries.
+ALPHA = 0.025  # The chance of a false correlation in one investigation, over everything that it tries.
 FEWEST_WEEKS = 3
 FEWEST_TICKETS = 4
 LEAST_RISE = 1.5
@@ -102,8 +102,9 @@ def allow_for_trials(p: float, tried: int, placebos: list[float]) -> float:
     bound = min(1.0, p * tried)
     if len(placebos) < _FEWEST_PLACEBOS:
         return bound
-    middle, high = np.quantile(-np.log(placebos), [0.5, 0.8])
-    scale = max(1.0, (high - middle) / 1.13)
+    upper = min(0.8, 1 - 3 / len(placebos))  # Clear of the few weeks that held a real incident.
+    middle, high = np.quantile(-np.log(placebos), [0.5, upper])
+    scale = max(1.0, (high - middle) / np.log(np.log(0.5) / np.log(upper)))
     return max(bound, float(-np.expm1(-np.log(2) * np.exp(min((np.log(p) + middle) / scale, 5)))))
 
 

@@ -29,7 +29,11 @@ def reason_to_stop(investigation: Investigation, budget: Budget, start: int, sec
 
 
 def gained(investigation: Investigation, place: int) -> bool:
-    """A step gains when some hypothesis rises, or when it narrows down a symptom that is surely there."""
+    """A step gains when a hypothesis rises or gets its first evidence, or when it rules out a kind of cause."""
     before, after = belief_of(investigation, place), belief_of(investigation, place + 1)
-    rose = any(each.is_alive and each.confidence > before[name].confidence for name, each in after.items())
+    rose = any(
+        each.is_alive
+        and (each.confidence, each.is_backed) > (before[name].confidence, before[name].is_backed)
+        for name, each in after.items()
+    )
     return rose or investigation.steps[place].observation.narrows

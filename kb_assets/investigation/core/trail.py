@@ -46,7 +46,9 @@ class Hypothesis(BaseModel):
 
 class Evidence(BaseModel):
     hypothesis: str
-    kind: Literal["correlation", "support", "precedent", "survived", "contradiction", "superseded"]
+    kind: Literal[
+        "correlation", "support", "precedent", "survived", "undecidable", "contradiction", "superseded"
+    ]
     sources: list[str] = []  # What a support rests on. Two that share a source are one observation.
 
 

@@ -48,7 +48,7 @@ class PlatformScope:
         subject = investigation.subject
         self._name = SLOW if subject.kind == "slow" else subject.check or ""
         self.triage: dict[str, Callable[[], Observation]] = {
-            "check_state": lambda: triage.look(records, self._symptom)
+            "check_state": lambda: triage.look(records, self._name, self._symptom)
         }
         changes = self._changes
         self.skills = {

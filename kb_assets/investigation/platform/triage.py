@@ -40,8 +40,7 @@ def _playbook(code: str, name: str, **facts: object) -> Observation:
     return Observation(code=code, facts={"playbook": name, **facts}, stop=Stop.PLAYBOOK)
 
 
-def look(records: Records, symptom: Symptom) -> Observation:
-    name = symptom.name
+def look(records: Records, name: str, symptom: Symptom) -> Observation:
     if name == SLOW:
         code = "slower" if symptom.bad else "not_measured_slower"
         return Observation(code=code, facts=symptom.facts, leads=_LEADS[SLOW])

@@ -17,8 +17,20 @@ def is_a_migration(weeks: Weeks, factors: Factors) -> bool:
     rest = weeks.series(weeks.first & weeks.topic & weeks.labelled(VERSION) & ~weeks.matching(factors))
     usual = weeks.series(weeks.first & weeks.topic & weeks.labelled(VERSION))[-9:-1].mean()
     claimed = weeks.rise(weeks.matching(factors), weeks.first).count
-    has_moved = rest[-1] < 0.4 * usual or excess(weeks, factors) < 0.4 * claimed
-    return bool(has_moved and movers(weeks, factors).p_more > 0.01)
+    lately = weeks.first & weeks.labelled(VERSION) & ~weeks.now & (weeks.week >= weeks.baseline - 2)
+    was_common = (lately & weeks.matching(factors)).sum() > 0.3 * lately.sum()
+    has_moved = was_common or rest[-1] < 0.4 * usual or excess(weeks, factors) < 0.4 * claimed
+    if has_moved:
+        return movers(weeks, factors).p_more > 0.01
+    return _sticks_to_customers(weeks, factors[VERSION]) and movers(weeks, factors).p_more > 0.1
+
+
+def _sticks_to_customers(weeks: Weeks, version: str) -> bool:
+    """Whether a customer that has the version has it on all its tickets. Then its usual ones carry it too."""
+    week = weeks.now & weeks.first & weeks.labelled(VERSION)
+    filed, on_it = (weeks.values_in(mask, CUSTOMER) for mask in (week, week & weeks.having(VERSION, version)))
+    alike = [on_it[customer] == filed[customer] for customer in on_it if filed[customer] > 1]
+    return len(alike) >= 3 and sum(alike) >= 0.9 * len(alike)
 
 
 def halves(weeks: Weeks, factors: Factors) -> tuple[str, list[tuple[list[int], Rise]]]:

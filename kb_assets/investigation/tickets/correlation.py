@@ -1,9 +1,10 @@
 """Whether the tickets of a hypothesis rose this week by more than chance and relabelling can explain."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
+from scipy import special
 
 from kb_assets.investigation.core import rates
 from kb_assets.investigation.tickets.reports import CUSTOMER, LABELS, TERM, VERSION, Factors, is_code
@@ -11,7 +12,7 @@ from kb_assets.investigation.tickets.weeks import Mask, Rise, Weeks
 
 _KINDS = len(LABELS) + 1
 _ESTABLISHED_WEEKS = 6
-_NET_RISE = 0.005
+_NET_RISE = rates.ALPHA / 2  # It may be shown in either of two ways.
 
 
 class Verdict(NamedTuple):
@@ -41,15 +42,18 @@ def judge(weeks: Weeks, factors: Factors, found_by: str | None = None) -> Verdic
     passes, displaces = rise.is_sizeable and p <= rates.ALPHA, False
     if passes and (displaces := _displaces(weeks, factors, rise)):
         # Then it is a cause only if there are more tickets in all.
-        net = net_rise(weeks, factors)
-        passes = net.p <= _NET_RISE or (VERSION in factors and movers(weeks, factors).p_more <= _NET_RISE)
+        alpha = _NET_RISE / (tried / weeks.scan(VERSION).tried if VERSION in factors else 1)
+        is_news = factors.keys() != {VERSION} or _jumped(weeks, factors[VERSION])
+        passes = (is_news and net_rise(weeks, factors).p <= alpha) or (
+            VERSION in factors and movers(weeks, factors).p_more <= alpha
+        )
     return Verdict(rise, p, tried, displaces, passes)
 
 
 def net_rise(weeks: Weeks, factors: Factors) -> Rise:
     """Of the tickets that could have taken its label: the same ones on any version, or else the whole desk."""
     wider = weeks.matching(without(factors, VERSION)) if VERSION in factors else weeks.everything
-    return weeks.rise(wider, weeks.counted(factors))
+    return weeks.rise(wider, weeks.counted(without(factors, VERSION) if VERSION in factors else {}))
 
 
 def excess(weeks: Weeks, factors: Factors, within: Mask | None = None) -> float:
@@ -70,7 +74,18 @@ def is_spreading(weeks: Weeks, version: str) -> bool:
         slice(-_ESTABLISHED_WEEKS // 2, None),
     )
     gaining = rates.more_often(counts[late].sum(), totals[late].sum(), counts[old].sum(), totals[old].sum())
-    return bool(counts[old].sum() < 2 or gaining < 0.05)
+    # On a small desk neither test has much power, but a version that the first weeks lack came out since.
+    return bool(counts[old].sum() < 2 or gaining < 0.05 or not counts[: max(len(counts) // 4, 1)].any())
+
+
+def _jumped(weeks: Weeks, version: str) -> bool:
+    """Against the last weeks alone: against half a year, the current version has always risen."""
+    counts, totals = (
+        weeks.series(weeks.first & mask) for mask in (weeks.having(VERSION, version), weeks.labelled(VERSION))
+    )
+    return rates.more_often(
+        counts[-1], totals[-1], counts[-3:-1].sum(), totals[-3:-1].sum()
+    ) <= 0.05 and bool(counts[-3:-1].sum() <= totals[-3:-1].sum() / 2)
 
 
 def _displaces(weeks: Weeks, factors: Factors, rise: Rise) -> bool:
@@ -97,7 +112,8 @@ def movers(weeks: Weeks, factors: Factors) -> Movers:
     """A difference in differences. A customer's version is that of its first ticket of the week."""
     group = weeks.matching(without(factors, VERSION)) & weeks.first
     habit = weeks.values_in(group & ~weeks.now, CUSTOMER)
-    scale = rates.level_of(weeks.series(group)[:-1]).mean / max(int((group & ~weeks.now).sum()), 1)
+    level = rates.level_of(weeks.series(group)[:-1]).mean
+    scale = level / max(int((group & ~weeks.now).sum()), 1)
     filed: Counter[str] = Counter()
     has_moved: dict[str, bool] = {}
     for report in weeks.of(group & weeks.now):
@@ -106,13 +122,22 @@ def movers(weeks: Weeks, factors: Factors) -> Movers:
             if report.version:
                 has_moved.setdefault(report.customer, report.has(VERSION, factors[VERSION]))
     # A customer is seen only because it filed once, so only the tickets after that one tell anything.
-    seen, usual = {True: 0, False: 0}, {True: 0.0, False: 0.0}
+    # The busiest on the version is left out: one customer is a cause of its own.
+    busiest = max((each for each in has_moved if has_moved[each]), key=filed.__getitem__, default=None)
+    seen, usual, if_busy = Counter[bool](), defaultdict[bool, float](float), defaultdict[bool, float](float)
+    busy = max(1.0, int((group & weeks.now).sum()) / level)
     for customer, moved in has_moved.items():
-        rate = (habit[customer] + 1) * scale
-        seen[moved] += filed[customer] - 1
-        usual[moved] += rate / -np.expm1(-rate) - 1
-    if not all(usual.values()):
+        if customer != busiest:
+            rate = (habit[customer] + 1) * scale
+            seen[moved] += filed[customer] - 1
+            usual[moved] += _after_the_first(rate)
+            if_busy[moved] += _after_the_first(rate * busy)
+    if not (usual[True] and usual[False]):
         return Movers(1.0, 1.0)
-    busy = max(1.0, (seen[False] + 1) / (usual[False] + 1))
-    more = rates.tail(seen[True], usual[True] * busy, min(seen[False] + 3.0, 30))
+    more = special.bdtrc(seen[True] - 1, seen.total(), if_busy[True] / sum(if_busy.values()))
     return Movers(float(more), float(rates.tail(seen[False], usual[False], 30.0)))
+
+
+def _after_the_first(rate: float) -> float:
+    """The mean of a Poisson count that is known to be at least one, less that one."""
+    return float(rate / -np.expm1(-rate) - 1)

@@ -27,7 +27,7 @@ class Episode(NamedTuple):
 class Past:
     """Days are numbered from the first with a ticket; a week is named by its last day."""
 
-    def __init__(self, reports: Sequence[Report], totals: dict[date, int], last: date) -> None:
+    def __init__(self, reports: Sequence[Report], totals: dict[date, int], last: date, repeats: bool) -> None:
         self._start = min(totals)
         self._days = (last - self._start).days + 1
         ago = [(last - report.opened_at.date()).days for report in reports]
@@ -37,9 +37,11 @@ class Past:
         everyone = np.bincount(
             [(day - self._start).days for day in totals], list(totals.values()), self._days
         )
-        self._own, self._all = (
+        # A flood of repeats can be a habit, though it is no episode.
+        told = [(report.opened_at.date() - self._start).days for report in reports] if repeats else self._day
+        self._own, self._told, self._all = (
             np.convolve(daily, np.ones(7))[: self._days]
-            for daily in (np.bincount(self._day, minlength=self._days), everyone)
+            for daily in (*(np.bincount(days, minlength=self._days) for days in (self._day, told)), everyone)
         )
 
     def season(self, yearly: bool) -> str | None:
@@ -56,11 +58,11 @@ class Past:
         if day < 4 or not self._all[near].any():
             return None
         # Against the rest of the desk, so that growth does not hide a habit.
-        rest = np.maximum(self._all - self._own, 0)
+        rest = np.maximum(self._all - self._told, 0)
         growth = (rest[-56:].mean() + 1) / (rest[max(day - 28, 0) : day + 28].mean() + 1)
-        usual = float(np.median(self._own[-182:]))
-        high = self._own[near].max()
-        return bool(high >= 3 and high * growth - usual >= _AS_HIGH * (self._own[-1] - usual))
+        usual = float(np.median(self._told[-182:]))
+        high = self._told[near].max()
+        return bool(high >= 3 and high * growth - usual >= _AS_HIGH * (self._told[-1] - usual))
 
     def episodes(self, customers: int, now: Sequence[Report]) -> list[Episode]:
         """Earlier weeks that pass the same test as this one, allowing for the number of weeks searched."""
@@ -83,7 +85,9 @@ class Past:
             )
             reports = [self._reports[n] for n in np.flatnonzero((self._day > day - 7) & (self._day <= day))]
             sources = {report.customer or report.id for report in reports}
-            stands_out = p[0] * searched <= 0.05 and len(reports) >= 2 * mean[0] and len(sources) >= customers
+            stands_out = (
+                p[0] * searched <= rates.ALPHA and len(reports) >= 2 * mean[0] and len(sources) >= customers
+            )
             if stands_out and not self._is_another_fault(reports, len(reports) - float(mean[0]), now):
                 start = self._start + timedelta(days=day - 6)
                 found.append(Episode(start, len(reports), float(mean[0]), [report.id for report in reports]))

@@ -18,7 +18,7 @@ Factors = dict[str, str]
 _WORD = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
 _LONGEST_WORD = 60
 # These come and go with the calendar or with a release, so they are new every so often and name no fault.
-_DATE_OR_VERSION = re.compile(r"v?\d+([-_.]\d+)+\w*|\d{7,}|\d+h\d*")
+_DATE_OR_VERSION = re.compile(r"v?\d+([-_.]\d+)+[\w.]*|\d{7,}|\d+h\d*")
 _CALENDAR_WORDS = (
     "janeiro fevereiro marco abril maio junho julho agosto setembro outubro novembro dezembro "
     "jan fev mar abr mai jun jul ago set out nov dez feb apr aug sep oct dec "

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from kb_assets.cleaning.lexicon import frequency
 from kb_assets.investigation.core import rates
-from kb_assets.investigation.tickets.correlation import excess, is_spreading, judge, without
+from kb_assets.investigation.tickets.checks import is_a_migration
+from kb_assets.investigation.tickets.correlation import excess, is_spreading, judge, movers, without
 from kb_assets.investigation.tickets.reports import CUSTOMER, MODULE, TERM, VERSION, Factors, is_code, key_of
 from kb_assets.investigation.tickets.weeks import Weeks
 
@@ -29,7 +30,7 @@ def best_account(weeks: Weeks, factors: Factors) -> Factors:
         if kind in account or (kind == VERSION and CUSTOMER in account):  # A customer has some version.
             continue
         if value := next(_holders(weeks, account, kind), None):
-            narrower = account | {kind: best_spelling(weeks, value) if kind == TERM else value}
+            narrower = account | {kind: best_spelling(weeks, value, account) if kind == TERM else value}
             essential = _essential(weeks, narrower)
             if essential == narrower or passes_in_part(weeks, essential):
                 account = essential
@@ -48,14 +49,14 @@ def companions(weeks: Weeks, factors: Factors) -> list[str]:
     group = weeks.matching(factors) & weeks.now & weeks.counted(factors)
     least = max(2.0, 0.4 * excess(weeks, factors))
     found = _telling(weeks, {term: n for term, n in weeks.values_in(group, TERM).items() if n >= least})
-    terms = [term for term in found if _is_enriched(weeks, without(factors, TERM), TERM, term, factors)]
+    terms = [term for term in found if is_enriched(weeks, without(factors, TERM), TERM, term, factors)]
     return [weeks.written(TERM, term) for term in dict.fromkeys(own + terms)][:_TERMS]
 
 
-def best_spelling(weeks: Weeks, term: str) -> str:
+def best_spelling(weeks: Weeks, term: str, given: Factors | None = None) -> str:
     """Of the words that rose in the same tickets, the one that a person would quote."""
-    own = weeks.matching({TERM: term}) & weeks.now & weeks.first
-    least = 0.6 * excess(weeks, {TERM: term})
+    factors = without(given or {}, VERSION) | {TERM: term}
+    own, least = weeks.matching(factors) & weeks.now & weeks.first, excess(weeks, factors) / 2
     for other in _telling(weeks, {each: n for each, n in weeks.values_in(own, TERM).items() if n >= least}):
         if judge(weeks, {TERM: other}).passes:
             return other
@@ -83,12 +84,15 @@ def _common(weeks: Weeks, factors: Factors, kind: str, least: float) -> list[str
 def _widened(weeks: Weeks, factors: Factors) -> Factors:
     best, own = factors, excess(weeks, factors)
     least = _WIDER * own
-    for kind in (MODULE, TERM, VERSION):
+    # Another word of the same tickets is the same message, less exactly.
+    for kind in (MODULE, VERSION) if TERM in factors else (MODULE, TERM, VERSION):
         for value in _common(weeks, factors, kind, own / 2):
-            rival = {kind: value}
+            rival = {kind: best_spelling(weeks, value) if kind == TERM else value}
             if (size := excess(weeks, rival)) <= least or not judge(weeks, rival).passes:
                 continue
-            if kind == VERSION and not _is_enriched(weeks, factors, kind, value):
+            if kind == VERSION and (
+                is_a_migration(weeks, rival) or not is_enriched(weeks, factors, kind, value)
+            ):
                 continue
             # It must rise outside this hypothesis, and this hypothesis must not rise outside it.
             beyond = excess(weeks, rival, ~weeks.matching(factors))
@@ -99,7 +103,7 @@ def _widened(weeks: Weeks, factors: Factors) -> Factors:
 
 def _holders(weeks: Weeks, factors: Factors, kind: str) -> Iterator[str]:
     for value in _common(weeks, factors, kind, 0.4 * excess(weeks, factors)):
-        if _is_enriched(weeks, factors, kind, value) and _holds(weeks, factors, kind, value):
+        if is_enriched(weeks, factors, kind, value) and _holds(weeks, factors, kind, value):
             yield value
 
 
@@ -116,28 +120,34 @@ def _holds(weeks: Weeks, factors: Factors, kind: str, value: str) -> bool:
     if inside <= 0:
         return False
     share = inside / (inside + max(left.excess, 0))
-    # A spreading version's own rise is known only roughly, so a rival that stands by itself needs less of it.
-    is_rough = wide is not factors and kind != CUSTOMER and judge(weeks, {kind: value}).passes
+    # A spreading version's own rise is known only roughly, so less is asked of a module, or of a term that passes.
+    is_rough = wide is not factors and kind != CUSTOMER
+    if is_rough and kind == MODULE:
+        return share >= 0.4
+    is_rough = is_rough and judge(weeks, {kind: value}).passes
     return share >= 0.8 or (share >= (0.4 if is_rough else _MOST) and left.p > 0.01)
 
 
-def _is_enriched(weeks: Weeks, given: Factors, kind: str, value: str, whole: Factors | None = None) -> bool:
+def is_enriched(weeks: Weeks, given: Factors, kind: str, value: str, whole: Factors | None = None) -> bool:
     """Whether the tickets of `given` have this value more often than tickets do anyway."""
     known = weeks.labelled(kind) & weeks.counted(given | {kind: value})
     has, group = weeks.having(kind, value), weeks.matching(whole or given)
     own = group & weeks.now & known
     if kind == VERSION:
+        if (own & has).sum() >= _MOST * own.sum() and movers(weeks, {VERSION: value}).p_more <= 0.02:
+            return True  # The customers who have it file more than the others.
         # Against the rest of this same week, since customers may all just have moved to it.
         others = [~group & weeks.now & known]
         recent = known & ~weeks.now & (weeks.week >= weeks.baseline - _RECENT_WEEKS)
         shares = [(has & each).sum() / max(each.sum(), 1) for each in (others[0], recent)]
         if others[0].sum() >= 3 and shares[0] <= shares[1]:
             others = [others[0] | recent]
+        # One version is in question, so little is asked; unless most tickets have it, and it would tell little.
+        alpha = 0.15 if shares[0] <= 0.4 else 0.03 if shares[0] <= 0.6 else 0.001
     else:
-        others = [~weeks.now & known]
+        others, alpha = [~weeks.now & known], 0.001 if kind == TERM else 0.01
         if kind == TERM:  # A module's everyday words are not news.
             others.append(weeks.matching(without(given, VERSION)) & ~weeks.now & known)
-    alpha = {TERM: 0.001, VERSION: 0.1}.get(kind, 0.01)  # By how many of its kind could have been tried.
     return all(
         rates.more_often((own & has).sum(), own.sum(), (other & has).sum(), other.sum()) <= alpha
         for other in others
@@ -150,6 +160,6 @@ def _essential(weeks: Weeks, factors: Factors) -> Factors:
     for kind in (VERSION, MODULE, CUSTOMER):
         if kind in factors and (others := without(factors, kind)):
             comes_along = kind == VERSION and CUSTOMER in factors
-            if comes_along or not _is_enriched(weeks, others, kind, factors[kind]):
+            if comes_along or not is_enriched(weeks, others, kind, factors[kind]):
                 factors = others
     return factors

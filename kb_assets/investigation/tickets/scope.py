@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from kb_assets.investigation.core.ports import Precedent, Skill
 from kb_assets.investigation.core.trail import Criterion, Evidence, Investigation, Observation, Stop
 from kb_assets.investigation.tickets import checks, rivals, survey
-from kb_assets.investigation.tickets.correlation import judge, movers, without
+from kb_assets.investigation.tickets.correlation import is_spreading, judge, movers, without
 from kb_assets.investigation.tickets.episodes import Past
 from kb_assets.investigation.tickets.reports import (
     CUSTOMER,
@@ -25,6 +25,7 @@ from kb_assets.investigation.tickets.weeks import BASELINE_WEEKS, WEEK, Weeks
 
 _SHOWN = 20
 _SEARCHED = 3
+_LESSER_HALF = 0.2  # With less on one side, it is one source and a few strays.
 
 
 class TicketScope:
@@ -97,10 +98,10 @@ class TicketScope:
             return _verdict("not_this_ticket", name, "contradiction")
         if account.keys() == {VERSION} and judge(weeks, account).displaces:
             moved = movers(weeks, account)
-            if moved.p_stayers_rose < 0.02 and moved.p_more > 0.01:
+            if moved.p_stayers_rose < 0.02 and moved.p_more > 0.05:
                 return _verdict("other_versions_rose", name, "contradiction")
-            if moved.p_more > 0.01 and checks.is_a_migration(weeks, account):
-                return Observation(code="migration")
+            if checks.is_a_migration(weeks, account):
+                return _verdict("migration", name, "undecidable")
         is_narrower = all(key_of(k, account.get(k, "")) == key_of(k, value) for k, value in factors.items())
         if is_narrower and len(account) == len(factors):
             return _verdict("no_rival", name, "survived", RIVALS)
@@ -124,6 +125,7 @@ class TicketScope:
                 self._desk.matching(signature, until),
                 self._desk.daily_totals(until),
                 self.weeks.of(self.weeks.now)[-1].opened_at.date(),
+                repeats=CUSTOMER in factors,
             )
         return self._pasts[name]
 
@@ -145,12 +147,13 @@ class TicketScope:
         ):  # Or both halves would share the luck that drew it.
             return _verdict("within_chance", name, "contradiction")
         if VERSION in factors and checks.is_a_migration(self.weeks, factors):
-            return Observation(code="migration")
+            return _verdict("migration", name, "undecidable")
         by, halves = checks.halves(self.weeks, factors)
+        least = max(2, _LESSER_HALF * sum(len(tickets) for tickets, _ in halves))
         evidence = [
             Evidence(hypothesis=name, kind="support", sources=[f"ticket {each}" for each in tickets])
             for tickets, rise in halves
-            if len(tickets) >= 2 and rise.p <= 0.05
+            if len(tickets) >= least and rise.p <= 0.05
         ]
         facts = {f"{side}_half": len(tickets) for side, (tickets, _) in zip("ab", halves, strict=True)}
         code = f"spread_over_{by}" if len(evidence) == len(halves) else "one_source"
@@ -166,7 +169,11 @@ class TicketScope:
         several = (
             CUSTOMER not in hypothesis.factors and len(self.weeks.values_in(self.weeks.now, CUSTOMER)) > 1
         )
-        if not (found := self._past(name).episodes(1 + several, self._reports(name))):
+        factors, size = hypothesis.factors, hypothesis.facts
+        # A version's own release is no earlier episode of it, and a flood of repeats is like no real rise.
+        has_none = 2 * size["repeats"] > size["count"] and CUSTOMER in factors
+        has_none |= factors.keys() == {VERSION} and is_spreading(self.weeks, factors[VERSION])
+        if has_none or not (found := self._past(name).episodes(1 + several, self._reports(name))):
             return Observation(code="no_precedent")
         last = found[0]
         return Observation(

@@ -12,7 +12,7 @@ RIVALS, TIMELINE = "rivals", "volume_over_time"
 _JUDGED = 30
 _DRAWN = 3
 _WORTH_A_THOUGHT = 0.05
-_BUSY = 0.1
+_SPIKE, _BUSY = 0.01, 0.1
 _KEPT_TICKETS = 200
 _LEAST_SHARE = 0.15
 
@@ -21,7 +21,7 @@ def total_rise(weeks: Weeks) -> Rise:
     return weeks.rise(weeks.topic, weeks.first)
 
 
-def is_a_spike(weeks: Weeks, alpha: float = rates.ALPHA) -> bool:
+def is_a_spike(weeks: Weeks, alpha: float = _SPIKE) -> bool:
     """With or without repeats: a flood of them is a spike too."""
     rises = (total_rise(weeks), weeks.rise(weeks.topic, weeks.everything))
     return any(rise.count >= rates.FEWEST_TICKETS and rise.p <= alpha for rise in rises)
@@ -110,9 +110,10 @@ def split(investigation: Investigation, weeks: Weeks, kind: str, ticket: Report 
             for other, _ in drawn
         ):
             continue
-        if kind == TERM and verdict.passes and not ticket:
-            factors = {TERM: rivals.best_spelling(weeks, factors[TERM])}
-            verdict = judge(weeks, factors)
+        if kind == TERM and verdict.passes:
+            quoted = {TERM: rivals.best_spelling(weeks, factors[TERM])}
+            if not ticket or could_have(ticket, quoted):
+                factors, verdict = quoted, judge(weeks, quoted)
         drawn.append((factors, verdict))
 
     names = [investigation.draw(hypothesis_of(weeks, factors)) for factors, _ in drawn]
@@ -150,7 +151,12 @@ def _within_modules(
         for module, count in weeks.values_in(weeks.matching(version) & weeks.now, MODULE).most_common(_JUDGED)
         if count >= rates.FEWEST_TICKETS and (not ticket or ticket.has(MODULE, module))
     ]
-    return [(cell, verdict) for cell in cells if (verdict := judge(weeks, cell)).passes]
+    return [
+        (cell, verdict)
+        for cell in cells
+        if (verdict := judge(weeks, cell)).passes
+        and rivals.is_enriched(weeks, {MODULE: cell[MODULE]}, VERSION, cell[VERSION])
+    ]
 
 
 def hypothesis_of(weeks: Weeks, factors: Factors) -> Hypothesis:

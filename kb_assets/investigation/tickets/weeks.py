@@ -69,6 +69,10 @@ class Weeks:
             if topic
             else self.everything
         )
+        self._labelled = {
+            kind: np.array([bool(report.label(kind)) for report in self.reports], dtype=bool)
+            for kind in LABELS
+        }
         self._scans: dict[str, Scan] = {}
 
     @cached_property
@@ -88,9 +92,7 @@ class Weeks:
         return mask
 
     def labelled(self, kind: str) -> Mask:
-        if kind == TERM:
-            return self.everything
-        return np.array([bool(report.label(kind)) for report in self.reports], dtype=bool)
+        return self._labelled.get(kind, self.everything)
 
     def matching(self, factors: Factors) -> Mask:
         mask = self.topic
@@ -100,7 +102,9 @@ class Weeks:
 
     def counted(self, factors: Factors) -> Mask:
         """A customer's repeats count towards that customer's being the cause, and towards nothing else."""
-        return self.everything if CUSTOMER in factors else self.first
+        counted = self.everything if CUSTOMER in factors else self.first
+        # A ticket without a module may be this module's, so it is no sign that the others are busy.
+        return counted & self.labelled(MODULE) if MODULE in factors else counted
 
     def of(self, mask: Mask) -> list[Report]:
         return [self.reports[place] for place in np.flatnonzero(mask)]
