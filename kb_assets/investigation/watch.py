@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 
 from kb_assets.db.database import Database
-from kb_assets.db.queries import queries
+from kb_assets.db.queries import one, queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.investigation import inquiry
@@ -13,12 +13,13 @@ from kb_assets.investigation.desk import BaseDesk
 from kb_assets.investigation.platform.symptoms import failing
 from kb_assets.investigation.tickets.survey import is_a_spike
 from kb_assets.investigation.tickets.weeks import BASELINE_WEEKS, WEEK, Weeks
-from kb_assets.layers.planner import latest_run
-from kb_assets.layers.steps import Counts
+from kb_assets.layers.planner import latest_run, next_tasks
+from kb_assets.layers.steps import Counts, Step
 from kb_assets.search.searcher import open_searcher
 
 _SQL = queries("trails")
 _SPIKE = "spike"
+_AFTER_PUBLISHING = (Step.MODEL, Step.EMBED, Step.INDEX, Step.SUGGEST)
 _SENSOR = inquiry.Asker("sensor")
 
 
@@ -34,8 +35,19 @@ def progress(database: Database) -> str:
     return str(run.id if run else 0)
 
 
+def _is_half_loaded(database: Database) -> bool:
+    """Open tickets are published first, and without the closed ones they would look like a spike."""
+    with database.connect(Role.INSPECTOR) as inspector:
+        rules = one(inspector, queries("control")["latest_rules"])
+        return not rules or any(
+            task.step not in _AFTER_PUBLISHING for task in next_tasks(inspector, rules.versao)
+        )
+
+
 def new_spike(database: Database) -> str | None:
     """At most one a week, since a spike stays in the week examined for that long."""
+    if _is_half_loaded(database):
+        return None
     with open_searcher(database) as searcher:
         desk = BaseDesk(searcher)
         if not (until := desk.newest()):

@@ -39,7 +39,9 @@ def failed_runs(records: Records) -> list[Run]:
     latest = {(run.step, run.id_range): run for run in records.runs}.values()
     is_idle = not records.is_loading()
     # A barred range refuses to publish, and that is the audit's verdict, not another failure.
-    return [run for run in latest if run.failure not in (None, "audit_failed") or (is_idle and not run.ended)]
+    failed = [run for run in latest if run.failure not in (None, "audit_failed")]
+    # A run that died after its last batch is never repeated; the next step's starting shows that.
+    return failed + [run for run in latest if is_idle and not run.ended and run.step == records.runs[-1].step]
 
 
 def failing(records: Records) -> dict[str, int | None]:

@@ -121,10 +121,12 @@ def _holds(weeks: Weeks, factors: Factors, kind: str, value: str) -> bool:
         return False
     share = inside / (inside + max(left.excess, 0))
     # A spreading version's own rise is known only roughly, so less is asked of a module, or of a term that passes.
-    is_rough = wide is not factors and kind != CUSTOMER
-    if is_rough and kind == MODULE:
+    if wide is not factors and kind == MODULE:
         return share >= 0.4
-    is_rough = is_rough and judge(weeks, {kind: value}).passes
+    if wide is not factors and kind == CUSTOMER:
+        week = weeks.matching(factors) & weeks.now & weeks.first
+        return bool((week & weeks.having(kind, value)).sum() >= _MOST * week.sum())
+    is_rough = wide is not factors and judge(weeks, {kind: value}).passes
     return share >= 0.8 or (share >= (0.4 if is_rough else _MOST) and left.p > 0.01)
 
 
