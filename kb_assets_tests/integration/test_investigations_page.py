@@ -26,7 +26,7 @@ def test_an_agent_investigates_and_a_lead_approves(base):
             expect(page.locator("article")).to_contain_text(f"versão {VERSION}")
             expect(page.locator("article")).to_contain_text("Nada foi feito")
             expect(page.locator("svg.plot")).to_have_count(2)
-            assert page.locator("svg circle").count() == page.locator(".steps li").count()
+            assert page.locator("svg circle").count() == page.locator(".trail li").count()
             expect(page.get_by_role("button", name="Aprovar a causa")).to_have_count(0)
             page.set_viewport_size({"width": 360, "height": 700})
             assert not scrolls_sideways(page)

@@ -89,7 +89,7 @@ function trail(steps) {
         el("span", { class: "muted small" }, "Hipótese: ", cleaned(step.hypothesis)),
         el("p", {}, cleaned(step.observation)), numbers(step.tickets)),
       el("span", { class: "badge", title: "Confiança depois deste passo" }, percent(step.confidence))));
-  return el("section", { class: "card stack" }, el("h3", {}, "Trilha"), el("ol", { class: "bare steps" }, items));
+  return el("section", { class: "card stack" }, el("h3", {}, "Trilha"), el("ol", { class: "bare trail" }, items));
 }
 
 function show(shown) {
