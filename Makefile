@@ -11,9 +11,9 @@ demo: install
 test: .venv/.has-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-# Needs Chromium on the PATH.
+# Needs the programs that .ci/run installs. Three at a time, since several tests mostly wait.
 test-integration: .venv/.has-celery .venv/.has-dev .venv/.has-integration
-	$(BIN)/pytest -m integration
+	$(BIN)/pytest -m integration --numprocesses 3 --dist loadfile
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .

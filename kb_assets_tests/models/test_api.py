@@ -208,7 +208,7 @@ def test_models_kept_side_by_side_are_compared_and_switched_to_for_free(base, ap
 
     api.received.clear()
     use(base)
-    base.catch_up()
+    base.catch_up(until=Step.SUGGEST)  # That step asks the open tickets again.
     assert api.received == []
     with pytest.raises(KbError, match="not_droppable"):
         embedders.drop(base.database, LARGE)

@@ -79,7 +79,7 @@ def test_namesakes_are_listed_and_the_other_one_stays(base):
     with pytest.raises(requests.NamesakesError) as refusal:
         requests.forget(base.database, subject, act=True)
     choices = {each["login"]: each for each in refusal.value.choices}
-    assert {login: each["tickets"] for login, each in choices.items()} == {"zparanhos": 6, "zptavora2": 1}
+    assert {login: each["tickets"] for login, each in choices.items()} == {"zparanhos": 7, "zptavora2": 1}
     forget(base, subject, chosen=[choices["zptavora2"]["person"]])
     assert base.column("SELECT login FROM bruto.pessoa ORDER BY 1") == ["obitten", "zparanhos"]
 

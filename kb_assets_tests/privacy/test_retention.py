@@ -24,7 +24,7 @@ def test_nothing_expires_unless_it_is_set_and_due(base):
 
 def test_an_expired_ticket_is_still_served_and_still_reconciled(base):
     base.load(HISTORY)
-    assert expire(base, bruto_days=0)["tickets_expired"] == 6
+    assert expire(base, bruto_days=0)["tickets_expired"] == 7  # One is open.
     assert CPF not in base.dump()
     assert base.search("rejeição 539")[0] == 101
     assert base.load(HISTORY)["changed"] == 0
@@ -83,5 +83,5 @@ def test_the_commands_clean_with_the_source_away_and_drop_dagsters_old_runs(base
     assert base.kb("load", "--skip-source", "--refit").returncode == 0
     base.configure(bruto_days=0, log_days=0)
     counts = json.loads(base.kb("expire", "--json").stdout)
-    assert (counts["tickets_expired"], counts["runs_deleted"] > 0) == (6, True)
+    assert (counts["tickets_expired"], counts["runs_deleted"] > 0) == (7, True)
     assert max(base.column("SELECT count(*) FROM dagster.runs GROUP BY pipeline_name, partition")) == 1
