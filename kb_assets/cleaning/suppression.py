@@ -44,6 +44,7 @@ class Kind(StrEnum):
     PART = "part"  # A part that others share: it is the person only in a ticket known to be about them.
     START = "start"  # The first words of a spelling, so that most words cost one look-up.
     AUTHOR = "author"
+    NAMESAKE = "namesake"  # A row of the directory that has the person's name, and is someone else.
     TICKET = "ticket"
 
 
@@ -113,10 +114,17 @@ class Suppression:
         """The erasures that are about this row of the directory."""
         if not self.entries:
             return set()
-        listed = (entry for spelling in author_spellings(person).values() for entry in self._listed(spelling))
+        listed = [entry for spelling in author_spellings(person).values() for entry in self._listed(spelling)]
         # A login is often the person's CPF.
         numbers = self._find_numbers(f"{person.name}; {person.login}; {person.email}")
-        return {entry.receipt for entry in listed} | {hit.receipt for hit in numbers}
+        spelled = {
+            hit.receipt
+            for field in (person.name, person.login or "", (person.email or "").partition("@")[0])
+            for hit in self._find_words(field)
+            if (hit.start, hit.end, hit.kind) == (0, len(field), Kind.NAME)
+        }
+        others = {entry.receipt for entry in listed if entry.kind is Kind.NAMESAKE}
+        return ({entry.receipt for entry in listed} | {hit.receipt for hit in numbers} | spelled) - others
 
     def customer(self, client: str | None) -> str | None:
         """A customer that is the person keeps its tickets together under a pseudonym."""

@@ -5,6 +5,7 @@ import secrets
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
 from psycopg.types.json import Jsonb
@@ -28,6 +29,7 @@ class Erasure(BaseModel):
     kinds: list[str]
     key: int  # The fingerprint of the key.
     hashes: dict[Kind, list[int]]
+    demo: bool = False  # Tried on the demo, so it says nothing of a real history's ids.
 
 
 def fingerprint(key: bytes) -> int:
@@ -76,12 +78,22 @@ def ensure_key(job: Connection, settings: Settings) -> bytes:
 
 def in_force(connection: Connection, key: bytes | None) -> Suppression:
     """The database's list, as the job or the service reads it."""
-    rows = connection.execute(_SQL["entries"]).fetchall() if key else ()
+    rows = connection.execute(_SQL["entries"]).fetchall()
+    if rows and one(connection, _SQL["key_of_the_list"]).impressao != (key and fingerprint(key)):
+        raise KbError(
+            "erasure_key_missing",
+            "The erasure list needs the key that made it. Copy erasure.key to KB_HOME or set KB_ERASURE_KEY; "
+            "if it is lost, see `kb forget --help`.",
+        )
     return Suppression(key or b"", frozenset(Entry(row.resumo, Kind(row.tipo), row.recibo) for row in rows))
 
 
-def read_file(settings: Settings) -> list[Erasure]:
-    file = settings.erasures_file
+def abandoned_file(settings: Settings) -> Path:
+    return settings.erasures_file.with_suffix(".abandoned")
+
+
+def read_file(settings: Settings, abandoned: bool = False) -> list[Erasure]:
+    file = abandoned_file(settings) if abandoned else settings.erasures_file
     try:
         lines = file.read_bytes().splitlines() if file.exists() else []
         return [Erasure.model_validate_json(line) for line in lines if line.strip()]

@@ -13,7 +13,6 @@ from kb_assets.db.queries import Connection, one, queries
 from kb_assets.layers.steps import Counts
 
 _SQL = queries("conversation_privacy")
-_RENAME_CUSTOMER = queries("erasure")["rename_customer"]
 _BATCH = 200
 
 
@@ -54,9 +53,6 @@ def erase(job: Connection, suppression: Suppression) -> Counts:
                 job.execute(_SQL[f"rewrite_{document.kind}"], {**place, "content": Jsonb(content)})
         if name in hits:
             job.execute(_SQL["rename"], {"name": name, "new": f"apagada-{secrets.token_hex(8)}"})
-    for (client,) in job.execute(_SQL["customers"]).fetchall():
-        if (pseudonym := suppression.customer(client)) != client:
-            job.execute(_RENAME_CUSTOMER, {"old": client, "new": pseudonym})
     return counts if names else {}
 
 

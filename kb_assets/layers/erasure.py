@@ -1,5 +1,6 @@
 """Takes what an erasure list names out of every layer. Call these in a transaction, under the base's lock."""
 
+import secrets
 from collections import Counter
 from typing import Any
 
@@ -8,13 +9,14 @@ from psycopg import sql
 from kb_assets.cleaning.suppression import REASON, Hit, Kind, Suppression, masked
 from kb_assets.cleaning.verdict import Cleaned
 from kb_assets.db import erasure_list
-from kb_assets.db.queries import Connection, queries
+from kb_assets.db.queries import Connection, one, queries
 from kb_assets.layers import conversations, people, withdrawal
 from kb_assets.layers.masking import MESSAGE
 from kb_assets.layers.mentions import Mention, find_mentions
 from kb_assets.layers.steps import Counts, Step
 from kb_assets.models.history import count_terms
 from kb_assets.settings import Settings
+from kb_assets.sources.location import DEMO
 
 _SQL = queries("erasure")
 _LIST = queries("erasure_list")
@@ -26,7 +28,13 @@ _COUNTED = ("tickets_removed", "directory_entries", "tickets", "texts", "tickets
 def pending(job: Connection, settings: Settings) -> list[erasure_list.Erasure]:
     """The home's erasures that the database lacks, as after a restore or a crash."""
     known = {row.recibo for row in job.execute(_LIST["receipts"])}
-    return [erasure for erasure in erasure_list.read_file(settings) if erasure.receipt not in known]
+    unknown = [erasure for erasure in erasure_list.read_file(settings) if erasure.receipt not in known]
+    return [erasure for erasure in unknown if not erasure.demo or is_demo(job)]
+
+
+def is_demo(job: Connection) -> bool:
+    base = one(job, _CONTROL["base"])
+    return bool(base and base.fonte == DEMO)
 
 
 def reconcile(job: Connection, settings: Settings) -> int:
@@ -71,14 +79,13 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
     counts["questions"] = _rewrite_questions(job, suppression)
     job.execute(_SQL["drop_model_answers"])
     counts.update(conversations.erase(job, suppression))
-    _rename_keys(job, suppression)
+    _rename_customers_and_keys(job, suppression)
     job.execute(_OPEN["withdraw"], {"ids": touched})
     withdrawal.withdraw(job, exposed)
     job.execute(_SQL["drop_derived"], {"ids": exposed})
     job.execute(_SQL["drop_trails"], {"ids": [*removed, *exposed]})
-    if removed or exposed:
-        # The history model has learnt from that text, so it is learnt again without it.
-        job.execute(_CONTROL["forget_done"], {"steps": [Step.TEMPLATES.value, Step.MODEL.value]})
+    # Even with no mention left: the history model may have learnt from text that the source has since dropped.
+    job.execute(_CONTROL["forget_done"], {"steps": [Step.TEMPLATES.value, Step.MODEL.value]})
     job.execute(_CONTROL["index_is_stale"])
     return dict(counts), [*removed, *touched]
 
@@ -99,11 +106,15 @@ def _rewrite_questions(job: Connection, suppression: Suppression) -> int:
     return rewritten
 
 
-def _rename_keys(job: Connection, suppression: Suppression) -> None:
-    """An agent's key is often named after them."""
+def _rename_customers_and_keys(job: Connection, suppression: Suppression) -> None:
+    """After the search for mentions, which knows a customer's tickets by the old name."""
+    for (client,) in job.execute(_SQL["customers"]).fetchall():
+        if (pseudonym := suppression.customer(client)) != client:
+            job.execute(_SQL["rename_customer"], {"old": client, "new": pseudonym})
+    # An agent's key is often named after them.
     for (name,) in job.execute(_SQL["key_names"]).fetchall():
-        if (pseudonym := suppression.customer(name)) != name:
-            job.execute(_SQL["rename_key"], {"old": name, "new": pseudonym})
+        if suppression.customer(name) != name:
+            job.execute(_SQL["rename_key"], {"old": name, "new": f"apagada-{secrets.token_hex(6)}"})
 
 
 def _rewrite(job: Connection, mention: Mention) -> None:
@@ -120,5 +131,3 @@ def _rewrite(job: Connection, mention: Mention) -> None:
         if row.camada == "pronto":
             words = " ".join(row.texto[hit.start : hit.end] for hit in hits)
             job.execute(_SQL["drop_terms"], {"terms": list(count_terms(words))})
-    for old, new in mention.customers.items():
-        job.execute(_SQL["rename_customer"], {"old": old, "new": new})

@@ -90,7 +90,8 @@ def forecast(settings: Settings, source: str | None, options: SourceOptions) -> 
 
     scope = Scope(settings.timezone, settings.cutoff_date, settings.customers_only)
     erasures = erasure_list.suppression_of(
-        erasure_list.home_key(settings) or b"", erasure_list.read_file(settings)
+        erasure_list.home_key(settings) or b"",
+        (each for each in erasure_list.read_file(settings) if not each.demo),
     )
     extractor = Extractor(scope, rules, version=0, suppression=erasures, attachments=Attachments.of(settings))
     counts, excluded = Counter(lines=0, quarantined=0, changed=0), Counter[str]()

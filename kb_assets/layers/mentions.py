@@ -12,7 +12,7 @@ from kb_assets.layers.limpo import by_ticket
 
 _SQL = queries("erasure")
 _BATCH = 200
-_NOT_A_MENTION = (Kind.START, Kind.PART, Kind.TICKET)
+_NOT_A_MENTION = (Kind.START, Kind.PART, Kind.NAMESAKE, Kind.TICKET)
 
 Found = list[tuple[Any, list[Hit]]]  # Rows of text, each with its hits.
 

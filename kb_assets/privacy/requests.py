@@ -74,6 +74,7 @@ def forget(
         else:
             key = erasure_list.checked_key(job, settings) or secrets.token_bytes(32)
         request = _request(key, [*subject.kinds, *["ticket"] * bool(tickets)], wanted)
+        request.demo = erasure.is_demo(job)
         if act:
             # First, so that after a crash the next load finishes the erasure.
             erasure_list.add_to_file(settings, [request])
@@ -96,6 +97,9 @@ def forget(
 def reapply(database: Database) -> int:
     """For a restored base, before it is opened: how many erasures the backup lacked."""
     with database.connect(Role.JOB) as job, holding(job, Lock.BASE), job.transaction():
+        lost = {each.key for each in erasure_list.read_file(database.settings, abandoned=True)}
+        if any(row.impressao in lost for row in job.execute(_LIST["key"])):
+            job.execute(_LIST["abandon"])  # The backup is from before its key was lost.
         return erasure.reconcile(job, database.settings)
 
 
@@ -109,7 +113,7 @@ def abandon_list(database: Database) -> int:
             requests = len(erasure_list.read_table(job))
             job.execute(_LIST["abandon"])
             if settings.erasures_file.exists():
-                settings.erasures_file.replace(settings.erasures_file.with_suffix(".abandoned"))
+                settings.erasures_file.replace(erasure_list.abandoned_file(settings))
             return requests
     raise KbError("key_not_lost", "This home has the list's key, so nothing was abandoned.")
 

@@ -130,6 +130,12 @@ def spellings(subject: Subject, theirs: list[Person], others: list[Person]) -> S
 
     if not any(values for kind, values in found.items() if kind not in (Kind.START, Kind.PART)):
         raise KbError("name_too_common", "That one word could be anyone. Give the full name, or a contact.")
+    own_words = {word for name in names for word in _words(name)}
+    found[Kind.NAMESAKE] = {
+        author_spellings(row)["row"]
+        for row, other in zip(others, others_words, strict=True)
+        if len(other & own_words) > 1
+    }
     return {kind: values for kind, values in found.items() if values}
 
 

@@ -1,6 +1,7 @@
 """Answers that are remembered, so that a verdict can name the question that it is about."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID
@@ -10,6 +11,7 @@ from kb_assets.errors import KbError
 from kb_assets.search.links import link_to
 from kb_assets.search.open_tickets import answer_for
 from kb_assets.search.question import Question
+from kb_assets.search.rankings import DEFAULT_RANKING
 from kb_assets.search.searcher import Searcher, check_options
 from kb_assets.search.suggestions import Answer
 from kb_assets.serving.keys import Caller
@@ -17,6 +19,7 @@ from kb_assets.serving.keys import Caller
 _SQL = queries("feedback")
 _OPEN = queries("open_tickets")
 _CHARACTERS_KEPT = 4000
+_ROLES = re.compile(r"\[(?:CLIENTE|ATENDENTE)\]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,8 +47,13 @@ class AnsweredTicket(Answered):
 
 def ask(searcher: Searcher, caller: Caller, question: Question, k: int, ranking: str) -> Answered:
     check_options(k, ranking)
+    if caller.client and ranking != DEFAULT_RANKING:
+        # By vectors alone, one word would tell whether any customer's ticket has it.
+        raise KbError("forbidden", "A customer's key has only the default ranking.")
     cleaned = searcher.clean(question)
     answer = searcher.answer(cleaned, k, ranking)
+    if caller.client:  # A role would tell that the name is in another customer's part of the directory.
+        answer = replace(answer, question=_ROLES.sub("[PESSOA]", answer.question))
     texts = {"title": cleaned.title[:_CHARACTERS_KEPT], "text": cleaned.text[:_CHARACTERS_KEPT]}
     if searcher.kit.gate.objects_to("\n".join(texts.values())):
         texts = {"title": "", "text": ""}

@@ -114,3 +114,10 @@ def test_access_and_erasure_reach_it(base, expired):
     base.load(history)
     assert traces(base) == set()
     assert (sorted(served(base)), served(base)[301]) == ([301, 302], "a nota de [PESSOA] duplica")
+
+
+def test_an_answer_from_before_the_last_change_is_made_again_after_an_hour(base):
+    base.load([*SOLVED, OPEN])
+    assert base.plan() == []
+    base.rows("UPDATE controle.aberto SET sugerido_em = now() - interval '61 minutes'")
+    assert [task.step for task in base.plan()] == [Step.SUGGEST]

@@ -79,3 +79,10 @@ def test_nothing_is_sent_for_a_ticket_that_was_withdrawn_meanwhile(base, receive
 def test_a_webhook_needs_an_address_and_a_long_secret(url, secret):
     with pytest.raises(KbError, match="bad_setting"):
         target(Settings(webhook_url=url, webhook_secret=secret))
+
+
+def test_a_webhook_that_is_set_later_gets_the_open_tickets(base):
+    base.load([*SOLVED, OPEN])
+    with receiving(base) as receiver:
+        base.catch_up()
+    assert [event["data"]["ticket"] for event in receiver.received] == [301]

@@ -9,8 +9,9 @@ from kb_assets.errors import KbError
 from kb_assets.layers import erasure
 from kb_assets.privacy import requests
 from kb_assets.privacy.subjects import Subject
+from kb_assets.serving import keys
 from kb_assets_tests.contents import contents
-from kb_assets_tests.privacy.people import HER, MISSED, WITH_HER, forget, traces
+from kb_assets_tests.privacy.people import HER, MENTIONS, MISSED, WITH_HER, forget, traces
 from kb_assets_tests.support import CLIENT, CPF, HISTORY, said, ticket
 
 EVERYTHING = {"xandoquin", "quagliot", "cpf", "vocabulary"}
@@ -119,6 +120,8 @@ def test_without_its_key_the_list_stops_a_load_rather_than_be_ignored(base):
     base.settings.key_file.unlink()
     with pytest.raises(KbError, match="erasure_key_missing"):
         base.load(WITH_HER)
+    with pytest.raises(KbError, match="erasure_key_missing"):
+        base.search("holerite")
     base.configure(erasure_key=key)
     assert base.load(WITH_HER)["changed"] == 0
     base.configure(erasure_key=None)
@@ -126,13 +129,56 @@ def test_without_its_key_the_list_stops_a_load_rather_than_be_ignored(base):
     assert base.load(WITH_HER)["changed"] == 0
 
 
-def test_a_customer_who_is_the_person_gets_a_pseudonym(base):
-    hers = [ticket(n, client=MISSED, messages=[said(f"Refaça o passo {n}.")]) for n in (201, 202)]
-    base.load([*HISTORY, hers[0]])
-    forget(base, HER)
+def test_a_customer_who_is_the_person_gets_a_pseudonym(base, monkeypatch):
+    monkeypatch.setattr("kb_assets.layers.mentions._BATCH", 1)
+    hers = [ticket(n, client=MISSED, messages=[said(f"Refaça o passo {n}.")]) for n in (201, 202, 203)]
+    base.load([*HISTORY, *hers[:2]])
+    for _ in range(2):  # The second time, the pseudonym has its login already.
+        keys.add(base.database, MISSED, client=MISSED)
+        forget(base, HER)
+        assert traces(base) == set()
     base.load([*HISTORY, *hers])
     assert traces(base) == set()
     assert len(base.column("SELECT DISTINCT cliente FROM pronto.fio WHERE chamado > 200")) == 1
+
+
+def test_a_backup_from_before_the_key_was_lost_can_be_restored(base, tmp_path):
+    base.load(WITH_HER)
+    forget(base, tickets=["105"])
+    backup.backup(base.database, tmp_path / "older.backup")
+    base.settings.key_file.unlink()
+    requests.abandon_list(base.database)
+    forget(base, HER)
+    backup.restore(base.database, tmp_path / "older.backup", replace=True, before_serving=requests.reapply)
+    assert traces(base) == set()
+
+
+def test_she_does_not_return_to_the_directory_under_another_spelling(base):
+    base.load(WITH_HER)
+    forget(base, HER)
+    authors = [
+        {"name": "Quaglioto, Xandoquina", "login": "u77"},
+        {"email": "xandoquina.quaglioto@acme.example"},
+    ]
+    base.load([*WITH_HER, *(ticket(300 + n, author=author) for n, author in enumerate(authors))])
+    assert traces(base) == set()
+
+
+def test_the_vocabulary_loses_a_name_that_the_source_dropped_first(base):
+    others = [ticket(400 + n, f"Assunto {n}") for n in range(12)]
+    base.load([*HISTORY[1:], *others, MENTIONS[0]])
+    base.load([*HISTORY[1:], *others, {**MENTIONS[0], "description": "O holerite não abre."}])
+    assert traces(base) == {"vocabulary"}
+    forget(base, HER)
+    assert traces(base) == set()
+
+
+def test_an_erasure_tried_on_the_demo_does_not_reach_the_real_history(base):
+    base.load(HISTORY)
+    base.rows("UPDATE controle.base SET fonte = 'demo:'")
+    forget(base, tickets=["101"])
+    base.load(HISTORY)
+    assert base.search("rejeição 539")[0] == 101
 
 
 def test_an_access_request_names_tickets_and_changes_nothing(base):

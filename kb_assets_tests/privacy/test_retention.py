@@ -24,8 +24,11 @@ def test_nothing_expires_unless_it_is_set_and_due(base):
 
 def test_an_expired_ticket_is_still_served_and_still_reconciled(base):
     base.load(HISTORY)
+    base.rows("ANALYZE")
     assert expire(base, bruto_days=0)["tickets_expired"] == 7  # One is open.
-    assert CPF not in base.dump()
+    assert CPF not in base.dump() + str(
+        base.column("SELECT s::text FROM pg_stats s WHERE schemaname = 'bruto'")
+    )
     assert base.search("rejeição 539")[0] == 101
     assert base.load(HISTORY)["changed"] == 0
     counts = base.load([{**HISTORY[0], "title": "Nota denegada"}, *HISTORY[2:]])

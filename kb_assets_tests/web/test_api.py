@@ -79,7 +79,11 @@ def test_a_customer_gets_nothing_of_another_by_any_route(desk):
         0
     ]
     assert {folded["ticket"], *folded["duplicates"]} == {101, 111}
-    assert named(ask(desk, desk.acme, text="nota rejeitada, rejeição 539", ranking="bm25").json()) == {101}
+    assert named(ask(desk, desk.acme, text="nota rejeitada, rejeição 539").json()) == {101}
+    assert ask(desk, desk.acme, ranking="vectors").status_code == 403
+    assert (
+        ask(desk, desk.acme, text="Falei com Olegario Bittencourt").json()["question"] == "Falei com [PESSOA]"
+    )
     stored = desk.app.get("/v1/tickets/301/suggestions", headers=desk.agent).json()
     assert named(stored) - ACMES
 

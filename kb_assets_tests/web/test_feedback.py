@@ -77,6 +77,7 @@ def test_a_retired_fix_leaves_every_ranking_and_stored_answer_until_it_is_put_ba
         each["ticket"] for each in app.get("/v1/tickets/301/suggestions").json()["suggestions"]
     ]
     base.load([{**each, "title": f"{each['title']}!"} for each in HISTORY])
+    assert base.rows("SELECT FROM pronto.sugestao")
     for ranking in ("learned", "rrf", "bm25", "vectors", "ts_rank"):
         assert {101, 104} & set(base.search(NOTE, ranking=ranking)) == {101}
     assert app.get("/v1/tickets/104").json()["retired"]
@@ -84,6 +85,7 @@ def test_a_retired_fix_leaves_every_ranking_and_stored_answer_until_it_is_put_ba
         (104, "lead")
     ]
     app.delete("/v1/tickets/104/retirement")
+    assert base.rows("SELECT FROM pronto.sugestao") == []
     assert 104 in judge(app, NOTE)
 
 

@@ -21,3 +21,20 @@ CREATE OR REPLACE TRIGGER ao_aposentar AFTER INSERT ON servico.aposentado REFERE
 -- The server searches as a customer under that customer's own login, and can read no other role's password.
 CREATE OR REPLACE VIEW servico.login_do_cliente WITH (security_barrier) AS
 SELECT cliente, nome, senha FROM acesso.login WHERE cliente IS NOT NULL;
+
+-- A fix that is put back could belong in any stored answer.
+CREATE OR REPLACE FUNCTION pronto.descartar_todas_as_sugestoes() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    DELETE FROM pronto.sugestao;
+    UPDATE controle.aberto SET sugerido_em = NULL WHERE sugerido_em IS NOT NULL;
+    RETURN NULL;
+END
+$$;
+
+CREATE OR REPLACE TRIGGER ao_repor AFTER DELETE ON servico.aposentado FOR EACH ROW
+    EXECUTE FUNCTION pronto.descartar_todas_as_sugestoes();
+
+-- The erasure key's fingerprint, so that a server with no key, or another one, refuses to ignore the list.
+CREATE OR REPLACE VIEW servico.chave AS SELECT impressao FROM controle.chave;

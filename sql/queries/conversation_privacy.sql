@@ -31,9 +31,6 @@ UPDATE servico.caso_novo SET campos = %(content)s::jsonb -> 0, referencia = %(co
 WITH casos AS (UPDATE servico.caso_novo SET conversa = %(new)s WHERE conversa = %(name)s)
 UPDATE servico.conversa SET nome = %(new)s, token = NULL WHERE nome = %(name)s
 
--- name: customers
-SELECT cliente FROM servico.conversa UNION SELECT cliente FROM servico.caso_novo UNION SELECT cliente FROM servico.autoatendimento
-
 -- name: sent_cases
 SELECT count(*) AS cases FROM servico.caso_novo c
 WHERE conversa = ANY (%(names)s)

@@ -1,6 +1,9 @@
 -- name: key
 SELECT impressao FROM controle.chave
 
+-- name: key_of_the_list
+SELECT impressao FROM servico.chave
+
 -- name: save_key
 INSERT INTO controle.chave VALUES (%(fingerprint)s) ON CONFLICT DO NOTHING
 

@@ -21,6 +21,8 @@ DELETE FROM servico.autoatendimento;
 DELETE FROM controle.canal;
 DELETE FROM servico.aposentado;
 DELETE FROM servico.entrega;
+DELETE FROM controle.apagamento;
+UPDATE servico.transferencia SET chamado = NULL;
 DELETE FROM servico.investigacao;
 DELETE FROM controle.limpeza;
 DELETE FROM controle.identificador;

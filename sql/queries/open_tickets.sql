@@ -49,6 +49,13 @@ SELECT id, sugerido_em IS NULL AS due FROM controle.aberto WHERE servido ORDER B
 -- name: suggest_again
 UPDATE controle.aberto SET sugerido_em = NULL WHERE sugerido_em <= now() - %(age)s
 
+-- name: refresh_due
+-- Those that an index run left alone while they were recent; and, for a new webhook, those never pushed.
+UPDATE controle.aberto SET sugerido_em = NULL
+WHERE sugerido_em < least(now() - interval '1 hour',
+                          (SELECT coalesce(max(fim), '-infinity') FROM controle.execucao WHERE passo = 'vetor/indice'))
+   OR (%(pushing)s AND enviado IS NULL AND sugerido_em IS NOT NULL)
+
 -- name: drop_other_answers
 DELETE FROM pronto.sugestao WHERE chamado <> ALL (%(ids)s::bigint[])
 
