@@ -92,15 +92,10 @@ class Settings(BaseSettings):
     range_size: int = Field(default=5000, ge=1)
     workers: int = Field(default_factory=_usable_cores, ge=1)
 
-    @field_validator("home", "attachments_dir")
+    @field_validator("home", "attachments_dir", "conversation_graph")
     @classmethod
-    def _absolute(cls, folder: Path | None) -> Path | None:
-        return folder and folder.expanduser().resolve()
-
-    @field_validator("conversation_graph")
-    @classmethod
-    def _absolute_if_set(cls, file: Path | None) -> Path | None:
-        return file and file.expanduser().resolve()
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().resolve()
 
     @field_validator("language", "sensitive", mode="before")
     @classmethod

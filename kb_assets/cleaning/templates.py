@@ -4,7 +4,6 @@ Repetition only makes a candidate. Agents also repeat their best answers, and cu
 complaint, so a candidate is noise only when its words are about handling the ticket.
 """
 
-import hashlib
 import math
 
 from kb_assets.cleaning.body import Body, body_of
@@ -12,6 +11,7 @@ from kb_assets.cleaning.citations import points_to_a_ticket
 from kb_assets.cleaning.notices import plain_words
 from kb_assets.cleaning.phrases import by_language, words_in_any_language
 from kb_assets.cleaning.signals import closes_for_silence
+from kb_assets.hashing import hash64
 from kb_assets.settings import Language
 
 _SUBJECTS = words_in_any_language("HANDLING_SUBJECTS")
@@ -43,7 +43,7 @@ def fingerprint_of(body: Body) -> int | None:
     # The same words with a link added may be pointing at the fix.
     if "://" in body.folded:
         words.append("://")
-    return int.from_bytes(hashlib.blake2b(" ".join(words).encode(), digest_size=8).digest(), signed=True)
+    return hash64(" ".join(words))
 
 
 def min_tickets(history_size: int) -> int:

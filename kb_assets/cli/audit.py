@@ -4,9 +4,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kb_assets.cli.judge import cost_line
 from kb_assets.cli.load import bring_up_to_date, raise_if_barred
-from kb_assets.cli.output import Json, console, plain, rate, say, show_indented, show_table, write_json
+from kb_assets.cli.output import (
+    Json,
+    console,
+    cost_line,
+    plain,
+    rate,
+    say,
+    show_indented,
+    show_table,
+    write_json,
+)
 from kb_assets.errors import KbError
 
 if TYPE_CHECKING:

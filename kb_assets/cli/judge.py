@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from kb_assets.cli.output import Json, rate, say, show_table, write_json
+from kb_assets.cli.output import Json, cost_line, rate, say, show_table, write_json
 
 _MEANINGS = {"S": "S  solves", "P": "P  helps in part", "N": "N  does not help"}
 
@@ -27,12 +27,6 @@ def judge(
     (write_json if as_json else _show)(report)
     if failure:
         raise failure
-
-
-def cost_line(report: dict[str, Any]) -> str:
-    return (
-        f"Asked {report['asked']:,} times, for US$ {report['dollars']:.2f}; {report['cached']:,} were cached."
-    )
 
 
 def _show(report: dict[str, Any]) -> None:

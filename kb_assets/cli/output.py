@@ -5,12 +5,15 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+from kb_assets.errors import KbError
 
 Json = Annotated[bool, typer.Option("--json", help="Write JSON, for programs.")]
 
@@ -68,3 +71,15 @@ def write_json(value: object) -> None:
 
 def _encode(value: Any) -> object:
     return value.isoformat() if isinstance(value, date) else dataclasses.asdict(value)
+
+
+def cost_line(report: dict[str, Any]) -> str:
+    return (
+        f"Asked {report['asked']:,} times, for US$ {report['dollars']:.2f}; {report['cached']:,} were cached."
+    )
+
+
+def check_page_name(file: Path | None) -> None:
+    # `kb report history.jsonl` must not write over the history.
+    if file and file.suffix.lower() not in (".html", ".htm"):
+        raise KbError("bad_usage", "The report is an HTML page. Give a file name that ends in .html.")

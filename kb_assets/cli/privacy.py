@@ -104,7 +104,7 @@ def forget(
 
 
 def expire(as_json: Json = False) -> None:
-    """Delete now what has outlived KB_BRUTO_DAYS and KB_LOG_DAYS, as the nightly schedule does."""
+    """Delete now what has outlived KB_BRUTO_DAYS, KB_LOG_DAYS or KB_CONVERSATION_DAYS."""
     from kb_assets.db.database import Database
     from kb_assets.defs import retention
     from kb_assets.defs.build import open_instance

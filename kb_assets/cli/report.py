@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kb_assets.cli.output import Json, say, write_json
-from kb_assets.errors import KbError
+from kb_assets.cli.output import Json, check_page_name, say, write_json
 
 _DEFAULT_FILE = Path("kb-report.html")
 _SAMPLE, _SEED = 1000, 1  # As `kb audit` draws by default, so that the two agree.
@@ -36,9 +35,3 @@ def report(
         say(f"Wrote {file}.", stderr=as_json)
     if as_json:
         write_json(facts)
-
-
-def check_page_name(file: Path | None) -> None:
-    # `kb report history.jsonl` must not write over the history.
-    if file and file.suffix.lower() not in (".html", ".htm"):
-        raise KbError("bad_usage", "The report is an HTML page. Give a file name that ends in .html.")

@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from kb_assets.cli.output import Json, say, write_json
-from kb_assets.cli.report import check_page_name
+from kb_assets.cli.output import Json, check_page_name, say, write_json
 from kb_assets.errors import KbError
 
 _DEFAULT_FILE = Path("kb-suggestions.html")
@@ -22,7 +21,7 @@ def suggest(
 ) -> None:
     """Write the newest open tickets with their suggestions: one HTML page, in Portuguese."""
     from kb_assets.db.database import Database
-    from kb_assets.serving.digest import gather
+    from kb_assets.serving.open_report import gather
     from kb_assets.settings import read_settings
     from kb_assets.ticket import tidy
     from kb_assets.web.suggestions_report import render

@@ -9,13 +9,13 @@ from dagster_celery.tags import DAGSTER_CELERY_TASK_ID_TAG
 
 from kb_assets.layers.steps import Step
 
-_INTAKE = Step.INTAKE.replace("/", "__")
+_AT_HOME = (Step.INTAKE.replace("/", "__"), "expirar")
 
 
 class Launcher(CeleryRunLauncher):  # type: ignore[misc]
-    """Sends every run to Celery but those that read the source, which stay on the machine of `kb ui`.
+    """Sends every run to Celery but source reads and retention, which stay on the machine of `kb ui`.
 
-    So no worker needs the source or its login, and none can issue a rules version from its own rules.toml.
+    So no worker needs the source or its login, and none can issue a rules version or an erasure key of its own.
     """
 
     @cached_property
@@ -26,7 +26,7 @@ class Launcher(CeleryRunLauncher):  # type: ignore[misc]
 
     def launch_run(self, context: LaunchRunContext) -> None:
         plan = self._instance.get_execution_plan_snapshot(context.dagster_run.execution_plan_snapshot_id)
-        if any(step.startswith(_INTAKE) for step in plan.step_keys_to_execute):
+        if any(step.startswith(_AT_HOME) for step in plan.step_keys_to_execute):
             self._here.launch_run(context)
         else:
             super().launch_run(context)

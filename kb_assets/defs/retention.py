@@ -48,7 +48,7 @@ def expirar(context: dg.OpExecutionContext, base: Base) -> None:
 
 
 @dg.job(
-    description="Deletes what has outlived KB_BRUTO_DAYS and KB_LOG_DAYS. With neither set it does nothing."
+    description="Deletes what has outlived KB_BRUTO_DAYS, KB_LOG_DAYS or KB_CONVERSATION_DAYS, if any is set."
 )
 def retencao_job() -> None:
     expirar()

@@ -22,7 +22,7 @@ def schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
         ),
         ("health", HEALTH_JOB, "10 * * * *", "Checks freshness and quarantine."),
         ("conversations", REPORT_JOB, "20 * * * *", "Counts the conversations' turns."),
-        ("retention", retencao_job, hours_later, "Deletes what has outlived KB_BRUTO_DAYS and KB_LOG_DAYS."),
+        ("retention", retencao_job, hours_later, "Deletes what has outlived its retention period."),
     ]
     return [
         dg.ScheduleDefinition(

@@ -11,7 +11,7 @@ _OPEN = queries("open_tickets")
 
 
 def adopt_home(job: Connection, settings: Settings) -> int:
-    """The erasure list, the policy on sensitive tickets, the card route, the webhook and the rules, whose version it gives."""
+    """Erasures, the sensitive policy, the card route, the webhook and the rules. Gives the rules version."""
     if erasure.pending(job, settings):
         with holding(job, Lock.BASE), job.transaction():
             erasure.reconcile(job, settings)

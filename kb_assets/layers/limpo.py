@@ -14,10 +14,10 @@ from kb_assets.cleaning.verdict import Action, Cleaned
 from kb_assets.db.queries import copy_rows, queries
 from kb_assets.hashing import hash64
 from kb_assets.layers import sensitive
-from kb_assets.layers.catalogue import noise_templates
 from kb_assets.layers.extraction import LABELS, PROSE
 from kb_assets.layers.masking import MESSAGE, stored
 from kb_assets.layers.steps import Counts, Stage
+from kb_assets.layers.templates import noise_templates
 from kb_assets.layers.work import Work
 from kb_assets.settings import Language
 from kb_assets.ticket import HIGHEST_ID

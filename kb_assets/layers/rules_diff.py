@@ -10,8 +10,8 @@ from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.layers import limpo, masking
-from kb_assets.layers.catalogue import noise_templates
 from kb_assets.layers.steps import Step, Task
+from kb_assets.layers.templates import noise_templates
 from kb_assets.layers.work import Work
 
 _SQL = queries("limpo")

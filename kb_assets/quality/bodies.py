@@ -6,7 +6,6 @@ from functools import partial
 from kb_assets.layers import (
     bruto,
     cards,
-    catalogue,
     embedders,
     index,
     intake,
@@ -16,6 +15,7 @@ from kb_assets.layers import (
     people,
     pronto,
     suggestions,
+    templates,
     vectors,
 )
 from kb_assets.layers.steps import Counts, Step
@@ -27,7 +27,7 @@ BODIES: dict[Step, Callable[..., Counts]] = {
     Step.PEOPLE: people.write_people,
     Step.EXTRACT: bruto.write_tickets,
     Step.MASK: masking.mask_range,
-    Step.TEMPLATES: catalogue.count_templates,
+    Step.TEMPLATES: templates.count_templates,
     Step.JUDGE: limpo.judge_range,
     Step.AUDIT: leak_check.audit_range,
     Step.PUBLISH: pronto.publish_range,

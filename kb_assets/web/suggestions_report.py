@@ -6,7 +6,7 @@ from datetime import UTC, datetime, tzinfo
 
 from kb_assets.cleaning.verdict import MARKER
 from kb_assets.search.reasons import WORD
-from kb_assets.serving.digest import Suggested
+from kb_assets.serving.open_report import Suggested
 from kb_assets.serving.wording import WORDS, confidence_of, words_only_notice
 from kb_assets.web.rendering import STATIC, templates
 
