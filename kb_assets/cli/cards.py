@@ -15,6 +15,7 @@ _STOPS = {
     "run_bound": "`kb cards write` does them now; the sensor and later loads do them a run at a time.",
     "spending_cap": "They stopped at their share of the month's cap. Raise KB_SPENDING_CAP, or wait.",
     "chat_failed": "The model's server failed. Check its address and key, then run `kb cards write`.",
+    "chat_refused": "The server refused a request. Check the model and its context size, then run `kb cards write`.",
     "chat_bad_output": "The model's answers do not fit the schema. Its server must support JSON schema output.",
 }
 

@@ -30,7 +30,7 @@ _LOG = logging.getLogger("kb")
 _FIRST_WAIT = timedelta(seconds=10)
 _LONGEST_WAIT = timedelta(minutes=5)
 # These would come again whatever the wait, and the first is paid for each time.
-_FAULTS = ("chat_bad_output", "question_held", "unexpected_error")
+_FAULTS = ("chat_bad_output", "chat_refused", "question_held", "unexpected_error")
 _MOST_FAULTS = 3
 _VALUES_SECONDS = 60
 _TURNS_SHOWN = 200
@@ -234,7 +234,7 @@ class Channel:
         if not (ids := [each for each in reply if isinstance(each, int)]):
             return {}
         with self._seats.searcher(client) as searcher:
-            return solved.case_texts(searcher, ids)
+            return solved.case_texts(searcher, client, ids)
 
     def _shown(self, turn: Any, cases: dict[int, str]) -> dict[str, Any]:
         reply = solved.shown(turn.resposta, cases, self.graph.notices.case_gone)

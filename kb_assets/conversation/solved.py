@@ -52,8 +52,10 @@ def nearest(searcher: Searcher, client: str, problem: str) -> Nearest:
     return Nearest(tuple(solutions.values())[:_OFFERED], answer.confidence, labels)
 
 
-def case_texts(searcher: Searcher, ids: list[int]) -> dict[int, str]:
-    """A ticket that has left the base, or this customer, is not among them."""
+def case_texts(searcher: Searcher, client: str, ids: list[int]) -> dict[int, str]:
+    """None while suggestions are off; nor a ticket that is retired, or has left the base or this customer."""
+    offered = searcher.kit.service.execute(_SQL["still_offered"], {"client": client, "ids": ids})
+    ids = [row.chamado for row in offered]
     return {
         row.chamado: f"{_shortened(row.titulo, _TITLE_CHARACTERS)}\n{_shortened(row.solucao, _SOLUTION_CHARACTERS)}"
         for row in searcher.reader.execute(_SQL["solutions"], {"ids": ids})

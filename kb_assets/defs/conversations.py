@@ -10,11 +10,11 @@ from kb_assets.db.roles import Role
 from kb_assets.defs.assets import Base
 from kb_assets.defs.columns import column_metadata
 from kb_assets.defs.safely import safely
+from kb_assets.defs.urgent import AHEAD_OF_LOADS, ALREADY_WAITING, is_waiting
 from kb_assets.errors import without_text
 
 _ASSET = "servico/conversas"
 _SECONDS = 15
-_NOT_BEGUN = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING]
 
 
 @dg.asset(
@@ -33,7 +33,7 @@ def retomar(context: dg.OpExecutionContext, base: Base) -> None:
     context.add_output_metadata(safely(lambda: resuming.resume(base)))
 
 
-@dg.job(description="Has each pending turn read by its own route, under its own key.")
+@dg.job(description="Has each pending turn read by its own route, under its own key.", tags=AHEAD_OF_LOADS)
 def retomada_job() -> None:
     retomar()
 
@@ -51,8 +51,8 @@ def pending_turns_sensor(context: dg.SensorEvaluationContext, base: Base) -> dg.
                 return dg.SkipReason("No turn is due.")
     except Exception as error:
         return dg.SkipReason(str(without_text(error)))
-    if context.instance.get_runs(dg.RunsFilter(job_name=retomada_job.name, statuses=_NOT_BEGUN), limit=1):
-        return dg.SkipReason("A run is waiting to start.")
+    if is_waiting(context.instance, retomada_job):
+        return ALREADY_WAITING
     return dg.RunRequest(run_key=str(time() // _SECONDS))
 
 

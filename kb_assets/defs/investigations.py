@@ -17,7 +17,7 @@ _LOADING = dg.SkipReason("A load is under way.")
 
 
 class EventConfig(dg.Config):
-    event: str = "spike"  # Or a check's name; a sensor adds the day or the run.
+    event: str = "spike"  # Or a check's name; a sensor adds when it began.
 
 
 @dg.op

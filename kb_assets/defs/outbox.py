@@ -9,6 +9,7 @@ from kb_assets.db.locks import Lock, is_held
 from kb_assets.db.roles import Role
 from kb_assets.defs.assets import Base
 from kb_assets.defs.safely import safely
+from kb_assets.defs.urgent import AHEAD_OF_LOADS, ALREADY_WAITING, is_waiting
 from kb_assets.errors import without_text
 from kb_assets.layers import outbox, suggestions
 
@@ -21,7 +22,7 @@ def entregar(context: dg.OpExecutionContext, base: Base) -> None:
     context.add_output_metadata(safely(lambda: outbox.deliver(base, EVENTS)))
 
 
-@dg.job(description="Sends the events that wait for KB_WEBHOOK_URL.")
+@dg.job(description="Sends the events that wait for KB_WEBHOOK_URL.", tags=AHEAD_OF_LOADS)
 def entrega_job() -> None:
     entregar()
 
@@ -40,4 +41,8 @@ def outbox_sensor(context: dg.SensorEvaluationContext, base: Base) -> dg.RunRequ
             is_due = outbox.is_due(job, EVENTS) and not is_held(job, Lock.OUTBOX)
     except Exception as error:
         return dg.SkipReason(str(without_text(error)))
-    return dg.RunRequest(run_key=str(time() // _SECONDS)) if is_due else dg.SkipReason("No event is due.")
+    if not is_due:
+        return dg.SkipReason("No event is due.")
+    if is_waiting(context.instance, entrega_job):
+        return ALREADY_WAITING
+    return dg.RunRequest(run_key=str(time() // _SECONDS))

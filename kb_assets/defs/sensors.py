@@ -10,12 +10,12 @@ from kb_assets.db.roles import Role
 from kb_assets.defs import partitions
 from kb_assets.defs.assets import Base
 from kb_assets.defs.jobs import INTAKE_JOB, JOBS, job_name
+from kb_assets.defs.urgent import NOT_BEGUN
 from kb_assets.errors import KbError, without_text
 from kb_assets.layers import planner
 from kb_assets.layers.adoption import adopt_home
 from kb_assets.layers.origin import new_mark
 
-_ABOUT_TO_RUN = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING]
 _BUSY = dg.SkipReason("Other work is under way.")
 
 
@@ -25,7 +25,7 @@ def _ten_minutes() -> int:
 
 def _is_busy(instance: dg.DagsterInstance, job: Connection) -> bool:
     # A started run shows as a lock, which cannot outlive it as its status can.
-    queued = dg.RunsFilter(statuses=_ABOUT_TO_RUN, created_after=datetime.now(UTC) - timedelta(hours=1))
+    queued = dg.RunsFilter(statuses=NOT_BEGUN, created_after=datetime.now(UTC) - timedelta(hours=1))
     return is_held(job, Lock.LOAD, Lock.BASE) or bool(instance.get_runs_count(queued))
 
 
@@ -58,7 +58,7 @@ def source_sensor(context: dg.SensorEvaluationContext, base: Base) -> dg.RunRequ
 def _is_reading(instance: dg.DagsterInstance) -> bool:
     """A read may be waiting for the base's lock. The age bounds the harm of a run whose process died."""
     recent = datetime.now(UTC) - timedelta(minutes=30)
-    statuses = [*_ABOUT_TO_RUN, dg.DagsterRunStatus.STARTED]
+    statuses = [*NOT_BEGUN, dg.DagsterRunStatus.STARTED]
     return bool(
         instance.get_runs_count(
             dg.RunsFilter(job_name=INTAKE_JOB.name, statuses=statuses, created_after=recent)

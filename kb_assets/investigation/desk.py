@@ -72,11 +72,12 @@ class BaseDesk:
         return dict(self._reading.rows(_SQL["daily_totals"], span))
 
     def newest(self) -> datetime | None:
-        """When the newest ticket was opened. One that stands alone in the future has a mistyped date."""
+        """When the newest ticket was opened. One or two alone in the future have mistyped dates."""
         moments: list[datetime] = [row.aberto_em for row in self._reading.rows(_SQL["newest"])]
         tomorrow = datetime.now(UTC) + timedelta(days=1)
         for place, moment in enumerate(moments):
-            if moment <= tomorrow or moment - moments[min(place + 2, len(moments) - 1)] <= timedelta(days=30):
+            third = moments[min(place + 2, len(moments) - 1)]
+            if moment <= tomorrow or (third > tomorrow and moment - third <= timedelta(days=30)):
                 return moment
         return None
 

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from kb_assets.db.database import Database
+from kb_assets.db.queries import one, queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.investigation.core.belief import belief_of, leader
@@ -50,6 +51,7 @@ def spike(
     occasion: str | None = None,
 ) -> Trail:
     """The week up to `until`, or up to the newest ticket."""
+    _refuse_half_a_load(searcher)
     desk = BaseDesk(searcher)
     if until and until.year not in _YEARS:
         raise KbError(
@@ -66,6 +68,7 @@ def spike(
 
 def ticket(searcher: Searcher, asker: Asker, name: str) -> Trail:
     """The week around one ticket, given by its id or its key."""
+    _refuse_half_a_load(searcher)
     desk = BaseDesk(searcher)
     report = desk.named(name)
     if report.opened_at.year not in _YEARS:
@@ -105,6 +108,8 @@ def resume(database: Database | None, searcher: Searcher, asker: Asker, number: 
         raise KbError("cannot_resume", "That investigation is over. Open a new one.")
     if not (database or trail.investigation.subject.until):
         raise KbError("cannot_resume", "The server cannot look at the platform. Use `kb investigate resume`.")
+    if trail.investigation.subject.until:
+        _refuse_half_a_load(searcher)
     if not trail.is_whole:
         raise KbError("cannot_resume", "Tickets that it rests on have left the base. Open a new one.")
     return _run(searcher, store, trail, _planner(searcher), database)
@@ -145,6 +150,15 @@ def standard_of(settings: Settings) -> Standard:
         weights=dict(zip(Criterion, (*weights, settings.weight_uncontradicted), strict=True)),
         threshold=settings.investigation_threshold,
     )
+
+
+def _refuse_half_a_load(searcher: Searcher) -> None:
+    """Open tickets are published first, and without the closed ones they would look like a spike."""
+    if one(searcher.kit.service, queries("trails")["load"]).incompleta:
+        raise KbError(
+            "still_loading",
+            "Much of the history has not been loaded yet, so weeks cannot be compared. Let `kb load` finish.",
+        )
 
 
 def _new(searcher: Searcher, subject: Subject) -> Investigation:

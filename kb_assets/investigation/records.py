@@ -35,6 +35,10 @@ class BaseRecords:
         hours = {"behind": rows[0].hours_behind, "reconciled": rows[0].hours_since_reconciled} if rows else {}
         return {name: value for name, value in hours.items() if value > self._settings.freshness_hours}
 
+    def fresh_at(self) -> datetime:
+        moment: datetime = self._rows(_SQL["fresh_at"])[0].moment
+        return moment
+
     def is_loading(self) -> bool:
         return bool(
             self._rows(queries("locks")["is_held"], {"locks": [int(Lock.LOAD), int(Lock.BASE)]})[0].held

@@ -10,7 +10,7 @@ from kb_assets.investigation import inquiry
 from kb_assets.investigation.core import rates
 from kb_assets.investigation.core.belief import belief_of, confidence_of
 from kb_assets.investigation.desk import BaseDesk
-from kb_assets.investigation.platform.symptoms import failing
+from kb_assets.investigation.platform.symptoms import FRESHNESS, failing
 from kb_assets.investigation.tickets.survey import is_a_spike
 from kb_assets.investigation.tickets.weeks import BASELINE_WEEKS, WEEK, Weeks
 from kb_assets.layers.planner import latest_run, next_tasks
@@ -61,7 +61,11 @@ def new_spike(database: Database) -> str | None:
 
 def new_failures(database: Database) -> list[str]:
     with inquiry.open_records(database) as records:
-        events = [f"{check} {run}" for check, run in failing(records).items()]
+        # Runs go on while the base is overdue, so no run names that event.
+        events = [
+            f"{check} {int(records.fresh_at().timestamp()) if check == FRESHNESS else run}"
+            for check, run in failing(records).items()
+        ]
     known = _known(database)
     return [event for event in events if event not in known]
 
@@ -76,7 +80,7 @@ def look_into(database: Database, event: str) -> Counts:
             else:
                 trail = inquiry.platform(database, searcher, _SENSOR, kind, occasion)
         except KbError as error:
-            if error.code != "already_open":
+            if error.code not in ("already_open", "still_loading"):
                 raise
             return {"opened": 0}
     found = trail.investigation

@@ -102,7 +102,7 @@ class _Writer:
                 raise
             return outcome
         except KbError as error:
-            if error.code == "chat_failed":
+            if error.code in ("chat_failed", "chat_refused"):
                 self._record(ticket, "failed", error.code, _WAIT)
             raise
         self._bad = 0

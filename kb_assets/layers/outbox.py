@@ -1,5 +1,7 @@
 """Events for the operator's webhook: queued in the transaction that causes them, and sent at least once."""
 
+import math
+import time
 from collections.abc import Callable, Mapping, Sequence
 from datetime import timedelta
 from typing import Any, NamedTuple
@@ -37,15 +39,22 @@ def is_due(job: Connection, events: Events) -> bool:
     return bool(one(job, _SQL["due"], {"kinds": list(events)}))
 
 
-def deliver(database: Database, events: Events) -> Counts:
+def deliver(database: Database, events: Events, seconds: float = math.inf) -> Counts:
+    """What is not begun within `seconds` waits for the next run."""
     counts = {"delivered": 0, "delivery_failures": 0}
     if not database.settings.webhook_url:
         return counts
-    failures = 0
+    failures, deadline = 0, time.monotonic() + seconds
     with database.connect(Role.JOB) as job, holding(job, Lock.OUTBOX), open_kit(database) as kit:
         for row in job.execute(_SQL["due"], {"kinds": list(events)}).fetchall():
+            if time.monotonic() >= deadline:
+                break
             try:
-                if event := events[row.tipo](database, row.assunto):
+                event = events[row.tipo](database, row.assunto)
+                # A run can be long, and meanwhile `kb chat take` may have settled this one.
+                if not one(job, _SQL["still_waiting"], {"id": row.id}):
+                    continue
+                if event:
                     kit.gate.post(str(row.id), row.tipo, *event)
             except KbError as error:
                 wait = min(_FIRST_WAIT * 2 ** min(row.tentativas, 10), _LONGEST_WAIT)

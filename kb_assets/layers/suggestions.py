@@ -17,6 +17,7 @@ from kb_assets.search.suggestions import Answer, Suggestion
 
 EVENT = "suggestions.ready"
 _SQL = queries("open_tickets")
+_DELIVERY_SECONDS = 30  # This step holds the base, so a slow receiver is left to the sensor.
 _TEXTS = ("key", "title", "excerpt", "solution", "why", "matched", "url", "card")
 _CARDS: Any = {"suggestions": {"__all__": {"card"}}}  # Not stored: they are read with the answer.
 
@@ -36,7 +37,7 @@ def suggest_for_open(work: Work) -> Counts:
                 with reader:
                     answers[False] = search_for(Searcher(reader, staff.kit), ticket)
             _save(job, ticket, answers, push=bool(database.settings.webhook_url))
-    sent = outbox.deliver(database, EVENTS)
+    sent = outbox.deliver(database, EVENTS, _DELIVERY_SECONDS)
     return {"open_suggested": len(due), **sent, **work.totals(_SQL["answers"])}
 
 

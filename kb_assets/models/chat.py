@@ -3,7 +3,8 @@
     chat = Chat(kit.gate, "judge", Purpose.JUDGE)      # KbError chat_off, unless is_on(settings, "judge")
     reply = chat.ask(INSTRUCTIONS, ["Pergunta:", Passage(question), "Caso:", Passage(text, 101)], Verdict)
 
-`ask` fails with Blocked (chat_blocked), BadOutput (chat_bad_output), or KbError chat_failed or spending_cap.
+`ask` fails with Blocked (chat_blocked), BadOutput (chat_bad_output), or KbError chat_failed, chat_refused
+or spending_cap.
 """
 
 import json

@@ -35,6 +35,7 @@ Request = Callable[["OpenAI", list[str]], tuple[Sequence[Reply], int | None]]
 _PATIENCE = {Purpose.QUESTION: (5.0, 1), Purpose.CHECK: (20.0, 2)}
 _DEFAULT_PATIENCE = (120.0, 6)
 _WEBHOOK_SECONDS = 10
+_REFUSALS = (400, 413, 422)  # About the request itself, so no wait will change the answer.
 
 
 @lru_cache(maxsize=1)
@@ -112,6 +113,12 @@ class Gate:
         else:
             spending.settle_chat(route, most, billed or most)
             return reply, billed or most
+        if status in _REFUSALS:
+            raise KbError(
+                "chat_refused",
+                f"The {route.name} route's server at {urlsplit(route.url).netloc} refused the request ({cause}). "
+                "Check the model's name, its context size and its support for JSON schema output.",
+            )
         raise KbError(
             "chat_failed",
             f"The {route.name} route's server at {urlsplit(route.url).netloc} failed ({cause}). "

@@ -32,7 +32,7 @@ def draft(drafting: Drafting, caller: AnyCaller, seats: Pool) -> drafts.Draft:
         with open_searcher(seats.database) as staff:
             return drafts.for_question(staff, drafting.question_id)
     except KbError as error:
-        if error.code not in ("chat_failed", "spending_cap"):
+        if error.code not in ("chat_failed", "chat_refused", "spending_cap"):
             raise
         _LOG.error("%s", error)
         return drafts.refused(error.code)

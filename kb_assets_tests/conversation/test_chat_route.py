@@ -86,6 +86,7 @@ def test_an_outage_is_pending_until_the_sensor_resumes_it_under_the_same_key(sha
         assert isinstance(conversations.pending_turns_sensor(context), dg.SkipReason)
         shared.rows("UPDATE servico.turno SET proxima_em = now()")
         assert isinstance(conversations.pending_turns_sensor(context), dg.RunRequest)
+    assert int(conversations.retomada_job.run_tags["dagster/priority"]) > 0
     assert conversations.retomada_job.execute_in_process(resources=resources).success
     final = customer.again(customer.sent)
     assert (final.status, "Não resolveu" in labels(final), len(model.requests)) == ("done", True, 2)
@@ -165,6 +166,16 @@ def test_a_turn_is_given_up_after_three_bad_answers_or_a_day(shared, model):
         result = customer.again(customer.sent)
         assert (result.status, "envie-a de novo" in result.reply) == ("failed", True)
     assert len(model.requests) == 4
+
+
+def test_a_request_that_the_server_refuses_is_a_fault_and_no_outage(model):
+    customer = Customer(model.channel)
+    model.script += [400, 413, 422]
+    customer.says(VACATION)
+    for _ in range(2):
+        resume_on(model.channel, at_once=True)
+    result = customer.again(customer.sent)
+    assert (result.status, result.reason.endswith("chat_refused")) == ("failed", True)
 
 
 def test_the_spending_cap_is_an_outage(shared, model):

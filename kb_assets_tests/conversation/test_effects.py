@@ -50,6 +50,22 @@ def test_a_case_goes_signed_as_written_with_a_stable_id_and_is_recorded_as_the_e
     assert ledger == [(receiver.origin, "new_case", None)]
 
 
+def test_cases_taken_during_a_delivery_run_are_neither_queued_again_nor_sent(own, channel):
+    for text in (VACATION, INVOICE):
+        confirmed(channel, text)
+
+    def take_both_and_fail():
+        for case in own.column("SELECT id::text FROM servico.caso_novo"):
+            desk.mark_taken(own.database, case)
+        yield 500
+
+    with fake_webhook.receiving(own) as receiver:
+        receiver.failures = take_both_and_fail()
+        outbox.deliver(own.database, EVENTS)
+    assert len(receiver.received) == 1
+    assert own.rows("SELECT proxima_em, falha FROM servico.entrega") == [(None, "taken")] * 2
+
+
 def test_with_no_webhook_a_case_waits_for_the_operator_even_past_its_term(own, channel):
     confirmed(channel, VACATION)
     own.configure(bruto_days=30)
@@ -89,6 +105,23 @@ def test_a_ticket_that_is_erased_leaves_the_replies_that_offered_it(own, channel
     requests.forget(own.database, Subject(), ["101"], act=True)
     for reply in (customer.again(customer.sent).reply, customer.now.reply):
         assert ("XML autorizado" in reply, "não está mais disponível" in reply) == (False, True)
+
+
+def test_a_case_is_no_longer_shown_once_suggestions_are_off_or_it_is_retired(own, channel):
+    customer = Customer(channel)
+    customer.says(INVOICE)
+    offer = customer.sent
+
+    def shown():
+        transcript = channel.transcript(customer.client, customer.name)
+        replies = (customer.again(offer), customer.says("continuar"), transcript.turns[0], transcript.now)
+        return {"XML autorizado" in each.reply for each in replies}
+
+    for is_on in (False, True):
+        desk.set_suggestions(own.database, "acme", is_on)
+        assert shown() == {is_on}
+    own.rows("INSERT INTO servico.aposentado VALUES (101, 'joana')")
+    assert shown() == {False}
 
 
 def test_a_customer_that_is_the_person_keeps_its_conversation_under_a_pseudonym(own, channel):

@@ -10,6 +10,7 @@ from kb_assets.investigation.core import rates
 from kb_assets.investigation.core.belief import belief_of, leader
 from kb_assets.investigation.core.ports import Precedent
 from kb_assets.investigation.core.trail import Hypothesis, Stop
+from kb_assets.investigation.tickets.reports import Report, first_tellings, is_code
 from kb_assets_tests.investigation.memory import MemoryDesk, examine
 from kb_assets_tests.investigation.weeks import ERROR, UNTIL, filed, history, incident
 
@@ -60,6 +61,20 @@ def test_one_customers_repeats_are_one_observation():
     assert verdict(filed(24), flood(40)) == ({"customer": "acme"}, 0.5)
 
 
+@pytest.mark.parametrize("client", [None, "acme"])
+def test_like_reports_are_no_repeats_where_customers_cannot_be_told_apart(client):
+    past, week = ([each | {"client": client} for each in some] for some in (PAST, filed(24) + flood(40)))
+    factors, confidence = verdict(week, past=past)
+    assert (factors["term"], confidence) == ("ZX-4471", 0.8)
+
+
+def test_the_desks_duplicate_links_are_repeats_from_either_end():
+    reports = [
+        Report(n, UNTIL, title="Caixa parado", duplicates={1: [2], 4: [3]}.get(n, ())) for n in range(5)
+    ]
+    assert first_tellings(reports, [0] * 5, by_words=False) == [True, True, False, True, False]
+
+
 def test_a_precedent_is_an_episode_or_an_approval_with_the_same_signature():
     week = filed(24), incident(version="10.2")
     assert verdict(*week, incident(ago=15))[1] == 1.0
@@ -79,6 +94,31 @@ def test_a_monthly_or_yearly_habit_is_no_incident():
     assert verdict(filed(24), *rush[:3], past=history(10, 24)) == ({}, 0)
     assert verdict(filed(24), *rush) == ({}, 0)
     assert verdict(filed(24), rush[0], filed(30, 52, seed=1, module="folha"), past=history(56, 24)) == ({}, 0)
+
+
+def test_an_ordinal_is_no_code():
+    assert not any(map(is_code, ("13º", "13o", "13.º", "2ª-via", "21st", "error", "boleto")))
+    assert all(map(is_code, ("ZX-4471", "539", "404a", "TypeError", "Exception", "id_nota")))
+
+
+def test_one_earlier_year_makes_a_season_of_a_word_and_two_make_one_of_a_code():
+    past = history(106, 9)
+    bonus = [filed(14, ago, "Sobre o 13º.", module="folha") for ago in (0, 52)]
+    assert verdict(filed(9), *bonus, past=history(56, 9)) == ({}, 0)
+    assert verdict(filed(9), incident(), incident(52), past=past) == (FOLHA, 1)
+    assert verdict(filed(9), incident(), incident(52), incident(104), past=past) == ({}, 0)
+
+
+def test_a_habit_that_could_not_be_ruled_out_earns_nothing():
+    assert verdict(filed(24), incident(), past=history(3, 24)) == (FOLHA, 0.65)
+    rush = [filed(40, ago, seed=1, module="folha") for ago in (0, 4)]
+    assert verdict(filed(24), *rush, past=history(7, 24)) == ({"module": "folha"}, 0.65)
+
+
+@pytest.mark.parametrize(("earlier", "confidence"), [([4], 0.8), ([13], 0.8), ([13, 26], 0), ([16], 1)])
+def test_a_modules_peak_a_month_or_a_quarter_back_is_no_precedent(earlier, confidence):
+    rush = [filed(30, ago, seed=1, module="folha") for ago in (0, *earlier)]
+    assert verdict(filed(24), *rush, past=history(30, 24))[1] == confidence
 
 
 def test_too_little_history_and_an_empty_week_are_said_to_be_so():

@@ -1,7 +1,7 @@
 """Investigations of tickets in the real database: scopes, decisions, resuming, and what a trail may keep."""
 
 import json
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import dagster as dg
 import psycopg
@@ -11,18 +11,22 @@ from benchmarks import investigations as benchmark
 from kb_assets.db.roles import Role
 from kb_assets.defs.build import build_definitions
 from kb_assets.errors import KbError
-from kb_assets.investigation import inquiry
+from kb_assets.investigation import inquiry, watch
 from kb_assets.investigation.core.belief import belief_of, leader
 from kb_assets.investigation.core.ports import OutOfTime
+from kb_assets.investigation.desk import BaseDesk
 from kb_assets.investigation.reading import Reading
+from kb_assets.layers.steps import Step
 from kb_assets.privacy import requests, retention
 from kb_assets.privacy.subjects import Subject
+from kb_assets.search.searcher import open_searcher
 from kb_assets.sources.demo.history import demo_history
 from kb_assets_tests.investigation.asking import ASKER, ask, decide, read, resume, spike
 from kb_assets_tests.investigation.conftest import INCIDENT, TICKETS
 from kb_assets_tests.investigation.memory import MemoryDesk, examine
 from kb_assets_tests.investigation.weeks import UNTIL, filed, incident
 from kb_assets_tests.models import fake_chat
+from kb_assets_tests.support import CLIENT, said, ticket
 from kb_assets_tests.web.serving import app_of, bearer
 
 CAUSE = {"module": "folha", "term": "ZX-4471", "version": "10.2"}
@@ -205,6 +209,49 @@ def test_each_sensor_opens_one_investigation_for_one_event_and_tells_dagster_no_
         ("sensor", "10.2"),
         ("sensor", "not_loaded"),
     ]
+
+
+def test_an_overdue_base_is_one_event_however_many_runs_follow(desk):
+    desk.rows("UPDATE controle.base SET em_dia_em = now() - interval '3 days'")
+    (event,) = watch.new_failures(desk.database)
+    watch.look_into(desk.database, event)
+    desk.rows("INSERT INTO controle.execucao (passo, fim) VALUES (%s, now())", [Step.SUGGEST.value])
+    assert watch.new_failures(desk.database) == []
+    desk.rows("UPDATE controle.base SET em_dia_em = now() - interval '2 days'")
+    assert len(watch.new_failures(desk.database)) == 1
+
+
+def test_a_complaint_in_the_first_message_is_read_alike_open_or_closed(desk):
+    complaint = "A balança do caixa trava ao pesar."
+    messages = [said(complaint, CLIENT), said("Troque o cabo serial.")]
+    both = [ticket(n, description="", messages=messages, status=s) for n, s in ((3, "open"), (4, "closed"))]
+    desk.load(TICKETS + both)
+    with open_searcher(desk.database) as searcher:
+        assert [report.text for report in BaseDesk(searcher).by_id([1, 3, 4]).values()] == [complaint] * 3
+
+
+def test_a_date_mistyped_into_the_future_does_not_move_the_week(desk):
+    now = datetime.now(UTC)
+    desk.rows("UPDATE pronto.aberto SET aberto_em = %s", [now])
+    with open_searcher(desk.database) as searcher:
+        desk.rows("UPDATE pronto.aberto SET aberto_em = %s WHERE chamado = 2", [now + timedelta(days=10)])
+        assert BaseDesk(searcher).newest() == now
+        desk.rows("UPDATE pronto.aberto SET aberto_em = aberto_em + interval '2400 hours'")
+        desk.rows("DELETE FROM pronto.aberto WHERE chamado = 2")
+        assert BaseDesk(searcher).newest() == now + timedelta(days=100)
+
+
+def test_half_a_load_is_refused_and_a_few_waiting_tickets_are_not(base, desk):
+    base.load(TICKETS, until=Step.PUBLISH)
+    with pytest.raises(KbError, match="still_loading"):
+        spike(base)
+    with app_of(base) as web:
+        assert web.post(f"{PATH}/ticket", json={"ticket": 2}, headers=bearer(base, "ana")).status_code == 409
+    desk.read(TICKETS + filed(20, 9))
+    assert spike(desk).cause.factors == CAUSE
+    desk.read(TICKETS + filed(60, 9))
+    with pytest.raises(KbError, match="still_loading"):
+        spike(desk)
 
 
 def test_a_small_run_of_the_benchmark_meets_its_targets(base):

@@ -55,12 +55,27 @@ def test_a_failure_is_retried_by_the_sensor_under_the_same_id(base, receiver):
     assert any("webhook_http_500" in warning for warning in read_status(base.database)["warnings"])
     resources = {"base": base.database}
     for _ in range(2):
-        assert isinstance(outbox_sensor(dg.build_sensor_context(resources=resources)), dg.SkipReason)
-        base.rows(DUE_NOW)
-        assert isinstance(outbox_sensor(dg.build_sensor_context(resources=resources)), dg.RunRequest)
+        with (
+            dg.DagsterInstance.ephemeral() as instance,
+            dg.build_sensor_context(instance, resources=resources) as context,
+        ):
+            assert isinstance(outbox_sensor(context), dg.SkipReason)
+            base.rows(DUE_NOW)
+            assert isinstance(outbox_sensor(context), dg.RunRequest)
+            waiting = instance.create_run_for_job(entrega_job)
+            assert "waiting" in outbox_sensor(context).skip_message
+            assert int(waiting.tags["dagster/priority"]) > 0
         assert entrega_job.execute_in_process(resources=resources).success
     assert (len(receiver.received), len({event["id"] for event in receiver.received})) == (3, 1)
     assert base.rows("SELECT tentativas, proxima_em, falha FROM servico.entrega") == [(3, None, None)]
+
+
+def test_what_a_run_has_no_time_for_waits_for_the_next(base, receiver):
+    receiver.failures = iter([503])
+    base.load([*SOLVED, OPEN])
+    base.rows(DUE_NOW)
+    assert outbox.deliver(base.database, EVENTS, seconds=0)["delivered"] == 0
+    assert outbox.deliver(base.database, EVENTS)["delivered"] == 1
 
 
 def test_nothing_is_sent_for_a_ticket_that_was_withdrawn_meanwhile(base, receiver):

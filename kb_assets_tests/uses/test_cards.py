@@ -110,7 +110,7 @@ def test_a_run_is_bounded_and_the_rest_can_be_written_on_request(desk, chat):
 def test_an_outage_pauses_and_a_ticket_that_the_server_refuses_holds_up_no_other(desk, chat):
     chat.otherwise = lambda request: 400 if "impressora" in request.user else CARD
     desk.catch_up()
-    assert (len(chat.requests), card_backlog.backlog(desk.database)["stopped"]) == (1, "chat_failed")
+    assert (len(chat.requests), card_backlog.backlog(desk.database)["stopped"]) == (1, "chat_refused")
     assert desk.search(NOTE)
     desk.rows(PAUSE_ENDS)
     desk.catch_up()

@@ -149,6 +149,8 @@ def test_the_route_is_for_staff_says_when_it_is_off_and_keeps_no_search_waiting(
         theirs = ask(app, customer)
         assert (post(app, theirs, customer).status_code, post(app, theirs).status_code) == (403, 404)
         assert post(app, ask(app, staff)).json()["refusal"] == "chat_failed"
+        chat.otherwise = 413
+        assert post(app, ask(app, staff)).json()["refusal"] == "chat_refused"
 
         chat.otherwise = lambda request: (arrived.release(), answer.wait(30), DRAFT)[-1]
         slow = [pool.submit(post, app, ask(app, staff, f"{NOTE} {n}")) for n in range(4)]

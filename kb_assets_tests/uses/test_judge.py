@@ -81,7 +81,7 @@ def test_an_outage_or_the_cap_ends_it_with_what_it_has(desk):
         chat.script += [by_case, 400]
         report, failure = judge(desk.database, 1, 0)
         assert (failure.code, report["shares"]["S"]["of"], report["with_s_or_p"]) == (
-            "chat_failed",
+            "chat_refused",
             1,
             "not measured",
         )

@@ -27,3 +27,13 @@ BEGIN
 END
 $$;
 REVOKE ALL ON FUNCTION controle.plano_da_busca FROM PUBLIC;
+
+-- Whether so much of the history has yet to reach `pronto` that its weeks cannot be compared: any of it in the
+-- first load, which makes a model only after it has published; a tenth of it, and over 50 tickets, later.
+CREATE OR REPLACE VIEW servico.carga AS
+SELECT esperando > CASE WHEN EXISTS (SELECT FROM pronto.modelo) THEN greatest(50, 0.1 * servidos) ELSE 0 END AS incompleta
+FROM (SELECT count(*) FILTER (WHERE servido) AS servidos FROM controle.chamado) AS prontos,
+     (SELECT count(*) AS esperando FROM controle.chamado c
+      WHERE etapa < 'publicado' AND NOT servido AND NOT retido
+        AND NOT (etapa = 'auditado' AND c.id <@ ANY (ARRAY(
+            SELECT f.ids FROM controle.faixa f JOIN controle.auditoria a ON a.faixa = f.nome WHERE a.barrada)))) AS fila;

@@ -90,6 +90,11 @@ WHERE token = %(digest)s AND token_ate > now()
 -- name: has_suggestions
 SELECT cliente FROM servico.autoatendimento WHERE cliente = %(client)s
 
+-- name: still_offered
+SELECT chamado FROM unnest(%(ids)s::bigint[]) AS pedido (chamado)
+WHERE EXISTS (SELECT FROM servico.autoatendimento WHERE cliente = %(client)s)
+  AND NOT EXISTS (SELECT FROM servico.aposentado a WHERE a.chamado = pedido.chamado)
+
 -- name: known_values
 SELECT name, value FROM (
     SELECT name, value, row_number() OVER (PARTITION BY name ORDER BY count(*) DESC, value) AS lugar

@@ -6,11 +6,16 @@ SELECT set_config('statement_timeout', %(milliseconds)s::text, true)
 
 -- name: reports
 -- Open and closed tickets alike. A thread ends with its messages, whose lengths are in `falas`.
+-- With no description before them, the complaint is the first message, as it is for an open ticket.
 SELECT f.chamado, f.aberto_em, f.cliente, f.modulo, f.versao, left(f.titulo, 300) AS titulo, false AS aberto,
        CASE WHEN %(characters)s > 0 THEN
-           (SELECT left(conversa, least(%(characters)s, greatest(0, length(conversa) - (
-                SELECT coalesce(sum((fala ->> 0)::integer + 1), 0)::integer FROM jsonb_array_elements(falas) AS fala))))
-            FROM pronto.caso k WHERE k.chamado = f.chamado) END AS queixa,
+           (SELECT left(conversa, least(%(characters)s, CASE WHEN length(conversa) > depois THEN length(conversa) - depois
+                                                             ELSE coalesce(primeira, 0) END))
+            FROM pronto.caso k, LATERAL (
+                SELECT coalesce(sum((fala ->> 0)::integer + 1), 0)::integer AS depois,
+                       min((fala ->> 0)::integer) FILTER (WHERE lugar = 1 AND fala ->> 1 IS DISTINCT FROM 'attachment') AS primeira
+                FROM jsonb_array_elements(falas) WITH ORDINALITY AS m (fala, lugar)) AS mensagens
+            WHERE k.chamado = f.chamado) END AS queixa,
        ARRAY(SELECT alvo FROM pronto.ligacao l WHERE l.chamado = f.chamado AND tipo = 'duplicate') AS duplicatas
 FROM pronto.fio f
 WHERE (%(ids)s::bigint[] IS NULL OR f.chamado = ANY (%(ids)s::bigint[]))

@@ -8,8 +8,12 @@ WHERE NOT EXISTS (SELECT FROM servico.entrega
 -- name: due
 SELECT * FROM servico.entrega WHERE proxima_em <= now() AND tipo = ANY (%(kinds)s) ORDER BY proxima_em, criada_em
 
+-- name: still_waiting
+SELECT id FROM servico.entrega WHERE id = %(id)s AND proxima_em IS NOT NULL
+
 -- name: failed
-UPDATE servico.entrega SET tentativas = tentativas + 1, proxima_em = now() + %(wait)s, falha = %(failure)s WHERE id = %(id)s
+UPDATE servico.entrega SET tentativas = tentativas + 1, proxima_em = now() + %(wait)s, falha = %(failure)s
+WHERE id = %(id)s AND proxima_em IS NOT NULL
 
 -- name: settled
 UPDATE servico.entrega

@@ -33,3 +33,7 @@ SELECT EXISTS (SELECT FROM pg_index JOIN pg_class ON oid = indexrelid
 -- name: plan
 SELECT vetores AS vectors, usa_indice AS uses_index, ms, blocos_em_cache AS cached, blocos_lidos AS read
 FROM controle.plano_da_busca()
+
+-- name: fresh_at
+-- The older of the two moments that the freshness check measures from.
+SELECT least(em_dia_em, coalesce(conferida_em, lida_em)) AS moment FROM controle.base

@@ -25,3 +25,6 @@ WHERE aprovada AND (%(client)s::text IS NULL OR cliente = %(client)s) ORDER BY i
 
 -- name: occasions
 SELECT ocasiao FROM servico.investigacao WHERE ocasiao IS NOT NULL
+
+-- name: load
+SELECT incompleta FROM servico.carga

@@ -14,6 +14,7 @@ _AROUND_WEEKS = 13
 _PEAKS = 12
 _APART_DAYS = 21  # An episode that ends nearer than this is the present one's beginning.
 _MONTH, _YEAR = 30.44, 365.25
+_MONTH_SLACK = 3
 _AS_HIGH = 0.45
 
 
@@ -27,11 +28,13 @@ class Episode(NamedTuple):
 class Past:
     """Days are numbered from the first with a ticket; a week is named by its last day."""
 
-    def __init__(self, reports: Sequence[Report], totals: dict[date, int], last: date, repeats: bool) -> None:
+    def __init__(
+        self, reports: Sequence[Report], totals: dict[date, int], last: date, repeats: bool, by_words: bool
+    ) -> None:
         self._start = min(totals)
         self._days = (last - self._start).days + 1
         ago = [(last - report.opened_at.date()).days for report in reports]
-        firsts = first_tellings(reports, (n // 7 for n in ago))
+        firsts = first_tellings(reports, (n // 7 for n in ago), by_words)
         self._reports = [report for report, first in zip(reports, firsts, strict=True) if first]
         self._day = np.array([(r.opened_at.date() - self._start).days for r in self._reports], dtype=int)
         everyone = np.bincount(
@@ -44,13 +47,26 @@ class Past:
             for daily in (*(np.bincount(days, minlength=self._days) for days in (self._day, told)), everyone)
         )
 
-    def season(self, yearly: bool) -> str | None:
-        """Whether the same days of the month, or of the year, were as high before."""
-        months = [high for n in (1, 2, 3) if (high := self._was_as_high(n * _MONTH, 3)) is not None]
-        if sum(months) >= 2:
+    def season(self, fewest_years: int) -> str | None:
+        """Whether the same days of the month, of the quarter or of the year were as high before."""
+        if sum(self._months(1, 2, 3)) >= 2:
             return "monthly"
+        if sum(self._months(3, 6)) == 2:
+            return "quarterly"
         years = [high for n in (1, 2) if (high := self._was_as_high(n * _YEAR, 7)) is not None]
-        return "yearly" if yearly and years and all(years) else None
+        return "yearly" if len(years) >= fewest_years and all(years) else None
+
+    def can_rule_out_a_habit(self) -> bool:
+        """It takes an earlier month in which these days were not as high."""
+        return not all(self._months(1, 2, 3))
+
+    def _months(self, *ago: int) -> list[bool]:
+        """Whether each was as high, less those that the history does not reach."""
+        return [high for n in ago if (high := self._was_as_high(n * _MONTH, _MONTH_SLACK)) is not None]
+
+    def _is_on_the_calendar(self, day: int) -> bool:
+        """Whether a peak is a month or a quarter back. A short one is named by the first week that holds it."""
+        return any(-_MONTH_SLACK <= self._days - 1 - n * _MONTH - day <= _MONTH_SLACK + 6 for n in (1, 3))
 
     def _was_as_high(self, days_ago: float, slack: int) -> bool | None:
         day = round(self._days - 1 - days_ago)
@@ -64,7 +80,7 @@ class Past:
         high = self._told[near].max()
         return bool(high >= 3 and high * growth - usual >= _AS_HIGH * (self._told[-1] - usual))
 
-    def episodes(self, customers: int, now: Sequence[Report]) -> list[Episode]:
+    def episodes(self, customers: int, now: Sequence[Report], may_be_seasonal: bool) -> list[Episode]:
         """Earlier weeks that pass the same test as this one, allowing for the number of weeks searched."""
         own = self._own[: max(self._days - _APART_DAYS, 0)].copy()
         searched = max(int(np.count_nonzero(self._all[::7])), 1)
@@ -78,7 +94,7 @@ class Past:
             height[max(day - 14, 0) : day + 15] = 0
             around = [day + 7 * n for n in range(-_AROUND_WEEKS, _AROUND_WEEKS + 1) if abs(n) > 1]
             around = [each for each in around if 6 <= each < self._days - 7 and self._all[each]]
-            if len(around) < rates.FEWEST_WEEKS:
+            if len(around) < rates.FEWEST_WEEKS or (may_be_seasonal and self._is_on_the_calendar(day)):
                 continue
             mean, p = rates.rise_in_groups(
                 self._own[around, None], self._all[around], self._own[[day]], self._all[day]

@@ -25,6 +25,7 @@ _CALENDAR_WORDS = (
     "january february march april may june july august september october november december"
 )
 _CALENDAR = frozenset(_CALENDAR_WORDS.split())
+_ORDINAL = re.compile(r"\d{1,2}\.?([oa]s?|st|nd|rd|th)(-[a-z]+)*")  # Folded, "13º" is "13o".
 _BOILERPLATE = 0.3  # A word in this share of all tickets does not make two of them alike.
 _SAME_TEXT, _SAME_TEXT_AND_TITLE = 0.6, 0.3
 _COMPARED = 100
@@ -101,26 +102,33 @@ def terms_of(text: str, year: int = 0) -> frozenset[str]:
 
 def is_code(term: str) -> bool:
     """Written as error codes and identifiers are, and ordinary words are not."""
-    return bool(re.search(r"[\d_]|(exception|error)$", term.lower())) and term.lower() != "error"
+    term = fold(term)
+    return bool(re.search(r"[\d_]|(exception|.error)$", term)) and not _ORDINAL.fullmatch(term)
 
 
-def first_tellings(reports: Sequence[Report], periods: Iterable[int]) -> list[bool]:
-    """False for a ticket in which a customer says again what it already said in the same period."""
+def first_tellings(reports: Sequence[Report], periods: Iterable[int], by_words: bool) -> list[bool]:
+    """False for a ticket in which a customer says again what it already said in the same period.
+
+    The desk's duplicate links always show that. Like words do only `by_words`, and only for a named customer.
+    """
     counts = Counter(term for report in reports for term in report.terms)
     boilerplate = {term for term, n in counts.items() if n > max(_BOILERPLATE * len(reports), 50)}
     told: dict[object, list[tuple[Report, frozenset[str]]]] = defaultdict(list)
+    seen: dict[object, set[int]] = defaultdict(set)
+    linked: dict[object, set[int]] = defaultdict(set)
     firsts = []
     for report, period in zip(reports, periods, strict=True):
-        words = report.terms - boilerplate or report.terms
-        earlier = told[period, report.customer]
-        firsts.append(not any(_repeats(report, words, *other) for other in earlier[-_COMPARED:]))
-        earlier.append((report, words))
+        words, group = report.terms - boilerplate or report.terms, (period, report.customer)
+        is_linked = report.id in linked[group] or not seen[group].isdisjoint(report.duplicates)
+        earlier = told[group][-_COMPARED:] if by_words and report.customer else []
+        firsts.append(not is_linked and not any(_repeats(report, words, *other) for other in earlier))
+        told[group].append((report, words))
+        seen[group].add(report.id)
+        linked[group].update(report.duplicates)
     return firsts
 
 
 def _repeats(report: Report, words: frozenset[str], other: Report, others: frozenset[str]) -> bool:
-    if other.id in report.duplicates or report.id in other.duplicates:
-        return True
     for own, theirs in ((report.module, other.module), (report.version, other.version)):
         if own and theirs and own != theirs:
             return False

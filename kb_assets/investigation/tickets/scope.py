@@ -126,15 +126,16 @@ class TicketScope:
                 self._desk.daily_totals(until),
                 self.weeks.of(self.weeks.now)[-1].opened_at.date(),
                 repeats=CUSTOMER in factors,
+                by_words=self.weeks.has_customers,
             )
         return self._pasts[name]
 
     def _timeline(self, name: str) -> Observation:
-        factors = self._factors(name)
-        # One such week a year ago is a season for a module or a word, and a precedent for an error code.
-        yearly = VERSION not in factors and not is_code(factors.get(TERM, ""))
-        if season := self._past(name).season(yearly):
+        past = self._past(name)
+        if season := past.season(fewest_years=1 if _may_be_seasonal(self._factors(name)) else 2):
             return _verdict(f"{season}_habit", name, "contradiction")
+        if not past.can_rule_out_a_habit():
+            return Observation(code="habit_untested")
         days = Counter(report.opened_at.date() for report in self._reports(name))
         observation = _verdict("no_habit", name, "survived", TIMELINE)
         observation.facts = {"days": len(days), "peak_day": max(days, key=days.__getitem__, default=None)}
@@ -173,7 +174,8 @@ class TicketScope:
         # A version's own release is no earlier episode of it, and a flood of repeats is like no real rise.
         has_none = 2 * size["repeats"] > size["count"] and CUSTOMER in factors
         has_none |= factors.keys() == {VERSION} and is_spreading(self.weeks, factors[VERSION])
-        if has_none or not (found := self._past(name).episodes(1 + several, self._reports(name))):
+        now, seasonal = self._reports(name), _may_be_seasonal(factors)
+        if has_none or not (found := self._past(name).episodes(1 + several, now, seasonal)):
             return Observation(code="no_precedent")
         last = found[0]
         return Observation(
@@ -215,6 +217,11 @@ class TicketScope:
         )
         cases = [case for case, n in Counter(found).most_common(_SEARCHED) if n > 1 and case not in own]
         return Observation(code="similar" if cases else "nothing_similar", tickets=cases)
+
+
+def _may_be_seasonal(factors: Factors) -> bool:
+    """One like week on the same dates may be a season for a module or a word. For a code it is a precedent."""
+    return VERSION not in factors and not is_code(factors.get(TERM, ""))
 
 
 def _verdict(code: str, name: str, kind: str, *sources: str) -> Observation:

@@ -63,7 +63,10 @@ class Weeks:
         self.week = np.array([self.baseline - n for n in ago if n <= self.baseline], dtype=int)
         self.now: Mask = self.week == self.baseline
         self.everything: Mask = np.ones(len(self.reports), dtype=bool)
-        self.first: Mask = np.array(first_tellings(self.reports, self.week.tolist()), dtype=bool)
+        # Where one customer is the whole desk, like tickets are its many users meeting one fault.
+        self.has_customers = len({report.customer for report in self.reports} - {None}) > 1
+        firsts = first_tellings(self.reports, self.week.tolist(), self.has_customers)
+        self.first: Mask = np.array(firsts, dtype=bool)
         self.topic: Mask = (
             np.array([is_about(report, topic) for report in self.reports], dtype=bool)
             if topic

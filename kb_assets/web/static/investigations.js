@@ -13,6 +13,7 @@ const STATUSES = {
 const FAILURES = {
   unknown_topic: "Nenhum chamado dessa semana trata desse assunto. Tente um módulo, uma versão ou menos palavras.",
   cannot_decide: "Esta investigação já foi decidida ou não tem causa para decidir.",
+  still_loading: "Boa parte do histórico ainda está sendo carregada. Tente de novo quando a carga terminar.",
   cannot_resume: "Esta investigação não pode continuar. Abra uma nova.",
   trail_changed: "Outra pessoa acaba de mexer nesta investigação. Recarregue a página.",
   busy: "Há outra investigação em andamento. Tente de novo em instantes.",
