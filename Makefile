@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Tests start hundreds of processes, and each would compile the product anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: install demo test test-integration lint
 

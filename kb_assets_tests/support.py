@@ -204,13 +204,14 @@ class Base:
 
     def catch_up(self, until=None):
         """Follow the planner, stopping before the step `until`."""
-        while tasks := self.plan():
-            check = {Step.JUDGE: Step.AUDIT}.get(tasks[0].step)
-            for step in filter(None, (tasks[0].step, check)):
-                if step is until:
-                    return
-                for task in tasks:
-                    self.run(task._replace(step=step))
+        with self.database.connect(Role.JOB) as job:
+            while tasks := planner.next_tasks(job, adopt_home(job, self.settings)):
+                check = {Step.JUDGE: Step.AUDIT}.get(tasks[0].step)
+                for step in filter(None, (tasks[0].step, check)):
+                    if step is until:
+                        return
+                    for task in tasks:
+                        self.run(task._replace(step=step))
 
     def load(self, tickets, until=None, **options):
         """The sums of what the steps counted."""

@@ -27,6 +27,7 @@ log_min_messages = log
 log_min_error_statement = panic
 log_error_verbosity = terse
 log_checkpoints = off
+max_connections = {connections}
 shared_buffers = {buffers}
 max_wal_size = 4GB
 random_page_cost = 1.1
@@ -104,9 +105,12 @@ class EmbeddedServer:
         self._run(draft, "initdb", f"--username={SUPERUSER}", "--auth=reject", *locale)
         with (draft / "postgresql.conf").open("a", encoding="utf-8") as configuration:
             buffers = min(512, memory.of_machine() // 8 // memory.MB)
-            configuration.write(_CONFIGURATION.format(buffers=f"{buffers}MB"))
+            connections = 100 + 4 * (os.cpu_count() or 1)  # A load's worker holds up to four.
+            configuration.write(_CONFIGURATION.format(buffers=f"{buffers}MB", connections=connections))
         (draft / "pg_hba.conf").write_text("local all all scram-sha-256\n", encoding="utf-8")
+        # Key stretching guards a password that can be guessed. For 192 random bits it only doubles a login's time.
         script = (
+            "SET scram_iterations = 1\n"
             f"ALTER ROLE {SUPERUSER} PASSWORD '{self.job_password}'\n"
             "REVOKE ALL ON DATABASE postgres, template1 FROM PUBLIC\n"
             f"CREATE DATABASE {DATABASE}\n"

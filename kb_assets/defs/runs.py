@@ -22,6 +22,8 @@ _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 class Runner:
     def __init__(self, settings: Settings) -> None:
         self.instance = open_instance(Database(settings))
+        # Otherwise Dagster logs in anew for each query, some fifty times a run.
+        self.instance.optimize_for_webserver(statement_timeout=0, pool_recycle=600, max_overflow=4)
         self._definitions = build_definitions(settings)
 
     def run(self, task: Task, config: Mapping[str, Any] | None = None) -> KbError | None:

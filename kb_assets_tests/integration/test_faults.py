@@ -23,6 +23,7 @@ pytestmark = pytest.mark.integration
 TRAPS = {
     Step.INTAKE: "INSERT ON controle.base",
     Step.PEOPLE: "UPDATE ON controle.base",
+    Step.OPEN: "UPDATE ON controle.aberto",
     Step.EXTRACT: "UPDATE ON controle.chamado",
     Step.MASK: "UPDATE ON controle.chamado",
     Step.TEMPLATES: "INSERT ON controle.apuracao",
@@ -33,6 +34,7 @@ TRAPS = {
     Step.EMBED: "UPDATE ON controle.chamado",
     Step.INDEX: "INSERT ON controle.apuracao",
     Step.EVALUATE: "INSERT ON controle.avaliacao",
+    Step.SUGGEST: "UPDATE ON controle.aberto",
 }
 # Every connection notes the step that it starts. The trap holds that step for as long as the test holds a lock,
 # but lets the first range through: the fault then finds one range done and both workers inside others.
@@ -153,13 +155,14 @@ def home(tmp_path, history):
 
 def test_a_load_killed_inside_every_step_in_turn(home, undisturbed):
     home.set_traps()
-    for step in Step:
+    assert set(Step) - set(TRAPS) == {Step.CARDS}  # That one runs only with a chat model.
+    for step in TRAPS:
         with home.load_inside(step) as load:
             load.kill()
     home.assert_ends_as(undisturbed)
     assert home.value(
         "SELECT count(DISTINCT passo) FROM controle.execucao WHERE falha IS NOT NULL OR fim IS NULL"
-    ) == len(Step)
+    ) == len(TRAPS)
 
 
 def test_the_database_restarted_and_crashed_under_a_load(home, undisturbed):

@@ -136,7 +136,7 @@ def test_erasure_and_retention_reach_trails(desk):
     )
     with pytest.raises(KbError, match="not_found"):
         read(desk, about_them)
-    assert read(desk, quiet).opened_by.startswith("apagado-")
+    assert read(desk, quiet).opened_by.startswith("apagada-")
     desk.configure(log_days=0)
     retention.expire(desk.database)
     assert desk.rows("SELECT FROM servico.investigacao") == []

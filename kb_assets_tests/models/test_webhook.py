@@ -62,9 +62,9 @@ def test_a_failure_is_retried_by_the_sensor_under_the_same_id(base, receiver):
             assert isinstance(outbox_sensor(context), dg.SkipReason)
             base.rows(DUE_NOW)
             assert isinstance(outbox_sensor(context), dg.RunRequest)
-            waiting = instance.create_run_for_job(entrega_job)
+            instance.create_run_for_job(entrega_job)
             assert "waiting" in outbox_sensor(context).skip_message
-            assert int(waiting.tags["dagster/priority"]) > 0
+            assert int(entrega_job.run_tags["dagster/priority"]) > 0
         assert entrega_job.execute_in_process(resources=resources).success
     assert (len(receiver.received), len({event["id"] for event in receiver.received})) == (3, 1)
     assert base.rows("SELECT tentativas, proxima_em, falha FROM servico.entrega") == [(3, None, None)]

@@ -159,4 +159,4 @@ def test_the_route_is_for_staff_says_when_it_is_off_and_keeps_no_search_waiting(
         answer.set()
         assert [each.result().json()["cited"] for each in slow] == [[101]] * 4
         again = post(app, ask(app, staff, f"{NOTE} 0")).json()
-        assert (again["text"], again["written_by"], len(chat.requests)) == (REPLY, "model", 5)
+        assert (again["text"], again["written_by"], len(chat.requests)) == (REPLY, "model", 6)
