@@ -13,9 +13,10 @@ demo: install
 test: .venv/.has-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-# Needs the programs that .ci/run installs. Three at a time, since several tests mostly wait.
+# Needs the programs that .ci/run installs. Three at a time, since several tests mostly wait; and in the
+# files' order, since pytest would leave the long single tests for last.
 test-integration: .venv/.has-celery .venv/.has-dev .venv/.has-integration
-	$(BIN)/pytest -m integration --numprocesses 3 --dist loadfile
+	$(BIN)/pytest -m integration --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .

@@ -83,7 +83,7 @@ def load(database: Database, file: Path, tickets: list[dict]) -> None:
             if tasks[0].step is steps.Step.SUGGEST:
                 return
             for task in tasks:
-                for step in (task.step, *[steps.Step.AUDIT] * (task.step is steps.Step.JUDGE)):
+                for step in (task.step, *[steps.Step.AUDIT] * (task.step is steps.Step.CLEAN)):
                     perform(database, task._replace(step=step), BODIES[step])
 
 

@@ -34,7 +34,14 @@ LOWEST_ID = -(2**62)
 HIGHEST_ID = 2**63 - 1
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_TYPED_ID = re.compile(r"\s*#?([-+]?[0-9]{1,19})\s*")
 _DIGITS = re.compile(r"\s*\d{1,8}\s*")
+
+
+def id_in(name: str) -> int | None:
+    """The id that a person typed, as `101` or `#101`; None for a key, or a number that no ticket can have."""
+    number = _TYPED_ID.fullmatch(name)
+    return int(number[1]) if number and LOWEST_ID <= int(number[1]) <= HIGHEST_ID else None
 
 
 def _is_absent(value: object) -> bool:

@@ -8,6 +8,7 @@ _TABLES = """
        OR (schemaname = 'servico' AND tablename IN ('nome', 'padrao', 'peso'))
     ORDER BY 1"""
 _OTHERS = {
+    "pronto.sugestao": "SELECT chamado, cliente, da_equipe, casos, resposta FROM pronto.sugestao",
     "stages": "SELECT id, fora, etapa, resumo, retido, regras FROM controle.chamado",
     "ranges": "SELECT * FROM controle.faixa",
     "suspicions": "SELECT * FROM controle.suspeita",

@@ -206,7 +206,7 @@ class Base:
         """Follow the planner, stopping before the step `until`."""
         with self.database.connect(Role.JOB) as job:
             while tasks := planner.next_tasks(job, adopt_home(job, self.settings)):
-                check = {Step.JUDGE: Step.AUDIT}.get(tasks[0].step)
+                check = {Step.CLEAN: Step.AUDIT}.get(tasks[0].step)
                 for step in filter(None, (tasks[0].step, check)):
                     if step is until:
                         return

@@ -19,11 +19,11 @@ Client = Annotated[str, typer.Argument(help="The customer, as its tickets name i
 @chat.command()
 def enable(client: Client) -> None:
     """Offer a customer its own solved cases. Anyone who can chat as that customer can then read them."""
-    from kb_assets.conversation import desk
+    from kb_assets.conversation import offers
     from kb_assets.serving import keys
 
     database = _database()
-    desk.set_suggestions(database, client, True)
+    offers.set_suggestions(database, client, True)
     say("Its conversations are now offered its own solved cases.")
     if not keys.has_tickets(database, client):
         say("No searchable ticket has that customer; its name must match exactly.", "yellow", stderr=True)
@@ -32,9 +32,9 @@ def enable(client: Client) -> None:
 @chat.command()
 def disable(client: Client) -> None:
     """Stop offering solved cases to a customer. It can still open cases."""
-    from kb_assets.conversation import desk
+    from kb_assets.conversation import offers
 
-    was_on = desk.set_suggestions(_database(), client, False)
+    was_on = offers.set_suggestions(_database(), client, False)
     say(
         "Suggestions are now off."
         if was_on
@@ -45,11 +45,11 @@ def disable(client: Client) -> None:
 @chat.command()
 def status(as_json: Json = False) -> None:
     """Turns by route, pending turns, model calls saved, and who gets suggestions."""
-    from kb_assets.conversation import desk
+    from kb_assets.conversation import offers, traffic
     from kb_assets.db.roles import Role
 
     with _database().connect(Role.SERVICE) as service:
-        figures, enabled = desk.figures(service), desk.with_suggestions(service)
+        figures, enabled = traffic.figures(service), offers.with_suggestions(service)
     if as_json:
         write_json({**figures, "suggestions_for": enabled})
         return
@@ -64,11 +64,11 @@ def cases(
     as_json: Json = False,
 ) -> None:
     """Show the confirmed cases that nobody has received yet. They hold personal data."""
-    from kb_assets.conversation import desk
+    from kb_assets.conversation import new_cases
     from kb_assets.search.kit import open_kit
 
     with open_kit(_database()) as kit:
-        found = desk.cases(kit, None, not everything, limit + 1)
+        found = new_cases.cases(kit, None, not everything, limit + 1)
     if as_json:
         write_json([case.model_dump(mode="json") for case in found[:limit]])
         return
@@ -92,9 +92,9 @@ def cases(
 @chat.command()
 def take(protocol: Annotated[str, typer.Argument(help="The case's protocol or id.")]) -> None:
     """Mark a case as entered in the helpdesk by hand, so that it is never sent to the webhook."""
-    from kb_assets.conversation import desk
+    from kb_assets.conversation import new_cases
 
-    desk.mark_taken(_database(), protocol)
+    new_cases.mark_taken(_database(), protocol)
     say("The case is marked as taken.")
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from uuid import uuid4
 
-from kb_assets.conversation import desk, tokens
+from kb_assets.conversation import offers, tokens
 from kb_assets.conversation.channel import Channel, Result, open_channel
 from kb_assets.conversation.graph import Graph
 from kb_assets.conversation.inbound import Inbound
@@ -19,7 +19,7 @@ _CLICKS = ("Confirmar", "Não resolveu", "A operação parou", "Folha", "Erro")
 
 def hold_conversation(database: Database) -> list[tuple[str, Result]]:
     """On the shipped graph and the local route. The keys are fixed, so a second run is all replays."""
-    desk.set_suggestions(database, _CLIENT, True)
+    offers.set_suggestions(database, _CLIENT, True)
     graph = read_graph()
     name = f"demo-{graph.digest}"
     with _as_customer(database, graph) as channel:

@@ -109,11 +109,11 @@ def padrao(context: Context, base: Base) -> Materialized:
 
 
 @_asset(
-    Step.JUDGE,
+    Step.CLEAN,
     Step.MASK,
     Step.TEMPLATES,
     **_check(
-        Step.JUDGE,
+        Step.CLEAN,
         "leak_audit",
         "Passes canaries through the real path, then scans the range with detectors of its own. "
         "A suspect ticket is held; the range fails above 2% held.",
@@ -121,12 +121,12 @@ def padrao(context: Context, base: Base) -> Materialized:
     ),
 )
 def chamado_limpo(context: Context, base: Base) -> Iterator[Materialized | dg.AssetCheckResult]:
-    yield _materialize(context, base, Step.JUDGE)
+    yield _materialize(context, base, Step.CLEAN)
     counts = _run(context, base, Step.AUDIT)
     yield dg.AssetCheckResult(passed=not counts["barred"], metadata=counts)
 
 
-@_asset(Step.PUBLISH, Step.JUDGE)
+@_asset(Step.PUBLISH, Step.CLEAN)
 def fio(context: Context, base: Base) -> Materialized:
     return _materialize(context, base, Step.PUBLISH)
 

@@ -23,7 +23,7 @@ _DESCRIPTIONS = {
     ),
     Step.MASK: ("Every text with its personal data replaced by markers."),
     Step.TEMPLATES: ("Messages that repeat across the history, counted on masked text."),
-    Step.JUDGE: (
+    Step.CLEAN: (
         "Each ticket's solution and tier, with the action taken on each message in limpo.mensagem and its "
         "citations in limpo.citacao."
     ),

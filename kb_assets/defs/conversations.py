@@ -5,7 +5,7 @@ from typing import Any
 
 import dagster as dg
 
-from kb_assets.conversation import desk, resuming
+from kb_assets.conversation import resuming, traffic
 from kb_assets.db.roles import Role
 from kb_assets.defs.assets import Base
 from kb_assets.defs.columns import column_metadata
@@ -25,7 +25,7 @@ _SECONDS = 15
     kinds={"postgres"},
 )
 def conversas(base: Base) -> dg.MaterializeResult[Any]:
-    return dg.MaterializeResult(metadata=safely(lambda: desk.report(base)))
+    return dg.MaterializeResult(metadata=safely(lambda: traffic.report(base)))
 
 
 @dg.op

@@ -4,7 +4,7 @@ from time import time
 
 import dagster as dg
 
-from kb_assets.conversation import desk
+from kb_assets.conversation import new_cases
 from kb_assets.db.locks import Lock, is_held
 from kb_assets.db.roles import Role
 from kb_assets.defs.assets import Base
@@ -13,7 +13,7 @@ from kb_assets.defs.urgent import AHEAD_OF_LOADS, ALREADY_WAITING, is_waiting
 from kb_assets.errors import without_text
 from kb_assets.layers import outbox, suggestions
 
-EVENTS: outbox.Events = {**desk.EVENTS, **suggestions.EVENTS}
+EVENTS: outbox.Events = {**new_cases.EVENTS, **suggestions.EVENTS}
 _SECONDS = 30
 
 

@@ -9,7 +9,7 @@ from kb_assets.investigation.tickets.reports import LABELS, TERM, Factors, Link,
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import Searcher
 from kb_assets.search.suggestions import UNCALIBRATED
-from kb_assets.ticket import HIGHEST_ID, LOWEST_ID
+from kb_assets.ticket import id_in
 
 _SQL = queries("desk")
 _COMPLAINT_CHARACTERS = 1500
@@ -51,12 +51,7 @@ class BaseDesk:
     def named(self, ticket: str) -> Report:
         """By its id or its key. Another customer's ticket and one that does not exist get the same refusal."""
         ticket = ticket.strip().removeprefix("#")
-        is_id = (
-            ticket.removeprefix("-").isdecimal()
-            and len(ticket) <= 20
-            and LOWEST_ID <= int(ticket) <= HIGHEST_ID
-        )
-        found = self.by_id([int(ticket)] if is_id else [])
+        found = self.by_id([] if (number := id_in(ticket)) is None else [number])
         if not found and ticket.isprintable():
             found = self.by_id([row.chamado for row in self._reading.rows(_SQL["by_key"], {"key": ticket})])
         if len(found) != 1:

@@ -35,17 +35,17 @@ class _Rows:
     outcomes: dict[tuple[int, str, int], Cleaned] = field(default_factory=dict)
 
 
-def judge_range(work: Work) -> Counts:
-    cleaned = work.carry(Stage.MASKED, Stage.CLEANED, partial(judge, work, noise_templates(work.job)))
+def clean_range(work: Work) -> Counts:
+    cleaned = work.carry(Stage.MASKED, Stage.CLEANED, partial(clean, work, noise_templates(work.job)))
     return {"cleaned": cleaned, **work.totals(_SQL["totals"])}
 
 
-def judge(work: Work, templates: Container[int], ids: list[int]) -> None:
+def clean(work: Work, templates: Container[int], ids: list[int]) -> None:
     job, language = work.job, work.language
     texts = by_ticket(job.execute(_SQL["masked_texts"], {"ids": ids}))
     rows = _Rows()
     for ticket in job.execute(_SQL["ticket_facts"], {"ids": ids}):
-        _judge_ticket(ticket, texts[ticket.id], language, templates, work.task.rules, rows)
+        _clean_ticket(ticket, texts[ticket.id], language, templates, work.task.rules, rows)
     job.execute(_SQL["delete_tickets"], {"ids": ids})
     copy_rows(job, "limpo.chamado", _TICKET_COLUMNS, rows.tickets)
     copy_rows(
@@ -66,7 +66,7 @@ def by_ticket(rows: Iterable[Any]) -> defaultdict[int, list[Any]]:
     return grouped
 
 
-def _judge_ticket(
+def _clean_ticket(
     ticket: Any,
     texts: list[Any],
     language: Language,

@@ -42,7 +42,7 @@ def next_tasks(job: Connection, rules: int) -> list[Task]:
         ranges(Step.EXTRACT, Stage.READ)
         or ranges(Step.MASK, Stage.EXTRACTED)
         or history_wide(Step.TEMPLATES)
-        or ranges(Step.JUDGE, Stage.MASKED, Stage.CLEANED)
+        or ranges(Step.CLEAN, Stage.MASKED, Stage.CLEANED)
         or ranges(Step.PUBLISH, Stage.AUDITED)
         or (history_wide(Step.MODEL, otherwise=published.lacks_model) if published.tickets else [])
         or ranges(Step.EMBED, Stage.PUBLISHED)

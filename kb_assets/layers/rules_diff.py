@@ -34,7 +34,7 @@ def preview(database: Database, rules: OperatorRules, size: int, seed: int) -> d
         cleaner, templates = masking.cleaner_of(work), noise_templates(job)
         for start in range(0, len(ids), _BATCH):
             masking.mask(work, cleaner, ids[start : start + _BATCH])
-            limpo.judge(work, templates, ids[start : start + _BATCH])
+            limpo.clean(work, templates, ids[start : start + _BATCH])
         after = _outcomes(job, ids)
 
     changed = {place: (before[place], new) for place, new in after.items() if before.get(place, new) != new}

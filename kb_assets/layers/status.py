@@ -18,7 +18,7 @@ REGRESSED = "The retrieval check failed: search finds fewer cited tickets than b
 _REACHES = {
     Step.EXTRACT: Stage.EXTRACTED,
     Step.MASK: Stage.MASKED,
-    Step.JUDGE: Stage.CLEANED,
+    Step.CLEAN: Stage.CLEANED,
     Step.PUBLISH: Stage.PUBLISHED,
     Step.EMBED: Stage.EMBEDDED,
 }

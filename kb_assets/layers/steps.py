@@ -14,7 +14,7 @@ class Step(StrEnum):
     EXTRACT = "bruto/chamado"
     MASK = "limpo/texto"
     TEMPLATES = "limpo/padrao"
-    JUDGE = "limpo/chamado"
+    CLEAN = "limpo/chamado"
     AUDIT = "limpo/auditoria"
     PUBLISH = "pronto/fio"
     MODEL = "vetor/modelo"
@@ -27,7 +27,7 @@ class Step(StrEnum):
 
     @property
     def by_range(self) -> bool:
-        return self in (Step.EXTRACT, Step.MASK, Step.JUDGE, Step.AUDIT, Step.PUBLISH, Step.EMBED)
+        return self in (Step.EXTRACT, Step.MASK, Step.CLEAN, Step.AUDIT, Step.PUBLISH, Step.EMBED)
 
     @property
     def by_rules(self) -> bool:

@@ -25,7 +25,7 @@ _OUT_OF_SCOPE = {
 _NEXT_STEP = {
     Stage.READ: Step.EXTRACT,
     Stage.EXTRACTED: Step.MASK,
-    Stage.MASKED: Step.JUDGE,
+    Stage.MASKED: Step.CLEAN,
     Stage.CLEANED: Step.AUDIT,
     Stage.AUDITED: Step.PUBLISH,
 }

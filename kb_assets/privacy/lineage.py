@@ -12,11 +12,10 @@ from kb_assets.layers.steps import Stage
 from kb_assets.privacy.absence import UNKNOWN_KEY, why_absent
 from kb_assets.privacy.routines import by_routine
 from kb_assets.sources.attachments.outcomes import describe
-from kb_assets.ticket import HIGHEST_ID, LOWEST_ID, Refusal
+from kb_assets.ticket import Refusal, id_in
 
 _SQL = queries("lineage")
 _CONTROL = queries("control")
-_NUMBER = re.compile(r"#?([-+]?[0-9]+)")
 _LONGEST_NAME = 200
 
 
@@ -65,10 +64,10 @@ def _id_of(reader: Connection, name: str) -> int | None:
     """A number is an id, as in a citation. Keys are text, so only a served ticket's can be read."""
     if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or re.match(r"-\D", name):
         raise KbError("bad_usage", "That names no ticket. Give an id, or a key such as SUP-101.")
-    if number := _NUMBER.fullmatch(name):
-        if not LOWEST_ID <= int(number[1]) <= HIGHEST_ID:
-            raise KbError("bad_usage", "No ticket's id is that large. Check the number.")
-        return int(number[1])
+    if (number := id_in(name)) is not None:
+        return number
+    if name.lstrip("#+-").isdecimal():
+        raise KbError("bad_usage", "No ticket can have that id. Check the number.")
     ids = [row.chamado for row in reader.execute(_SQL["with_key"], {"key": name})]
     if len(ids) > 1:
         raise KbError("ambiguous_key", f"Tickets {', '.join(map(str, ids))} share that key. Give one id.")

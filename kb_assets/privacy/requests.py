@@ -19,7 +19,7 @@ from kb_assets.layers import conversations, erasure, people
 from kb_assets.layers.extraction import as_person, person_id
 from kb_assets.layers.mentions import find_mentions
 from kb_assets.privacy.subjects import Spellings, Subject, candidates, spellings
-from kb_assets.ticket import HIGHEST_ID, LOWEST_ID
+from kb_assets.ticket import id_in
 
 _SQL = queries("erasure")
 _LIST = queries("erasure_list")
@@ -169,8 +169,8 @@ def _choice(number: int, rows: list[Person], tickets: int) -> dict[str, Any]:
 def _ticket_id(job: Connection, ticket: str) -> int:
     """An id need not be in the base: one that is still open is kept out when it closes."""
     ticket = ticket.strip().removeprefix("#")
-    if ticket.removeprefix("-").isdecimal() and len(ticket) <= 20 and LOWEST_ID <= int(ticket) <= HIGHEST_ID:
-        return int(ticket)
+    if (number := id_in(ticket)) is not None:
+        return number
     found = job.execute(_SQL["ticket_by_key"], {"key": ticket}).fetchall()
     if len(found) != 1:
         raise KbError("unknown_ticket", f"{len(found)} tickets have that key. Give the ticket's id.")

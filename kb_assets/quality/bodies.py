@@ -28,7 +28,7 @@ BODIES: dict[Step, Callable[..., Counts]] = {
     Step.EXTRACT: bruto.write_tickets,
     Step.MASK: masking.mask_range,
     Step.TEMPLATES: templates.count_templates,
-    Step.JUDGE: limpo.judge_range,
+    Step.CLEAN: limpo.clean_range,
     Step.AUDIT: leak_check.audit_range,
     Step.PUBLISH: pronto.publish_range,
     Step.MODEL: embedders.make_models,

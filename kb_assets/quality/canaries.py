@@ -32,7 +32,7 @@ def pass_canaries(work: Work) -> None:
         work.job.execute(_SQL["stage_canary"], {"id": ticket.id, "ticket": staged[0], "messages": staged[1]})
         bruto.promote(work.job, [ticket.id])
         masking.mask(work, masking.cleaner_of(work), [ticket.id])
-        limpo.judge(work, frozenset(), [ticket.id])
+        limpo.clean(work, frozenset(), [ticket.id])
         stored = one(work.job, _SQL["canary_texts"], {"id": ticket.id})
     if not stored.kept:
         raise KbError(

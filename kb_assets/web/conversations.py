@@ -9,7 +9,7 @@ from fastapi import APIRouter, Depends, FastAPI, Path, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials
 
-from kb_assets.conversation import desk, tokens
+from kb_assets.conversation import new_cases, tokens
 from kb_assets.conversation.channel import Channel, Result, Transcript
 from kb_assets.conversation.inbound import CONVERSATION_ID, Inbound
 from kb_assets.conversation.store import BUSY
@@ -82,15 +82,15 @@ def token(
 
 
 @_with_key.get("/new-cases", summary="Cases that customers confirmed, newest first, in their own words")
-def new_cases(
+def confirmed_cases(
     caller: AnyCaller,
     seats: Pool,
     waiting: bool = False,
     limit: Annotated[int, Query(ge=1, le=_MOST_CASES)] = 50,
     offset: Annotated[int, Query(ge=0, le=HIGHEST_ID)] = 0,
-) -> list[desk.ConfirmedCase]:
+) -> list[new_cases.ConfirmedCase]:
     with seats.kit() as kit:
-        return desk.cases(kit, caller.client, waiting, limit, offset)
+        return new_cases.cases(kit, caller.client, waiting, limit, offset)
 
 
 def add_to(app: FastAPI, channel: Channel) -> None:

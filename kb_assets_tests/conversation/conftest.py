@@ -2,7 +2,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from kb_assets.conversation import desk
+from kb_assets.conversation import offers
 from kb_assets.conversation.channel import configured_graph, open_channel
 from kb_assets_tests.models import fake_chat
 from kb_assets_tests.support import HISTORY
@@ -15,7 +15,7 @@ def prepared(server, tmp_path_factory):
         base.load(HISTORY)
         for client in ("acme", "bravo"):
             base.database.connect_as_customer(client).close()
-        desk.set_suggestions(base.database, "acme", True)
+        offers.set_suggestions(base.database, "acme", True)
         yield base.rows("SELECT current_database()")[0][0]
 
 

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from unittest.mock import patch
 
-from kb_assets.conversation import desk
+from kb_assets.conversation import new_cases, offers
 from kb_assets.conversation.channel import open_channel
 from kb_assets.conversation.inbound import Inbound
 from kb_assets.conversation.resuming import resume_on
@@ -270,7 +270,7 @@ class Machine:
     def webhook(self, failure):
         self.receiver.failures = iter([failure or 204] * 2)
         self.job.execute("UPDATE servico.entrega SET proxima_em = now() WHERE proxima_em IS NOT NULL")
-        self.tally.update(outbox.deliver(self.base.database, desk.EVENTS))
+        self.tally.update(outbox.deliver(self.base.database, new_cases.EVENTS))
 
     def finish(self):
         self.is_down = False
@@ -319,7 +319,7 @@ def walk(base, turns, seed):
         text = text.replace(f'field = "{name}"', f'field = "{name}"\nroute = "local"')
     for client in OWN:
         base.database.connect_as_customer(client).close()
-        desk.set_suggestions(base.database, client, True)
+        offers.set_suggestions(base.database, client, True)
     base.configure(spending_cap=1000)
     with (
         fake_chat.serving(base, "conversation") as model,

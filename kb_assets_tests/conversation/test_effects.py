@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from kb_assets.conversation import desk
+from kb_assets.conversation import new_cases, offers
 from kb_assets.defs.outbox import EVENTS
 from kb_assets.errors import KbError
 from kb_assets.layers import outbox
@@ -56,7 +56,7 @@ def test_cases_taken_during_a_delivery_run_are_neither_queued_again_nor_sent(own
 
     def take_both_and_fail():
         for case in own.column("SELECT id::text FROM servico.caso_novo"):
-            desk.mark_taken(own.database, case)
+            new_cases.mark_taken(own.database, case)
         yield 500
 
     with fake_webhook.receiving(own) as receiver:
@@ -75,9 +75,9 @@ def test_with_no_webhook_a_case_waits_for_the_operator_even_past_its_term(own, c
     assert own.rows("SELECT FROM servico.turno") == []
     (case,) = json.loads(own.kb("chat", "cases", "--json").stdout)
     assert (case["fields"]["descricao"], case["waiting"]) == (VACATION, True)
-    desk.mark_taken(own.database, case["protocol"])
+    new_cases.mark_taken(own.database, case["protocol"])
     with pytest.raises(KbError, match="not_found"):
-        desk.mark_taken(own.database, case["protocol"])
+        new_cases.mark_taken(own.database, case["protocol"])
     assert retention.expire(own.database)["cases_deleted"] == 1
 
 
@@ -118,7 +118,7 @@ def test_a_case_is_no_longer_shown_once_suggestions_are_off_or_it_is_retired(own
         return {"XML autorizado" in each.reply for each in replies}
 
     for is_on in (False, True):
-        desk.set_suggestions(own.database, "acme", is_on)
+        offers.set_suggestions(own.database, "acme", is_on)
         assert shown() == {is_on}
     own.rows("INSERT INTO servico.aposentado VALUES (101, 'joana')")
     assert shown() == {False}
@@ -129,6 +129,6 @@ def test_a_customer_that_is_the_person_keeps_its_conversation_under_a_pseudonym(
     confirmed(channel, VACATION, client="Iolanda Vilhena")
     requests.forget(own.database, Subject(("Iolanda Vilhena",)), act=True)
     with open_kit(own.database) as kit:
-        (case,) = desk.cases(kit, None)
+        (case,) = new_cases.cases(kit, None)
     assert case.client.startswith("apagado-")
     assert set(own.column("SELECT cliente FROM servico.turno")) == {case.client}

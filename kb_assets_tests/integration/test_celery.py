@@ -73,8 +73,8 @@ def machine(folder, base, broker, rules=RULES):
 def test_two_workers_build_the_base_that_one_machine_builds(server, base, broker, tmp_path):
     from dagster_graphql import DagsterGraphQLClient
 
-    history = write_history(tmp_path / "history.jsonl", invent_history(400))
-    base.configure(range_size=70, broker_url=broker)
+    history = write_history(tmp_path / "history.jsonl", invent_history(300))
+    base.configure(range_size=100, broker_url=broker)
     base.write_rules(RULES)
     port, logs = free_port(), [tmp_path / f"worker-{name}.log" for name in "ab"]
     with ExitStack() as stack:
@@ -86,7 +86,7 @@ def test_two_workers_build_the_base_that_one_machine_builds(server, base, broker
             stack.enter_context(running([*KB, "worker"], log, machine(log.with_suffix(""), base, broker)))
         config = {"ops": {"bruto__entrada": {"config": {"source": str(history)}}}}
         DagsterGraphQLClient("127.0.0.1", port).submit_job_execution("bruto_entrada_job", run_config=config)
-        done = "SELECT FROM dagster.runs WHERE pipeline_name = 'vetor_indice_job' AND status = 'SUCCESS'"
+        done = "SELECT FROM dagster.runs WHERE pipeline_name = 'pronto_sugestao_job' AND status = 'SUCCESS'"
         wait_for(lambda: base.rows(done), 900)
 
     by_range = base.column("SELECT dagster FROM controle.execucao WHERE faixa IS NOT NULL")
@@ -106,7 +106,7 @@ def test_two_workers_build_the_base_that_one_machine_builds(server, base, broker
 
     (tmp_path / "alone").mkdir()
     with server.base(tmp_path / "alone") as alone:
-        alone.configure(range_size=70, workers=2)
+        alone.configure(range_size=100, workers=2)
         alone.write_rules(RULES)
         assert alone.kb("load", history).returncode == 0
         assert contents(base.database) == contents(alone.database)

@@ -5,7 +5,7 @@ from uuid import uuid4
 import httpx2
 import pytest
 
-from kb_assets.conversation import desk, resuming
+from kb_assets.conversation import offers, resuming
 from kb_assets_tests.conversation.talking import INVOICE, VACATION, proposal
 from kb_assets_tests.integration.browsing import chromium, scrolls_sideways, watched_page
 from kb_assets_tests.integration.test_page import expect
@@ -21,7 +21,7 @@ def base(server, tmp_path_factory):
     with server.base(tmp_path_factory.mktemp("chat")) as base, fake_chat.serving(base) as base.model:
         base.load(HISTORY)
         base.key = bearer(base, "portal", "acme")
-        desk.set_suggestions(base.database, "acme", True)
+        offers.set_suggestions(base.database, "acme", True)
         base.configure(conversation_route="conversation")
         with kb_serve(base.settings.environment()) as base.running, chromium() as base.browser:
             yield base

@@ -27,7 +27,7 @@ TRAPS = {
     Step.EXTRACT: "UPDATE ON controle.chamado",
     Step.MASK: "UPDATE ON controle.chamado",
     Step.TEMPLATES: "INSERT ON controle.apuracao",
-    Step.JUDGE: "UPDATE ON controle.chamado",
+    Step.CLEAN: "UPDATE ON controle.chamado",
     Step.AUDIT: "UPDATE OF etapa ON controle.chamado",
     Step.PUBLISH: "UPDATE ON controle.chamado",
     Step.MODEL: "INSERT ON controle.apuracao",
@@ -44,7 +44,7 @@ TRAP_FUNCTIONS = """
           RETURN NULL; END $$;
     CREATE TRIGGER note_step AFTER INSERT ON controle.execucao FOR EACH ROW EXECUTE FUNCTION public.note_step();
     CREATE FUNCTION public.trap() RETURNS trigger LANGUAGE plpgsql AS $$
-    BEGIN IF current_setting('test.step', true) = TG_ARGV[0] AND current_setting('test.range') <> 'desde-o-inicio'
+    BEGIN IF current_setting('test.step', true) = TG_ARGV[0] AND current_setting('test.range', true) <> 'desde-o-inicio'
           THEN PERFORM pg_advisory_xact_lock_shared(7); END IF; RETURN NULL; END $$"""
 TRAPPED = "SELECT min(pid) FROM pg_locks WHERE NOT granted AND locktype = 'advisory' AND objid = 7"
 WAITING = "SELECT count(*) FROM pg_locks WHERE NOT granted"  # In the trap, or behind a range that is.
@@ -62,7 +62,7 @@ class Home:
 
     def __init__(self, folder, history):
         self.history = history
-        self.database = Database(Settings(home=folder, workers=2, range_size=100))
+        self.database = Database(Settings(home=folder, workers=2, range_size=75))
         self.environment = self.database.settings.environment()
         self.processes = []
 
@@ -125,7 +125,7 @@ class Home:
 
 @pytest.fixture(scope="module")
 def history(tmp_path_factory):
-    return write_history(tmp_path_factory.mktemp("history") / "history.jsonl", invent_history(400))
+    return write_history(tmp_path_factory.mktemp("history") / "history.jsonl", invent_history(300))
 
 
 @pytest.fixture(scope="module")

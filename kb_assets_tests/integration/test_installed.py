@@ -46,7 +46,9 @@ def installed(tmp_path_factory):
     subprocess.run([sys.executable, "-m", "build", "--outdir", product.folder, CHECKOUT], check=True)
     subprocess.run([sys.executable, "-m", "venv", product.folder / "venv"], check=True)
     (wheel,) = product.folder.glob("*.whl")
-    subprocess.run([product.program.with_name("pip"), "install", "--quiet", wheel], check=True)
+    subprocess.run(
+        [product.program.with_name("pip"), "install", "--quiet", "--no-compile", wheel], check=True
+    )
     try:
         product.demo = product.kb("demo")
         yield product

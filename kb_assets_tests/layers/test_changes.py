@@ -144,7 +144,7 @@ def test_a_new_normalisation_extracts_everything_again(base, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "step", [Step.MASK, Step.JUDGE, Step.PUBLISH, Step.EMBED, Step.TEMPLATES, Step.INDEX]
+    "step", [Step.MASK, Step.CLEAN, Step.PUBLISH, Step.EMBED, Step.TEMPLATES, Step.INDEX]
 )
 def test_only_the_current_rules_version_can_be_materialized(base, monkeypatch, step):
     base.load(HISTORY)

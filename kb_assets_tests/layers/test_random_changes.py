@@ -52,7 +52,7 @@ def test_following_random_changes_equals_a_rebuild(base, server, tmp_path_factor
         for _ in range(8):
             change(chance, tickets, spare)
         # Some loads stop halfway, so that changes also meet tickets at other stages.
-        base.load(tickets, until=chance.choice([Step.EXTRACT, Step.JUDGE, Step.PUBLISH, None, None]))
+        base.load(tickets, until=chance.choice([Step.EXTRACT, Step.CLEAN, Step.PUBLISH, None, None]))
     base.catch_up()
 
     with server.base(tmp_path_factory.mktemp("rebuilt")) as rebuilt:
@@ -64,7 +64,7 @@ def test_following_random_changes_equals_a_rebuild(base, server, tmp_path_factor
             "messages": [said("Oi", row._asdict()) for row in known],
             "author": None,
         }
-        rebuilt.load([*tickets, others], until=Step.JUDGE)
+        rebuilt.load([*tickets, others], until=Step.CLEAN)
         rebuilt.rows("DELETE FROM limpo.padrao")
         for template in base.rows("SELECT * FROM limpo.padrao"):
             rebuilt.rows("INSERT INTO limpo.padrao VALUES (%s, %s, %s)", template)

@@ -67,15 +67,15 @@ def test_new_rules_supersede_the_stages_and_each_names_the_run_that_redid_it(bas
     base.load(HISTORY)
     monkeypatch.setattr(base, "run", lambda task: perform(base.database, task, BODIES[task.step], task.step))
     base.write_rules(RULE)
-    base.catch_up(until=Step.JUDGE)
+    base.catch_up(until=Step.CLEAN)
     assert states(of(base, 101)) == ["current"] * 3 + ["superseded"] * 4
     base.catch_up()
     found = of(base, 101)
     assert [(stage["run"], stage["rules_version"], stage["state"]) for stage in found["stages"][2:]] == [
-        (step, 2, "current") for step in (Step.MASK, Step.JUDGE, Step.AUDIT, Step.PUBLISH, Step.EMBED)
+        (step, 2, "current") for step in (Step.MASK, Step.CLEAN, Step.AUDIT, Step.PUBLISH, Step.EMBED)
     ]
     changed, same = texts(found)["mensagem", 2], texts(found)["titulo", 0]
-    assert (changed["rules_version"], changed["run"]) == (2, Step.JUDGE)
+    assert (changed["rules_version"], changed["run"]) == (2, Step.CLEAN)
     assert changed["routines"]["operator_rules"] == ["operator_rule"]
     assert [(old["rules_version"], list(old["routines"])) for old in changed["earlier"]] == [
         (1, ["personal_data"])
@@ -153,7 +153,7 @@ def test_an_open_ticket_is_out_of_search_but_its_complaint_is_accounted_for(load
 
 def test_a_ticket_on_its_way_names_the_step_that_it_waits_for(base):
     base.read(HISTORY)
-    for step in (Step.EXTRACT, Step.MASK, Step.JUDGE, Step.AUDIT):
+    for step in (Step.EXTRACT, Step.MASK, Step.CLEAN, Step.AUDIT):
         base.catch_up(until=step)
         assert of(base, 101)["absent"] == {
             "reason": "waiting",
@@ -177,7 +177,7 @@ def test_the_audit_holds_a_ticket_or_bars_its_range_until_a_release(base):
 
 
 def test_an_expired_ticket_is_stale_once_the_rules_change(base):
-    base.load(HISTORY, until=Step.JUDGE)
+    base.load(HISTORY, until=Step.CLEAN)
     base.configure(bruto_days=0)
     retention.expire(base.database)
     assert (bool(of(base, 101)["expired_at"]), of(base, 101)["stale"]) == (True, False)

@@ -1,4 +1,4 @@
-"""The desk's side: who gets suggestions, the confirmed cases and their event, and the channel's figures."""
+"""The cases that customers confirmed, and the event that announces each."""
 
 from datetime import datetime
 from typing import Any
@@ -10,14 +10,12 @@ from kb_assets.cleaning.pipeline import extract_again
 from kb_assets.conversation.state import protocol_of
 from kb_assets.conversation.store import NEW_CASE
 from kb_assets.db.database import Database
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.layers import outbox
-from kb_assets.layers.steps import Counts
 from kb_assets.models.port import Passage, Purpose
 from kb_assets.search.kit import Kit, open_kit
-from kb_assets.ticket import tidy
 
 _SQL = queries("new_cases")
 
@@ -35,18 +33,6 @@ class ConfirmedCase(BaseModel):
     proposed: list[str]
     waiting: bool  # Neither delivered nor marked as taken.
     failure: str | None
-
-
-def set_suggestions(database: Database, client: str, is_on: bool) -> bool:
-    """Whether that changed anything."""
-    if not tidy(client):
-        raise KbError("bad_usage", "The customer is empty. Give its name.")
-    with database.connect(Role.JOB) as job:
-        return bool(job.execute(_SQL["enable" if is_on else "disable"], {"client": tidy(client)}).rowcount)
-
-
-def with_suggestions(service: Connection) -> list[str]:
-    return [row.cliente for row in service.execute(_SQL["enabled"])]
 
 
 def cases(
@@ -77,20 +63,6 @@ def mark_taken(database: Database, protocol: str) -> None:
         digits = protocol.strip().lower().replace("-", "")
         if not job.execute(_SQL["mark_taken"], {"kind": NEW_CASE, "digits": digits}).rowcount:
             raise KbError("not_found", "No waiting case has that protocol. See `kb chat cases`.")
-
-
-def report(database: Database) -> Counts:
-    with database.connect(Role.JOB) as job, job.transaction():
-        counts = figures(job)
-        job.execute(_SQL["drop_figures"])
-        job.execute(_SQL["save_figures"], {"names": list(counts), "values": list(counts.values())})
-    return counts
-
-
-def figures(service: Connection) -> Counts:
-    """Of the turns that retention has left."""
-    counts: Counts = one(service, _SQL["figures"], {"kind": NEW_CASE})._asdict()
-    return counts | {f"pending_{row.falha}": row.turns for row in service.execute(_SQL["pending_by_cause"])}
 
 
 def _event(database: Database, subject: str) -> outbox.Event | None:

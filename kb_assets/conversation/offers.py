@@ -1,0 +1,21 @@
+"""Which customers are offered their own solved cases."""
+
+from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection, queries
+from kb_assets.db.roles import Role
+from kb_assets.errors import KbError
+from kb_assets.ticket import tidy
+
+_SQL = queries("new_cases")
+
+
+def set_suggestions(database: Database, client: str, is_on: bool) -> bool:
+    """Whether that changed anything."""
+    if not tidy(client):
+        raise KbError("bad_usage", "The customer is empty. Give its name.")
+    with database.connect(Role.JOB) as job:
+        return bool(job.execute(_SQL["enable" if is_on else "disable"], {"client": tidy(client)}).rowcount)
+
+
+def with_suggestions(service: Connection) -> list[str]:
+    return [row.cliente for row in service.execute(_SQL["enabled"])]

@@ -1,0 +1,23 @@
+"""The channel's figures: turns by route, pending turns and model calls saved."""
+
+from kb_assets.conversation.store import NEW_CASE
+from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.roles import Role
+from kb_assets.layers.steps import Counts
+
+_SQL = queries("new_cases")
+
+
+def report(database: Database) -> Counts:
+    with database.connect(Role.JOB) as job, job.transaction():
+        counts = figures(job)
+        job.execute(_SQL["drop_figures"])
+        job.execute(_SQL["save_figures"], {"names": list(counts), "values": list(counts.values())})
+    return counts
+
+
+def figures(service: Connection) -> Counts:
+    """Of the turns that retention has left."""
+    counts: Counts = one(service, _SQL["figures"], {"kind": NEW_CASE})._asdict()
+    return counts | {f"pending_{row.falha}": row.turns for row in service.execute(_SQL["pending_by_cause"])}
