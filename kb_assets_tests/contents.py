@@ -8,7 +8,8 @@ _TABLES = """
        OR (schemaname = 'servico' AND tablename IN ('nome', 'padrao', 'peso'))
     ORDER BY 1"""
 _OTHERS = {
-    "pronto.sugestao": "SELECT chamado, cliente, da_equipe, casos, resposta FROM pronto.sugestao",
+    # Not `resposta`: its scores weigh a case's age at the moment of asking.
+    "pronto.sugestao": "SELECT chamado, cliente, da_equipe, casos FROM pronto.sugestao",
     "stages": "SELECT id, fora, etapa, resumo, retido, regras FROM controle.chamado",
     "ranges": "SELECT * FROM controle.faixa",
     "suspicions": "SELECT * FROM controle.suspeita",
