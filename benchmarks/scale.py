@@ -5,7 +5,8 @@
     python benchmarks/scale.py FOLDER --stand-in 5000      # an invented history, from the demo's generator
 
 FOLDER gets the homes, `figures.json` and `load.svg`. A part that is already in `figures.json` is not measured
-again, so a run that was stopped goes on, and deleting a key repeats that part.
+again, so a run that was stopped goes on, and deleting a key repeats that part. Use an environment without
+PyTorch: spaCy imports it when it is there, which adds seconds to every start.
 """
 
 import argparse
@@ -168,7 +169,8 @@ class Scale:
         with file.open("wb") as changed:
             for place, line in enumerate(lines(self.history)):
                 if ticket := chosen.get(place):
-                    ticket["description"] = f"{ticket.get('description') or ''} Aparece {word} na tela."
+                    # At the start, since the cleaner cuts what follows a signature.
+                    ticket["description"] = f"Aparece {word} na tela. {ticket.get('description') or ''}"
                     line = json.dumps(ticket).encode() + b"\n"
                 changed.write(line)
         figures = load(file, self.home)
