@@ -42,6 +42,10 @@ STEPS = """
     SELECT passo, extract(epoch FROM max(fim) - min(inicio))::float8 AS seconds FROM controle.execucao
     WHERE passo <> 'limpo/auditoria' AND inicio >= to_timestamp(%s) GROUP BY passo ORDER BY min(id)
 """
+SINCE_READING = """
+    SELECT extract(epoch FROM max(fim) FILTER (WHERE passo = 'vetor/indice')
+                            - max(fim) FILTER (WHERE passo = 'bruto/entrada'))::float8 FROM controle.execucao
+"""
 CUSTOMERS = "SELECT cliente, count(*) FROM pronto.fio WHERE cliente IS NOT NULL GROUP BY 1 ORDER BY 2, 1"
 NEEDS_SPACY = "O relatório sai em branco desde que Xandu Kirotê trocou a impressora."
 
@@ -174,10 +178,11 @@ class Scale:
                     line = json.dumps(ticket).encode() + b"\n"
                 changed.write(line)
         figures = load(file, self.home)
-        with open_searcher(Database(Settings(home=self.home))) as searcher:
+        database = Database(Settings(home=self.home))
+        with open_searcher(database) as searcher, database.connect(Role.INSPECTOR) as inspector:
             found = len(searcher.rank(Question(text=word), CHANGED, "bm25").tickets)
-        beyond = figures["seconds"] - figures["steps"]["bruto/entrada"]
-        return {**figures, "found_by_the_new_word": found, "seconds_beyond_reading": round(beyond, 1)}
+            (seconds,) = inspector.execute(SINCE_READING).fetchone()
+        return {**figures, "found_by_the_new_word": found, "seconds_from_read_to_indexed": round(seconds, 1)}
 
 
 def presidio_rate(texts: list[str], names: list[str]) -> float:

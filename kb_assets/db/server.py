@@ -104,7 +104,7 @@ class EmbeddedServer:
         locale = ["--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
         self._run(draft, "initdb", f"--username={SUPERUSER}", "--auth=reject", *locale)
         with (draft / "postgresql.conf").open("a", encoding="utf-8") as configuration:
-            buffers = min(512, memory.of_machine() // 8 // memory.MB)
+            buffers = min(2048, memory.of_machine() // 8 // memory.MB)
             connections = 100 + 4 * (os.cpu_count() or 1)  # A load's worker holds up to four.
             configuration.write(_CONFIGURATION.format(buffers=f"{buffers}MB", connections=connections))
         (draft / "pg_hba.conf").write_text("local all all scram-sha-256\n", encoding="utf-8")

@@ -90,7 +90,8 @@ DECLARE
     m pronto.modelo;
     cortada boolean;
     trechos text;
-    chamados bigint[];
+    trecho record;
+    chamados bigint[] := '{}';
     notas real[];
 BEGIN
     SELECT * INTO STRICT m FROM pronto.modelo WHERE nome = nome_do_modelo;
@@ -105,15 +106,17 @@ BEGIN
         m.nome, m.dimensoes, m.forma, condicao);
     IF NOT (exata OR cortada OR pronto.sao_poucos(condicao, 4000)) THEN
         PERFORM set_config('hnsw.ef_search', '200', true), set_config('hnsw.iterative_scan', 'relaxed_order', true);
-        EXECUTE format(
-            'SELECT array_agg(chamado), array_agg(nota) FROM ('
-            'SELECT chamado, -min(distancia) AS nota FROM (%s ORDER BY 2 LIMIT $2 * 4) AS t '
-            'GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $2) AS melhores', trechos)
-        INTO chamados, notas USING pergunta, limite;
-        IF cardinality(chamados) = limite THEN
-            RETURN QUERY SELECT * FROM unnest(chamados, notas);
-            RETURN;
-        END IF;
+        -- The walk is most of the cost, so it stops as soon as its chunks come from enough tickets.
+        FOR trecho IN EXECUTE trechos || ' ORDER BY 2 LIMIT $2 * 8' USING pergunta, limite LOOP
+            IF trecho.chamado <> ALL (chamados) THEN
+                chamados := chamados || trecho.chamado;
+                notas := notas || -trecho.distancia::real;
+            END IF;
+            IF cardinality(chamados) = limite THEN
+                RETURN QUERY SELECT * FROM unnest(chamados, notas) ORDER BY 2 DESC, 1;
+                RETURN;
+            END IF;
+        END LOOP;
     END IF;
     RETURN QUERY EXECUTE format(
         'SELECT chamado, -min(distancia)::real FROM (%s) AS t GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $2', trechos)
