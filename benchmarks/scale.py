@@ -169,7 +169,8 @@ class Scale:
 
     def changes(self) -> Figures:
         chosen, file = self.sample(CHANGED), self.folder / "changed.jsonl"
-        word = f"zzmudou{random.randrange(10**6)}"
+        # Letters only: with digits, the cleaner may take it for a password.
+        word = "mudou" + "".join(random.choices("bcdfgjkpqvxz", k=5))
         with file.open("wb") as changed:
             for place, line in enumerate(lines(self.history)):
                 if ticket := chosen.get(place):
