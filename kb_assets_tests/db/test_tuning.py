@@ -90,6 +90,6 @@ def test_the_index_build_takes_memory_by_the_servers_size_unless_one_was_chosen(
             job.execute(queries("index")["make_room_for_hnsw"])
             return memory.parse(job.execute("SHOW maintenance_work_mem").fetchone()[0])
 
-    assert granted() == 2 * memory.parse(current(base.database)["shared_buffers"])
+    assert granted() == min(2 * memory.parse(current(base.database)["shared_buffers"]), 1024 * MB)
     base.rows(f"ALTER DATABASE {base.database.job_login()['dbname']} SET maintenance_work_mem = '70MB'")
     assert granted() == 70 * MB
