@@ -28,7 +28,7 @@ from kb_assets.sources.port import SourceOptions
 
 _EMBEDDERS = queries("embedders")
 _NAMES = [f"KB_{name.upper()}" for name in (*Settings.model_fields, "cache_dir")]
-_LARGE_HISTORY = 100_000  # Up to here, the figures in docs/benchmarks.md were measured without tuning.
+_LARGE_HISTORY = 100_000  # Just past the size that docs/benchmarks.md measures without tuning.
 
 Finding = tuple[str, list[str]]  # What is well, and any warnings.
 
