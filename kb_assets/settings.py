@@ -52,6 +52,7 @@ class Settings(BaseSettings):
     language: Language | None = None  # Unset means the base's own, or the default for a new base.
     cutoff_date: date | None = None
     customers_only: bool = False
+    exclude: str | None = None  # Unset means the base's own list.
     timezone: ZoneInfo = ZoneInfo("America/Sao_Paulo")
     embedder: str | None = None  # Unset means the base's own, or the history model for a new base.
     api_url: str | None = None  # Unset means the stored model's own, or OpenAI's for a new one.

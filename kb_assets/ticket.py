@@ -1,11 +1,10 @@
-"""A ticket as every source delivers it, and the rule that says which tickets belong in the base."""
+"""A ticket as every source delivers it."""
 
 import hashlib
 import math
 import re
 import unicodedata
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -14,6 +13,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    ModelWrapValidatorHandler,
     ValidationError,
     ValidationInfo,
     ValidatorFunctionWrapHandler,
@@ -22,11 +22,12 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
+from kb_assets import vocabulary
+from kb_assets.hashing import hash64
+
 Role = Literal["client", "agent", "system"]
 ATTACHMENT = "attachment"  # In a thread, the role of an attached file's text. No author has it.
 CLOSED_STATUSES = frozenset({"closed", "solved"})
-# Neither solved nor waiting for a solution.
-_DROPPED_STATUSES = frozenset({"rejected", "cancelled", "canceled", "deleted", "spam"})
 MAX_TICKET_BYTES = 10 * 1024 * 1024
 MAX_LABEL_CHARACTERS = 500
 # Ids below this are kept for the audit's canaries.
@@ -35,6 +36,11 @@ HIGHEST_ID = 2**63 - 1
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _TYPED_ID = re.compile(r"\s*#?([-+]?[0-9]{1,19})\s*")
+# It holds a digit, or is one long word. "N/A" and "#DIV/0!" are no ids.
+_TEXT_ID = re.compile(r"(?=.*\d).{0,199}[^!?]|[\w-]{6,200}")
+# A spreadsheet has rounded it, so it may be another ticket's.
+_SPOILT_NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d\d?|(?:[.,]\d+)?[eE]\+\d+)")
+_WHOLE_NUMBER = re.compile(r"\s*([-+]?[0-9]{1,19})\.0+\s*")
 _DIGITS = re.compile(r"\s*\d{1,8}\s*")
 
 
@@ -44,7 +50,45 @@ def id_in(name: str) -> int | None:
     return int(number[1]) if number and LOWEST_ID <= int(number[1]) <= HIGHEST_ID else None
 
 
-def _is_absent(value: object) -> bool:
+def id_of(key: str) -> int:
+    """The id of a ticket that its helpdesk names by text, such as `INC0012345`.
+
+    Erasure lists hold it, so it must never change. It lies between 2**52 and 2**53: far above any helpdesk's
+    own numbers, and still exact in JavaScript.
+    """
+    text = tidy(key)
+    # People type a key in any case, but ids in mixed case, such as Salesforce's, may differ by nothing else.
+    return 2**52 + hash64(text.upper() if text in (text.lower(), text.capitalize()) else text) % 2**52
+
+
+def id_for(name: str) -> int:
+    """The id of the ticket that a person typed, by its number or by its text id."""
+    number = id_in(name)
+    return id_of(name.strip().removeprefix("#")) if number is None else number
+
+
+def is_derived(ticket: int) -> bool:
+    """Whether the id may be `id_of` a key, and so means nothing to a person or to the helpdesk."""
+    return 2**52 <= ticket < 2**53
+
+
+def number_or_key(value: object) -> object:
+    """An id as a source writes it: a whole number, else a text key, else None. Other types pass unchanged."""
+    if not isinstance(value, str):
+        return value
+    if (number := id_in(whole[1] if (whole := _WHOLE_NUMBER.fullmatch(value)) else value)) is not None:
+        return number
+    text = tidy(value).removeprefix("#")
+    return text if _TEXT_ID.fullmatch(text) and not _SPOILT_NUMBER.fullmatch(text) else None
+
+
+def source_id(value: object) -> object:
+    """The id of what a source calls `value`: its number, the one derived from its key, or None."""
+    found = number_or_key(value)
+    return id_of(found) if isinstance(found, str) else found
+
+
+def is_absent(value: object) -> bool:
     # NaN is how a table's empty cell reaches JSON through Python.
     return value is None or (isinstance(value, float) and math.isnan(value))
 
@@ -68,7 +112,18 @@ def keyword(value: object) -> object:
 
 def _flag(value: object) -> object:
     value = keyword(value)
-    return {"sim": True, "não": False, "nao": False}.get(value, value) if isinstance(value, str) else value
+    said = vocabulary.yes_or_no(value) if isinstance(value, str) else None
+    return value if said is None else said
+
+
+def _status(value: object) -> object:
+    value = keyword(value)
+    return vocabulary.status_of(value) or value if isinstance(value, str) else value
+
+
+def _role(value: object) -> object:
+    """An unknown role is left for the thread to tell, which costs less than the ticket would."""
+    return vocabulary.ROLES.get(vocabulary.key(str(value)))
 
 
 def _not_a_flag(value: object) -> object:
@@ -97,9 +152,15 @@ def _in_utc(moment: datetime, info: ValidationInfo) -> datetime:
 
 TicketId = Annotated[int, Field(ge=LOWEST_ID, le=HIGHEST_ID), BeforeValidator(_not_a_flag)]
 Moment = Annotated[datetime, BeforeValidator(_not_a_bare_date_number), AfterValidator(_in_utc)]
+SourceId = Annotated[TicketId, BeforeValidator(source_id)]
 OptionalMoment = Annotated[Moment | None, BeforeValidator(_blank_is_absent)]
 Label = Annotated[Annotated[str, Field(max_length=MAX_LABEL_CHARACTERS)] | None, BeforeValidator(_label)]
 Flag = Annotated[bool | None, BeforeValidator(_flag)]
+
+
+def by_name(fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields that are present, under names in lower case."""
+    return {name.strip().lower(): value for name, value in fields.items() if not is_absent(value)}
 
 
 class Record(BaseModel):
@@ -110,15 +171,12 @@ class Record(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _without_nulls(cls, fields: Any) -> Any:
-        if not isinstance(fields, dict):
-            return fields
-        # Ignoring "Confidential" for its capital would publish the ticket.
-        return {name.strip().lower(): value for name, value in fields.items() if not _is_absent(value)}
+        return by_name(fields) if isinstance(fields, dict) else fields
 
 
 class Author(Record):
     name: Label = None
-    role: Annotated[Role | None, BeforeValidator(keyword)] = None
+    role: Annotated[Role | None, BeforeValidator(_role)] = None
     login: Label = None
     email: Label = None
 
@@ -147,7 +205,7 @@ Files = Annotated[tuple[Attachment, ...], BeforeValidator(_listed_files)]
 
 
 class Message(Record):
-    id: Annotated[int, Field(ge=LOWEST_ID, le=HIGHEST_ID)] | None = None
+    id: Annotated[SourceId | None, WrapValidator(_or_absent)] = None
     author: Author | None = None
     created_at: OptionalMoment = None
     text: str = ""
@@ -157,14 +215,26 @@ class Message(Record):
     attachments: Files = ()
 
 
+def _target(value: object) -> object:
+    if (found := number_or_key(str(value)) if isinstance(value, str | int | float) else None) is None:
+        raise PydanticCustomError("int_type", "expected an id or a key")
+    return found
+
+
 class Link(Record):
-    to: TicketId
-    kind: Annotated[Literal["duplicate", "related"], BeforeValidator(keyword)] = "related"
+    to: Annotated[int | str, BeforeValidator(_target)]
+    kind: Annotated[
+        Literal["duplicate", "related"] | None, BeforeValidator(lambda word: vocabulary.link_kind(str(word)))
+    ] = "related"
+
+
+def _listed(value: object) -> object:
+    return value if isinstance(value, list | tuple) else [value]
 
 
 class Ticket(Record):
-    id: TicketId
-    status: Annotated[str, BeforeValidator(keyword)]
+    id: SourceId
+    status: Annotated[str, BeforeValidator(_status)]
     opened_at: Moment
     key: Label = None
     title: str = ""
@@ -180,8 +250,21 @@ class Ticket(Record):
     version: Label = None
     author: Author | None = None
     messages: tuple[Message, ...] = ()
-    links: tuple[Link, ...] = ()
+    links: Annotated[tuple[Link, ...], AfterValidator(lambda links: tuple(x for x in links if x.kind))] = ()
     attachments: Files = ()
+    # The projects, entities, categories and queues that it lies under. They only decide its scope.
+    groups: Annotated[
+        tuple[Label, ...] | None, BeforeValidator(_listed), WrapValidator(_or_absent), Field(exclude=True)
+    ] = None
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _keyed_by_a_text_id(cls, fields: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        ticket = validate(fields)
+        if ticket.key is None and is_derived(ticket.id) and isinstance(fields, dict):
+            written = number_or_key(by_name(fields)["id"])
+            return ticket.model_copy(update={"key": written}) if isinstance(written, str) else ticket
+        return ticket
 
     @model_validator(mode="after")
     def _has_text(self) -> Self:
@@ -221,65 +304,3 @@ class Ticket(Record):
         """Equal for the same ticket however its file spells it."""
         canonical = salt + self.model_dump_json(exclude_defaults=True, exclude_none=True)
         return hashlib.blake2b(canonical.encode(), digest_size=16).digest()
-
-
-@dataclass(frozen=True, slots=True)
-class Refusal:
-    """Why a source's record is no ticket. It names a field, never a value."""
-
-    reason: str
-    field: str | None = None
-    ticket: int | None = None
-
-    def __str__(self) -> str:
-        return _REFUSALS[self.reason].format(field=self.field)
-
-
-_REFUSALS = {
-    "too_large": "it is over the size limit",
-    "not_utf8": "it is not UTF-8; save the file as UTF-8",
-    "invalid_json": "it is not one whole JSON value; write one object a line",
-    "not_an_object": "it is not a JSON object; write one object a line",
-    "missing_field": "the field {field} is missing",
-    "invalid_field": "the field {field} has a value of the wrong kind or size",
-    "invalid_date": "the field {field} is not an ISO 8601 date such as 2024-03-01T09:12:00-03:00",
-    "no_text": "it has no text",
-    "unreadable_id": "the column {field} is not a whole number; name the right one in a --columns file",
-    "unreadable_date": "the column {field} is not a date, or not in the file's order; mend it or pass --dates",
-    "unreadable_flag": "the column {field} says neither yes nor no",
-    "unknown_status": "the column {field} has an unknown status; add it under [statuses] in a --columns file",
-    "unknown_role": "the column {field} is not client, agent or system; mend it or ignore it in a --columns file",
-    "too_many_cells": "it has more cells than the header; put a text that holds the separator in quotes",
-    "too_few_cells": "it has fewer cells than the header",
-    "stray_quote": "it has a quote out of place; inside a quoted cell, write each quote twice",
-    "broken_message": "{field} has a stray quote, or more or fewer cells than its header",
-    "message_without_ticket": "{field} belongs to no ticket of the export",
-    "duplicate_id": "an earlier line has the same id; if the two differ, neither is loaded",
-}
-
-
-@dataclass(frozen=True, slots=True)
-class Scope:
-    timezone: tzinfo
-    cutoff_date: date | None = None
-    customers_only: bool = False
-
-    def is_open(self, ticket: Ticket) -> bool:
-        """Whether it waits for a solution, and would belong in the base once it had one."""
-        if ticket.status in CLOSED_STATUSES | _DROPPED_STATUSES:
-            return False
-        return not self.excludes(ticket.model_copy(update={"status": "closed"}))
-
-    def excludes(self, ticket: Ticket) -> str | None:
-        """The reason code that keeps `ticket` out of the base, if there is one."""
-        if ticket.confidential:
-            return "confidential"
-        if ticket.status not in CLOSED_STATUSES:
-            return "not_closed"
-        if self.customers_only and ticket.client is None:
-            return "no_customer"
-        if self.cutoff_date and ticket.closing_time < datetime.combine(
-            self.cutoff_date, time(), self.timezone
-        ):
-            return "before_cutoff"
-        return None

@@ -6,7 +6,7 @@ import re
 from kb_assets.cleaning.context import ENDS, FAR, NEAR, STARTS, digits, is_not_technical
 from kb_assets.cleaning.spans import Page, Recogniser
 
-_AREA = r"(?:1[1-9]|2[12478]|3[1-578]|4[1-9]|5[1345]|6[1-9]|7[134579]|8[1-9]|9[1-9])"
+AREA = r"(?:1[1-9]|2[12478]|3[1-578]|4[1-9]|5[1345]|6[1-9]|7[134579]|8[1-9]|9[1-9])"
 _BREAK = r"(?:[ ]?[.-][ ]?|[ ])"
 _COUNTRY = rf"(?:(?:\+[ ]?|00)?55{_BREAK}?)"
 _LOCAL = rf"(?:9{_BREAK}?)? \d{{4}} {_BREAK}? \d{{4}}"
@@ -102,7 +102,7 @@ CONTACTS = (
     ),
     Recogniser(
         "TELEFONE",
-        rf"""{STARTS} (?<!\d[ :]) {_COUNTRY}? (?:0xx[ ]?|0)?{_AREA}
+        rf"""{STARTS} (?<!\d[ :]) {_COUNTRY}? (?:0xx[ ]?|0)?{AREA}
         (?: (?:{_BREAK}|(?=9[4-9]|9\d{{0,4}}\D)) 9{_BREAK}?\d{{4}}{_BREAK}?\d{{4}}
           | {_BREAK}[2-9]\d{{3}}{_BREAK}?\d{{4}} | [2-9]\d{{3}}-\d{{4}} )
         {ENDS} (?![ ]\d{{4}})""",
@@ -123,7 +123,7 @@ CONTACTS = (
         r"(?<![\w+]) \+[1-9] (?: [ .()-]{0,2}\d ){9,14} (?![\d:])",
         needs=("+9",),
     ),
-    Recogniser("TELEFONE", rf"(?<=/) 55{_AREA}9\d{{8}} (?!\w)", needs=("/" + "9" * 13,)),
+    Recogniser("TELEFONE", rf"(?<=/) 55{AREA}9\d{{8}} (?!\w)", needs=("/" + "9" * 13,)),
     Recogniser("TELEFONE", r"(?:wa\.me/|phone=) (?P<value>\d{10,14})", needs=("wa.me/", "phone=")),
     Recogniser(
         "TELEFONE",

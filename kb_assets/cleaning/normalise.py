@@ -55,7 +55,7 @@ _DEEPEST_INDENT = 16
 
 def normalise(raw: str) -> Cleaned:
     reasons = []
-    text = _plain_characters(raw)
+    text = plain_characters(raw)
     encoded = "&" in text and "<" not in text and ">" not in text and bool(_ENCODED_BRACKET.search(text))
     if encoded:
         text = _decode_entities(text)
@@ -69,8 +69,14 @@ def normalise(raw: str) -> Cleaned:
     return Cleaned(_plain_spacing(text), reasons=tuple(reasons))
 
 
+def decoded_label(label: str) -> str:
+    """A name without its HTML entities. Unlike a text it loses every layer, so decoding twice changes nothing."""
+    plain = _ENTITY.sub(lambda entity: html.unescape(entity[0]), label)
+    return plain if plain == label else decoded_label(plain)
+
+
 def _decode_entities(text: str) -> str:
-    return _plain_characters(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
+    return plain_characters(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text))
 
 
 def _is_html(text: str) -> bool:
@@ -108,7 +114,7 @@ def _without_tags(text: str) -> str:
     return "".join(pieces)
 
 
-def _plain_characters(text: str) -> str:
+def plain_characters(text: str) -> str:
     if text.replace("\n", " ").isprintable() and text.isascii():
         return text
     text = _INVISIBLE.sub("", _LINE_END.sub("\n", _TERMINAL_COLOUR.sub("", text)))

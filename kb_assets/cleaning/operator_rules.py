@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.normalise import plain_characters
 from kb_assets.cleaning.spans import Page, Span
 from kb_assets.cleaning.verdict import MARKER, MARKER_NAMES
 from kb_assets.errors import KbError
@@ -109,7 +110,9 @@ def _read_entry(table: str, place: str, entry: dict[str, Any]) -> Iterator[Rule]
         raise _refusal(place, 'needs `words` to be a list of texts, such as ["Projeto Aurora"]')
     marker = marker if table == "remove" else ""
     for word in words:
-        yield Rule(" ".join(Page(fold(word)).folded.split()), True, marker, secret and confirmed)
+        yield Rule(
+            " ".join(Page(fold(plain_characters(word))).folded.split()), True, marker, secret and confirmed
+        )
     if "pattern" in entry:
         yield Rule(_checked_pattern(place, entry["pattern"]), False, marker, secret and confirmed)
 
@@ -117,6 +120,7 @@ def _read_entry(table: str, place: str, entry: dict[str, Any]) -> Iterator[Rule]
 def _checked_pattern(place: str, pattern: object) -> str:
     if not isinstance(pattern, str):
         raise _refusal(place, "needs `pattern` to be one text in 'single quotes'")
+    pattern = plain_characters(pattern)  # As in the text, or a decomposed accent would match nothing.
     try:
         regex = re.compile(pattern)
     except (re.error, OverflowError) as error:

@@ -1,37 +1,42 @@
 """Finds the identifiers of people who asked to be erased, in any spelling, from keyed hashes alone.
 
 Words are compared run together, so `Ana do Prado`, `ana.prado` and `AnaPrado` are one spelling, and so are
-an e-mail address and its spoken form. Numbers are compared by their digits.
+an e-mail address and its spoken form. A spelling may begin or end inside a word that is glued to it. Numbers
+are compared by their digits.
 """
 
 import hashlib
 import re
+from array import array
+from base64 import b32encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property, lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.glued import is_edge, piece_ends, piece_starts, stands_apart
 from kb_assets.cleaning.lexicon import POPULAR, SURNAME, frequency, kind_of
 from kb_assets.cleaning.name_words import PARTICLES
 from kb_assets.cleaning.people import Person
+from kb_assets.cleaning.phone_numbers import LONGEST_PHONE, PHONE_DIGITS, area_before
 from kb_assets.cleaning.spans import Page, Span, replace
 from kb_assets.cleaning.verdict import Cleaned
 
 REASON = "erased"
 CPF_DIGITS = 11
-PHONE_DIGITS = 8  # What is left without the country, the area code and the ninth digit.
 COMMON_WORD = 3.5  # On the Zipf scale.
 MOST_TOKENS = 24
 
 TOKEN = re.compile(r"[^\W\d_]+|\d+")
+PSEUDONYM = re.compile(r"pessoa-[a-z2-7]{12}|apagado-[0-9a-f]{12}")
 _NUMBER = re.compile(r"(?:\+ ?)?\(?\d(?:[\s.,/()_-]{0,3}\d){7,}+")
 _DIGIT = re.compile(r"\d")
 _FILLERS = PARTICLES | {"arroba", "at", "ponto", "dot", "underline", "20", "40"}  # %20 and %40, in a URL.
 _WIDEST_GAP = 4
-_LONGEST_PHONE = 15
 
 
 class Kind(StrEnum):
@@ -39,7 +44,8 @@ class Kind(StrEnum):
     EMAIL = "email"
     LOGIN = "login"
     CPF = "cpf"
-    PHONE = "phone"
+    PHONE = "phone"  # With its area code; one that is listed without it is the person's in every area.
+    LINE = "line"  # A phone without its area code: it is the person's only where no area is written.
     WORD = "word"  # One word of a name, so unusual that it is the person wherever it stands.
     PART = "part"  # A part that others share: it is the person only in a ticket known to be about them.
     START = "start"  # The first words of a spelling, so that most words cost one look-up.
@@ -48,7 +54,13 @@ class Kind(StrEnum):
     TICKET = "ticket"
 
 
-_MARKERS = {Kind.EMAIL: "EMAIL", Kind.LOGIN: "LOGIN", Kind.CPF: "CPF", Kind.PHONE: "TELEFONE"}
+_MARKERS = {
+    Kind.EMAIL: "EMAIL",
+    Kind.LOGIN: "LOGIN",
+    Kind.CPF: "CPF",
+    Kind.PHONE: "TELEFONE",
+    Kind.LINE: "TELEFONE",
+}
 
 
 class Entry(NamedTuple):
@@ -69,6 +81,27 @@ def keyed(key: bytes, spelling: str) -> int:
     return int.from_bytes(hashlib.blake2b(spelling.encode(), key=key, digest_size=8).digest(), signed=True)
 
 
+@lru_cache(maxsize=1 << 16)
+def _keyed_pieces(key: bytes, written: str) -> "array[int]":
+    """The hash of every piece of a word that a spelling could begin with."""
+    words = TOKEN.findall(fold(written))
+    pieces = {
+        word[start:end] for word in words for start in piece_starts(word) for end in piece_ends(word, start)
+    }
+    return array("q", (keyed.__wrapped__(key, piece) for piece in pieces))
+
+
+def pseudonym(key: bytes, client: str) -> str:
+    """For a customer who is a person. It has no long run of digits, which would pass for a phone or a CPF."""
+    return (
+        f"pessoa-{b32encode(keyed(key, f'person={client}').to_bytes(8, signed=True)).decode().lower()[:12]}"
+    )
+
+
+def phone_spelling(area: str | None, line: str) -> str:
+    return f"phone={area}/{line}" if area else f"phone={line}"
+
+
 def author_spellings(person: Person) -> dict[str, str]:
     """The ways to recognise a row of the directory: whole, and by each field that it has."""
     fields = {
@@ -82,7 +115,7 @@ def author_spellings(person: Person) -> dict[str, str]:
 
 def spellings_in(value: str) -> set[str]:
     """Every spelling that a list could find in `value`."""
-    found = {digits for _, _, digits in _numbers(value)}
+    found = {spelling for _, _, spelling in _numbers(value)}
     tokens = TOKEN.findall(fold(value))
     for words in (tokens, [token for token in tokens if not _is_filler(token)]):
         for first in range(len(words)):
@@ -121,7 +154,7 @@ class Suppression:
             hit.receipt
             for field in (person.name, person.login or "", (person.email or "").partition("@")[0])
             for hit in self._find_words(field)
-            if (hit.start, hit.end, hit.kind) == (0, len(field), Kind.NAME)
+            if hit.kind is Kind.NAME and _is_whole_or_glued(field, hit)
         }
         others = {entry.receipt for entry in listed if entry.kind is Kind.NAMESAKE}
         return ({entry.receipt for entry in listed} | {hit.receipt for hit in numbers} | spelled) - others
@@ -156,25 +189,62 @@ class Suppression:
         return self._by_digest.get(keyed(self.key, spelling), ())
 
     def _find_numbers(self, text: str) -> Iterator[Hit]:
-        if self._kinds & {Kind.CPF, Kind.PHONE}:
-            for start, end, digits in _numbers(text):
-                yield from (Hit(start, end, entry.kind, entry.receipt) for entry in self._listed(digits))
+        if self._kinds & {Kind.CPF, Kind.PHONE, Kind.LINE}:
+            for start, end, spelling in _numbers(text):
+                listed = list(self._listed(spelling))
+                if line := spelling.partition("/")[2]:
+                    listed += [
+                        each for each in self._listed(phone_spelling(None, line)) if each.kind is Kind.PHONE
+                    ]
+                yield from (Hit(start, end, entry.kind, entry.receipt) for entry in listed)
 
     def _find_words(self, text: str) -> Iterator[Hit]:
-        if Kind.START not in self._kinds or not any(map(self._listed, set(TOKEN.findall(fold(text))))):
+        def begins_one(written: str) -> bool:
+            return not self._by_digest.keys().isdisjoint(_keyed_pieces(self.key, written))
+
+        if Kind.START not in self._kinds or not any(map(begins_one, set(TOKEN.findall(text)))):
             return
         tokens = list(TOKEN.finditer(Page(text).folded))
         for place, first in enumerate(tokens):
-            spelling, end = "", first.start()
-            for token in tokens[place : place + MOST_TOKENS] if self._listed(first[0]) else ():
-                listed = self._listed(spelling + token[0])
-                if token.start() - end > _WIDEST_GAP or not (listed or _is_filler(token[0])):
-                    break
-                spelling, end = spelling + token[0] * bool(listed), token.end()
-                for entry in listed:
-                    kind = _alone(entry.kind, token[0], text[token.start()]) if token is first else entry.kind
-                    if kind is not Kind.START:
-                        yield Hit(first.start(), end, kind, entry.receipt)
+            for offset in piece_starts(first[0]) if begins_one(first[0]) else ():
+                start = first.start() + offset
+                for end, spelling in self._spellings_from(text, tokens[place : place + MOST_TOKENS], offset):
+                    is_one_word = not any(is_edge(text, inside) for inside in range(start + 1, end))
+                    for entry in self._listed(spelling) if stands_apart(text, start, end) else ():
+                        kind = _alone(entry.kind, spelling, text[start]) if is_one_word else entry.kind
+                        if kind is not Kind.START:
+                            yield Hit(start, end, kind, entry.receipt)
+
+    def _spellings_from(self, text: str, tokens: list[re.Match[str]], offset: int) -> set[tuple[int, str]]:
+        """Each listed spelling that begins `offset` letters into the first token, with where it ends."""
+        found = set()
+        reached = {(offset, "")}
+        for token, following in zip_longest(tokens, tokens[1:]):
+            word, at = token[0], token.start()
+            waiting = list(reached)
+            while waiting:
+                start, spelling = waiting.pop()
+                for end in piece_ends(word, start) if start < len(word) else ():
+                    piece = word[start:end]
+                    if self._listed(spelling + piece):
+                        step = end, spelling + piece
+                        found.add((at + end, spelling + piece))
+                    elif (
+                        spelling
+                        and _is_filler(piece)
+                        and is_edge(text, at + start)
+                        and is_edge(text, at + end)
+                    ):
+                        step = end, spelling
+                    else:
+                        continue
+                    if step not in reached:
+                        reached.add(step)
+                        waiting.append(step)
+            reached = {(0, spelling) for end, spelling in reached if end == len(word)}
+            if not (reached and following and following.start() - token.end() <= _WIDEST_GAP):
+                break
+        return found
 
 
 def masked(text: str, hits: Iterable[Hit]) -> str:
@@ -187,6 +257,12 @@ def _alone(kind: Kind, word: str, initial: str) -> Kind:
         return kind
     is_a_name = initial.isupper() or kind_of(word) & (POPULAR | SURNAME)
     return Kind.PART if is_a_name and kind in (Kind.PART, Kind.WORD) else Kind.START
+
+
+def _is_whole_or_glued(field: str, hit: Hit) -> bool:
+    """A longer name is someone else's, unless a lost space made it longer."""
+    before, after = field[: hit.start], field[hit.end :]
+    return not (before or after) or before[-1:].isalpha() or after[:1].isalpha()
 
 
 def _is_filler(token: str) -> bool:
@@ -203,7 +279,7 @@ def _numbers(text: str) -> Iterator[tuple[int, int, str]]:
             if end >= CPF_DIGITS:  # Also inside a longer number, as in a bank's file.
                 yield places[end - CPF_DIGITS], stop, f"cpf={digits[end - CPF_DIGITS : end]}"
             if end == len(digits) or places[end] > stop:
-                start = run.start() if end <= _LONGEST_PHONE else places[end - PHONE_DIGITS]
-                yield start, stop, f"phone={digits[end - PHONE_DIGITS : end]}"
+                start = run.start() if end <= LONGEST_PHONE else places[end - PHONE_DIGITS]
+                yield start, stop, phone_spelling(area_before(text, stop), digits[end - PHONE_DIGITS : end])
                 if end < CPF_DIGITS:  # A spreadsheet drops the leading zeros.
                     yield places[0], stop, f"cpf={digits[:end].zfill(CPF_DIGITS)}"

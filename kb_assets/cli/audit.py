@@ -68,7 +68,7 @@ def sample(
 @audit.command()
 def release(
     tickets: Annotated[
-        list[int] | None, typer.Argument(help="Held tickets that you found to be clean.")
+        list[str] | None, typer.Argument(help="Held tickets that you found to be clean.")
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Release every held ticket.")] = False,
 ) -> None:
@@ -139,7 +139,7 @@ def _show(report: dict[str, Any]) -> None:
                 ("ticket", "text", "detector", "shape", "invented example"),
                 [
                     (
-                        str(f["ticket"]),
+                        f["key"] or str(f["ticket"]),
                         f"{f['field']} {f['order'] or ''}",
                         f["detector"],
                         f["shape"],

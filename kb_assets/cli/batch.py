@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from kb_assets.cli.output import write_json
 from kb_assets.errors import KbError
 from kb_assets.sources.jsonl import numbered_lines, parse_object, refusal_of
-from kb_assets.ticket import Refusal
+from kb_assets.sources.refusal import Refusal
 
 Fields = dict[str, Any]
 

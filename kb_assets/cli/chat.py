@@ -23,7 +23,7 @@ def enable(client: Client) -> None:
     from kb_assets.serving import keys
 
     database = _database()
-    offers.set_suggestions(database, client, True)
+    offers.set_suggestions(database, keys.stored_name(database, client), True)
     say("Its conversations are now offered its own solved cases.")
     if not keys.has_tickets(database, client):
         say("No searchable ticket has that customer; its name must match exactly.", "yellow", stderr=True)
@@ -33,8 +33,10 @@ def enable(client: Client) -> None:
 def disable(client: Client) -> None:
     """Stop offering solved cases to a customer. It can still open cases."""
     from kb_assets.conversation import offers
+    from kb_assets.serving import keys
 
-    was_on = offers.set_suggestions(_database(), client, False)
+    database = _database()
+    was_on = offers.set_suggestions(database, keys.stored_name(database, client), False)
     say(
         "Suggestions are now off."
         if was_on

@@ -10,6 +10,47 @@ from kb_assets.cli.output import say, show_table
 
 db = typer.Typer(help="Tune, back up, restore or stop the database.")
 
+_CARRIED = {
+    "erasures": "Erasures applied again",
+    "revoked_keys": "Keys that stay revoked",
+    "newer_keys": "Keys made since, to be made again",
+    "retired_cases": "Cases that stay retired",
+    "tickets_held": "Tickets withdrawn or changed since, which wait for `kb load`",
+    "tickets_cleaned_again": "Tickets out of search until they are cleaned again, now",
+    "keep_rules_left_out": "Keep rules of the backup that were left out",
+    "people": "People added to the directory",
+    "self_service_off": "Customers whose self-service stays off",
+    "conversations": "Conversations begun or continued",
+    "new_cases": "New cases",
+    "events": "Outbox events queued or settled",
+    "transfers": "Rows of the transfer ledger",
+    "spending": "Rows of the spending ledger",
+    "api_embedders": "API embedders that stay dropped",
+    "expired": "Rows that retention deleted again",
+}
+_NOTES = {
+    "rules": "This home's rules.toml stays in force, with any remove rules that only the backup had.",
+    "policy": "The stricter policy for sensitive tickets stays in force.",
+    "source": "The source and its options stay those of the last load. To read another, run `kb load SOURCE`.",
+}
+_NEED_STEPS = (
+    "erasures",
+    "tickets_held",
+    "tickets_cleaned_again",
+    "people",
+    "api_embedders",
+    "rules",
+    "policy",
+)
+_FROM_THE_JOURNAL = (
+    "There was no base here, so only the home's files told what was taken back since. Conversations and new cases "
+    "since the backup are lost, and its waiting events are sent again under the same ids."
+)
+_NOTHING_KNOWN = (
+    "This home knows of no key revoked, case retired or ticket withdrawn since the backup. Before people use it, "
+    "run `kb load` and check `kb keys list`."
+)
+
 
 @db.command()
 def tune(
@@ -60,26 +101,27 @@ def restore(
     file: Annotated[Path, typer.Argument(help="A file written by `kb db backup`.")],
     yes: Annotated[bool, typer.Option("--yes", help="Replace the base that is here.")] = False,
 ) -> None:
-    """Restore a backup into this home's database."""
-    from kb_assets.db import backup
+    """Restore a backup into this home's database. What was restricted or asked for since then still holds."""
     from kb_assets.db.database import Database
+    from kb_assets.defs.build import migrate_instance
     from kb_assets.defs.load import Load
-    from kb_assets.privacy.requests import reapply
+    from kb_assets.privacy import restoring
     from kb_assets.settings import read_settings
 
-    settings = read_settings()
-    reapplied: list[int] = []
-    manifest = backup.restore(
-        Database(settings), file, replace=yes, before_serving=lambda base: reapplied.append(reapply(base))
-    )
-    if any(reapplied):
-        say(f"Erasures made since that backup, and applied again before serving: {sum(reapplied):,}.")
+    database = Database(read_settings())
+    report = restoring.restore(database, file, replace=yes)
+    migrate_instance(database)
+    say(f"Restored the backup of {report.made_at.astimezone():%Y-%m-%d %H:%M}.")
+    if rows := [(label, report.counts[name]) for name, label in _CARRIED.items() if report.counts[name]]:
+        show_table("Carried forward", ("What", "Count"), rows)
+    for name, note in _NOTES.items():
+        if report.counts[name]:
+            say(note, "yellow")
+    if not report.had_base:
+        say(_FROM_THE_JOURNAL if report.had_journal else _NOTHING_KNOWN, "yellow")
+    if any(report.counts[name] for name in _NEED_STEPS):
         bring_up_to_date(Load(read_source=False))
-    say(
-        f"Restored the backup of {manifest.made_at.astimezone():%Y-%m-%d %H:%M}. `kb load` brings it up to date."
-    )
-    if (aside := backup.rules_set_aside(settings.rules_file)).exists():
-        say(f"The rules that this home had before are in {aside}.", "yellow")
+    say("`kb load` brings it up to date.")
 
 
 @db.command()

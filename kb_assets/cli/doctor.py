@@ -15,12 +15,13 @@ def doctor(
     separator: reading.Separator = None,
     dates: reading.Dates = None,
     sheet: reading.Sheet = None,
+    comments: reading.Comments = None,
 ) -> None:
     """Check the settings, the source, the database and the embedder. No setting's value is shown."""
     from kb_assets.db.database import Database
     from kb_assets.layers.doctor import examine
 
-    options = reading.options(preset, queries, messages, columns, encoding, separator, dates, sheet)
+    options = reading.options(preset, queries, messages, columns, encoding, separator, dates, sheet, comments)
     settings, source = reading.settings_for(source)
     rows = []
     failures: list[Exception] = []

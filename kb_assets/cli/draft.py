@@ -10,9 +10,7 @@ from kb_assets.errors import KbError
 
 def draft(
     text: Annotated[str | None, typer.Argument(help="The new problem, in the customer's words.")] = None,
-    ticket: Annotated[
-        int | None, typer.Option(min=-(2**63), max=2**63 - 1, metavar="ID", help="An open ticket instead.")
-    ] = None,
+    ticket: Annotated[str | None, typer.Option(metavar="ID", help="An open ticket instead.")] = None,
     as_json: Json = False,
 ) -> None:
     """Have a chat model draft a reply from the suggested cases, for you to review."""
@@ -22,6 +20,7 @@ def draft(
     from kb_assets.search.searcher import open_searcher
     from kb_assets.serving import drafts
     from kb_assets.settings import read_settings
+    from kb_assets.ticket import id_for
 
     if (text is None) == (ticket is None):
         raise KbError("bad_usage", "Give either the problem's text or --ticket.")
@@ -31,7 +30,7 @@ def draft(
         if ticket is None:
             result = drafts.for_text(staff, Question(text=text or ""))
         else:
-            result = drafts.for_open_ticket(staff, ticket)
+            result = drafts.for_open_ticket(staff, id_for(ticket))
     if as_json:
         write_json(result)
     else:

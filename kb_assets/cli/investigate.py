@@ -38,13 +38,12 @@ def _session(client: str | None = None) -> Iterator[_Session]:
     from kb_assets.db.database import Database
     from kb_assets.investigation.inquiry import Asker
     from kb_assets.search.searcher import open_searcher
-    from kb_assets.serving.keys import has_tickets
+    from kb_assets.serving.keys import has_tickets, stored_name
     from kb_assets.settings import read_settings
-    from kb_assets.ticket import tidy
 
     database, reader = Database(read_settings()), None
     if client is not None:
-        if not has_tickets(database, client := tidy(client)):
+        if not has_tickets(database, client := stored_name(database, client)):
             raise KbError("bad_usage", "No ticket has that --client. Its name must match exactly.")
         reader = database.connect_as_customer(client)
     with open_searcher(database, reader) as searcher:

@@ -24,9 +24,12 @@ def add(
     from kb_assets.db.database import Database
     from kb_assets.serving import keys
     from kb_assets.settings import read_settings
+    from kb_assets.ticket import tidy
 
     database = Database(read_settings())
     print(keys.add(database, name, client, lead))
+    if client and (stored := keys.stored_name(database, client)) != tidy(client):
+        say(f"That customer is a person, so the base calls it {stored}.", stderr=True)
     if client and not keys.has_tickets(database, client):
         say("No searchable ticket has that customer; its name must match exactly.", "yellow", stderr=True)
 

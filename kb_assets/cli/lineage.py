@@ -77,7 +77,7 @@ def _show(found: dict[str, Any]) -> None:
 
 
 def _show_state(found: dict[str, Any]) -> None:
-    name = "That ticket" if found["ticket"] is None else f"Ticket {found['ticket']}"
+    name = "That ticket" if found["ticket"] is None else f"Ticket {found['key'] or found['ticket']}"
     if absent := found["absent"]:
         say(f"{name} is not in search. {absent['cause']} [{absent['reason']}]", "bold")
     else:

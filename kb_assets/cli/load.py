@@ -42,9 +42,10 @@ def load(
     separator: reading.Separator = None,
     dates: reading.Dates = None,
     sheet: reading.Sheet = None,
+    comments: reading.Comments = None,
 ) -> None:
     """Load a history. Run again, it does only what changed or what a failure left undone."""
-    options = reading.options(preset, queries, messages, columns, encoding, separator, dates, sheet)
+    options = reading.options(preset, queries, messages, columns, encoding, separator, dates, sheet, comments)
     settings, source = reading.settings_for(source)
     if skip_source and (dry_run or source):
         raise typer.BadParameter("--skip-source takes neither a source nor --dry-run")
@@ -55,6 +56,7 @@ def load(
         (write_json if as_json else show_forecast)(forecast(settings, source, options))
         return
     from kb_assets.defs.load import Load, has_work_without_source
+    from kb_assets.layers.status import damaged_source
 
     try:
         summary = bring_up_to_date(Load(source, not skip_source, allow_removals, refit, options), settings)
@@ -67,6 +69,8 @@ def load(
     (write_json if as_json else show_summary)(summary)
     reading.note_unsaved_login(settings)
     raise_if_barred(summary)
+    if summary["absent_kept"]:
+        raise damaged_source(summary["absent_kept"])
 
 
 def bring_up_to_date(request: "Load", settings: "Settings | None" = None) -> dict[str, Any]:
@@ -90,7 +94,15 @@ def bring_up_to_date(request: "Load", settings: "Settings | None" = None) -> dic
     return {
         **{
             name: done.get(name, 0)
-            for name in ("lines", "changed", "removed", "cleaned", "chunks_embedded", "chunks_blocked")
+            for name in (
+                "lines",
+                "changed",
+                "removed",
+                "cleaned",
+                "chunks_embedded",
+                "chunks_blocked",
+                "absent_kept",
+            )
         },
         **state["tickets"],
         "excluded": {
@@ -113,6 +125,11 @@ def show_reading(summary: dict[str, Any]) -> None:
         f"{sum(summary['excluded'].values()):,} out of scope{f' ({excluded})' if excluded else ''}, "
         f"{summary['quarantined']:,} quarantined."
     )
+    if "unknown_status" in summary["excluded"]:
+        say(
+            "  An unknown status counts as open. Give its meaning under [statuses] in a --columns file.",
+            "yellow",
+        )
     for line in summary["quarantine"][:_QUARANTINE_SHOWN]:
         say(f"  line {line['line']}: {line['cause']} [{line['reason']}]", "yellow")
 

@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -63,6 +64,24 @@ app.command(rich_help_panel="Protect personal data")(privacy.subject)
 app.command(rich_help_panel="Protect personal data")(privacy.forget)
 app.command(rich_help_panel="Protect personal data")(privacy.expire)
 app.command(rich_help_panel="Protect personal data")(report.report)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"kb {version('kb-assets')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the release and exit."),
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -21,8 +21,11 @@ Chosen = Annotated[
 ]
 _IDS_SHOWN = 200
 
+Keys = dict[int, str]
+
 
 def subject(
+    ticket: Annotated[list[str] | None, typer.Option(help="A ticket of theirs, by id or key.")] = None,
     name: Names = None,
     cpf: Cpfs = None,
     email: Emails = None,
@@ -36,14 +39,19 @@ def subject(
     from kb_assets.settings import read_settings
 
     who = _subject(name, cpf, email, phone)
-    if not who.kinds:
-        raise KbError("bad_usage", "Say who, with --name, --cpf, --email or --phone.")
-    found = _listing_namesakes(lambda: access(Database(read_settings()), who, person or ()), as_json)
+    if not (who.kinds or ticket):
+        raise KbError("bad_usage", "Say who, with --name, --cpf, --email, --phone or --ticket.")
+    database = Database(read_settings())
+    found = _listing_namesakes(lambda: access(database, who, person or (), ticket or ()), as_json)
     if as_json:
         write_json(found)
         return
+    if not (found["tickets"] or found["conversations"] or found["directory_entries"]):
+        say("No ticket, conversation or directory entry matches. Check the spelling.", "bold")
+        return
+    keys = found["keys"]
     facts = [
-        (key.replace("_", " "), _ids(found[key]))
+        (key.replace("_", " "), _ids(found[key], keys))
         for key in ("tickets", "as_author", "visible_after_cleaning")
     ]
     if found["conversations"]:
@@ -54,12 +62,12 @@ def subject(
             (
                 each["customer"] or "(none)",
                 "staff and the customer" if each["has_access"] else "staff",
-                _ids(each["tickets"]),
+                _ids(each["tickets"], keys),
             )
             for each in found["readers"]
         ]
         show_table("Who can search them, pseudonymised", ("customer", "readers", "tickets"), rows)
-    _show_recipients(found["recipients"])
+    _show_recipients(found["recipients"], keys)
 
 
 def forget(
@@ -101,6 +109,12 @@ def forget(
     finally:
         # The erasure is committed whatever becomes of the steps after it, so its receipt is never lost.
         (write_json if as_json else _show_receipt)(receipt)
+    if yes and receipt["left"]:
+        raise KbError(
+            "erasure_incomplete",
+            "The erasure is recorded, but something like the person is left where the receipt says. Look there; "
+            "erase that spelling with another --name, or its ticket with --ticket.",
+        )
 
 
 def expire(as_json: Json = False) -> None:
@@ -147,12 +161,17 @@ def _listing_namesakes(request: Callable[[], dict[str, Any]], as_json: bool) -> 
 
 
 def _show_receipt(receipt: dict[str, Any]) -> None:
-    rows = [("asked at", receipt["at"]), ("by", ", ".join(receipt["kinds"]))]
-    rows += [(name.replace("_", " "), count) for name, count in receipt["counts"].items()]
-    show_table(
-        f"Receipt {receipt['receipt']}" if receipt["receipt"] else "An erasure would reach", ("", ""), rows
-    )
-    _show_recipients(receipt["recipients"])
+    if receipt["outcome"] == "nothing_found":
+        say("Nothing in the base matches, so there is nothing to erase. Check the spelling.", "bold")
+        if receipt["receipt"]:
+            say(f"The request is recorded as {receipt['receipt']}, and every later read obeys it.")
+    else:
+        rows = [("asked at", receipt["at"]), ("by", ", ".join(receipt["kinds"]))]
+        rows += [(name.replace("_", " "), count) for name, count in receipt["counts"].items()]
+        title = f"Receipt {receipt['receipt']}" if receipt["receipt"] else "An erasure would reach"
+        show_table(title + " (incomplete)" * bool(receipt["left"]), ("", ""), rows)
+        _show_recipients(receipt["recipients"], receipt["keys"])
+        _show_left(receipt)
     if receipt["named_in_rules_file"]:
         say("rules.toml names the person too. Take that entry out.", "yellow")
     if not receipt["receipt"]:
@@ -161,18 +180,38 @@ def _show_receipt(receipt: dict[str, Any]) -> None:
         say("Keep a copy of erasures.jsonl and erasure.key from KB_HOME, apart from the backups.")
 
 
-def _show_recipients(recipients: list[dict[str, Any]]) -> None:
+def _show_left(receipt: dict[str, Any]) -> None:
+    if not (left := receipt["left"]):
+        say("A second, looser search of every layer finds nothing left.")
+        return
+    rows = [
+        (
+            "" if each["ticket"] is None else _ids([each["ticket"]], receipt["keys"]),
+            each["place"],
+            each["message"],
+            ", ".join(each["like"]),
+        )
+        for each in left[:_IDS_SHOWN]
+    ]
+    title = "Still left" if receipt["receipt"] else "It would leave"
+    show_table(f"{title}, by a looser search", ("ticket", "place", "message", "looks like"), rows)
+    if left[_IDS_SHOWN:]:
+        say(f"There are {len(left) - _IDS_SHOWN:,} more; --json gives all.")
+
+
+def _show_recipients(recipients: list[dict[str, Any]], keys: Keys) -> None:
     if not recipients:
         say("No text of these tickets has left this machine.")
         return
     rows = [
-        (each["destination"], each["purpose"], each["last_at"], _ids(each["tickets"])) for each in recipients
+        (each["destination"], each["purpose"], each["last_at"], _ids(each["tickets"], keys))
+        for each in recipients
     ]
     show_table(
         "Recipients of these tickets' cleaned text", ("destination", "purpose", "last", "tickets"), rows
     )
 
 
-def _ids(tickets: list[int]) -> str:
+def _ids(tickets: list[int], keys: Keys) -> str:
     more = f" and {len(tickets) - _IDS_SHOWN:,} more; --json gives all" if len(tickets) > _IDS_SHOWN else ""
-    return ", ".join(map(str, tickets[:_IDS_SHOWN])) + more or "none"
+    return ", ".join(keys.get(ticket, str(ticket)) for ticket in tickets[:_IDS_SHOWN]) + more or "none"

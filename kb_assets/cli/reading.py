@@ -32,11 +32,14 @@ Preset = Annotated[
 ]
 Queries = Annotated[Path | None, _for_databases("A file with your own queries.")]
 Messages = Annotated[Path | None, _for_tables("A second file, with the messages.")]
-Columns = Annotated[Path | None, _for_tables("A TOML map of other headers and statuses.")]
+Columns = Annotated[Path | None, _for_tables("A TOML map of other headers, privacy marks and statuses.")]
 Encoding = Annotated[str | None, _for_tables("When it is not UTF-8, such as cp1252.")]
 Separator = Annotated[str | None, _for_tables("When the header does not tell.")]
 Dates = Annotated[Literal["day-first", "month-first"] | None, _for_tables("When the dates do not tell.")]
 Sheet = Annotated[str | None, _for_tables("The workbook's sheet.")]
+Comments = Annotated[
+    Literal["public", "internal"] | None, _for_tables("Who may read the comments in a ticket's own row.")
+]
 
 
 def options(*values: object) -> "SourceOptions":

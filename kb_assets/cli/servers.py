@@ -63,7 +63,7 @@ def _check_port(host: str, port: int) -> None:
 def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on loopback.")] = 3000) -> None:
     """Start Dagster's web server and daemon, with the sensors and schedules on."""
     from kb_assets.db.database import Database
-    from kb_assets.defs.build import instance_environment, open_instance
+    from kb_assets.defs.build import instance_environment, migrate_instance
     from kb_assets.defs.cluster import check_broker
     from kb_assets.files import SHIPPED
     from kb_assets.settings import read_settings
@@ -74,7 +74,7 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on lo
         check_broker(settings)
     database = Database(settings)
     database.create()
-    open_instance(database).dispose()  # Creates Dagster's tables before its processes race to.
+    migrate_instance(database)  # Dagster's own processes would race to make its tables, and migrate none.
     environment = {**os.environ, **settings.environment(), **instance_environment(database)}
     # One advertises a tool that we do not ship; the other is dagster-celery declaring its task at each launch.
     environment["PYTHONWARNINGS"] = "ignore:Function `dev_command`,ignore:Task name 'execute_job'"

@@ -21,6 +21,7 @@ def suggest(
 ) -> None:
     """Write the newest open tickets with their suggestions: one HTML page, in Portuguese."""
     from kb_assets.db.database import Database
+    from kb_assets.serving.keys import stored_name
     from kb_assets.serving.open_report import gather
     from kb_assets.settings import read_settings
     from kb_assets.ticket import tidy
@@ -31,7 +32,9 @@ def suggest(
     if client is not None and not (client := tidy(client)):
         raise KbError("bad_usage", "--client is empty. Give it a value or leave it out.")
     settings = read_settings()
-    tickets = gather(Database(settings), client, limit)
+    database = Database(settings)
+    client = client and stored_name(database, client)
+    tickets = gather(database, client, limit)
     if file or not as_json:
         file = file or _DEFAULT_FILE
         file.write_text(render(tickets, client, settings.timezone), encoding="utf-8")

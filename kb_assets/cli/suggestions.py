@@ -33,7 +33,7 @@ def show_answer(answer: Answer, timezone: tzinfo) -> None:
             ]
         lines.append(Text.assemble(("Por quê: ", "magenta"), plain("; ".join(case.why))))
         if case.duplicates:
-            lines.append(plain(f"Quase iguais: {', '.join(map(str, case.duplicates))}", "dim"))
+            lines.append(plain(f"Quase iguais: {', '.join(case.duplicate_names)}", "dim"))
         show_indented(Text("\n").join(lines))
 
 

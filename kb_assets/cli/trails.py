@@ -17,7 +17,7 @@ def show_trail(shown: Shown) -> None:
         stand_in = f"\nThe default planner chose this step. [{step.planner_failure}]" * bool(
             step.planner_failure
         )
-        cited = f" Tickets: {_numbers(step.tickets)}" * bool(step.tickets)
+        cited = f" Tickets: {_names(step.tickets, shown.keys)}" * bool(step.tickets)
         show_indented(plain(step.observation + cited + stand_in))
     say(shown.status.replace("_", " ").capitalize(), _STYLES[shown.status])
     show_table("", ("", ""), [row for row in _summary(shown) if row[1]])
@@ -35,7 +35,7 @@ def _summary(shown: Shown) -> list[tuple[str, object]]:
     return [
         ("cause", shown.cause.summary if shown.cause else "none found"),
         ("its words", shown.cause and ", ".join(shown.cause.terms)),
-        ("tickets", _numbers(shown.tickets)),
+        ("tickets", _names(shown.tickets, shown.keys)),
         ("by week", "".join(_BARS[round(7 * week.tickets / most)] for week in shown.weeks)),
         ("confidence", shown.criteria and f"{shown.confidence:.2f}; the threshold is {shown.threshold:.2f}"),
         ("missing", "; ".join(lacking)),
@@ -49,9 +49,9 @@ def _summary(shown: Shown) -> list[tuple[str, object]]:
     ]
 
 
-def _numbers(tickets: list[int]) -> str:
+def _names(tickets: list[int], keys: dict[int, str]) -> str:
     more = f" and {len(tickets) - _TICKETS} more" * (len(tickets) > _TICKETS)
-    return ", ".join(map(str, tickets[:_TICKETS])) + more
+    return ", ".join(keys.get(each, str(each)) for each in tickets[:_TICKETS]) + more
 
 
 def show_listing(every: list[Shown]) -> None:

@@ -21,6 +21,7 @@ from kb_assets.conversation.state import Known, Paragraphs, Route, State, Status
 from kb_assets.conversation.store import Store
 from kb_assets.conversation.validation import read_graph
 from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection
 from kb_assets.errors import KbError, without_text
 from kb_assets.models.routes import route_named
 from kb_assets.serving.seats import Seats
@@ -86,11 +87,11 @@ class Channel:
         self.graph = graph
         self.lines = Lines(seats.database)
         self._seats = seats
-        self._values: dict[str, tuple[float, Known]] = {}
+        self._values: dict[str, tuple[float, int | None, Known]] = {}
 
     def open(self, line: Line, client: str, name: str) -> Store:
         def first() -> State:
-            return prompts.opening(self.graph, self._known(client), secrets.token_hex(16))
+            return prompts.opening(self.graph, self._known(line.service, client), secrets.token_hex(16))
 
         return Store.open(line.service, client, name, first)
 
@@ -114,8 +115,8 @@ class Channel:
 
     def transcript(self, client: str | None, name: str) -> Transcript:
         client = tenant(client)
-        known = self._known(client)
         with self.lines.line() as line:
+            known = self._known(line.service, client)
             store = Store.open(line.service, client, name)
             with store.changing() as state:
                 turns, waiting = store.latest(_TURNS_SHOWN), len(store.pending())
@@ -132,7 +133,7 @@ class Channel:
 
     def attempt(self, line: Line, store: Store, turn: Any, is_late: bool) -> str | None:
         """Have the first pending turn read by its own route; the caller has the floor. Gives a failure's code."""
-        known = self._known(store.client)
+        known = self._known(store.service, store.client)
         store.note_attempt(turn.chave, min(_FIRST_WAIT * 2 ** min(turn.tentativas, 10), _LONGEST_WAIT))
         try:
             reading, nearest = self._read(line, store, known, turn)
@@ -152,7 +153,7 @@ class Channel:
         return None
 
     def give_up(self, store: Store, turn: Any, cause: str) -> None:
-        known = self._known(store.client)
+        known = self._known(store.service, store.client)
         with store.changing() as stored:
             if (turn := store.turn(turn.chave)) and turn.situacao == Status.PENDING:
                 move = free_text.give_up(self.graph, known, prompts.adopted(self.graph, known, stored))
@@ -163,7 +164,7 @@ class Channel:
 
     def _accept(self, store: Store, inbound: Inbound, kept: Kept, waited: bool) -> tuple[Any, bool]:
         """The stored turn, and whether it is a new one for a route to read now."""
-        graph, known = self.graph, self._known(store.client)
+        graph, known = self.graph, self._known(store.service, store.client)
         with store.changing() as stored:
             if turn := store.turn(inbound.key):
                 if turn.resumo != kept.digest:
@@ -197,7 +198,7 @@ class Channel:
         graph = self.graph
         state = free_text.facing(graph, known, prompts.adopted(graph, known, store.state()))
         task = free_text.task_of(graph, known, state)
-        reading = self._propose(line, state, task, turn)
+        reading = self._propose(line, store.client, state, task, turn)
         problem = free_text.patched(graph, task, state, turn.texto, reading)[0].draft.get(graph.problem)
         if not problem or problem == state.draft.get(graph.problem):
             return reading, None
@@ -211,23 +212,29 @@ class Channel:
             _LOG.warning("A turn goes without suggestions: %s", without_text(error))
             return reading, Nearest()
 
-    def _propose(self, line: Line, state: State, task: free_text.Task, turn: Any) -> Reading:
-        with self._seats.kit() as kit:
-            message = kit.mask(turn.texto)
-            is_hollow = not trim_description(message, kit.language).text
+    def _propose(self, line: Line, client: str, state: State, task: free_text.Task, turn: Any) -> Reading:
+        with self._seats.searcher(client) as searcher:
+            kit = searcher.kit
+            is_hollow = not trim_description(kit.mask(turn.texto, client), kit.language).text
             if turn.via == LOCAL:
                 return Reading("local", is_hollow)
+            message = searcher.outbound(kit.mask(turn.texto))
             draft = {name: kit.mask(value) for name, value in state.draft.items() if name in task.allowed}
+            draft |= {
+                name: searcher.outbound(draft[name]) for name in draft if self.graph.fields[name].is_text
+            }
             gate = line.gate(kit)
         with self.lines.model_slot():
             return chat_route.read(gate, turn.via, self.graph, task, draft, message, is_hollow)
 
-    def _known(self, client: str) -> Known:
-        until, values = self._values.get(client, (0.0, {}))
-        if time.monotonic() >= until:
+    def _known(self, service: Connection, client: str) -> Known:
+        """Kept for a minute, unless a ticket is flagged meanwhile: its module or nature may be what tells."""
+        flags = solved.flags(service)
+        until, flags_then, values = self._values.get(client, (0.0, None, {}))
+        if time.monotonic() >= until or flags != flags_then:
             with self._seats.searcher(client) as searcher:
                 values = solved.known_values(searcher)
-            self._values[client] = time.monotonic() + _VALUES_SECONDS, values
+            self._values[client] = time.monotonic() + _VALUES_SECONDS, flags, values
         return values
 
     def _cases(self, client: str, reply: Paragraphs) -> dict[int, str]:

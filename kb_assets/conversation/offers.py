@@ -1,5 +1,6 @@
 """Which customers are offered their own solved cases."""
 
+from kb_assets.db import revocations
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
@@ -14,6 +15,8 @@ def set_suggestions(database: Database, client: str, is_on: bool) -> bool:
     if not tidy(client):
         raise KbError("bad_usage", "The customer is empty. Give its name.")
     with database.connect(Role.JOB) as job:
+        if not is_on:
+            revocations.note_self_service_off(database.settings, tidy(client))
         return bool(job.execute(_SQL["enable" if is_on else "disable"], {"client": tidy(client)}).rowcount)
 
 

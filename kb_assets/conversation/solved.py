@@ -5,11 +5,12 @@ from collections import defaultdict
 from kb_assets.cleaning.verdict import MARKER
 from kb_assets.conversation.free_text import Nearest
 from kb_assets.conversation.state import Known, Paragraphs
-from kb_assets.db.queries import one, queries
+from kb_assets.db.queries import Connection, one, queries
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import Searcher
 
 _SQL = queries("conversation")
+_SENSITIVE = queries("sensitive")
 _OFFERED = 3
 _VOTERS = 5
 _MOST_VALUES = 12
@@ -26,6 +27,12 @@ _NEUTRAL = {
 
 def neutral(text: str) -> str:
     return MARKER.sub(lambda marker: _NEUTRAL.get(marker[0], "(omitido)"), text)
+
+
+def flags(service: Connection) -> int | None:
+    """Differs whenever a ticket is flagged as sensitive, or ceases to be."""
+    digest: int | None = one(service, _SENSITIVE["flags"]).digest
+    return digest
 
 
 def known_values(searcher: Searcher) -> Known:

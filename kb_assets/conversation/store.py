@@ -21,7 +21,7 @@ _RELEASE = queries("locks")["release"]
 
 class Store:
     def __init__(self, service: Connection, client: str, number: int) -> None:
-        self._service = service
+        self.service = service
         self._scope = {"client": client, "conversation": number}
         self.client = client
 
@@ -43,18 +43,18 @@ class Store:
     def floor(self) -> Iterator[None]:
         """One turn at a time, its model call included. It never waits, and a crash lets it go."""
         key = {"lock": int(Lock.CONVERSATION), "name": str(self._scope["conversation"])}
-        if not one(self._service, _SQL["try_lock"], key).taken:
+        if not one(self.service, _SQL["try_lock"], key).taken:
             raise KbError(BUSY, "Another turn of this conversation is under way. Send this one again.")
         try:
             yield
         finally:
-            if not self._service.closed:
-                self._service.execute(_RELEASE, key)
+            if not self.service.closed:
+                self.service.execute(_RELEASE, key)
 
     @contextmanager
     def changing(self) -> Iterator[State]:
         """A short transaction under the row's lock, which commands and erasures take too."""
-        with self._service.transaction():
+        with self.service.transaction():
             yield self.state("lock_state")
 
     def state(self, statement: str = "state") -> State:
@@ -85,7 +85,7 @@ class Store:
                 "proposed": list(move.case.proposed),
             }
             self._run("add_case", **case, reference=facts["reference"])
-            outbox.queue(self._service, NEW_CASE, str(move.case.id))
+            outbox.queue(self.service, NEW_CASE, str(move.case.id))
         if move.verdict:
             shown, helped, confidence = move.verdict
             verdicts = {"tickets": list(helped), "helped": list(helped.values())}
@@ -112,7 +112,7 @@ class Store:
         self._run("save_state", state=_json(move.state))
 
     def _run(self, statement: str, **values: object) -> Any:
-        return self._service.execute(_SQL[statement], {**values, **self._scope})
+        return self.service.execute(_SQL[statement], {**values, **self._scope})
 
 
 def _json(state: State) -> Jsonb:

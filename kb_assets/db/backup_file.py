@@ -35,10 +35,10 @@ class Contents(NamedTuple):
 
 
 @contextmanager
-def writing(path: Path, migrations: list[str], rules: bytes) -> Iterator[IO[bytes]]:
+def writing(path: Path, migrations: list[str], rules_number: int, rules: bytes) -> Iterator[IO[bytes]]:
     """Yields the stream for the dump. `path` appears, or is replaced, only when all of it is on disk."""
     manifest = Manifest(
-        format=FORMAT, made_at=datetime.now(UTC), migrations=migrations, rules_number=RULES_NUMBER
+        format=FORMAT, made_at=datetime.now(UTC), migrations=migrations, rules_number=rules_number
     )
     with private_file(path) as file, zipfile.ZipFile(file, "w") as archive:
         archive.writestr(_MANIFEST, manifest.model_dump_json(indent=2))
@@ -70,7 +70,7 @@ def check_destination(path: Path) -> None:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[Contents]:
+def reading(path: Path, check_dump: bool = True) -> Iterator[Contents]:
     """Reads the whole file against its checksums before anything of it is used."""
     if not path.is_file():
         raise KbError("missing_backup", f"There is no file {path}. Check the path.")
@@ -80,7 +80,7 @@ def reading(path: Path) -> Iterator[Contents]:
             manifest = _manifest(archive.read(_MANIFEST))
             rules = archive.read(_RULES)
             with archive.open(_DUMP) as dump:
-                while dump.read(1 << 20):
+                while check_dump and dump.read(1 << 20):
                     pass
         except KbError:
             raise

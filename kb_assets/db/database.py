@@ -1,13 +1,14 @@
 """The database of one home, embedded or the operator's own, and connections to it by role."""
 
 import time
+from contextlib import suppress
 from urllib.parse import quote, urlencode
 
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import namedtuple_row
 
-from kb_assets.db import roles, schema
+from kb_assets.db import customers, roles, schema, server_log
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.db.roles import Role
 from kb_assets.db.server import DATABASE, SUPERUSER, EmbeddedServer
@@ -42,7 +43,8 @@ class Database:
     def create(self) -> None:
         """Make the base if it is missing, and bring its schema up to date."""
         with self.open_job() as job:
-            self._upgrade(job)
+            self.upgrade(job)
+            _guard_log(job)
 
     def open_job(self) -> Connection:
         """The job's connection to the database, whatever it holds. Makes the embedded server if need be."""
@@ -63,24 +65,25 @@ class Database:
             if not schema.exists(job):
                 raise self.no_base()
             if role is not Role.JOB or not schema.is_current(job):
-                self._upgrade(job)
+                self.upgrade(job)
+            _guard_log(job)
         except BaseException:
             job.close()
             raise
         if role is Role.JOB:
             return job
         job.close()
-        return self._open(self.limited_login(role))
+        return self._open_limited(self.limited_login(role))
 
     def connect_as_customer(self, client: str) -> Connection:
         with self.connect(Role.JOB) as job:
             name, password = roles.customer_login(job, client)
-        return self._open({**self.address(), "user": name, "password": password})
+        return self._open_limited({**self.address(), "user": name, "password": password})
 
     def connect_as_known_customer(self, service: Connection, client: str) -> Connection | None:
         """Needs no job credential. None for a customer that has never had a key."""
         login = one(service, _ROLES["login_for_the_service"], {"client": client})
-        return login and self._open({**self.address(), "user": login.nome, "password": login.senha})
+        return login and self._open_limited({**self.address(), "user": login.nome, "password": login.senha})
 
     def dagster_url(self) -> str:
         """Dagster keeps its runs in a schema of the same database. It needs psycopg2 named in the URL."""
@@ -94,16 +97,41 @@ class Database:
     def _as_remembered(self, role: Role) -> Connection | None:
         """The usual way in for a limited role, which needs no job credential."""
         try:
-            connection = self._open(self.limited_login(role))
-        except (FileNotFoundError, KbError):
+            connection = self._open_limited(self.limited_login(role))
+        except FileNotFoundError:
+            return None
+        except KbError as error:
+            if error.code == "log_unprotected":
+                raise
             return None
         if schema.is_current(connection):
             return connection
         connection.close()
+        try:
+            self.open_job().close()
+        except KbError:
+            raise KbError(
+                "upgrade_needed",
+                "Another release wrote this base, or it is being restored, and this account lacks the job's login. "
+                "Run `kb doctor` with this release under the account that runs the loads, and try again.",
+            ) from None
         return None
 
-    def _upgrade(self, job: Connection) -> None:
-        schema.upgrade(job, self.job_login())
+    def _open_limited(self, login: dict[str, str]) -> Connection:
+        """Each session is checked, since a server's settings can change and a role can have its own."""
+        connection = self._open(login)
+        if found := server_log.leaks(connection):
+            connection.close()
+            with suppress(KbError), self.open_job() as job:  # What serves users may hold no job's login.
+                server_log.store(job, found)
+            connection = self._open(login)
+            if found := server_log.leaks(connection):
+                connection.close()
+                raise server_log.refusal(found)
+        return connection
+
+    def upgrade(self, job: Connection) -> None:
+        schema.upgrade(job, self.job_login(), lambda: customers.protect_after_upgrade(job, self.settings))
         for role in roles.LIMITED_ROLES:
             write_private(self.settings.home / "logins" / role, roles.password(job, role))
 
@@ -167,3 +195,8 @@ class Database:
                     f"See {self.settings.home / 'postgres.log'}" if self.server else "Check KB_DATABASE_URL"
                 )
                 raise KbError("database_unreachable", f"Cannot connect to the database: {cause}. {remedy}.")
+
+
+def _guard_log(job: Connection) -> None:
+    if server_log.leaks(job):
+        server_log.protect(job)

@@ -66,12 +66,18 @@ def checked_key(job: Connection, settings: Settings) -> bytes | None:
     return key
 
 
-def ensure_key(job: Connection, settings: Settings) -> bytes:
-    """Made when it is first needed, so that a base with no erasure and no expiry has no key to look after."""
+def made_key(job: Connection, settings: Settings) -> bytes:
+    """Made when it is first needed, so that most bases have no key to look after."""
     if not checked_key(job, settings):
         write_private(settings.key_file, secrets.token_hex(32))
     key = home_key(settings)
     assert key
+    return key
+
+
+def ensure_key(job: Connection, settings: Settings) -> bytes:
+    """The key, which the base demands from now on."""
+    key = made_key(job, settings)
     job.execute(_SQL["save_key"], {"fingerprint": fingerprint(key)})
     return key
 

@@ -1,5 +1,6 @@
 """Advisory locks. Unlike a row or a Dagster pool slot, they end with the process that holds them."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -17,6 +18,7 @@ class Lock(IntEnum):
     CONVERSATION = 0x6B620050
     SPENDING = 0x6B620005
     OUTBOX = 0x6B620006
+    DAGSTER = 0x6B620007  # Making or migrating its tables.
     ANSWER = 0x6B620080  # One question to a chat model.
 
 
@@ -29,6 +31,19 @@ def holding(connection: Connection, lock: Lock, name: str = "", shared: bool = F
     finally:
         if not connection.closed:
             connection.execute(_SQL["release_shared" if shared else "release"], key)
+
+
+@contextmanager
+def holding_by_polling(connection: Connection, lock: Lock) -> Iterator[None]:
+    """For a holder that builds an index concurrently, which would wait for any statement that waits for the lock."""
+    key = {"lock": int(lock), "name": ""}
+    while not one(connection, _SQL["take_if_free"], key).taken:
+        time.sleep(0.2)
+    try:
+        yield
+    finally:
+        if not connection.closed:
+            connection.execute(_SQL["release"], key)
 
 
 def is_held(connection: Connection, *locks: Lock) -> bool:

@@ -1,13 +1,14 @@
 """Brings a database to this release's schema: migrations once, then functions, roles and grants."""
 
 import hashlib
+from collections.abc import Callable
 from functools import cache
 from urllib.parse import quote, urlencode
 
 import psycopg
 from psycopg import sql
 
-from kb_assets.db import roles
+from kb_assets.db import roles, server_log
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.errors import KbError
@@ -51,7 +52,12 @@ def restore_unfinished() -> KbError:
     )
 
 
-def upgrade(job: Connection, parameters: dict[str, str]) -> None:
+def newer_base() -> KbError:
+    return KbError("newer_base", "A newer release of kb-assets wrote this base. Upgrade kb-assets.")
+
+
+def upgrade(job: Connection, parameters: dict[str, str], finish: Callable[[], None]) -> None:
+    """`finish` does what SQL cannot, in the transaction that lets the base serve again."""
     with holding(job, Lock.SCHEMA):
         if is_current(job):
             return
@@ -61,6 +67,7 @@ def upgrade(job: Connection, parameters: dict[str, str]) -> None:
         _migrate(job, parameters)
         with job.transaction():
             _apply_functions(job)
+            finish()
             open_to_roles(job)
 
 
@@ -110,8 +117,7 @@ def prepare_server(job: Connection) -> None:
         ) from error
     if vector_version(job) < (0, 8):
         raise KbError("database_unfit", "pgvector is older than 0.8. Upgrade it with ALTER EXTENSION vector.")
-    if job.info.parameter_status("is_superuser") == "on":
-        job.execute(sql.SQL(_SQL["keep_errors_out_of_the_log"]).format(sql.Identifier(job.info.dbname)))
+    server_log.protect(job)
 
 
 def vector_version(connection: Connection) -> tuple[int, ...]:
@@ -128,5 +134,5 @@ def _migrate(job: Connection, parameters: dict[str, str]) -> None:
         # The advisory lock is the real one; yoyo's is a row that outlives a killed process.
         backend.break_lock()
         if set(backend.get_applied_migration_hashes()) - {migration.hash for migration in migrations}:
-            raise KbError("newer_base", "A newer release of kb-assets wrote this base. Upgrade kb-assets.")
+            raise newer_base()
         backend.apply_migrations(backend.to_apply(migrations))

@@ -44,7 +44,7 @@ class ServingDatabase(Database):
     def connect(self, role: Role) -> Connection:
         if role not in self._logins.roles:
             raise _not_held(role)
-        connection = self._open(self._logins.roles[role])
+        connection = self._open_limited(self._logins.roles[role])
         if not schema.is_current(connection):
             connection.close()
             raise KbError(

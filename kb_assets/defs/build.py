@@ -5,8 +5,14 @@ import warnings
 
 import dagster as dg
 import yaml
+from alembic.util import CommandError
+from psycopg import sql
 
 from kb_assets.db.database import Database
+from kb_assets.db.locks import Lock, holding_by_polling
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.roles import Role
+from kb_assets.db.schema import newer_base
 from kb_assets.defs import conversations
 from kb_assets.defs.abandoned import abandoned_runs_sensor
 from kb_assets.defs.assets import ASSETS
@@ -20,6 +26,7 @@ from kb_assets.defs.sensors import planner_sensor, source_sensor
 from kb_assets.files import SHIPPED, write_private
 from kb_assets.settings import Settings
 
+_SQL = queries("schema")
 _BROKER = {"env": "KB_BROKER_URL"}  # By name: Dagster writes this configuration to disk and into each task.
 _ON_CELERY = {
     "run_launcher": {
@@ -65,6 +72,24 @@ def instance_environment(database: Database) -> dict[str, str]:
 
 
 def open_instance(database: Database) -> dg.DagsterInstance:
+    """The instance, with its tables made or migrated. Call it before taking a lock that others wait for."""
     environment = instance_environment(database)
     os.environ.update(environment)
-    return dg.DagsterInstance.from_config(environment["DAGSTER_HOME"])
+    with database.connect(Role.JOB) as job, holding_by_polling(job, Lock.DAGSTER):
+        instance = dg.DagsterInstance.from_config(environment["DAGSTER_HOME"])
+        if one(job, _SQL["dagster_stamp"]).stamp != _stamp(job):
+            try:
+                instance.upgrade()
+            except CommandError:  # The tables are at a revision that this Dagster does not know.
+                raise newer_base() from None
+            job.execute(sql.SQL(_SQL["set_dagster_stamp"]).format(_stamp(job)))
+    return instance
+
+
+def migrate_instance(database: Database) -> None:
+    open_instance(database).dispose()
+
+
+def _stamp(job: Connection) -> str:
+    """Written last, so a migration that was cut short is finished. To ask Dagster would load all its scripts."""
+    return f"{dg.__version__} {one(job, _SQL['dagster_revision']).revision}"

@@ -6,7 +6,7 @@ from typing import Any
 
 from kb_assets.db.database import Database
 from kb_assets.db.roles import Role
-from kb_assets.defs.build import instance_environment
+from kb_assets.defs.build import instance_environment, migrate_instance
 from kb_assets.errors import KbError
 from kb_assets.layers.rules import current_version
 from kb_assets.search.kit import read_rules
@@ -37,6 +37,7 @@ def run_worker(settings: Settings) -> int:
     """Take runs, KB_WORKERS at a time, until stopped; return the exit status."""
     check_broker(settings)
     database = Database(settings)
+    migrate_instance(database)
     with database.connect(Role.JOB) as job:
         if not current_version(job, read_rules(settings.rules_file)):
             raise KbError(

@@ -75,11 +75,11 @@ def run_load(database: Database, load: Load, watch: Watcher = lambda step: None)
     """Bring the base up to date; return the sums of what the steps counted."""
     settings = database.settings
     with database.connect(Role.JOB) as job, ExitStack() as stack:
+        runner = Runner(settings)
+        stack.enter_context(runner.instance)
         if is_held(job, Lock.LOAD):
             watch(None)
         stack.enter_context(holding(job, Lock.LOAD))
-        runner = Runner(settings)
-        stack.enter_context(runner.instance)
         runner.close_abandoned_runs()
         start = planner.progress_mark(job)
         if load.read_source:

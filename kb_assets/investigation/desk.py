@@ -36,6 +36,7 @@ class BaseDesk:
                 row.queixa or "",
                 row.aberto,
                 row.duplicatas,
+                row.chave,
             )
             for row in self._reading.rows(
                 _SQL["reports"], {**_NO_FILTER, **filters, "characters": characters}

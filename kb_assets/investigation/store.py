@@ -6,7 +6,7 @@ ticket that closes, or is cleaned again, costs the trail nothing.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
 from uuid import UUID, uuid4
@@ -43,6 +43,7 @@ class Trail:
     decision: Decision | None
     salt: UUID
     steps_saved: int
+    keys: dict[int, str] = field(default_factory=dict)  # Of its tickets that have one.
 
     @property
     def is_whole(self) -> bool:
@@ -108,7 +109,9 @@ class Store:
         if investigation.subject.kind in ("spike", "ticket"):
             for step in investigation.steps:
                 step.observation.tickets = [each for each in step.observation.tickets if each in served]
-        return _trail(row, investigation)
+        trail = _trail(row, investigation)
+        trail.keys = {number: report.key for number, report in served.items() if report.key}
+        return trail
 
 
 def _trail(row: Any, investigation: Investigation) -> Trail:

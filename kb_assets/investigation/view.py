@@ -98,6 +98,7 @@ class Shown:
     can_decide: bool
     can_resume: bool
     tickets: list[int]
+    keys: dict[int, str]
     weeks: list[Week]
     cost: Cost
 
@@ -115,7 +116,7 @@ def show(trail: Trail, settings: Settings, language: Language) -> Shown:
         trail=[_step(investigation, place, words) for place in range(len(steps))],
         id=trail.id,
         kind=investigation.subject.kind,
-        question=_question(investigation, settings, words),
+        question=_question(trail, settings, words),
         client=trail.client,
         opened_at=trail.opened_at,
         opened_by=trail.opened_by,
@@ -128,6 +129,7 @@ def show(trail: Trail, settings: Settings, language: Language) -> Shown:
         can_decide=bool(best) and not trail.decision and stop is not Stop.INTERRUPTED,
         can_resume=stop.can_resume and not trail.decision and trail.is_whole,
         tickets=best.hypothesis.tickets if best else steps[-1].observation.tickets if cause else [],
+        keys=trail.keys,
         weeks=_weeks(investigation, best, settings),
         cost=Cost(
             len(steps),
@@ -190,11 +192,11 @@ def _step(investigation: Investigation, place: int, words: Wording) -> ShownStep
     )
 
 
-def _question(investigation: Investigation, settings: Settings, words: Wording) -> str:
-    subject, topic = investigation.subject, investigation.topic
+def _question(trail: Trail, settings: Settings, words: Wording) -> str:
+    subject, topic = trail.investigation.subject, trail.investigation.topic
     facts = {
         "until": subject.until and subject.until.astimezone(settings.timezone).date(),
-        "ticket": subject.ticket,
+        "ticket": subject.ticket and trail.keys.get(subject.ticket, subject.ticket),
         "check": subject.check,
         "topic": topic and " ".join([*topic.factors.values(), *topic.terms]),
     }

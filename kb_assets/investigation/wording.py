@@ -11,7 +11,7 @@ from typing import Any
 from kb_assets.investigation.core.trail import Hypothesis
 from kb_assets.investigation.platform.scope import CAUSE
 from kb_assets.settings import Language
-from kb_assets.ticket import Refusal
+from kb_assets.sources.refusal import Refusal
 
 
 @cache

@@ -1,5 +1,6 @@
 """What the operator's home says, carried into the base before any step is planned."""
 
+from kb_assets.db import revocations
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, queries
 from kb_assets.layers import cards, erasure, sensitive
@@ -16,6 +17,8 @@ def adopt_home(job: Connection, settings: Settings) -> int:
         with holding(job, Lock.BASE), job.transaction():
             erasure.reconcile(job, settings)
     sensitive.apply_policy(job, settings)
+    revocations.note_keys(job, settings)
+    revocations.note_choices(job, settings)
     cards.adopt_route(job, settings)
     job.execute(_OPEN["refresh_due"], {"pushing": bool(settings.webhook_url)})
     return ensure_version(job, read_rules(settings.rules_file))

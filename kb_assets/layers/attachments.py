@@ -15,7 +15,7 @@ from kb_assets.sources.attachments.outcomes import MOST_CHARACTERS, MOST_FILES, 
 from kb_assets.sources.attachments.parsing import ocr_languages, text_of
 from kb_assets.ticket import Attachment
 
-READING_NUMBER = 1  # Raise it whenever the same file would give another text: every file is read again.
+READING_NUMBER = 2  # Raise it whenever the same file would give another text: every file is read again.
 
 
 class Attached(NamedTuple):

@@ -71,17 +71,17 @@ def _documents(job: Connection, names: list[str]) -> dict[str, list[_Document]]:
 
 
 def _hits(suppression: Suppression, name: str, documents: list[_Document]) -> dict[str, list[Hit]]:
-    texts = list({name, *(text for document in documents for text in _texts(document.content))})
+    texts = list({name, *(text for document in documents for text in texts_in(document.content))})
     return {text: hits for text, hits in zip(texts, suppression.find_in_ticket(texts), strict=True) if hits}
 
 
-def _texts(value: Any) -> Iterator[str]:
+def texts_in(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
     elif isinstance(value, list):
-        yield from (text for each in value for text in _texts(each))
+        yield from (text for each in value for text in texts_in(each))
     elif isinstance(value, dict):
-        yield from _texts(list(value.values()))
+        yield from texts_in(list(value.values()))
 
 
 def _rewritten(value: Any, hits: dict[str, list[Hit]]) -> Any:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from dotenv import dotenv_values
 
-from kb_assets.db import tuning
+from kb_assets.db import server_log, tuning
 from kb_assets.db.database import Database
 from kb_assets.db.queries import one, queries
 from kb_assets.db.roles import LIMITED_ROLES, Role
@@ -50,9 +50,12 @@ def examine(
     if settings.attachments_dir:
         yield _attempt("files", lambda: _attachments(settings))
     yield (reading := _attempt("source", lambda: _source(database, source, options, needs_source)))
+    if reading.name == "log":
+        return
     yield (storage := _attempt("database", lambda: _database(database)))
     if storage.failure:
         return
+    yield _attempt("log", lambda: _log(database))
     yield _attempt("memory", lambda: _memory(database))
     if not reading.failure and (origin := origin_for(recorded_base(database), source, options)):
         yield _attempt("language", lambda: _language(database, origin))
@@ -72,7 +75,9 @@ def _attempt(name: str, check: Callable[[], Finding]) -> Check:
     try:
         return Check(name, *check())
     except Exception as error:
-        return Check(name, "", [], without_text(error))
+        failure = without_text(error)
+        # Any connection checks the log, so an earlier check may be the one to meet it.
+        return Check("log" if failure.code == "log_unprotected" else name, "", [], failure)
 
 
 def _settings(settings: Settings) -> Finding:
@@ -120,6 +125,11 @@ def _database(database: Database) -> Finding:
         database.connect(role).close()
     with database.connect(Role.JOB) as job:
         return f"PostgreSQL {job.info.server_version // 10000} admits each of its {len(Role)} logins", []
+
+
+def _log(database: Database) -> Finding:
+    with database.connect(Role.JOB) as job:
+        return f"{len(server_log.review(job))} settings keep ticket text out of the server's log", []
 
 
 def memory_warnings(database: Database, tickets: int) -> list[str]:

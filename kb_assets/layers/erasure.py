@@ -8,11 +8,11 @@ from psycopg import sql
 
 from kb_assets.cleaning.suppression import REASON, Hit, Kind, Suppression, masked
 from kb_assets.cleaning.verdict import Cleaned
-from kb_assets.db import erasure_list
+from kb_assets.db import customers, erasure_list
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.layers import conversations, people, withdrawal
 from kb_assets.layers.masking import MESSAGE
-from kb_assets.layers.mentions import Mention, find_mentions
+from kb_assets.layers.mentions import Mention, customers_named, find_mentions
 from kb_assets.layers.steps import Counts, Step
 from kb_assets.models.history import count_terms
 from kb_assets.settings import Settings
@@ -26,10 +26,24 @@ _COUNTED = ("tickets_removed", "directory_entries", "tickets", "texts", "tickets
 
 
 def pending(job: Connection, settings: Settings) -> list[erasure_list.Erasure]:
+    """The erasures that have yet to be applied."""
+    return [*_lacking(job, settings), *_outdated(job, settings)]
+
+
+def _lacking(job: Connection, settings: Settings) -> list[erasure_list.Erasure]:
     """The home's erasures that the database lacks, as after a restore or a crash."""
     known = {row.recibo for row in job.execute(_LIST["receipts"])}
     unknown = [erasure for erasure in erasure_list.read_file(settings) if erasure.receipt not in known]
     return [erasure for erasure in unknown if not erasure.demo or is_demo(job)]
+
+
+def _outdated(job: Connection, settings: Settings) -> list[erasure_list.Erasure]:
+    """Those that an earlier release applied by a narrower rule. They wait for their key, as loads do."""
+    due = {row.recibo for row in job.execute(_LIST["receipts"]) if row.refazer}
+    if not (due and (key := erasure_list.home_key(settings))):
+        return []
+    theirs = (each for each in erasure_list.read_table(job) if each.key == erasure_list.fingerprint(key))
+    return [each for each in theirs if each.receipt in due]
 
 
 def is_demo(job: Connection) -> bool:
@@ -40,13 +54,16 @@ def is_demo(job: Connection) -> bool:
 def reconcile(job: Connection, settings: Settings) -> int:
     """Apply the pending erasures, and copy to the home those that it lacks."""
     stored = erasure_list.read_table(job)
-    if lacking := pending(job, settings):
+    customers.protect_after_upgrade(job, settings)
+    lacking, outdated = _lacking(job, settings), _outdated(job, settings)
+    if lacking or outdated:
         key = erasure_list.checked_key(job, settings)
         assert key
         # One pass serves them all, so each receipt gets the sum.
-        counts, _ = erase(job, erasure_list.suppression_of(key, lacking))
+        counts, _ = erase(job, erasure_list.suppression_of(key, [*lacking, *outdated]))
         for erasure in lacking:
             erasure_list.add_to_table(job, erasure, {**counts, "reapplied_together": len(lacking)})
+        job.execute(_LIST["redone"], {"receipts": [erasure.receipt for erasure in outdated]})
         forget_statistics(job)
     erasure_list.add_to_file(settings, stored)
     return len(lacking)
@@ -68,7 +85,7 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
             counts["texts"] += len(
                 {(row.campo, row.ordem) for row, _ in mention.raw + mention.later if row.campo}
             )
-            if mention.later or mention.customers:
+            if mention.later or mention.is_customer:
                 exposed.append(mention.ticket)
     authors = people.remove(job, suppression)
     traces = {"ids": touched, "authors": authors, "hashes": [entry.digest for entry in suppression.entries]}
@@ -79,7 +96,7 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
     counts["questions"] = _rewrite_questions(job, suppression)
     job.execute(_SQL["drop_model_answers"])
     counts.update(conversations.erase(job, suppression))
-    _rename_customers_and_keys(job, suppression)
+    counts.update(_rename_customers_and_keys(job, suppression))
     job.execute(_OPEN["withdraw"], {"ids": touched})
     withdrawal.withdraw(job, exposed)
     job.execute(_SQL["drop_derived"], {"ids": exposed})
@@ -106,15 +123,16 @@ def _rewrite_questions(job: Connection, suppression: Suppression) -> int:
     return rewritten
 
 
-def _rename_customers_and_keys(job: Connection, suppression: Suppression) -> None:
+def _rename_customers_and_keys(job: Connection, suppression: Suppression) -> Counts:
     """After the search for mentions, which knows a customer's tickets by the old name."""
-    for (client,) in job.execute(_SQL["customers"]).fetchall():
-        if (pseudonym := suppression.customer(client)) != client:
-            job.execute(_SQL["rename_customer"], {"old": client, "new": pseudonym})
+    named = customers_named(job, suppression)
+    customers.rename(job, named)
+    customers.drop_unused(job)
     # An agent's key is often named after them.
-    for (name,) in job.execute(_SQL["key_names"]).fetchall():
-        if suppression.customer(name) != name:
-            job.execute(_SQL["rename_key"], {"old": name, "new": f"apagada-{secrets.token_hex(6)}"})
+    keys = [name for (name,) in job.execute(_SQL["key_names"]) if suppression.customer(name) != name]
+    for name in keys:
+        job.execute(_SQL["rename_key"], {"old": name, "new": f"apagada-{secrets.token_hex(6)}"})
+    return {name: len(each) for name, each in (("customers_renamed", named), ("keys_renamed", keys)) if each}
 
 
 def _rewrite(job: Connection, mention: Mention) -> None:

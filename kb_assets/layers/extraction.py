@@ -14,9 +14,12 @@ from kb_assets.cleaning.suppression import REASON, Suppression
 from kb_assets.cleaning.verdict import Action, Cleaned
 from kb_assets.hashing import hash64
 from kb_assets.layers.attachments import Attached, Attachments
+from kb_assets.layers.scope import Scope
+from kb_assets.sources.column_map import ColumnMap
 from kb_assets.sources.jsonl import parse_ticket
 from kb_assets.sources.port import Line
-from kb_assets.ticket import ATTACHMENT, Author, Refusal, Scope, Ticket
+from kb_assets.sources.refusal import Refusal
+from kb_assets.ticket import ATTACHMENT, Author, Ticket
 
 # The columns of `bruto.chamado` that hold text, and the ticket's field behind each.
 PROSE = {
@@ -41,6 +44,7 @@ class Seen(NamedTuple):
     changed_at: datetime
     staged: tuple[str, str] | None
     complaint: tuple[bytes | None, str | None]  # Of an open ticket: its digest, and its row if that is new.
+    left_out_by: set[str]
 
 
 Parcel = tuple[list[tuple[int, Seen | Refusal]], set[PersonRow]]
@@ -54,12 +58,13 @@ class Extractor:
     known: frozenset[bytes] = frozenset()
     suppression: Suppression = field(default_factory=Suppression)
     attachments: Attachments = field(default_factory=Attachments)
+    column_map: ColumnMap | None = None
 
     def read(self, lines: Sequence[Line]) -> Parcel:
         found: list[tuple[int, Seen | Refusal]] = []
         people: set[PersonRow] = set()
         for number, line in lines:
-            ticket = parse_ticket(line, self.scope.timezone)
+            ticket = parse_ticket(line, self.scope.timezone, self.column_map)
             if isinstance(ticket, Refusal):
                 found.append((number, ticket))
                 continue
@@ -89,7 +94,10 @@ class Extractor:
         changed_at = max(ticket.updated_at or ticket.opened_at, ticket.closing_time)
         is_open = excluded != REASON and self.scope.is_open(ticket)
         complaint = self._complaint(ticket.complaint()) if is_open else (None, None)
-        return Seen(ticket.id, ticket.opened_at, excluded, digest, size, changed_at, staged, complaint)
+        left_out_by = self.scope.leaves_out(ticket)
+        return Seen(
+            ticket.id, ticket.opened_at, excluded, digest, size, changed_at, staged, complaint, left_out_by
+        )
 
     def _complaint(self, ticket: Ticket) -> tuple[bytes, str | None]:
         digest = digest_of(ticket)

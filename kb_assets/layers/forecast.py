@@ -16,6 +16,7 @@ from kb_assets.layers.attachments import Attachments
 from kb_assets.layers.extraction import Extractor
 from kb_assets.layers.origin import language_for, origin_for, recorded_base
 from kb_assets.layers.rules import current_version
+from kb_assets.layers.scope import scope_for
 from kb_assets.models import spending
 from kb_assets.models.routes import is_on
 from kb_assets.models.spec import API, HISTORY, Spec
@@ -24,7 +25,8 @@ from kb_assets.settings import Language, Settings
 from kb_assets.sources.jsonl import parse_ticket
 from kb_assets.sources.location import DEMO
 from kb_assets.sources.port import SourceOptions
-from kb_assets.ticket import Refusal, Scope, Ticket
+from kb_assets.sources.refusal import Refusal
+from kb_assets.ticket import Ticket
 
 _INTAKE = queries("intake")
 _EMBEDDERS = queries("embedders")
@@ -85,10 +87,10 @@ def forecast(settings: Settings, source: str | None, options: SourceOptions) -> 
             embedder = embedder or one(job, _EMBEDDERS["wanted"]).especificacao
             new_rules = not current_version(job, rules)
     spec = Spec.parse(embedder or HISTORY)
-    reader = origin.open(settings)
-    warnings = reader.check()
+    scope = scope_for(base, settings, origin.location)
+    reader = origin.open(settings, leaves_out=bool(scope.left_out))
+    warnings, names = reader.check(), reader.column_map()
 
-    scope = Scope(settings.timezone, settings.cutoff_date, settings.customers_only)
     erasures = erasure_list.suppression_of(
         erasure_list.home_key(settings) or b"",
         (each for each in erasure_list.read_file(settings) if not each.demo),
@@ -97,19 +99,22 @@ def forecast(settings: Settings, source: str | None, options: SourceOptions) -> 
     counts, excluded = Counter(lines=0, quarantined=0, changed=0), Counter[str]()
     seen: set[int] = set()
     in_scope: set[int] = set()
+    left_out_by: set[str] = set()
     quarantine: list[dict[str, Any]] = []
-    workload, files, started = _Workload(), 0, time.monotonic()
+    workload, files, damaged, started = _Workload(), 0, False, time.monotonic()
     for number, line in reader.lines():
         counts["lines"] += 1
-        ticket = parse_ticket(line, settings.timezone)
+        ticket = parse_ticket(line, settings.timezone, names)
         if isinstance(ticket, Ticket) and ticket.id in seen:
             ticket = Refusal("duplicate_id")
         if isinstance(ticket, Refusal):
             counts["quarantined"] += 1
+            damaged |= ticket.damage
             if len(quarantine) < _QUARANTINE_LISTED:
                 quarantine.append({"line": number, "reason": ticket.reason, "cause": str(ticket)})
             continue
         seen.add(ticket.id)
+        left_out_by |= scope.leaves_out(ticket)
         if reason := extractor.excludes(ticket):
             excluded[reason] += 1
             continue
@@ -119,6 +124,7 @@ def forecast(settings: Settings, source: str | None, options: SourceOptions) -> 
         files += len(ticket.files) * is_changed
         if is_changed or new_rules:
             workload.add(ticket)
+    scope.refuse_unmatched({*left_out_by, *(base.excluidos if base and damaged else ())})
     reading = time.monotonic() - started
     if files and settings.attachments_dir:
         warnings.append(
@@ -131,7 +137,7 @@ def forecast(settings: Settings, source: str | None, options: SourceOptions) -> 
         **counts,
         "in_scope": len(in_scope),
         "excluded": dict(excluded),
-        "removed": len(known.keys() - in_scope),
+        "removed": len((known.keys() & seen if damaged else known.keys()) - in_scope),
         "quarantine": quarantine,
         "to_clean": workload.tickets,
         "seconds": round(

@@ -108,7 +108,9 @@ def _clean_ticket(
         public = not (source and source.interna)
         rows.citations.append((ticket.id, citation.ticket, citation.key, "mention", public, when))
     # A source does not say when a link was made; closing is the latest that it can be assumed.
-    rows.citations += [(ticket.id, to, None, kind, True, ticket.fechado_em) for to, kind in ticket.ligacoes]
+    for to, kind in ticket.ligacoes:
+        target = (to, None) if isinstance(to, int) else (None, to)
+        rows.citations.append((ticket.id, *target, kind, True, ticket.fechado_em))
 
 
 def _record_history(work: Work, ids: list[int], outcomes: dict[tuple[int, str, int], Cleaned]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kb_assets.cleaning.suppression import Hit, Kind, Suppression
+from kb_assets.db import customers
 from kb_assets.db.queries import Connection, queries
 from kb_assets.layers import bruto, people
 from kb_assets.layers.extraction import as_person, person_id
@@ -23,7 +24,14 @@ class Mention:
     is_author: bool
     raw: Found
     later: Found  # What the cleaner missed, in `limpo` and `pronto`.
-    customers: dict[str, str | None]  # Those that are the person, and their pseudonyms.
+    is_customer: bool
+
+
+def customers_named(job: Connection, suppression: Suppression) -> dict[str, str]:
+    """The customers who are on the list: what each is stored as, and what an erasure makes of it."""
+    written = {name: name for name in customers.in_use(job)} | customers.written_names(job)
+    renamed = ((stored, name, suppression.customer(name)) for stored, name in written.items())
+    return {stored: new for stored, name, new in renamed if new and new != name}
 
 
 def find_mentions(job: Connection, suppression: Suppression) -> Iterator[Mention]:
@@ -31,6 +39,7 @@ def find_mentions(job: Connection, suppression: Suppression) -> Iterator[Mention
     bruto.promote(job, [row.id for row in job.execute(_SQL["staged"])])
     authors = {person_id(row): suppression.receipts_of(as_person(row)) for row in people.everyone(job)}
     listed = {entry.digest: entry for entry in suppression.entries if entry.kind not in _NOT_A_MENTION}
+    named = customers_named(job, suppression)
     ids = [row.id for row in job.execute(_SQL["tickets"])]
     for start in range(0, len(ids), _BATCH):
         batch = {"ids": ids[start : start + _BATCH]}
@@ -43,14 +52,14 @@ def find_mentions(job: Connection, suppression: Suppression) -> Iterator[Mention
             theirs = authored | {entry.receipt for entry in remembered}
             raw = _search(suppression, raw_texts[ticket.id], theirs)
             theirs |= {hit.receipt for _, hits in raw for hit in hits}
-            customers = {old: new for old in ticket.clientes if (new := suppression.customer(old)) != old}
+            is_customer = not named.keys().isdisjoint(ticket.clientes)
             later: Found = []
             if theirs or not ticket.em_dia:
                 later = _search(
                     suppression, job.execute(_SQL["later_texts"], {"ids": [ticket.id]}).fetchall(), theirs
                 )
-            if theirs or later or customers:
-                yield Mention(ticket.id, bool(authored), raw, later, customers)
+            if theirs or later or is_customer:
+                yield Mention(ticket.id, bool(authored), raw, later, is_customer)
 
 
 def _search(suppression: Suppression, rows: list[Any], theirs: set[str]) -> Found:

@@ -81,6 +81,6 @@ def _publish(
     served = bool(has_text) and not held and not (sensitive and base.sensiveis == "exclude")
     if served:
         opening = {name: values[name] or "" for name in ("titulo", "descricao")}
-        work.job.execute(_SQL["publish"], {**values, **opening, "id": ticket})
+        work.job.execute(_SQL["publish"], {**values, **opening, "id": ticket, "sensitive": bool(sensitive)})
     outcome = {"held": held, "sensitive": sensitive, "served": served, "execution": work.execution}
     work.job.execute(_SQL["record"], {**work.scope, **outcome, "id": ticket})

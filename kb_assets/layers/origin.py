@@ -8,6 +8,7 @@ from kb_assets.db.queries import Connection, one, queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.layers import planner
+from kb_assets.layers.scope import scope_changed
 from kb_assets.settings import DEFAULT_LANGUAGE, Language, Settings
 from kb_assets.sources.location import DEMO, Origin, locate
 from kb_assets.sources.port import SourceOptions
@@ -70,7 +71,7 @@ def new_mark(job: Connection, settings: Settings, last_seen: str | None) -> tupl
         return None, False
     source = Origin.recorded(base).open(settings)
     mark = source.mark(base.sinal_desde)
-    if mark == base.sinal and base.conferida_em:
+    if mark == base.sinal and base.conferida_em and not scope_changed(base, settings):
         job.execute(_CONTROL["seen_unchanged"])
         return None, False
     # A file that has moved since the last look may still be being written.

@@ -18,13 +18,13 @@ _COLUMNS = "nome papel login email"
 
 
 def stage(job: Connection, people: set[PersonRow], whole: bool) -> str:
-    """Keep the people that a pass over the source met, and give their digest."""
+    """Keep the people that a pass over the source met, and give the digest of who they are and whose."""
     if not whole:
         people = people | _rows(job, "staged")
     job.execute(_SQL["clear_staged"])
     rows = sorted(people, key=repr)
     copy_rows(job, "bruto.entrada_pessoa", _COLUMNS, rows)
-    return str(hash64(repr(rows)))
+    return str(hash64(repr((rows, _customers(job)))))
 
 
 def write_people(work: Work) -> Counts:
@@ -55,10 +55,24 @@ def remove(job: Connection, suppression: Suppression) -> list[int]:
 
 
 def _replace_directory(job: Connection, people: set[PersonRow]) -> None:
+    names = _names(job, people)
     job.execute(_SQL["clear_directory"])
     copy_rows(job, "bruto.pessoa", _COLUMNS, sorted(people, key=repr))
-    names = dict.fromkeys((fold(person.name), person.role) for person in directory(job) if person.name)
-    copy_rows(job, "servico.nome", "nome papel", names)
+    copy_rows(job, "servico.nome", "nome papel cliente", sorted(names, key=repr))
+
+
+def _names(job: Connection, people: set[PersonRow]) -> set[tuple[str, str, str | None]]:
+    """Each name and role, with no customer and again with each whose own it is. An agent is everyone's."""
+    named = {person_id(row): (fold(row[0]), row[1] or "") for row in people if row[0]}
+    present = set(named.values())
+    own = {(*named[author], client) for author, client in _customers(job) if author in named}
+    if one(job, _SQL["any_expired"]).found:  # Who wrote in an expired ticket can no longer be read.
+        own |= {tuple(row) for row in job.execute(_SQL["names"]) if row[:2] in present}
+    return {(*name, None) for name in present} | {row for row in own if row[1] != "agent"}
+
+
+def _customers(job: Connection) -> list[tuple[int, str]]:
+    return [(row.autor, row.cliente) for row in job.execute(_SQL["customers"])]
 
 
 def directory(job: Connection) -> list[Person]:

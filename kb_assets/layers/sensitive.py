@@ -10,9 +10,10 @@ _CONTROL = queries("control")
 
 
 def flag(job: Connection, categories: dict[int, set[str]]) -> None:
-    """Record each ticket's categories, if any."""
+    """Record each ticket's categories, if any. Under every policy, a flagged ticket is for staff only."""
     spelled = [" ".join(sorted(found)) for found in categories.values()]
     job.execute(_SQL["flag"], {"ids": list(categories), "categories": spelled})
+    job.execute(_SQL["keep_from_customers"], {"ids": [ticket for ticket in categories if categories[ticket]]})
     withdrawal.withdraw(job, excluded(job, list(categories)))
 
 

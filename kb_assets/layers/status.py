@@ -6,10 +6,11 @@ from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.db.roles import Role
 from kb_assets.db.schema import vector_version
+from kb_assets.errors import KbError
 from kb_assets.layers.planner import latest_run, next_tasks
 from kb_assets.layers.steps import Counts, Stage, Step
 from kb_assets.sources.attachments.outcomes import describe
-from kb_assets.ticket import Refusal
+from kb_assets.sources.refusal import Refusal
 
 _SQL = queries("status")
 _CONTROL = queries("control")
@@ -57,6 +58,7 @@ def read_status(database: Database) -> dict[str, Any]:
             "warnings": [
                 *server_warnings(inspector),
                 *_regression(inspector),
+                *_damage(inspector),
                 *stale_warning(tickets.stale),
                 *_webhook(database),
             ],
@@ -93,6 +95,19 @@ def _webhook(database: Database) -> list[str]:
 def _regression(inspector: Connection) -> list[str]:
     check = latest_run(inspector, Step.EVALUATE)
     return [REGRESSED] if check and check.contagens.get("regressed") else []
+
+
+def damaged_source(kept: int) -> KbError:
+    return KbError(
+        "damaged_source",
+        f"The source is damaged or cut short, so the {kept:,} tickets that it lacks were kept. Export it again, "
+        "or mend its quarantined lines; `kb load --allow-removals` would remove them.",
+    )
+
+
+def _damage(inspector: Connection) -> list[str]:
+    read = latest_run(inspector, Step.INTAKE)
+    return [str(damaged_source(kept))] if read and (kept := read.contagens.get("absent_kept")) else []
 
 
 def freshness(database: Database) -> tuple[bool, Counts]:

@@ -14,11 +14,12 @@ from kb_assets.models.port import Passage, Purpose
 from kb_assets.search.open_tickets import ANSWER, answer_for, search_for
 from kb_assets.search.searcher import Searcher, open_searcher
 from kb_assets.search.suggestions import Answer, Suggestion
+from kb_assets.ticket import is_derived
 
 EVENT = "suggestions.ready"
 _SQL = queries("open_tickets")
 _DELIVERY_SECONDS = 30  # This step holds the base, so a slow receiver is left to the sensor.
-_TEXTS = ("key", "title", "excerpt", "solution", "why", "matched", "url", "card")
+_TEXTS = ("duplicate_keys", "key", "title", "excerpt", "solution", "why", "matched", "url", "card")
 _CARDS: Any = {"suggestions": {"__all__": {"card"}}}  # Not stored: they are read with the answer.
 
 
@@ -31,9 +32,8 @@ def suggest_for_open(work: Work) -> Counts:
         for ticket in (one(job, _SQL["one"], {"id": number}) for number in due):
             answers = {True: search_for(staff, ticket)}
             # Under the customer's own login: a filter would still count other customers' citations.
-            if ticket.cliente and (
-                reader := database.connect_as_known_customer(staff.kit.service, ticket.cliente)
-            ):
+            client = None if ticket.sensivel else ticket.cliente
+            if client and (reader := database.connect_as_known_customer(staff.kit.service, client)):
                 with reader:
                     answers[False] = search_for(Searcher(reader, staff.kit), ticket)
             _save(job, ticket, answers, push=bool(database.settings.webhook_url))
@@ -62,19 +62,23 @@ def _event(database: Database, subject: str) -> outbox.Event | None:
         if not (found := answer_for(searcher, int(subject))):
             return None
     ticket, answer, _ = found
+    # The helpdesk knows a ticket with a text id only by that.
+    own_key = [Passage(ticket.chave)] if ticket.chave and is_derived(ticket.chamado) else []
 
     def body(cleared: list[bool]) -> dict[str, Any]:
         fields = ANSWER.dump_python(answer, mode="json", exclude={"question"})
-        for suggestion, may_leave in zip(fields["suggestions"], cleared, strict=True):
+        for suggestion, may_leave in zip(fields["suggestions"], cleared, strict=False):
             suggestion |= {"withheld": False} if may_leave else {**dict.fromkeys(_TEXTS), "withheld": True}
-        return {"ticket": ticket.chamado, "client": ticket.cliente, **fields}
+        key = ticket.chave if own_key and cleared[-1] else None
+        return {"ticket": ticket.chamado, "key": key, "client": ticket.cliente, **fields}
 
-    return outbox.Event(Purpose.WEBHOOK, [_passage(each) for each in answer.suggestions], body)
+    return outbox.Event(Purpose.WEBHOOK, [_passage(each) for each in answer.suggestions] + own_key, body)
 
 
 def _passage(case: Suggestion) -> Passage:
     texts = (
         case.key,
+        *case.duplicate_keys.values(),
         case.title,
         case.excerpt,
         case.solution,

@@ -11,7 +11,8 @@ class Absence(NamedTuple):
 
 
 UNKNOWN_KEY = Absence(
-    "unknown_key", "No searchable ticket has that key. Give the ticket's id to learn why it is absent."
+    "unknown_key",
+    "No ticket is known by that key. If it has a number too, give that to learn why it is absent.",
 )
 _OUT_OF_SCOPE = {
     "confidential": "The source marks it as confidential.",
@@ -20,6 +21,9 @@ _OUT_OF_SCOPE = {
     "before_cutoff": "It was closed before KB_CUTOFF_DATE.",
     "absent": "The source no longer has it.",
     "quarantined": "Its line was refused.",
+    "left_out": "It lies under a name in KB_EXCLUDE.",
+    "unknown_status": "Its status is not known, so it counts as open. Map it under [statuses] in a --columns file.",
+    "restored": "It changed or left after the restored backup was made. Run `kb load`.",
     "erased": "It was erased on request, and no load brings it back.",
 }
 _NEXT_STEP = {

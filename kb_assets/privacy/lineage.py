@@ -12,7 +12,8 @@ from kb_assets.layers.steps import Stage
 from kb_assets.privacy.absence import UNKNOWN_KEY, why_absent
 from kb_assets.privacy.routines import by_routine
 from kb_assets.sources.attachments.outcomes import describe
-from kb_assets.ticket import Refusal, id_in
+from kb_assets.sources.refusal import Refusal
+from kb_assets.ticket import id_in, id_of, tidy
 
 _SQL = queries("lineage")
 _CONTROL = queries("control")
@@ -28,7 +29,9 @@ def trace(database: Database, name: str) -> dict[str, Any]:
     ):
         if not (base := one(inspector, _CONTROL["base"])):
             raise database.no_base()
-        ticket = {"id": _id_of(reader, name.strip())}
+        ticket = {"id": _named(inspector, reader, name.strip())}
+        stored = [row.chave for row in reader.execute(_SQL["key"], ticket) if row.chave]
+        keys = (key for key in (*stored, tidy(name).removeprefix("#")) if id_of(key) == ticket["id"])
         state = one(inspector, _SQL["ticket"], ticket)
         quarantine = [
             {"line": row.linha, "reason": row.motivo, "cause": str(Refusal(row.motivo, row.campo))}
@@ -40,6 +43,7 @@ def trace(database: Database, name: str) -> dict[str, Any]:
         vectors = reader.execute(_SQL["vectors"], ticket).fetchall()
         return {
             "ticket": ticket["id"],
+            "key": next(keys, None),
             "searchable": bool(state and state.servido),
             "absent": absence and absence._asdict(),
             "range": state and state.faixa,
@@ -60,11 +64,15 @@ def trace(database: Database, name: str) -> dict[str, Any]:
         }
 
 
-def _id_of(reader: Connection, name: str) -> int | None:
-    """A number is an id, as in a citation. Keys are text, so only a served ticket's can be read."""
+def _named(inspector: Connection, reader: Connection, name: str) -> int | None:
+    """A number is an id, as in a citation. A key leads to the id that is derived from it, or to a served ticket."""
     if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or re.match(r"-\D", name):
         raise KbError("bad_usage", "That names no ticket. Give an id, or a key such as SUP-101.")
-    if (number := id_in(name)) is not None:
+    number = id_in(name)
+    for known in (number, id_of(name.removeprefix("#"))):
+        if one(inspector, _SQL["ticket"], {"id": known}):
+            return known
+    if number is not None:
         return number
     if name.lstrip("#+-").isdecimal():
         raise KbError("bad_usage", "No ticket can have that id. Check the number.")

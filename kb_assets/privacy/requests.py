@@ -3,10 +3,12 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from kb_assets.cleaning.people import Person
+from kb_assets.cleaning.phone_numbers import areas_of, read_phone
 from kb_assets.cleaning.suppression import Kind, keyed
 from kb_assets.db import erasure_list
 from kb_assets.db.database import Database
@@ -18,8 +20,10 @@ from kb_assets.errors import KbError
 from kb_assets.layers import conversations, erasure, people
 from kb_assets.layers.extraction import as_person, person_id
 from kb_assets.layers.mentions import find_mentions
+from kb_assets.privacy.leftovers import find_leftovers, stored_texts
+from kb_assets.privacy.resemblance import Resemblance
 from kb_assets.privacy.subjects import Spellings, Subject, candidates, spellings
-from kb_assets.ticket import id_in
+from kb_assets.privacy.ticket_names import keys_of, known_tickets
 
 _SQL = queries("erasure")
 _LIST = queries("erasure_list")
@@ -36,17 +40,27 @@ class NamesakesError(KbError):
         self.choices = choices
 
 
-def access(database: Database, subject: Subject, chosen: Sequence[int] = ()) -> dict[str, Any]:
-    """Which tickets are by or about the person, and who has received them."""
+class _Resolved(NamedTuple):
+    wanted: Spellings
+    entries: int = 0  # The person's rows in the directory.
+    like: Resemblance | None = None
+
+
+def access(
+    database: Database, subject: Subject, chosen: Sequence[int] = (), tickets: Sequence[str] = ()
+) -> dict[str, Any]:
+    """Which tickets are by or about the person, beside those given, and who has received them."""
     with _transaction(database, keep=False) as job:
         key = erasure_list.checked_key(job, database.settings) or secrets.token_bytes(32)
-        wanted, entries = _resolve(job, subject, chosen)
-        suppression = erasure_list.suppression_of(key, [_request(key, subject.kinds, wanted)])
-        found = [(m.ticket, m.is_author, bool(m.later)) for m in find_mentions(job, suppression)]
-        ids = {"ids": [ticket for ticket, _, _ in found]}
+        typed, person = known_tickets(job, tickets), _resolve(job, subject, chosen)
+        suppression = erasure_list.suppression_of(key, [_request(key, subject.kinds, person.wanted)])
+        mentions = find_mentions(job, suppression) if subject.kinds else ()
+        found = [(m.ticket, m.is_author, bool(m.later)) for m in mentions]
+        ids = {"ids": sorted({*typed, *(ticket for ticket, _, _ in found)})}
         return {
-            "directory_entries": entries,
+            "directory_entries": person.entries,
             "tickets": ids["ids"],
+            "keys": keys_of(job, ids["ids"], typed),
             "as_author": [ticket for ticket, is_author, _ in found if is_author],
             "visible_after_cleaning": [ticket for ticket, _, is_visible in found if is_visible],
             "conversations": conversations.naming(job, suppression),
@@ -65,9 +79,10 @@ def forget(
     """The receipt. Without `act` the same work is done and rolled back, so its counts are the real ones."""
     settings = database.settings
     with _transaction(database, keep=act) as job:
-        wanted = _resolve(job, subject, chosen)[0] if subject.kinds else {}
-        if tickets:
-            wanted[Kind.TICKET] = {f"ticket={_ticket_id(job, ticket)}" for ticket in tickets}
+        typed = known_tickets(job, tickets)
+        wanted, _, like = _resolve(job, subject, chosen)
+        if typed:
+            wanted[Kind.TICKET] = {f"ticket={ticket}" for ticket in typed}
         if act:
             erasure.reconcile(job, settings)
             key = erasure_list.ensure_key(job, settings)
@@ -80,6 +95,12 @@ def forget(
             erasure_list.add_to_file(settings, [request])
         suppression = erasure_list.suppression_of(key, [request])
         counts, touched = erasure.erase(job, suppression)
+        outcome = "erased" if any(counts.values()) else "nothing_found"
+        if left := find_leftovers(job, like, list(typed)):
+            outcome, counts["places_left"] = "incomplete", len(left)
+        # A key that still looks like the person is their text too.
+        keys = keys_of(job, [*touched, *(each["ticket"] for each in left)], typed)
+        keys = {ticket: name for ticket, name in keys.items() if not (like and like.kinds_in(name))}
         if act:
             erasure_list.add_to_table(job, request, counts)
             erasure.forget_statistics(job)
@@ -88,7 +109,10 @@ def forget(
             "receipt": request.receipt if act else None,
             "at": request.asked_at,
             "kinds": request.kinds,
+            "outcome": outcome,
             "counts": counts,
+            "left": left,
+            "keys": keys,
             "recipients": [row._asdict() for row in job.execute(_SQL["recipients"], {"ids": touched})],
             "named_in_rules_file": any(suppression.find_in_ticket([rules])),
         }
@@ -137,8 +161,10 @@ def _request(key: bytes, kinds: list[str], wanted: Spellings) -> Erasure:
     )
 
 
-def _resolve(job: Connection, subject: Subject, chosen: Sequence[int]) -> tuple[Spellings, int]:
-    """The spellings to look for, and how many rows of the directory are the person's."""
+def _resolve(job: Connection, subject: Subject, chosen: Sequence[int]) -> _Resolved:
+    if not subject.kinds:
+        return _Resolved({})
+    subject = replace(subject, phones=tuple(_with_area_code(job, phone) for phone in subject.phones))
     ids = {as_person(row): person_id(row) for row in people.everyone(job)}
     found = candidates(subject, ids)
     if any(not 0 <= number <= len(found) for number in chosen) or (len(found) > 1 and not chosen):
@@ -151,7 +177,24 @@ def _resolve(job: Connection, subject: Subject, chosen: Sequence[int]) -> tuple[
             [_choice(n, rows, sum(written.get(ids[r], 0) for r in rows)) for n, rows in enumerate(found, 1)]
         )
     theirs = [row for number, rows in enumerate(found, 1) if not chosen or number in chosen for row in rows]
-    return spellings(subject, theirs, [row for row in ids if row not in theirs]), len(theirs)
+    others = [row for row in ids if row not in theirs]
+    wanted = spellings(subject, theirs, others)
+    return _Resolved(wanted, len(theirs), Resemblance(subject, wanted, others))
+
+
+def _with_area_code(job: Connection, typed: str) -> str:
+    """A number that is given without its area code takes the one that the base has it under."""
+    phone = read_phone(typed)
+    if not phone or phone.area or phone.is_foreign:
+        return typed
+    areas = sorted({area for _, text in stored_texts(job) for area in areas_of(phone.line, text) if area})
+    if len(areas) > 1:
+        raise KbError(
+            "bad_identifier",
+            f"The base has that number under {len(areas)} area codes. Give --phone with the person's; "
+            "nothing was recorded.",
+        )
+    return "".join([*areas, phone.line])
 
 
 def _choice(number: int, rows: list[Person], tickets: int) -> dict[str, Any]:
@@ -164,14 +207,3 @@ def _choice(number: int, rows: list[Person], tickets: int) -> dict[str, Any]:
         **{name: ", ".join(values) for name, values in fields.items()},
         "tickets": tickets,
     }
-
-
-def _ticket_id(job: Connection, ticket: str) -> int:
-    """An id need not be in the base: one that is still open is kept out when it closes."""
-    ticket = ticket.strip().removeprefix("#")
-    if (number := id_in(ticket)) is not None:
-        return number
-    found = job.execute(_SQL["ticket_by_key"], {"key": ticket}).fetchall()
-    if len(found) != 1:
-        raise KbError("unknown_ticket", f"{len(found)} tickets have that key. Give the ticket's id.")
-    return int(found[0].id)

@@ -6,18 +6,22 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate, combinations
 
+from stdnum.br import cpf
+
 from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.glued import split_by_case
 from kb_assets.cleaning.lexicon import POPULAR, frequency, kind_of
 from kb_assets.cleaning.name_words import PARTICLES, SHARED_ACCOUNTS
 from kb_assets.cleaning.people import Person
+from kb_assets.cleaning.phone_numbers import Phone, read_phone
 from kb_assets.cleaning.suppression import (
     COMMON_WORD,
     CPF_DIGITS,
     MOST_TOKENS,
-    PHONE_DIGITS,
     TOKEN,
     Kind,
     author_spellings,
+    phone_spelling,
     spellings_in,
 )
 from kb_assets.errors import KbError
@@ -25,6 +29,7 @@ from kb_assets.errors import KbError
 _MOST_WORDS = 8  # Of a name, to combine.
 _SHORTEST_WORD = 4
 _SHORTEST_NUMBER = 7
+_EMAIL = re.compile(r"[\w%+'=&-]+(?:\.[\w%+'=&-]+)*@(?:[\w-]+\.)+[^\W\d_]{2,}")
 
 Spellings = dict[Kind, set[str]]
 
@@ -41,18 +46,23 @@ class Subject:
     def __post_init__(self) -> None:
         faults = {
             "--name needs letters, and at most 24 words": any(
-                not 0 < len(_words(n)) <= MOST_TOKENS for n in self.names
+                not 0 < len(words_of_name(n)) <= MOST_TOKENS for n in self.names
             ),
-            "--cpf needs 11 digits": any(len(_digits(cpf)) != CPF_DIGITS for cpf in self.cpfs),
-            "--email needs one whole address": any(
-                not re.fullmatch(r"\S+@\S+\.\S+", e.strip()) for e in self.emails
+            "--cpf needs 11 digits, and nothing but their punctuation": any(
+                len(_digits(each)) != CPF_DIGITS or re.search(r"[^\W0-9]", each) for each in self.cpfs
             ),
-            "--phone needs 8 to 15 digits": any(
-                not PHONE_DIGITS <= len(_digits(p)) <= 15 for p in self.phones
+            "--cpf is mistyped: its check digits do not hold": any(
+                not cpf.is_valid(digits) or len(set(digits)) == 1 for digits in map(_digits, self.cpfs)
+            ),
+            "--email needs one whole address": not all(
+                _EMAIL.fullmatch(each.strip()) for each in self.emails
+            ),
+            "--phone needs one number, such as (48) 99555-0142; begin a foreign one with + and its country": (
+                not all(map(read_phone, self.phones))
             ),
         }
         for fault in filter(faults.get, faults):
-            raise KbError("bad_identifier", f"{fault}. Correct it.")
+            raise KbError("bad_identifier", f"{fault}. Correct it; nothing was recorded.")
 
     @property
     def kinds(self) -> list[str]:
@@ -60,10 +70,22 @@ class Subject:
         return [kind for kind, values in given.items() if values]
 
     @property
+    def cpf_digits(self) -> set[str]:
+        return set(map(_digits, self.cpfs))
+
+    @property
+    def phone_numbers(self) -> list[Phone]:
+        return [phone for phone in map(read_phone, self.phones) if phone]
+
+    @property
     def numbers(self) -> Spellings:
+        phones = self.phone_numbers
         return {
-            Kind.CPF: {f"cpf={_digits(cpf)}" for cpf in self.cpfs},
-            Kind.PHONE: {f"phone={_digits(phone)[-PHONE_DIGITS:]}" for phone in self.phones},
+            Kind.CPF: {f"cpf={digits}" for digits in self.cpf_digits},
+            Kind.PHONE: {
+                phone_spelling(each.area, each.line) for each in phones if each.area or each.is_foreign
+            },
+            Kind.LINE: {phone_spelling(None, each.line) for each in phones if not each.is_foreign},
         }
 
 
@@ -77,9 +99,9 @@ def candidates(subject: Subject, directory: Iterable[Person]) -> list[list[Perso
         return bool(has_number or emails & {fold(row.email or ""), fold(row.login or "")})
 
     def by_name(row: Person) -> bool:
-        theirs = set(_words(row.name))
-        typed = (set(_words(name)) for name in subject.names)
-        return any(words <= theirs or (len(theirs) > 1 and theirs <= words) for words in typed)
+        theirs, unglued = set(words_of_name(row.name)), set(words_of_name(split_by_case(row.name)))
+        typed = (set(words_of_name(name)) for name in subject.names)
+        return any(words <= theirs | unglued or (len(theirs) > 1 and theirs <= words) for words in typed)
 
     people = _as_people(directory)
     contacts, named = ([rows for rows in people if any(map(test, rows))] for test in (by_contact, by_name))
@@ -91,7 +113,7 @@ def spellings(subject: Subject, theirs: list[Person], others: list[Person]) -> S
     found: Spellings = defaultdict(set, subject.numbers)
     shared = {spelling for row in others for spelling in author_spellings(row).values()}
     names = {*subject.names, *(row.name for row in theirs if row.name and "@" not in row.name)}
-    typed = [Person(name, "") for name in subject.names if len(_words(name)) > 1]
+    typed = [Person(name, "") for name in subject.names if len(words_of_name(name)) > 1]
     typed += [Person("", "", email.strip()) for email in subject.emails]
     for row in (*theirs, *typed):
         found[Kind.AUTHOR] |= set(author_spellings(row).values()) - shared
@@ -101,9 +123,9 @@ def spellings(subject: Subject, theirs: list[Person], others: list[Person]) -> S
             found[Kind.START].update(starts)
             found[kind].add(starts[-1])
 
-    others_words = [set(_words(row.name)) for row in others]
+    others_words = [set(words_of_name(row.name)) for row in others]
     for name in names:
-        words = _words(name)
+        words = words_of_name(name)
         for part in _parts(words):
             is_shared = any(set(part) <= other for other in others_words)
             if len(part) == 1:
@@ -130,7 +152,7 @@ def spellings(subject: Subject, theirs: list[Person], others: list[Person]) -> S
 
     if not any(values for kind, values in found.items() if kind not in (Kind.START, Kind.PART)):
         raise KbError("name_too_common", "That one word could be anyone. Give the full name, or a contact.")
-    own_words = {word for name in names for word in _words(name)}
+    own_words = {word for name in names for word in words_of_name(name)}
     found[Kind.NAMESAKE] = {
         author_spellings(row)["row"]
         for row, other in zip(others, others_words, strict=True)
@@ -154,7 +176,7 @@ def _as_people(directory: Iterable[Person]) -> list[list[Person]]:
     by_sign: dict[object, list[Person]] = {}
     by_name: dict[tuple[str, ...], list[list[Person]]] = defaultdict(list)
     for row in sorted(directory, key=lambda row: (not row.login, not row.email, not row.name, repr(row))):
-        name, email = tuple(_words(row.name)), fold(row.email or "")
+        name, email = tuple(words_of_name(row.name)), fold(row.email or "")
         signs = [sign for sign in (fold(row.login or ""), email and (email, name[:1])) if sign]
         known = [by_sign[sign] for sign in signs if sign in by_sign] if signs else by_name[name]
         rows = known[0] if known and (signs or len(known) == 1) else []
@@ -168,7 +190,7 @@ def _as_people(directory: Iterable[Person]) -> list[list[Person]]:
     return people
 
 
-def _words(name: str) -> list[str]:
+def words_of_name(name: str) -> list[str]:
     surname, _, given = fold(name).partition(",")
     return [
         w for w in TOKEN.findall(f"{given} {surname}") if w.isalpha() and len(w) > 1 and w not in PARTICLES

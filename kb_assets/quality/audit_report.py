@@ -11,6 +11,7 @@ from kb_assets.db.queries import Connection, one, queries
 from kb_assets.db.roles import Role
 from kb_assets.quality.metrics import share_of
 from kb_assets.search.kit import open_kit
+from kb_assets.ticket import is_derived
 
 _SQL = queries("audit")
 _CONTROL = queries("control")
@@ -80,6 +81,11 @@ def report(database: Database, sample: list[Sampled]) -> dict[str, Any]:
     }
     with database.connect(Role.AUDITOR) as auditor:
         held = [_explained(auditor, detectors, suspicion) for suspicion in suspicions]
+        # A derived id means nothing in the helpdesk. A key that is itself suspect stays unshown.
+        derived = [each.chamado for each in suspicions if is_derived(each.chamado)]
+        derived += [text.ticket for text, found in scanned if found and is_derived(text.ticket)]
+        keys = {row.id: row.chave for row in auditor.execute(_SQL["keys"], {"ids": derived})}
+        keys = {ticket: key for ticket, key in keys.items() if key and not detectors.scan(key)}
     return {
         **state,
         "sampled": len(sample),
@@ -95,6 +101,7 @@ def report(database: Database, sample: list[Sampled]) -> dict[str, Any]:
         "findings": [
             {
                 "ticket": text.ticket,
+                "key": keys.get(text.ticket),
                 "field": text.field,
                 "order": text.order,
                 **_by_shape(text.cleaned, finding),
@@ -102,7 +109,7 @@ def report(database: Database, sample: list[Sampled]) -> dict[str, Any]:
             for text, found in scanned
             for finding in found
         ],
-        "held": held,
+        "held": [{**each, "key": keys.get(each["ticket"])} for each in held],
     }
 
 

@@ -7,8 +7,9 @@ from kb_assets.db.queries import one, queries
 from kb_assets.errors import KbError
 from kb_assets.layers import bruto, limpo, masking
 from kb_assets.layers.extraction import Extractor
+from kb_assets.layers.scope import Scope
 from kb_assets.layers.work import Work
-from kb_assets.ticket import LOWEST_ID, Message, Scope, Ticket
+from kb_assets.ticket import LOWEST_ID, Message, Ticket
 
 _SQL = queries("audit")
 

@@ -12,6 +12,7 @@ from kb_assets.layers.people import directory
 from kb_assets.layers.steps import Counts, Stage
 from kb_assets.layers.work import Work
 from kb_assets.quality.canaries import pass_canaries
+from kb_assets.ticket import id_for
 
 _SQL = queries("audit")
 _PRONTO = queries("pronto")
@@ -56,11 +57,12 @@ def _scan(work: Work, auditor: Auditor, ids: list[int]) -> None:
     withdrawal.withdraw(job, held)
 
 
-def release(job: Connection, tickets: list[int] | None) -> list[int]:
+def release(job: Connection, tickets: list[str] | None) -> list[int]:
     """Free held tickets (None: all) for as long as their suspect texts stay as they are."""
     with holding(job, Lock.BASE), job.transaction():
-        held = [row.id for row in job.execute(_SQL["held"], {"ids": tickets})]
-        if unknown := sorted(set(tickets or ()) - set(held)):
+        ids = list(map(id_for, tickets)) if tickets else None
+        held = [row.id for row in job.execute(_SQL["held"], {"ids": ids})]
+        if unknown := [name for name in tickets or () if id_for(name) not in held]:
             raise KbError(
                 "not_held", f"Ticket {unknown[0]} is not held, so none was released. See `kb audit`."
             )

@@ -1,5 +1,6 @@
 """What the service role holds for cleaning a question as the base was cleaned, and for guarding what leaves."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property, lru_cache
@@ -10,7 +11,7 @@ from kb_assets.cleaning.operator_rules import OperatorRules, parse_rules
 from kb_assets.cleaning.people import Person
 from kb_assets.cleaning.pipeline import Cleaner, extract
 from kb_assets.cleaning.verdict import Action, Cleaned
-from kb_assets.db import erasure_list
+from kb_assets.db import customers, erasure_list
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.db.roles import Role
@@ -32,9 +33,13 @@ def read_rules(file: Path) -> OperatorRules:
         raise KbError("bad_rules", f"{file} is not UTF-8. Save it as UTF-8.") from None
 
 
-@lru_cache(maxsize=1)
-def _shared_cleaner(language: Language, people: tuple[Person, ...], rules: OperatorRules) -> Cleaner:
+def _new_cleaner(language: Language, people: tuple[Person, ...], rules: OperatorRules) -> Cleaner:
     return Cleaner(language, people, rules, name_finder(language))
+
+
+# Two caches, so that many customers' small directories never push out the whole one, which is slow to build.
+_shared_cleaner = lru_cache(maxsize=1)(_new_cleaner)
+_customers_cleaner = lru_cache(maxsize=64)(_new_cleaner)
 
 
 class Kit:
@@ -44,10 +49,14 @@ class Kit:
         self.settings = settings
         self.has_base = base is not None
         self.is_demo = bool(base and base.demonstracao)
-        self._version = base and base.versao
+        self._base = base
         self.language: Language = base.idioma if base else DEFAULT_LANGUAGE
         self.rules = read_rules(settings.rules_file)
-        self.people = tuple(Person(row.nome, row.papel) for row in service.execute(_SQL["names"]))
+        self._people_of: dict[str | None, list[Person]] = defaultdict(list)
+        for row in service.execute(_SQL["names"]):
+            self._people_of[row.cliente].append(Person(row.nome, row.papel))
+        self.people = tuple(self._people_of[None])
+        self._agents = [person for person in self.people if person.role == "agent"]
         self._suppression = erasure_list.in_force(service, erasure_list.home_key(settings))
         self.gate = Gate(settings, service, self.language, self.people, self.rules)
 
@@ -56,24 +65,36 @@ class Kit:
         return _shared_cleaner(self.language, self.people, self.rules)
 
     def is_current(self) -> bool:
-        """False once the directory, the erasure list or the rules have changed."""
+        """False once the directory, the erasure list or the rules have changed, or the demo has made way."""
         base = one(self.service, _SQL["language"])
-        return (base and base.versao, read_rules(self.settings.rules_file)) == (self._version, self.rules)
+        return bool(base == self._base) and read_rules(self.settings.rules_file) == self.rules
 
     def clean_message(self, text: str) -> Cleaned:
         templates = {row.impressao for row in self.service.execute(_SQL["templates"])}
         return self._cleaner.clean([text], templates)[0]
 
+    def stored_customer(self, client: str | None) -> str | None:
+        """What the base calls a customer that a filter names as the source does."""
+        return client and customers.stored_name(self.service, self._suppression, client)
+
     def without_erased(self, texts: list[Cleaned]) -> list[Cleaned]:
         return self._suppression.apply(texts)
 
-    def mask(self, text: str) -> str:
+    def mask(self, text: str, client: str | None = None) -> str:
         """Cleaned as a title is: nothing is trimmed from it."""
-        return self.clean(text, "")[0]
+        return self.clean(text, "", client)[0]
 
-    def clean(self, title: str, text: str) -> tuple[str, str]:
-        extracted = self._suppression.apply([extract(title, self.rules), extract(text, self.rules)])
-        masked = self._cleaner.mask([each.text for each in extracted])
+    def clean(self, title: str, text: str, client: str | None = None) -> tuple[str, str]:
+        """With `client`, only its own people and the agents are known, so that no mask tells it of anyone else
+        in the directory or on the erasure list. Such a text may be searched and shown back, but not stored or sent.
+        """
+        extracted = [extract(title, self.rules), extract(text, self.rules)]
+        if client is None:
+            cleaner, extracted = self._cleaner, self.without_erased(extracted)
+        else:
+            people = (*self._agents, *self._people_of.get(client, ()))
+            cleaner = _customers_cleaner(self.language, people, self.rules)
+        masked = cleaner.mask([each.text for each in extracted])
         trimmed = trim_description(masked[1].text, self.language)
         if any(each.action is Action.HELD for each in (*extracted, *masked, trimmed)):
             raise KbError("question_held", "The question could not be cleaned. Shorten or reword it.")

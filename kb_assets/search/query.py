@@ -36,6 +36,7 @@ class Query:
     ranker: Ranker
     vector: Vectors | None  # None when the model knows no word of the question, or could not be asked.
     words_only: str | None = None  # The reason code, in the second case.
+    unfamiliar: frozenset[str] = frozenset()  # Stems that can bring the caller no candidate.
 
     def __post_init__(self) -> None:
         self.title = without_markers(self.question.title)
@@ -49,6 +50,7 @@ class Query:
         return {
             "words": f"{self.title}\n{self.text}",
             "terms": one(self.reader, _SQL["terms"], parts).terms,
+            "unfamiliar": list(self.unfamiliar),
             "filters": Jsonb(self.question.filters),
             "asked_at": self.asked_at,
             "model": self.model and self.model.name,

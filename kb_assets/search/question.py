@@ -66,3 +66,11 @@ class Question(Record):
             )
         if not (self.title + self.text).strip():
             raise KbError("empty_question", "The question is empty. Describe the problem.")
+
+
+class CustomerQuestion(Question):
+    """Cleaned with only the names that its customer may know of."""
+
+    guarded: tuple[
+        str, str
+    ]  # Its title and text as staff's would be cleaned. Only these may be stored or sent.

@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from typing import NamedTuple
 
 from psycopg import sql
@@ -16,10 +17,11 @@ from kb_assets.models.port import Passage, Purpose, Vectors
 from kb_assets.models.spec import HISTORY
 from kb_assets.search.kit import Kit, open_kit
 from kb_assets.search.query import Query
-from kb_assets.search.question import MAX_RESULTS, Question
+from kb_assets.search.question import MAX_RESULTS, CustomerQuestion, Question
 from kb_assets.search.ranker import SHOWN, Ranker
 from kb_assets.search.rankings import DEFAULT_RANKING, RANKINGS
 from kb_assets.search.suggestions import Answer, answer
+from kb_assets.search.unfamiliar import Unfamiliar
 
 _SQL = queries("search")
 _SECONDS_BEFORE_RETRY = 30
@@ -35,6 +37,12 @@ class Searcher:
         self.reader = reader
         self.kit = kit
         self._failures: dict[str, tuple[str, float]] = {}
+
+    @cached_property
+    def client(self) -> str | None:
+        """The customer whose login the reader has; None for staff."""
+        client: str | None = one(self.reader, _SQL["scope"]).client
+        return client
 
     def rank(self, question: Question, k: int, ranking: str = DEFAULT_RANKING) -> Ranked:
         """The full ranking, however weak, and with near-duplicates unfolded."""
@@ -54,8 +62,21 @@ class Searcher:
 
     def clean(self, question: Question) -> Question:
         question.check()
-        title, text = self.kit.clean(question.title, question.text)
-        return question.model_copy(update={"title": title, "text": text})
+        title, text = self.kit.clean(question.title, question.text, self.client)
+        client = self.kit.stored_customer(question.client)
+        cleaned = question.model_copy(update={"title": title, "text": text, "client": client})
+        if self.client is None:
+            return cleaned
+        guarded = "", ""
+        with suppress(KbError):  # A refusal would depend on the whole directory.
+            guarded = self.kit.clean(question.title, question.text)
+        return CustomerQuestion.model_construct(**dict(cleaned), guarded=guarded)
+
+    def outbound(self, guarded: str) -> str:
+        """A customer's text, already masked with the whole directory, as an API or a chat model may read it."""
+        if self.kit.gate.objects_to(guarded):
+            return guarded  # Masking more could take away the cue by which the gate stops it.
+        return Unfamiliar.of(guarded, self.reader).names_masked_in(guarded)
 
     @contextmanager
     def query(
@@ -69,13 +90,18 @@ class Searcher:
         with self.reader.transaction():
             self.reader.execute(_SQL["repeatable_read"])
             pointer = one(self.reader, _SQL["pointer"], {"model": model})
+            text = f"{cleaned.title}\n{cleaned.text}"
+            unfamiliar = Unfamiliar() if self.client is None else Unfamiliar.of(text, self.reader)
             if not pointer:
-                yield Query(self.reader, cleaned, None, Ranker(), None, "no_model")
+                yield Query(self.reader, cleaned, None, Ranker(), None, "no_model", unfamiliar.stems)
                 return
-            chosen = Model.of(pointer)
-            passage = Passage(f"{cleaned.title}\n{cleaned.text}".strip(), ticket)
-            vector, words_only = self._embed(passage, chosen, pointer.snapshot, purpose)
-            yield Query(self.reader, cleaned, chosen, Ranker(**pointer.ordenador or {}), vector, words_only)
+            chosen, ranker = Model.of(pointer), Ranker(**pointer.ordenador or {})
+            if chosen.spec.kind == HISTORY:
+                text = unfamiliar.removed_from(text)
+            elif chosen.destination and isinstance(cleaned, CustomerQuestion):
+                text = self.outbound("\n".join(cleaned.guarded))
+            vector, words_only = self._embed(Passage(text.strip(), ticket), chosen, pointer.snapshot, purpose)
+            yield Query(self.reader, cleaned, chosen, ranker, vector, words_only, unfamiliar.stems)
 
     def _embed(
         self, passage: Passage, model: Model, snapshot: str, purpose: Purpose

@@ -45,6 +45,11 @@ class Suggestion:
     )  # Words of the title and excerpt that the question has too.
     url: str | None = None
     card: Card | None = None
+    duplicate_keys: dict[str, str] = field(default_factory=dict)  # By id, of the duplicates that have one.
+
+    @property
+    def duplicate_names(self) -> list[str]:
+        return [self.duplicate_keys.get(each, each) for each in map(str, self.duplicates)]
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,7 @@ class _Group:
     case: Any
     problem: Grams
     solution: Grams
-    duplicates: list[int] = field(default_factory=list)
+    duplicates: list[Any] = field(default_factory=list)
 
 
 def answer(query: Query, k: int, ranking: str, settings: Settings) -> Answer:
@@ -103,7 +108,8 @@ def answer(query: Query, k: int, ranking: str, settings: Settings) -> Answer:
             score=round(scores[case.chamado], 6),
             chance=chances.get(case.chamado),
             why=explainer.why(case.chamado),
-            duplicates=duplicates,
+            duplicates=[each.chamado for each in duplicates],
+            duplicate_keys={str(each.chamado): each.chave for each in duplicates if each.chave},
             matched=explainer.matched(case.chamado, f"{case.titulo} {excerpts[case.chamado]}"),
             url=link_to(settings, case.chamado, case.chave),
             card=cards.get(case.chamado),
@@ -121,7 +127,7 @@ def _fold(cases: list[Any]) -> list[_Group]:
         for group in groups:
             adds_nothing = not new.solution or overlap(new.solution, group.solution) >= _SAME_SOLUTION
             if adds_nothing and overlap(new.problem, group.problem) >= _SAME_PROBLEM:
-                group.duplicates.append(case.chamado)
+                group.duplicates.append(case)
                 break
         else:
             groups.append(new)

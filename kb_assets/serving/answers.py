@@ -10,7 +10,7 @@ from kb_assets.db.queries import Connection, one, queries
 from kb_assets.errors import KbError
 from kb_assets.search.links import link_to
 from kb_assets.search.open_tickets import answer_for
-from kb_assets.search.question import Question
+from kb_assets.search.question import CustomerQuestion, Question
 from kb_assets.search.rankings import DEFAULT_RANKING
 from kb_assets.search.searcher import Searcher, check_options
 from kb_assets.search.suggestions import Answer
@@ -48,13 +48,16 @@ class AnsweredTicket(Answered):
 def ask(searcher: Searcher, caller: Caller, question: Question, k: int, ranking: str) -> Answered:
     check_options(k, ranking)
     if caller.client and ranking != DEFAULT_RANKING:
-        # By vectors alone, one word would tell whether any customer's ticket has it.
+        # The others are for comparing rankings, and show more of the whole base's statistics.
         raise KbError("forbidden", "A customer's key has only the default ranking.")
     cleaned = searcher.clean(question)
     answer = searcher.answer(cleaned, k, ranking)
-    if caller.client:  # A role would tell that the name is in another customer's part of the directory.
+    title, text = cleaned.title, cleaned.text
+    if isinstance(cleaned, CustomerQuestion):
+        title, text = cleaned.guarded
+        # A role would tell who works at the desk.
         answer = replace(answer, question=_ROLES.sub("[PESSOA]", answer.question))
-    texts = {"title": cleaned.title[:_CHARACTERS_KEPT], "text": cleaned.text[:_CHARACTERS_KEPT]}
+    texts = {"title": title[:_CHARACTERS_KEPT], "text": text[:_CHARACTERS_KEPT]}
     if searcher.kit.gate.objects_to("\n".join(texts.values())):
         texts = {"title": "", "text": ""}
     return Answered(**vars(answer), question_id=_remember(searcher, caller, answer, {**texts, "open": None}))
@@ -71,6 +74,7 @@ def ask_for_open(searcher: Searcher, caller: Caller, number: int) -> AnsweredTic
 
 
 def newest_open(searcher: Searcher, client: str | None, limit: int, offset: int = 0) -> list[OpenTicket]:
+    client = searcher.kit.stored_customer(client)
     rows = searcher.reader.execute(_OPEN["newest"], {"client": client, "limit": limit, "offset": offset})
     return [_shown(searcher, row) for row in rows]
 

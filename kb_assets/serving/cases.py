@@ -1,8 +1,10 @@
 """A solved case as an agent reads it, the values to filter by, and the retirement of a stale fix."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from kb_assets.db import revocations
 from kb_assets.db.queries import one, queries
 from kb_assets.errors import KbError
 from kb_assets.search.cards import Card, cards_of
@@ -74,6 +76,8 @@ def filter_values(searcher: Searcher) -> dict[str, list[str]]:
 def retire(searcher: Searcher, caller: Caller, ticket: int) -> None:
     read_case(searcher, ticket)
     searcher.kit.service.execute(_SQL["retire"], {"id": ticket, "by": caller.name})
+    with suppress(OSError):  # The server's account may have no right to write in the home.
+        revocations.note(searcher.kit.settings, retired=[ticket])
 
 
 def reinstate(searcher: Searcher, ticket: int) -> None:

@@ -109,8 +109,10 @@ def _draft(staff: Searcher, read_problem: Callable[[], Passage | None], tickets:
 
 
 def _usable(staff: Searcher, tickets: list[int]) -> list[Any]:
+    """A draft is written for a customer, so it rests on no sensitive case, whatever the gate lets through."""
     retired = {row.chamado for row in staff.kit.service.execute(_SQL["retired"], {"ids": tickets})}
-    return material.served_cases(staff.reader, [ticket for ticket in tickets if ticket not in retired])
+    cases = material.served_cases(staff.reader, tickets)
+    return [case for case in cases if not (case.sensivel or case.chamado in retired)]
 
 
 def _parts(problem: Passage, cases: list[Any]) -> Parts:

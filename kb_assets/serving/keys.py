@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import psycopg
 
-from kb_assets.db import roles
+from kb_assets.db import customers, erasure_list, revocations, roles
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.db.roles import Role
@@ -41,6 +41,9 @@ def add(database: Database, name: str, client: str | None = None, is_lead: bool 
     key, client = new_key(), client and tidy(client)
     try:
         with database.connect(Role.JOB) as job, job.transaction():
+            if client:
+                client = _stored_name(job, database, client)
+                client = customers.protect(job, database.settings, [client]).get(client, client)
             job.execute(
                 _SQL["add"], {"digest": digest(key), "name": tidy(name), "client": client, "lead": is_lead}
             )
@@ -51,15 +54,27 @@ def add(database: Database, name: str, client: str | None = None, is_lead: bool 
     return key
 
 
+def stored_name(database: Database, client: str) -> str:
+    """What the base calls a customer that an operator names as the source does."""
+    with database.connect(Role.SERVICE) as service:
+        return _stored_name(service, database, tidy(client))
+
+
+def _stored_name(connection: Connection, database: Database, client: str) -> str:
+    suppression = erasure_list.in_force(connection, erasure_list.home_key(database.settings))
+    return customers.stored_name(connection, suppression, client)
+
+
 def has_tickets(database: Database, client: str) -> bool:
     with database.connect(Role.READER) as reader:
-        return bool(one(reader, _SQL["has_tickets"], {"client": tidy(client)}))
+        return bool(one(reader, _SQL["has_tickets"], {"client": stored_name(database, client)}))
 
 
 def revoke(database: Database, name: str) -> None:
     with database.connect(Role.JOB) as job:
         if not job.execute(_SQL["revoke"], {"name": tidy(name)}).rowcount:
             raise KbError("unknown_key_name", "No key in force has that name. See `kb keys list`.")
+        revocations.note_keys(job, database.settings)
 
 
 def listing(database: Database) -> list[dict[str, Any]]:

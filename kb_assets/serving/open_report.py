@@ -20,18 +20,19 @@ class Suggested(Answer):
 
 def gather(database: Database, client: str | None, limit: int) -> list[Suggested]:
     with open_searcher(database) as staff:
-        tickets = newest_open(staff, client, limit)
-        if client is not None and not tickets and not keys.has_tickets(database, client):
-            raise KbError("unknown_client", "No ticket has that customer. Its name must match exactly.")
-        if client is None or not tickets:
-            return _answered(staff, tickets)
+        if client is None:
+            return _answered(staff, limit)
+        if not newest_open(staff, client, 1):
+            if not keys.has_tickets(database, client):
+                raise KbError("unknown_client", "No ticket has that customer. Its name must match exactly.")
+            return []
         # Under the customer's own login: staff's answers hold other customers' cases and count their citations.
         known = database.connect_as_known_customer(staff.kit.service, client)
         with known or database.connect_as_customer(client) as reader:
-            return _answered(Searcher(reader, staff.kit), tickets)
+            return _answered(Searcher(reader, staff.kit), limit)
 
 
-def _answered(searcher: Searcher, tickets: list[OpenTicket]) -> list[Suggested]:
+def _answered(searcher: Searcher, limit: int) -> list[Suggested]:
     """One that closed meanwhile is left out."""
-    found = ((ticket, answer_for(searcher, ticket.ticket)) for ticket in tickets)
+    found = ((ticket, answer_for(searcher, ticket.ticket)) for ticket in newest_open(searcher, None, limit))
     return [Suggested(**vars(row[1]), ticket=ticket, computed_at=row[2]) for ticket, row in found if row]

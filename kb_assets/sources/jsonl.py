@@ -1,8 +1,11 @@
-"""Tickets as JSON Lines, plain or gzipped: one ticket a line."""
+"""Tickets as JSON Lines, one a line, or as one JSON array; plain or gzipped."""
 
 import gzip
+import io
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import IO
@@ -11,41 +14,83 @@ import pydantic_core
 from pydantic import TypeAdapter, ValidationError
 
 from kb_assets.errors import KbError
+from kb_assets.sources.column_map import MARK_FIELDS, ColumnMap, read_map
+from kb_assets.sources.json_marks import apply_marks, shows_private
+from kb_assets.sources.marks import UnreadableMark
 from kb_assets.sources.port import FileSource, Line, readable
-from kb_assets.ticket import MAX_TICKET_BYTES, Refusal, Ticket, TicketId
+from kb_assets.sources.refusal import Refusal
+from kb_assets.ticket import MAX_TICKET_BYTES, SourceId, Ticket, by_name
 
 # Escapes such as \u00e7 make a line up to three times as long as the ticket in it.
 _MAX_LINE_BYTES = 3 * MAX_TICKET_BYTES
-_TICKET_ID: TypeAdapter[int] = TypeAdapter(TicketId)
+_MAX_ARRAY_BYTES = 200_000_000  # An array is held in memory whole.
+_BOM = b"\xef\xbb\xbf"
+_REMARKS = (b"#", b"//", b"```")
+_TICKET_ID: TypeAdapter[int] = TypeAdapter(SourceId)
+_NO_MAP = ColumnMap()
 _REASONS = {"missing": "missing_field", "no_text": "no_text"}
 
 
+@dataclass(frozen=True)
 class JsonLinesSource(FileSource):
+    columns: Path | None = None
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for path in (self.path, self.columns) if path]
+
+    def column_map(self) -> ColumnMap:
+        names = read_map(self.columns)
+        if others := sorted((names.tickets | names.messages).keys() - MARK_FIELDS):
+            raise KbError(
+                "bad_column_map",
+                f"{self.columns} names {others[0]}. For JSON Lines, a map takes only confidential, internal, public, "
+                "[statuses] and `ignore`.",
+            )
+        return names
+
     def lines(self, since: datetime | None = None) -> Iterator[Line]:
-        return ((number, line or Refusal("too_large")) for number, line in read_file(readable(self.path)))
+        too_large = Refusal("too_large", damage=True)
+        return ((number, line or too_large) for number, line in read_file(readable(self.path)))
 
 
 def read_file(path: Path) -> Iterator[tuple[int, bytes | None]]:
     try:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            yield from numbered_lines(file, _MAX_LINE_BYTES)
+            if items := _array(file):
+                yield from enumerate(map(pydantic_core.to_json, items), 1)
+                return
+            file.seek(0)
+            for number, line in numbered_lines(file, _MAX_LINE_BYTES):
+                if not (line and line.removeprefix(_BOM).startswith(_REMARKS)):
+                    yield number, line
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise KbError(
-            "broken_source", f"{path} is cut short or is not gzip; nothing was changed. Export it again."
+            "broken_source", f"{path} is cut short or is not gzip; nothing was loaded. Export it again."
         ) from None
+
+
+def _array(file: IO[bytes] | gzip.GzipFile) -> list[object] | None:
+    start = file.read(100).removeprefix(_BOM).lstrip()
+    if start.startswith(b"["):
+        with suppress(ValueError):  # Its lines are then refused one by one, with their numbers.
+            return list(pydantic_core.from_json(start + file.read(_MAX_ARRAY_BYTES)))
+    return None
 
 
 def numbered_lines(file: IO[bytes] | gzip.GzipFile, limit: int) -> Iterator[tuple[int, bytes | None]]:
     """Each line that is not blank, with its number. One over `limit` bytes is None, and is never held whole."""
-    number = 0
-    while line := file.readline(limit + 1):
-        number += 1
-        if len(line) > limit:
-            while line and not line.endswith(b"\n"):
-                line = file.readline(1 << 20)
-            yield number, None
-        elif line.removeprefix(b"\xef\xbb\xbf").strip():
-            yield number, line
+    # Latin-1 keeps every byte as it is, and text mode knows every kind of line break.
+    with io.TextIOWrapper(file, "latin-1") as text:
+        number = 0
+        while line := text.readline(limit + 1):
+            number += 1
+            if len(line) > limit:
+                while line and not line.endswith("\n"):
+                    line = text.readline(1 << 20)
+                yield number, None
+            elif (written := line.encode("latin-1")).removeprefix(_BOM).strip():
+                yield number, written
 
 
 def parse_object(line: bytes | None) -> dict[str, object] | Refusal:
@@ -60,30 +105,46 @@ def parse_object(line: bytes | None) -> dict[str, object] | Refusal:
     return fields if isinstance(fields, dict) else Refusal("not_an_object")
 
 
-def parse_ticket(line: bytes | Refusal | None, timezone: tzinfo) -> Ticket | Refusal:
+def parse_ticket(line: bytes | Refusal, timezone: tzinfo, names: ColumnMap | None = None) -> Ticket | Refusal:
     if isinstance(line, Refusal):
         return line
+    names = names or _NO_MAP
     fields = parse_object(line)
     if isinstance(fields, Refusal):
-        return fields
-    if line and len(line) > MAX_TICKET_BYTES and len(pydantic_core.to_json(fields)) > MAX_TICKET_BYTES:
-        return Refusal("too_large", ticket=_id_if_any(fields))
-    try:
-        return Ticket.model_validate(fields, context={"timezone": timezone})
-    except ValidationError as error:
-        return refusal_of(error, _id_if_any(fields))
+        return replace(fields, ticket=_id_if_confidential(line, names), damage=True)
+    refusal = Refusal("too_large")
+    if len(line) <= MAX_TICKET_BYTES or len(pydantic_core.to_json(fields)) <= MAX_TICKET_BYTES:
+        try:
+            apply_marks(fields, names)
+            ticket = Ticket.model_validate(fields, context={"timezone": timezone})
+            status = names.statuses and names.status(str(by_name(fields)["status"]))
+            return ticket.model_copy(update={"status": status}) if status else ticket
+        except UnreadableMark as mark:
+            refusal = Refusal("invalid_field", str(mark))
+        except ValidationError as error:
+            refusal = refusal_of(error)
+    number = _id_if_any(fields)
+    is_footer = by_name(fields).keys().isdisjoint(("id", "status", "opened_at"))
+    return replace(refusal, ticket=number, damage=number is None and not is_footer)
 
 
-def refusal_of(error: ValidationError, ticket: int | None = None) -> Refusal:
+def _id_if_confidential(line: bytes, names: ColumnMap) -> int | None:
+    with suppress(ValueError):
+        fields = pydantic_core.from_json(line.decode("utf-8-sig", "replace").rstrip(), allow_partial=True)
+        # A number at the very end may have lost digits.
+        if isinstance(fields, dict) and shows_private(fields, names) and list(fields)[-1].lower() != "id":
+            return _id_if_any(fields)
+    return None
+
+
+def refusal_of(error: ValidationError) -> Refusal:
     problem = error.errors(include_input=False)[0]
     fallback = "invalid_date" if problem["type"].startswith("date") else "invalid_field"
-    return Refusal(
-        _REASONS.get(problem["type"], fallback), ".".join(map(str, problem["loc"])) or None, ticket
-    )
+    return Refusal(_REASONS.get(problem["type"], fallback), ".".join(map(str, problem["loc"])) or None)
 
 
 def _id_if_any(fields: dict[str, object]) -> int | None:
     try:
-        return _TICKET_ID.validate_python({name.strip().lower(): v for name, v in fields.items()}.get("id"))
+        return _TICKET_ID.validate_python(by_name(fields).get("id"))
     except ValidationError:
         return None

@@ -26,7 +26,8 @@ class Origin(NamedTuple):
         """From the row of `controle.base`."""
         return cls(base.fonte, SourceOptions(**base.opcoes))
 
-    def open(self, settings: Settings) -> Source:
+    def open(self, settings: Settings, leaves_out: bool = False) -> Source:
+        """With `leaves_out`, a database that cannot tell what lies under what is refused."""
         if self.location == DEMO:
             return _DemoSource()
         if is_database(self.location):
@@ -34,14 +35,16 @@ class Origin(NamedTuple):
 
             self._accept(_DATABASE_OPTIONS, "a database")
             url = url_for(self.location, settings)
-            return DatabaseSource(url, self.options, settings.timezone, bool(settings.attachments_dir))
+            return DatabaseSource(
+                url, self.options, settings.timezone, bool(settings.attachments_dir), leaves_out
+            )
         from kb_assets.sources.tables.source import SUFFIXES, TableSource
 
         if self.location.lower().endswith(SUFFIXES):
             self._accept(SourceOptions.model_fields.keys() - _DATABASE_OPTIONS, "a spreadsheet")
             return TableSource(Path(self.location), self.options, settings.timezone)
-        self._accept(set(), "JSON Lines")
-        return JsonLinesSource(Path(self.location))
+        self._accept({"columns"}, "JSON Lines")
+        return JsonLinesSource(Path(self.location), self.options.columns)
 
     def _accept(self, names: set[str], kind: str) -> None:
         if others := sorted(self.options.model_dump(exclude_none=True).keys() - names):

@@ -4,13 +4,15 @@ from pathlib import Path
 
 from kb_assets.cleaning.people import Person
 from kb_assets.errors import KbError
+from kb_assets.sources.column_map import ColumnMap
 from kb_assets.sources.tables.delimited import Delimited
 from kb_assets.sources.tables.header import Shape
 from kb_assets.sources.tables.table import Row, Table
-from kb_assets.sources.tables.words import PEOPLE_COLUMNS, ROLES, key
+from kb_assets.sources.tables.words import PEOPLE_COLUMNS
 from kb_assets.ticket import tidy
+from kb_assets.vocabulary import ROLES, key
 
-_SHAPE = Shape("people", PEOPLE_COLUMNS, ("name", "role"), mapped={})
+_SHAPE = Shape("people", PEOPLE_COLUMNS, ("name", "role"), ColumnMap())
 # The table's own messages name options that only `kb load` has.
 _FAILURES = {
     "wrong_encoding": ("not_utf8", "is not UTF-8. Save it as CSV UTF-8."),

@@ -4,12 +4,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
 from kb_assets.errors import KbError
-from kb_assets.ticket import Author, Refusal
+from kb_assets.sources.refusal import Refusal
+from kb_assets.ticket import Author
+
+if TYPE_CHECKING:
+    from kb_assets.sources.column_map import ColumnMap
 
 # A ticket as JSON, or why a record is none. The number is its line or row, or in a database its id.
 Line = tuple[int, bytes | Refusal]
@@ -28,6 +32,7 @@ class SourceOptions(BaseModel):
     separator: str | None = None
     dates: Literal["day-first", "month-first"] | None = None
     sheet: str | None = None
+    comments: Literal["public", "internal"] | None = None
 
     @field_validator("queries", "messages", "columns")
     @classmethod
@@ -51,6 +56,14 @@ class Source:
     def people(self) -> Iterable[Author]:
         """The source's own directory, beyond the authors of its tickets."""
         return ()
+
+    def column_map(self) -> "ColumnMap | None":
+        """The operator's names for marks and statuses, if `lines` has not yet applied them."""
+        return None
+
+    def unended_line(self) -> int | None:
+        """The number of the last line, if it reads well but may have been cut."""
+        return None
 
     def mark(self, since: datetime | None = None) -> str:
         """A value that is cheap to get, and that moves when the source changes."""

@@ -21,8 +21,8 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s")
     handover = Handover.model_validate_json(os.environ[VARIABLE])
     database = ServingDatabase(Settings(_env_file=None), handover.logins)
-    app = build_app(database, bytes.fromhex(handover.link_key) if handover.link_key else None)
     try:
+        app = build_app(database, bytes.fromhex(handover.link_key) if handover.link_key else None)
         with app.state.door.seats.searcher(None) as searcher:
             searcher.kit.gate.objects_to(searcher.clean(_WARM_UP).text)
     except Exception as error:

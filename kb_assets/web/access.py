@@ -24,17 +24,22 @@ _FROM_THE_LINK = Caller("link", is_lead=True)
 
 class Door:
     def __init__(self, seats: Seats, link_key: bytes | None) -> None:
-        """`link_key` is the digest of a lead's key that lasts as long as this process."""
+        """`link_key` is the digest of a lead's key that lasts as long as this process, or as the demo."""
         self.seats = seats
         self._link_key = link_key
+        self._link_is_for_demo = bool(link_key) and self._is_demo()
         self._limit = RateLimitItemPerMinute(seats.database.settings.rate_limit)
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     def caller_of(self, key: str) -> Caller | None:
         if self._link_key and hmac.compare_digest(self._link_key, keys.digest(key)):
-            return _FROM_THE_LINK
+            return None if self._link_is_for_demo and not self._is_demo() else _FROM_THE_LINK
         with self.seats.kit() as kit:
             return keys.caller_of(kit.service, key)
+
+    def _is_demo(self) -> bool:
+        with self.seats.kit() as kit:
+            return kit.is_demo
 
     async def admit(self, request: Request, identify: Callable[[str], Caller | None]) -> Caller:
         bearer = await BEARER(request)

@@ -11,12 +11,12 @@ from kb_assets.search.question import MAX_RESULTS, Question
 from kb_assets.search.ranker import SHOWN
 from kb_assets.search.rankings import DEFAULT_RANKING
 from kb_assets.serving import answers, cases, insights
-from kb_assets.ticket import HIGHEST_ID, LOWEST_ID
+from kb_assets.ticket import HIGHEST_ID, LOWEST_ID, SourceId
 from kb_assets.web.access import AnyCaller, KeyedRoute, Lead, Pool
 from kb_assets.web.failures import RESPONSES
 
 router = APIRouter(prefix="/v1", route_class=KeyedRoute, responses=RESPONSES)
-TicketId = Annotated[int, Path(ge=LOWEST_ID, le=HIGHEST_ID)]
+TicketId = Annotated[SourceId, Path(description="Its number, or the text that is its id in the helpdesk.")]
 
 
 class Asking(BaseModel):
@@ -71,13 +71,7 @@ def filters(caller: AnyCaller, seats: Pool) -> dict[str, list[str]]:
         return cases.filter_values(searcher)
 
 
-@router.get("/tickets/{ticket}", summary="A solved ticket, cleaned")
-def case(ticket: TicketId, caller: AnyCaller, seats: Pool) -> cases.Case:
-    with seats.searcher(caller.client) as searcher:
-        return cases.read_case(searcher, ticket)
-
-
-@router.get("/tickets/{ticket}/suggestions", summary="Solved cases for an open ticket")
+@router.get("/tickets/{ticket:path}/suggestions", summary="Solved cases for an open ticket")
 def suggestions_for_open(ticket: TicketId, caller: AnyCaller, seats: Pool) -> answers.AnsweredTicket:
     with seats.searcher(caller.client) as searcher:
         return answers.ask_for_open(searcher, caller, ticket)
@@ -102,16 +96,23 @@ def feedback(verdict: Verdict, caller: AnyCaller, seats: Pool) -> Verdict:
     return verdict
 
 
-@router.put("/tickets/{ticket}/retirement", status_code=204, summary="Take a stale fix out of search")
+@router.put("/tickets/{ticket:path}/retirement", status_code=204, summary="Take a stale fix out of search")
 def retire(ticket: TicketId, caller: Lead, seats: Pool) -> None:
     with seats.searcher(None) as searcher:
         cases.retire(searcher, caller, ticket)
 
 
-@router.delete("/tickets/{ticket}/retirement", status_code=204, summary="Put it back")
+@router.delete("/tickets/{ticket:path}/retirement", status_code=204, summary="Put it back")
 def reinstate(ticket: TicketId, _: Lead, seats: Pool) -> None:
     with seats.searcher(None) as searcher:
         cases.reinstate(searcher, ticket)
+
+
+# A text id may hold a slash, so this comes after the other routes of a ticket.
+@router.get("/tickets/{ticket:path}", summary="A solved ticket, cleaned")
+def case(ticket: TicketId, caller: AnyCaller, seats: Pool) -> cases.Case:
+    with seats.searcher(caller.client) as searcher:
+        return cases.read_case(searcher, ticket)
 
 
 @router.get("/insights", summary="Helpfulness, reuse and questions with no good answer")

@@ -56,7 +56,7 @@ def build_app(database: Database, link_key: bytes | None = None) -> FastAPI:
             response = failures.respond(request, error)
         response.headers.update(_HEADERS)
         # The route's template and a known method, so that no caller can choose a label.
-        route = getattr(request.scope.get("route"), "path", "other")
+        route = getattr(request.scope.get("route"), "path_format", "other")
         method = request.method if request.method in _METHODS else "other"
         seconds.labels(method, route, response.status_code).observe(time.perf_counter() - started)
         return response

@@ -1,5 +1,6 @@
 import pickle
 import re
+import unicodedata
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,14 @@ def test_the_manuals_example_does_what_it_says() -> None:
     assert cleaned(toml, text) == (
         "ponto henry, Maria Bonita e [PESSOA]; [REMOVIDO]; matrícula [DOCUMENTO]; [SEGREDO]"
     )
+
+
+@pytest.mark.parametrize(
+    "entry", ["pattern = 'Opera[çc]ão\xa0Ipê'", "pattern = '(?i)operação ip[eê]'", 'words = ["Operação Ipê"]']
+)
+def test_a_rule_matches_however_its_editor_stored_accents_and_spaces(entry: str) -> None:
+    toml = unicodedata.normalize("NFD", f"[[remove]]\n{entry}")
+    assert cleaned(toml, "falha na Operação Ipê hoje") == "falha na [REMOVIDO] hoje"
 
 
 def test_keeping_a_word_never_keeps_a_secret() -> None:

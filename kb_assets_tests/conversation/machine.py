@@ -304,7 +304,7 @@ class Machine:
                 self.fuse -= 1
                 if self.fuse < 0:
                     self.fuse = None
-                    store._service.close()
+                    store.service.close()
                     raise Crash
             return cursor
 

@@ -16,6 +16,7 @@ from kb_assets.db.backup import SCHEMAS, backup, restore
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.roles import LIMITED_ROLES, Role
 from kb_assets.errors import KbError
+from kb_assets.search.kit import read_rules
 from kb_assets_tests.contents import contents
 from kb_assets_tests.support import HISTORY, Base
 
@@ -92,9 +93,9 @@ def test_a_restore_in_place_needs_yes_and_takes_back_what_came_later(restored, o
     assert "base_exists" in restored.kb("db", "restore", original.backup).stderr
     assert 101 not in restored.search("nota fiscal")
 
-    assert "rules.toml.before-restore" in restored.kb("db", "restore", original.backup, "--yes").stdout
+    put_back(restored, original.backup)
     assert contents(restored.database) == contents(original.database)
-    assert (restored.settings.home / "rules.toml.before-restore").read_text() == "# later\n"
+    assert read_rules(restored.settings.rules_file) == read_rules(original.settings.rules_file)
     with pytest.raises(psycopg.OperationalError, match="not permitted to log in"):
         psycopg.connect(**login)
 

@@ -26,6 +26,9 @@ FROZEN = {
     "0006_investigacao.sql": "4855b8ddf320fd12",
     "0007_anexos.sql": "bebc46d3313e9c83",
     "0008_cartoes.sql": "b18119077e584005",
+    "0009_so_para_a_equipe.sql": "5c504cd8373b2dbf",
+    "0010_pseudonimos.sql": "f5716f6aa788d8a4",
+    "0011_escopo.sql": "55ba3af925056c78",
 }
 
 

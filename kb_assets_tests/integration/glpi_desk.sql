@@ -1,6 +1,7 @@
 -- The columns of GLPI 10 that the preset reads, with their types and keys, and an invented history.
 
-CREATE TABLE glpi_entities (id int unsigned PRIMARY KEY, name varchar(255), entities_id int unsigned);
+CREATE TABLE glpi_entities (id int unsigned PRIMARY KEY, name varchar(255), completename text);
+CREATE TABLE glpi_configs (context varchar(150), name varchar(150), value text, UNIQUE (context, name));
 CREATE TABLE glpi_itilcategories (id int unsigned PRIMARY KEY, completename text);
 CREATE TABLE glpi_users (
     id int unsigned PRIMARY KEY, name varchar(255), firstname varchar(255), realname varchar(255),
@@ -28,7 +29,7 @@ CREATE TABLE glpi_itilfollowups (
     id int unsigned AUTO_INCREMENT PRIMARY KEY, itemtype varchar(100) NOT NULL, items_id int unsigned NOT NULL,
     users_id int unsigned NOT NULL DEFAULT 0, content longtext, is_private tinyint NOT NULL DEFAULT 0,
     sourceitems_id int unsigned NOT NULL DEFAULT 0, date timestamp NULL, date_mod timestamp NULL,
-    KEY (itemtype, items_id), KEY (date), KEY (date_mod));
+    KEY (itemtype, items_id), KEY (date), KEY (date_mod), KEY (sourceitems_id));
 CREATE TABLE glpi_tickettasks (
     id int unsigned AUTO_INCREMENT PRIMARY KEY, tickets_id int unsigned NOT NULL,
     users_id int unsigned NOT NULL DEFAULT 0, content longtext, is_private tinyint NOT NULL DEFAULT 0,
@@ -47,13 +48,16 @@ CREATE TABLE glpi_documents_items (
     KEY (documents_id, itemtype, items_id), KEY (itemtype, items_id));
 
 SET time_zone = '+00:00';
-INSERT INTO glpi_entities VALUES (0, 'Raiz', NULL), (1, 'Matriz', 0), (2, 'Matriz', 3), (3, 'Sal &#38; Mar', 0);
+INSERT INTO glpi_configs VALUES ('core', 'timezone', 'America/Sao_Paulo'), ('core', 'language', 'pt_BR');
+INSERT INTO glpi_entities VALUES
+    (0, 'Raiz', 'Raiz'), (1, 'Matriz', 'Raiz > Matriz'), (2, 'Matriz', 'Raiz &#62; Sal &#38; Mar &#62; Matriz'),
+    (3, 'Sal &#38; Mar', 'Raiz > Sal &#38; Mar'), (4, 'Sal', 'Raiz > Sal');
 INSERT INTO glpi_itilcategories VALUES (1, 'Fiscal > NF-e'), (2, 'Folha &#62; Férias');
 INSERT INTO glpi_users (id, name, firstname, realname) VALUES
     (6, 'glpi-system', NULL, 'Support'), (7, 'ztavora', 'Zuleide', 'Tavora'), (8, 'obrito', 'Olegario', 'Brito'),
     (9, 'icalada', 'Ivone', 'Calada');
 INSERT INTO glpi_useremails (users_id, email, is_default) VALUES (7, 'zuzu@casa.example', 0), (7, 'zu@acme.example', 1);
-INSERT INTO glpi_profilerights VALUES (1, 'ticket', 5), (1, 'project', 32768), (6, 'ticket', 32775);
+INSERT INTO glpi_profilerights VALUES (1, 'ticket', 5), (1, 'project', 2), (6, 'ticket', 168967);
 INSERT INTO glpi_profiles_users VALUES (7, 1), (9, 6);
 INSERT INTO glpi_tickets (id, entities_id, status, type, itilcategories_id, name, content) VALUES
     (1, 1, 6, 1, 1, 'Nota rejeitada', '&lt;p&gt;A tag &amp;lt;vICMS&amp;gt; vem com &amp;amp;lt; na nota&lt;/p&gt;'),

@@ -26,7 +26,9 @@ travel_to Time.utc(2024, 3, 1, 12)
 client, agent = person("ztavora", "Zuleide", "Tavora"), person("obrito", "Olegario", "Brito")
 EmailAddress.create!(user: client, address: "zuzu@casa.example")
 acme, bravo = %w[acme bravo].map { |identifier| Project.create!(name: "Suporte", identifier: identifier) }
-Member.create!(project: acme, user: client, roles: [Role.givable.last])
+group = Project.create!(name: "Grupo Bravo", identifier: "grupo", is_public: false)
+bravo.reload.update!(parent: group, is_public: false)
+Member.create!(project: acme.reload, user: client, roles: [Role.givable.last])
 Member.create!(project: acme, user: agent, roles: [Role.givable.second])
 invoice, leave, rejected, secret, open = [
   [acme, "Nota rejeitada", "a nota voltou"],
@@ -52,3 +54,9 @@ change secret, agent, status: "Fechada", is_private: true
 { "duplicated" => leave, "relates" => rejected, "blocks" => open }.each do |kind, other|
   IssueRelation.create!(issue_from: invoice, issue_to: other, relation_type: kind)
 end
+
+former = Project.create!(name: "Antigo", identifier: "antigo", parent: group.reload)
+old = Issue.create!(project: former, tracker: Tracker.first, author: client, subject: "De um projeto arquivado")
+change old, agent, status: "Fechada"
+travel 1.day
+former.reload.archive or raise "not archived"

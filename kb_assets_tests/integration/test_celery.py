@@ -2,18 +2,16 @@
 
 import os
 import shutil
-import signal
-import socket
-import subprocess
 import sys
-import time
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
 from kb_assets.settings import Settings
 from kb_assets.sources.demo.history import invent_history
 from kb_assets_tests.contents import contents
+from kb_assets_tests.integration import processes
+from kb_assets_tests.integration.processes import free_port, is_listening, wait_for
 from kb_assets_tests.support import HISTORY, run_kb, write_history
 
 pytestmark = pytest.mark.integration
@@ -22,35 +20,14 @@ RULES = '[[remove]]\nwords = ["SEFAZ"]\n'
 KB = [sys.executable, "-m", "kb_assets"]
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-def wait_for(condition, seconds=180):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.5)
-
-
 @contextmanager
 def running(command, log, environment=()):
-    with log.open("w") as output:
-        options = {"stdout": output, "stderr": output, "cwd": log.parent, "start_new_session": True}
-        with subprocess.Popen(command, env={**os.environ, **dict(environment)}, **options) as process:
-            try:
-                yield process
-                process.terminate()
-                process.wait(90)
-            finally:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+    options = {"cwd": log.parent, "env": {**os.environ, **dict(environment)}}
+    with (
+        log.open("w") as output,
+        processes.running(command, stdout=output, stderr=output, **options) as process,
+    ):
+        yield process
 
 
 @pytest.fixture

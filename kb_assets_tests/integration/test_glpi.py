@@ -2,18 +2,20 @@
 
 import socket
 from datetime import UTC, datetime
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 from kb_assets.cleaning.normalise import normalise
 from kb_assets.errors import KbError
+from kb_assets.layers.scope import Scope
 from kb_assets.sources.database import engines
 from kb_assets.sources.database.source import DatabaseSource
 from kb_assets.sources.port import SourceOptions
 from kb_assets.ticket import Author, Link
 from kb_assets_tests.integration import mariadb
-from kb_assets_tests.sources.databases import documented, read, source
+from kb_assets_tests.sources.databases import ZONE, documented, read, source
 
 pytestmark = pytest.mark.integration
 
@@ -41,6 +43,8 @@ def test_tickets_and_their_customers(glpi):
         2: ("solved", "Matriz #2"),
         3: ("closed", "Sal & Mar #3"),
         4: ("open", "Matriz #1"),
+        5: ("rejected", "Matriz #1"),
+        6: ("rejected", "Sal & Mar #3"),
     }
     assert (tickets[1].nature, tickets[1].module, tickets[1].subject) == (
         "incidente",
@@ -49,7 +53,7 @@ def test_tickets_and_their_customers(glpi):
     )
     assert (tickets[2].nature, tickets[2].module) == ("requisição", "Folha")
     assert (tickets[1].opened_at, tickets[1].closed_at) == (OPENED, OPENED.replace(day=11))
-    assert [t.links for t in tickets.values()] == [(), (Link(to=1, kind="duplicate"),), (Link(to=1),), ()]
+    assert [tickets[n].links for n in (1, 2, 3)] == [(), (Link(to=1, kind="duplicate"),), (Link(to=1),)]
 
 
 def test_each_encoding_loses_exactly_one_layer(glpi):
@@ -87,14 +91,146 @@ def test_a_file_is_as_private_as_the_note_that_brought_it(glpi, mysql):
     assert files_of(glpi) == {
         *((1, "opening", False), (1, "private", True), (1, "public", False)),
         *((2, "task", True), (2, "solution", False), (2, "with-a-note", True), (3, "merged", True)),
+        (5, "merged", False),
     }
     mysql.run("ALTER TABLE glpi_documents_items ADD is_private tinyint NOT NULL DEFAULT 1", "glpi")
     assert {internal for _, _, internal in files_of(glpi)} == {True}
 
 
+def merge(mysql, origin, target, follow_ups=True):
+    """What GLPI's Ticket::merge writes."""
+    mysql.run(
+        f"""INSERT INTO glpi_itilfollowups (itemtype, items_id, sourceitems_id, content)
+        SELECT 'Ticket', {target}, id, content FROM glpi_tickets WHERE id = {origin};
+        INSERT INTO glpi_itilfollowups (itemtype, items_id, sourceitems_id, content, is_private, date)
+        SELECT itemtype, {target}, items_id, content, is_private, date FROM glpi_itilfollowups
+        WHERE itemtype = 'Ticket' AND items_id = {origin} AND {follow_ups};
+        INSERT INTO glpi_tickettasks (tickets_id, sourceitems_id, content, is_private, date)
+        SELECT {target}, tickets_id, content, is_private, date FROM glpi_tickettasks
+        WHERE tickets_id = {origin} AND {follow_ups};
+        INSERT INTO glpi_documents_items (documents_id, itemtype, items_id)
+        SELECT documents_id, itemtype, {target} FROM glpi_documents_items
+        WHERE itemtype = 'Ticket' AND items_id = {origin};
+        INSERT INTO glpi_tickets_tickets VALUES ({origin}, {target}, 3);
+        UPDATE glpi_tickets SET is_deleted = 1 WHERE id = {origin}""",
+        "glpi",
+    )
+
+
+@pytest.mark.parametrize(
+    ("entities", "purged", "internal"),
+    [
+        ((1, 1), None, False),
+        ((1, 1, 1, 1, 1), None, False),
+        ((3, 1), None, True),
+        ((3, 1), 10, True),
+        ((3, 1, 1), None, True),
+        ((3, 1, 1, 1, 1), None, True),
+        ((3, 1, 1), 10, True),
+        ((3, 1, 1), 11, True),
+    ],
+)
+def test_what_a_chain_of_merges_brings_is_public_only_if_it_is_surely_the_entitys_own(
+    glpi, mysql, entities, purged, internal
+):
+    chain = range(10, 10 + len(entities))
+    rows = ", ".join(
+        f"({n}, {entity}, 'Relato {n}', NOW())" for n, entity in zip(chain, entities, strict=True)
+    )
+    mysql.run(
+        f"""INSERT INTO glpi_tickets (id, entities_id, content, date) VALUES {rows};
+        INSERT INTO glpi_tickettasks (tickets_id, content) VALUES (10, 'Tarefa 10'), ({chain[-1]}, 'Própria');
+        INSERT INTO glpi_documents (id, filepath) VALUES (20, 'TXT/aa/far.TXT');
+        INSERT INTO glpi_documents_items (documents_id, itemtype, items_id) VALUES (20, 'Ticket', 10)""",
+        "glpi",
+    )
+    for origin, target in pairwise(chain):
+        merge(mysql, origin, target)
+    if purged:
+        mysql.run(
+            f"""DELETE FROM glpi_tickets WHERE id = {purged};
+            DELETE FROM glpi_itilfollowups WHERE items_id = {purged};
+            DELETE FROM glpi_tickettasks WHERE tickets_id = {purged};
+            DELETE FROM glpi_documents_items WHERE items_id = {purged};
+            DELETE FROM glpi_tickets_tickets WHERE {purged} IN (tickets_id_1, tickets_id_2)""",
+            "glpi",
+        )
+    last = read(glpi)[chain[-1]]
+    marks = {message.text: message.internal for message in last.messages}
+    assert [marks["Relato 10"], marks["Tarefa 10"], *(file.internal for file in last.files)] == [internal] * 3
+    assert not marks["Própria"]
+
+
+def test_a_merged_file_stays_as_private_as_it_was(glpi, mysql):
+    merge(mysql, 1, 4, follow_ups=False)
+    assert {(4, "opening", False), (4, "private", True)} <= files_of(glpi)
+    mysql.run("DELETE FROM glpi_itilfollowups WHERE sourceitems_id = 5", "glpi")
+    assert (3, "merged", True) in files_of(glpi)
+
+
+def test_labels_and_names_lose_their_entities(glpi, mysql):
+    mysql.run(
+        """UPDATE glpi_entities SET name = 'P&amp;D &#60;Sul&#62; &para' WHERE id = 1;
+        UPDATE glpi_itilcategories SET completename = 'Compras &#38; Vendas &gt; NF-e' WHERE id = 1;
+        UPDATE glpi_users SET realname = 'D&#039;Ávila' WHERE id = 7""",
+        "glpi",
+    )
+    first = read(glpi)[1]
+    assert (first.client, first.module) == ("P&D <Sul> &para #1", "Compras & Vendas")
+    assert first.author.name == "Zuleide D'Ávila"
+    assert first.author in glpi.people()
+
+
+def test_leaving_out_an_entity_or_a_category_leaves_out_all_below_it(glpi):
+    tickets = read(glpi)
+    expected = {
+        **{"Sal & Mar": [2, 3, 6], "Sal & Mar #3": [2, 3, 6], "Raiz > Matriz": [1, 4, 5], "Sal #4": []},
+        **{"Matriz": [1, 2, 4, 5], "Raiz #0": [1, 2, 3, 4, 5, 6], "Folha": [2], "Férias": [2], "Sal": []},
+    }
+    assert expected == {
+        name: [n for n, ticket in tickets.items() if Scope(ZONE, left_out=(name,)).leaves_out(ticket)]
+        for name in expected
+    }
+
+
+def test_a_login_that_cannot_see_the_entities_tree_cannot_leave_one_out(glpi, mysql):
+    mysql.run("REVOKE SELECT (completename) ON glpi_entities FROM kb_reader", "glpi")
+    assert len(read(glpi)) == 6
+    with pytest.raises(KbError, match="source_denied"):
+        DatabaseSource(mysql.url("glpi"), SourceOptions(), ZONE, leaves_out=True).check()
+
+
+@pytest.mark.parametrize(
+    ("rights", "role"), [(168989, "client"), (140295, "agent")], ids=["Observer", "Hotliner"]
+)
+def test_a_stock_profile_has_its_role(glpi, mysql, rights, role):
+    mysql.run(f"UPDATE glpi_profilerights SET rights = {rights} WHERE profiles_id = 1", "glpi")
+    assert read(glpi)[1].author.role == role
+
+
+@pytest.mark.parametrize(
+    "unknown",
+    [
+        "UPDATE glpi_configs SET value = '0' WHERE name = 'timezone'",
+        "UPDATE glpi_configs SET value = NULL WHERE name = 'timezone'",
+        "REVOKE SELECT ON glpi_configs FROM kb_reader",
+    ],
+)
+def test_without_a_time_zone_of_its_own_glpi_writes_local_time_in_the_servers_zone(glpi, mysql, unknown):
+    written = "date = '2018-01-10 10:00:00', date_mod = '2024-05-01 09:00:00'"
+    mysql.run(f"{unknown}; UPDATE glpi_tickets SET {written} WHERE id = 1", "glpi")
+    changed = datetime(2024, 5, 1, 12, tzinfo=UTC)
+    assert [(t.opened_at, t.updated_at) for t in read(glpi, changed).values()] == [(OPENED, changed)]
+
+
+def test_a_ticket_sent_to_the_bin_is_a_change(glpi, mysql):
+    mysql.run("UPDATE glpi_tickets SET is_deleted = 1, date_mod = NOW() WHERE id = 1", "glpi")
+    assert [t.status for t in read(glpi, datetime(2024, 5, 1, tzinfo=UTC)).values()] == ["rejected"]
+
+
 def test_a_login_without_the_documents_reads_the_rest(glpi, mysql):
     mysql.run("REVOKE SELECT ON glpi_documents_items FROM kb_reader", "glpi")
-    assert (len(read(glpi)), files_of(glpi), glpi.check()) == (4, set(), [])
+    assert (len(read(glpi)), files_of(glpi), glpi.check()) == (6, set(), [])
     (warning,) = DatabaseSource(mysql.url("glpi"), SourceOptions(), UTC, opens_files=True).check()
     assert "Grant the login" in warning
 
@@ -139,7 +275,7 @@ def test_a_bad_row_costs_only_its_ticket(glpi, mysql):
         "glpi",
     )
     reasons = [getattr(ticket, "reason", None) for ticket in read(glpi).values()]
-    assert reasons == ["missing_field", "too_large", "not_utf8", None]
+    assert reasons == ["missing_field", "too_large", "not_utf8", None, None, None]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import subprocess
 from contextlib import closing, contextmanager
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -13,7 +13,11 @@ import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict
 
-from kb_assets.ticket import Author, Link, Scope
+from kb_assets.layers import intake
+from kb_assets.layers.scope import Scope
+from kb_assets.layers.steps import Step, Task
+from kb_assets.layers.work import perform
+from kb_assets.ticket import Author, Link
 from kb_assets_tests.integration import mariadb
 from kb_assets_tests.sources.databases import ZONE, documented, read, source
 
@@ -100,12 +104,52 @@ def test_scope_goes_by_the_name_of_the_status(redmine):
     tickets = read(source(redmine.url))
     assert [Scope(ZONE).excludes(ticket) for ticket in tickets.values()] == [
         *(None, None),
-        *("not_closed", "confidential", "not_closed"),
+        *("not_closed", "confidential", "not_closed", "confidential"),
     ]
+    assert tickets[6].updated_at - tickets[6].closed_at == timedelta(days=1)  # When Redmine archived it.
+
+
+def test_a_status_of_the_desks_own_counts_by_its_meaning(redmine):
+    for name, status in (("Concluída", "closed"), ("Duplicada", "rejected"), ("Rejeitada", "rejected")):
+        redmine.run(
+            f"UPDATE issue_statuses SET name = '{name}' WHERE id = (SELECT status_id FROM issues WHERE id = 3)"
+        )
+        assert read(source(redmine.url))[3].status == status
+
+
+def test_an_issue_lies_under_every_project_above_it(redmine):
+    invoice, leave, *_ = read(source(redmine.url)).values()
+    assert (invoice.groups, leave.groups) == (
+        ("Suporte", "acme"),
+        ("Grupo Bravo", "Suporte", "bravo", "grupo"),
+    )
+
+
+def test_archiving_a_project_withdraws_its_issues_at_the_next_look_for_changes(redmine, base):
+    base.configure(source_url=redmine.url)
+    base.database.create()
+    look = partial(perform, base.database, Task(Step.INTAKE))
+    look(partial(intake.read_source, source=redmine.url))
+    base.catch_up()
+    assert base.column("SELECT cliente FROM pronto.fio ORDER BY chamado") == ["acme", "bravo"]
+    since = datetime(2024, 5, 1, tzinfo=UTC)
+    before = source(redmine.url).mark(since)
+    redmine.run(
+        "UPDATE projects SET status = 9, updated_on = '2024-05-01 09:00:00' WHERE identifier = 'bravo'"
+    )
+    try:
+        assert (list(read(source(redmine.url), since)), source(redmine.url).mark(since) != before) == (
+            [2],
+            True,
+        )
+        assert look(partial(intake.read_source, changes_only=True))["whole_source"] == 0
+        assert base.column("SELECT cliente FROM pronto.fio") == ["acme"]
+    finally:
+        redmine.run("UPDATE projects SET status = 1 WHERE identifier = 'bravo'")
 
 
 def test_an_issue_and_its_notes(redmine):
-    invoice, leave, rejected, _, still_open = read(source(redmine.url)).values()
+    invoice, leave, rejected, _, still_open, _ = read(source(redmine.url)).values()
     assert (invoice.client, leave.client) == ("acme", "bravo")
     assert (invoice.nature, invoice.module, invoice.version) == ("Defeito", "Fiscal", "10.2")
     assert (invoice.original_description, invoice.description) == (

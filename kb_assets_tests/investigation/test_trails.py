@@ -46,6 +46,10 @@ def test_the_command_finds_the_incident_among_open_tickets(desk):
     assert "approved    by Marta" in desk.kb("investigate", "approve", shown["id"], "--by", "Marta").stdout
 
 
+def test_a_trail_calls_a_ticket_by_its_key(desk):
+    assert "What is behind ticket SUP-2?" in desk.kb("investigate", "ticket", 2).stdout
+
+
 def test_the_demo_holds_one_incident():
     desk = MemoryDesk(demo_history())
     best = leader(belief_of(examine(desk, desk.reports[-1].opened_at)))

@@ -12,6 +12,7 @@ from kb_assets.layers.status import read_status
 from kb_assets.privacy.lineage import trace
 from kb_assets.search.searcher import open_searcher
 from kb_assets.serving.cases import read_case
+from kb_assets.sources.attachments.outcomes import Outcome, Skipped
 from kb_assets.sources.jsonl import parse_ticket
 from kb_assets_tests.attached import pdf, with_files
 from kb_assets_tests.privacy.people import HER, forget, traces
@@ -56,6 +57,27 @@ def test_a_files_text_is_cleaned_and_found_but_is_no_message(base, folder):
         ("read", 3),
         ("missing_file", 1),
     ]
+
+
+def test_files_saved_by_windows_are_masked_and_reach_a_base_that_skipped_them(base, folder, monkeypatch):
+    log = f"Conexão recusada a Sebastião Araújo\r\nsenha: {PASSWORD}\r\nCPF {CPF}"
+    (folder / "ansi.log").write_bytes(log.encode("cp1252"))
+    (folder / "unicode.log").write_bytes(log.encode("utf-16"))
+    author = {"name": "Sebastião Araújo", "role": "client"}
+    history = [with_files(1, "ansi.log", author=author), with_files(2, "unicode.log")]
+
+    def skip(*_):
+        raise Skipped(Outcome.NOT_UTF8)
+
+    with monkeypatch.context() as released:
+        released.setattr(attachments, "READING_NUMBER", 1)
+        released.setattr(attachments, "text_of", skip)
+        base.read(history)
+    base.load(history)
+    with open_searcher(base.database) as searcher:
+        texts = [read_case(searcher, number).messages[-1].text for number in (1, 2)]
+    assert texts == ["Conexão recusada a [CLIENTE]\nsenha: [SEGREDO]\nCPF [CPF]"] * 2
+    assert PASSWORD not in base.dump()
 
 
 def test_each_change_of_a_file_is_noticed_and_nothing_else_is_parsed(base, folder, monkeypatch):

@@ -6,10 +6,12 @@ from functools import partial
 
 import pytest
 
+from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.layers import intake
 from kb_assets.layers.steps import Step, Task
 from kb_assets.layers.work import perform
+from kb_assets.serving import keys
 from kb_assets.sources.location import DEMO
 from kb_assets_tests.support import HISTORY, on, ticket
 
@@ -84,7 +86,7 @@ def test_a_file_that_lacks_most_of_the_base_needs_a_flag(base):
     [
         (2, lambda n: ticket(n + 100), "lacks 2"),
         (9, lambda n: ticket(n, **on("2019-05-05")), "has other tickets"),
-        (9, lambda n: ticket(n, status="concluído"), "shows as not closed 9"),
+        (9, lambda n: ticket(n, status="entregue"), "shows as not closed 9"),
     ],
     ids=["other ids", "the same ids", "statuses renamed"],
 )
@@ -122,8 +124,11 @@ def test_workers_read_a_long_file_as_one_process_does(base):
 
 def test_a_real_history_replaces_the_demo_but_the_demo_never_replaces_it(base):
     assert read(base, DEMO)["in_scope"] > 300
+    key = keys.add(base.database, "demonstração", is_lead=True)
     base.configure(language="english")
     base.load([ticket(1)])
+    with base.database.connect(Role.SERVICE) as service:
+        assert keys.caller_of(service, key) is None
     assert base.column("SELECT id FROM controle.chamado") == [1]
     with pytest.raises(KbError, match="base_in_use"):
         read(base, DEMO)

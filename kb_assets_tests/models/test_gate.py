@@ -57,7 +57,7 @@ def test_a_chunk_that_the_cleaner_missed_is_blocked_and_stays_findable_by_words(
 def test_a_question_that_the_cleaner_missed_is_blocked_and_answered_by_words(base, api, monkeypatch):
     use(base)
     base.load(HISTORY)
-    monkeypatch.setattr(Kit, "clean", lambda self, title, text: (title, text))
+    monkeypatch.setattr(Kit, "clean", lambda self, title, text, client: (title, text))
     answer = base.suggest(f"remessa CNAB do boleto com carteira inválida, {CPF}")
     assert (answer.words_only, answer.suggestions[0].ticket) == ("question_blocked", 103)
     assert CPF not in api.everything

@@ -37,6 +37,11 @@ def test_an_event_is_signed_recorded_and_sent_only_when_it_is_news(base, receive
     assert [each["ticket"] for each in receiver.received[1]["data"]["suggestions"]] == [104]
 
 
+def test_an_event_names_a_ticket_with_a_text_id_by_it(base, receiver):
+    base.load([*SOLVED, {**OPEN, "id": "INC0012345"}])
+    assert [event["data"]["key"] for event in receiver.received] == ["INC0012345"]
+
+
 def test_planted_data_is_withheld(base, receiver):
     base.load([*SOLVED, OPEN], until=Step.SUGGEST)
     base.rows(f"UPDATE pronto.caso SET solucao = 'Use {CPF}' WHERE chamado = 104")

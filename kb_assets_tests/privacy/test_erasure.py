@@ -198,7 +198,13 @@ def test_an_access_request_names_tickets_and_changes_nothing(base):
 
 
 @pytest.mark.parametrize(
-    "given", [{"cpfs": ("123",)}, {"emails": ("zu",)}, {"phones": ("190",)}, {"names": ("  ",)}]
+    "given",
+    [
+        *({"cpfs": (each,)} for each in ("123", "318.604.275-54", "111.111.111-11", f"x{CPF}")),
+        *({"emails": (each,)} for each in ("zu", "zu@@acme.example", "zu@acme..example", "a@b.co,c@d.co")),
+        *({"phones": (each,)} for each in ("190", "(20) 99555-0142", "48 99555-01423", "48 9955O-01420")),
+        {"names": ("  ",)},
+    ],
 )
 def test_a_malformed_identifier_is_refused(given):
     with pytest.raises(KbError, match="bad_identifier"):

@@ -12,6 +12,7 @@ from kb_assets.layers.status import read_status
 from kb_assets.layers.steps import Step, Task
 from kb_assets.quality import audit_report
 from kb_assets.quality.leak_check import release
+from kb_assets.ticket import id_of
 from kb_assets_tests.support import CPF, HISTORY, said, ticket
 
 PUBLISH = Task(Step.PUBLISH, "desde-o-inicio", 1)
@@ -29,7 +30,7 @@ def leak_into(base, *ids):
 
 def free(base, tickets):
     with base.database.connect(Role.JOB) as job:
-        return release(job, tickets)
+        return release(job, tickets and list(map(str, tickets)))
 
 
 def test_a_suspect_ticket_leaves_pronto_in_the_audits_own_transaction(base):
@@ -55,6 +56,14 @@ def test_a_release_lasts_while_the_text_stays_the_same(base):
     leak_into(base, 103)
     base.catch_up()
     assert 103 not in base.column(SERVED)
+
+
+def test_a_ticket_with_a_text_id_is_shown_and_released_by_its_key(base):
+    base.load([ticket("INC0012345")])
+    leak_into(base, id_of("INC0012345"))
+    base.catch_up()
+    assert [each["key"] for each in audit_report.report(base.database, [])["held"]] == ["INC0012345"]
+    assert free(base, ["inc0012345"]) == [id_of("INC0012345")]
 
 
 def test_a_new_rule_frees_a_held_ticket(base):

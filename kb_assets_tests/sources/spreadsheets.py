@@ -8,8 +8,8 @@ import pytest
 
 from kb_assets.sources.jsonl import parse_ticket
 from kb_assets.sources.port import SourceOptions
+from kb_assets.sources.refusal import Refusal
 from kb_assets.sources.tables.source import TableSource
-from kb_assets.ticket import Refusal
 
 HEADER = "id,status,opened_at,title,confidential\n"
 GOOD = "2,closed,2024-03-01,Boa,no\n"

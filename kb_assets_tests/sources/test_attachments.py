@@ -51,8 +51,12 @@ def test_nothing_outside_the_folder_is_read(tmp_path):
     [
         ("a.zip", b"PK\3\4\0\0", "unsupported_type"),
         ("a.rtf", rb"{\rtf1 Jos\'e9}", "unsupported_type"),
-        ("a.log", "ação".encode("cp1252"), "not_utf8"),
-        ("a.log", "ação".encode("utf-16"), "not_utf8"),
+        ("a.eml", "Subject: =?utf-8?Q?Jos=C3=A9?=".encode("utf-16"), "unsupported_type"),
+        ("a.bin", b"\xff\xfe" + bytes(range(256)), "unsupported_type"),
+        ("a.run", b"echo instala\n" * 400 + bytes(range(256)), "unsupported_type"),
+        ("a.log", "João\n".encode() + "Inês".encode("cp1252"), "not_utf8"),
+        ("a.log", "ÁLVARO é".encode()[:-1], "not_utf8"),
+        ("a.log", b"", "no_text"),
         ("a.log", b" \n", "no_text"),
         ("a.log", b"a" * (MOST_BYTES + 1), "file_too_large"),
         ("a.txt", screenshot("Erro"), "no_ocr"),
@@ -65,6 +69,18 @@ def test_nothing_outside_the_folder_is_read(tmp_path):
 def test_a_file_without_usable_text_has_a_reason(tmp_path, name, content, outcome):
     (tmp_path / name).write_bytes(content)
     assert outcomes(tmp_path, name) == [outcome]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+def test_short_portuguese_logs_are_read_as_they_were_written(tmp_path, encoding):
+    mark = "\ufeff" * (encoding == "utf-16-be")
+    for text in (
+        *("ação", "é", "Inês", "NÃO É", "Erro de conexão", "1º e 2ª a 25°C", "erro ~{ab~} +AGE-"),
+        *("AMANHÃ às 10h – “MAÇÃ”", '<?xml version="1.0" encoding="iso-8859-2"?><xNome>Conceição'),
+        "linha comum\n" * 500 + "Impressão",
+    ):
+        (tmp_path / "a.log").write_bytes((mark + text).encode(encoding))
+        assert [(each.outcome, each.text.text) for each in attach(tmp_path, "a.log")] == [("read", text)]
 
 
 def test_the_limits_on_count_pages_pixels_and_characters(tmp_path):

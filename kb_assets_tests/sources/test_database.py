@@ -1,17 +1,27 @@
 """The manual's own queries, on SQLite and on PostgreSQL."""
 
+import re
 import sqlite3
 import tracemalloc
 from contextlib import closing
 from datetime import UTC, datetime
+from functools import partial
 
 import psycopg
 import pytest
 
 from kb_assets.errors import KbError
+from kb_assets.layers import intake
+from kb_assets.layers.scope import Scope
+from kb_assets.layers.steps import Step, Task
+from kb_assets.layers.work import perform
+from kb_assets.serving import keys
 from kb_assets.sources.database import reader
-from kb_assets.ticket import MAX_TICKET_BYTES, Author, Link, Refusal
+from kb_assets.sources.port import SourceOptions
+from kb_assets.sources.refusal import Refusal
+from kb_assets.ticket import MAX_TICKET_BYTES, Author, Link, id_of
 from kb_assets_tests.sources.databases import documented, read, source
+from kb_assets_tests.web.serving import app_of
 
 QUERIES = documented("-- name: tickets")
 TABLES = """
@@ -155,11 +165,84 @@ def test_a_bad_row_costs_at_most_its_ticket(sqlite, damage, reason):
     assert helpdesk.mark() and len(helpdesk.people()) == 3
 
 
-def test_an_id_that_is_no_number_is_refused(sqlite):
-    sqlite.run("INSERT INTO chamados (numero, titulo) VALUES ('SUP-4', 'Código'), (NULL, 'Sem número')")
+def test_what_is_no_id_is_refused(sqlite):
+    sqlite.run("INSERT INTO chamados (numero, titulo) VALUES ('N/A', 'Sem código'), (NULL, 'Sem número')")
     assert read(sqlite.source())[-1] == Refusal("invalid_field", "id")
-    sqlite.run("UPDATE chamados SET numero = 'SUP-' || numero")
-    assert "no whole number" in failure(sqlite.source().check).message
+    sqlite.run("UPDATE chamados SET numero = '?'")
+    assert "no usable id" in failure(sqlite.source().check).message
+
+
+def test_ids_that_are_codes_are_paged_followed_and_linked(desk, monkeypatch):
+    monkeypatch.setattr(reader, "BATCH_TICKETS", 2)
+    queries = re.sub(r"(numero|chamado|original) AS", r"'INC00' || \1 AS", QUERIES)
+    helpdesk = desk.source(queries.replace("ticket_id, id,", "ticket_id, 'm-' || id AS id,"))
+    helpdesk.check()
+    first, second, third = read(helpdesk).values()
+    assert [(t.id, t.key) for t in (first, second, third)] == [
+        (id_of(k), k) for k in ("INC001", "INC002", "INC003")
+    ]
+    assert [(m.id, m.text) for m in first.messages] == [
+        (id_of("m-9"), "Ver a fila"),
+        (id_of("m-10"), "Baixe o XML"),
+    ]
+    assert [link.to for link in second.links] == ["INC001", "INC003"]
+    desk.run("UPDATE tramites SET alterado_em = '2024-05-02 09:00:00' WHERE id = 9")
+    assert list(read(helpdesk, utc(2024, 5, 1))) == [first.id]
+
+
+def test_two_spellings_of_one_id_are_a_duplicate(sqlite):
+    sqlite.run("INSERT INTO chamados (numero, titulo) VALUES ('sup-4', 'Um'), ('SUP-4', 'Outro')")
+    assert read(sqlite.source())[id_of("SUP-4")].reason == "duplicate_id"
+
+
+def test_statuses_and_roles_are_read_in_the_desks_own_words(sqlite):
+    helpdesk = sqlite.source(QUERIES.replace("'closed'", "'Concluído'").replace("'agent'", "'Técnico'"))
+    assert (helpdesk.check(), read(helpdesk)[1].status) == ([], "closed")
+    assert Author(name="Olegario Brito", role="agent") in helpdesk.people()
+
+
+def test_a_ticket_is_left_out_by_its_group(desk):
+    desk.run("ALTER TABLE chamados ADD fila text; UPDATE chamados SET fila = 'RH > Folha' WHERE numero = 1")
+    tickets = read(desk.source(QUERIES + documented("-- name: groups")))
+    assert [Scope(UTC, left_out=("RH",)).excludes(tickets[n]) for n in (1, 2)] == ["left_out", None]
+
+
+def test_a_key_follows_its_customer_once_the_name_is_decoded(sqlite, base):
+    sqlite.run("UPDATE chamados SET empresa = 'P&amp;D &#60;Sul&#62; #' || numero")
+    base.database.create()
+    key = keys.add(base.database, "portal", "P&amp;D &#60;Sul&#62; #1")
+    for helpdesk in ("", "-- name: helpdesk\nSELECT TRUE AS encoded_labels"):
+        sqlite.source(QUERIES + helpdesk)
+        load = partial(intake.read_source, source=sqlite.url, options=SourceOptions(queries=sqlite.file))
+        perform(base.database, Task(Step.INTAKE), load)
+        base.catch_up()
+    with app_of(base) as app:
+        statuses = [
+            app.get(f"/v1/tickets/{n}", headers={"Authorization": f"Bearer {key}"}).status_code
+            for n in (1, 2)
+        ]
+    assert (statuses, [each["client"] for each in keys.listing(base.database)]) == (
+        [200, 404],
+        ["P&D <Sul> #1"],
+    )
+
+
+@pytest.mark.parametrize(
+    ("merges", "internal"),
+    [
+        ("(1, 5, 1)", False),
+        ("(1, 5, 1), (5, 6, 1), (6, 7, 1), (7, 1, 1), (1, 8, 0)", True),
+        ("(1, 5, 1), (5, 6, 1), (6, 7, 1), (7, 5, 1), (1, 8, 0)", False),
+        ("(1, 5, 1), (5, 6, 1), (6, 7, 1), (7, 8, NULL)", True),
+        ("(1, 5, 0)", True),
+        ("(2, 5, 1)", True),
+    ],
+)
+def test_a_copy_is_public_only_if_every_merge_behind_it_kept_to_one_customer(sqlite, merges, internal):
+    sqlite.run(f"CREATE TABLE fusoes (ticket_id, from_id, same_client); INSERT INTO fusoes VALUES {merges}")
+    queries = QUERIES.replace("texto AS text,", "texto AS text, 5 AS from_id,")
+    private, copy = read(sqlite.source(queries + "-- name: merges\nSELECT * FROM fusoes"))[1].messages
+    assert (private.internal, copy.internal) == (True, internal)
 
 
 def test_a_value_that_the_server_cannot_give_costs_only_its_ticket(postgresql):

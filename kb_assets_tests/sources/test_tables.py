@@ -6,8 +6,10 @@ from datetime import UTC, datetime
 import pytest
 
 from kb_assets.errors import KbError
+from kb_assets.layers.scope import Scope
+from kb_assets.sources.refusal import Refusal
 from kb_assets.sources.tables import delimited, export, workbook
-from kb_assets.ticket import Author, Refusal, Scope, Ticket
+from kb_assets.ticket import Author, Ticket
 from kb_assets_tests.sources.spreadsheets import (
     GOOD,
     HEADER,
@@ -49,6 +51,22 @@ EXPECTED = [
 )
 def test_another_way_of_saving_gives_the_same_tickets(source, content):
     assert read(source(content)) == EXPECTED
+
+
+@pytest.mark.parametrize("saved_as", ["cp1252", "utf-8", "utf-8-sig", "utf-16"])
+def test_a_remembered_encoding_does_not_garble_the_next_file(source, saved_as):
+    assert read(source(CLEAN.encode(saved_as), encoding="cp1252")) == EXPECTED
+
+
+def test_a_utf8_file_with_a_stray_byte_is_refused_whatever_encoding_is_remembered(source):
+    with pytest.raises(KbError, match="is not UTF-8"):
+        read(source((CLEAN + "8,closed,2024-03-25,Ação,").encode() + b"\xe7,,no\n", encoding="cp1252"))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_librarys_warning_is_no_broken_workbook(source):
+    content = book(Dados=[line.split(",") for line in TWO.splitlines()])
+    assert [ticket.id for ticket in read(source(content, "t.xlsx"))] == [1, 2]
 
 
 def test_gzip_and_a_named_encoding(source):
@@ -94,8 +112,9 @@ def test_glpi_export(source):
         '"Iná Sá (12)\nEva Paz (13)";"Ivo Reis#LBBR#Ana Luz";"Troque o cabo";"nota privada";"";\r\n'
     )
     assert read(found) == [
-        Ticket(id=1204, title="Rede", client="Raiz > Acme", status="solved", opened_at="2025-02-01T14:05",
-               closed_at="2025-02-03T08:00", author={"name": "Iná Sá", "role": "client"},
+        Ticket(id=1204, title="Rede", client="Raiz > Acme", groups=["Raiz > Acme"], status="solved",
+               opened_at="2025-02-01T14:05", closed_at="2025-02-03T08:00",
+               author={"name": "Iná Sá", "role": "client"},
                messages=[{"text": "Troque o cabo", "solution": True, "author": {"role": "agent"}}])
     ]  # fmt: skip
     assert set(found.people()) == {
@@ -154,7 +173,7 @@ def test_a_short_row_passes_unless_the_file_stops_in_it(source):
     whole, cut = read(
         source("id,status,opened_at,title,module\n1,closed,2024-03-01,Uma\n2,closed,2024-03-01,Ou")
     )
-    assert (whole.title, cut) == ("Uma", Refusal("too_few_cells", None, 2))
+    assert (whole.title, cut) == ("Uma", Refusal("too_few_cells"))
 
 
 def test_an_unknown_status_is_announced_by_row(source):
@@ -172,8 +191,12 @@ def test_an_unknown_status_is_announced_by_row(source):
         ("1,closed,2024-03-01,Segredo\n", {}, "no header.*--columns"),
         ("id,status,Segredo\n", {}, "row 1 comes closest, but lacks opened_at"),
         ("id,status,opened_at\n", {}, "no title or description"),
-        ("id,status,opened_at,title,Status\n", {}, 'two columns "Status"'),
-        ("id,status,opened_at,title,Nível de sigilo\n", {}, "may mark what is private.*--columns"),
+        ("id,status,opened_at,title,Status\n", {}, 'two columns "status"'),
+        (
+            "id,status,opened_at,title,Nível de sigilo\n1,closed,2024-03-01,Segredo,alto\n",
+            {},
+            "may mark what is private.*--columns",
+        ),
         (HEADER + "1,closed,01/02/2024,Segredo,no\n", {}, 'row 2: "opened_at".*--dates'),
         (HEADER + "1,closed,13/02/2024,Uma,no\n2,closed,02/13/2024,Uma,no\n", {}, "row 2.*row 3.*--dates"),
         (CLEAN[: CLEAN.index("aqui")], {}, "row 2: a quote is never closed"),
@@ -189,7 +212,7 @@ def test_an_unknown_status_is_announced_by_row(source):
 )
 def test_what_cannot_be_read_stops_early_and_names_the_cause(source, content, options, cause):
     with pytest.raises(KbError, match=cause) as failure:
-        source(content, **options).check()
+        read(source(content, **options))
     assert "Segredo" not in str(failure.value)
 
 

@@ -29,9 +29,7 @@ def test_an_id(cell):
     assert read_id(cell) == 12300
 
 
-@pytest.mark.parametrize(
-    "cell", ["", "12.5", "12 34", "SUP-12", "1.23E+11", "1.2345E+02", "9" * 19, "9" * 5000]
-)
+@pytest.mark.parametrize("cell", ["", "12.5", "Total", "#DIV/0!", "1.23E+11", "1.2345E+02", "9" * 5000])
 def test_not_an_id(cell):
     assert read_id(cell) is None
 

@@ -8,8 +8,8 @@ import random
 import pytest
 
 from kb_assets.errors import KbError
+from kb_assets.sources.refusal import Refusal
 from kb_assets.sources.tables import export
-from kb_assets.ticket import Refusal
 from kb_assets_tests.sources.spreadsheets import (
     HEADER,
     TWO,

@@ -8,7 +8,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 AS $$
     SELECT coalesce(string_agg(parte, ' AND '), 'true')
     FROM (
-        SELECT format('f.cliente = %L', pronto.cliente_do_login()) WHERE NOT pronto.login_da_equipe()
+        SELECT format('f.cliente = %L AND NOT f.sensivel', pronto.cliente_do_login()) WHERE NOT pronto.login_da_equipe()
         UNION ALL
         SELECT format('f.chamado <> ALL (%L::bigint[])', array_agg(chamado)) FROM servico.aposentado HAVING count(*) > 0
         UNION ALL
@@ -121,5 +121,18 @@ BEGIN
     RETURN QUERY EXECUTE format(
         'SELECT chamado, -min(distancia)::real FROM (%s) AS t GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $2', trechos)
     USING pergunta, limite;
+END
+$$;
+
+-- The cosine of each of some tickets' closest chunk. Row-level security would check the scope again for every chunk.
+CREATE OR REPLACE FUNCTION pronto.cossenos(nome_do_modelo text, pergunta halfvec, ids bigint[])
+RETURNS TABLE (chamado bigint, cosseno float8)
+LANGUAGE plpgsql STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp
+AS $$
+BEGIN
+    RETURN QUERY EXECUTE format(
+        'SELECT f.chamado, (SELECT -min(v.vetor <#> $2) FROM pronto.vetor v WHERE v.chamado = f.chamado AND v.modelo = $1)'
+        ' FROM pronto.fio f WHERE f.chamado = ANY ($3) AND %s', pronto.condicao('{}'))
+    USING nome_do_modelo, pergunta, ids;
 END
 $$;

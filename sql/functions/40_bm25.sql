@@ -10,6 +10,30 @@ AS $$
     FROM controle.base
 $$;
 
+-- So many tickets hold a common stem that its use tells nothing of any one customer.
+CREATE OR REPLACE FUNCTION pronto.e_comum(chamados integer, acervo bigint) RETURNS boolean
+LANGUAGE sql IMMUTABLE
+AS $$ SELECT chamados > greatest(20, acervo / 100) $$;
+
+-- The words with a stem that is neither common nor in a ticket that the caller sees, whether or not another has it.
+CREATE OR REPLACE FUNCTION pronto.palavras_estranhas(palavras text[]) RETURNS TABLE (palavra text, radical text)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+BEGIN
+    RETURN QUERY EXECUTE format(
+        'SELECT palavra, termo'
+        ' FROM controle.base, unnest($1) AS palavra, unnest(tsvector_to_array(pronto.lexemas(palavra, idioma))) AS termo'
+        ' WHERE NOT EXISTS ('
+        '     SELECT FROM pronto.radical r, pronto.acervo a'
+        '     WHERE r.radical = termo AND (pronto.e_comum(r.chamados, a.chamados) OR EXISTS ('
+        '         SELECT FROM pronto.ocorrencia o'
+        '         WHERE o.radical = r.radical AND (o.chamado IN (SELECT chamado FROM pronto.fio f WHERE %s)) IS TRUE OFFSET 0))'
+        '     OFFSET 0)',
+        pronto.condicao('{}'))
+    USING palavras;
+END
+$$;
+
 -- Each stem of a question with its weight. One that no ticket holds has the highest idf and no tickets.
 -- So has an uncommon stem that none of `so_entre` holds: a customer must not learn that others use a word.
 CREATE OR REPLACE FUNCTION pronto.pesos(termos tsvector, so_entre bigint[] DEFAULT NULL)
@@ -23,7 +47,7 @@ AS $$
                   FROM pronto.acervo a,
                        coalesce((SELECT r.chamados FROM pronto.radical r
                                  WHERE r.radical = t.lexeme
-                                   AND (so_entre IS NULL OR r.chamados > greatest(20, a.chamados / 100)
+                                   AND (so_entre IS NULL OR pronto.e_comum(r.chamados, a.chamados)
                                         OR EXISTS (SELECT FROM pronto.ocorrencia o
                                                    WHERE o.radical = r.radical AND o.chamado = ANY (so_entre)))),
                                 0) AS df) AS s

@@ -15,11 +15,14 @@ TO {cliente};
 GRANT SELECT ON pronto.cartao TO {cliente};
 GRANT EXECUTE ON FUNCTION
     pronto.login_da_equipe, pronto.cliente_do_login, pronto.palavras, pronto.lexemas, pronto.consulta, pronto.termos,
-    pronto.buscar_palavra, pronto.buscar_bm25, pronto.pontuar, pronto.buscar_vetor
+    pronto.buscar_palavra, pronto.buscar_bm25, pronto.pontuar, pronto.buscar_vetor, pronto.cossenos,
+    pronto.palavras_estranhas
 TO {leitor}, {cliente};
 
 GRANT USAGE ON SCHEMA servico TO {servico};
 GRANT SELECT ON ALL TABLES IN SCHEMA servico TO {servico};
+REVOKE ALL ON FUNCTION servico.cliente_guardado FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION servico.cliente_guardado TO {servico};
 GRANT INSERT ON servico.transferencia, servico.gasto, servico.pergunta TO {servico};
 GRANT INSERT ON servico.conversa, servico.turno, servico.caso_novo, servico.entrega TO {servico};
 GRANT UPDATE (estado, mexida_em, token, token_ate, token_de) ON servico.conversa TO {servico};

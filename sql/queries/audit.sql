@@ -35,6 +35,9 @@ SELECT a.* FROM controle.auditoria a JOIN controle.faixa f ON f.nome = a.faixa W
 -- name: suspicions
 SELECT chamado, campo, ordem, detector, forma FROM controle.suspeita WHERE liberada_em IS NULL ORDER BY 1, 2, 3, 4
 
+-- name: keys
+SELECT id, chave FROM limpo.chamado WHERE id = ANY (%(ids)s)
+
 -- name: one_text
 SELECT texto FROM limpo.mantido WHERE chamado = %(ticket)s AND campo = %(field)s AND ordem = %(order)s
 

@@ -1,14 +1,52 @@
 -- name: applied_migrations
 SELECT migration_id AS id FROM migracao._yoyo_migration ORDER BY 1
 
--- name: is_occupied
-SELECT EXISTS (SELECT FROM pg_namespace WHERE nspname = ANY (%(schemas)s)) AS occupied
+-- name: rules_number
+SELECT coalesce(max(numero), 0) AS number FROM controle.regras
+
+-- name: schemas
+SELECT nspname AS name FROM pg_namespace WHERE nspname = ANY (%(schemas)s) ORDER BY 1
+
+-- name: identity
+-- It changes when a swap commits.
+SELECT to_regnamespace('controle')::oid AS oid
 
 -- name: begin_swap
--- The grants go with the schemas, so a login that is already connected can read nothing either.
-BEGIN;
+BEGIN
+
+-- name: set_aside
+-- The grants are taken from it, so a login that is already connected can read nothing either.
+ALTER SCHEMA {name} RENAME TO {aside};
+SELECT format('REVOKE ALL ON SCHEMA %I FROM %s', nspname, grantee::regrole)
+FROM pg_namespace, aclexplode(nspacl)
+WHERE nspname = {aside_text} AND grantee NOT IN (0, nspowner) \gexec
+
+-- name: drop
 SET LOCAL client_min_messages = error;
 DROP SCHEMA IF EXISTS {} CASCADE
+
+-- name: end_swap
+-- The demo's keys and link were given out freely, and must not take a real base's place.
+SELECT to_regclass('antes_controle.base') IS NOT NULL
+       AND NOT EXISTS (SELECT FROM controle.base WHERE fonte <> 'demo:') AS in_doubt, false AS refused \gset
+\if :in_doubt
+SELECT EXISTS (SELECT FROM antes_controle.base WHERE fonte <> 'demo:') AS refused \gset
+\endif
+SELECT CASE WHEN :'refused' THEN 'ROLLBACK' ELSE 'COMMIT' END \gexec
+
+-- name: complete_set_aside
+-- Where there was no base, or it had lost a table, an empty one stands in.
+DO $$
+DECLARE
+    tabela record;
+BEGIN
+    FOR tabela IN SELECT schemaname AS esquema, tablename AS nome FROM pg_tables
+                  WHERE schemaname IN ('acesso', 'bruto', 'controle', 'limpo', 'pronto', 'servico') LOOP
+        EXECUTE format('CREATE SCHEMA IF NOT EXISTS %1$I; CREATE TABLE IF NOT EXISTS %1$I.%3$I AS TABLE %2$I.%3$I WITH NO DATA',
+                       'antes_' || tabela.esquema, tabela.esquema, tabela.nome);
+    END LOOP;
+END
+$$
 
 -- name: vacuum
 -- A dump carries neither the planner's statistics nor the map that lets postings be read from their index alone.

@@ -16,7 +16,8 @@ SELECT f.chamado, f.aberto_em, f.cliente, f.modulo, f.versao, left(f.titulo, 300
                        min((fala ->> 0)::integer) FILTER (WHERE lugar = 1 AND fala ->> 1 IS DISTINCT FROM 'attachment') AS primeira
                 FROM jsonb_array_elements(falas) WITH ORDINALITY AS m (fala, lugar)) AS mensagens
             WHERE k.chamado = f.chamado) END AS queixa,
-       ARRAY(SELECT alvo FROM pronto.ligacao l WHERE l.chamado = f.chamado AND tipo = 'duplicate') AS duplicatas
+       ARRAY(SELECT alvo FROM pronto.ligacao l WHERE l.chamado = f.chamado AND tipo = 'duplicate') AS duplicatas,
+       (SELECT chave FROM pronto.caso k WHERE k.chamado = f.chamado) AS chave
 FROM pronto.fio f
 WHERE (%(ids)s::bigint[] IS NULL OR f.chamado = ANY (%(ids)s::bigint[]))
   AND f.aberto_em > coalesce(%(after)s::timestamptz, '-infinity') AND f.aberto_em <= coalesce(%(until)s::timestamptz, 'infinity')
@@ -25,7 +26,7 @@ WHERE (%(ids)s::bigint[] IS NULL OR f.chamado = ANY (%(ids)s::bigint[]))
   AND (%(version)s::text IS NULL OR lower(f.versao) = lower(%(version)s))
   AND (%(term)s::text IS NULL OR f.tsv @@ (SELECT pronto.consulta(%(term)s)))
 UNION ALL
-SELECT chamado, aberto_em, cliente, modulo, versao, left(titulo, 300), true, left(descricao, %(characters)s), '{}'
+SELECT chamado, aberto_em, cliente, modulo, versao, left(titulo, 300), true, left(descricao, %(characters)s), '{}', chave
 FROM pronto.aberto a
 WHERE (%(ids)s::bigint[] IS NULL OR chamado = ANY (%(ids)s::bigint[]))
   AND aberto_em > coalesce(%(after)s::timestamptz, '-infinity') AND aberto_em <= coalesce(%(until)s::timestamptz, 'infinity')

@@ -53,29 +53,6 @@ UPDATE limpo.texto
 SET texto = %(text)s, impressao = NULL, motivos = array_remove(motivos, %(reason)s) || %(reason)s::text
 WHERE chamado = %(ticket)s AND campo = %(field)s AND ordem = %(order)s
 
--- name: customers
-SELECT cliente FROM bruto.todos UNION SELECT cliente FROM limpo.ficha UNION SELECT cliente FROM acesso.login
-UNION SELECT cliente FROM servico.credencial UNION SELECT cliente FROM servico.pergunta
-UNION SELECT cliente FROM servico.investigacao UNION SELECT cliente FROM servico.conversa
-UNION SELECT cliente FROM servico.caso_novo UNION SELECT cliente FROM servico.autoatendimento
-
--- name: rename_customer
--- The pseudonym has a login or a setting already if the name was given out again after an earlier erasure.
-WITH bruto AS (UPDATE bruto.chamado SET cliente = %(new)s WHERE cliente = %(old)s),
-     aberto AS (UPDATE bruto.aberto SET cliente = %(new)s WHERE cliente = %(old)s),
-     ficha AS (UPDATE limpo.ficha SET cliente = %(new)s WHERE cliente = %(old)s),
-     conversa AS (UPDATE servico.conversa SET cliente = %(new)s WHERE cliente = %(old)s),
-     caso_novo AS (UPDATE servico.caso_novo SET cliente = %(new)s WHERE cliente = %(old)s),
-     antigo AS (DELETE FROM servico.autoatendimento WHERE cliente = %(old)s RETURNING cliente),
-     autoatendimento AS (INSERT INTO servico.autoatendimento (cliente) SELECT %(new)s FROM antigo ON CONFLICT DO NOTHING),
-     credencial AS (UPDATE servico.credencial SET cliente = %(new)s WHERE cliente = %(old)s),
-     investigacao AS (UPDATE servico.investigacao SET cliente = %(new)s WHERE cliente = %(old)s),
-     pergunta AS (UPDATE servico.pergunta SET cliente = %(new)s WHERE cliente = %(old)s),
-     repetido AS (DELETE FROM acesso.login
-                  WHERE cliente = %(old)s AND EXISTS (SELECT FROM acesso.login WHERE cliente = %(new)s))
-UPDATE acesso.login SET cliente = %(new)s
-WHERE cliente = %(old)s AND NOT EXISTS (SELECT FROM acesso.login WHERE cliente = %(new)s)
-
 -- name: drop_traces
 -- A hash of a short text can be guessed, so those of the tickets that named the person go too.
 WITH autores AS (
@@ -157,6 +134,13 @@ WHERE chamado = ANY (%(ids)s) GROUP BY f.cliente ORDER BY 1
 -- name: tickets_by_author
 SELECT autor, count(*) AS tickets FROM bruto.todos, unnest(autores) AS autor WHERE autor = ANY (%(authors)s) GROUP BY 1
 
--- name: ticket_by_key
-SELECT id FROM bruto.todos WHERE upper(chave) = upper(%(key)s)
+-- name: tickets_named
+SELECT id FROM controle.chamado WHERE id IN (%(id)s, %(derived)s)
+UNION SELECT id FROM bruto.todos WHERE upper(chave) = upper(%(key)s)
+UNION SELECT id FROM bruto.entrada WHERE upper(chamado ->> 'chave') = upper(%(key)s)
 UNION SELECT id FROM limpo.chamado WHERE upper(chave) = upper(%(key)s)
+ORDER BY id LIMIT 10
+
+-- name: keys
+SELECT id, chave FROM bruto.todos WHERE id = ANY (%(ids)s) AND chave IS NOT NULL
+UNION SELECT id, chave FROM limpo.chamado WHERE id = ANY (%(ids)s) AND chave IS NOT NULL

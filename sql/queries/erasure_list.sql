@@ -17,6 +17,9 @@ SELECT * FROM controle.apagamento ORDER BY pedido_em
 INSERT INTO controle.apagamento VALUES (%(receipt)s, %(asked_at)s, %(kinds)s, %(counts)s)
 ON CONFLICT (recibo) DO NOTHING
 
+-- name: redone
+UPDATE controle.apagamento SET refazer = false WHERE recibo = ANY (%(receipts)s)
+
 -- name: abandon
 -- The receipts stay, as the record of what was asked.
 DELETE FROM servico.supressao;

@@ -1,5 +1,6 @@
 -- name: drop_the_demo
--- Invented data makes way for the first real history.
+-- Invented data makes way for the first real history, which the keys made for it must not open.
+UPDATE servico.credencial SET revogada_em = now() WHERE revogada_em IS NULL;
 DELETE FROM pronto.fio;
 DELETE FROM servico.resposta;
 DELETE FROM pronto.modelo;
@@ -55,14 +56,11 @@ ON CONFLICT (id) DO UPDATE SET fora = excluded.fora, resumo = NULL, chamado = NU
 INSERT INTO lido (id, fora)
 SELECT id, 'absent' FROM controle.chamado c WHERE NOT EXISTS (SELECT FROM lido WHERE lido.id = c.id)
 
--- name: compare_with_base
--- Two days allow for a corrected time zone.
-SELECT count(*) AS known,
-       count(*) FILTER (WHERE lido.fora IN ('absent', 'quarantined')) AS missing,
-       count(*) FILTER (WHERE lido.fora = 'not_closed') AS reopened,
-       count(*) FILTER (WHERE abs(extract(epoch FROM lido.aberto_em - c.aberto_em)) > 2 * 86400) AS strangers
-FROM controle.chamado c LEFT JOIN lido USING (id)
-WHERE c.fora IS NULL
+-- name: keep_known_tickets
+-- One that was opened on another day is another history's.
+DELETE FROM lido
+WHERE NOT EXISTS (SELECT FROM (SELECT id, aberto_em FROM controle.chamado UNION ALL SELECT id, aberto_em FROM controle.aberto) c
+                  WHERE c.id = lido.id AND abs(extract(epoch FROM lido.aberto_em - c.aberto_em)) <= 2 * 86400)
 
 -- name: analyze_pass
 ANALYZE lido (id, fora)
@@ -117,11 +115,11 @@ SELECT 'quarantined', count(*) FROM controle.quarentena
 -- name: save_base
 -- The watermark stops at the pass's start: a date in the future, or a change during the pass, must hide no other.
 INSERT INTO controle.base AS b (idioma, fonte, opcoes, lida_em, conferida_em, vista_em, em_dia_em, marca_dagua,
-                                sinal, sinal_desde, pessoas_lidas)
+                                sinal, sinal_desde, pessoas_lidas, excluidos)
 VALUES (%(language)s, %(location)s, %(options)s, now(), now(), now(), now(), CASE WHEN %(watermark)s::timestamptz > now() THEN now() ELSE %(watermark)s END,
-        %(mark)s, %(marked_since)s, %(people)s)
+        %(mark)s, %(marked_since)s, %(people)s, %(left_out)s)
 ON CONFLICT (unica) DO UPDATE
-SET (fonte, opcoes, lida_em, vista_em, marca_dagua, sinal, sinal_desde, pessoas_lidas)
+SET (fonte, opcoes, lida_em, vista_em, marca_dagua, sinal, sinal_desde, pessoas_lidas, excluidos)
   = (excluded.fonte, excluded.opcoes, now(), now(), excluded.marca_dagua, excluded.sinal, excluded.sinal_desde,
-     excluded.pessoas_lidas),
+     excluded.pessoas_lidas, excluded.excluidos),
     conferida_em = CASE WHEN %(whole)s THEN now() ELSE b.conferida_em END

@@ -1,5 +1,10 @@
 -- name: with_key
-SELECT chamado FROM pronto.caso WHERE upper(chave) = upper(%(key)s) ORDER BY chamado LIMIT 10
+SELECT chamado FROM pronto.caso WHERE upper(chave) = upper(%(key)s)
+UNION SELECT chamado FROM pronto.aberto WHERE upper(chave) = upper(%(key)s)
+ORDER BY chamado LIMIT 10
+
+-- name: key
+SELECT chave FROM pronto.caso WHERE chamado = %(id)s UNION ALL SELECT chave FROM pronto.aberto WHERE chamado = %(id)s
 
 -- name: ticket
 SELECT c.*, f.nome AS faixa, coalesce((SELECT barrada FROM controle.auditoria WHERE faixa = f.nome), false) AS barrada

@@ -1,6 +1,9 @@
 -- name: take
 SELECT pg_advisory_lock(%(lock)s, hashtext(%(name)s))
 
+-- name: take_if_free
+SELECT pg_try_advisory_lock(%(lock)s, hashtext(%(name)s)) AS taken
+
 -- name: take_shared
 SELECT pg_advisory_lock_shared(%(lock)s, hashtext(%(name)s))
 

@@ -9,8 +9,9 @@ LOCK servico.resposta IN SHARE ROW EXCLUSIVE MODE
 INSERT INTO servico.resposta (resumo, chamados, valor) VALUES (%(digest)s, %(tickets)s::bigint[], %(value)s)
 
 -- name: cases
-SELECT c.chamado, c.cliente, c.chave, c.titulo, c.conversa, c.solucao, c.falas <> '[]' AS respondido
+SELECT c.chamado, c.cliente, c.chave, c.titulo, c.conversa, c.solucao, c.falas <> '[]' AS respondido, f.sensivel
 FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY AS pedido (chamado, lugar) JOIN pronto.caso c USING (chamado)
+JOIN pronto.fio f USING (chamado)
 ORDER BY lugar
 
 -- name: complaint

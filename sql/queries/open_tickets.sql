@@ -31,7 +31,8 @@ UPDATE controle.aberto SET servido = false, regras = NULL, sugerido_em = NULL WH
 
 -- name: publish
 INSERT INTO pronto.aberto
-SELECT id, cliente, %(chave)s, aberto_em, %(natureza)s, %(assunto)s, %(modulo)s, %(versao)s, %(titulo)s, %(descricao)s
+SELECT id, cliente, %(chave)s, aberto_em, %(natureza)s, %(assunto)s, %(modulo)s, %(versao)s, %(titulo)s, %(descricao)s,
+       %(sensitive)s
 FROM limpo.ficha WHERE id = %(id)s
 
 -- name: record

@@ -11,6 +11,18 @@ DELETE FROM bruto.entrada_pessoa
 DELETE FROM bruto.pessoa;
 DELETE FROM servico.nome
 
+-- name: customers
+-- Each author with each customer in whose tickets they wrote. A staged ticket counts as it will be.
+SELECT unnest(autores) AS autor, cliente FROM bruto.todos
+WHERE cliente IS NOT NULL AND id NOT IN (SELECT id FROM bruto.entrada)
+UNION
+SELECT jsonb_array_elements_text(chamado -> 'autores')::bigint, chamado ->> 'cliente' FROM bruto.entrada
+WHERE chamado ->> 'cliente' IS NOT NULL
+ORDER BY 1, 2
+
+-- name: names
+SELECT nome, papel, cliente FROM servico.nome WHERE cliente IS NOT NULL
+
 -- name: mark_written
 UPDATE controle.base SET pessoas_gravadas = pessoas_lidas
 

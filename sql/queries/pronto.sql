@@ -19,14 +19,14 @@ ON COMMIT DELETE ROWS
 -- name: save_threads
 -- An update, not a delete: the ticket's vectors stay, and it is never missing from search.
 INSERT INTO pronto.fio (chamado, cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modulo, versao,
-                        regras, idioma, titulo, texto)
+                        regras, idioma, titulo, texto, sensivel)
 SELECT c.id, c.cliente, c.aberto_em, c.fechado_em, c.nivel, %(confirmed)s = ANY (c.sinais), c.natureza, c.assunto,
-       c.modulo, c.versao, c.regras, %(language)s, novo.titulo, novo.texto
-FROM fio_novo novo JOIN limpo.chamado c ON c.id = novo.chamado
+       c.modulo, c.versao, c.regras, %(language)s, novo.titulo, novo.texto, estado.sensivel <> '{}'
+FROM fio_novo novo JOIN limpo.chamado c ON c.id = novo.chamado JOIN controle.chamado estado USING (id)
 ON CONFLICT (chamado) DO UPDATE
-SET (cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modulo, versao, regras, titulo, texto)
+SET (cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modulo, versao, regras, titulo, texto, sensivel)
   = (excluded.cliente, excluded.aberto_em, excluded.fechado_em, excluded.nivel, excluded.confirmado, excluded.natureza,
-     excluded.assunto, excluded.modulo, excluded.versao, excluded.regras, excluded.titulo, excluded.texto)
+     excluded.assunto, excluded.modulo, excluded.versao, excluded.regras, excluded.titulo, excluded.texto, excluded.sensivel)
 
 -- name: save_cases
 INSERT INTO pronto.caso (chamado, cliente, chave, titulo, conversa, solucao, falas)

@@ -26,9 +26,16 @@ SELECT extversion FROM pg_extension WHERE extname = 'vector'
 CREATE SCHEMA IF NOT EXISTS migracao;
 CREATE SCHEMA IF NOT EXISTS dagster
 
--- name: keep_errors_out_of_the_log
--- An error's message, detail and statement can all quote a ticket.
-ALTER DATABASE {0} SET log_min_messages = log;
-ALTER DATABASE {0} SET log_min_error_statement = panic;
-ALTER DATABASE {0} SET log_error_verbosity = terse;
-ALTER DATABASE {0} SET log_parameter_max_length = 0
+-- name: column_types
+SELECT array_agg(atttypid ORDER BY place) AS types
+FROM unnest(%(columns)s::name[]) WITH ORDINALITY AS wanted (attname, place) JOIN pg_attribute USING (attname)
+WHERE attrelid = %(table)s::regclass
+
+-- name: dagster_stamp
+SELECT obj_description('dagster'::regnamespace, 'pg_namespace') AS stamp
+
+-- name: dagster_revision
+SELECT version_num AS revision FROM dagster.alembic_version
+
+-- name: set_dagster_stamp
+COMMENT ON SCHEMA dagster IS {}

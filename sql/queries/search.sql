@@ -2,7 +2,13 @@
 SELECT * FROM servico.base
 
 -- name: names
-SELECT nome, papel FROM servico.nome ORDER BY 1, 2
+SELECT nome, papel, cliente FROM servico.nome ORDER BY 1, 2
+
+-- name: scope
+SELECT CASE WHEN NOT pronto.login_da_equipe() THEN coalesce(pronto.cliente_do_login(), '') END AS client
+
+-- name: unfamiliar
+SELECT * FROM pronto.palavras_estranhas(%(each)s::text[])
 
 -- name: templates
 SELECT impressao FROM servico.padrao
@@ -29,7 +35,7 @@ ORDER BY lugar
 SELECT * FROM pronto.buscar_palavra(%(words)s, %(depth)s, %(filters)s)
 
 -- name: word_candidates
-SELECT * FROM pronto.buscar_bm25(%(terms)s, %(depth)s, %(filters)s, %(recent)s, %(since)s)
+SELECT * FROM pronto.buscar_bm25(ts_delete(%(terms)s, %(unfamiliar)s::text[]), %(depth)s, %(filters)s, %(recent)s, %(since)s)
 
 -- name: by_bm25
 SELECT chamado, bm25 FROM pronto.pontuar(%(terms)s, %(ids)s::bigint[]) ORDER BY bm25 DESC, chamado LIMIT %(depth)s
@@ -44,9 +50,9 @@ SELECT f.chamado, left(f.titulo, 200) AS titulo, left(f.texto, %(lead)s) AS inic
        coalesce(p.tamanho, length(f.tsv)) AS tamanho, citado.citacoes, citado.citacoes_recentes,
        citado.vizinhos || ARRAY(SELECT alvo FROM pronto.ligacao l
                                 WHERE l.chamado = f.chamado AND citada_em < %(asked_at)s) AS vizinhos,
-       (SELECT -min(v.vetor <#> %(vector)s::halfvec) FROM pronto.vetor v
-        WHERE v.chamado = f.chamado AND v.modelo = %(model)s) AS cosseno
+       v.cosseno
 FROM pronto.fio f
+LEFT JOIN pronto.cossenos(%(model)s, %(vector)s::halfvec, %(ids)s::bigint[]) AS v USING (chamado)
 LEFT JOIN pronto.pontuar(%(terms)s, %(ids)s::bigint[]) AS p USING (chamado),
 LATERAL (SELECT count(*) AS citacoes, array_agg(l.chamado) AS vizinhos,
                 sum(exp(greatest(-50, extract(epoch FROM citada_em - %(asked_at)s)::float8 / (90 * 86400)))) AS citacoes_recentes

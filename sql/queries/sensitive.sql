@@ -7,6 +7,20 @@ WITH achado AS (
 )
 UPDATE controle.chamado c SET sensivel = categorias FROM achado WHERE c.id = achado.id AND sensivel <> categorias
 
+-- name: keep_from_customers
+-- Only publishing clears the flag, since the earlier text is served until then. A stored answer that does not
+-- quote the ticket may still count its citations, so all of its customer's go.
+WITH fio AS (
+    UPDATE pronto.fio SET sensivel = true WHERE chamado = ANY (%(ids)s::bigint[]) AND NOT sensivel RETURNING cliente
+), fora AS (
+    DELETE FROM pronto.sugestao WHERE NOT da_equipe AND cliente IN (SELECT cliente FROM fio) RETURNING chamado
+)
+UPDATE controle.aberto SET sugerido_em = NULL WHERE id IN (SELECT chamado FROM fora)
+
+-- name: flags
+-- Differs whenever the set of flagged tickets does.
+SELECT bit_xor(hashint8extended(chamado, 1)) AS digest FROM servico.sensivel
+
 -- name: excluded
 SELECT id FROM controle.chamado, controle.base
 WHERE sensiveis = 'exclude' AND sensivel <> '{}' AND (%(ids)s::bigint[] IS NULL OR id = ANY (%(ids)s::bigint[]))

@@ -22,6 +22,9 @@ START TRANSACTION READ ONLY
 -- name: zone_mysql
 SET time_zone = %s
 
+-- name: servers_zone_mysql
+SET time_zone = DEFAULT
+
 -- name: grants_mysql
 SHOW GRANTS
 

@@ -5,11 +5,11 @@ SELECT i.id,
        i.subject AS title,
        i.description,
        first_edit.old_value AS original_description,
-       -- By name, since is_closed is false for Resolvida and true for Rejeitada. Add your own statuses here.
-       CASE WHEN LOWER(s.name) IN ('resolvida', 'resolvido', 'resolved') THEN 'solved'
-            WHEN LOWER(s.name) IN ('fechada', 'fechado', 'closed') THEN 'closed'
-            WHEN s.is_closed THEN 'rejected' ELSE 'open' END AS status,
-       i.is_private AS confidential,
+       -- By name first, since is_closed is false for Resolvida and true for Rejeitada.
+       s.name AS status,
+       CASE WHEN s.is_closed THEN 'rejected' ELSE 'open' END AS fallback_status,
+       -- Redmine shows nobody a project that is archived (9) or waits to be deleted (10).
+       CASE WHEN p.status IN (9, 10) THEN TRUE ELSE i.is_private END AS confidential,
        -- Unlike a project's name, its identifier is unique and never changes.
        p.identifier AS client,
        i.created_on AS opened_at,
@@ -32,6 +32,14 @@ LEFT JOIN journal_details first_edit ON first_edit.id = (
 LEFT JOIN journals last_move ON last_move.id = (
     SELECT MAX(d.journal_id) FROM journals j JOIN journal_details d ON d.journal_id = j.id
     WHERE j.journalized_type = 'Issue' AND j.journalized_id = i.id AND d.property = 'attr' AND d.prop_key = 'status_id')
+
+-- name: groups
+-- The issue's project and each one above it. Archiving dates the project, and none of its issues.
+SELECT i.id AS ticket_id, above.name, above.identifier AS code,
+       CASE WHEN p.status = 9 THEN p.updated_on END AS updated_at
+FROM issues i
+JOIN projects p ON p.id = i.project_id
+JOIN projects above ON above.lft <= p.lft AND above.rgt >= p.rgt
 
 -- name: messages
 -- Entries without notes stay in: from Redmine 5.1, one whose note was erased dates that change.

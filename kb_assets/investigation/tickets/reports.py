@@ -42,6 +42,7 @@ class Report:
     text: str = ""  # The complaint alone: a closed ticket's answers would set it apart from an open one.
     is_open: bool = False
     duplicates: Sequence[int] = ()  # The tickets that the desk linked to it as such.
+    key: str | None = None
 
     @cached_property
     def terms(self) -> frozenset[str]:

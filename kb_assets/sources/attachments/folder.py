@@ -78,8 +78,7 @@ def _kind(head: bytes, suffix: str) -> Kind:
         return Kind.IMAGE
     if head.startswith(b"%PDF-") or (suffix == ".pdf" and head):
         return Kind.PDF
-    if head.startswith(_UTF16_MARKS):
-        raise Skipped(Outcome.NOT_UTF8)
-    if suffix in _NOT_PLAIN or _BINARY.search(head):
+    # In UTF-16 every other byte is null, so such a file is judged once it is decoded.
+    if suffix in _NOT_PLAIN or (_BINARY.search(head) and not head.startswith(_UTF16_MARKS)):
         raise Skipped(Outcome.UNSUPPORTED)
     return Kind.TEXT

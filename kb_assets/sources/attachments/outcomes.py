@@ -55,7 +55,7 @@ _CAUSES: dict[str, str] = {
     Outcome.TOO_MANY_PIXELS: f"over {MOST_PIXELS // 10**6} megapixels",
     Outcome.TOO_SLOW: f"not read within {MOST_SECONDS} seconds",
     Outcome.UNSUPPORTED: "neither plain text, a PDF nor an image",
-    Outcome.NOT_UTF8: "text that is not UTF-8",
+    Outcome.NOT_UTF8: "text that is only partly UTF-8",
     Outcome.NO_OCR: f"images or scans, which need Tesseract; {INSTALL_OCR}",
     Outcome.LOCKED: "locked by a password",
     Outcome.BROKEN: f"damaged, or in need of over {MOST_MEMORY // 1024**3} GiB of memory",

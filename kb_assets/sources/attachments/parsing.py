@@ -1,12 +1,16 @@
 """A file's text. PDFs and images go to a child process by a pipe, so nothing of them touches the disk."""
 
 import json
+import logging
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 from contextlib import suppress
+
+from bs4 import UnicodeDammit
 
 from kb_assets.errors import KbError
 from kb_assets.sources.attachments.folder import File, Kind
@@ -15,6 +19,13 @@ from kb_assets.sources.attachments.outcomes import MOST_SECONDS, Outcome, Skippe
 _CHILD = "kb_assets.sources.attachments.child"
 # The child gets no setting, since some are credentials.
 _INHERITED = ("PATH", "TESSDATA_PREFIX", "LD_LIBRARY_PATH")
+# Tried in this order, after any byte-order mark. Latin-1 takes every byte, so no code page is ever guessed.
+_ENCODINGS = ("utf-8", "cp1252", "latin-1")
+_CONTROLS = re.compile(r"[\0-\x06]")
+# What becomes of UTF-8's accents in a file that is only partly UTF-8. No name would be recognised through them.
+_GARBLED = re.compile("Ã[\x80-\x9f¡-¼‚ƒ‡‰Š“•š]")
+
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It complains of every empty file.
 
 
 def ocr_languages() -> str | None:
@@ -32,10 +43,7 @@ def ocr_languages() -> str | None:
 def text_of(file: File, languages: str | None) -> tuple[str, Outcome]:
     """The text, and whether it is the whole file's. Raises `Skipped`."""
     if file.kind is Kind.TEXT:
-        try:
-            return file.content.decode("utf-8-sig"), Outcome.READ
-        except UnicodeDecodeError:
-            raise Skipped(Outcome.NOT_UTF8) from None
+        return _decoded(file.content), Outcome.READ
     if file.kind is Kind.IMAGE and not languages:
         raise Skipped(Outcome.NO_OCR)
     started, _, answer = _ask_child(file, languages).partition(b"\n")
@@ -52,6 +60,17 @@ def text_of(file: File, languages: str | None) -> tuple[str, Outcome]:
     if not text:
         raise Skipped(Outcome(outcome))
     return text, Outcome(outcome)
+
+
+def _decoded(content: bytes) -> str:
+    found = UnicodeDammit(content, user_encodings=_ENCODINGS)
+    text = found.unicode_markup or ""
+    if found.original_encoding != "utf-8":
+        if _CONTROLS.search(text):
+            raise Skipped(Outcome.UNSUPPORTED)
+        if _GARBLED.search(text):
+            raise Skipped(Outcome.NOT_UTF8)
+    return text
 
 
 def _ask_child(file: File, languages: str | None) -> bytes:

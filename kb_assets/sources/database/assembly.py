@@ -7,8 +7,10 @@ from datetime import datetime
 import pydantic_core
 
 from kb_assets.sources.database.queries import PERSON, Query
-from kb_assets.sources.database.values import Row
-from kb_assets.ticket import MAX_TICKET_BYTES, Refusal
+from kb_assets.sources.database.values import Row, ticket_number
+from kb_assets.sources.refusal import Refusal
+from kb_assets.ticket import MAX_LABEL_CHARACTERS, MAX_TICKET_BYTES
+from kb_assets.vocabulary import status_of
 
 People = Mapping[str, Row]  # By `author_id`, as text.
 
@@ -19,6 +21,7 @@ class Parts:
     messages: list[tuple[int, Row]] = field(default_factory=list)  # With the place of the query in its file.
     links: list[Row] = field(default_factory=list)
     attachments: list[Row] = field(default_factory=list)
+    groups: set[str] = field(default_factory=set)
     changed_at: datetime | None = None
 
     def add(self, query: Query, place: int, row: Row) -> None:
@@ -29,6 +32,8 @@ class Parts:
             self.links.append(row)
         elif query.kind == "attachments":
             self.attachments.append(row)
+        elif query.kind == "groups":
+            self.groups |= {str(row[name])[:MAX_LABEL_CHARACTERS] for name in ("name", "code") if name in row}
         elif str(row.get("text", "")).strip():  # One without text still dates a change.
             self.messages.append((place, row))
 
@@ -44,10 +49,16 @@ class Parts:
         links = {(row["to_id"], row.get("kind", "related")) for row in self.links if "to_id" in row}
         ticket = {
             **_with_author(first, people),
-            "id": number,
             "messages": [_message(row, people) for _, row in sorted(self.messages, key=_order)],
-            "links": [{"to": to, "kind": kind} for to, kind in sorted(links, key=repr) if to != number],
+            "links": [
+                {"to": to, "kind": kind}
+                for to, kind in sorted(links, key=repr)
+                if ticket_number(to) != number
+            ],
+            "groups": sorted(self.groups),
         }
+        if (fallback := ticket.pop("fallback_status", None)) and not status_of(str(first.get("status"))):
+            ticket["status"] = fallback
         if self.attachments:
             ticket["attachments"] = [_attachment(row) for row in sorted(self.attachments, key=_by_time)]
         if not isinstance(first.get("updated_at"), str):

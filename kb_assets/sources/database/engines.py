@@ -60,6 +60,9 @@ class AnyEngine:
         """The zone of a column's times that name no offset."""
         return self.zone
 
+    def use_local_timestamps(self, connection: Connection) -> None:
+        """For a helpdesk that hands the server its own clock's time, without saying in which zone."""
+
     def parameter(self, value: object) -> object:
         """An id or a day, as it is best compared with a column whose type is not known."""
         return value
@@ -107,6 +110,8 @@ class MySQL(AnyEngine):
     exact, and keeps one that an expression has turned into a DATETIME right outside summer time.
     """
 
+    _timestamps_are_exact = True
+
     @property
     def _offset(self) -> timedelta:
         now = datetime.now(self.zone)
@@ -132,6 +137,7 @@ class MySQL(AnyEngine):
             **dict.fromkeys(whole, int),
             FIELD_TYPE.BIT: int.from_bytes,
         }
+        self._timestamps_are_exact = True
         offset = f"{datetime.now(timezone(self._offset)):%z}"
         connection.cursor().execute(_SQL["zone_mysql"], [f"{offset[:3]}:{offset[3:]}"])
         return connection
@@ -140,7 +146,13 @@ class MySQL(AnyEngine):
         return func.octet_length(value)
 
     def zone_of(self, type_code: object) -> tzinfo:
-        return timezone(self._offset) if type_code == FIELD_TYPE.TIMESTAMP else self.zone
+        is_exact = type_code == FIELD_TYPE.TIMESTAMP and self._timestamps_are_exact
+        return timezone(self._offset) if is_exact else self.zone
+
+    def use_local_timestamps(self, connection: Connection) -> None:
+        # The server's own zone gives each time back as it was written.
+        connection.execute(text(_SQL["servers_zone_mysql"]))
+        self._timestamps_are_exact = False
 
     def can_write(self, connection: Connection) -> bool:
         grants = filter(None, map(_GRANT.match, connection.scalars(text(_SQL["grants_mysql"]))))

@@ -17,24 +17,30 @@ PRESETS = SHIPPED / "sql" / "sources"
 PERSON = ("name", "role", "login", "email")
 MOMENTS = frozenset({"opened_at", "closed_at", "created_at", "updated_at"})
 FLAGS = frozenset({"confidential", "internal", "solution", "refused"})
-IDS = frozenset({"id", "ticket_id", "to_id", "author_id"})
+IDS = frozenset({"id", "ticket_id", "to_id", "from_id", "author_id"})
 _AUTHOR = ("author_id", *(f"author_{field}" for field in PERSON))
 _REQUIRED = {
     "tickets": ("id", "status", "opened_at"),
     "messages": ("ticket_id", "text"),
     "links": ("ticket_id", "to_id"),
     "attachments": ("ticket_id", "path", "internal"),  # Forgetting `internal` must publish nothing.
+    "groups": ("ticket_id", "name"),
     "people": (),
+    "merges": ("ticket_id", "from_id", "same_client"),
+    "helpdesk": (),
 }
 _OPTIONAL = {
     "tickets": (
         *("key", "title", "description", "original_description", "client", "confidential", "closed_at"),
-        *("updated_at", "nature", "subject", "module", "version", *_AUTHOR),
+        *("updated_at", "nature", "subject", "module", "version", "fallback_status", *_AUTHOR),
     ),
-    "messages": ("id", "created_at", "updated_at", "internal", "solution", "refused", *_AUTHOR),
+    "messages": ("id", "created_at", "updated_at", "internal", "solution", "refused", "from_id", *_AUTHOR),
     "links": ("kind", "created_at", "updated_at"),
-    "attachments": ("created_at", "updated_at"),
+    "attachments": ("created_at", "updated_at", "from_id"),
+    "groups": ("code", "updated_at"),
     "people": ("id", "surname", *PERSON),
+    "merges": (),
+    "helpdesk": ("local_timestamps", "encoded_labels"),
 }
 _NAME = re.compile(r"^[ \t]*--[ \t]*name[ \t]*:[ \t]*(.*?)[ \t]*$", re.MULTILINE | re.IGNORECASE)
 _CONDITIONAL_LINE = re.compile(r"^.*--[ \t]*if (\w+)\.(\w+)[ \t]*$", re.MULTILINE)
@@ -97,7 +103,7 @@ def read_blocks(path: Path) -> list[Block]:
         if kind not in _REQUIRED:
             raise KbError(
                 "bad_queries",
-                f"{path}, line {line}: no such block. Name it tickets, messages, people, links or attachments.",
+                f"{path}, line {line}: no such block. Name it one of {', '.join(_REQUIRED)}.",
             )
         if _ONLY_COMMENTS.fullmatch(statement):
             raise KbError(

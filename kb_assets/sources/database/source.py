@@ -5,34 +5,40 @@ from contextlib import contextmanager
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
-from sqlalchemy import String, cast, func
-
 from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
 from kb_assets.sources.database.address import parse
 from kb_assets.sources.database.engines import engine_for
 from kb_assets.sources.database.failures import is_absence
 from kb_assets.sources.database.queries import PRESETS, Block, Query, read_blocks
-from kb_assets.sources.database.reader import Reader
+from kb_assets.sources.database.reader import BATCH_TICKETS, Reader
 from kb_assets.sources.database.session import Session, open_session
-from kb_assets.sources.database.values import Row, whole_number
+from kb_assets.sources.database.values import Row, ticket_number
 from kb_assets.sources.port import Line, Source, SourceOptions
-from kb_assets.ticket import CLOSED_STATUSES, MAX_LABEL_CHARACTERS, Author, keyword, tidy
+from kb_assets.ticket import CLOSED_STATUSES, MAX_LABEL_CHARACTERS, Author, tidy
+from kb_assets.vocabulary import status_of
 
 # A column that only this helpdesk has.
 _TELLTALES = {"glpi": ("glpi_tickets", "entities_id"), "redmine": ("journals", "journalized_type")}
-_ROLES = (None, "client", "agent", "system")
 
 
 class DatabaseSource(Source):
     knows_changes = True
 
-    def __init__(self, url: str, options: SourceOptions, timezone: tzinfo, opens_files: bool = False) -> None:
+    def __init__(
+        self,
+        url: str,
+        options: SourceOptions,
+        timezone: tzinfo,
+        opens_files: bool = False,
+        leaves_out: bool = False,
+    ) -> None:
         if options.preset and options.queries:
             raise KbError("bad_options", "--preset and --queries both say how to read the source. Pass one.")
         self._engine = engine_for(parse(url), timezone)
         self._options = options
         self._opens_files = opens_files
+        self._dispensable = {"attachments"} if leaves_out else {"attachments", "groups"}
 
     def check(self) -> list[str]:
         with self._reader() as reader:
@@ -40,7 +46,6 @@ class DatabaseSource(Source):
             list(reader.changes(datetime.now(UTC)))  # The dates must be of a kind that can be compared.
             with reader.session.snapshot("The look at the login's rights") as connection:
                 can_write = self._engine.can_write(connection)
-            status = func.lower(func.trim(cast(reader.tickets.columns["status"], String(255))))
             warnings = {
                 "The source's login can write. Use one that may only SELECT: see docs/databases.md.": can_write,
                 "The rights of a login cannot be told on this database. Make sure that it may only SELECT.": (
@@ -50,7 +55,7 @@ class DatabaseSource(Source):
                     "updated_at" not in reader.tickets.columns
                 ),
                 "No ticket has the status closed or solved. Map your statuses to those in the tickets query.": (
-                    not reader.first_ids(1, status.in_(sorted(CLOSED_STATUSES)))
+                    CLOSED_STATUSES.isdisjoint(map(status_of, reader.statuses()))
                 ),
                 "KB_ATTACHMENTS_DIR is set, but no attachments query can be run. Grant the login its tables, "
                 "or write one: see docs/databases.md.": (
@@ -89,8 +94,8 @@ class DatabaseSource(Source):
             try:
                 yield session.describe(block)
             except KbError as error:
-                # A preset does without attachments that the login was not granted. An operator's own slip is shown.
-                if block.kind != "attachments" or self._options.queries or not is_absence(error):
+                # A preset does without what the login was not granted, if it can. An operator's own slip is shown.
+                if block.kind not in self._dispensable or self._options.queries or not is_absence(error):
                     raise
 
 
@@ -109,10 +114,10 @@ def _recognise(session: Session) -> Path:
 
 
 def _check_ids(reader: Reader) -> None:
-    if any(whole_number(first) is None for first in reader.first_ids(1)):
+    if {ticket_number(written) for written in reader.first_ids(BATCH_TICKETS)} == {None}:
         raise KbError(
             "bad_queries",
-            f"{reader.tickets.place} gives an id that is no whole number. Return a number as id, and the code as key.",
+            f"{reader.tickets.place} gives no usable id. Return a whole number, or a code such as INC0012345.",
         )
     named = any("author_id" in query.columns for query in reader.parts)
     if named and not any("id" in query.columns for query in reader.directories):
@@ -122,5 +127,4 @@ def _check_ids(reader: Reader) -> None:
 def _author(fields: Row) -> Author:
     """Whatever else is wrong with a person, the name must reach the masking."""
     labels = {name: tidy(value)[:MAX_LABEL_CHARACTERS] for name, value in fields.items()}
-    role = keyword(labels.get("role"))
-    return Author.model_validate({**labels, "role": role if role in _ROLES else None})
+    return Author.model_validate(labels)

@@ -6,7 +6,8 @@ from decimal import Decimal
 from typing import Any
 
 from kb_assets.sources.database.queries import MOMENTS
-from kb_assets.ticket import in_utc
+from kb_assets.ticket import in_utc, source_id
+from kb_assets.vocabulary import yes_or_no
 
 Row = dict[str, Any]  # Without the columns that are null.
 
@@ -25,12 +26,14 @@ def read_row(names: Sequence[str], values: Sequence[object], zones: Sequence[tzi
     return row
 
 
-def whole_number(value: object) -> int | None:
-    try:
-        number = value if isinstance(value, int) else int(str(value))
-    except ValueError:
-        return None
-    return number if abs(number) < 2**63 else None
+def ticket_number(written: object) -> int | None:
+    """The id that the base gives a ticket which the database knows by this number or text."""
+    found = source_id(str(written)) if str(written).strip().isprintable() else None
+    return found if isinstance(found, int) else None
+
+
+def is_true(value: object) -> bool:
+    return bool(yes_or_no(str(value)))
 
 
 def _plain(value: object) -> object:

@@ -10,7 +10,7 @@ import io
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -26,6 +26,8 @@ _SEPARATORS = ",;\t|"
 _DECLARED = re.compile(r'"?sep=([^\w"\r\n ])"?[,;\s]*', re.IGNORECASE)
 _HAS_DATE = re.compile(r'[" ]*\d{1,4}[/.-]\d\d?[/.-]\d{1,4}\b')
 _SKIP = 1 << 16
+_UTF8 = "utf-8-sig"
+_UTF16_MARKS = ("\udcff\udcfe", "\udcfe\udcff")
 
 
 class Delimited(Table):
@@ -35,30 +37,53 @@ class Delimited(Table):
         csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_CHARACTERS))
         self.path = path
         self._encoding = _codec(encoding)
+        if encoding:
+            self._encoding = self._unicode() or self._encoding
         self.header, self._separator, self._place = self._find_header(shape, _separator(separator))
 
     @contextmanager
-    def _open(self) -> Iterator[IO[str]]:
+    def _open(self, encoding: str | None = None, errors: str = "strict") -> Iterator[IO[str]]:
         opener = gzip.open if self.path.suffix.lower() == ".gz" else open
         try:
-            with opener(self.path, "rt", encoding=self._encoding, newline="") as file:
+            with opener(
+                self.path, "rt", encoding=encoding or self._encoding, errors=errors, newline=""
+            ) as file:
                 yield file
-        except UnicodeError:
+        except UnicodeError as error:
+            if "unexpected end" in str(error) or "truncated" in str(error):
+                raise KbError("broken_source", f"{self.path} is cut short. Export it again.") from None
             name = self._encoding.removesuffix("-sig").upper()
             raise KbError(
                 "wrong_encoding",
                 f"{self.path} is not {name}. Name its encoding with --encoding: cp1252 for Redmine's CSV or "
-                "Excel's, utf-16 for Excel's Unicode text.",
+                "Excel's, utf-16 for Excel's Unicode text. A file that mixes two must be saved again.",
             ) from None
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise KbError(
                 "broken_source", f"{self.path} is cut short or is not gzip. Export it again."
             ) from None
 
+    def _unicode(self) -> str | None:
+        """--encoding is remembered, and cp1252 would read the next Unicode file with no error, garbling names."""
+        valid = invalid = 0
+        with suppress(KbError), self._open(_UTF8, "surrogateescape") as file:
+            while text := file.read(_SKIP):
+                if not invalid and text.startswith(_UTF16_MARKS):
+                    return "utf-16"
+                invalid += len(text) - len(whole := text.encode(errors="ignore").decode())
+                valid += len(whole) - len(whole.encode("ascii", "ignore"))
+        return _UTF8 if valid > invalid else None
+
     def _find_header(self, shape: Shape, separator: str | None) -> tuple[Header, str, Place]:
         """The header is the first line that names the columns, under whichever separator makes it do so."""
-        with self._open() as file:
-            lines = [file.readline(_LONGEST_HEADER) for _ in range(ROWS_SEARCHED)]
+        lines: list[str] = []
+        try:
+            with self._open() as file:
+                lines.extend(file.readline(_LONGEST_HEADER) for _ in range(ROWS_SEARCHED))
+        except KbError as error:
+            # The rows before a cut are still read, and the cut is met again after them.
+            if not lines or error.code != "broken_source":
+                raise
         declared = _DECLARED.fullmatch(lines[0])
         tried = []
         for index, line in enumerate(lines):
@@ -154,7 +179,7 @@ def _codec(encoding: str | None) -> str:
         raise KbError(
             "bad_option", "--encoding names no known encoding. Try utf-8, cp1252 or utf-16."
         ) from None
-    return "utf-8-sig" if name == "utf-8" else name
+    return _UTF8 if name == "utf-8" else name
 
 
 def _separator(option: str | None) -> str | None:

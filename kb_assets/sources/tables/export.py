@@ -7,12 +7,13 @@ from functools import cached_property
 import pydantic_core
 
 from kb_assets.sources.port import Line
+from kb_assets.sources.refusal import Refusal
 from kb_assets.sources.tables.cells import read_id
-from kb_assets.sources.tables.records import BadRow, Fields, Reader
+from kb_assets.sources.tables.records import BadRow, Fields, Reader, in_order, status_in
 from kb_assets.sources.tables.survey import MessageSurvey, TicketSurvey
 from kb_assets.sources.tables.table import Place, Row
-from kb_assets.sources.tables.words import key
-from kb_assets.ticket import MAX_TICKET_BYTES, Refusal
+from kb_assets.ticket import MAX_TICKET_BYTES
+from kb_assets.vocabulary import key
 
 # Each batch reads the messages file once more.
 BATCH_BYTES = 128_000_000
@@ -61,14 +62,24 @@ class Export:
         for row, places in batch:
             try:
                 ticket = self.ticket_reader.ticket(row)
-                ticket["messages"][:0] = self._thread(
-                    [found[place] for place in places if place in found], ticket
-                )
+                ticket["messages"][:0] = self._thread([found[place] for place in places if place in found])
+                for message in ticket["messages"]:
+                    if (author := message["author"]) and not author.get("role"):
+                        message["author"] = self._known(author, ticket["author"] or {})
                 yield row.place.number, pydantic_core.to_json(ticket)
             except BadRow as bad:
-                yield row.place.number, Refusal(bad.reason, bad.column, self._id(row))
+                yield row.place.number, self._refusal(row, bad)
 
-    def _thread(self, rows: list[Row], ticket: Fields) -> list[Fields]:
+    def _refusal(self, row: Row, bad: BadRow) -> Refusal:
+        reader, ticket = self.ticket_reader, self._id(row)
+        if not row.ended:  # The file may be cut here, which says nothing of the ticket.
+            return Refusal(bad.reason, bad.column, ticket if reader.shows_private(row) else None, damage=True)
+        if ticket is None and not row.fault and not status_in(reader.header, row, reader.column_map):
+            return Refusal(bad.reason, bad.column)  # A total or a footnote.
+        joined = bad.reason in ("stray_quote", "too_many_cells")
+        return Refusal(bad.reason, bad.column, ticket, damage=joined or ticket is None)
+
+    def _thread(self, rows: list[Row]) -> list[Fields]:
         if self.message_reader is None:
             return []
         thread = []
@@ -81,18 +92,13 @@ class Export:
                 if bad.column:
                     raise BadRow(bad.reason, f"{bad.column} in {place}") from None
                 raise BadRow("broken_message", place) from None
-        if "author_role" not in self.message_reader.header.columns:
-            for author in filter(None, (message["author"] for message in thread)):
-                author["role"] = self._role(author, ticket["author"] or {})
-        for field in ("id", "created_at"):
-            if all(message[field] is not None for message in thread):
-                thread.sort(key=lambda message: message[field])
-        return thread
+        return in_order(thread)
 
-    def _role(self, author: Fields, requester: Fields) -> str | None:
+    def _known(self, author: Fields, requester: Fields) -> Fields:
+        """The author, with the role that the tickets give that person."""
         if _marks(author) & _marks(requester):
-            return requester.get("role")
-        return "agent" if _marks(author) & self._technicians else None
+            return {**author, "role": requester.get("role")}
+        return {**author, "role": "agent"} if _marks(author) & self._technicians else author
 
     @cached_property
     def _technicians(self) -> set[str]:

@@ -1,20 +1,34 @@
 """Which row is the header, and which of its columns holds each field."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, zip_longest
 from pathlib import Path
 
-from kb_assets.cleaning.folding import fold
 from kb_assets.errors import KbError
-from kb_assets.sources.tables.words import ONLY_SOUNDS_SO, SOUNDS_PRIVATE, Names, key, keys
+from kb_assets.sources.column_map import MARK_FIELDS, ColumnMap, Section
+from kb_assets.sources.marks import Mark, looks_like_a_mark
+from kb_assets.sources.tables.words import GROUP_COLUMNS, VENDOR_COLUMNS, Names
 from kb_assets.ticket import tidy
+from kb_assets.vocabulary import key, keys
 
 ROWS_SEARCHED = 100
-PRIVACY_FIELDS = ("confidential", "internal", "public")
-# Every column counts for these: any may say "private", and GLPI's solved tickets have no closing date.
-_FROM_SEVERAL = (*PRIVACY_FIELDS, "closed_at")
+# Every name counts for these. GLPI's solved tickets have a date of solution, but none of closing.
+_FROM_SEVERAL = ("closed_at", "comments", "links", "duplicate_of")
+# Jira repeats a column for each of its values, and pandas or Excel then numbers the repeats.
+_REPEATED = (
+    *MARK_FIELDS,
+    "comments",
+    "links",
+    "duplicate_of",
+    "module",
+    "version",
+    "organizations",
+    "groups",
+)
+_NUMBERED_COMMENT = re.compile(r"^(comment|comentario|comentar)\d+$")
 _LONGEST_NAME = 120
 
 
@@ -22,7 +36,9 @@ _LONGEST_NAME = 120
 class Header:
     names: list[str]
     columns: dict[str, list[int]]
-    unread: list[str]
+    marks: dict[int, Mark]
+    unread: list[int]
+    doubtful: list[int]  # Unread columns that look like marks.
     portuguese: bool
 
     @cached_property
@@ -31,49 +47,56 @@ class Header:
         return max(place for place, name in enumerate(self.names, 1) if name)
 
     def cell(self, cells: Sequence[str], field: str) -> str:
-        for place in self.columns.get(field, ()):
-            if place < len(cells) and cells[place].strip():
-                return cells[place]
-        return ""
+        return next(iter(self.cells(cells, field)), "")
+
+    def cells(self, cells: Sequence[str], field: str) -> list[str]:
+        return [cells[at] for at in self.columns.get(field, ()) if at < len(cells) and cells[at].strip()]
 
     def name(self, field: str) -> str:
         return self.names[self.columns[field][0]]
 
-    def refuse_doubt(self, path: Path) -> None:
-        for places in self.columns.values():
+    def refuse_doubles(self, path: Path) -> None:
+        for field, places in self.columns.items():
             name = self.names[places[0]]
-            if list(map(key, self.names)).count(key(name)) > 1:
+            if field not in _REPEATED and list(map(key, self.names)).count(key(name)) > 1:
                 raise KbError("ambiguous_column", f'{path} has two columns "{name}". Rename or remove one.')
-        for name in self.unread:
-            words = fold(name).replace("_", " ")
-            if SOUNDS_PRIVATE.search(words) and not ONLY_SOUNDS_SO.search(words):
-                raise KbError(
-                    "ambiguous_column",
-                    f'{path}: the column "{name}" may mark what is private. In a --columns file, name it as '
-                    "confidential (tickets), internal (messages) or public, or list it under `ignore`.",
-                )
 
 
 @dataclass(frozen=True)
 class Shape:
     """One kind of table: the names that its fields go by, and the fields that make a row its header."""
 
-    section: str
+    section: Section
     names: Names
     required: tuple[str, ...]
-    mapped: Mapping[str, str]
-    ignored: Sequence[str] = ()
+    column_map: ColumnMap
+
+    @property
+    def mapped(self) -> Mapping[str, str]:
+        return self.column_map.mapped(self.section)
 
     @cached_property
-    def _candidates(self) -> list[tuple[str, str]]:
-        """Each field with each of its names, the better first; the operator's come before all."""
-        found = [(field, key(name)) for field, name in self.mapped.items()]
-        taken = {name for _, name in found} | set(map(key, self.ignored))
-        for field, languages in self.names.items():
-            if field not in self.mapped or field in PRIVACY_FIELDS:
-                by_rank = chain([key(field)], *zip_longest(*map(keys, languages)))
-                found += [(field, name) for name in by_rank if name and name not in taken]
-        return found
+    def _usual(self) -> list[tuple[str | None, str]]:
+        return [
+            (field, name)
+            for field, languages in self.names.items()
+            for name in chain([key(field)], *zip_longest(*map(keys, languages)))
+            if name
+        ]
+
+    def _candidates(self, present: Iterable[str]) -> list[tuple[str | None, str]]:
+        """Each field with each of its names, the better first: the operator's, the vendor's, the usual."""
+        found: list[tuple[str | None, str]] = [(field, key(name)) for field, name in self.mapped.items()]
+        taken = {name for _, name in found} | set(map(key, self.column_map.ignore))
+        vendors = [
+            (field, name)
+            for signs, fields in VENDOR_COLUMNS
+            if self.section == "tickets" and not set(keys(signs)).isdisjoint(present)
+            for field, names in fields.items()
+            for name in keys(names)
+        ]
+        others = (*vendors, *self._usual)
+        return found + [each for each in others if each[0] not in self.mapped and each[1] not in taken]
 
     @cached_property
     def _portuguese(self) -> set[str]:
@@ -81,14 +104,27 @@ class Shape:
 
     def read(self, cells: Sequence[str]) -> Header:
         names = [tidy(cell[:_LONGEST_NAME]) for cell in cells]
-        free = {key(name): place for place, name in enumerate(names) if name}
+        free: dict[str, list[int]] = {}
+        for place, name in enumerate(names):
+            if name:
+                free.setdefault(_NUMBERED_COMMENT.sub(r"\1", key(name)), []).append(place)
         portuguese = not self._portuguese.isdisjoint(free)
         columns: dict[str, list[int]] = {}
-        for wanted, name in self._candidates:
+        unread: list[int] = []
+        for wanted, name in self._candidates(free):
             if name in free and (wanted not in columns or wanted in _FROM_SEVERAL):
-                columns.setdefault(wanted, []).append(free.pop(name))
-        ignored = set(map(key, self.ignored))
-        return Header(names, columns, [names[free[name]] for name in free if name not in ignored], portuguese)
+                (columns.setdefault(wanted, []) if wanted else unread).extend(free.pop(name))
+        if "id" not in columns and "key" in columns:
+            columns["id"] = columns["key"]
+        if groups := [place for place, name in enumerate(names) if key(name) in GROUP_COLUMNS]:
+            columns["groups"] = groups
+        marks = {
+            at: mark for at, name in enumerate(names) if (mark := self.column_map.mark(name, self.section))
+        }
+        unread += chain(*free.values())
+        unread = [at for at in sorted(unread) if at not in marks and not self.column_map.ignores(names[at])]
+        doubtful = [place for place in unread if looks_like_a_mark(names[place])]
+        return Header(names, columns, marks, unread, doubtful, portuguese)
 
     def lacks(self, header: Header) -> list[str]:
         return [

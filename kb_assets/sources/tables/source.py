@@ -6,11 +6,11 @@ from datetime import datetime, tzinfo
 from pathlib import Path
 
 from kb_assets.errors import KbError
+from kb_assets.sources.column_map import ColumnMap, read_map
 from kb_assets.sources.port import FileSource, Line, SourceOptions
-from kb_assets.sources.tables.column_map import ColumnMap, read_map
 from kb_assets.sources.tables.delimited import Delimited
 from kb_assets.sources.tables.export import Export
-from kb_assets.sources.tables.header import PRIVACY_FIELDS, Shape
+from kb_assets.sources.tables.header import Shape
 from kb_assets.sources.tables.records import Reader
 from kb_assets.sources.tables.survey import MessageSurvey, Survey, TicketSurvey
 from kb_assets.sources.tables.table import Table
@@ -19,7 +19,7 @@ from kb_assets.sources.tables.workbook import WORKBOOK_SUFFIXES, Sheets, choose_
 from kb_assets.ticket import Author
 
 SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".txt", *WORKBOOK_SUFFIXES)
-_TEXT_FIELDS = ("title", "description", "original_description", "solution")
+_TEXT_FIELDS = ("title", "description", "original_description", "solution", "comments")
 _LISTED = 12
 
 
@@ -48,8 +48,12 @@ class TableSource(FileSource):
     def people(self) -> Iterable[Author]:
         found = sorted(self._export(self.mark()).tickets.people, key=repr)
         return [
-            Author.model_validate({"name": name, "email": email, "role": role}) for name, email, role in found
+            Author.model_validate(dict(zip(("name", "login", "email", "role"), each, strict=True)))
+            for each in found
         ]
+
+    def unended_line(self) -> int | None:
+        return self._export(self.mark()).tickets.unended_row
 
     def _export(self, mark: str) -> Export:
         if mark not in self._surveyed:
@@ -59,14 +63,21 @@ class TableSource(FileSource):
 
     def _survey(self) -> Export:
         names = read_map(self.options.columns)
-        statuses = names.all_statuses()
 
         def reader(survey: Survey, other: Survey | None) -> Reader:
             order = self.options.dates or survey.date_order(other)
-            return Reader(survey.table.header, survey.most_cells, order, self.timezone, statuses)
+            return Reader(
+                survey.table.header, survey.most_cells, order, self.timezone, names, self.options.comments
+            )
 
         ticket_table, message_table = self._tables(names)
-        tickets = TicketSurvey(ticket_table, statuses)
+        tickets = TicketSurvey(ticket_table, names)
+        if tickets.has_comments and not self.options.comments:
+            raise KbError(
+                "undeclared_comments",
+                f'{self.path}: the column "{ticket_table.header.name("comments")}" does not say which comments are '
+                "private. Add --comments public if customers may read them all, or --comments internal to serve none.",
+            )
         messages = MessageSurvey(message_table) if message_table else None
         return Export(
             tickets, reader(tickets, messages), messages, reader(messages, tickets) if messages else None
@@ -84,13 +95,13 @@ class TableSource(FileSource):
                 del unread[book][chosen.name]
             else:
                 table = Delimited(path, shape, self.options.encoding, self.options.separator)
-            table.header.refuse_doubt(path)
+            table.header.refuse_doubles(path)
             return table
 
-        shape = Shape("tickets", TICKET_COLUMNS, ("id", "status", "opened_at"), names.tickets, names.ignore)
+        shape = Shape("tickets", TICKET_COLUMNS, ("id", "status", "opened_at"), names)
         tickets, messages = open_table(self.path, shape, self.options.sheet), None
         if self.options.messages:
-            shape = Shape("messages", MESSAGE_COLUMNS, ("ticket", "text"), names.messages, names.ignore)
+            shape = Shape("messages", MESSAGE_COLUMNS, ("ticket", "text"), names)
             messages = open_table(self.options.messages, shape)
         elif not any(name in tickets.header.columns for name in _TEXT_FIELDS):
             raise KbError(
@@ -108,8 +119,15 @@ class TableSource(FileSource):
 def _warnings(export: Export) -> Iterator[str]:
     tickets, messages = export.tickets.table, export.messages.table if export.messages else None
     yield from tickets.notes
+    if export.tickets.damage:
+        yield export.tickets.damage.message
+    if "comments" in tickets.header.columns and not export.ticket_reader.comments:
+        yield f'{tickets.path.name}: the column "{tickets.header.name("comments")}" is read only with --comments.'
     for table in filter(None, (tickets, messages)):
-        if unread := [f'"{name}"' for name in table.header.unread]:
+        places = (
+            place for place in table.header.unread if place not in table.header.columns.get("groups", ())
+        )
+        if unread := list(dict.fromkeys(f'"{table.header.names[place]}"' for place in places)):
             yield f"{table.path.name}: these columns are not read: {_some(unread)}. A --columns file can name them."
     if unknown := export.tickets.unknown_statuses.values():
         yield (
@@ -117,10 +135,10 @@ def _warnings(export: Export) -> Iterator[str]:
             f"status first appears in row {_some([rows[0] for rows in unknown])}. Add them under [statuses] in a "
             "--columns file."
         )
-    if messages and not any(name in messages.header.columns for name in PRIVACY_FIELDS):
+    if messages and all(mark.is_label for mark in messages.header.marks.values()):
         yield (
-            f"{messages.path.name}: no column marks internal notes, so every message counts as public. If one does, "
-            "name it as internal in a --columns file."
+            f"{messages.path.name}: no column marks internal notes, so every message counts as public unless its "
+            "type says otherwise. If one does, name it as internal in a --columns file."
         )
     if messages and export.orphans:
         yield (

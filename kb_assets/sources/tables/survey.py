@@ -2,15 +2,19 @@
 
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from kb_assets.errors import KbError
+from kb_assets.sources.column_map import ColumnMap, Section
+from kb_assets.sources.marks import unknown_mark
 from kb_assets.sources.tables import cells
+from kb_assets.sources.tables.comments import read_comments
 from kb_assets.sources.tables.dates import Evidence, Order
+from kb_assets.sources.tables.records import status_in
 from kb_assets.sources.tables.table import Place, Row, Table
-from kb_assets.sources.tables.words import key
 from kb_assets.ticket import MAX_LABEL_CHARACTERS
+from kb_assets.vocabulary import key
 
 _DATE_FIELDS = ("opened_at", "closed_at", "updated_at", "created_at")
 
@@ -21,7 +25,7 @@ class Survey:
     dates: Evidence = field(default_factory=Evidence)
     widths: Counter[int] = field(default_factory=Counter)
 
-    def _rows(self) -> Iterator[Row]:
+    def _rows(self, section: Section) -> Iterator[Row]:
         header = self.table.header
         dated = [place for name in _DATE_FIELDS for place in header.columns.get(name, ())]
         for row in self.table.rows():
@@ -29,6 +33,10 @@ class Survey:
             for place in dated:
                 if place < len(row.cells):
                     self.dates.note(row.cells[place], row.place.number, header.names[place])
+            for place in header.doubtful:
+                if row.cell(place):
+                    column = f"{self.table.path}: the column"
+                    raise unknown_mark("ambiguous_column", column, header.names[place], section)
             yield row
 
     @property
@@ -58,28 +66,48 @@ class Survey:
 
 
 class TicketSurvey(Survey):
-    def __init__(self, table: Table, statuses: Mapping[str, str]) -> None:
+    def __init__(self, table: Table, names: ColumnMap) -> None:
         super().__init__(table)
         self.ids: set[int] = set()
         self.unknown_statuses: dict[int, list[int]] = {}  # The rows of each, by the word's hash.
-        self.people: set[tuple[str | None, str | None, str]] = set()  # Name, e-mail and role.
-        header = table.header
-        for row in self._rows():
-            if (ticket := cells.read_id(header.cell(row.cells, "id"))) is None:
-                continue
-            self.ids.add(ticket)
-            if row.fault or any(map(str.strip, row.cells[header.width :])):
-                continue
-            if (status := key(header.cell(row.cells, "status"))) and status not in statuses:
-                self.unknown_statuses.setdefault(hash(status), []).append(row.place.number)
-            self._note_people(cells.read_people(header.cell(row.cells, "technician")), "agent")
-            # The first requester is the ticket's author, and reaches the directory as such.
-            self._note_people(cells.read_people(header.cell(row.cells, "author"))[1:], "client")
+        self.people: set[tuple[str | None, str | None, str | None, str]] = set()  # Name, login, e-mail, role.
+        self.has_comments = False  # As a helpdesk writes them, and not just a column of remarks.
+        self.unended_row: int | None = None
+        self.damage: KbError | None = None
+        try:
+            for row in self._rows("tickets"):
+                self._note(row, names)
+        except KbError as error:
+            # The rows before the damage are still read, for the tickets that they show to be confidential.
+            if error.code != "broken_source":
+                raise
+            self.damage = error
+
+    def _note(self, row: Row, names: ColumnMap) -> None:
+        header, line = self.table.header, row.cells
+        self.unended_row = None if row.ended else row.place.number
+        if (ticket := cells.read_id(header.cell(line, "id"))) is None:
+            return
+        self.ids.add(ticket)
+        if row.fault or any(map(str.strip, line[header.width :])):
+            return
+        if (status := key(header.cell(line, "status"))) and not status_in(header, row, names):
+            self.unknown_statuses.setdefault(hash(status), []).append(row.place.number)
+        if not self.has_comments and (filled := header.cells(line, "comments")):
+            comments = (each for cell in filled for each in read_comments(cells.read_text(cell)))
+            self.has_comments = len(header.columns["comments"]) > 1 or any(each.date for each in comments)
+        name = " ".join(header.cell(line, field) for field in ("technician", "technician_surname"))
+        technicians = cells.read_people(name)
+        if technicians and (login := header.cell(line, "technician_login")):
+            technicians[0]["login"] = login.strip()
+        self._note_people(technicians, "agent")
+        # The first requester is the ticket's author, and reaches the directory as such.
+        self._note_people(cells.read_people(header.cell(line, "author"))[1:], "client")
 
     def _note_people(self, people: list[dict[str, str]], role: str) -> None:
         for person in people:
             if max(map(len, person.values())) <= MAX_LABEL_CHARACTERS:
-                self.people.add((person.get("name"), person.get("email"), role))
+                self.people.add((person.get("name"), person.get("login"), person.get("email"), role))
 
 
 class MessageSurvey(Survey):
@@ -87,7 +115,12 @@ class MessageSurvey(Survey):
         super().__init__(table)
         # Three numbers a message, by ticket; None gathers the rows whose ticket cannot be read.
         self._places: dict[int | None, array[int]] = {}
-        for row in self._rows():
+        for row in self._rows("messages"):
+            if not row.ended and len(row.cells) < table.header.width:
+                raise KbError(
+                    "broken_source",
+                    f"{table.path} stops in the middle of row {row.place.number}. Export it again.",
+                )
             ticket = cells.read_id(table.header.cell(row.cells, "ticket"))
             self._places.setdefault(ticket, array("q")).extend(row.place)
 

@@ -21,6 +21,9 @@ class Row(NamedTuple):
     fault: str | None = None  # A refusal's reason, if the cells cannot be trusted.
     ended: bool = True  # False when the file stops in this row without a line break.
 
+    def cell(self, place: int) -> str:
+        return self.cells[place].strip() if place < len(self.cells) else ""
+
 
 class Table:
     path: Path

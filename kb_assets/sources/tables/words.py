@@ -1,94 +1,162 @@
-"""What helpdesks call their columns, statuses and roles. Of several names, the earlier is the better."""
+"""What helpdesks call their columns. Of several names, the earlier is the better.
 
-import re
+OTRS's and osTicket's are from their source and language packs; the other vendors' are from public importers.
+"""
 
-from kb_assets.cleaning.folding import fold
-
-_NOT_IN_A_KEY = re.compile(r"[\W_]+")
-
-
-def key(text: str) -> str:
-    """Equal for a name however its case, accents, spaces and punctuation are typed."""
-    return _NOT_IN_A_KEY.sub("", fold(text)) or ("#" if "#" in text else "")
-
-
-def keys(names: str) -> list[str]:
-    return [key(name) for name in names.split(",") if name]
-
-
-def _meanings(**names: str) -> dict[str, str]:
-    return {word: meaning for meaning, words in names.items() for word in keys(f"{meaning},{words}")}
-
+from kb_assets.vocabulary import keys
 
 # Each field's names in English, then in Portuguese. The field's own name always comes first.
 Names = dict[str, tuple[str, str]]
 
-_PRIVATE = (
-    "confidential, private, is private, internal, is internal, restricted, visibility, security level",
-    "confidencial, privado, privada, sigiloso, sigilosa, sigilo, interno, interna, restrito, visibilidade",
+
+def _jira_links(kinds: str) -> tuple[str, str]:
+    ways = ("inward issue link,outward issue link", "link de item interno,link externo de item")
+    english, portuguese = (
+        ",".join(f"{way} ({kind})" for way in each.split(",") for kind in kinds.split()) for each in ways
+    )
+    return english, portuguese
+
+
+_RELATED = _jira_links("relates related relacionado relaciona")
+_DUPLICATE = _jira_links("duplicate duplicado duplicar duplicata")
+_JIRA_KEY = (
+    "issue key, work item key",
+    "chave da item, chave do item, chave da pendência, chave do problema",
 )
-_PUBLIC = ("is public", "público, pública")
 _TICKET = (
-    "ticket id, issue id, ticket number, ticket, issue",
+    "ticket id, issue id, ticket number, ticket, issue, work item id",
     "id do chamado, id chamado, chamado id, número do chamado, nº do chamado, nº chamado, "
-    "código do chamado, chamado, tarefa",
+    "código do chamado, chamado, tarefa, id do ticket, número do ticket, id da item, id do item",
 )
 _AUTHOR: Names = {
     "author_role": ("role", "papel do autor, papel, perfil"),
-    "author_login": ("requester login, login", "login do autor, login do solicitante"),
+    "author_login": (
+        "requester login, login, reporter id",
+        "login do autor, login do solicitante, id do relator",
+    ),
     "author_email": (
-        "requester email, email",
-        "e-mail do autor, e-mail do solicitante, e-mail do requerente",
+        "requester email, email, from email",
+        "e-mail do autor, e-mail do solicitante, e-mail do requerente, e-mail do requisitante, e-mail de origem",
     ),
 }
 
 TICKET_COLUMNS: Names = {
     "id": (f"#, {_TICKET[0]}, number", f"{_TICKET[1]}, número, nº, código, protocolo"),
-    "status": ("state", "situação, estado"),
+    "status": ("state, current status, ticket status", "situação, estado, status atual, status do ticket"),
+    "status_category": ("", "categoria do status"),
     "opened_at": (
-        "opening date, opened, created, created at, created on, creation date",
-        "data de abertura, data abertura, aberto em, abertura, criado em, data de criação",
+        "opening date, opened, created, created at, created on, creation date, created time, date created, "
+        "create date, request date, requested, ticket created - timestamp, ticket created - date, date",
+        "data de abertura, data abertura, aberto em, abertura, criado em, data de criação, criado, data da criação, "
+        "hora da criação, hora de criação, horário de criação, data da solicitação, solicitado em, solicitado, "
+        "criação do ticket - carimbo de data/hora, criação do ticket - data, data",
     ),
     "closed_at": (
-        "closing date, close date, closed, closed on, resolution date, resolved, resolved at, solved at",
+        "closing date, close date, closed, closed on, resolution date, resolved, resolved at, solved at, "
+        "closed date, closed time, resolved time, solved, solved date, ticket solved - date",
         "data de fechamento, data do fechamento, data fechamento, fechado em, fechamento, concluído, "
-        "concluído em, encerrado em, data de encerramento, data da solução, data de solução, resolvido em",
+        "concluído em, encerrado em, data de encerramento, data da solução, data de solução, resolvido em, "
+        "fechado, resolvido, data de resolução, data da resolução, hora de encerramento, hora do fechamento, "
+        "hora da resolução, resolução do ticket - data",
     ),
     "updated_at": (
-        "last update, updated, updated on, last updated",
-        "última atualização, atualizado em, alterado em, data de atualização",
+        "last update, updated, updated on, last updated, last update time, last updated time, changed",
+        "última atualização, atualizado em, alterado em, data de atualização, atualizado, atualizado(a), "
+        "hora da última atualização, data da última ação",
     ),
-    "key": ("issue key", "chave"),
-    "title": ("summary, subject", "título, resumo, assunto"),
+    "key": (_JIRA_KEY[0], f"chave, {_JIRA_KEY[1]}"),
+    "title": ("summary, subject, ticket subject", "título, resumo, assunto, assunto do ticket"),
     "subject": ("", "assunto"),
-    "description": ("content", "descrição, conteúdo"),
+    "description": ("content, body", "descrição, conteúdo, descrição do ticket, corpo"),
     "original_description": ("", "descrição original"),
-    "solution": ("solution - solution", "solução - solução, solução, resolução"),
-    "client": (
-        "customer, organization, company, entity, project, project name",
-        "cliente, empresa, organização, entidade, projeto",
+    "solution": (
+        "solution - solution, resolution note, resolution notes, custom field (solution), custom field (solução)",
+        "solução - solução, solução, resolução, nota de resolução, campo personalizado (solução)",
     ),
-    "confidential": _PRIVATE,
-    "public": _PUBLIC,
-    "nature": ("tracker, issue type, type", "natureza, tipo"),
-    "module": ("category, component", "módulo, categoria"),
-    "version": ("target version", "versão"),
+    "comments": ("comment, article tree", "comentário, comentar, comentários, ações, árvore de artigo"),
+    # Jira Service Management's customer, within a project that many share.
+    "organizations": (
+        "custom field (organizations)",
+        "campo personalizado (organizations), campo personalizado (organizações)",
+    ),
+    "client": (
+        "customer, organization, company, entity, project, project name, space name, company name, "
+        "organization name, ticket organization name, customer name, customer id",
+        "cliente, empresa, organização, entidade, projeto, nome do projeto, cliente (organização), "
+        "nome da empresa, nome da organização do ticket, cliente (completo), nome do cliente, id do cliente",
+    ),
+    "confidential": ("", ""),
+    "public": ("", ""),
+    "nature": (
+        "tracker, issue type, type, ticket type, work type",
+        "natureza, tipo, tipo de item, tipo de pendência, tipo de ticket, tipo do ticket",
+    ),
+    "module": (
+        "category, component, components, help topic",
+        "módulo, categoria, componentes, componente, tópico de ajuda",
+    ),
+    "version": ("target version, fix versions", "versão, versões corrigidas"),
     "author": (
-        "author name, requester - requester, requester, reporter",
-        "requerente - requerente, requerente, solicitante, autor",
+        "author name, requester - requester, requester, reporter, requester name, from",
+        "requerente - requerente, requerente, solicitante, autor, relator, cliente (pessoa), nome do solicitante, "
+        "nome do requisitante, de",
     ),
     **_AUTHOR,
     "technician": (
-        "assigned to - technician, assignee, assigned to, agent",
+        "assigned to - technician, assignee, assigned to, agent, agent assigned, assignee name, owner",
         "atribuído - técnico, atribuído para - técnico, atribuído a - técnico, atribuído para, técnico, "
-        "atendente, responsável",
+        "atendente, responsável, agente, agente atribuído, atribuído, nome do atribuído, proprietário",
     ),
-    "links": ("related issues, related", "tarefas relacionadas, chamados relacionados, relacionados"),
-    "duplicate_of": ("", "duplicado de"),
+    "technician_login": ("assignee id", "id do responsável"),
+    "links": (
+        f"related issues, related, {_RELATED[0]}",
+        f"tarefas relacionadas, chamados relacionados, relacionados, {_RELATED[1]}",
+    ),
+    "duplicate_of": (_DUPLICATE[0], f"duplicado de, {_DUPLICATE[1]}"),
 }
+# The columns that say where a ticket lies, whether or not they also fill another field.
+GROUP_COLUMNS = frozenset(
+    keys(
+        "groups, group, queue, department, team, team assigned, project, project name, project key, entity, "
+        "category, subcategory, components, grupo, fila, departamento, equipe, equipe atribuída, "
+        "responsável: equipe, projeto, nome do projeto, chave do projeto, entidade, categoria, subcategoria, "
+        "componentes, serviço, serviço (completo), serviço (1º nível)"
+    )
+)
+# Where a vendor uses a common name in its own way: the columns that tell that vendor, and then what the name
+# holds. None is a column that must not be read.
+VENDOR_COLUMNS: list[tuple[str, dict[str | None, str]]] = [
+    # Jira's resolution is a verdict from a list.
+    (",".join((*_JIRA_KEY, "tipo de item, id da item")), {None: "resolução"}),
+    # Freshdesk's summary is a private note.
+    (
+        "created time, hora da criação, contact id, resolution status, status da resolução",
+        {"title": "subject, assunto", None: "summary, resumo", "author": "full name, nome completo"},
+    ),
+    # OTRS's customer name is the requester's, and its first and last names are the owner's.
+    (
+        "first lock, lock, article tree, primeiro bloqueio, bloquear, árvore de artigo",
+        {
+            "client": "customer id, id do cliente",
+            "author": "customer name, nome do cliente",
+            "technician": "user firstname, primeiro nome",
+            "technician_surname": "user lastname, último nome",
+            "technician_login": "owner, proprietário",
+        },
+    ),
+]
+# How a ticket ended, which tells nobody how to solve the next one.
+VERDICTS = frozenset(
+    keys(
+        "won't do, won't fix, duplicate, cannot reproduce, incomplete, invalid, unresolved, known error, "
+        "not a bug, works as designed, não será feito, não vai ser feito, não será corrigido, duplicado, duplicada, "
+        "não pode ser reproduzido, não reproduzido, não reproduzível, incompleto, inválido, não resolvido, "
+        "sem solução, sem resolução, improcedente, cancelado, canceled, cancelled, erro conhecido"
+    )
+)
 
 MESSAGE_COLUMNS: Names = {
-    "ticket": _TICKET,
+    "ticket": (f"{_TICKET[0]}, {_JIRA_KEY[0]}", f"{_TICKET[1]}, {_JIRA_KEY[1]}"),
     "text": (
         "message, body, comment, notes, note, content, description",
         "texto, mensagem, comentário, notas, nota, conteúdo, acompanhamento, descrição",
@@ -98,11 +166,8 @@ MESSAGE_COLUMNS: Names = {
         "created, created on, date, creation date",
         "criado em, criada em, data, data e hora, data/hora",
     ),
-    "internal": (
-        f"{_PRIVATE[0]}, private notes, private note, internal note",
-        f"{_PRIVATE[1]}, nota interna, nota privada, notas privadas",
-    ),
-    "public": _PUBLIC,
+    "internal": ("", ""),
+    "public": ("", ""),
     "solution": ("is solution", "solução"),
     "author": ("author name, user, writer", "autor, usuário, remetente"),
     **_AUTHOR,
@@ -110,37 +175,6 @@ MESSAGE_COLUMNS: Names = {
 
 PEOPLE_COLUMNS: Names = {"name": ("", "nome"), "role": ("", "papel"), "email": ("", ""), "login": ("", "")}
 
-# A column so named may say who can read the row.
-SOUNDS_PRIVATE = re.compile(
-    r"priva[dtc]|confiden[ct]ial|sigil|restri[tc]|secret[oa]?\b|visib|visivel|\b(intern(o|a|al)|public[oa]?)s?\b"
-)
-# GLPI's service levels, and its columns about follow-ups and tasks, which are not read.
-ONLY_SOUNDS_SO = re.compile(r"\b(tempo|time)\b|^(acompanhamentos?|follow-?ups?|tarefas|tasks) - ")
-
-STATUSES = _meanings(
-    closed="done, completed, fechado, fechada, encerrado, encerrada, concluído, concluída, finalizado, finalizada",
-    solved="resolved, solucionado, solucionada, resolvido, resolvida",
-    rejected="cancelled, canceled, declined, rejeitado, rejeitada, cancelado, cancelada, recusado, recusada",
-    open="new, reopened, assigned, in progress, in review, to do, feedback, pending, waiting, on hold, hold, "
-    "approval, processing, processing (assigned), processing (planned), novo, nova, aberto, aberta, em aberto, "
-    "reaberto, reaberta, atribuído, atribuída, em andamento, em análise, pendente, aguardando, "
-    "aguardando cliente, aprovação, em atendimento, em atendimento (atribuído), em atendimento (planejado), "
-    "processando, processando (atribuído), processando (planejado)",
-)
-ROLES = _meanings(
-    client="customer, requester, end user, user, cliente, requerente, solicitante, usuário",
-    agent="technician, staff, support, atendente, agente, técnico, técnica, analista, suporte",
-    system="bot, sistema, robô",
-)
-# Whole cells, folded: a dash or a question mark is no answer.
-YES_OR_NO = {
-    **dict.fromkeys(("yes", "y", "true", "t", "1", "1.0", "1,0", "x", "sim", "s", "verdadeiro", "v"), True),
-    **dict.fromkeys(("no", "n", "false", "f", "0", "0.0", "0,0", "nao", "falso"), False),
-}
-IS_PRIVATE = {
-    **dict.fromkeys((*keys("private, internal, confidential, restricted"), *keys(_PRIVATE[1])), True),
-    **dict.fromkeys(keys("public, público, pública"), False),
-}
 MONTHS = {
     name: number
     for year in (

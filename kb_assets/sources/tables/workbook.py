@@ -2,14 +2,16 @@
 
 import io
 import re
+import warnings
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from kb_assets.errors import KbError
 from kb_assets.sources.tables.header import ROWS_SEARCHED, Header, Shape
 from kb_assets.sources.tables.table import Place, Row, Table
-from kb_assets.sources.tables.words import key
+from kb_assets.vocabulary import key
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_UNPACKED_BYTES = 200_000_000
@@ -60,15 +62,17 @@ def choose_sheet(path: Path, sheets: Sheets, shape: Shape, wanted: str | None) -
 
 def read_sheets(path: Path) -> Sheets:
     import pandas
+    from python_calamine import CalamineError
 
     try:
-        # Without these, "NA" would be an empty cell and the text 10.10 a number.
-        frames = pandas.read_excel(
-            _vetted(path), sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
-        )
-    except (KbError, ImportError, MemoryError):
-        raise
-    except Exception:  # The parsers share no narrower class, and their messages may quote a cell.
+        # What pandas's own call to the reader deprecates is no fault of the file, even where warnings are errors.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            # Without these, "NA" would be an empty cell and the text 10.10 a number.
+            frames = pandas.read_excel(
+                _vetted(path), sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
+            )
+    # Their messages may quote a cell. zipfile raises RuntimeError for a password or an unknown compression.
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise KbError(
             "broken_source",
             f"{path} is not a workbook, is cut short or has a password. Save it again as .xlsx or CSV.",

@@ -56,7 +56,7 @@ function caseCard(found, question, me) {
     found.why.length > 0 && el("ul", { class: "bare row reasons", "aria-label": "Por que apareceu" }, found.why.map((why) => el("li", {}, why))),
     found.duplicates.length > 0 && el("details", {},
       el("summary", {}, count(found.duplicates.length, "caso quase igual", "casos quase iguais")),
-      el("div", { class: "row" }, found.duplicates.map((ticket) => threadButton(ticket, null, nameOf({ ticket }))))),
+      el("div", { class: "row" }, found.duplicates.map((ticket) => threadButton(ticket, null, nameOf({ ticket, key: found.duplicate_keys[ticket] }))))),
     trouble,
     el("footer", { class: "row apart" },
       el("div", { class: "row" }, threadButton(found.ticket, "quiet", "Ver conversa"), sourceLink(found)),

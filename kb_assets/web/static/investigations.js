@@ -44,9 +44,9 @@ async function listMore() {
   showList();
 }
 
-function numbers(tickets) {
+function names(tickets, keys) {
   const more = tickets.length > TICKETS_SHOWN ? ` e mais ${tickets.length - TICKETS_SHOWN}` : "";
-  return tickets.length > 0 && el("p", { class: "muted small" }, `Chamados: ${tickets.slice(0, TICKETS_SHOWN).join(", ")}${more}`);
+  return tickets.length > 0 && el("p", { class: "muted small" }, `Chamados: ${tickets.slice(0, TICKETS_SHOWN).map((each) => keys[each] ?? each).join(", ")}${more}`);
 }
 
 function actions(shown) {
@@ -70,7 +70,7 @@ function conclusion(shown) {
   return el("article", { class: "card stack" },
     el("div", { class: "row apart" }, el("h2", {}, cleaned(shown.question)), badge(shown)),
     el("div", { class: "stack tight" }, el("span", { class: "label" }, shown.status === "concluded" ? "Causa" : "Causa provável"),
-      el("p", {}, cause ? cleaned(cause.summary) : "Nenhuma encontrada."), numbers(shown.tickets)),
+      el("p", {}, cause ? cleaned(cause.summary) : "Nenhuma encontrada."), names(shown.tickets, shown.keys)),
     marks.length > 0 && el("div", { class: "stack tight" },
       el("span", { class: "label" }, `Confiança de ${percent(shown.confidence)}; o limiar é ${percent(shown.threshold)}`),
       el("ul", { class: "bare stack tight criteria" }, marks)),
@@ -81,14 +81,14 @@ function conclusion(shown) {
     el("p", { class: "muted small" }, `${shown.stop_text} Aberta por ${shown.opened_by}${shown.client ? `, só com os chamados de ${shown.client}` : ""}. Custo: ${spent.filter(Boolean).join(", ")}.`));
 }
 
-function trail(steps) {
+function trail({ trail: steps, keys }) {
   const planners = { triage: " (triagem)", model: " (escolha do modelo)" };
   const items = steps.map((step) =>
     el("li", {}, el("span", { class: "muted" }, `${step.step}.`),
       el("div", { class: "stack tight" },
         el("strong", {}, step.action_text, step.planner_failure ? " (o modelo falhou; escolha padrão)" : planners[step.planner]),
         el("span", { class: "muted small" }, "Hipótese: ", cleaned(step.hypothesis)),
-        el("p", {}, cleaned(step.observation)), numbers(step.tickets)),
+        el("p", {}, cleaned(step.observation)), names(step.tickets, keys)),
       el("span", { class: "badge", title: "Confiança depois deste passo" }, percent(step.confidence))));
   return el("section", { class: "card stack" }, el("h3", {}, "Trilha"), el("ol", { class: "bare trail" }, items));
 }
@@ -101,7 +101,7 @@ function show(shown) {
   fill($("shown"), conclusion(shown),
     shown.weeks.length > 0 && weeksChart(shown.weeks),
     shown.trail.length > 1 && confidenceChart(shown.trail, shown.threshold),
-    shown.trail.length > 0 && trail(shown.trail));
+    shown.trail.length > 0 && trail(shown));
 }
 
 async function reporting(work) {

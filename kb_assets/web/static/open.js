@@ -64,9 +64,8 @@ async function viewOf(id) {
   if (id === null) {
     return el("div", { class: "empty" }, el("h2", {}, "Escolha um chamado"), el("p", {}, "Os casos resolvidos mais parecidos com ele aparecem aqui."));
   }
-  if (!/^-?\d+$/.test(id)) return failed({ message: NO_SUCH });
   try {
-    const answer = await askForOne(`/v1/tickets/${id}/suggestions`);
+    const answer = await askForOne(`/v1/tickets/${encodeURIComponent(id)}/suggestions`);
     announce(`${nameOf(answer.ticket)}: ${summaryOf(answer)}`);
     return [ticketCard(answer), answerView(answer, me)];
   } catch (failure) {

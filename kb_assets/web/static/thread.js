@@ -6,7 +6,7 @@ const ROLES = { client: "Cliente", agent: "Atendente", system: "Sistema", attach
 const RETIRED = "Solução aposentada: este caso não aparece nas buscas.";
 
 export async function openThread(ticket, me) {
-  const title = el("h2", { id: "thread-title" }, nameOf({ ticket }));
+  const title = el("h2", { id: "thread-title" }, "Chamado");
   const body = el("div", { class: "thread stack", tabindex: 0, role: "region", "aria-label": "Conversa" },
     el("p", { class: "muted" }, "Carregando…"));
   const dialog = el("dialog", { "aria-labelledby": title.id, closedby: "any", onclose: () => dialog.remove() },

@@ -1,15 +1,21 @@
-"""The operator's TOML file, for columns and statuses whose names the product does not know."""
+"""The operator's TOML file, for columns, marks and statuses whose names the product does not know."""
 
 import tomllib
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from kb_assets.errors import KbError
+from kb_assets.sources.marks import MESSAGE_MARKS, TICKET_MARKS, Mark, mark_name
 from kb_assets.sources.port import readable
-from kb_assets.sources.tables.words import MESSAGE_COLUMNS, STATUSES, TICKET_COLUMNS, key
+from kb_assets.sources.tables.words import MESSAGE_COLUMNS, TICKET_COLUMNS
+from kb_assets.vocabulary import key, status_of
 
+Section = Literal["tickets", "messages", "people"]
+
+MARK_FIELDS = {"confidential": Mark.PRIVATE, "internal": Mark.PRIVATE, "public": Mark.PUBLIC}
 _MAX_BYTES = 1_000_000
 
 
@@ -21,8 +27,26 @@ class ColumnMap(BaseModel):
     statuses: dict[str, Literal["closed", "solved", "open", "rejected"]] = {}
     ignore: list[str] = []
 
-    def all_statuses(self) -> dict[str, str]:
-        return STATUSES | {key(word): meaning for word, meaning in self.statuses.items()}
+    @cached_property
+    def _statuses(self) -> dict[str, str]:
+        return {key(word): meaning for word, meaning in self.statuses.items()}
+
+    def status(self, word: str) -> str | None:
+        return self._statuses.get(key(word)) or status_of(word)
+
+    def mapped(self, section: Section) -> dict[str, str]:
+        return {"tickets": self.tickets, "messages": self.messages}.get(section, {})
+
+    def ignores(self, name: str) -> bool:
+        return key(name) in map(key, self.ignore)
+
+    def mark(self, name: str, section: Section) -> Mark | None:
+        """The mark that a column or a field is, if any. Naming one never hides the others."""
+        known = (TICKET_MARKS if section == "tickets" else MESSAGE_MARKS).get(mark_name(name))
+        for field, mapped in self.mapped(section).items():
+            if key(mapped) == key(name) and known is not Mark.LEVEL:
+                return MARK_FIELDS.get(field) or (known if known and known.is_label else None)
+        return None if self.ignores(name) else known
 
 
 def read_map(path: Path | None) -> ColumnMap:

@@ -1,0 +1,80 @@
+"""The home's journal of what was taken back, which a restore reads when the database is lost. It holds no text."""
+
+import os
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from kb_assets.db.queries import Connection, one, queries
+from kb_assets.hashing import hash64
+from kb_assets.settings import Settings
+
+_SQL = queries("revocations")
+
+
+class Choices(BaseModel):
+    """What the base remembers of the operator's choices."""
+
+    location: str
+    options: dict[str, Any]
+    left_out: list[str]
+    policy: str
+
+
+class Revocation(BaseModel):
+    """One line of the journal."""
+
+    format: Literal[1] = 1
+    at: datetime
+    keys: list[str] = []  # Their hashes, in hexadecimal.
+    tickets: list[int] = []  # Those that the source changed or dropped.
+    retired: list[int] = []
+    self_service_off: list[int] = []  # A hash of each customer.
+    choices: Choices | None = None
+
+
+def note(settings: Settings, **taken_back: Any) -> None:
+    """Append a line with these fields of `Revocation`, unless all are empty."""
+    if not any(taken_back.values()):
+        return
+    line = Revocation(at=datetime.now(UTC), **taken_back).model_dump_json(exclude_defaults=True)
+    settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path = settings.home / "revocations.jsonl"
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as file:
+        # The break comes first, so that a line cut by a crash cannot spoil this one.
+        file.write(f"\n{line}".encode())
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def note_keys(job: Connection, settings: Settings) -> None:
+    """Add the base's revoked keys that the journal lacks."""
+    noted = {key for line in read(settings, b'"keys"') for key in line.keys}
+    note(settings, keys=sorted({row.resumo.hex() for row in job.execute(_SQL["revoked_keys"])} - noted))
+
+
+def note_choices(job: Connection, settings: Settings) -> None:
+    if row := one(job, _SQL["choices"]):
+        choices = Choices(**row._asdict())
+        if [line.choices for line in read(settings, b'"choices"')][-1:] != [choices]:
+            note(settings, choices=choices)
+
+
+def note_pass(job: Connection, settings: Settings) -> None:
+    """Call it inside the pass over the source, before the base is reconciled with what was read."""
+    note(settings, tickets=[row.id for row in job.execute(_SQL["changed_in_this_pass"])])
+
+
+def note_self_service_off(settings: Settings, client: str) -> None:
+    note(settings, self_service_off=[hash64(client)])
+
+
+def read(settings: Settings, containing: bytes = b"") -> list[Revocation]:
+    path, lines = settings.home / "revocations.jsonl", []
+    for line in path.read_bytes().splitlines() if path.exists() else ():
+        if containing in line:
+            with suppress(ValidationError):  # A crash can cut a line short.
+                lines.append(Revocation.model_validate_json(line))
+    return lines

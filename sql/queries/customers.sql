@@ -1,0 +1,57 @@
+-- name: stored_name
+SELECT servico.cliente_guardado(%(name)s) AS name
+
+-- name: in_use
+SELECT cliente FROM bruto.todos UNION SELECT chamado ->> 'cliente' FROM bruto.entrada
+UNION SELECT cliente FROM limpo.ficha UNION SELECT cliente FROM limpo.chamado UNION SELECT cliente FROM acesso.login
+UNION SELECT cliente FROM servico.credencial UNION SELECT cliente FROM servico.pergunta
+UNION SELECT cliente FROM servico.investigacao UNION SELECT cliente FROM servico.conversa
+UNION SELECT cliente FROM servico.caso_novo UNION SELECT cliente FROM servico.autoatendimento
+
+-- name: read
+SELECT DISTINCT coalesce(chamado, aberto) ->> 'cliente' AS cliente FROM lido
+
+-- name: pseudonyms
+SELECT nome, pseudonimo FROM acesso.pseudonimo
+
+-- name: people
+SELECT nome FROM bruto.pessoa WHERE nome IS NOT NULL UNION SELECT nome FROM bruto.entrada_pessoa WHERE nome IS NOT NULL
+
+-- name: add_pseudonyms
+-- Two names that got the same pseudonym would share a scope, so that conflict is left to fail.
+INSERT INTO acesso.pseudonimo SELECT * FROM unnest(%(old)s::text[], %(new)s::text[]) ON CONFLICT (nome) DO NOTHING
+
+-- name: drop_pseudonyms
+DELETE FROM acesso.pseudonimo WHERE pseudonimo = ANY (%(unused)s)
+
+-- name: take_pending
+UPDATE controle.base SET clientes_pendentes = false WHERE clientes_pendentes
+
+-- name: make_way
+-- The new name may have a login or a setting already.
+WITH par AS (SELECT * FROM unnest(%(old)s::text[], %(new)s::text[]) AS par (antigo, novo)),
+     oferta AS (DELETE FROM servico.autoatendimento USING par
+                WHERE cliente = antigo AND novo IN (SELECT cliente FROM servico.autoatendimento))
+DELETE FROM acesso.login USING par WHERE cliente = antigo AND novo IN (SELECT cliente FROM acesso.login)
+
+-- name: columns
+-- Postings follow their thread by a trigger, and turns their conversation by a foreign key.
+SELECT n.nspname AS schema, c.relname AS table, a.attname AS name
+FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+WHERE c.relkind = 'r' AND n.nspname IN ('acesso', 'bruto', 'controle', 'limpo', 'pronto', 'servico')
+  AND a.attname IN ('cliente', 'cliente_alvo') AND c.oid NOT IN ('pronto.ocorrencia'::regclass, 'servico.turno'::regclass)
+ORDER BY 1, 2, 3
+
+-- name: rename
+UPDATE {table} SET {column} = par.novo FROM unnest(%(old)s::text[], %(new)s::text[]) AS par (antigo, novo)
+WHERE {column} = par.antigo
+
+-- name: rename_read
+UPDATE lido SET chamado = chamado || jsonb_build_object('cliente', par.novo),
+                aberto = aberto || jsonb_build_object('cliente', par.novo)
+FROM unnest(%(old)s::text[], %(new)s::text[]) AS par (antigo, novo)
+WHERE coalesce(chamado, aberto) ->> 'cliente' = par.antigo
+
+-- name: rename_staged
+UPDATE bruto.entrada SET chamado = chamado || jsonb_build_object('cliente', par.novo)
+FROM unnest(%(old)s::text[], %(new)s::text[]) AS par (antigo, novo) WHERE chamado ->> 'cliente' = par.antigo

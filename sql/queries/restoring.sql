@@ -1,0 +1,238 @@
+-- The base that a restore replaced is in the schemas `antes_*`, migrated like the backup. Nothing here writes to
+-- them, so a restore that was killed starts again from the same present.
+
+-- name: lock
+-- A request that began before the swap may still be writing there.
+LOCK antes_servico.conversa, antes_servico.turno, antes_servico.caso_novo, antes_servico.entrega,
+     antes_servico.credencial, antes_servico.aposentado, antes_servico.transferencia, antes_servico.gasto IN SHARE MODE
+
+-- name: relation
+-- `alike`: both are real, or both the demo. `same`: they hold one history, so that an id is the same ticket in both.
+-- `current`: the present has read its source no earlier than the backup had; `later`: after.
+SELECT a.fonte IS NOT NULL AS known, alike, same, same AND a.lida_em >= b.lida_em AS current,
+       same AND a.lida_em > b.lida_em AS later
+FROM (SELECT) AS uma LEFT JOIN antes_controle.base a ON true LEFT JOIN controle.base b ON true,
+     LATERAL (SELECT a.fonte IS DISTINCT FROM 'demo:' OR b.fonte IS NOT DISTINCT FROM 'demo:' AS alike) AS tipo,
+     LATERAL (SELECT coalesce(alike AND (
+         a.fonte = b.fonte
+         OR EXISTS (SELECT FROM antes_controle.regras JOIN controle.regras USING (versao, criada_em))
+         OR EXISTS (SELECT FROM antes_controle.chamado JOIN controle.chamado USING (id, aberto_em))
+     ), false) AND a.fonte IS NOT NULL AND b.fonte IS NOT NULL AS same) AS historia
+
+-- name: other_pseudonyms
+-- Each customer to whom the present gave a pseudonym, by the name that it has here.
+WITH outros AS (
+    SELECT nome, coalesce(b.pseudonimo, nome) AS old, a.pseudonimo AS new
+    FROM antes_acesso.pseudonimo a LEFT JOIN acesso.pseudonimo b USING (nome)
+    WHERE a.pseudonimo IS DISTINCT FROM b.pseudonimo
+), copiados AS (
+    INSERT INTO acesso.pseudonimo SELECT nome, new FROM outros
+    ON CONFLICT (nome) DO UPDATE SET pseudonimo = excluded.pseudonimo
+)
+SELECT old, new FROM outros
+
+-- name: revoked_keys
+INSERT INTO servico.credencial AS c SELECT * FROM antes_servico.credencial WHERE revogada_em IS NOT NULL
+ON CONFLICT (resumo) DO UPDATE SET revogada_em = excluded.revogada_em WHERE c.revogada_em IS NULL
+
+-- name: newer_keys
+SELECT FROM antes_servico.credencial
+WHERE revogada_em IS NULL AND resumo NOT IN (SELECT resumo FROM servico.credencial)
+
+-- name: passwords
+UPDATE acesso.login l SET senha = a.senha FROM antes_acesso.login a WHERE a.nome = l.nome
+
+-- name: customer_logins
+DELETE FROM acesso.login l
+WHERE cliente IS NOT NULL AND nome NOT IN (SELECT nome FROM antes_acesso.login)
+  AND NOT EXISTS (SELECT FROM servico.credencial WHERE cliente = l.cliente AND revogada_em IS NULL)
+
+-- name: retired_cases
+INSERT INTO servico.aposentado SELECT * FROM antes_servico.aposentado ON CONFLICT DO NOTHING
+
+-- name: self_service_off
+DELETE FROM servico.autoatendimento WHERE cliente NOT IN (SELECT cliente FROM antes_servico.autoatendimento)
+
+-- name: outrun_conversations
+-- An erasure may rename a conversation, but not its seed. One whose case was confirmed must not confirm it again.
+DELETE FROM servico.conversa WHERE id IN (
+    WITH mudada AS (
+        SELECT * FROM antes_servico.conversa
+        WHERE id IN (SELECT id FROM (TABLE antes_servico.conversa EXCEPT TABLE servico.conversa) AS conversas
+                     UNION SELECT conversa FROM (TABLE antes_servico.turno EXCEPT TABLE servico.turno) AS turnos)
+    )
+    SELECT c.id FROM servico.conversa c JOIN mudada a USING (nome) WHERE a.mexida_em >= c.mexida_em
+    UNION
+    SELECT c.id FROM servico.conversa c JOIN mudada a ON a.estado -> 'seed' = c.estado -> 'seed'
+    WHERE a.mexida_em >= c.mexida_em
+    UNION
+    SELECT c.id FROM servico.conversa c JOIN antes_servico.caso_novo n ON n.conversa = c.nome
+    WHERE n.confirmado_em > c.mexida_em
+)
+
+-- name: conversations
+-- They are numbered anew, since two copies of a base may have given one number to different conversations.
+WITH nova AS (
+    INSERT INTO servico.conversa OVERRIDING USER VALUE
+    SELECT * FROM antes_servico.conversa a
+    WHERE NOT EXISTS (SELECT FROM servico.conversa c WHERE c.estado -> 'seed' = a.estado -> 'seed') ORDER BY id
+    ON CONFLICT DO NOTHING RETURNING id, nome
+), turnos AS (
+    INSERT INTO servico.turno OVERRIDING USER VALUE
+    SELECT turno.*
+    FROM nova JOIN antes_servico.conversa a USING (nome) JOIN antes_servico.turno t ON t.conversa = a.id,
+         jsonb_populate_record(t, jsonb_build_object('conversa', nova.id)) AS turno
+    ORDER BY t.ordem
+)
+SELECT FROM nova
+
+-- name: new_cases
+INSERT INTO servico.caso_novo SELECT * FROM antes_servico.caso_novo ON CONFLICT DO NOTHING
+
+-- name: events
+-- An event keeps its id, by which a receiver knows it, and one that either side has settled stays settled.
+INSERT INTO servico.entrega AS e
+SELECT * FROM antes_servico.entrega WHERE %(same)s OR assunto IN (SELECT id::text FROM antes_servico.caso_novo)
+ON CONFLICT (id) DO UPDATE
+SET (proxima_em, tentativas, entregue_em, falha) = (excluded.proxima_em, excluded.tentativas, excluded.entregue_em, excluded.falha)
+WHERE e.proxima_em IS NOT NULL AND excluded.proxima_em IS NULL
+
+-- name: expired_events
+-- A case outlives its event only if that was settled.
+DELETE FROM servico.entrega
+WHERE assunto IN (SELECT id::text FROM antes_servico.caso_novo EXCEPT SELECT assunto FROM antes_servico.entrega)
+  AND %(events_expire)s
+
+-- name: pushed_answers
+UPDATE controle.aberto c SET enviado = a.enviado FROM antes_controle.aberto a
+WHERE a.id = c.id AND a.enviado IS NOT NULL AND a.enviado IS DISTINCT FROM c.enviado
+
+-- name: transfers
+-- In another history, the ticket's id would name a stranger.
+INSERT INTO servico.transferencia
+SELECT linha.*
+FROM (TABLE antes_servico.transferencia EXCEPT ALL TABLE servico.transferencia) AS t,
+     jsonb_populate_record(NULL::servico.transferencia,
+                           to_jsonb(t) - CASE WHEN %(same)s THEN '' ELSE 'chamado' END) AS linha
+
+-- name: spending
+INSERT INTO servico.gasto TABLE antes_servico.gasto EXCEPT ALL TABLE servico.gasto
+
+-- name: people
+WITH novas AS (
+    INSERT INTO bruto.entrada_pessoa
+    (TABLE antes_bruto.pessoa UNION TABLE antes_bruto.entrada_pessoa)
+    EXCEPT (TABLE bruto.pessoa UNION TABLE bruto.entrada_pessoa) RETURNING 1
+), base AS (
+    UPDATE controle.base SET pessoas_lidas = gen_random_uuid() WHERE EXISTS (SELECT FROM novas)
+)
+SELECT FROM novas
+
+-- name: api_embedders
+-- Text must not go again to a provider that the operator has left.
+WITH modelos AS (
+    DELETE FROM pronto.modelo m
+    WHERE destino IS NOT NULL AND especificacao <> %(embedder)s
+      AND (especificacao, destino) NOT IN (SELECT especificacao, destino FROM antes_pronto.modelo WHERE destino IS NOT NULL)
+    RETURNING especificacao
+)
+DELETE FROM controle.vetorizador
+WHERE especificacao IN (SELECT especificacao FROM modelos)
+   OR (starts_with(especificacao, 'api:') AND especificacao <> %(embedder)s
+       AND especificacao NOT IN (SELECT especificacao FROM antes_controle.vetorizador))
+
+-- name: default_embedder
+INSERT INTO controle.vetorizador (especificacao, escolhido)
+SELECT 'history', true WHERE NOT EXISTS (SELECT FROM controle.vetorizador WHERE escolhido)
+ON CONFLICT (especificacao) DO UPDATE SET escolhido = true
+
+-- name: last_read
+-- What this base now knows of the source is as recent as that read, for the next restore too.
+UPDATE controle.base SET lida_em = a.lida_em FROM antes_controle.base a
+
+-- name: present_choices
+SELECT fonte AS location, opcoes AS options, excluidos AS left_out, sensiveis AS policy FROM antes_controle.base
+
+-- name: leave_out
+UPDATE controle.base
+SET excluidos = ARRAY(SELECT unnest(excluidos) UNION SELECT unnest(%(names)s::text[]) ORDER BY 1), conferida_em = NULL
+WHERE NOT excluidos @> %(names)s::text[]
+
+-- name: set_source
+UPDATE controle.base
+SET fonte = %(location)s, opcoes = %(options)s, conferida_em = NULL, sinal = NULL, sinal_desde = NULL
+WHERE fonte <> 'demo:' AND (fonte, opcoes) IS DISTINCT FROM (%(location)s, %(options)s)
+
+-- name: withdrawn
+-- A ticket that only gained text stays, unless that text made it held or sensitive. An erasure leaves 0 for its parts.
+SELECT c.id
+FROM controle.chamado c LEFT JOIN antes_controle.chamado a USING (id)
+WHERE c.fora IS NULL AND (a.id IS NULL OR a.fora IS NOT NULL OR (a.resumo = c.resumo) IS NOT TRUE AND (
+    0 = ANY (c.partes) OR (c.partes <@ a.partes) IS NOT TRUE OR a.retido OR NOT a.sensivel <@ c.sensivel
+    OR (SELECT cliente FROM (SELECT 1, chamado ->> 'cliente' FROM bruto.entrada WHERE id = c.id
+                             UNION SELECT 2, cliente FROM bruto.chamado WHERE id = c.id
+                             UNION SELECT 3, cliente FROM limpo.ficha WHERE id = c.id
+                             ORDER BY 1 LIMIT 1) AS ultimo (camada, cliente))
+       IS DISTINCT FROM
+       (SELECT cliente FROM (SELECT 1, chamado ->> 'cliente' FROM antes_bruto.entrada WHERE id = c.id
+                             UNION SELECT 2, cliente FROM antes_bruto.chamado WHERE id = c.id
+                             UNION SELECT 3, cliente FROM antes_limpo.ficha WHERE id = c.id
+                             ORDER BY 1 LIMIT 1) AS ultimo (camada, cliente))))
+UNION ALL
+SELECT id FROM controle.aberto c LEFT JOIN antes_controle.aberto a USING (id)
+WHERE a.id IS NULL OR a.resumo IS DISTINCT FROM c.resumo
+
+-- name: private
+-- A read that fails still withdraws these, though it does not count as a read.
+SELECT id FROM antes_controle.chamado WHERE fora IN ('confidential', 'left_out')
+
+-- name: shown_less
+-- Served here, while the present hides them or shows less of them: by newer rules, names or detectors.
+SELECT c.id
+FROM controle.chamado c JOIN pronto.fio f ON f.chamado = c.id JOIN pronto.caso k USING (chamado)
+JOIN antes_controle.chamado a USING (id)
+LEFT JOIN antes_pronto.fio af ON af.chamado = c.id LEFT JOIN antes_pronto.caso ak ON ak.chamado = c.id
+WHERE NOT a.servido OR NOT a.sensivel <@ c.sensivel
+   OR NOT starts_with(ak.conversa || E'\n', concat_ws(E'\n', nullif(k.conversa, ''), ''))
+   OR ak.chamado IS NOT NULL
+      AND (k.cliente, k.titulo, k.chave, f.assunto, f.natureza, f.modulo, f.versao)
+          IS DISTINCT FROM (ak.cliente, ak.titulo, ak.chave, af.assunto, af.natureza, af.modulo, af.versao)
+UNION ALL
+SELECT c.id FROM controle.aberto c JOIN antes_controle.aberto a USING (id)
+WHERE c.servido AND (NOT a.servido OR NOT a.sensivel <@ c.sensivel
+                     OR c.id IN (SELECT chamado FROM (TABLE antes_pronto.aberto EXCEPT TABLE pronto.aberto) AS outros))
+
+-- name: served_texts
+SELECT chamado, textos.texto
+FROM pronto.caso k JOIN pronto.fio f USING (chamado),
+     unnest(ARRAY[k.chave, k.titulo, k.conversa, f.assunto, f.natureza, f.modulo, f.versao]) AS textos (texto)
+WHERE textos.texto <> ''
+UNION ALL
+SELECT chamado, texto
+FROM pronto.aberto, unnest(ARRAY[chave, titulo, descricao, assunto, natureza, modulo, versao]) AS texto
+WHERE texto <> ''
+
+-- name: in_the_base
+SELECT id FROM controle.chamado WHERE id = ANY (%(ids)s) AND (fora IS NULL OR id IN (SELECT id FROM controle.aberto))
+
+-- name: expired
+-- They have left `bruto`, so they cannot be cleaned again.
+SELECT id FROM controle.chamado WHERE id = ANY (%(ids)s) AND expirado_em IS NOT NULL
+
+-- name: await_the_source
+UPDATE controle.chamado c
+SET fora = coalesce((SELECT fora FROM antes_controle.chamado WHERE id = c.id AND fora IN ('confidential', 'left_out')),
+                    'restored'),
+    etapa = NULL, resumo = NULL, partes = NULL, anexos = NULL, tamanho = NULL, retido = false,
+    aberto_em = NULL, entrou_em = NULL, expirado_em = NULL, sensivel = '{}'
+WHERE id = ANY (%(ids)s)
+
+-- name: read_the_whole_source
+-- The directory is written again too, since it says in whose tickets each person wrote.
+UPDATE controle.base SET conferida_em = NULL, sinal = NULL, indice_pendente = true, pessoas_lidas = gen_random_uuid()
+
+-- name: noted_keys
+UPDATE servico.credencial SET revogada_em = now() WHERE encode(resumo, 'hex') = ANY (%(keys)s) AND revogada_em IS NULL
+
+-- name: noted_retirements
+INSERT INTO servico.aposentado (chamado, por) SELECT unnest(%(ids)s::bigint[]), 'restore' ON CONFLICT DO NOTHING

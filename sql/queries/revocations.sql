@@ -1,0 +1,13 @@
+-- name: revoked_keys
+SELECT resumo FROM servico.credencial WHERE revogada_em IS NOT NULL
+
+-- name: choices
+SELECT fonte AS location, opcoes AS options, excluidos AS left_out, sensiveis AS policy
+FROM controle.base WHERE fonte <> 'demo:'
+
+-- name: changed_in_this_pass
+SELECT id FROM lido JOIN controle.chamado c USING (id)
+WHERE c.fora IS NULL AND (lido.fora IS NOT NULL OR lido.chamado IS NOT NULL)
+UNION
+SELECT id FROM lido JOIN controle.aberto USING (id) WHERE lido.resumo_aberto IS NULL OR lido.aberto IS NOT NULL
+ORDER BY id
