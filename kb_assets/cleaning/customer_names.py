@@ -10,13 +10,13 @@ from kb_assets.cleaning.documents import DOCUMENTS
 from kb_assets.cleaning.folding import fold
 from kb_assets.cleaning.lexicon import GIVEN, LISTED, MAYBE_GIVEN, RARE, SURNAME, is_borne, kind_of
 from kb_assets.cleaning.name_words import PARTICLES, TITLES
+from kb_assets.cleaning.normalise import GLPI_ID
 from kb_assets.cleaning.phone_numbers import read_phone
 from kb_assets.cleaning.spans import Page, Scanner
 
 _PERSONAL = Scanner(
     [each for each in (*DOCUMENTS, *CONTACTS) if each.marker in ("CPF", "RG", "EMAIL", "TELEFONE")]
 )
-_ENTITY_ID = re.compile(r" #\d+$")
 _CNPJ = re.compile(r"(?<!\d)\d\d[ .]?\d{3}[ .]?\d{3}[ ./]?\d{4}[ .-]?\d\d(?!\d)")
 # A spreadsheet drops a CPF's leading zeros, and may write it as a decimal number.
 _CPF = re.compile(r"(?<!\d)(?=((?:\d[ .,/_-]{0,3}){10}\d|\d{9,10})(?!\d))")
@@ -35,7 +35,7 @@ def names_of(people: Iterable[str]) -> set[Name]:
 
 def is_person(customer: str, directory: set[Name]) -> bool:
     """`directory` has the names of the helpdesk's people, some of which are a firm's shared account."""
-    written = _ENTITY_ID.sub("", customer)
+    written = GLPI_ID.sub("", customer)
     rest = _CNPJ.sub(lambda found: " " if "/" in found[0] or cnpj.is_valid(found[0]) else found[0], written)
     if _has_identifier(rest):
         return True

@@ -51,6 +51,7 @@ _HYPHEN = re.compile("[\u2010-\u2012\u2212]")
 _SPACES = re.compile("  +")
 _BLANK_LINES = re.compile("\n\n\n+")
 _DEEPEST_INDENT = 16
+GLPI_ID = re.compile(r" #\d+$")  # The GLPI preset ends a customer's name with its entity's id.
 
 
 def normalise(raw: str) -> Cleaned:

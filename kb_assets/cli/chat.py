@@ -23,9 +23,10 @@ def enable(client: Client) -> None:
     from kb_assets.serving import keys
 
     database = _database()
-    offers.set_suggestions(database, keys.stored_name(database, client), True)
+    stored = keys.stored_name(database, client)
+    offers.set_suggestions(database, stored, True)
     say("Its conversations are now offered its own solved cases.")
-    if not keys.has_tickets(database, client):
+    if not keys.has_tickets(database, stored):
         say("No searchable ticket has that customer; its name must match exactly.", "yellow", stderr=True)
 
 

@@ -28,9 +28,11 @@ def add(
 
     database = Database(read_settings())
     print(keys.add(database, name, client, lead))
-    if client and (stored := keys.stored_name(database, client)) != tidy(client):
+    if not client:
+        return
+    if (stored := keys.stored_name(database, client)) != tidy(client):
         say(f"That customer is a person, so the base calls it {stored}.", stderr=True)
-    if client and not keys.has_tickets(database, client):
+    if not keys.has_tickets(database, stored):
         say("No searchable ticket has that customer; its name must match exactly.", "yellow", stderr=True)
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 from psycopg.types.json import Jsonb
 
 from kb_assets.conversation.state import Move, State, Status
-from kb_assets.db.locks import Lock
+from kb_assets.db.locks import Lock, holding_if_free
 from kb_assets.db.queries import Connection, one, queries
 from kb_assets.errors import KbError
 from kb_assets.layers import outbox
@@ -16,7 +16,6 @@ from kb_assets.layers import outbox
 NEW_CASE = "case.confirmed"
 BUSY = "conversation_busy"
 _SQL = queries("conversation")
-_RELEASE = queries("locks")["release"]
 
 
 class Store:
@@ -42,14 +41,10 @@ class Store:
     @contextmanager
     def floor(self) -> Iterator[None]:
         """One turn at a time, its model call included. It never waits, and a crash lets it go."""
-        key = {"lock": int(Lock.CONVERSATION), "name": str(self._scope["conversation"])}
-        if not one(self.service, _SQL["try_lock"], key).taken:
-            raise KbError(BUSY, "Another turn of this conversation is under way. Send this one again.")
-        try:
+        with holding_if_free(self.service, Lock.CONVERSATION, str(self._scope["conversation"])) as taken:
+            if not taken:
+                raise KbError(BUSY, "Another turn of this conversation is under way. Send this one again.")
             yield
-        finally:
-            if not self.service.closed:
-                self.service.execute(_RELEASE, key)
 
     @contextmanager
     def changing(self) -> Iterator[State]:

@@ -1,12 +1,11 @@
 """The names under which customers are stored. One who is a person has a pseudonym in every table but one."""
 
-import re
 import secrets
 from collections.abc import Iterable, Mapping
 
 from psycopg import sql
 
-from kb_assets.cleaning.normalise import decoded_label
+from kb_assets.cleaning.normalise import GLPI_ID, decoded_label
 from kb_assets.cleaning.suppression import PSEUDONYM, Suppression, pseudonym
 from kb_assets.db import erasure_list
 from kb_assets.db.queries import Connection, one, queries
@@ -27,6 +26,11 @@ def in_use(job: Connection) -> set[str]:
 
 
 def written_names(job: Connection) -> dict[str, str]:
+    """Each customer as the source writes it, by its stored name."""
+    return {name: name for name in in_use(job)} | _pseudonyms(job)
+
+
+def _pseudonyms(job: Connection) -> dict[str, str]:
     """What each pseudonym stands for."""
     return {row.pseudonimo: row.nome for row in job.execute(_SQL["pseudonyms"])}
 
@@ -41,7 +45,7 @@ def protect(
     from kb_assets.cleaning.customer_names import is_person, names_of  # Most commands never need it.
 
     stored = in_use(job)
-    known = {name: alias for alias, name in written_names(job).items()}
+    known = {name: alias for alias, name in _pseudonyms(job).items()}
     directory = names_of([*people, *(row.nome for row in job.execute(_SQL["people"]))])
     unknown = (name for name in {*stored, *incoming} - known.keys() if not PSEUDONYM.fullmatch(name))
     if persons := [name for name in unknown if is_person(name, directory)]:
@@ -82,16 +86,14 @@ def rename(job: Connection, names: Mapping[str, str]) -> None:
 
 def drop_unused(job: Connection) -> None:
     """A name is kept only while something is stored under its pseudonym."""
-    if known := written_names(job):
+    if known := _pseudonyms(job):
         job.execute(_SQL["drop_pseudonyms"], {"unused": list(known.keys() - in_use(job))})
 
 
 def _respelt(job: Connection, read: set[str]) -> dict[str, str]:
     """The GLPI customers that are stored with HTML entities in their names. The entity's id proves them the same."""
-    written = {name: name for name in in_use(job)} | written_names(job)
-    plain = {
-        stored: tidy(decoded_label(name)) for stored, name in written.items() if re.search(r" #\d+$", name)
-    }
+    written = written_names(job)
+    plain = {stored: tidy(decoded_label(name)) for stored, name in written.items() if GLPI_ID.search(name)}
     return {stored: name for stored, name in plain.items() if name != written[stored] and name in read}
 
 

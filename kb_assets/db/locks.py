@@ -34,16 +34,26 @@ def holding(connection: Connection, lock: Lock, name: str = "", shared: bool = F
 
 
 @contextmanager
+def holding_if_free(connection: Connection, lock: Lock, name: str = "") -> Iterator[bool]:
+    """It never waits, and yields whether it took the lock."""
+    key = {"lock": int(lock), "name": name}
+    taken = one(connection, _SQL["take_if_free"], key).taken
+    try:
+        yield taken
+    finally:
+        if taken and not connection.closed:
+            connection.execute(_SQL["release"], key)
+
+
+@contextmanager
 def holding_by_polling(connection: Connection, lock: Lock) -> Iterator[None]:
     """For a holder that builds an index concurrently, which would wait for any statement that waits for the lock."""
-    key = {"lock": int(lock), "name": ""}
-    while not one(connection, _SQL["take_if_free"], key).taken:
+    while True:
+        with holding_if_free(connection, lock) as taken:
+            if taken:
+                yield
+                return
         time.sleep(0.2)
-    try:
-        yield
-    finally:
-        if not connection.closed:
-            connection.execute(_SQL["release"], key)
 
 
 def is_held(connection: Connection, *locks: Lock) -> bool:

@@ -29,7 +29,7 @@ class Mention:
 
 def customers_named(job: Connection, suppression: Suppression) -> dict[str, str]:
     """The customers who are on the list: what each is stored as, and what an erasure makes of it."""
-    written = {name: name for name in customers.in_use(job)} | customers.written_names(job)
+    written = customers.written_names(job)
     renamed = ((stored, name, suppression.customer(name)) for stored, name in written.items())
     return {stored: new for stored, name, new in renamed if new and new != name}
 

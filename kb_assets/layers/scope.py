@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, time, tzinfo
 from typing import Any
 
+from kb_assets.cleaning.normalise import GLPI_ID
 from kb_assets.errors import KbError
 from kb_assets.settings import Settings
 from kb_assets.sources.location import DEMO
@@ -12,7 +13,6 @@ from kb_assets.ticket import CLOSED_STATUSES, Ticket, tidy
 from kb_assets.vocabulary import key, status_of
 
 _BETWEEN_LEVELS = re.compile(r">|»|::")
-_GLPI_ID = re.compile(r" #\d+$")
 
 
 def _path(name: str) -> str:
@@ -31,7 +31,7 @@ class Scope:
         if not self.left_out:
             return set()
         labels = filter(None, (ticket.client, ticket.module, ticket.nature, *(ticket.groups or ())))
-        paths = [_path(spelling) for label in labels for spelling in (label, _GLPI_ID.sub("", label))]
+        paths = [_path(spelling) for label in labels for spelling in (label, GLPI_ID.sub("", label))]
         return {name for name in self.left_out if any(_path(name) in path for path in paths)}
 
     def refuse_unmatched(self, matched: set[str]) -> None:

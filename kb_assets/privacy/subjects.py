@@ -46,7 +46,7 @@ class Subject:
     def __post_init__(self) -> None:
         faults = {
             "--name needs letters, and at most 24 words": any(
-                not 0 < len(words_of_name(n)) <= MOST_TOKENS for n in self.names
+                not 0 < len(_words(n)) <= MOST_TOKENS for n in self.names
             ),
             "--cpf needs 11 digits, and nothing but their punctuation": any(
                 len(_digits(each)) != CPF_DIGITS or re.search(r"[^\W0-9]", each) for each in self.cpfs
@@ -99,8 +99,8 @@ def candidates(subject: Subject, directory: Iterable[Person]) -> list[list[Perso
         return bool(has_number or emails & {fold(row.email or ""), fold(row.login or "")})
 
     def by_name(row: Person) -> bool:
-        theirs, unglued = set(words_of_name(row.name)), set(words_of_name(split_by_case(row.name)))
-        typed = (set(words_of_name(name)) for name in subject.names)
+        theirs, unglued = set(_words(row.name)), set(_words(split_by_case(row.name)))
+        typed = (set(_words(name)) for name in subject.names)
         return any(words <= theirs | unglued or (len(theirs) > 1 and theirs <= words) for words in typed)
 
     people = _as_people(directory)
@@ -113,7 +113,7 @@ def spellings(subject: Subject, theirs: list[Person], others: list[Person]) -> S
     found: Spellings = defaultdict(set, subject.numbers)
     shared = {spelling for row in others for spelling in author_spellings(row).values()}
     names = {*subject.names, *(row.name for row in theirs if row.name and "@" not in row.name)}
-    typed = [Person(name, "") for name in subject.names if len(words_of_name(name)) > 1]
+    typed = [Person(name, "") for name in subject.names if len(_words(name)) > 1]
     typed += [Person("", "", email.strip()) for email in subject.emails]
     for row in (*theirs, *typed):
         found[Kind.AUTHOR] |= set(author_spellings(row).values()) - shared
@@ -123,9 +123,9 @@ def spellings(subject: Subject, theirs: list[Person], others: list[Person]) -> S
             found[Kind.START].update(starts)
             found[kind].add(starts[-1])
 
-    others_words = [set(words_of_name(row.name)) for row in others]
+    others_words = [set(_words(row.name)) for row in others]
     for name in names:
-        words = words_of_name(name)
+        words = _words(name)
         for part in _parts(words):
             is_shared = any(set(part) <= other for other in others_words)
             if len(part) == 1:
@@ -152,7 +152,7 @@ def spellings(subject: Subject, theirs: list[Person], others: list[Person]) -> S
 
     if not any(values for kind, values in found.items() if kind not in (Kind.START, Kind.PART)):
         raise KbError("name_too_common", "That one word could be anyone. Give the full name, or a contact.")
-    own_words = {word for name in names for word in words_of_name(name)}
+    own_words = {word for name in names for word in _words(name)}
     found[Kind.NAMESAKE] = {
         author_spellings(row)["row"]
         for row, other in zip(others, others_words, strict=True)
@@ -176,7 +176,7 @@ def _as_people(directory: Iterable[Person]) -> list[list[Person]]:
     by_sign: dict[object, list[Person]] = {}
     by_name: dict[tuple[str, ...], list[list[Person]]] = defaultdict(list)
     for row in sorted(directory, key=lambda row: (not row.login, not row.email, not row.name, repr(row))):
-        name, email = tuple(words_of_name(row.name)), fold(row.email or "")
+        name, email = tuple(_words(row.name)), fold(row.email or "")
         signs = [sign for sign in (fold(row.login or ""), email and (email, name[:1])) if sign]
         known = [by_sign[sign] for sign in signs if sign in by_sign] if signs else by_name[name]
         rows = known[0] if known and (signs or len(known) == 1) else []
@@ -190,7 +190,7 @@ def _as_people(directory: Iterable[Person]) -> list[list[Person]]:
     return people
 
 
-def words_of_name(name: str) -> list[str]:
+def _words(name: str) -> list[str]:
     surname, _, given = fold(name).partition(",")
     return [
         w for w in TOKEN.findall(f"{given} {surname}") if w.isalpha() and len(w) > 1 and w not in PARTICLES

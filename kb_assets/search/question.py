@@ -71,6 +71,5 @@ class Question(Record):
 class CustomerQuestion(Question):
     """Cleaned with only the names that its customer may know of."""
 
-    guarded: tuple[
-        str, str
-    ]  # Its title and text as staff's would be cleaned. Only these may be stored or sent.
+    # Its title and text as staff's would be cleaned. Only these may be stored or sent.
+    guarded: tuple[str, str]

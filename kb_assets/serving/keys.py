@@ -65,9 +65,10 @@ def _stored_name(connection: Connection, database: Database, client: str) -> str
     return customers.stored_name(connection, suppression, client)
 
 
-def has_tickets(database: Database, client: str) -> bool:
+def has_tickets(database: Database, stored: str) -> bool:
+    """`stored` is the customer's `stored_name`."""
     with database.connect(Role.READER) as reader:
-        return bool(one(reader, _SQL["has_tickets"], {"client": stored_name(database, client)}))
+        return bool(one(reader, _SQL["has_tickets"], {"client": stored}))
 
 
 def revoke(database: Database, name: str) -> None:

@@ -11,9 +11,8 @@ class Refusal:
     reason: str
     field: str | None = None
     ticket: int | None = None
-    damage: bool = field_of(
-        default=False, compare=False
-    )  # Tickets may be missing from the read because of it.
+    # Tickets may be missing from the read because of it.
+    damage: bool = field_of(default=False, compare=False)
 
     def __str__(self) -> str:
         return _REFUSALS[self.reason].format(field=self.field)

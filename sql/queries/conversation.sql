@@ -4,9 +4,6 @@ SELECT id FROM servico.conversa WHERE nome = %(name)s AND cliente = %(client)s
 -- name: begin
 INSERT INTO servico.conversa (nome, cliente, estado) VALUES (%(name)s, %(client)s, %(state)s) ON CONFLICT DO NOTHING
 
--- name: try_lock
-SELECT pg_try_advisory_lock(%(lock)s, hashtext(%(name)s)) AS taken
-
 -- name: state
 SELECT estado FROM servico.conversa WHERE id = %(conversation)s AND cliente = %(client)s
 
