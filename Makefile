@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Tests start hundreds of processes, and each would compile the product anew.
 unexport PYTHONDONTWRITEBYTECODE
+# There is a test process for each core already, and idle BLAS threads spin.
+test test-integration: export OPENBLAS_NUM_THREADS = 1
 
 .PHONY: install demo test test-integration lint
 

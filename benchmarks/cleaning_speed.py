@@ -23,9 +23,9 @@ WARM_UP = "A nota foi para Xandu Kirotê, CPF 111.444.777-35, e a senha é abaca
 
 
 def kb_assets(people: People) -> Clean:
-    from kb_assets.cleaning.operator_rules import OperatorRules
-    from kb_assets.cleaning.people import Person
-    from kb_assets.cleaning.pipeline import Cleaner
+    from kb_assets.cleaning.cleaner import Cleaner
+    from kb_assets.cleaning.engine.operator_rules import OperatorRules
+    from kb_assets.cleaning.names.directory import Person
     from kb_assets.models.ner import name_finder
 
     find_names = name_finder("portuguese")

@@ -19,15 +19,16 @@ from typing import NamedTuple
 from benchmarks.invented_desks import CONFOUNDERS, INCIDENTS, QUIET, InventedDesk, Period
 from kb_assets.db.database import Database
 from kb_assets.db.roles import Role
+from kb_assets.defs.planning import stale_tasks
 from kb_assets.investigation import inquiry
 from kb_assets.investigation.core.belief import belief_of, leader
 from kb_assets.investigation.core.loop import TRIAGE
 from kb_assets.investigation.core.trail import Investigation
-from kb_assets.layers import intake, planner, steps
-from kb_assets.layers.adoption import adopt_home
-from kb_assets.layers.work import perform
-from kb_assets.quality.bodies import BODIES
+from kb_assets.pipeline.runner import run_task
+from kb_assets.pipeline.step import Task
+from kb_assets.pipeline.steps import STEPS
 from kb_assets.search.searcher import open_searcher
+from kb_assets.serving.keys import Caller
 from kb_assets.settings import Settings
 
 # Tickets a week, and weeks of history.
@@ -76,15 +77,14 @@ def period_of(desk: InventedDesk, number: int, turn: int) -> Period:
 def load(database: Database, file: Path, tickets: list[dict]) -> None:
     """Every step of `kb load` but the last, which stores suggestions that no investigation reads."""
     file.write_text("".join(json.dumps(ticket) + "\n" for ticket in tickets), encoding="utf-8")
-    read = partial(intake.read_source, source=str(file), allow_removals=True)
-    perform(database, steps.Task(steps.Step.INTAKE), read)
+    run_task(database, Task("bruto/entrada"), source=str(file), allow_removals=True)
     with database.connect(Role.JOB) as job:
-        while tasks := planner.next_tasks(job, adopt_home(job, database.settings)):
-            if tasks[0].step is steps.Step.SUGGEST:
+        for tasks in stale_tasks(job, database.settings):
+            if tasks[0].step == "pronto/sugestao":
                 return
             for task in tasks:
-                for step in (task.step, *[steps.Step.AUDIT] * (task.step is steps.Step.CLEAN)):
-                    perform(database, task._replace(step=step), BODIES[step])
+                for part in STEPS[task.step].parts:
+                    run_task(database, task._replace(step=part))
 
 
 def try_everything(investigation: Investigation, scope) -> int:
@@ -129,7 +129,7 @@ def run(database: Database, file: Path, seed: int, shapes=DESKS, rounds: int = R
         load(database, file, everything)
         with open_searcher(database) as searcher:
             for desk, period in zip(desks, periods, strict=True):
-                found = inquiry.spike(searcher, inquiry.Asker("benchmark"), until=desk.until).investigation
+                found = inquiry.spike(searcher, Caller("benchmark"), until=desk.until).investigation
                 scope_for = partial(inquiry.ticket_scope, searcher, None)
                 outcomes.append(outcome_of(desk.size, period, found, scope_for))
         print(f"round {turn + 1} of {rounds}: {len(everything):,} tickets", file=sys.stderr)
@@ -173,14 +173,13 @@ def report(outcomes: list[Outcome]) -> None:
 def real_weeks(database: Database, weeks: int = 100) -> None:
     """Evenly spaced weeks of a loaded history. Nobody has said which of them hold an incident."""
     with open_searcher(database) as searcher:
-        first, last = searcher.reader.execute(
-            "SELECT min(aberto_em), max(aberto_em) FROM pronto.fio"
-        ).fetchone()
+        span = "SELECT min(aberto_em), max(aberto_em) FROM pronto.fio"
+        first, last = searcher.reader.one(tuple[datetime, datetime], span)
         first += timedelta(weeks=26)
         confidences = Counter()
         for n in range(weeks):
             until = first + (last - first) * (n + 1) / weeks
-            trail = inquiry.spike(searcher, inquiry.Asker("benchmark"), until=until)
+            trail = inquiry.spike(searcher, Caller("benchmark"), until=until)
             best = leader(belief_of(trail.investigation))
             confidences[best.confidence if best else 0] += 1
             if best:

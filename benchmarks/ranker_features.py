@@ -10,11 +10,11 @@ from dataclasses import replace
 import numpy as np
 
 from kb_assets.db.database import Database
-from kb_assets.quality import metrics
-from kb_assets.quality.answer_key import Pair, read_pairs
-from kb_assets.quality.examples import Example
-from kb_assets.quality.ranker_fit import MOST_QUESTIONS, examples, fit_weights, split
 from kb_assets.search.ranker import BUILT_IN_WEIGHTS, Ranker
+from kb_assets.search.training import metrics
+from kb_assets.search.training.answer_key import Pair, read_pairs
+from kb_assets.search.training.examples import Example, examples
+from kb_assets.search.training.ranker_fit import MOST_QUESTIONS, fit_weights, split
 from kb_assets.settings import read_settings
 
 PERIODS = 4
@@ -29,7 +29,7 @@ def cross_validate(key: list[Example], names: list[str]) -> tuple[list[metrics.R
         for example in key[start:end]:
             ranks.append(example.rank(ranker))
             if example.right.any():
-                scores = ranker.scores(example.features)
+                scores = ranker.rate(example.features).scores
                 losses.append(np.logaddexp.reduce(scores) - np.logaddexp.reduce(scores[example.right]))
     return ranks, float(np.mean(losses))
 

@@ -26,6 +26,8 @@ def without_text(error: BaseException) -> KbError:
         for frame in traceback.extract_tb(error.__traceback__)
         if Path(frame.filename).is_relative_to(package)
     ]
+    if isinstance(error, SyntaxError) and Path(error.filename or "").is_relative_to(package):
+        places.append(f"{Path(error.filename or '').relative_to(package)}:{error.lineno}")
     kind = type(error).__name__
     if isinstance(error, OSError) and error.strerror:
         place = f": {error.filename}" if error.filename else ""

@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from kb_assets_tests.models import fake_api
+from kb_assets_tests.models.scripts import TICKETS
 from kb_assets_tests.support import HISTORY, Server
 
 
@@ -37,3 +39,33 @@ def loaded(server, tmp_path_factory):
     with server.base(tmp_path_factory.mktemp("loaded")) as shared:
         shared.load(HISTORY)
         yield shared
+
+
+@pytest.fixture
+def history(server, loaded, tmp_path):
+    """A copy of `loaded` that the test may change."""
+    with server.copy_of(loaded, tmp_path) as base:
+        yield base
+
+
+@pytest.fixture(scope="session")
+def original(server, tmp_path_factory):
+    with server.base(tmp_path_factory.mktemp("original")) as base:
+        base.load(TICKETS)
+        yield base
+
+
+@pytest.fixture
+def desk(server, original, tmp_path):
+    """A loaded base for the uses of a chat model."""
+    with server.copy_of(original, tmp_path) as base:
+        yield base
+
+
+@pytest.fixture
+def api(base):
+    """A local API, which `base` is set up to use."""
+    with fake_api.serving() as server:
+        base.configure(api_url=server.url, api_key=fake_api.KEY)
+        base.database.create()
+        yield server

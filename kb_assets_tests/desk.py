@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from datetime import UTC, datetime
 
-from kb_assets.sources.port import SourceOptions
+from kb_assets.sources.source import SourceOptions
 
 QUERIES = """
 -- name: tickets

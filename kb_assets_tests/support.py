@@ -3,20 +3,24 @@
 import itertools
 import json
 import os
+import shutil
 import subprocess
 import sys
-from contextlib import contextmanager
-from functools import partial
+from collections import defaultdict
+from contextlib import ExitStack, contextmanager, suppress
+from queue import Empty, SimpleQueue
 from urllib.parse import quote
+
+from psycopg.rows import namedtuple_row
 
 from kb_assets.db.database import Database
 from kb_assets.db.roles import Role
 from kb_assets.db.server import SUPERUSER, EmbeddedServer, programs
-from kb_assets.layers import intake, planner, status
-from kb_assets.layers.adoption import adopt_home
-from kb_assets.layers.steps import Step, Task
-from kb_assets.layers.work import perform
-from kb_assets.quality.bodies import BODIES
+from kb_assets.defs import planning
+from kb_assets.pipeline import executions, planner
+from kb_assets.pipeline.runner import run_task
+from kb_assets.pipeline.step import Task
+from kb_assets.pipeline.steps import STEPS, step_of
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import open_searcher
 from kb_assets.settings import Settings
@@ -165,9 +169,42 @@ class Server:
         yield Base(folder, self.url(name))
         self.admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
+    @contextmanager
+    def copy_of(self, loaded, folder):
+        """A base like `loaded`, with a home and a source file of its own. It is many times quicker than a load."""
+        with self.base(folder, template=loaded.database.job_login()["dbname"]) as base:
+            shutil.copy2(loaded.file, base.file)
+            base.rows("UPDATE controle.base SET fonte = %s", [str(base.file)])
+            yield base
+
     def stop(self):
         self.admin.close()
         self._embedded.stop()
+
+
+class WarmDatabase(Database):
+    """Hands each step of a test's load the sessions that earlier steps left, after a reset.
+
+    A new session's empty caches cost more than most steps do on a few tickets.
+    """
+
+    def __init__(self, settings, stack):
+        super().__init__(settings)
+        self._stack, self._free = stack, defaultdict(SimpleQueue)
+
+    def connect(self, role):
+        free = self._free[role]
+        with suppress(Empty):
+            return free.get_nowait()
+        connection = super().connect(role)
+        self._stack.callback(connection.close)
+
+        def release():
+            connection.execute("CLOSE ALL; RESET ALL; DISCARD TEMP; SELECT pg_advisory_unlock_all()")
+            free.put(connection)
+
+        connection.close = release
+        return connection
 
 
 class Base:
@@ -189,42 +226,38 @@ class Base:
 
     def read(self, tickets, **options):
         """Only the pass over the source."""
-        self.database.create()
-        source = str(write_history(self.file, tickets))
-        return perform(
-            self.database, Task(Step.INTAKE), partial(intake.read_source, source=source, **options)
-        )
+        return self.run(Task("bruto/entrada"), source=str(write_history(self.file, tickets)), **options)
 
     def plan(self):
         with self.database.connect(Role.JOB) as job:
-            return planner.next_tasks(job, adopt_home(job, self.settings))
+            return planner.next_tasks(job, planning.prepare(job, self.settings))
 
-    def run(self, task):
-        return perform(self.database, task, BODIES[task.step])
+    def run(self, task, database=None, **config):
+        return run_task(database or self.database, task, **config)
 
     def catch_up(self, until=None):
-        """Follow the planner, stopping before the step `until`."""
-        with self.database.connect(Role.JOB) as job:
-            while tasks := planner.next_tasks(job, adopt_home(job, self.settings)):
-                check = {Step.CLEAN: Step.AUDIT}.get(tasks[0].step)
-                for step in filter(None, (tasks[0].step, check)):
-                    if step is until:
+        """Follow the loop of `kb load` up to the step or the check `until`. Tests of the slow benchmark run it."""
+        assert until is None or step_of(until)
+        with ExitStack() as stack, self.database.connect(Role.JOB) as job:
+            warm = WarmDatabase(self.settings, stack)
+            for tasks in planning.stale_tasks(job, self.settings):
+                for part in STEPS[tasks[0].step].parts:
+                    if part == until:
                         return
-                    for task in tasks:
-                        self.run(task._replace(step=step))
+                    for task in tasks if part != "vetor/avaliacao" else ():
+                        self.run(task._replace(step=part), warm)
 
     def load(self, tickets, until=None, **options):
         """The sums of what the steps counted."""
-        self.database.create()
         with self.database.connect(Role.JOB) as job:
-            start = planner.progress_mark(job)
+            start = executions.progress_mark(job)
             self.read(tickets, **options)
             self.catch_up(until)
-            return status.work_since(job, start)
+            return executions.work_since(job, start)
 
     def rows(self, statement, parameters=None):
         with self.database.connect(Role.JOB) as job:
-            cursor = job.execute(statement, parameters)
+            cursor = job.cursor(row_factory=namedtuple_row).execute(statement, parameters)
             return cursor.fetchall() if cursor.description is not None else None
 
     def column(self, statement, parameters=None):

@@ -1,1 +1,1 @@
-"""The cleaning routines, as pure functions. `pipeline` shows their order."""
+"""The cleaning routines, as pure functions. `cleaner.py` shows their order."""

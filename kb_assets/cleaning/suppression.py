@@ -17,25 +17,25 @@ from functools import cached_property, lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
-from kb_assets.cleaning.folding import fold
-from kb_assets.cleaning.glued import is_edge, piece_ends, piece_starts, stands_apart
-from kb_assets.cleaning.lexicon import POPULAR, SURNAME, frequency, kind_of
-from kb_assets.cleaning.name_words import PARTICLES
-from kb_assets.cleaning.people import Person
-from kb_assets.cleaning.phone_numbers import LONGEST_PHONE, PHONE_DIGITS, area_before
-from kb_assets.cleaning.spans import Page, Span, replace
-from kb_assets.cleaning.verdict import Cleaned
+from kb_assets.cleaning.engine.folding import fold
+from kb_assets.cleaning.engine.spans import Page, Span, replace
+from kb_assets.cleaning.engine.verdict import Cleaned
+from kb_assets.cleaning.identifiers.phone_numbers import LONGEST_PHONE, PHONE_DIGITS, area_before
+from kb_assets.cleaning.lang.lexicon import POPULAR, SURNAME, frequency, kind_of
+from kb_assets.cleaning.lang.name_words import PARTICLES
+from kb_assets.cleaning.names.directory import Person
+from kb_assets.cleaning.names.glued import is_edge, piece_ends, piece_starts, stands_apart
 
 REASON = "erased"
 CPF_DIGITS = 11
-COMMON_WORD = 3.5  # On the Zipf scale.
+COMMON_WORD = 3.5  # This is a Zipf frequency.
 MOST_TOKENS = 24
 
 TOKEN = re.compile(r"[^\W\d_]+|\d+")
 PSEUDONYM = re.compile(r"pessoa-[a-z2-7]{12}|apagado-[0-9a-f]{12}")
 _NUMBER = re.compile(r"(?:\+ ?)?\(?\d(?:[\s.,/()_-]{0,3}\d){7,}+")
 _DIGIT = re.compile(r"\d")
-_FILLERS = PARTICLES | {"arroba", "at", "ponto", "dot", "underline", "20", "40"}  # %20 and %40, in a URL.
+_FILLERS = PARTICLES | {"arroba", "at", "ponto", "dot", "underline", "20", "40"}  # A URL has %20 and %40.
 _WIDEST_GAP = 4
 
 
@@ -44,7 +44,7 @@ class Kind(StrEnum):
     EMAIL = "email"
     LOGIN = "login"
     CPF = "cpf"
-    PHONE = "phone"  # With its area code; one that is listed without it is the person's in every area.
+    PHONE = "phone"  # A phone that is listed without its area code is the person's in every area.
     LINE = "line"  # A phone without its area code: it is the person's only where no area is written.
     WORD = "word"  # One word of a name, so unusual that it is the person wherever it stands.
     PART = "part"  # A part that others share: it is the person only in a ticket known to be about them.
@@ -83,7 +83,7 @@ def keyed(key: bytes, spelling: str) -> int:
 
 @lru_cache(maxsize=1 << 16)
 def _keyed_pieces(key: bytes, written: str) -> "array[int]":
-    """The hash of every piece of a word that a spelling could begin with."""
+    """Hash every piece of a word that a spelling could begin with."""
     words = TOKEN.findall(fold(written))
     pieces = {
         word[start:end] for word in words for start in piece_starts(word) for end in piece_ends(word, start)
@@ -92,10 +92,9 @@ def _keyed_pieces(key: bytes, written: str) -> "array[int]":
 
 
 def pseudonym(key: bytes, client: str) -> str:
-    """For a customer who is a person. It has no long run of digits, which would pass for a phone or a CPF."""
-    return (
-        f"pessoa-{b32encode(keyed(key, f'person={client}').to_bytes(8, signed=True)).decode().lower()[:12]}"
-    )
+    """Name a customer who is a person. The name has no long run of digits, which would pass for a phone or a CPF."""
+    digest = keyed(key, f"person={client}").to_bytes(8, signed=True)
+    return f"pessoa-{b32encode(digest).decode().lower()[:12]}"
 
 
 def phone_spelling(area: str | None, line: str) -> str:
@@ -103,7 +102,7 @@ def phone_spelling(area: str | None, line: str) -> str:
 
 
 def author_spellings(person: Person) -> dict[str, str]:
-    """The ways to recognise a row of the directory: whole, and by each field that it has."""
+    """Give the ways to recognise a row of the directory: as a whole, and by each field that it has."""
     fields = {
         "name": " ".join(TOKEN.findall(fold(person.name))),
         "login": person.login,
@@ -114,7 +113,7 @@ def author_spellings(person: Person) -> dict[str, str]:
 
 
 def spellings_in(value: str) -> set[str]:
-    """Every spelling that a list could find in `value`."""
+    """Give every spelling that an erasure list could find in `value`."""
     found = {spelling for _, _, spelling in _numbers(value)}
     tokens = TOKEN.findall(fold(value))
     for words in (tokens, [token for token in tokens if not _is_filler(token)]):
@@ -144,7 +143,7 @@ class Suppression:
         return Kind.TICKET in self._kinds and bool(self._listed(f"ticket={ticket}"))
 
     def receipts_of(self, person: Person) -> set[str]:
-        """The erasures that are about this row of the directory."""
+        """Give the receipts of the erasures that are about this row of the directory."""
         if not self.entries:
             return set()
         listed = [entry for spelling in author_spellings(person).values() for entry in self._listed(spelling)]
@@ -160,13 +159,13 @@ class Suppression:
         return ({entry.receipt for entry in listed} | {hit.receipt for hit in numbers} | spelled) - others
 
     def customer(self, client: str | None) -> str | None:
-        """A customer that is the person keeps its tickets together under a pseudonym."""
+        """Replace a customer who is an erased person with a pseudonym, which keeps its tickets together."""
         if client and any(hit.kind not in (Kind.WORD, Kind.PART) for hit in self.find(client)):
             return f"apagado-{keyed(self.key, f'client={client}') % 16**12:012x}"
         return client
 
     def apply(self, texts: list[Cleaned], authors: Iterable[Person] = ()) -> list[Cleaned]:
-        """The texts of one ticket or question, without the people on the list."""
+        """Mask the people on the list in the texts of one ticket or question."""
         if not self.entries:
             return texts
         theirs = {receipt for author in authors for receipt in self.receipts_of(author)}
@@ -177,7 +176,7 @@ class Suppression:
         ]
 
     def find_in_ticket(self, texts: Sequence[str], theirs: Iterable[str] = ()) -> list[list[Hit]]:
-        """The hits in each text of one ticket. `theirs` are the erasures already known to be about it."""
+        """Give the hits in each text of one ticket. `theirs` are the erasures already known to be about it."""
         hits = [self.find(text) for text in texts]
         about = {*theirs, *(hit.receipt for found in hits for hit in found if hit.kind is not Kind.PART)}
         return [[hit for hit in found if hit.receipt in about] for found in hits]
@@ -193,9 +192,8 @@ class Suppression:
             for start, end, spelling in _numbers(text):
                 listed = list(self._listed(spelling))
                 if line := spelling.partition("/")[2]:
-                    listed += [
-                        each for each in self._listed(phone_spelling(None, line)) if each.kind is Kind.PHONE
-                    ]
+                    without_area = self._listed(phone_spelling(None, line))
+                    listed += [each for each in without_area if each.kind is Kind.PHONE]
                 yield from (Hit(start, end, entry.kind, entry.receipt) for entry in listed)
 
     def _find_words(self, text: str) -> Iterator[Hit]:
@@ -211,12 +209,16 @@ class Suppression:
                 for end, spelling in self._spellings_from(text, tokens[place : place + MOST_TOKENS], offset):
                     is_one_word = not any(is_edge(text, inside) for inside in range(start + 1, end))
                     for entry in self._listed(spelling) if stands_apart(text, start, end) else ():
-                        kind = _alone(entry.kind, spelling, text[start]) if is_one_word else entry.kind
+                        kind = (
+                            _kind_of_lone_word(entry.kind, spelling, text[start])
+                            if is_one_word
+                            else entry.kind
+                        )
                         if kind is not Kind.START:
                             yield Hit(start, end, kind, entry.receipt)
 
     def _spellings_from(self, text: str, tokens: list[re.Match[str]], offset: int) -> set[tuple[int, str]]:
-        """Each listed spelling that begins `offset` letters into the first token, with where it ends."""
+        """Give the end of each listed spelling that begins `offset` letters into the first token, and the spelling."""
         found = set()
         reached = {(offset, "")}
         for token, following in zip_longest(tokens, tokens[1:]):
@@ -226,15 +228,11 @@ class Suppression:
                 start, spelling = waiting.pop()
                 for end in piece_ends(word, start) if start < len(word) else ():
                     piece = word[start:end]
+                    is_skippable = spelling and _is_filler(piece)
                     if self._listed(spelling + piece):
                         step = end, spelling + piece
                         found.add((at + end, spelling + piece))
-                    elif (
-                        spelling
-                        and _is_filler(piece)
-                        and is_edge(text, at + start)
-                        and is_edge(text, at + end)
-                    ):
+                    elif is_skippable and is_edge(text, at + start) and is_edge(text, at + end):
                         step = end, spelling
                     else:
                         continue
@@ -251,8 +249,8 @@ def masked(text: str, hits: Iterable[Hit]) -> str:
     return replace(text, (Span(hit.start, hit.end, _MARKERS.get(hit.kind, "PESSOA")) for hit in hits))[0]
 
 
-def _alone(kind: Kind, word: str, initial: str) -> Kind:
-    """What a spelling counts for when it is one ordinary word: Ana Lise is no `análise`, nor Branco `em branco`."""
+def _kind_of_lone_word(kind: Kind, word: str, initial: str) -> Kind:
+    """Weaken a spelling that is one common word: `análise` is not Ana Lise, and `em branco` is not Branco."""
     if kind is Kind.START or frequency(word) < COMMON_WORD:
         return kind
     is_a_name = initial.isupper() or kind_of(word) & (POPULAR | SURNAME)
@@ -260,7 +258,7 @@ def _alone(kind: Kind, word: str, initial: str) -> Kind:
 
 
 def _is_whole_or_glued(field: str, hit: Hit) -> bool:
-    """A longer name is someone else's, unless a lost space made it longer."""
+    """Whether a hit is the whole field or glued to more letters. Any other longer name is someone else's."""
     before, after = field[: hit.start], field[hit.end :]
     return not (before or after) or before[-1:].isalpha() or after[:1].isalpha()
 
@@ -270,13 +268,13 @@ def _is_filler(token: str) -> bool:
 
 
 def _numbers(text: str) -> Iterator[tuple[int, int, str]]:
-    """Each stretch of digits that could be a CPF or end a phone, with the span to mask for it."""
+    """Give the span and the spelling of each stretch of digits that could be a CPF or end a phone."""
     for run in _NUMBER.finditer(text):
         places = [digit.start() for digit in _DIGIT.finditer(text, *run.span())]
         digits = "".join(text[place] for place in places)
         for end in range(PHONE_DIGITS, len(digits) + 1):
             stop = places[end - 1] + 1
-            if end >= CPF_DIGITS:  # Also inside a longer number, as in a bank's file.
+            if end >= CPF_DIGITS:  # A CPF may stand inside a longer number, as in a bank's file.
                 yield places[end - CPF_DIGITS], stop, f"cpf={digits[end - CPF_DIGITS : end]}"
             if end == len(digits) or places[end] > stop:
                 start = run.start() if end <= LONGEST_PHONE else places[end - PHONE_DIGITS]

@@ -5,15 +5,15 @@ import shutil
 import sys
 from pathlib import Path
 
-from kb_assets.cli.changes import show_change
-from kb_assets.cli.chat import show_conversation
-from kb_assets.cli.load import bring_up_to_date, raise_if_barred, show_summary
 from kb_assets.cli.output import say, show_table
+from kb_assets.cli.pipeline.load import bring_up_to_date, raise_if_barred, show_summary
+from kb_assets.cli.privacy.changes import show_change
+from kb_assets.cli.serving.chat import show_conversation
 
 
 def demo() -> None:
     """Load an invented Portuguese history, and suggest solved cases for a new problem."""
-    from kb_assets.cli.suggestions import show_answer
+    from kb_assets.cli.search.suggestions import show_answer
     from kb_assets.conversation.demo import hold_conversation
     from kb_assets.db.database import Database
     from kb_assets.defs.load import Load
@@ -21,7 +21,7 @@ def demo() -> None:
     from kb_assets.search.searcher import open_searcher
     from kb_assets.settings import read_settings
     from kb_assets.sources.demo.history import QUESTIONS, SHOWCASE_MESSAGE
-    from kb_assets.sources.location import DEMO
+    from kb_assets.sources.registry import DEMO
 
     say("1. Loading an invented helpdesk history", "bold underline")
     summary = bring_up_to_date(Load(DEMO))
@@ -31,12 +31,12 @@ def demo() -> None:
     settings = read_settings()
     with open_searcher(Database(settings)) as searcher:
         say("\n2. One of its messages, before and after cleaning", "bold underline")
-        show_change(SHOWCASE_MESSAGE, searcher.kit.clean_message(SHOWCASE_MESSAGE))
+        show_change(SHOWCASE_MESSAGE, searcher.cleaner.clean_message(SHOWCASE_MESSAGE))
         say("\n3. A new problem, and the solved cases suggested for it", "bold underline")
         say(f"{QUESTIONS[0]}\n", "italic")
         show_answer(searcher.suggest(Question(text=QUESTIONS[0])), settings.timezone)
 
-    say("\n4. A customer at the front door, with no external model", "bold underline")
+    say("\n4. A customer in the chat, with no external model", "bold underline")
     show_conversation(hold_conversation(Database(settings)))
 
     kb = _command()

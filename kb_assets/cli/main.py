@@ -7,30 +7,11 @@ from typing import Annotated
 
 import typer
 
-from kb_assets.cli import (
-    audit,
-    cards,
-    chat,
-    clean,
-    db,
-    demo,
-    doctor,
-    draft,
-    evaluate,
-    investigate,
-    judge,
-    keys,
-    lineage,
-    load,
-    models,
-    privacy,
-    report,
-    rules,
-    search,
-    servers,
-    status,
-    suggest,
-)
+from kb_assets.cli import demo
+from kb_assets.cli.pipeline import cards, db, doctor, load, models, status
+from kb_assets.cli.privacy import audit, clean, lineage, report, requests, rules
+from kb_assets.cli.search import draft, evaluate, investigate, judge, search, suggest
+from kb_assets.cli.serving import chat, keys, serve
 from kb_assets.errors import without_text
 
 app = typer.Typer(
@@ -42,15 +23,15 @@ app.command(rich_help_panel="Start here")(demo.demo)
 app.command(rich_help_panel="Build the base")(doctor.doctor)
 app.command(rich_help_panel="Build the base")(load.load)
 app.command(rich_help_panel="Build the base")(status.status)
-app.command(rich_help_panel="Build the base")(servers.ui)
-app.command(rich_help_panel="Build the base")(servers.worker)
+app.command(rich_help_panel="Build the base")(serve.ui)
+app.command(rich_help_panel="Build the base")(serve.worker)
 app.add_typer(db.db, name="db", rich_help_panel="Build the base")
 app.command(rich_help_panel="Find solved cases")(search.search)
 app.command(rich_help_panel="Find solved cases")(suggest.suggest)
 app.add_typer(investigate.investigate, name="investigate", rich_help_panel="Find solved cases")
 app.command("eval", rich_help_panel="Find solved cases")(evaluate.evaluate)
 app.add_typer(models.models, name="models", rich_help_panel="Find solved cases")
-app.command(rich_help_panel="Serve agents and customers")(servers.serve)
+app.command(rich_help_panel="Serve agents and customers")(serve.serve)
 app.add_typer(keys.keys, name="keys", rich_help_panel="Serve agents and customers")
 app.add_typer(chat.chat, name="chat", rich_help_panel="Serve agents and customers")
 app.add_typer(cards.cards, name="cards", rich_help_panel="With a chat model")
@@ -60,9 +41,9 @@ app.command(rich_help_panel="Protect personal data")(clean.clean)
 app.add_typer(rules.rules, name="rules", rich_help_panel="Protect personal data")
 app.add_typer(audit.audit, name="audit", rich_help_panel="Protect personal data")
 app.command(rich_help_panel="Protect personal data", context_settings=lineage.NEGATIVE_IDS)(lineage.lineage)
-app.command(rich_help_panel="Protect personal data")(privacy.subject)
-app.command(rich_help_panel="Protect personal data")(privacy.forget)
-app.command(rich_help_panel="Protect personal data")(privacy.expire)
+app.command(rich_help_panel="Protect personal data")(requests.subject)
+app.command(rich_help_panel="Protect personal data")(requests.forget)
+app.command(rich_help_panel="Protect personal data")(requests.expire)
 app.command(rich_help_panel="Protect personal data")(report.report)
 
 

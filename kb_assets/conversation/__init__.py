@@ -1,1 +1,1 @@
-"""The conversational channel: a pure core (graph, state, router, dialogue, guards) and what keeps and feeds it."""
+"""The customers' chat. Its rules are in `core`; the rest stores turns and reads the base and the models."""

@@ -2,39 +2,44 @@
 
 import logging
 import secrets
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
+from dataclasses import replace
 from datetime import timedelta
-from typing import Any
 
 from pydantic import BaseModel
 
-from kb_assets.cleaning.noise import trim_description
-from kb_assets.conversation import chat_route, choices, free_text, prompts, solved
-from kb_assets.conversation.free_text import Nearest, Reading
-from kb_assets.conversation.graph import LOCAL, Graph
+from kb_assets.cleaning.threads.noise import trim_description
+from kb_assets.conversation import chat_route, solved
+from kb_assets.conversation.core import choices, free_text, prompts
+from kb_assets.conversation.core.free_text import Nearest, Reading
+from kb_assets.conversation.core.graph import LOCAL, Graph
+from kb_assets.conversation.core.router import command_of, route_turn
+from kb_assets.conversation.core.state import Known, Paragraphs, Route, State, Status
+from kb_assets.conversation.core.validation import read_graph
 from kb_assets.conversation.inbound import Inbound, Kept, kept_of
-from kb_assets.conversation.lines import Line, Lines
-from kb_assets.conversation.router import command_of, route_turn
-from kb_assets.conversation.state import Known, Paragraphs, Route, State, Status
-from kb_assets.conversation.store import Store
-from kb_assets.conversation.validation import read_graph
+from kb_assets.conversation.session import TurnSession
+from kb_assets.conversation.store import Store, Turn
 from kb_assets.db.database import Database
+from kb_assets.db.pool import SessionPool
 from kb_assets.db.queries import Connection
 from kb_assets.errors import KbError, without_text
-from kb_assets.models.routes import route_named
-from kb_assets.serving.seats import Seats
+from kb_assets.outbound.routes import route_named
+from kb_assets.serving.pool import SearcherPool
 from kb_assets.settings import Settings
 
 _LOG = logging.getLogger("kb")
 _FIRST_WAIT = timedelta(seconds=10)
 _LONGEST_WAIT = timedelta(minutes=5)
-# These would come again whatever the wait, and the first is paid for each time.
+# These failures would recur whatever the wait, and an unusable answer is paid for each time.
 _FAULTS = ("chat_bad_output", "chat_refused", "question_held", "unexpected_error")
 _MOST_FAULTS = 3
 _VALUES_SECONDS = 60
 _TURNS_SHOWN = 200
+_CONNECTIONS = 12
+_MODEL_CALLS_AT_ONCE = 8  # This leaves connections free for clicks and commands.
 
 
 class Choice(BaseModel):
@@ -67,14 +72,14 @@ def configured_graph(settings: Settings) -> Graph:
 
 
 def checked_graph(settings: Settings) -> Graph:
-    """A pinned route that is off would leave every message pending."""
+    """Read the graph, and refuse it if it names a chat route that is off, where messages would stay pending."""
     graph = configured_graph(settings)
     for name in sorted(graph.chat_routes):
         route_named(settings, name)
     return graph
 
 
-def tenant(client: str | None) -> str:
+def require_customer(client: str | None) -> str:
     if not client:
         raise KbError(
             "forbidden", "A conversation needs a customer's key, from `kb keys add NAME --client C`."
@@ -83,47 +88,50 @@ def tenant(client: str | None) -> str:
 
 
 class Channel:
-    def __init__(self, seats: Seats, graph: Graph) -> None:
+    def __init__(self, searchers: SearcherPool, graph: Graph) -> None:
         self.graph = graph
-        self.lines = Lines(seats.database)
-        self._seats = seats
+        self.sessions = SessionPool(searchers.database, _CONNECTIONS, TurnSession)
+        self._model_calls = threading.Semaphore(_MODEL_CALLS_AT_ONCE)
+        self._searchers = searchers
         self._values: dict[str, tuple[float, int | None, Known]] = {}
 
-    def open(self, line: Line, client: str, name: str) -> Store:
+    def open(self, session: TurnSession, client: str, name: str) -> Store:
         def first() -> State:
-            return prompts.opening(self.graph, self._known(line.service, client), secrets.token_hex(16))
+            return prompts.opening(self.graph, self._known(session.service, client), secrets.token_hex(16))
 
-        return Store.open(line.service, client, name, first)
+        return Store.open(session, client, name, first)
 
     def take(self, client: str | None, name: str, inbound: Inbound, waited: bool = False) -> Result:
-        """Fails with `conversation_busy`, having done nothing, while another turn has the floor.
+        """Answer a turn. While another one is under way it does nothing, and fails with `conversation_busy`.
 
-        A turn that has `waited` for one was written before that one's reply.
+        A turn that has `waited` for another was written before its sender could see that one's reply.
         """
-        client = tenant(client)
-        with self.lines.line() as line:
-            store = self.open(line, client, name)
-            with self._seats.kit() as kit:
-                kept = kept_of(inbound, kit, store.text_before(inbound.key))
-            # A command does not wait for a model.
-            with nullcontext() if command_of(self.graph, kept.alone, inbound.choice_id) else store.floor():
+        client = require_customer(client)
+        with self.sessions.session() as session:
+            store = self.open(session, client, name)
+            with self._searchers.session() as search:
+                kept = kept_of(inbound, search.cleaner, store.text_before(inbound.key))
+            is_command = command_of(self.graph, kept.alone, inbound.choice_id)
+            with nullcontext() if is_command else store.turn_lock():  # A command does not wait for a model.
                 turn, is_next = self._accept(store, inbound, kept, waited)
                 if is_next:
-                    self.attempt(line, store, turn, is_late=False)
+                    self.attempt(store, turn, is_late=False)
                     turn = store.turn(inbound.key) or turn
-        return Result(**self._shown(turn, self._cases(client, turn.resposta)))
+        return self._result(turn, self._cases(client, turn.reply))
 
     def transcript(self, client: str | None, name: str) -> Transcript:
-        client = tenant(client)
-        with self.lines.line() as line:
-            known = self._known(line.service, client)
-            store = Store.open(line.service, client, name)
+        client = require_customer(client)
+        with self.sessions.session() as session:
+            known = self._known(session.service, client)
+            store = Store.open(session, client, name)
             with store.changing() as state:
-                turns, waiting = store.latest(_TURNS_SHOWN), len(store.pending())
+                turns, waiting = store.turns(_TURNS_SHOWN), len(store.pending())
         now = prompts.say(self.graph, prompts.adopted(self.graph, known, state), waiting=waiting)
-        cases = self._cases(client, [*now.reply, *(each for turn in turns for each in turn.resposta)])
+        cases = self._cases(client, [*now.reply, *(each for turn in turns for each in turn.reply)])
         return Transcript(
-            turns=[Exchange(said=solved.neutral(turn.texto), **self._shown(turn, cases)) for turn in turns],
+            turns=[
+                Exchange(said=solved.neutral(turn.text), **dict(self._result(turn, cases))) for turn in turns
+            ],
             now=Prompt(
                 status=Status.PENDING if waiting else Status.DONE,
                 reply=solved.shown(now.reply, cases, self.graph.notices.case_gone),
@@ -131,43 +139,43 @@ class Channel:
             ),
         )
 
-    def attempt(self, line: Line, store: Store, turn: Any, is_late: bool) -> str | None:
-        """Have the first pending turn read by its own route; the caller has the floor. Gives a failure's code."""
+    def attempt(self, store: Store, turn: Turn, is_late: bool) -> str | None:
+        """Have the first pending turn read, under the caller's `turn_lock`. Give the code of a failure, if any."""
         known = self._known(store.service, store.client)
-        store.note_attempt(turn.chave, min(_FIRST_WAIT * 2 ** min(turn.tentativas, 10), _LONGEST_WAIT))
+        store.note_attempt(turn.key, min(_FIRST_WAIT * 2 ** min(turn.attempts, 10), _LONGEST_WAIT))
         try:
-            reading, nearest = self._read(line, store, known, turn)
+            reading, nearest = self._read(store, known, turn)
         except Exception as error:
             failure = without_text(error)
             _LOG.warning("A turn is pending: %s", failure)
-            store.note_failure(turn.chave, failure.code, failure.code in _FAULTS)
-            if failure.code in _FAULTS and turn.defeitos + 1 >= _MOST_FAULTS:
+            store.note_failure(turn.key, failure.code, failure.code in _FAULTS)
+            if failure.code in _FAULTS and turn.faults + 1 >= _MOST_FAULTS:
                 self.give_up(store, turn, failure.code)
             return failure.code
         with store.changing() as stored:
-            # Read again: meanwhile an opt-out may have cancelled it, or an erasure rewritten it.
-            if (turn := store.turn(turn.chave)) and turn.situacao == Status.PENDING:
+            # It is read again, since an opt-out may have cancelled it meanwhile, or an erasure rewritten it.
+            if pending := store.turns(key=turn.key, status=Status.PENDING):
                 state = prompts.adopted(self.graph, known, stored)
-                move, note = free_text.settle(self.graph, known, state, turn.texto, reading, nearest)
-                store.finish(turn.chave, move.unseen() if is_late else move, Status.DONE, note)
+                move, note = free_text.settle(self.graph, known, state, pending[0].text, reading, nearest)
+                store.finish(turn.key, move.unseen() if is_late else move, Status.DONE, note)
         return None
 
-    def give_up(self, store: Store, turn: Any, cause: str) -> None:
+    def give_up(self, store: Store, turn: Turn, cause: str) -> None:
         known = self._known(store.service, store.client)
         with store.changing() as stored:
-            if (turn := store.turn(turn.chave)) and turn.situacao == Status.PENDING:
+            if store.turns(key=turn.key, status=Status.PENDING):
                 move = free_text.give_up(self.graph, known, prompts.adopted(self.graph, known, stored))
-                store.finish(turn.chave, move.unseen(), Status.FAILED, f"given up: {cause}")
+                store.finish(turn.key, move.unseen(), Status.FAILED, f"given up: {cause}")
 
     def close(self) -> None:
-        self.lines.close()
+        self.sessions.close()
 
-    def _accept(self, store: Store, inbound: Inbound, kept: Kept, waited: bool) -> tuple[Any, bool]:
-        """The stored turn, and whether it is a new one for a route to read now."""
+    def _accept(self, store: Store, inbound: Inbound, kept: Kept, waited: bool) -> tuple[Turn, bool]:
+        """Store a turn unless its key is known. Give it, and whether a route should read it now."""
         graph, known = self.graph, self._known(store.service, store.client)
         with store.changing() as stored:
             if turn := store.turn(inbound.key):
-                if turn.resumo != kept.digest:
+                if turn.digest != kept.digest:
                     raise KbError(
                         "key_reused", "That idempotency key came with other content. Use a new one."
                     )
@@ -194,16 +202,16 @@ class Channel:
             )
         return turn, is_model and not waiting
 
-    def _read(self, line: Line, store: Store, known: Known, turn: Any) -> tuple[Reading, Nearest | None]:
+    def _read(self, store: Store, known: Known, turn: Turn) -> tuple[Reading, Nearest | None]:
         graph = self.graph
-        state = free_text.facing(graph, known, prompts.adopted(graph, known, store.state()))
+        state = free_text.state_for_text(graph, known, prompts.adopted(graph, known, store.state()))
         task = free_text.task_of(graph, known, state)
-        reading = self._propose(line, store.client, state, task, turn)
-        problem = free_text.patched(graph, task, state, turn.texto, reading)[0].draft.get(graph.problem)
+        reading = self._propose(store, state, task, turn)
+        problem = free_text.patched(graph, task, state, turn.text, reading)[0].draft.get(graph.problem)
         if not problem or problem == state.draft.get(graph.problem):
             return reading, None
         try:
-            with self._seats.searcher(store.client) as searcher:
+            with self._searchers.searcher(store.client) as searcher:
                 return reading, solved.nearest(searcher, store.client, problem)
         except Exception as error:
             if reading.by != "chat":
@@ -212,27 +220,32 @@ class Channel:
             _LOG.warning("A turn goes without suggestions: %s", without_text(error))
             return reading, Nearest()
 
-    def _propose(self, line: Line, client: str, state: State, task: free_text.Task, turn: Any) -> Reading:
-        with self._seats.searcher(client) as searcher:
-            kit = searcher.kit
-            is_hollow = not trim_description(kit.mask(turn.texto, client), kit.language).text
+    def _propose(self, store: Store, state: State, task: free_text.Task, turn: Turn) -> Reading:
+        with self._searchers.searcher(store.client) as searcher:
+            cleaner = searcher.cleaner
+            is_small_talk = not trim_description(cleaner.mask(turn.text, store.client), cleaner.language).text
             if turn.via == LOCAL:
-                return Reading("local", is_hollow)
-            message = searcher.outbound(kit.mask(turn.texto))
-            draft = {name: kit.mask(value) for name, value in state.draft.items() if name in task.allowed}
+                return Reading("local", is_small_talk)
+            message = searcher.outbound(cleaner.mask(turn.text))
+            draft = {name: cleaner.mask(value) for name, value in state.draft.items() if name in task.allowed}
             draft |= {
                 name: searcher.outbound(draft[name]) for name in draft if self.graph.fields[name].is_text
             }
-            gate = line.gate(kit)
-        with self.lines.model_slot():
-            return chat_route.read(gate, turn.via, self.graph, task, draft, message, is_hollow)
+            gate = store.session.gate(cleaner)
+        if not self._model_calls.acquire(blocking=False):
+            raise KbError("model_busy", "Too many turns are waiting for a model. This one will be resumed.")
+        try:
+            reading = chat_route.read(gate, turn.via, self.graph, task, draft, message)
+        finally:
+            self._model_calls.release()
+        return replace(reading, is_small_talk=is_small_talk)
 
     def _known(self, service: Connection, client: str) -> Known:
-        """Kept for a minute, unless a ticket is flagged meanwhile: its module or nature may be what tells."""
-        flags = solved.flags(service)
+        """Give a customer's modules and natures, cached for a minute or until the sensitive tickets change."""
+        flags = solved.flags(service)  # A sensitive ticket's module or nature may be what gives it away.
         until, flags_then, values = self._values.get(client, (0.0, None, {}))
         if time.monotonic() >= until or flags != flags_then:
-            with self._seats.searcher(client) as searcher:
+            with self._searchers.searcher(client) as searcher:
                 values = solved.known_values(searcher)
             self._values[client] = time.monotonic() + _VALUES_SECONDS, flags, values
         return values
@@ -240,17 +253,16 @@ class Channel:
     def _cases(self, client: str, reply: Paragraphs) -> dict[int, str]:
         if not (ids := [each for each in reply if isinstance(each, int)]):
             return {}
-        with self._seats.searcher(client) as searcher:
+        with self._searchers.searcher(client) as searcher:
             return solved.case_texts(searcher, client, ids)
 
-    def _shown(self, turn: Any, cases: dict[int, str]) -> dict[str, Any]:
-        reply = solved.shown(turn.resposta, cases, self.graph.notices.case_gone)
-        facts = {"route": turn.rota, "reason": turn.motivo, "status": turn.situacao}
-        return {**facts, "reply": reply, "options": turn.opcoes}
+    def _result(self, turn: Turn, cases: dict[int, str]) -> Result:
+        reply = solved.shown(turn.reply, cases, self.graph.notices.case_gone)
+        return Result.model_validate({**turn._asdict(), "reply": reply})
 
 
 @contextmanager
 def open_channel(database: Database, graph: Graph) -> Iterator[Channel]:
-    """For a program other than the server, which has its own seats."""
-    with closing(Seats(database)) as seats, closing(Channel(seats, graph)) as channel:
+    """Open a channel with a pool of its own, for a program other than the server."""
+    with closing(SearcherPool(database)) as searchers, closing(Channel(searchers, graph)) as channel:
         yield channel

@@ -5,12 +5,14 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
-from kb_assets.conversation.free_text import Reading, Task
-from kb_assets.conversation.graph import Graph
-from kb_assets.conversation.guards import guard_output
-from kb_assets.models.chat import Blocked, Chat
-from kb_assets.models.gate import Gate
-from kb_assets.models.port import Passage, Purpose
+from kb_assets.conversation.core.free_text import Reading, Task
+from kb_assets.conversation.core.graph import Graph
+from kb_assets.conversation.core.guards import guard_output
+from kb_assets.conversation.solved import shortened
+from kb_assets.models.chat import Chat
+from kb_assets.outbound.gate import Gate
+from kb_assets.outbound.passage import Passage, Purpose
+from kb_assets.outbound.routes import Blocked
 
 INSTRUCTIONS = """\
 Você ajuda a preencher o rascunho de um chamado de suporte. Responda só com o objeto pedido.
@@ -24,46 +26,44 @@ _MOST_CHARACTERS = 3000
 _SPEECH_ASKED_FOR = 200
 
 
-def read(
-    gate: Gate, route: str, graph: Graph, task: Task, draft: Mapping[str, str], message: str, is_hollow: bool
-) -> Reading:
-    """`draft` and `message` are cleaned. Raises if the model fails; what a guard blocks is not a failure."""
+def read(gate: Gate, route: str, graph: Graph, task: Task, draft: Mapping[str, str], message: str) -> Reading:
+    """Have a chat model read a cleaned message. It raises if the model fails, but not if a guard blocks."""
     parts: list[str | Passage] = []
     allowed = {}
     for name, values in task.allowed.items():
         field = graph.fields[name]
         # A value from the customer's cases is ticket text, so it too goes past the gate.
-        own = [value for value in values if field.from_cases and value not in _values(graph, name)]
+        fixed = {option.value for option in field.options}
+        own = [value for value in values if field.from_cases and value not in fixed]
         allowed[name] = [value for value in values if value not in own or not gate.objects_to(value)]
         labels = "; ".join(f"{option.value} = {option.label}" for option in field.options)
         parts.append(f"Campo {name} ({field.label}): {labels or 'texto'}")
         parts += [Passage(value) for value in own if value in allowed[name]]
         if name in draft:
-            parts += [f"Valor atual de {name}:", Passage(_cut(draft[name]))]
-    parts += [f"Pergunta feita ao cliente: {task.question}", "Mensagem do cliente:", Passage(_cut(message))]
+            parts += [f"Valor atual de {name}:", _passage(draft[name])]
+    parts += [f"Pergunta feita ao cliente: {task.question}", "Mensagem do cliente:", _passage(message)]
     # Someone is waiting, and the sensor does the retrying.
     chat = Chat(gate, route, Purpose.CONVERSATION, gate.settings.conversation_seconds, retries=0)
     try:
         answer: Any = chat.ask(INSTRUCTIONS, parts, _schema(allowed), _MOST_TOKENS).value
     except Blocked as blocked:
-        return Reading("nobody", is_hollow, note=f"not sent: the gate found {min(blocked.reasons.values())}")
+        note = f"not sent: the gate found {min(blocked.reasons.values())}"
+        return Reading("nobody", note=note)
     speech = " ".join(answer.reply.split())
     if fault := guard_output(speech, INSTRUCTIONS, gate.objects_to):
-        return Reading("chat", is_hollow, answer.patch, note=f"output guard blocked {fault}")
-    return Reading("chat", is_hollow, answer.patch, speech)
+        return Reading("chat", patch=answer.patch, note=f"output guard blocked {fault}")
+    return Reading("chat", patch=answer.patch, speech=speech)
 
 
-def _values(graph: Graph, name: str) -> set[str]:
-    return {option.value for option in graph.fields[name].options}
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _MOST_CHARACTERS else text[:_MOST_CHARACTERS].rsplit(" ", 1)[0]
+def _passage(text: str) -> Passage:
+    return Passage(shortened(text, _MOST_CHARACTERS, ellipsis=""))
 
 
 def _schema(allowed: Mapping[str, list[str]]) -> type[BaseModel]:
-    """The server is bound to the exact values, but any patch is read: one that strays is the state guard's to
-    refuse, where failing it here would have the model sampled again."""
+    """Make a schema that asks for the exact values but accepts any patch.
+
+    The state guard refuses one that strays. Failing it here would have the model sampled again.
+    """
     properties: dict[str, Any] = {
         name: {"anyOf": [{"type": "null"}, {"type": "string", "enum": values}]}
         for name, values in allowed.items()

@@ -6,9 +6,9 @@ from uuid import uuid4
 
 from kb_assets.conversation import offers, tokens
 from kb_assets.conversation.channel import Channel, Result, open_channel
-from kb_assets.conversation.graph import Graph
+from kb_assets.conversation.core.graph import Graph
+from kb_assets.conversation.core.validation import read_graph
 from kb_assets.conversation.inbound import Inbound
-from kb_assets.conversation.validation import read_graph
 from kb_assets.db.database import Database
 
 _CLIENT = "moveis-araca"
@@ -18,7 +18,7 @@ _CLICKS = ("Confirmar", "Não resolveu", "A operação parou", "Folha", "Erro")
 
 
 def hold_conversation(database: Database) -> list[tuple[str, Result]]:
-    """On the shipped graph and the local route. The keys are fixed, so a second run is all replays."""
+    """Play a scripted customer, with no chat model. The keys are fixed, so a second run only replays it."""
     offers.set_suggestions(database, _CLIENT, True)
     graph = read_graph()
     name = f"demo-{graph.digest}"

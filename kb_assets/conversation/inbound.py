@@ -8,10 +8,10 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
-from kb_assets.cleaning.pipeline import extract, extract_again
-from kb_assets.cleaning.verdict import MARKER, Action, Cleaned
+from kb_assets.cleaning.cleaner import extract, extract_again
+from kb_assets.cleaning.engine.verdict import MARKER, Action, Cleaned
 from kb_assets.errors import KbError
-from kb_assets.search.kit import Kit
+from kb_assets.search.question_cleaner import QuestionCleaner
 
 MOST_CHARACTERS = 10_000
 CONVERSATION_ID = r"^[A-Za-z0-9][A-Za-z0-9_.:@+=-]{0,127}$"
@@ -44,34 +44,32 @@ class Inbound(BaseModel):
 
 
 class Kept(NamedTuple):
-    alone: (
-        str  # What is routed: neither an earlier message nor the erasure list may turn a token into a marker.
-    )
+    alone: str  # This is routed, since an earlier message or the erasure list could mask a keyword.
     text: str
     reference: str
     digest: bytes
 
 
-def kept_of(inbound: Inbound, kit: Kit, earlier: str) -> Kept:
-    """Without secrets, or anyone on the erasure list. `earlier` is the turn before, if that was free text."""
-    text, reference = extract(inbound.text, kit.rules), extract(inbound.message_ref, kit.rules)
+def kept_of(inbound: Inbound, cleaner: QuestionCleaner, earlier: str) -> Kept:
+    """Remove a turn's secrets and anyone on the erasure list. `earlier` is the free text before it, if any."""
+    text, reference = extract(inbound.text, cleaner.rules), extract(inbound.message_ref, cleaner.rules)
     if Action.HELD in (text.action, reference.action):
         raise KbError("question_held", "The message could not be cleaned. Shorten or reword it.")
     if not (text.text or inbound.choice_id):
         raise KbError("empty_question", "The message is empty. Write something.")
-    alone, text = text.text, Cleaned(_in_context(earlier, text.text, kit))
-    # Of the text without its secrets: a hash of a short password can be guessed.
+    alone, text = text.text, Cleaned(_in_context(earlier, text.text, cleaner))
+    # The digest leaves the secrets out, because a hash of a short password can be guessed.
     content = json.dumps([text.text, inbound.choice_id, inbound.message_ref])
     digest = hmac.digest(inbound.idempotency_key.encode(), content.encode(), "sha256")
-    text, reference = kit.without_erased([text, reference])
+    text, reference = cleaner.without_erased([text, reference])
     return Kept(alone, text.text, reference.text, digest)
 
 
-def _in_context(earlier: str, text: str, kit: Kit) -> str:
+def _in_context(earlier: str, text: str, cleaner: QuestionCleaner) -> str:
     """In a chat, "a senha é" and the password are often two messages."""
     cue = earlier.rpartition("\n")[2][-_CONTEXT_CHARACTERS:]
     for joint in (" ", "\n") if cue else ():
-        together = extract_again(f"{cue}{joint}{text}", kit.rules).text
+        together = extract_again(f"{cue}{joint}{text}", cleaner.rules).text
         rest = together.removeprefix(cue + joint)
         # Only a new marker counts: a secret that began in the earlier message must not swallow this one's words.
         if rest != together and len(MARKER.findall(rest)) > len(MARKER.findall(text)):

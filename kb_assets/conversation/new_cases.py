@@ -6,16 +6,16 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from kb_assets.cleaning.pipeline import extract_again
-from kb_assets.conversation.state import protocol_of
+from kb_assets.cleaning.cleaner import extract_again
+from kb_assets.conversation.core.state import protocol_of
 from kb_assets.conversation.store import NEW_CASE
 from kb_assets.db.database import Database
 from kb_assets.db.queries import queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
-from kb_assets.layers import outbox
-from kb_assets.models.port import Passage, Purpose
-from kb_assets.search.kit import Kit, open_kit
+from kb_assets.outbound import outbox
+from kb_assets.outbound.passage import Passage, Purpose
+from kb_assets.search.question_cleaner import QuestionCleaner, open_cleaner
 
 _SQL = queries("new_cases")
 
@@ -36,29 +36,25 @@ class ConfirmedCase(BaseModel):
 
 
 def cases(
-    kit: Kit,
+    cleaner: QuestionCleaner,
     client: str | None,
     waiting: bool = False,
     limit: int = 50,
     offset: int = 0,
     case: str | None = None,
 ) -> list[ConfirmedCase]:
-    """Newest first; every customer's when `client` is None. Today's secret rules are applied once more."""
+    """List one customer's cases, or everyone's, newest first. Today's secret rules are applied once more."""
     wanted = {"client": client, "waiting": waiting, "limit": limit, "offset": offset, "case": case}
-    return [
-        ConfirmedCase(
-            **{
-                **row._asdict(),
-                "fields": {name: extract_again(text, kit.rules).text for name, text in row.fields.items()},
-            },
-            protocol=protocol_of(row.id),
-        )
-        for row in kit.service.execute(_SQL["cases"], {**wanted, "kind": NEW_CASE})
-    ]
+    rows = cleaner.service.all(dict[str, object], _SQL["cases"], {**wanted, "kind": NEW_CASE})
+    found = [ConfirmedCase.model_validate({**row, "protocol": ""}) for row in rows]
+    for each in found:
+        each.protocol = protocol_of(each.id)
+        each.fields = {name: extract_again(text, cleaner.rules).text for name, text in each.fields.items()}
+    return found
 
 
 def mark_taken(database: Database, protocol: str) -> None:
-    """For a desk with no webhook: the case is no longer sent, and may expire."""
+    """Mark a case as entered in the helpdesk by hand, so that it is no longer sent and may expire."""
     with database.connect(Role.JOB) as job:
         digits = protocol.strip().lower().replace("-", "")
         if not job.execute(_SQL["mark_taken"], {"kind": NEW_CASE, "digits": digits}).rowcount:
@@ -66,17 +62,17 @@ def mark_taken(database: Database, protocol: str) -> None:
 
 
 def _event(database: Database, subject: str) -> outbox.Event | None:
-    with open_kit(database) as kit:
-        if not (found := cases(kit, None, case=subject)):
+    with open_cleaner(database) as cleaner:
+        if not (found := cases(cleaner, None, case=subject)):
             return None
     (case,) = found
 
     def body(cleared: list[bool]) -> dict[str, Any]:
         fields = {
-            name: text if ok else None for (name, text), ok in zip(case.fields.items(), cleared, strict=True)
+            name: case.fields[name] if ok else None for name, ok in zip(case.fields, cleared, strict=True)
         }
         data = case.model_dump(mode="json", exclude={"waiting", "failure"})
-        return {**data, "fields": fields, "demo": kit.is_demo}
+        return {**data, "fields": fields, "demo": cleaner.is_demo}
 
     return outbox.Event(Purpose.NEW_CASE, [Passage(text) for text in case.fields.values()], body)
 

@@ -11,7 +11,7 @@ _SQL = queries("new_cases")
 
 
 def set_suggestions(database: Database, client: str, is_on: bool) -> bool:
-    """Whether that changed anything."""
+    """Turn a customer's suggestions on or off, and tell whether that changed anything."""
     if not tidy(client):
         raise KbError("bad_usage", "The customer is empty. Give its name.")
     with database.connect(Role.JOB) as job:
@@ -21,4 +21,4 @@ def set_suggestions(database: Database, client: str, is_on: bool) -> bool:
 
 
 def with_suggestions(service: Connection) -> list[str]:
-    return [row.cliente for row in service.execute(_SQL["enabled"])]
+    return service.all(str, _SQL["enabled"])

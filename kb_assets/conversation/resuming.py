@@ -8,7 +8,7 @@ from kb_assets.conversation.store import BUSY, Store
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
-from kb_assets.layers.steps import Counts
+from kb_assets.pipeline.step import Counts
 
 _SQL = queries("conversation")
 _PATIENCE = timedelta(days=1)
@@ -16,7 +16,7 @@ _FAILURES_IN_A_ROW = 3  # Then the route is taken to be down, and its other turn
 
 
 def is_due(service: Connection) -> bool:
-    return bool(service.execute(_SQL["due"], {"all": False}).fetchone())
+    return bool(service.first(int, _SQL["due"], {"all": False}))
 
 
 def resume(database: Database, at_once: bool = False, give_up: bool = False) -> Counts:
@@ -25,20 +25,20 @@ def resume(database: Database, at_once: bool = False, give_up: bool = False) -> 
 
 
 def resume_on(channel: Channel, at_once: bool = False, give_up: bool = False) -> Counts:
-    """`at_once` does not wait for a turn's next attempt to fall due."""
+    """Try the pending turns that are due, or all of them `at_once`, and count the outcomes."""
     counts, failures = Counter(resumed=0, still_pending=0, given_up=0), Counter[str]()
-    with channel.lines.line() as line:
-        for row in line.service.execute(_SQL["due"], {"all": at_once or give_up}).fetchall():
-            store = Store(line.service, row.cliente, row.conversa)
+    with channel.sessions.session() as session:
+        for number, client in session.service.all(tuple[int, str], _SQL["due"], {"all": at_once or give_up}):
+            store = Store(session, client, number)
             try:
-                with store.floor():
+                with store.turn_lock():
                     while turn := next(iter(store.pending()), None):
-                        if give_up or turn.idade > _PATIENCE:
-                            channel.give_up(store, turn, turn.falha or "not read")
+                        if give_up or turn.age > _PATIENCE:
+                            channel.give_up(store, turn, turn.failure or "not read")
                             counts["given_up"] += 1
                         elif failures[turn.via] >= _FAILURES_IN_A_ROW:
                             break
-                        elif failure := channel.attempt(line, store, turn, is_late=True):
+                        elif failure := channel.attempt(store, turn, is_late=True):
                             failures[turn.via] += failure == "chat_failed"
                             break
                         else:

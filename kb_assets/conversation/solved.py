@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 
-from kb_assets.cleaning.verdict import MARKER
-from kb_assets.conversation.free_text import Nearest
-from kb_assets.conversation.state import Known, Paragraphs
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.cleaning.engine.verdict import MARKER
+from kb_assets.conversation.core.free_text import Nearest
+from kb_assets.conversation.core.state import Known, Paragraphs
+from kb_assets.db.queries import Connection, queries
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import Searcher
 
@@ -30,16 +30,15 @@ def neutral(text: str) -> str:
 
 
 def flags(service: Connection) -> int | None:
-    """Differs whenever a ticket is flagged as sensitive, or ceases to be."""
-    digest: int | None = one(service, _SENSITIVE["flags"]).digest
-    return digest
+    """Give a number that changes whenever a ticket is flagged as sensitive, or ceases to be."""
+    return service.first(int, _SENSITIVE["flags"])
 
 
 def known_values(searcher: Searcher) -> Known:
     values: Known = defaultdict(list)
-    for row in searcher.reader.execute(_SQL["known_values"], {"most": _MOST_VALUES}):
-        if row.value.strip() and not MARKER.search(row.value):
-            values[row.name].append(row.value)
+    for name, value in searcher.reader.all(tuple[str, str], _SQL["known_values"], {"most": _MOST_VALUES}):
+        if value.strip() and not MARKER.search(value):
+            values[name].append(value)
     return dict(values)
 
 
@@ -47,9 +46,9 @@ def nearest(searcher: Searcher, client: str, problem: str) -> Nearest:
     answer = searcher.suggest(Question(text=problem), _VOTERS)
     ids = [each.ticket for each in answer.suggestions]
     votes: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for row in searcher.reader.execute(_SQL["labels"], {"ids": ids}):
-        votes[row.name][row.value] += 1 / row.place
-    is_on = one(searcher.kit.service, _SQL["has_suggestions"], {"client": client})
+    for name, value, place in searcher.reader.all(tuple[str, str, int], _SQL["labels"], {"ids": ids}):
+        votes[name][value] += 1 / place
+    is_on = searcher.service.one(bool, _SQL["has_suggestions"], {"client": client})
     # Agents repeat their best answers, and a customer has no use for the same one twice.
     solutions: dict[str, int] = {}
     for each in answer.suggestions:
@@ -60,12 +59,11 @@ def nearest(searcher: Searcher, client: str, problem: str) -> Nearest:
 
 
 def case_texts(searcher: Searcher, client: str, ids: list[int]) -> dict[int, str]:
-    """None while suggestions are off; nor a ticket that is retired, or has left the base or this customer."""
-    offered = searcher.kit.service.execute(_SQL["still_offered"], {"client": client, "ids": ids})
-    ids = [row.chamado for row in offered]
+    """Give the title and solution of each case that may still be offered to this customer."""
+    ids = searcher.service.all(int, _SQL["still_offered"], {"client": client, "ids": ids})
     return {
-        row.chamado: f"{_shortened(row.titulo, _TITLE_CHARACTERS)}\n{_shortened(row.solucao, _SOLUTION_CHARACTERS)}"
-        for row in searcher.reader.execute(_SQL["solutions"], {"ids": ids})
+        ticket: f"{shortened(title, _TITLE_CHARACTERS)}\n{shortened(fix, _SOLUTION_CHARACTERS)}"
+        for ticket, title, fix in searcher.reader.all(tuple[int, str, str], _SQL["solutions"], {"ids": ids})
     }
 
 
@@ -77,5 +75,5 @@ def shown(reply: Paragraphs, cases: dict[int, str], gone: str) -> str:
     return neutral("\n\n".join(paragraphs))
 
 
-def _shortened(text: str, characters: int) -> str:
-    return text if len(text) <= characters else text[:characters].rsplit(" ", 1)[0] + " …"
+def shortened(text: str, characters: int, ellipsis: str = " …") -> str:
+    return text if len(text) <= characters else text[:characters].rsplit(" ", 1)[0] + ellipsis

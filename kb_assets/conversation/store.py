@@ -2,45 +2,62 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
-from typing import Any, Self
+from datetime import datetime, timedelta
+from typing import NamedTuple, Self, TypeVar
 
 from psycopg.types.json import Jsonb
 
-from kb_assets.conversation.state import Move, State, Status
+from kb_assets.conversation.core.state import Move, Paragraphs, State, Status
+from kb_assets.conversation.session import TurnSession
 from kb_assets.db.locks import Lock, holding_if_free
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import queries
 from kb_assets.errors import KbError
-from kb_assets.layers import outbox
+from kb_assets.outbound import outbox
 
 NEW_CASE = "case.confirmed"
 BUSY = "conversation_busy"
 _SQL = queries("conversation")
+Row = TypeVar("Row")
+
+
+class Turn(NamedTuple):
+    key: bytes
+    digest: bytes | None  # An erasure that rewrites the turn takes this away.
+    age: timedelta
+    text: str
+    route: str
+    reason: str
+    via: str  # A model turn is pinned to `local` or to a chat route; for any other this is empty.
+    status: str
+    reply: Paragraphs
+    options: list[dict[str, str]]
+    attempts: int
+    faults: int
+    failure: str | None
 
 
 class Store:
-    def __init__(self, service: Connection, client: str, number: int) -> None:
-        self.service = service
+    def __init__(self, session: TurnSession, client: str, number: int) -> None:
+        self.session, self.service, self.client = session, session.service, client
         self._scope = {"client": client, "conversation": number}
-        self.client = client
 
     @classmethod
     def open(
-        cls, service: Connection, client: str, name: str, first: Callable[[], State] | None = None
+        cls, session: TurnSession, client: str, name: str, first: Callable[[], State] | None = None
     ) -> Self:
-        """With `first`, a conversation that does not exist is made."""
+        """Find a customer's conversation by name. Given `first`, make it in that state if it is new."""
         facts = {"client": client, "name": name}
-        row = one(service, _SQL["find"], facts)
-        if not row and first:
-            service.execute(_SQL["begin"], {**facts, "state": _json(first())})
-            row = one(service, _SQL["find"], facts)
-        if not row:
+        number = session.service.first(int, _SQL["find"], facts)
+        if not number and first:
+            session.service.execute(_SQL["begin"], {**facts, "state": _json(first())})
+            number = session.service.first(int, _SQL["find"], facts)
+        if not number:
             raise _not_found()
-        return cls(service, client, row.id)
+        return cls(session, client, number)
 
     @contextmanager
-    def floor(self) -> Iterator[None]:
-        """One turn at a time, its model call included. It never waits, and a crash lets it go."""
+    def turn_lock(self) -> Iterator[None]:
+        """Keep other turns out, also during a model call. It never waits, and a crash releases it."""
         with holding_if_free(self.service, Lock.CONVERSATION, str(self._scope["conversation"])) as taken:
             if not taken:
                 raise KbError(BUSY, "Another turn of this conversation is under way. Send this one again.")
@@ -48,47 +65,47 @@ class Store:
 
     @contextmanager
     def changing(self) -> Iterator[State]:
-        """A short transaction under the row's lock, which commands and erasures take too."""
+        """Give the state in a short transaction under its row's lock, which commands and erasures take too."""
         with self.service.transaction():
             yield self.state("lock_state")
 
     def state(self, statement: str = "state") -> State:
-        if not (row := self._run(statement).fetchone()):
+        if not (found := self._all(dict[str, object], statement)):
             raise _not_found()
-        return State.model_validate(row.estado)
+        return State.model_validate(found[0]["estado"])
 
-    def turn(self, key: bytes) -> Any:
-        return self._run("turn", key=key).fetchone()
+    def turn(self, key: bytes) -> Turn | None:
+        return next(iter(self.turns(key=key)), None)
+
+    def pending(self) -> list[Turn]:
+        return self.turns(status=Status.PENDING)
+
+    def turns(
+        self, most: int | None = None, key: bytes | None = None, status: Status | None = None
+    ) -> list[Turn]:
+        """Give the latest turns that match, oldest first."""
+        return self._all(Turn, "turns", most=most, key=key, status=status and status.value)[::-1]
 
     def text_before(self, key: bytes) -> str:
-        row = self._run("text_before", key=key).fetchone()
-        return str(row.texto) if row else ""
+        return "".join(self._all(str, "text_before", key=key))
 
-    def pending(self) -> list[Any]:
-        return list(self._run("pending"))
-
-    def latest(self, most: int) -> list[Any]:
-        return list(self._run("latest", most=most))[::-1]
-
-    def add(self, move: Move, **facts: object) -> Any:
-        """The turn, the state and the effects, in the caller's transaction."""
-        self._keep(move)
+    def add(self, move: Move, key: bytes, **facts: object) -> Turn:
+        """Store a turn with its state and its effects, in the caller's transaction."""
+        self._run("save_state", state=_json(move.state))
         if move.case:
-            case = {
-                "id": move.case.id,
-                "fields": Jsonb(move.case.fields),
-                "proposed": list(move.case.proposed),
-            }
+            number, fields, proposed = move.case
+            case = {"id": number, "fields": Jsonb(fields), "proposed": list(proposed)}
             self._run("add_case", **case, reference=facts["reference"])
-            outbox.queue(self.service, NEW_CASE, str(move.case.id))
+            outbox.queue(self.service, NEW_CASE, str(number))
         if move.verdict:
             shown, helped, confidence = move.verdict
             verdicts = {"tickets": list(helped), "helped": list(helped.values())}
             self._run("add_verdict", shown=list(shown), confidence=confidence, **verdicts)
-        return self._run("add_turn", **facts, **_said(move), outcome=move.outcome).fetchone()
+        self._run("add_turn", key=key, **facts, **_said(move), outcome=move.outcome)
+        return self.turns(key=key)[0]
 
     def finish(self, key: bytes, move: Move, status: Status, note: str) -> None:
-        self._keep(move)
+        self._run("save_state", state=_json(move.state))
         self._run("finish", key=key, **_said(move), status=status.value, note=note)
 
     def cancel_pending(self, notice: str) -> None:
@@ -100,14 +117,15 @@ class Store:
     def note_failure(self, key: bytes, code: str, is_fault: bool) -> None:
         self._run("note_failure", key=key, failure=code, faults=int(is_fault))
 
-    def set_token(self, digest: bytes, key: bytes | None, life: timedelta) -> Any:
-        return self._run("set_token", digest=digest, key=key, life=life).fetchone().token_ate
+    def set_token(self, digest: bytes, key: bytes | None, life: timedelta) -> datetime:
+        """Replace the conversation's page token, and give the moment when it expires."""
+        return self._all(datetime, "set_token", digest=digest, key=key, life=life)[0]
 
-    def _keep(self, move: Move) -> None:
-        self._run("save_state", state=_json(move.state))
+    def _run(self, statement: str, **values: object) -> None:
+        self.service.execute(_SQL[statement], {**values, **self._scope})
 
-    def _run(self, statement: str, **values: object) -> Any:
-        return self.service.execute(_SQL[statement], {**values, **self._scope})
+    def _all(self, row: type[Row], statement: str, **values: object) -> list[Row]:
+        return self.service.all(row, _SQL[statement], {**values, **self._scope})
 
 
 def _json(state: State) -> Jsonb:

@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from pydantic import BaseModel
 
-from kb_assets.conversation.channel import Channel, tenant
-from kb_assets.db.queries import one, queries
+from kb_assets.conversation.channel import Channel, require_customer
+from kb_assets.db.queries import queries
 from kb_assets.serving.keys import Caller, digest
 
 PREFIX = "kbc_"
@@ -22,16 +22,16 @@ class Pass(BaseModel):
 
 
 def mint(channel: Channel, client: str | None, name: str, key: str | None) -> Pass:
-    """Makes the conversation if need be. A new token replaces the last."""
+    """Make a page token, which replaces the last one, and the conversation too if it is new."""
     token = PREFIX + secrets.token_urlsafe(32)
-    with channel.lines.line() as line:
-        store = channel.open(line, tenant(client), name)
+    with channel.sessions.session() as session:
+        store = channel.open(session, require_customer(client), name)
         until = store.set_token(digest(token), digest(key) if key else None, _LIFE)
     # A browser sends the part after # to no server.
     return Pass(conversation=name, token=token, expires_at=until, page=f"/chat#{name}/{token}")
 
 
 def caller_of(channel: Channel, name: str, token: str) -> Caller | None:
-    with channel.lines.line() as line:
-        row = one(line.service, _SQL["token_holder"], {"digest": digest(token)})
-    return Caller("conversation", row.cliente) if row and row.nome == name else None
+    with channel.sessions.session() as session:
+        found = dict(session.service.all(tuple[str, str], _SQL["token_holder"], {"digest": digest(token)}))
+    return Caller("conversation", found[name]) if name in found else None

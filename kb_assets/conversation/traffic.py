@@ -2,9 +2,9 @@
 
 from kb_assets.conversation.store import NEW_CASE
 from kb_assets.db.database import Database
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
-from kb_assets.layers.steps import Counts
+from kb_assets.pipeline.step import Counts
 
 _SQL = queries("new_cases")
 
@@ -18,6 +18,8 @@ def report(database: Database) -> Counts:
 
 
 def figures(service: Connection) -> Counts:
-    """Of the turns that retention has left."""
-    counts: Counts = one(service, _SQL["figures"], {"kind": NEW_CASE})._asdict()
-    return counts | {f"pending_{row.falha}": row.turns for row in service.execute(_SQL["pending_by_cause"])}
+    """Count the turns that retention has left, by route and outcome."""
+    counts = service.one(dict[str, int], _SQL["figures"], {"kind": NEW_CASE})
+    return counts | {
+        f"pending_{cause}": n for cause, n in service.all(tuple[str, int], _SQL["pending_by_cause"])
+    }

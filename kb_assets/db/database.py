@@ -5,34 +5,24 @@ from contextlib import suppress
 from urllib.parse import quote, urlencode
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict
-from psycopg.rows import namedtuple_row
+from psycopg.conninfo import conninfo_to_dict, make_conninfo
+from psycopg.pq import PGconn, Ping
 
 from kb_assets.db import customers, roles, schema, server_log
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
 from kb_assets.db.server import DATABASE, SUPERUSER, EmbeddedServer
 from kb_assets.errors import KbError
 from kb_assets.files import write_private
-from kb_assets.settings import Settings
+from kb_assets.settings import Settings, read_settings
 
 _END_WITH_THE_CLIENT = queries("locks")["end_with_the_client"]
 _ROLES = queries("roles")
 _RECOVERY_SECONDS = 60
-_START_ATTEMPTS = 3
-_NO_ANSWER = "nothing answers there"
-# libpq's own message is not shown: it can repeat part of a badly quoted URL, password included.
-_CAUSES = {
-    "authentication failed": "it refused the login",
-    "no password supplied": "it asks for a password",
-    "pg_hba.conf": "its pg_hba.conf does not admit the login",
-    "does not exist": "the database or the login does not exist",
-    "timeout": "it did not answer in time",
-    "too many clients": "it has no free connection",
-    "starting up": "it is starting up",
-    "in recovery": "it is starting up",
-    "not yet accepting": "it is starting up",
-}
+
+
+class _RefusedError(KbError):
+    """The server is up, and does not admit this login."""
 
 
 class Database:
@@ -40,14 +30,18 @@ class Database:
         self.settings = settings
         self.server = None if settings.database_url else EmbeddedServer(settings.home)
 
+    @staticmethod
+    def from_environment() -> "Database":
+        return Database(read_settings())
+
     def create(self) -> None:
         """Make the base if it is missing, and bring its schema up to date."""
         with self.open_job() as job:
             self.upgrade(job)
-            _guard_log(job)
+            server_log.guard(job)
 
     def open_job(self) -> Connection:
-        """The job's connection to the database, whatever it holds. Makes the embedded server if need be."""
+        """Connect as the job to the database, whatever it holds. The embedded server is made if it is missing."""
         if self.server and not self.server.exists:
             self.server.start()
         job = self._open(self.job_login())
@@ -55,38 +49,34 @@ class Database:
         return job
 
     def connect(self, role: Role) -> Connection:
-        """A connection in autocommit mode, to a base that exists."""
+        """Connect in autocommit mode to a base that exists, upgrading it first if need be."""
         if self.server and not self.server.exists:
             raise self.no_base()
-        if role is not Role.JOB and (connection := self._as_remembered(role)):
-            return connection
+        if role is not Role.JOB:
+            return self._connect_limited(role)
         job = self.open_job()
         try:
-            if not schema.exists(job):
-                raise self.no_base()
-            if role is not Role.JOB or not schema.is_current(job):
+            if not schema.is_current(job):
+                if not schema.stamp(job):
+                    raise self.no_base()
                 self.upgrade(job)
-            _guard_log(job)
+            server_log.guard(job)
         except BaseException:
             job.close()
             raise
-        if role is Role.JOB:
-            return job
-        job.close()
-        return self._open_limited(self.limited_login(role))
+        return job
 
     def connect_as_customer(self, client: str) -> Connection:
         with self.connect(Role.JOB) as job:
-            name, password = roles.customer_login(job, client)
-        return self._open_limited({**self.address(), "user": name, "password": password})
+            return self._open_limited(self._login(*roles.customer_login(job, client)))
 
     def connect_as_known_customer(self, service: Connection, client: str) -> Connection | None:
-        """Needs no job credential. None for a customer that has never had a key."""
-        login = one(service, _ROLES["login_for_the_service"], {"client": client})
-        return login and self._open_limited({**self.address(), "user": login.nome, "password": login.senha})
+        """Connect as a customer without the job's login. Gives None for one that has never had a key."""
+        login = service.first(tuple[str, str], _ROLES["login_for_the_service"], {"client": client})
+        return self._open_limited(self._login(*login)) if login else None
 
     def dagster_url(self) -> str:
-        """Dagster keeps its runs in a schema of the same database. It needs psycopg2 named in the URL."""
+        """Give the URL of Dagster's schema in this database. Dagster needs psycopg2 named in it."""
         parameters = {**self.job_login(), "options": "-c search_path=dagster"}
         return f"postgresql+psycopg2:///?{urlencode(parameters, quote_via=quote)}"
 
@@ -94,35 +84,31 @@ class Database:
         place = self.settings.home if self.server else "the database of KB_DATABASE_URL"
         return KbError("no_base", f"There is no base in {place} yet. Run `kb load SOURCE` or `kb demo`.")
 
-    def _as_remembered(self, role: Role) -> Connection | None:
-        """The usual way in for a limited role, which needs no job credential."""
-        try:
+    def _connect_limited(self, role: Role) -> Connection:
+        """Use the login that the home has saved. The job is needed only if that, or the schema, is out of date."""
+        is_admitted = False
+        with suppress(FileNotFoundError, _RefusedError):
             connection = self._open_limited(self.limited_login(role))
-        except FileNotFoundError:
-            return None
-        except KbError as error:
-            if error.code == "log_unprotected":
-                raise
-            return None
-        if schema.is_current(connection):
-            return connection
-        connection.close()
+            if schema.is_current(connection):
+                return connection
+            connection.close()
+            is_admitted = True
         try:
-            self.open_job().close()
-        except KbError:
-            raise KbError(
-                "upgrade_needed",
-                "Another release wrote this base, or it is being restored, and this account lacks the job's login. "
-                "Run `kb doctor` with this release under the account that runs the loads, and try again.",
-            ) from None
-        return None
+            with self.connect(Role.JOB) as job:
+                self._save_logins(job)
+        except _RefusedError:
+            if is_admitted:
+                raise schema.upgrade_needed() from None
+            raise
+        return self._open_limited(self.limited_login(role))
 
     def _open_limited(self, login: dict[str, str]) -> Connection:
-        """Each session is checked, since a server's settings can change and a role can have its own."""
+        """Open a session and check its log settings, since the server's can change and a role can have its own."""
         connection = self._open(login)
         if found := server_log.leaks(connection):
             connection.close()
-            with suppress(KbError), self.open_job() as job:  # What serves users may hold no job's login.
+            # A process that serves users may lack the job's login.
+            with suppress(KbError), self.open_job() as job:
                 server_log.store(job, found)
             connection = self._open(login)
             if found := server_log.leaks(connection):
@@ -132,20 +118,24 @@ class Database:
 
     def upgrade(self, job: Connection) -> None:
         schema.upgrade(job, self.job_login(), lambda: customers.protect_after_upgrade(job, self.settings))
-        for role in roles.LIMITED_ROLES:
-            write_private(self.settings.home / "logins" / role, roles.password(job, role))
+        self._save_logins(job)
+
+    def _save_logins(self, job: Connection) -> None:
+        for role, password in job.all(tuple[str, str], _ROLES["passwords_of_roles"]):
+            file = self.settings.home / "logins" / role
+            if not file.exists() or file.read_bytes() != password.encode():
+                write_private(file, password)
 
     def address(self) -> dict[str, str]:
         if self.server:
             self.server.claim_socket_folder()
             return {"host": str(self.server.socket_folder), "port": "5432", "dbname": DATABASE}
-        address = self.job_login()
-        return {key: value for key, value in address.items() if key not in ("user", "password")}
+        return {key: value for key, value in self.job_login().items() if key not in ("user", "password")}
 
     def job_login(self) -> dict[str, str]:
-        """libpq's parameters, password included."""
+        """Give libpq's parameters for the job, its password included."""
         if self.server:
-            return {**self.address(), "user": SUPERUSER, "password": self.server.job_password}
+            return self._login(SUPERUSER, self.server.job_password)
         assert self.settings.database_url
         url = self.settings.database_url.get_secret_value()
         for driver in ("+psycopg2://", "+psycopg://"):
@@ -161,42 +151,43 @@ class Database:
         return {"connect_timeout": "10", **parameters}
 
     def limited_login(self, role: Role) -> dict[str, str]:
-        address = self.address()
         password = (self.settings.home / "logins" / role).read_text(encoding="utf-8")
-        return {**address, "user": roles.role_name(address["dbname"], role), "password": password}
+        return self._login(roles.role_name(self.address()["dbname"], role), password)
 
-    def _open(self, parameters: dict[str, str]) -> Connection:
+    def _login(self, user: str, password: str) -> dict[str, str]:
+        return {**self.address(), "user": user, "password": password}
+
+    def _open(self, login: dict[str, str]) -> Connection:
+        """libpq's own message is never shown: it can repeat part of a badly quoted URL, password included."""
+        conninfo = make_conninfo(client_encoding="UTF8", **login)
+        try:
+            return _connect(conninfo)
+        except psycopg.Error as error:
+            timed_out = isinstance(error, psycopg.errors.ConnectionTimeout)
+        if cause := "it did not answer in time" if timed_out else self._wait_until_up(conninfo):
+            raise KbError("database_unreachable", self._cannot_connect(cause))
+        with suppress(psycopg.Error):
+            return _connect(conninfo)
+        cause = "it refused the login (a wrong password, user or database, its pg_hba.conf, or no free connection)"
+        raise _RefusedError("database_unreachable", self._cannot_connect(cause))
+
+    def _wait_until_up(self, conninfo: str) -> str | None:
+        """Start the embedded server if it is down, and wait out a recovery. Gives the cause if it stays down."""
         deadline = time.monotonic() + _RECOVERY_SECONDS
-        starts_left = _START_ATTEMPTS if self.server else 0
-        while True:
-            try:
-                # Unprepared: after a few runs a prepared statement gets a generic plan, many times slower.
-                return psycopg.connect(
-                    psycopg.conninfo.make_conninfo(client_encoding="UTF8", **parameters),
-                    autocommit=True,
-                    prepare_threshold=None,
-                    row_factory=namedtuple_row,
-                )
-            except psycopg.Error as error:
-                cause = next((say for sign, say in _CAUSES.items() if sign in str(error)), _NO_ANSWER)
-            if cause == "it is starting up" and time.monotonic() < deadline:
-                time.sleep(0.2)
-            elif cause == _NO_ANSWER and self.server and starts_left:
-                # For a moment after a crash, the old processes keep a new server from starting.
-                time.sleep(_START_ATTEMPTS - starts_left)
-                starts_left -= 1
-                try:
-                    self.server.start()
-                except KbError:
-                    if not starts_left:
-                        raise
-            else:
-                remedy = (
-                    f"See {self.settings.home / 'postgres.log'}" if self.server else "Check KB_DATABASE_URL"
-                )
-                raise KbError("database_unreachable", f"Cannot connect to the database: {cause}. {remedy}.")
+        while (answer := PGconn.ping(conninfo.encode())) != Ping.OK:
+            is_starting, is_late = answer == Ping.REJECT, time.monotonic() > deadline
+            if is_late or not (is_starting or self.server):
+                return "it is starting up or shutting down" if is_starting else "nothing answers there"
+            if self.server and not is_starting:
+                self.server.start()
+            time.sleep(0.1)
+        return None
+
+    def _cannot_connect(self, cause: str) -> str:
+        remedy = f"See {self.settings.home / 'postgres.log'}" if self.server else "Check KB_DATABASE_URL"
+        return f"Cannot connect to the database: {cause}. {remedy}."
 
 
-def _guard_log(job: Connection) -> None:
-    if server_log.leaks(job):
-        server_log.protect(job)
+def _connect(conninfo: str) -> Connection:
+    # Nothing is prepared, since after a few runs a prepared statement gets a generic plan, many times slower.
+    return Connection.connect(conninfo, autocommit=True, prepare_threshold=None)

@@ -2,17 +2,15 @@
 
 import hashlib
 import secrets
-from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from psycopg.types.json import Jsonb
 from pydantic import BaseModel, ValidationError
 
 from kb_assets.cleaning.suppression import Entry, Kind, Suppression, keyed
-from kb_assets.db.queries import Connection, copy_rows, one, queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
 from kb_assets.files import write_private
 from kb_assets.settings import Settings
@@ -29,7 +27,7 @@ class Erasure(BaseModel):
     kinds: list[str]
     key: int  # The fingerprint of the key.
     hashes: dict[Kind, list[int]]
-    demo: bool = False  # Tried on the demo, so it says nothing of a real history's ids.
+    demo: bool = False  # It was tried on the demo, so it says nothing of a real history's ids.
 
 
 def fingerprint(key: bytes) -> int:
@@ -54,52 +52,50 @@ def home_key(settings: Settings) -> bytes | None:
 
 
 def checked_key(job: Connection, settings: Settings) -> bytes | None:
-    """The home's key, which must be the one of every hash in the base and in the home's list."""
+    """Give the home's key, which must be the one that made every hash in the base and in the home's list."""
     key = home_key(settings)
-    needed = {row.impressao for row in job.execute(_SQL["key"])} | {each.key for each in read_file(settings)}
-    if needed - {key and fingerprint(key)}:
+    _demand(key, [*job.all(int, _SQL["key"]), *(each.key for each in read_file(settings.erasures_file))])
+    return key
+
+
+def _demand(key: bytes | None, fingerprints: list[int]) -> None:
+    if set(fingerprints) - {key and fingerprint(key)}:
         raise KbError(
             "erasure_key_missing",
-            f"The erasure list and the hashes of expired tickets need the key that made them. Copy it to "
-            f"{settings.key_file} or set KB_ERASURE_KEY; if it is lost, see `kb forget --help`.",
+            "The erasure list and the hashes of expired tickets need the key that made them. Copy erasure.key to "
+            "KB_HOME or set KB_ERASURE_KEY; if it is lost, see `kb forget --help`.",
         )
-    return key
 
 
 def made_key(job: Connection, settings: Settings) -> bytes:
-    """Made when it is first needed, so that most bases have no key to look after."""
-    if not checked_key(job, settings):
-        write_private(settings.key_file, secrets.token_hex(32))
-    key = home_key(settings)
-    assert key
-    return key
+    """Give the key, making it when it is first needed, so that most bases have none to look after."""
+    if key := checked_key(job, settings):
+        return key
+    write_private(settings.key_file, secrets.token_hex(32))
+    return made_key(job, settings)
 
 
 def ensure_key(job: Connection, settings: Settings) -> bytes:
-    """The key, which the base demands from now on."""
+    """Give the key, and have the base demand it from now on."""
     key = made_key(job, settings)
     job.execute(_SQL["save_key"], {"fingerprint": fingerprint(key)})
     return key
 
 
 def in_force(connection: Connection, key: bytes | None) -> Suppression:
-    """The database's list, as the job or the service reads it."""
-    rows = connection.execute(_SQL["entries"]).fetchall()
-    if rows and one(connection, _SQL["key_of_the_list"]).impressao != (key and fingerprint(key)):
-        raise KbError(
-            "erasure_key_missing",
-            "The erasure list needs the key that made it. Copy erasure.key to KB_HOME or set KB_ERASURE_KEY; "
-            "if it is lost, see `kb forget --help`.",
-        )
-    return Suppression(key or b"", frozenset(Entry(row.resumo, Kind(row.tipo), row.recibo) for row in rows))
+    """Give the database's list. The job and the service may ask."""
+    if rows := connection.all(tuple[int, str, str], _SQL["entries"]):
+        _demand(key, [connection.one(int, _SQL["key_for_the_service"])])
+    return Suppression(key or b"", frozenset(Entry(h, Kind(kind), receipt) for h, kind, receipt in rows))
 
 
-def abandoned_file(settings: Settings) -> Path:
-    return settings.erasures_file.with_suffix(".abandoned")
+def with_the_homes(job: Connection, settings: Settings, demo: bool) -> Suppression:
+    """Give the database's list together with the home's, which is ahead of it after a restore or a crash."""
+    in_the_home = (each for each in read_file(settings.erasures_file) if demo or not each.demo)
+    return suppression_of(checked_key(job, settings) or b"", [*read_table(job), *in_the_home])
 
 
-def read_file(settings: Settings, abandoned: bool = False) -> list[Erasure]:
-    file = abandoned_file(settings) if abandoned else settings.erasures_file
+def read_file(file: Path) -> list[Erasure]:
     try:
         lines = file.read_bytes().splitlines() if file.exists() else []
         return [Erasure.model_validate_json(line) for line in lines if line.strip()]
@@ -109,35 +105,5 @@ def read_file(settings: Settings, abandoned: bool = False) -> list[Erasure]:
         ) from None
 
 
-def add_to_file(settings: Settings, erasures: Iterable[Erasure]) -> None:
-    known = {each.receipt: each for each in read_file(settings)}
-    if new := [each for each in erasures if each.receipt not in known]:
-        lines = (f"{each.model_dump_json()}\n" for each in (*known.values(), *new))
-        write_private(settings.erasures_file, "".join(lines))
-
-
 def read_table(job: Connection) -> list[Erasure]:
-    hashes: dict[str, dict[Kind, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for row in job.execute(_SQL["entries"]):
-        hashes[row.recibo][Kind(row.tipo)].append(row.resumo)
-    key = one(job, _SQL["key"])
-    return [
-        Erasure(
-            receipt=row.recibo,
-            asked_at=row.pedido_em,
-            kinds=row.tipos,
-            key=key.impressao,
-            hashes=hashes[row.recibo],
-        )
-        for row in job.execute(_SQL["receipts"])
-        if row.recibo in hashes
-    ]
-
-
-def add_to_table(job: Connection, erasure: Erasure, counts: dict[str, int]) -> None:
-    job.execute(_SQL["save_key"], {"fingerprint": erasure.key})
-    job.execute(_SQL["save_receipt"], {**dict(erasure), "hashes": None, "counts": Jsonb(counts)})
-    rows = (
-        (digest, kind.value, erasure.receipt) for kind, hashes in erasure.hashes.items() for digest in hashes
-    )
-    copy_rows(job, "servico.supressao", "resumo tipo recibo", rows)
+    return [Erasure(**row) for row in job.all(dict[str, Any], _SQL["erasures"])]

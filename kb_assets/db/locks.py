@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import Connection, queries
 
 _SQL = queries("locks")
 
@@ -35,9 +35,9 @@ def holding(connection: Connection, lock: Lock, name: str = "", shared: bool = F
 
 @contextmanager
 def holding_if_free(connection: Connection, lock: Lock, name: str = "") -> Iterator[bool]:
-    """It never waits, and yields whether it took the lock."""
+    """Take the lock without waiting, and yield whether it was free."""
     key = {"lock": int(lock), "name": name}
-    taken = one(connection, _SQL["take_if_free"], key).taken
+    taken = connection.one(bool, _SQL["take_if_free"], key)
     try:
         yield taken
     finally:
@@ -47,7 +47,7 @@ def holding_if_free(connection: Connection, lock: Lock, name: str = "") -> Itera
 
 @contextmanager
 def holding_by_polling(connection: Connection, lock: Lock) -> Iterator[None]:
-    """For a holder that builds an index concurrently, which would wait for any statement that waits for the lock."""
+    """Wait for the lock outside any statement, since a concurrent index build under it waits for them all."""
     while True:
         with holding_if_free(connection, lock) as taken:
             if taken:
@@ -57,4 +57,4 @@ def holding_by_polling(connection: Connection, lock: Lock) -> Iterator[None]:
 
 
 def is_held(connection: Connection, *locks: Lock) -> bool:
-    return bool(one(connection, _SQL["is_held"], {"locks": [int(lock) for lock in locks]}).held)
+    return connection.one(bool, _SQL["is_held"], {"locks": [int(lock) for lock in locks]})

@@ -25,7 +25,7 @@ def cache_folder() -> Path:
 
 
 def installed(name: str, specs: list[str]) -> Path:
-    """The prefix of an environment holding the newest builds of `specs` and what they need."""
+    """Give the folder of an environment holding the newest builds of `specs` and what they need."""
 
     async def install(prefix: Path) -> None:
         import rattler
@@ -42,7 +42,7 @@ def installed(name: str, specs: list[str]) -> Path:
 
 
 def unpacked(name: str, spec: str) -> Path:
-    """The files of one platform-independent package, without what it depends on."""
+    """Give the folder with the files of one platform-independent package, without what it depends on."""
 
     async def unpack(folder: Path) -> None:
         import rattler

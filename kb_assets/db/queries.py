@@ -1,23 +1,60 @@
-"""Named statements from `sql/queries/`, and the bulk insert that goes with them."""
+"""Named statements from `sql/queries/`, their typed rows, and the bulk insert."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import is_dataclass
+from typing import Any, TypeVar, get_origin
+from uuid import uuid4
 
 import psycopg
 from psycopg import sql
+from psycopg.abc import QueryNoTemplate as Query
+from psycopg.rows import BaseRowFactory, class_row, dict_row, scalar_row, tuple_row
 from psycopg.types.json import Jsonb
 
 from kb_assets.files import SHIPPED
 
-Connection = psycopg.Connection[Any]  # Rows are named tuples.
+Row = TypeVar("Row")
+Parameters = Mapping[str, object] | None
 
 _NAME = re.compile(r"^-- name: (\w+)\n", re.MULTILINE)
 _JSONB = psycopg.postgres.types["jsonb"].oid
 
 
+class Connection(psycopg.Connection[tuple[object, ...]]):
+    """Each read names the type of its rows, so that mypy sees a wrong column.
+
+    A named tuple or a dataclass takes the columns by name, and must have exactly those. `dict` and `tuple`
+    take them all. Any other type, such as `int`, is the first column alone.
+    """
+
+    def all(self, row: type[Row], statement: Query, parameters: Parameters = None) -> list[Row]:
+        return self.cursor(row_factory=_factory(row)).execute(statement, parameters).fetchall()
+
+    def first(self, row: type[Row], statement: Query, parameters: Parameters = None) -> Row | None:
+        return self.cursor(row_factory=_factory(row)).execute(statement, parameters).fetchone()
+
+    def one(self, row: type[Row], statement: Query, parameters: Parameters = None) -> Row:
+        """Give the row of a statement that always has exactly one."""
+        (found,) = self.all(row, statement, parameters)
+        return found
+
+    def stream(self, row: type[Row], statement: Query, parameters: Parameters = None) -> Iterator[Row]:
+        """Yield more rows than would fit in memory. Call it inside a transaction."""
+        with self.cursor(f"stream_{uuid4().hex}", row_factory=_factory(row)) as cursor:
+            cursor.itersize = 1000
+            yield from cursor.execute(statement, parameters)
+
+
+def _factory(row: type[Any]) -> BaseRowFactory[Any]:
+    if hasattr(row, "_fields") or is_dataclass(row):
+        return class_row(row)
+    whole_rows: dict[type, BaseRowFactory[Any]] = {dict: dict_row, tuple: tuple_row}
+    return whole_rows.get(get_origin(row) or row, scalar_row)
+
+
 def queries(file: str) -> dict[str, str]:
-    """The statements of one file, by the name in the `-- name:` line above each."""
+    """Give the statements of one file, by the name in the `-- name:` line above each."""
     _, *parts = _NAME.split((SHIPPED / "sql" / "queries" / f"{file}.sql").read_text(encoding="utf-8"))
     return dict(zip(parts[::2], parts[1::2], strict=True))
 
@@ -25,15 +62,10 @@ def queries(file: str) -> dict[str, str]:
 _COLUMN_TYPES = queries("schema")["column_types"]
 
 
-def one(connection: Connection, statement: str, parameters: dict[str, Any] | None = None) -> Any:
-    """The first row of a statement's result, or None."""
-    return connection.execute(statement, parameters).fetchone()
-
-
 def copy_rows(connection: Connection, table: str, columns: str, rows: Iterable[Sequence[object]]) -> None:
-    """A `jsonb` column takes JSON text. The copy is binary, since the server's log can quote a row of a text one."""
+    """Insert rows by a binary COPY, since the server's log can quote a text one. `jsonb` takes JSON text."""
     names = columns.split()
-    types = one(connection, _COLUMN_TYPES, {"table": table, "columns": names}).types
+    types = connection.one(list[int], _COLUMN_TYPES, {"table": table, "columns": names})
     statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT binary)").format(
         sql.Identifier(*table.split(".")), sql.SQL(", ").join(map(sql.Identifier, names))
     )

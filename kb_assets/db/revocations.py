@@ -2,19 +2,23 @@
 
 import os
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.hashing import hash64
 from kb_assets.settings import Settings
 
 _SQL = queries("revocations")
 
 
-class Choices(BaseModel):
+@dataclass
+class Choices:
     """What the base remembers of the operator's choices."""
 
     location: str
@@ -51,30 +55,35 @@ def note(settings: Settings, **taken_back: Any) -> None:
 
 def note_keys(job: Connection, settings: Settings) -> None:
     """Add the base's revoked keys that the journal lacks."""
-    noted = {key for line in read(settings, b'"keys"') for key in line.keys}
-    note(settings, keys=sorted({row.resumo.hex() for row in job.execute(_SQL["revoked_keys"])} - noted))
+    noted = {key for line in read(settings) for key in line.keys}
+    note(settings, keys=sorted(set(job.all(str, _SQL["revoked_keys"])) - noted))
 
 
 def note_choices(job: Connection, settings: Settings) -> None:
-    if row := one(job, _SQL["choices"]):
-        choices = Choices(**row._asdict())
-        if [line.choices for line in read(settings, b'"choices"')][-1:] != [choices]:
-            note(settings, choices=choices)
+    choices = job.first(Choices, _SQL["choices"])
+    if [choices] != [line.choices for line in read(settings) if line.choices][-1:]:
+        note(settings, choices=choices)
 
 
 def note_pass(job: Connection, settings: Settings) -> None:
-    """Call it inside the pass over the source, before the base is reconciled with what was read."""
-    note(settings, tickets=[row.id for row in job.execute(_SQL["changed_in_this_pass"])])
+    """Note the tickets that a pass over the source changes or drops. Call it before they are stored."""
+    note(settings, tickets=job.all(int, _SQL["changed_in_this_pass"]))
 
 
 def note_self_service_off(settings: Settings, client: str) -> None:
     note(settings, self_service_off=[hash64(client)])
 
 
-def read(settings: Settings, containing: bytes = b"") -> list[Revocation]:
-    path, lines = settings.home / "revocations.jsonl", []
-    for line in path.read_bytes().splitlines() if path.exists() else ():
-        if containing in line:
-            with suppress(ValidationError):  # A crash can cut a line short.
-                lines.append(Revocation.model_validate_json(line))
+def read(settings: Settings) -> list[Revocation]:
+    path = settings.home / "revocations.jsonl"
+    return _parse(path, path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else []
+
+
+@lru_cache(maxsize=1)
+def _parse(path: Path, *version: int) -> list[Revocation]:
+    """The planner's sensor asks every few seconds, so the file is parsed only when its `version` changes."""
+    lines = []
+    for line in path.read_bytes().splitlines():
+        with suppress(ValidationError):  # A crash can cut a line short.
+            lines.append(Revocation.model_validate_json(line))
     return lines

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from psycopg import sql
 
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import Connection, queries
 
 _SQL = queries("roles")
 
@@ -38,16 +38,12 @@ def ensure_roles(job: Connection) -> dict[str, str]:
     return names
 
 
-def password(job: Connection, role: Role) -> str:
-    return str(one(job, _SQL["login_of_role"], {"role": role.value}).senha)
-
-
 def customer_login(job: Connection, client: str) -> tuple[str, str]:
-    """The name and password of the login that sees only `client`; made the first time it is asked for."""
+    """Give the name and password of the login that sees only `client`, making it the first time."""
     with job.transaction():
-        known = one(job, _SQL["login_of_client"], {"client": client})
+        known = job.first(str, _SQL["login_of_client"], {"client": client})
         # Anyone can list a server's roles, so the name must not tell who the customer is.
-        name = known.nome if known else role_name(job.info.dbname, f"{CUSTOMERS}_{secrets.token_hex(6)}")
+        name = known or role_name(job.info.dbname, f"{CUSTOMERS}_{secrets.token_hex(6)}")
         secret = _ensure_login(job, name, CUSTOMERS, client)
         if not known:
             _join(job, role_name(job.info.dbname, CUSTOMERS), name)
@@ -55,17 +51,15 @@ def customer_login(job: Connection, client: str) -> tuple[str, str]:
 
 
 def _adopt_customers(job: Connection, group: str) -> None:
-    """A restored or copied base lists logins that this server lacks, or that belong to the original."""
-    for login in job.execute(_SQL["customer_logins"]).fetchall():
-        name = f"{group}_{login.nome.rpartition('_')[2]}"
-        if name != login.nome:
-            job.execute(
-                _SQL["rename_login"], {"old": login.nome, "new": name, "password": secrets.token_hex(24)}
-            )
-        _ensure_login(job, name, CUSTOMERS, login.cliente)
+    """Make the customers' logins of a restored or copied base, which this server lacks or the original owns."""
+    for old, client in job.all(tuple[str, str], _SQL["customer_logins"]):
+        name = f"{group}_{old.rpartition('_')[2]}"
+        if name != old:
+            job.execute(_SQL["rename_login"], {"old": old, "new": name, "password": secrets.token_hex(24)})
+        _ensure_login(job, name, CUSTOMERS, client)
         _join(job, group, name)
-    for unknown in job.execute(_SQL["unknown_customer_logins"], {"prefix": f"{group}_"}).fetchall():
-        job.execute(sql.SQL("ALTER ROLE {} NOLOGIN").format(sql.Identifier(unknown.name)))
+    for unknown in job.all(str, _SQL["unknown_customer_logins"], {"prefix": f"{group}_"}):
+        job.execute(sql.SQL("ALTER ROLE {} NOLOGIN").format(sql.Identifier(unknown)))
 
 
 def _join(job: Connection, group: str, name: str) -> None:
@@ -73,7 +67,7 @@ def _join(job: Connection, group: str, name: str) -> None:
 
 
 def _ensure_exists(job: Connection, name: str) -> None:
-    if not one(job, _SQL["role_exists"], {"name": name}):
+    if not job.first(bool, _SQL["role_exists"], {"name": name}):
         job.execute(sql.SQL("CREATE ROLE {}").format(sql.Identifier(name)))
 
 
@@ -81,7 +75,7 @@ def _ensure_login(job: Connection, name: str, role: str, client: str | None) -> 
     _ensure_exists(job, name)
     login = {"name": name, "role": str(role), "client": client, "password": secrets.token_hex(24)}
     job.execute(_SQL["forget_other_names"], login)
-    secret = str(one(job, _SQL["keep_login"], login).senha)
+    secret = job.one(str, _SQL["keep_login"], login)
     verifier = job.pgconn.encrypt_password(secret.encode(), name.encode(), b"scram-sha-256").decode()
     job.execute(sql.SQL("ALTER ROLE {} LOGIN PASSWORD {}").format(sql.Identifier(name), verifier))
     return secret

@@ -10,7 +10,7 @@ from psycopg import sql
 
 from kb_assets.db import roles, server_log
 from kb_assets.db.locks import Lock, holding
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
 from kb_assets.files import SHIPPED
 
@@ -18,6 +18,7 @@ _SQL = queries("schema")
 _MIGRATIONS = SHIPPED / "sql" / "migrations"
 _FUNCTIONS = SHIPPED / "sql" / "functions"
 _GRANTS = "90_grants.sql"
+SCHEMAS = ["bruto", "limpo", "pronto", "servico", "controle", "acesso"]  # Those that the migrations make.
 RESTORING = "restoring"  # The stamp of a base that a restore has not yet opened.
 
 
@@ -27,18 +28,18 @@ def _files_digest() -> str:
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
 
 
-def _stamp(connection: Connection) -> str:
+def _expected_stamp(connection: Connection) -> str:
     # Role names follow the database's name, so a renamed copy needs its grants again.
     return f"{_files_digest()} {connection.info.dbname}"
 
 
+def stamp(connection: Connection) -> str | None:
+    """Give the mark of the release that wrote the base, or None if there is no base. Any role may ask."""
+    return connection.first(str, _SQL["stamp"])
+
+
 def is_current(connection: Connection) -> bool:
-    """Any role may ask: the stamp is a comment, kept in the catalog."""
-    return bool(one(connection, _SQL["stamp"]).stamp == _stamp(connection))
-
-
-def exists(connection: Connection) -> bool:
-    return one(connection, _SQL["stamp"]).stamp is not None
+    return stamp(connection) == _expected_stamp(connection)
 
 
 def known_migrations() -> set[str]:
@@ -52,16 +53,24 @@ def restore_unfinished() -> KbError:
     )
 
 
+def upgrade_needed() -> KbError:
+    return KbError(
+        "upgrade_needed",
+        "Another release wrote this base, or it is being restored, and this account lacks the job's login. "
+        "Run `kb doctor` with this release under the account that runs the loads, and try again.",
+    )
+
+
 def newer_base() -> KbError:
     return KbError("newer_base", "A newer release of kb-assets wrote this base. Upgrade kb-assets.")
 
 
 def upgrade(job: Connection, parameters: dict[str, str], finish: Callable[[], None]) -> None:
-    """`finish` does what SQL cannot, in the transaction that lets the base serve again."""
+    """Migrate the base if it is behind. `finish` does what SQL cannot, in the transaction that opens it again."""
     with holding(job, Lock.SCHEMA):
         if is_current(job):
             return
-        if one(job, _SQL["stamp"]).stamp == RESTORING:
+        if stamp(job) == RESTORING:
             raise restore_unfinished()
         prepare_server(job)
         _migrate(job, parameters)
@@ -72,7 +81,7 @@ def upgrade(job: Connection, parameters: dict[str, str], finish: Callable[[], No
 
 
 def apply_without_grants(job: Connection, parameters: dict[str, str]) -> None:
-    """An upgrade that leaves the stamp as it is, and lets no other role in."""
+    """Upgrade the schema, but leave the stamp as it is and let no other role in."""
     _migrate(job, parameters)
     with job.transaction():
         _apply_functions(job)
@@ -85,7 +94,7 @@ def open_to_roles(job: Connection) -> None:
         job.execute(
             sql.SQL((_FUNCTIONS / _GRANTS).read_text(encoding="utf-8")).format(banco=database, **named)
         )
-        job.execute(sql.SQL(_SQL["set_stamp"]).format(_stamp(job)))
+        job.execute(sql.SQL(_SQL["set_stamp"]).format(_expected_stamp(job)))
 
 
 def _apply_functions(job: Connection) -> None:
@@ -95,17 +104,17 @@ def _apply_functions(job: Connection) -> None:
 
 
 def prepare_server(job: Connection) -> None:
-    server = one(job, _SQL["server"])
-    if server.encoding != "UTF8":
+    """Refuse a database that cannot hold a base, add the extensions, and keep text out of the server's log."""
+    encoding, has_rights, in_the_way = job.one(tuple[str, bool, str], _SQL["server"], {"schemas": SCHEMAS})
+    if encoding != "UTF8":
         raise KbError("database_unfit", "The database is not in UTF8. Create one with ENCODING 'UTF8'.")
-    if not server.creates_roles or not server.owns_database:
+    if not has_rights:
         raise KbError(
             "database_unfit", "The login in KB_DATABASE_URL must own its database and have CREATEROLE."
         )
-    if server.schemas_in_the_way:
+    if in_the_way:
         raise KbError(
-            "database_unfit",
-            f"The database already has a schema named {server.schemas_in_the_way}. Use an empty database.",
+            "database_unfit", f"The database already has a schema named {in_the_way}. Use an empty database."
         )
     try:
         job.execute(_SQL["create_extensions"])
@@ -121,11 +130,11 @@ def prepare_server(job: Connection) -> None:
 
 
 def vector_version(connection: Connection) -> tuple[int, ...]:
-    return tuple(int(part) for part in one(connection, _SQL["vector_version"]).extversion.split("."))
+    return tuple(int(part) for part in connection.one(str, _SQL["vector_version"]).split("."))
 
 
 def _migrate(job: Connection, parameters: dict[str, str]) -> None:
-    import yoyo  # Slow to import, and needed only after an install or an upgrade.
+    import yoyo  # It is slow to import, and needed only after an install or an upgrade.
 
     job.execute(_SQL["create_own_schemas"])
     options = {**parameters, "options": "-c search_path=migracao,public"}

@@ -7,19 +7,25 @@ import secrets
 import shutil
 import stat
 import subprocess
+import time
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
 
-from kb_assets.db import memory, packages
+from kb_assets.db import packages
 from kb_assets.errors import KbError
 from kb_assets.files import write_private
 
+MB = 1024**2
 DATABASE = "kb"
 SUPERUSER = "kb_job"
 _ACCOUNT_UNDER_ROOT = "nobody"
+# The folder and the file that hold a limit, by the controller's name: empty under cgroup v2.
+_LIMITS = {"": ("", "memory.max"), "memory": ("memory", "memory.limit_in_bytes")}
 
 # Errors stay out of the server's log: their messages, details and statements can quote a ticket.
+# Key stretching guards a password that can be guessed. For our 192 random bits it only doubles a login's time.
 _CONFIGURATION = """
 listen_addresses = ''
 unix_socket_permissions = 0700
@@ -33,11 +39,32 @@ max_wal_size = 4GB
 random_page_cost = 1.1
 default_toast_compression = lz4
 jit = off
+scram_iterations = 1
 """
 
 
 def programs() -> Path:
     return packages.installed("postgresql-18", ["postgresql 18.*", "pgvector >=0.8"]) / "bin"
+
+
+def machine_memory(root: Path = Path("/")) -> int:
+    """Give the physical memory, or the tightest limit of this process's cgroup and those above it."""
+    amounts = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    for line in _read(root / "proc/self/cgroup").splitlines():
+        _, controller, group = line.split(":", 2)
+        if controller in _LIMITS:
+            mount, file = _LIMITS[controller]
+            own = Path(group.lstrip("/"))
+            limits = (_read(root / "sys/fs/cgroup" / mount / each / file) for each in (own, *own.parents))
+            amounts += [int(limit) for limit in limits if limit.isdecimal()]
+    return min(amounts)
+
+
+def _read(file: Path) -> str:
+    try:
+        return file.read_text(encoding="utf-8").strip()
+    except OSError:
+        return ""
 
 
 class EmbeddedServer:
@@ -46,6 +73,7 @@ class EmbeddedServer:
         self._data = home / "postgres"
         self._password_file = home / "logins" / "job"
         self._log = home / "postgres.log"
+        self._lock_file = home / "postgres.lock"
         # PostgreSQL refuses to run as root.
         self._account = pwd.getpwnam(_ACCOUNT_UNDER_ROOT) if os.geteuid() == 0 else None
         # A socket's path holds about 100 bytes, so it cannot live in a home of any depth.
@@ -63,7 +91,7 @@ class EmbeddedServer:
     def start(self) -> None:
         """Make sure that the server is up, creating its files the first time."""
         self._home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(self._home / "postgres.lock"):
+        with FileLock(self._lock_file):
             if not self.exists:
                 self._create()
             self.claim_socket_folder()
@@ -71,17 +99,25 @@ class EmbeddedServer:
                 if (self.socket_folder / ".s.PGSQL.5432").exists():
                     return
                 self._shut_down()  # The home was moved, or /tmp was emptied under the server.
-            self._run(
-                self._data, "pg_ctl", "start", "-w", "-t", "600", "-o", f"-p 5432 -k {self.socket_folder}"
-            )
+            # For a moment after a crash, the old processes keep a new server from starting.
+            for pause in (1, 2):
+                with suppress(KbError):
+                    self._launch()
+                    return
+                time.sleep(pause)
+            self._launch()
 
     def stop(self) -> bool:
         """Stop the server; say whether it was running."""
-        if not self.exists or not self._is_running():
+        if not self.exists:
             return False
-        self._shut_down()
-        shutil.rmtree(self.socket_folder, ignore_errors=True)
-        return True
+        # A client that loses its connection starts a new server, which pg_ctl would take for the old one.
+        with FileLock(self._lock_file):
+            if not self._is_running():
+                return False
+            self._shut_down()
+            shutil.rmtree(self.socket_folder, ignore_errors=True)
+            return True
 
     def claim_socket_folder(self) -> None:
         """Refuse a socket folder that another user made: a server there could harvest passwords."""
@@ -104,13 +140,11 @@ class EmbeddedServer:
         locale = ["--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"]
         self._run(draft, "initdb", f"--username={SUPERUSER}", "--auth=reject", *locale)
         with (draft / "postgresql.conf").open("a", encoding="utf-8") as configuration:
-            buffers = min(2048, memory.of_machine() // 8 // memory.MB)
-            connections = 100 + 4 * (os.cpu_count() or 1)  # A load's worker holds up to four.
+            buffers = min(2048, machine_memory() // 8 // MB)
+            connections = 100 + 5 * (os.cpu_count() or 1)  # A load's worker holds up to five.
             configuration.write(_CONFIGURATION.format(buffers=f"{buffers}MB", connections=connections))
         (draft / "pg_hba.conf").write_text("local all all scram-sha-256\n", encoding="utf-8")
-        # Key stretching guards a password that can be guessed. For 192 random bits it only doubles a login's time.
         script = (
-            "SET scram_iterations = 1\n"
             f"ALTER ROLE {SUPERUSER} PASSWORD '{self.job_password}'\n"
             "REVOKE ALL ON DATABASE postgres, template1 FROM PUBLIC\n"
             f"CREATE DATABASE {DATABASE}\n"
@@ -141,6 +175,9 @@ class EmbeddedServer:
             pass
         (self._data / "postmaster.pid").unlink(missing_ok=True)
         return False
+
+    def _launch(self) -> None:
+        self._run(self._data, "pg_ctl", "start", "-w", "-t", "600", "-o", f"-p 5432 -k {self.socket_folder}")
 
     def _shut_down(self) -> None:
         self._run(self._data, "pg_ctl", "stop", "-w", "-t", "600", "-m", "fast")

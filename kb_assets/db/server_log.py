@@ -5,7 +5,7 @@ its plan or its error.
 """
 
 from contextlib import suppress
-from typing import Any
+from typing import NamedTuple
 
 import psycopg
 
@@ -16,13 +16,25 @@ from kb_assets.errors import KbError
 _SQL = queries("server_log")
 
 
-def review(session: Connection, restoring: bool = False) -> list[Any]:
-    """Each setting as this session has it: whether it `leaks`, and the `statement` that makes it safe."""
-    return session.execute(_SQL["review"], {"restoring": restoring}).fetchall()
+class Setting(NamedTuple):
+    name: str
+    value: str  # The one that keeps text out.
+    leaks: bool
+    statement: str  # It stores that value for later sessions.
 
 
-def leaks(session: Connection, restoring: bool = False) -> list[Any]:
+def review(session: Connection, restoring: bool = False) -> list[Setting]:
+    """Judge each setting that could log text, as this session has it."""
+    return session.all(Setting, _SQL["review"], {"restoring": restoring})
+
+
+def leaks(session: Connection, restoring: bool = False) -> list[Setting]:
     return [setting for setting in review(session, restoring) if setting.leaks]
+
+
+def guard(job: Connection) -> None:
+    if leaks(job):
+        protect(job)
 
 
 def protect(job: Connection, restoring: bool = False) -> None:
@@ -36,7 +48,7 @@ def protect(job: Connection, restoring: bool = False) -> None:
         raise refusal(found)
 
 
-def store(job: Connection, settings: list[Any]) -> None:
+def store(job: Connection, settings: list[Setting]) -> None:
     # Each is simply tried: a managed server grants these rights by means that the catalog does not show.
     with holding(job, Lock.SCHEMA):
         for setting in settings:
@@ -44,7 +56,7 @@ def store(job: Connection, settings: list[Any]) -> None:
                 job.execute(setting.statement)
 
 
-def refusal(found: list[Any]) -> KbError:
+def refusal(found: list[Setting]) -> KbError:
     statements = " ".join(f"{setting.statement};" for setting in found)
     return KbError(
         "log_unprotected",

@@ -23,7 +23,7 @@ class Logins(BaseModel):
     @classmethod
     def of(cls, database: Database) -> Self:
         for role in SERVING_ROLES:
-            database.connect(role).close()  # Starts the embedded server and upgrades the schema, if need be.
+            database.connect(role).close()  # This starts the embedded server and upgrades the schema.
         return cls(
             address=database.address(), roles={role: database.limited_login(role) for role in SERVING_ROLES}
         )

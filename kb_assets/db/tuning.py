@@ -1,22 +1,25 @@
 """The database's memory settings: what they are, what they should be, setting them and undoing that."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from psycopg import sql
 
-from kb_assets.db import memory
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, is_held
-from kb_assets.db.memory import GB, MB
 from kb_assets.db.queries import Connection, queries
+from kb_assets.db.server import MB, machine_memory
 from kb_assets.errors import KbError
 from kb_assets.files import write_private
 from kb_assets.hashing import hash64
 
 _SQL = queries("tuning")
-# Each setting's share of the memory, as a divisor, with its floor and ceiling. The embedded server shares
+GB = 1024**3
+_UNITS = {"t": 1024**4, "g": GB, "m": MB, "k": 1024}
+_AMOUNT = re.compile(r"\s*(\d{1,12}(?:[.,]\d{1,2})?)\s*([tgmk])(?:i?b)?\s*", re.IGNORECASE)
+# Each setting's share of the memory, as a divisor, with its minimum and maximum. The embedded server shares
 # its machine with the cleaning, hence half for the cache where the usual advice is three quarters.
 _SHARES = {
     "shared_buffers": (4, 32 * MB, 16 * GB),
@@ -26,6 +29,14 @@ _SHARES = {
 }
 _LEAST_MEMORY = 256 * MB
 _SMALL_SERVER = 2 * GB  # What a server of unknown size is measured against.
+
+
+class _Setting(NamedTuple):
+    name: str
+    bytes: int
+    server_wide: bool
+    own: bool
+    allowed: bool
 
 
 class Finding(NamedTuple):
@@ -43,21 +54,32 @@ class Change(NamedTuple):
     for_superuser: str | None = None  # The statement that this login may not run.
 
 
+def parse(text: str) -> int:
+    if not (amount := _AMOUNT.fullmatch(text)):
+        raise KbError("bad_memory", "That is not an amount of memory. Write it with its unit, as in 16GB.")
+    return int(float(amount[1].replace(",", ".")) * _UNITS[amount[2].lower()])
+
+
+def spell(amount: int) -> str:
+    unit, size = next((pair for pair in (("GB", GB), ("MB", MB)) if amount % pair[1] == 0), ("kB", 1024))
+    return f"{amount // size}{unit}"
+
+
 def advise(amount: int) -> dict[str, int]:
     return {
-        name: min(max(amount // divisor // MB * MB, floor), ceiling)
-        for name, (divisor, floor, ceiling) in _SHARES.items()
+        name: min(max(amount // divisor // MB * MB, least), most)
+        for name, (divisor, least, most) in _SHARES.items()
     }
 
 
 def review(database: Database) -> list[Finding]:
-    """Changes nothing. A setting is low under half of what is advised. No server yet, no findings."""
+    """Compare the settings of a server that exists with the advice. One under half of it is low."""
     if database.server and not database.server.exists:
         return []
     known = _read_record(database).get("memory")
-    advice = advise(known or (memory.of_machine() if database.server else _SMALL_SERVER))
+    advice = advise(known or (machine_memory() if database.server else _SMALL_SERVER))
     return [
-        Finding(name, memory.spell(row.bytes), memory.spell(advice[name]), row.bytes < advice[name] / 2)
+        Finding(name, spell(row.bytes), spell(advice[name]), row.bytes < advice[name] / 2)
         for name, row in _current(database).items()
     ]
 
@@ -65,13 +87,13 @@ def review(database: Database) -> list[Finding]:
 def tune(database: Database, amount: int | None = None) -> list[Change]:
     """Set the advice for a server with `amount` of memory, keeping the values from before the first tuning."""
     _check_amount(database, amount)
-    advice = advise(amount or memory.of_machine())
+    advice = advise(amount or machine_memory())
     now = _current(database)
-    old = {name: {"value": memory.spell(row.bytes), "own": row.own} for name, row in now.items()}
-    # Stored first, so that a tuning that is cut short can still be undone.
+    old = {name: {"value": spell(row.bytes), "own": row.own} for name, row in now.items()}
+    # The record is stored first, so that a tuning that is cut short can still be undone.
     record = {"old": old, **_read_record(database), "memory": amount}
     write_private(record_file(database), json.dumps(record, indent=2))
-    return _apply(database, {name: (memory.spell(value), True) for name, value in advice.items()})
+    return _apply(database, {name: (spell(value), True) for name, value in advice.items()})
 
 
 def undo(database: Database) -> list[Change]:
@@ -84,7 +106,7 @@ def undo(database: Database) -> list[Change]:
 
 
 def record_file(database: Database) -> Path:
-    """One for each database, since KB_DATABASE_URL may change under a home."""
+    """Give the file of the old values. Each database has its own, since a home's KB_DATABASE_URL may change."""
     folder = database.settings.home / "tuning"
     if database.server:
         return folder / "embedded.json"
@@ -100,8 +122,8 @@ def _check_amount(database: Database, amount: int | None) -> None:
                 "The server of KB_DATABASE_URL may be on another machine. Give its memory, as in --memory 16GB.",
             )
     elif amount < _LEAST_MEMORY:
-        raise KbError("bad_memory", f"That is too little memory. Give {memory.spell(_LEAST_MEMORY)} or more.")
-    elif database.server and amount > (most := memory.of_machine()):
+        raise KbError("bad_memory", f"That is too little memory. Give {spell(_LEAST_MEMORY)} or more.")
+    elif database.server and amount > (most := machine_memory()):
         raise KbError("bad_memory", f"This machine has only {most // MB}MB. Give less, or omit --memory.")
 
 
@@ -110,14 +132,13 @@ def _read_record(database: Database) -> dict[str, Any]:
     return dict(json.loads(file.read_bytes())) if file.exists() else {}
 
 
-def _current(database: Database) -> dict[str, Any]:
+def _current(database: Database) -> dict[str, _Setting]:
     with database.open_job() as job:
-        rows = {row.name: row for row in job.execute(_SQL["current"], {"names": list(_SHARES)})}
-    return {name: rows[name] for name in _SHARES}
+        return {row.name: row for row in job.all(_Setting, _SQL["current"], {"names": list(_SHARES)})}
 
 
 def _apply(database: Database, wanted: dict[str, tuple[str, bool]]) -> list[Change]:
-    """`wanted` holds each value, and whether to set it or to reach it by dropping what was set."""
+    """Change the settings. `wanted` holds each value, and whether to set it or reach it by a reset."""
     now = _current(database)
     with database.open_job() as job:
         if database.server and is_held(job, Lock.LOAD, Lock.BASE):
@@ -130,13 +151,13 @@ def _apply(database: Database, wanted: dict[str, tuple[str, bool]]) -> list[Chan
     return [change._replace(awaits_restart=False) for change in changes]
 
 
-def _set(job: Connection, setting: Any, value: str, explicit: bool) -> Change:
+def _set(job: Connection, setting: _Setting, value: str, explicit: bool) -> Change:
     statement = sql.SQL(_SQL["set_for_server" if setting.server_wide else "set_for_database"]).format(
         database=sql.Identifier(job.info.dbname),
         name=sql.SQL(setting.name),
         value=value if explicit else sql.DEFAULT,
     )
-    change = Change(setting.name, memory.spell(setting.bytes), value)
+    change = Change(setting.name, spell(setting.bytes), value)
     if setting.allowed:
         job.execute(statement)
     if not setting.server_wide or change.before == change.after:

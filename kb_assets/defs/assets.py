@@ -1,195 +1,145 @@
-"""The asset graph. A body only names its step; the work is in `layers` and `quality`."""
+"""An asset and a job for each step of the registry, with its checks."""
 
+import inspect
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
 import dagster as dg
+from pydantic import create_model
 
 from kb_assets.db.database import Database
 from kb_assets.db.roles import Role
-from kb_assets.defs import charts, partitions
-from kb_assets.defs.catalogue import CATALOGUE
-from kb_assets.defs.safely import safely
-from kb_assets.layers.rules import ensure_version
-from kb_assets.layers.steps import Counts, Step
-from kb_assets.layers.work import perform
-from kb_assets.quality.bodies import BODIES
-from kb_assets.search.kit import read_rules
-from kb_assets.sources.port import SourceOptions
-
-Context = dg.AssetExecutionContext
-Base = dg.ResourceParam[Database]
-Decorator = Callable[[Callable[..., Any]], dg.AssetsDefinition]
-Materialized = dg.MaterializeResult[Any]
+from kb_assets.defs import partitions
+from kb_assets.defs.checks import result_of, show_verdicts
+from kb_assets.defs.common import Base, as_failure, asset_key, attempt, safely
+from kb_assets.defs.metadata import column_metadata
+from kb_assets.defs.runs import is_of_a_load
+from kb_assets.errors import KbError
+from kb_assets.pipeline.bruto import intake
+from kb_assets.pipeline.rules_version import latest_version
+from kb_assets.pipeline.runner import run_task
+from kb_assets.pipeline.step import Counts, Monitor, Step
+from kb_assets.pipeline.steps import STEPS
+from kb_assets.privacy.erasure.removal import apply_pending
 
 
-class IntakeConfig(dg.Config):
-    source: str | None = None  # A file's path, or a database's address with no login; by default the last.
-    options: dict[str, str] = {}  # noqa: RUF012
-    changes_only: bool = False
-    allow_removals: bool = False
-
-
-class RefitConfig(dg.Config):
-    refit: bool = False
-
-
-def key(step: Step) -> dg.AssetKey:
-    return dg.AssetKey(step.split("/"))
-
-
-def _asset(step: Step, *upstream: Step, **options: Any) -> Decorator:
-    decorator: Decorator = dg.asset(
-        key=key(step),
-        deps=[key(other) for other in upstream],
-        partitions_def=partitions.partitions_of(step),
-        group_name=step.split("/")[0],
-        description=CATALOGUE[step].description,
-        metadata=CATALOGUE[step].metadata,
-        kinds={"postgres"},
-        **options,
+def _run(
+    step: Step, context: dg.AssetExecutionContext, base: Database, config: dg.Config
+) -> tuple[Counts, list[Counts | KbError]] | None:
+    """Give the step's counts and each check's outcome; or None if the rules changed while the run waited."""
+    task = partitions.task_of(step, context.partition_key if context.has_partition_key else None)
+    launch = context.instance.get_records_for_run(context.run.run_id, limit=1).records[0]
+    run = partial(
+        run_task,
+        base,
+        run_id=context.run.run_id,
+        by_sensor="dagster/sensor_name" in context.run.tags,
+        launched_at=datetime.fromtimestamp(launch.timestamp, UTC),
     )
-    return decorator
+    # An erasure counts and rewrites what is stored, so it goes before the source is read.
+    if not step.inputs:
+        with base.connect(Role.JOB) as job:
+            apply_pending(job, base.settings)
+    counts = attempt(partial(run, task, **config.model_dump(exclude_defaults=True)))
+    checks = () if isinstance(counts, KbError) else step.checks
+    outcomes = [attempt(partial(run, task._replace(step=step.check_name(check)))) for check in checks]
+    is_stale = any(isinstance(each, KbError) and each.code == "stale_rules" for each in (counts, *outcomes))
+    if is_stale and not is_of_a_load(context.run):  # `kb load` must stop, and say why.
+        with base.connect(Role.JOB) as job:
+            # The sensor may be off, so the new version is put on offer. A Celery worker may not issue one.
+            if not base.settings.broker_url:
+                partitions.refresh(context.instance, job, base.settings)
+            if task.rules != latest_version(job):
+                return None
+    if isinstance(counts, KbError):
+        raise counts
+    # This precedes the results, so that a green range does not hide a red one even for a moment.
+    _update_ui(step, context.instance, base)
+    return counts, outcomes
 
 
-def _check(step: Step, name: str, description: str, blocking: bool) -> dict[str, Any]:
+def _update_ui(step: Step, instance: dg.DagsterInstance, base: Database) -> None:
+    with base.connect(Role.JOB) as job:
+        if not step.inputs:  # The intake may have cut new ranges.
+            partitions.refresh(instance, job, base.settings)
+        show_verdicts(instance, job, step)
+
+
+def _asset(step: Step) -> dg.AssetsDefinition:
+    def materialize(
+        context: dg.AssetExecutionContext, base: Base, config: dg.Config
+    ) -> Iterator[dg.MaterializeResult[Any] | dg.AssetCheckResult | dg.Output[None]]:
+        if not (done := safely(lambda: _run(step, context, base, config))):
+            context.log.info("The rules have changed, so nothing was done. The new version is now on offer.")
+            # Dagster demands each check's output, but not its evaluation.
+            yield from (dg.Output(None, name) for name in context.assets_def.check_specs_by_output_name)
+            return
+        counts, outcomes = done
+        rows = "dagster/partition_row_count" if step.by_range else "dagster/row_count"
+        metadata = {rows if name == "rows" else name: n for name, n in counts.items()}
+        yield dg.MaterializeResult(metadata=metadata)
+        yield from map(result_of, step.checks, outcomes)
+        if step.checks:  # Any evaluation but this run's own now points at an older materialization.
+            safely(lambda: _update_ui(step, context.instance, base))
+        for outcome in outcomes:
+            if isinstance(outcome, KbError):
+                raise as_failure(outcome)
+
+    # Dagster reads an asset's configuration from this annotation.
+    materialize.__annotations__["config"] = _config_of(step)
+    partitions_def = partitions.partitions_of(step)
     # Checks on partitioned assets are a preview, which is why Dagster is pinned exactly.
     with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
-        spec = dg.AssetCheckSpec(
-            name,
-            asset=key(step),
-            description=description,
-            blocking=blocking,
-            partitions_def=partitions.partitions_of(step),
-        )
-    return {"check_specs": [spec]}
+        checks = [
+            dg.AssetCheckSpec(
+                check.name,
+                asset=asset_key(step.name),
+                description=check.description,
+                blocking=check.blocking,
+                partitions_def=partitions_def,
+            )
+            for check in step.checks
+        ]
+    return dg.asset(
+        key=asset_key(step.name),
+        deps=map(asset_key, step.inputs),
+        partitions_def=partitions_def,
+        group_name=step.name.split("/")[0],
+        description=step.description,
+        metadata=column_metadata(step.name),
+        kinds={"postgres"},
+        check_specs=checks,
+        output_required=False,  # A run under superseded rules ends well and materializes nothing.
+    )(materialize)
 
 
-def _run(context: Context, base: Database, step: Step, **options: object) -> Counts:
-    partition = context.partition_key if context.has_partition_key else None
-    body = partial(BODIES[step], **options)
-    return safely(lambda: perform(base, partitions.task_of(step, partition), body, context.run.run_id))
+def _config_of(step: Step) -> type[dg.Config]:
+    _, *options = inspect.signature(step.run).parameters.values()
+    fields: dict[str, Any] = {option.name: (option.annotation, option.default) for option in options}
+    return create_model("Options", __base__=dg.Config, **fields)
 
 
-def _materialize(context: Context, base: Database, step: Step, **options: object) -> Materialized:
-    counts = _run(context, base, step, **options)
-    rows = "dagster/partition_row_count" if step.by_range else "dagster/row_count"
-    return dg.MaterializeResult(metadata={rows if name == "rows" else name: n for name, n in counts.items()})
+def _monitor(step: Step, monitor: Monitor) -> dg.AssetChecksDefinition:
+    @dg.asset_check(asset=asset_key(step.name), name=monitor.name, description=monitor.description)
+    def look(base: Base) -> dg.AssetCheckResult:
+        return result_of(monitor, attempt(lambda: monitor.run(base)))
+
+    return look
 
 
-@_asset(Step.INTAKE)
-def entrada(context: Context, base: Base, config: IntakeConfig) -> Materialized:
-    asked = {**config.model_dump(), "options": SourceOptions.model_validate(config.options)}
-    result = _materialize(context, base, Step.INTAKE, **asked)
-    with base.connect(Role.JOB) as job:
-        partitions.register(context.instance, job, ensure_version(job, read_rules(base.settings.rules_file)))
-    return result
-
-
-@_asset(Step.PEOPLE, Step.INTAKE)
-def pessoa(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.PEOPLE)
-
-
-@_asset(Step.EXTRACT, Step.INTAKE)
-def chamado_bruto(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.EXTRACT)
-
-
-@_asset(Step.MASK, Step.EXTRACT, Step.PEOPLE)
-def texto(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.MASK)
-
-
-@_asset(Step.TEMPLATES, Step.MASK)
-def padrao(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.TEMPLATES)
-
-
-@_asset(
-    Step.CLEAN,
-    Step.MASK,
-    Step.TEMPLATES,
-    **_check(
-        Step.CLEAN,
-        "leak_audit",
-        "Passes canaries through the real path, then scans the range with detectors of its own. "
-        "A suspect ticket is held; the range fails above 2% held.",
-        blocking=True,
-    ),
+ASSETS = [_asset(step) for step in STEPS.values()]
+MONITORS = [_monitor(step, monitor) for step in STEPS.values() for monitor in step.monitors]
+# Each step has a job of its own, since a job holds one partitions definition.
+JOBS = {
+    name: dg.define_asset_job(name.replace("/", "_") + "_job", name, description=step.description)
+    for name, step in STEPS.items()
+}
+INTAKE_JOB = JOBS[intake.STEP.name]
+HEALTH_JOB = dg.define_asset_job(
+    "saude_job",
+    dg.AssetSelection.checks(*MONITORS),
+    description="The checks that need no step to run, such as freshness and quarantine.",
 )
-def chamado_limpo(context: Context, base: Base) -> Iterator[Materialized | dg.AssetCheckResult]:
-    yield _materialize(context, base, Step.CLEAN)
-    counts = _run(context, base, Step.AUDIT)
-    yield dg.AssetCheckResult(passed=not counts["barred"], metadata=counts)
-
-
-@_asset(Step.PUBLISH, Step.CLEAN)
-def fio(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.PUBLISH)
-
-
-@_asset(Step.MODEL, Step.PUBLISH)
-def modelo(context: Context, base: Base, config: RefitConfig) -> Materialized:
-    return _materialize(context, base, Step.MODEL, refit=config.refit)
-
-
-@_asset(Step.EMBED, Step.PUBLISH, Step.MODEL)
-def trecho(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.EMBED)
-
-
-@_asset(
-    Step.INDEX,
-    Step.EMBED,
-    **_check(
-        Step.INDEX,
-        "retrieval_benchmark",
-        "Asks the latest tickets that cite an earlier one, and fails when search is surely worse than before.",
-        blocking=False,
-    ),
-)
-def indice(context: Context, base: Base, config: RefitConfig) -> Iterator[Materialized | dg.AssetCheckResult]:
-    # On a busy desk the sensor comes here every few minutes; the check and the suggestions would keep a core busy.
-    by_sensor = "dagster/sensor_name" in context.run.tags
-    yield _materialize(context, base, Step.INDEX, refit=config.refit, reuse_recent=by_sensor)
-    counts = _run(context, base, Step.EVALUATE, reuse_recent=by_sensor)
-    if rankings := counts.pop("rankings"):
-        counts["table"] = dg.MetadataValue.md(charts.table(rankings))
-        counts["plot"] = dg.MetadataValue.md(charts.plot(rankings))
-        counts |= {f"hit_at_5_{name}": scores["hit@5"] for name, scores in rankings.items()}
-    yield dg.AssetCheckResult(passed=not counts["regressed"], metadata=counts)
-
-
-@_asset(Step.OPEN, Step.INTAKE, Step.PEOPLE)
-def aberto(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.OPEN)
-
-
-@_asset(Step.SUGGEST, Step.OPEN, Step.INDEX)
-def sugestao(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.SUGGEST)
-
-
-@_asset(Step.CARDS, Step.PUBLISH)
-def cartao(context: Context, base: Base) -> Materialized:
-    return _materialize(context, base, Step.CARDS)
-
-
-ASSETS = [
-    entrada,
-    pessoa,
-    chamado_bruto,
-    texto,
-    padrao,
-    chamado_limpo,
-    fio,
-    modelo,
-    trecho,
-    indice,
-    aberto,
-    sugestao,
-    cartao,
-]

@@ -2,6 +2,9 @@
 
 import os
 import warnings
+from collections.abc import Iterator
+from contextlib import nullcontext
+from typing import Any
 
 import dagster as dg
 import yaml
@@ -10,19 +13,12 @@ from psycopg import sql
 
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding_by_polling
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
 from kb_assets.db.schema import newer_base
-from kb_assets.defs import conversations
-from kb_assets.defs.abandoned import abandoned_runs_sensor
-from kb_assets.defs.assets import ASSETS
-from kb_assets.defs.health import CHECKS
-from kb_assets.defs.investigations import failed_check_sensor, investigacao_job, spike_sensor
-from kb_assets.defs.jobs import HEALTH_JOB, JOBS
-from kb_assets.defs.outbox import entrega_job, outbox_sensor
+from kb_assets.defs import conversations, outbox, runs, sensors
+from kb_assets.defs.assets import ASSETS, HEALTH_JOB, INTAKE_JOB, JOBS, MONITORS
 from kb_assets.defs.retention import retencao_job
-from kb_assets.defs.schedules import schedules
-from kb_assets.defs.sensors import planner_sensor, source_sensor
 from kb_assets.files import SHIPPED, write_private
 from kb_assets.settings import Settings
 
@@ -30,7 +26,7 @@ _SQL = queries("schema")
 _BROKER = {"env": "KB_BROKER_URL"}  # By name: Dagster writes this configuration to disk and into each task.
 _ON_CELERY = {
     "run_launcher": {
-        "module": "kb_assets.defs.launcher",
+        "module": "kb_assets.defs.cluster.launcher",
         "class": "Launcher",
         "config": {"broker": _BROKER, "backend": _BROKER},
     },
@@ -39,30 +35,65 @@ _ON_CELERY = {
 
 
 def build_definitions(settings: Settings) -> dg.Definitions:
+    @dg.resource
+    def base(context: dg.InitResourceContext) -> Iterator[Database]:
+        database = Database(settings)
+        run = context.run  # `kb load` has opened its runs' sessions already.
+        with runs.alive(database, run.run_id) if run and not runs.is_of_a_load(run) else nullcontext():
+            yield database
+
     # Dagster warns of a parameter that it passes itself, when it later binds resources to a sensor's job.
     warnings.filterwarnings("ignore", "Parameter `owners`", dg.BetaWarning)
     return dg.Definitions(
         assets=[*ASSETS, conversations.conversas],
-        asset_checks=CHECKS,
-        jobs=[*JOBS, HEALTH_JOB, retencao_job, entrega_job, investigacao_job, *conversations.JOBS],
+        asset_checks=MONITORS,
+        jobs=[*JOBS.values()],  # Dagster finds the other jobs through their sensors and schedules.
         sensors=[
-            source_sensor,
-            planner_sensor,
-            abandoned_runs_sensor,
-            outbox_sensor,
+            sensors.source_sensor,
+            sensors.planner_sensor,
+            sensors.checks_sensor,
+            sensors.abandoned_runs_sensor,
+            outbox.outbox_sensor,
             conversations.pending_turns_sensor,
-            spike_sensor,
-            failed_check_sensor,
+            sensors.spike_sensor,
+            sensors.failed_check_sensor,
         ],
         schedules=schedules(settings),
-        resources={"base": Database(settings), "io_manager": dg.mem_io_manager},
+        resources={"base": base, "io_manager": dg.mem_io_manager},
         # One partition a run and runs side by side is ten times quicker than a process a step.
         executor=dg.in_process_executor,
     )
 
 
+def schedules(settings: Settings) -> list[dg.ScheduleDefinition]:
+    nightly = f"{settings.reconcile_at.minute} {settings.reconcile_at.hour} * * *"
+    hours_later = f"{settings.reconcile_at.minute} {(settings.reconcile_at.hour + 2) % 24} * * *"
+    planned: list[tuple[str, Any, str, str]] = [
+        (
+            "reconciliation",
+            INTAKE_JOB,
+            nightly,
+            "Reads the whole source, for changes that moved no timestamp.",
+        ),
+        ("health", HEALTH_JOB, "10 * * * *", "Runs the checks that need no step."),
+        ("conversations", conversations.REPORT_JOB, "20 * * * *", "Counts the conversations' turns."),
+        ("retention", retencao_job, hours_later, "Deletes what has outlived its retention period."),
+    ]
+    return [
+        dg.ScheduleDefinition(
+            name=name,
+            job=job,
+            cron_schedule=cron,
+            description=description,
+            execution_timezone=settings.timezone.key,
+            default_status=dg.DefaultScheduleStatus.RUNNING,
+        )
+        for name, job, cron, description in planned
+    ]
+
+
 def instance_environment(database: Database) -> dict[str, str]:
-    """The variables that point Dagster at this base's instance."""
+    """Write the instance's configuration, and give the variables that point Dagster at this base's instance."""
     home = database.settings.home / "dagster"
     instance = yaml.safe_load((SHIPPED / "dagster.yaml").read_bytes())
     write_private(
@@ -72,12 +103,12 @@ def instance_environment(database: Database) -> dict[str, str]:
 
 
 def open_instance(database: Database) -> dg.DagsterInstance:
-    """The instance, with its tables made or migrated. Call it before taking a lock that others wait for."""
+    """Open the instance, making or migrating its tables. Call it before taking a lock that others wait for."""
     environment = instance_environment(database)
     os.environ.update(environment)
     with database.connect(Role.JOB) as job, holding_by_polling(job, Lock.DAGSTER):
         instance = dg.DagsterInstance.from_config(environment["DAGSTER_HOME"])
-        if one(job, _SQL["dagster_stamp"]).stamp != _stamp(job):
+        if job.first(str, _SQL["dagster_stamp"]) != _stamp(job):
             try:
                 instance.upgrade()
             except CommandError:  # The tables are at a revision that this Dagster does not know.
@@ -91,5 +122,5 @@ def migrate_instance(database: Database) -> None:
 
 
 def _stamp(job: Connection) -> str:
-    """Written last, so a migration that was cut short is finished. To ask Dagster would load all its scripts."""
-    return f"{dg.__version__} {one(job, _SQL['dagster_revision']).revision}"
+    """Name the state of Dagster's tables without loading its scripts. It is stored once a migration has ended."""
+    return f"{dg.__version__} {job.one(str, _SQL['dagster_revision'])}"

@@ -1,20 +1,16 @@
 """The conversational channel in Dagster: the resumption of pending turns, and its figures."""
 
-from time import time
 from typing import Any
 
 import dagster as dg
 
 from kb_assets.conversation import resuming, traffic
 from kb_assets.db.roles import Role
-from kb_assets.defs.assets import Base
-from kb_assets.defs.columns import column_metadata
-from kb_assets.defs.safely import safely
-from kb_assets.defs.urgent import AHEAD_OF_LOADS, ALREADY_WAITING, is_waiting
-from kb_assets.errors import without_text
+from kb_assets.defs.common import Base, safely, sensor
+from kb_assets.defs.metadata import column_metadata
+from kb_assets.defs.runs import AHEAD_OF_LOADS, request_run
 
 _ASSET = "servico/conversas"
-_SECONDS = 15
 
 
 @dg.asset(
@@ -38,23 +34,13 @@ def retomada_job() -> None:
     retomar()
 
 
-@dg.sensor(
-    job=retomada_job,
-    minimum_interval_seconds=10,
-    default_status=dg.DefaultSensorStatus.RUNNING,
-    description="Resumes the turns that a model failed to read, and again with growing waits.",
-)
+@sensor(10, job=retomada_job)
 def pending_turns_sensor(context: dg.SensorEvaluationContext, base: Base) -> dg.RunRequest | dg.SkipReason:
-    try:
-        with base.connect(Role.SERVICE) as service:
-            if not resuming.is_due(service):
-                return dg.SkipReason("No turn is due.")
-    except Exception as error:
-        return dg.SkipReason(str(without_text(error)))
-    if is_waiting(context.instance, retomada_job):
-        return ALREADY_WAITING
-    return dg.RunRequest(run_key=str(time() // _SECONDS))
+    """Resumes the turns that a model failed to read, and again with growing waits."""
+    with base.connect(Role.SERVICE) as service:
+        if not resuming.is_due(service):
+            return dg.SkipReason("No turn is due.")
+    return request_run(context.instance, retomada_job.name, seconds=15)
 
 
 REPORT_JOB = dg.define_asset_job("servico_conversas_job", [conversas])
-JOBS: list[Any] = [retomada_job, REPORT_JOB]

@@ -1,32 +1,70 @@
 """`kb load`: checks first, then the planner's tasks as Dagster runs, side by side on every core."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
+from uuid import uuid4
 
+from kb_assets.db.base import recorded_base
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding, is_held
-from kb_assets.db.queries import Connection
 from kb_assets.db.roles import Role
-from kb_assets.defs import partitions
-from kb_assets.defs.runs import Runner
+from kb_assets.defs import checks, partitions, planning, runs
+from kb_assets.defs.assets import JOBS
+from kb_assets.defs.build import build_definitions, open_instance
 from kb_assets.errors import KbError
-from kb_assets.layers import cards, doctor, planner, status
-from kb_assets.layers.adoption import adopt_home
-from kb_assets.layers.embedders import want
-from kb_assets.layers.origin import recorded_base
-from kb_assets.layers.steps import Counts, Step, Task
-from kb_assets.models.routes import is_on, route_named
 from kb_assets.models.spec import Spec
+from kb_assets.outbound.routes import is_on, route_named
+from kb_assets.pipeline import doctor, executions, planner
+from kb_assets.pipeline.bruto import intake
+from kb_assets.pipeline.pronto import cards
+from kb_assets.pipeline.step import Counts, Task
+from kb_assets.pipeline.vetor.embedders import want
 from kb_assets.settings import Settings
-from kb_assets.sources.location import locate
-from kb_assets.sources.port import SourceOptions
+from kb_assets.sources.registry import locate
+from kb_assets.sources.source import SourceOptions
 from kb_assets.workers import worker_pool
 
 # Told of each step as it starts; None while another load is waited for.
-Watcher = Callable[[Step | None], None]
+Watcher = Callable[[str | None], None]
+# Without this the UI does not list a run under its job.
+_LOCATION_TAG = {".dagster/repository": "__repository__@kb_assets"}
+_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+
+
+class Runner:
+    """Runs a task as a Dagster run, in this process and with no daemon."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._database = Database(settings)
+        self.instance = open_instance(self._database)
+        # Otherwise Dagster logs in anew for each query, some fifty times a run.
+        self.instance.optimize_for_webserver(statement_timeout=0, pool_recycle=600, max_overflow=4)
+        self._definitions = build_definitions(settings)
+
+    def run(self, task: Task, config: Mapping[str, object] | None = None) -> KbError | None:
+        """Give the run's failure, if any. A check that does not pass is a verdict, recorded in `controle`."""
+        operation = {"ops": {task.step.replace("/", "__"): {"config": config}}} if config else {}
+        job, run_id = self._definitions.resolve_job_def(JOBS[task.step].name), str(uuid4())
+        with runs.alive(self._database, run_id):
+            result = job.execute_in_process(
+                run_config={**_QUIET, **operation},
+                instance=self.instance,
+                partition_key=partitions.key_of(task),
+                run_id=run_id,
+                tags={**runs.LOAD_TAG, **_LOCATION_TAG},
+                raise_on_error=False,
+            )
+        for event in result.get_step_failure_events():
+            failure = event.step_failure_data.user_failure_data
+            if failure and "reason" in failure.metadata:
+                return KbError(str(failure.metadata["reason"].value), failure.description or "")
+        if result.success or any(not check.passed for check in result.get_asset_check_evaluations()):
+            return None
+        return KbError("run_failed", f"Run {result.run_id} of {task.step} failed. See it with `kb ui`.")
+
 
 _runners_of_worker: dict[Path, Runner] = {}
 
@@ -41,7 +79,7 @@ class Load:
 
 
 def check_before_load(settings: Settings, load: Load) -> tuple[Database, list[str]]:
-    """Whatever can be wrong at the start is found now, not after the hours of cleaning. Also gives the warnings."""
+    """Fail now, not after hours of cleaning, on whatever is wrong at the start. Also give the warnings."""
     database = Database(settings)
     if is_on(settings, cards.ROUTE):
         route_named(settings, cards.ROUTE)
@@ -68,7 +106,7 @@ def has_work_without_source(settings: Settings, source: str | None) -> bool:
     if not base or (source and locate(source) != base.fonte):
         return False
     with database.connect(Role.JOB) as job:
-        return bool(planner.next_tasks(job, adopt_home(job, settings)))
+        return bool(planner.next_tasks(job, planning.prepare(job, settings)))
 
 
 def run_load(database: Database, load: Load, watch: Watcher = lambda step: None) -> Counts:
@@ -80,46 +118,42 @@ def run_load(database: Database, load: Load, watch: Watcher = lambda step: None)
         if is_held(job, Lock.LOAD):
             watch(None)
         stack.enter_context(holding(job, Lock.LOAD))
-        runner.close_abandoned_runs()
-        start = planner.progress_mark(job)
+        runs.close_dead_runs(runner.instance, job)
+        start = executions.progress_mark(job)
         if load.read_source:
-            watch(Step.INTAKE)
+            watch(intake.STEP.name)
             config = {
                 "source": load.source and locate(load.source),
                 "allow_removals": load.allow_removals,
                 "options": load.options.model_dump(mode="json", exclude_none=True),
             }
-            _raise_first([runner.run(Task(Step.INTAKE), config)])
+            _raise_first([runner.run(Task(intake.STEP.name), config)])
         if load.refit:
-            planner.request_refit(job)
+            executions.start_over(job)
         pool = cache(lambda: stack.enter_context(worker_pool(settings.workers)))
-        while tasks := _plan(job, settings, runner):
+        for tasks in planning.stale_tasks(job, settings):
+            partitions.register(runner.instance, job)
             watch(tasks[0].step)
             if len(tasks) == 1 or settings.workers == 1:
                 _raise_first(map(runner.run, tasks))
             else:
                 _raise_first(pool().map(partial(_run_in_worker, settings), tasks))
-        return status.work_since(job, start)
+        checks.show_verdicts(runner.instance, job)
+        return executions.work_since(job, start)
 
 
 @contextmanager
 def task_runner(database: Database) -> Iterator[Callable[[Task], None]]:
-    """For tasks outside the planner's order. The load's lock is held a run at a time, so a load can cut in."""
+    """Run tasks outside the planner's order. The load's lock is held a run at a time, so a load can cut in."""
     runner = Runner(database.settings)
     with database.connect(Role.JOB) as job, runner.instance:
 
         def run(task: Task) -> None:
             with holding(job, Lock.LOAD):
-                partitions.register(runner.instance, job, adopt_home(job, database.settings))
-                _raise_first([runner.run(task)])
+                rules = partitions.refresh(runner.instance, job, database.settings)
+                _raise_first([runner.run(task._replace(rules=rules))])
 
         yield run
-
-
-def _plan(job: Connection, settings: Settings, runner: Runner) -> list[Task]:
-    rules = adopt_home(job, settings)
-    partitions.register(runner.instance, job, rules)
-    return planner.plan(job, rules)
 
 
 def _run_in_worker(settings: Settings, task: Task) -> KbError | None:

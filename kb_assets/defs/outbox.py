@@ -1,20 +1,16 @@
 """Retries of the webhook."""
 
-from time import time
-
 import dagster as dg
 
 from kb_assets.conversation import new_cases
 from kb_assets.db.locks import Lock, is_held
 from kb_assets.db.roles import Role
-from kb_assets.defs.assets import Base
-from kb_assets.defs.safely import safely
-from kb_assets.defs.urgent import AHEAD_OF_LOADS, ALREADY_WAITING, is_waiting
-from kb_assets.errors import without_text
-from kb_assets.layers import outbox, suggestions
+from kb_assets.defs.common import Base, safely, sensor
+from kb_assets.defs.runs import AHEAD_OF_LOADS, request_run
+from kb_assets.outbound import outbox
+from kb_assets.pipeline.pronto import suggestions
 
 EVENTS: outbox.Events = {**new_cases.EVENTS, **suggestions.EVENTS}
-_SECONDS = 30
 
 
 @dg.op
@@ -27,22 +23,12 @@ def entrega_job() -> None:
     entregar()
 
 
-@dg.sensor(
-    job=entrega_job,
-    minimum_interval_seconds=10,
-    default_status=dg.DefaultSensorStatus.RUNNING,
-    description="Sends the webhook's events, and again with growing waits when it fails.",
-)
+@sensor(10, job=entrega_job)
 def outbox_sensor(context: dg.SensorEvaluationContext, base: Base) -> dg.RunRequest | dg.SkipReason:
+    """Sends the webhook's events, and again with growing waits when it fails."""
     if not base.settings.webhook_url:
         return dg.SkipReason("KB_WEBHOOK_URL is not set.")
-    try:
-        with base.connect(Role.JOB) as job:
-            is_due = outbox.is_due(job, EVENTS) and not is_held(job, Lock.OUTBOX)
-    except Exception as error:
-        return dg.SkipReason(str(without_text(error)))
-    if not is_due:
-        return dg.SkipReason("No event is due.")
-    if is_waiting(context.instance, entrega_job):
-        return ALREADY_WAITING
-    return dg.RunRequest(run_key=str(time() // _SECONDS))
+    with base.connect(Role.JOB) as job:
+        if not outbox.is_due(job, EVENTS) or is_held(job, Lock.OUTBOX):
+            return dg.SkipReason("No event is due.")
+    return request_run(context.instance, entrega_job.name, seconds=30)

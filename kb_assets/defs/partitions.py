@@ -3,9 +3,12 @@
 import dagster as dg
 
 from kb_assets.db.queries import Connection
+from kb_assets.defs import planning
 from kb_assets.errors import KbError
-from kb_assets.layers.ranges import range_names
-from kb_assets.layers.steps import Step, Task
+from kb_assets.pipeline.ranges import range_names
+from kb_assets.pipeline.rules_version import latest_version
+from kb_assets.pipeline.step import Step, Task
+from kb_assets.settings import Settings
 
 RANGES = dg.DynamicPartitionsDefinition(name="faixa")
 RULES = dg.DynamicPartitionsDefinition(name="regras")
@@ -21,24 +24,32 @@ def partitions_of(step: Step) -> dg.DynamicPartitionsDefinition | dg.MultiPartit
 def key_of(task: Task) -> str | None:
     rules = None if task.rules is None else f"v{task.rules}"
     if task.id_range and rules:
-        return dg.MultiPartitionKey({"faixa": task.id_range, "regras": rules})
+        return f"{task.id_range}|{rules}"  # Dagster joins the dimensions in the order of their names.
     return task.id_range or rules
 
 
 def task_of(step: Step, key: str | None) -> Task:
     if key is None:
-        return Task(step)
+        return Task(step.name)
     if not step.by_rules:
-        return Task(step, key)
+        return Task(step.name, key)
     id_range, _, rules = key.rpartition("|")
     if not rules.removeprefix("v").isdecimal():
-        raise KbError(
-            "stale_rules", "That is not a rules version. Materialize the newest one that is listed."
-        )
-    return Task(step, id_range or None, int(rules.removeprefix("v")))
+        raise KbError("stale_rules", "That is not a rules version. Materialize the one that is listed.")
+    return Task(step.name, id_range or None, int(rules.removeprefix("v")))
 
 
-def register(instance: dg.DagsterInstance, job: Connection, rules: int) -> None:
-    """Tell Dagster of the ranges and the rules version that `controle` holds."""
+def register(instance: dg.DagsterInstance, job: Connection) -> None:
+    """Offer the ranges that `controle` holds, and its current rules version alone."""
+    current = f"v{latest_version(job)}"
     instance.add_dynamic_partitions("faixa", range_names(job))
-    instance.add_dynamic_partitions("regras", [f"v{rules}"])
+    instance.add_dynamic_partitions("regras", [current])
+    for other in set(instance.get_dynamic_partitions("regras")) - {current}:
+        instance.delete_dynamic_partition("regras", other)
+
+
+def refresh(instance: dg.DagsterInstance, job: Connection, settings: Settings) -> int:
+    """Carry the home's rules into the base, and offer the partitions that follow. Gives the rules version."""
+    rules = planning.prepare(job, settings)
+    register(instance, job)
+    return rules

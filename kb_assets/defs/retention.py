@@ -1,11 +1,10 @@
-"""The retention job. Dagster's own old runs go here, and the base's rows in `privacy`."""
+"""The retention job. It deletes Dagster's own old runs, and has `privacy` delete the base's rows."""
 
 import dagster as dg
 
 from kb_assets.db.database import Database
-from kb_assets.defs.assets import Base
-from kb_assets.defs.safely import safely
-from kb_assets.layers.steps import Counts
+from kb_assets.defs.common import Base, safely
+from kb_assets.pipeline.step import Counts
 from kb_assets.privacy import retention
 
 _ENDED = [dg.DagsterRunStatus.SUCCESS, dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
@@ -14,10 +13,8 @@ _PAGE = 500
 
 def expire(instance: dg.DagsterInstance, database: Database) -> Counts:
     days = database.settings.log_days
-    return {
-        **retention.expire(database),
-        "runs_deleted": 0 if days is None else _delete_old_runs(instance, days),
-    }
+    counts = retention.expire(database)
+    return {**counts, "runs_deleted": 0 if days is None else _delete_old_runs(instance, days)}
 
 
 def _delete_old_runs(instance: dg.DagsterInstance, days: int) -> int:
@@ -27,11 +24,8 @@ def _delete_old_runs(instance: dg.DagsterInstance, days: int) -> int:
     while records := instance.get_run_records(dg.RunsFilter(statuses=_ENDED), limit=_PAGE, cursor=cursor):
         for record in records:
             run = record.dagster_run
-            partition = (
-                run.job_name,
-                run.tags.get("dagster/partition"),
-                frozenset(run.asset_selection or ()),
-            )
+            assets = frozenset(run.asset_selection or ())
+            partition = run.job_name, run.tags.get("dagster/partition"), assets
             if run.is_success and partition not in kept:
                 kept.add(partition)
             elif record.create_timestamp <= before:

@@ -1,51 +1,68 @@
-"""Runs one task as a Dagster run, in this process and with no daemon."""
+"""Which runs are waiting, which are alive, and the one way in which a dead run is closed."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from datetime import UTC, datetime, timedelta
 
 import dagster as dg
+from dagster import DagsterRunStatus as Status
 
 from kb_assets.db.database import Database
-from kb_assets.defs.build import build_definitions, open_instance
-from kb_assets.defs.jobs import job_name
-from kb_assets.defs.partitions import key_of
-from kb_assets.errors import KbError
-from kb_assets.layers.steps import Task
-from kb_assets.settings import Settings
+from kb_assets.db.queries import Connection, queries
+
+_SQL = queries("runs")
+_PATIENCE = timedelta(minutes=3)  # A process needs some time to start, and only then shows that it is alive.
 
 LOAD_TAG = {"kb/started_by": "kb load"}
-# Without this the UI does not list a run under its job.
-_LOCATION_TAG = {".dagster/repository": "__repository__@kb_assets"}
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
+AHEAD_OF_LOADS = {"dagster/priority": "10"}  # A load queues a run for each range, at priority 0.
+NOT_BEGUN = [Status.QUEUED, Status.NOT_STARTED, Status.STARTING]
+UNFINISHED = [*NOT_BEGUN, Status.STARTED, Status.CANCELING]
 
 
-class Runner:
-    def __init__(self, settings: Settings) -> None:
-        self.instance = open_instance(Database(settings))
-        # Otherwise Dagster logs in anew for each query, some fifty times a run.
-        self.instance.optimize_for_webserver(statement_timeout=0, pool_recycle=600, max_overflow=4)
-        self._definitions = build_definitions(settings)
+def request_run(instance: dg.DagsterInstance, job: str, seconds: int) -> dg.RunRequest | dg.SkipReason:
+    """Ask for a run of the job, unless one is waiting, and at most once in so many seconds."""
+    if instance.get_runs_count(dg.RunsFilter(job_name=job, statuses=NOT_BEGUN)):
+        return dg.SkipReason("A run is waiting to start.")
+    return dg.RunRequest(run_key=str(datetime.now(UTC).timestamp() // seconds))
 
-    def run(self, task: Task, config: Mapping[str, Any] | None = None) -> KbError | None:
-        """The run's failure, if any. A check that does not pass is a verdict, recorded in `controle`."""
-        operation = {"ops": {task.step.replace("/", "__"): {"config": config}}} if config else {}
-        result = self._definitions.resolve_job_def(job_name(task.step)).execute_in_process(
-            run_config={**_QUIET, **operation},
-            instance=self.instance,
-            partition_key=key_of(task),
-            tags={**LOAD_TAG, **_LOCATION_TAG},
-            raise_on_error=False,
-        )
-        for event in result.get_step_failure_events():
-            failure = event.step_failure_data.user_failure_data
-            if failure and "reason" in failure.metadata:
-                return KbError(str(failure.metadata["reason"].value), failure.description or "")
-        if result.success or any(not check.passed for check in result.get_asset_check_evaluations()):
-            return None
-        return KbError("run_failed", f"Run {result.run_id} of {task.step} failed. See it with `kb ui`.")
 
-    def close_abandoned_runs(self) -> None:
-        """Call it with the load lock held: any unfinished run of a load is then one whose process died."""
-        unfinished = [dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTED]
-        for run in self.instance.get_runs(dg.RunsFilter(statuses=unfinished, tags=LOAD_TAG)):
-            self.instance.report_run_failed(run, "Its process ended before it did.")
+def is_of_a_load(run: dg.DagsterRun) -> bool:
+    return LOAD_TAG.items() <= run.tags.items()
+
+
+@contextmanager
+def alive(database: Database, run_id: str) -> Iterator[None]:
+    """Keep a session open under the run's id. It ends with the process, on whichever machine that is."""
+    with closing(database.open_job()) as job:
+        job.execute(_SQL["name_session"], {"run": run_id})
+        yield
+
+
+def close_dead_runs(instance: dg.DagsterInstance, job: Connection) -> int:
+    """Mark as failed the runs that no process works on. Left open, each would block the queue for ever."""
+    launched = dg.RunsFilter(statuses=[status for status in UNFINISHED if status is not Status.QUEUED])
+    records = instance.get_run_records(launched, ascending=True)
+    sessions = job.all(str, _SQL["session_names"])
+    dead, is_behind_a_live_run = [], False
+    for record in records:
+        if record.dagster_run.run_id in sessions:
+            is_behind_a_live_run = True
+        elif not _may_yet_start(instance, record, is_behind_a_live_run):
+            dead.append(record.dagster_run.run_id)
+    # They are read again, because a run may have ended well since the first reading.
+    runs = instance.get_runs(dg.RunsFilter(run_ids=dead, statuses=UNFINISHED)) if dead else []
+    for run in runs:
+        instance.report_run_failed(run, "Its process ended before it did.")
+    return len(runs)
+
+
+def _may_yet_start(instance: dg.DagsterInstance, record: dg.RunRecord, is_behind_a_live_run: bool) -> bool:
+    run, lately = record.dagster_run, datetime.now(UTC) - _PATIENCE
+    if is_of_a_load(run):
+        return False  # `kb load` opens the session before it creates the run.
+    events = instance.get_records_for_run(run.run_id, limit=1, ascending=False).records
+    if (events[0].timestamp if events else record.update_timestamp.timestamp()) > lately.timestamp():
+        return True
+    # In Celery's queue a run waits its turn for as long as the runs before it are moving.
+    earlier = dg.RunsFilter(created_before=record.create_timestamp, updated_after=lately)
+    return run.status in NOT_BEGUN and (is_behind_a_live_run or bool(instance.get_runs_count(earlier)))

@@ -1,93 +1,123 @@
-"""The sensors: one notices that the source has changed, and one follows the planner as `kb load` does."""
+"""The sensors that keep the base current and the UI truthful, and those that open an investigation."""
 
-from datetime import UTC, datetime, timedelta
+from time import time
 
 import dagster as dg
 
+from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, is_held
-from kb_assets.db.queries import Connection
 from kb_assets.db.roles import Role
-from kb_assets.defs import partitions
-from kb_assets.defs.assets import Base
-from kb_assets.defs.jobs import INTAKE_JOB, JOBS, job_name
-from kb_assets.defs.urgent import NOT_BEGUN
-from kb_assets.errors import KbError, without_text
-from kb_assets.layers import planner
-from kb_assets.layers.adoption import adopt_home
-from kb_assets.layers.origin import new_mark
+from kb_assets.defs import checks, partitions, runs
+from kb_assets.defs.assets import INTAKE_JOB, JOBS
+from kb_assets.defs.common import Base, safely, sensor
+from kb_assets.investigation import watch
+from kb_assets.pipeline import planner
+from kb_assets.pipeline.executions import progress_mark
+from kb_assets.pipeline.source_watch import new_mark
 
 _BUSY = dg.SkipReason("Other work is under way.")
+_RETRY_SECONDS = 600
+_INVESTIGATION_RETRY_SECONDS = 3600
 
 
-def _ten_minutes() -> int:
-    return int(datetime.now(UTC).timestamp() // 600)
-
-
-def _is_busy(instance: dg.DagsterInstance, job: Connection) -> bool:
-    # A started run shows as a lock, which cannot outlive it as its status can.
-    queued = dg.RunsFilter(statuses=NOT_BEGUN, created_after=datetime.now(UTC) - timedelta(hours=1))
-    return is_held(job, Lock.LOAD, Lock.BASE) or bool(instance.get_runs_count(queued))
-
-
-@dg.sensor(
-    job=INTAKE_JOB,
-    minimum_interval_seconds=15,
-    default_status=dg.DefaultSensorStatus.RUNNING,
-    description="Reads a file again when it has changed, and a database from its watermark on.",
-)
+@sensor(15, job=INTAKE_JOB)
 def source_sensor(context: dg.SensorEvaluationContext, base: Base) -> dg.RunRequest | dg.SkipReason:
-    try:
-        with base.connect(Role.JOB) as job:
-            if is_held(job, Lock.LOAD) or _is_reading(context.instance):
-                return _BUSY
-            mark, is_due = new_mark(job, base.settings, context.cursor)
-    except Exception as error:
-        return dg.SkipReason(str(without_text(error)))
+    """Reads a file again when it has changed, and a database from its watermark on."""
+    reading = dg.RunsFilter(job_name=INTAKE_JOB.name, statuses=runs.UNFINISHED)
+    with base.connect(Role.JOB) as job:
+        if is_held(job, Lock.LOAD) or context.instance.get_runs_count(reading):
+            return _BUSY
+        mark, is_due = new_mark(job, base.settings, context.cursor)
     context.update_cursor(mark)
     if not is_due:
-        return dg.SkipReason(
-            "The source has changed and will be read shortly." if mark else "The source is as it was."
-        )
+        return dg.SkipReason("The source will be read shortly." if mark else "The source is as it was.")
     # The key repeats for ten minutes, which is how soon a failed read is tried again.
     return dg.RunRequest(
-        run_key=f"{mark} {_ten_minutes()}",
+        run_key=f"{mark} {time() // _RETRY_SECONDS}",
         run_config={"ops": {"bruto__entrada": {"config": {"changes_only": True}}}},
     )
 
 
-def _is_reading(instance: dg.DagsterInstance) -> bool:
-    """A read may be waiting for the base's lock. The age bounds the harm of a run whose process died."""
-    recent = datetime.now(UTC) - timedelta(minutes=30)
-    statuses = [*NOT_BEGUN, dg.DagsterRunStatus.STARTED]
-    return bool(
-        instance.get_runs_count(
-            dg.RunsFilter(job_name=INTAKE_JOB.name, statuses=statuses, created_after=recent)
-        )
-    )
-
-
-@dg.sensor(
-    jobs=JOBS,
-    minimum_interval_seconds=5,
-    default_status=dg.DefaultSensorStatus.RUNNING,
-    description="Requests the earliest stale step, range by range, and issues a new rules version when it is due.",
-)
+@sensor(5, jobs=list(JOBS.values()))
 def planner_sensor(context: dg.SensorEvaluationContext, base: Base) -> list[dg.RunRequest] | dg.SkipReason:
-    try:
-        with base.connect(Role.JOB) as job:
-            if _is_busy(context.instance, job):
-                return _BUSY
-            rules = adopt_home(job, base.settings)
-            partitions.register(context.instance, job, rules)
-            tasks, mark = planner.plan(job, rules), planner.progress_mark(job)
-    except KbError as error:
-        return dg.SkipReason(str(error))
+    """Requests the earliest stale step, range by range, and issues a new rules version when it is due."""
+    waiting = dg.RunsFilter(statuses=runs.NOT_BEGUN)
+    with base.connect(Role.JOB) as job:
+        # A started run shows as a lock, which cannot outlive it as its status can.
+        if is_held(job, Lock.LOAD, Lock.BASE) or context.instance.get_runs_count(waiting):
+            return _BUSY
+        rules = partitions.refresh(context.instance, job, base.settings)
+        tasks, mark = planner.plan(job, rules), progress_mark(job)
     # The key repeats until some step succeeds, so a failing step is tried again every ten minutes.
     return [
         dg.RunRequest(
-            run_key=f"{task.step} {partitions.key_of(task)} {mark} {_ten_minutes()}",
-            job_name=job_name(task.step),
+            run_key=f"{task.step} {partitions.key_of(task)} {mark} {time() // _RETRY_SECONDS}",
+            job_name=JOBS[task.step].name,
             partition_key=partitions.key_of(task),
         )
         for task in tasks
     ] or dg.SkipReason("Nothing is stale.")
+
+
+@sensor(15)
+def checks_sensor(context: dg.SensorEvaluationContext, base: Base) -> dg.SkipReason:
+    """Reports each check whose verdict has changed without a run, such as that on rules.toml or the source."""
+    with base.connect(Role.JOB) as job:
+        checks.show_verdicts(context.instance, job)
+        checks.show_monitors(context.instance, job, base)
+    return dg.SkipReason("The checks are up to date.")
+
+
+@sensor(60)
+def abandoned_runs_sensor(context: dg.SensorEvaluationContext, base: Base) -> dg.SkipReason:
+    """Marks as failed each run whose process has died."""
+    with base.connect(Role.JOB) as job:
+        return dg.SkipReason(f"Closed {runs.close_dead_runs(context.instance, job)} abandoned runs.")
+
+
+class EventConfig(dg.Config):
+    event: str = "spike"  # Or a check's name; a sensor adds when it began.
+
+
+@dg.op
+def investigar(context: dg.OpExecutionContext, base: Base, config: EventConfig) -> None:
+    context.add_output_metadata(safely(lambda: watch.look_into(base, config.event)))
+
+
+@dg.job(description="Opens an investigation. Read its trail with `kb investigate show`.")
+def investigacao_job() -> None:
+    investigar()
+
+
+def _investigate(event: str) -> dg.RunRequest:
+    return dg.RunRequest(
+        run_key=f"{event} {time() // _INVESTIGATION_RETRY_SECONDS}",
+        run_config={"ops": {"investigar": {"config": {"event": event}}}},
+    )
+
+
+def _is_loading(base: Database) -> bool:
+    """Half a load looks like a spike, or like a step that never ended."""
+    with base.connect(Role.INSPECTOR) as inspector:
+        return is_held(inspector, Lock.LOAD, Lock.BASE)
+
+
+@sensor(300, job=investigacao_job)
+def spike_sensor(context: dg.SensorEvaluationContext, base: Base) -> dg.RunRequest | dg.SkipReason:
+    """Opens an investigation when the week up to the newest ticket has surely more tickets than usual."""
+    if _is_loading(base):
+        return _BUSY
+    if (mark := watch.progress(base)) == context.cursor:
+        return dg.SkipReason("No ticket has changed.")
+    if event := watch.new_spike(base):
+        return _investigate(event)
+    context.update_cursor(mark)
+    return dg.SkipReason("There is no new spike.")
+
+
+@sensor(60, job=investigacao_job)
+def failed_check_sensor(base: Base) -> list[dg.RunRequest] | dg.SkipReason:
+    """Opens one investigation for each check or step that has begun to fail."""
+    if _is_loading(base):
+        return _BUSY
+    return [_investigate(event) for event in watch.new_failures(base)] or dg.SkipReason("No new failure.")

@@ -16,7 +16,7 @@ _MANY_CUSTOMERS = 3
 
 
 def headline(cause: Hypothesis) -> tuple[str, str]:
-    """The one factor to name first: the one that someone can act on most directly."""
+    """Pick the factor to name first: the one that someone can act on most directly."""
     if CAUSE in cause.factors:
         return CAUSE, cause.factors[CAUSE]
     words_first = is_code(cause.factors.get(TERM, ""))

@@ -1,25 +1,25 @@
-"""Opens, resumes and decides investigations. This is where a scope, a planner and the store are put together."""
+"""Opens, resumes and decides investigations. The searcher that each is given must have its asker's scope."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from functools import partial
 
 from kb_assets.db.database import Database
-from kb_assets.db.queries import one, queries
+from kb_assets.db.queries import queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.investigation.core.belief import belief_of, leader
 from kb_assets.investigation.core.loop import investigate
 from kb_assets.investigation.core.planner import MostInformative
-from kb_assets.investigation.core.ports import Planner, Precedent, Scope
+from kb_assets.investigation.core.protocols import Planner, Precedent
 from kb_assets.investigation.core.stops import Budget
 from kb_assets.investigation.core.trail import Criterion, Investigation, Standard, Stop, Subject
 from kb_assets.investigation.desk import BaseDesk
 from kb_assets.investigation.model_planner import ModelPlanner
 from kb_assets.investigation.platform.scope import PlatformScope
 from kb_assets.investigation.platform.symptoms import CHECKS, SLOW, failing, symptom_of
-from kb_assets.investigation.reading import Reading
+from kb_assets.investigation.read_only import ReadOnly
 from kb_assets.investigation.records import BaseRecords
 from kb_assets.investigation.store import Store, Trail
 from kb_assets.investigation.tickets.scope import TicketScope
@@ -27,30 +27,26 @@ from kb_assets.investigation.tickets.topic import topic_of
 from kb_assets.investigation.tickets.weeks import WEEK
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import Searcher
-from kb_assets.settings import Settings
+from kb_assets.serving.keys import Caller
 from kb_assets.ticket import MAX_LABEL_CHARACTERS, tidy
 
 _AFTER_A_TICKET = timedelta(days=3)
+_PRECEDENTS_READ = 200
 _YEARS = range(1900, 9000)
 
 
-class Asker(NamedTuple):
-    name: str
-    client: str | None = None  # Must be the scope of the searcher that goes with it.
-
-
 def store_of(searcher: Searcher, client: str | None) -> Store:
-    return Store(searcher.kit.service, BaseDesk(searcher).by_id, client)
+    return Store(searcher.service, BaseDesk(searcher).by_id, client)
 
 
 def spike(
     searcher: Searcher,
-    asker: Asker,
+    asker: Caller,
     until: datetime | None = None,
     about: str | None = None,
     occasion: str | None = None,
 ) -> Trail:
-    """The week up to `until`, or up to the newest ticket."""
+    """Investigate the week up to `until`, or else up to the newest ticket."""
     _refuse_half_a_load(searcher)
     desk = BaseDesk(searcher)
     if until and until.year not in _YEARS:
@@ -66,8 +62,8 @@ def spike(
     return _start(searcher, asker, investigation, occasion)
 
 
-def ticket(searcher: Searcher, asker: Asker, name: str) -> Trail:
-    """The week around one ticket, given by its id or its key."""
+def ticket(searcher: Searcher, asker: Caller, name: str) -> Trail:
+    """Investigate the week around one ticket, given by its id or its key."""
     _refuse_half_a_load(searcher)
     desk = BaseDesk(searcher)
     report = desk.named(name)
@@ -78,9 +74,9 @@ def ticket(searcher: Searcher, asker: Asker, name: str) -> Trail:
 
 
 def platform(
-    database: Database, searcher: Searcher, asker: Asker, check: str | None, occasion: str | None = None
+    database: Database, searcher: Searcher, asker: Caller, check: str | None, occasion: str | None = None
 ) -> Trail:
-    """A check by its name, "slow" for slow search, or None for whichever check is failing."""
+    """Investigate a check by its name, slow search by "slow", or by None whichever check is failing."""
     if check not in (None, SLOW, *CHECKS):
         raise KbError("bad_usage", f"There is no such check. Choose one of: {', '.join(CHECKS)}.")
     with open_records(database) as records:
@@ -96,7 +92,7 @@ def platform(
     return _start(searcher, asker, _new(searcher, subject), occasion, database)
 
 
-def resume(database: Database | None, searcher: Searcher, asker: Asker, number: int) -> Trail:
+def resume(database: Database | None, searcher: Searcher, asker: Caller, number: int) -> Trail:
     """`database` is for the inspector's login, which only a question about the platform needs."""
     store = store_of(searcher, asker.client)
     trail = store.read(number)
@@ -134,27 +130,19 @@ def ticket_scope(searcher: Searcher, client: str | None, investigation: Investig
     subject = investigation.subject
     report = None if subject.ticket is None else BaseDesk(searcher).named(str(subject.ticket))
     approved = _precedents(store_of(searcher, client), subject)
-    desk = BaseDesk(searcher, searcher.kit.settings.investigation_seconds)
+    desk = BaseDesk(searcher, searcher.settings.investigation_seconds)
     return TicketScope(investigation, desk, approved, report)
 
 
 @contextmanager
 def open_records(database: Database, seconds: float | None = None) -> Iterator[BaseRecords]:
     with database.connect(Role.INSPECTOR) as inspector:
-        yield BaseRecords(Reading(inspector, seconds), database.settings)
-
-
-def standard_of(settings: Settings) -> Standard:
-    weights = (settings.weight_temporal, settings.weight_independent, settings.weight_precedent)
-    return Standard(
-        weights=dict(zip(Criterion, (*weights, settings.weight_uncontradicted), strict=True)),
-        threshold=settings.investigation_threshold,
-    )
+        yield BaseRecords(ReadOnly(inspector, seconds), database.settings)
 
 
 def _refuse_half_a_load(searcher: Searcher) -> None:
-    """Open tickets are published first, and without the closed ones they would look like a spike."""
-    if one(searcher.kit.service, queries("trails")["load"]).incompleta:
+    """Refuse a half-loaded base, in which the open tickets, published first, would look like a spike."""
+    if searcher.service.one(bool, queries("trails")["load"]):
         raise KbError(
             "still_loading",
             "Much of the history has not been loaded yet, so weeks cannot be compared. Let `kb load` finish.",
@@ -162,20 +150,21 @@ def _refuse_half_a_load(searcher: Searcher) -> None:
 
 
 def _new(searcher: Searcher, subject: Subject) -> Investigation:
-    return Investigation(subject=subject, standard=standard_of(searcher.kit.settings))
+    settings = searcher.settings
+    weights = (settings.weight_temporal, settings.weight_independent, settings.weight_precedent)
+    by_criterion = dict(zip(Criterion, (*weights, settings.weight_uncontradicted), strict=True))
+    standard = Standard(weights=by_criterion, threshold=settings.investigation_threshold)
+    return Investigation(subject=subject, standard=standard)
 
 
 def _planner(searcher: Searcher) -> Planner:
-    return (
-        ModelPlanner(searcher.kit)
-        if searcher.kit.settings.investigation_planner == "model"
-        else MostInformative()
-    )
+    asks_a_model = searcher.settings.investigation_planner == "model"
+    return ModelPlanner(searcher.cleaner) if asks_a_model else MostInformative()
 
 
 def _start(
     searcher: Searcher,
-    asker: Asker,
+    asker: Caller,
     investigation: Investigation,
     occasion: str | None = None,
     database: Database | None = None,
@@ -187,25 +176,23 @@ def _start(
 def _run(
     searcher: Searcher, store: Store, trail: Trail, planner: Planner, database: Database | None
 ) -> Trail:
-    settings, investigation = searcher.kit.settings, trail.investigation
+    settings, investigation = searcher.settings, trail.investigation
     budget = Budget(
         settings.investigation_steps, settings.investigation_seconds, settings.investigation_tokens
     )
-
-    def run(scope: Scope) -> None:
-        investigate(investigation, scope, planner, budget, lambda: store.save(trail))
-
+    save = partial(store.save, trail)
     if investigation.subject.until:
-        run(ticket_scope(searcher, trail.client, investigation))
+        investigate(investigation, ticket_scope(searcher, trail.client, investigation), planner, budget, save)
     else:
         assert database
         with open_records(database, budget.seconds) as records:
-            run(PlatformScope(investigation, records, _precedents(store, investigation.subject)))
+            scope = PlatformScope(investigation, records, _precedents(store, investigation.subject))
+            investigate(investigation, scope, planner, budget, save)
     return store.read(trail.id)
 
 
 def _precedents(store: Store, subject: Subject) -> list[Precedent]:
-    """From another occasion only: approving a cause must not make it its own precedent."""
+    """Give the causes approved on earlier occasions. Approving a cause must not make it its own precedent."""
 
     def is_earlier(other: Subject) -> bool:
         if subject.until and other.until:
@@ -215,7 +202,7 @@ def _precedents(store: Store, subject: Subject) -> list[Precedent]:
 
     return [
         Precedent(trail.id, best.hypothesis)
-        for trail in store.approved()
+        for trail in store.newest(_PRECEDENTS_READ, approved=True)
         if trail.is_whole and is_earlier(trail.investigation.subject)
         if (best := leader(belief_of(trail.investigation)))
     ]

@@ -12,12 +12,13 @@ from pydantic import BaseModel
 from kb_assets.errors import KbError
 from kb_assets.investigation.core.belief import belief_of
 from kb_assets.investigation.core.planner import MostInformative
-from kb_assets.investigation.core.ports import Choice, OutOfTokens, Skill
+from kb_assets.investigation.core.protocols import Choice, OutOfTokens, Skill
 from kb_assets.investigation.core.trail import Hypothesis, Investigation, Probe
 from kb_assets.investigation.tickets.reports import CUSTOMER
-from kb_assets.models.chat import BadOutput, Blocked, Chat
-from kb_assets.models.port import Passage, Purpose
-from kb_assets.search.kit import Kit
+from kb_assets.models.chat import BadOutput, Chat
+from kb_assets.outbound.passage import Passage, Purpose
+from kb_assets.outbound.routes import Blocked
+from kb_assets.search.question_cleaner import QuestionCleaner
 
 ROUTE = "investigation"
 _INSTRUCTIONS = (
@@ -40,9 +41,9 @@ class NextProbe(BaseModel):
 class ModelPlanner:
     name = "model"
 
-    def __init__(self, kit: Kit) -> None:
-        seconds = min(_LONGEST_WAIT_SECONDS, kit.settings.investigation_seconds)
-        self._chat = Chat(kit.gate, ROUTE, Purpose.INVESTIGATION, seconds, retries=0)
+    def __init__(self, cleaner: QuestionCleaner) -> None:
+        seconds = min(_LONGEST_WAIT_SECONDS, cleaner.settings.investigation_seconds)
+        self._chat = Chat(cleaner.gate, ROUTE, Purpose.INVESTIGATION, seconds, retries=0)
         self._blocked: set[str] = set()  # Hypotheses whose words the gate keeps on this machine.
         self._failures: list[str] = []
 
@@ -81,7 +82,7 @@ class ModelPlanner:
 def _briefing(
     investigation: Investigation, skills: Mapping[str, Skill], probes: Sequence[Probe]
 ) -> list[str]:
-    """The program's own words and numbers."""
+    """Describe the investigation in the program's own words and numbers, with nothing from a ticket."""
     lines = [f"Question: {investigation.subject.check or investigation.subject.kind}", "Skills:"]
     lines += [f"{name}: {skill.about}" for name, skill in skills.items()]
     lines.append("Steps so far:")
@@ -91,15 +92,13 @@ def _briefing(
             for name, value in step.observation.facts.items()
             if isinstance(value, int | float | str)
         }
-        lines.append(
-            f"{_spelled(step.probe)} -> {step.observation.code} {json.dumps(facts) if facts else ''}"
-        )
+        shown = json.dumps(facts) if facts else ""
+        lines.append(f"{_spelled(step.probe)} -> {step.observation.code} {shown}")
     lines.append("Hypotheses:")
     for name, standing in belief_of(investigation).items():
         state = f"confidence {standing.confidence}, lacks {', '.join(standing.missing)}"
-        lines.append(
-            f"{name} ({', '.join(standing.hypothesis.factors)}): {state if standing.is_alive else 'out'}"
-        )
+        kinds = ", ".join(standing.hypothesis.factors)
+        lines.append(f"{name} ({kinds}): {state if standing.is_alive else 'out'}")
     return [*lines, "Probes:", *(f"{n}. {_spelled(probe)}" for n, probe in enumerate(probes, 1))]
 
 
@@ -108,7 +107,7 @@ def _spelled(probe: Probe) -> str:
 
 
 def _passages(name: str, hypothesis: Hypothesis) -> list[Passage]:
-    """A hypothesis's values, as one ticket has them, for the gate and its ledger. A customer's name stays here."""
+    """Give a hypothesis's values as a passage of one of its tickets, for the gate. No customer's name is sent."""
     values = {kind: value[:_LONGEST_VALUE] for kind, value in hypothesis.factors.items() if kind != CUSTOMER}
     text = f"DATA {name} {json.dumps(values, ensure_ascii=False)}"
     return [Passage(text, next(iter(hypothesis.tickets), None))] if values else []

@@ -6,14 +6,14 @@ ticket that closes, or is cleaned again, costs the trail nothing.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from itertools import chain
 from uuid import UUID, uuid4
 
 from psycopg.types.json import Jsonb
 
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
 from kb_assets.investigation.core.trail import Hypothesis, Investigation
@@ -26,7 +26,8 @@ _FROM_TICKETS = (*LABELS, TERM)
 Lookup = Callable[[list[int]], dict[int, Report]]
 
 
-class Decision(NamedTuple):
+@dataclass(frozen=True)
+class Decision:
     approved: bool
     by: str
     at: datetime
@@ -34,20 +35,30 @@ class Decision(NamedTuple):
 
 @dataclass
 class Trail:
+    """A row of the table. `Store` puts the tickets' words back into its `investigation`."""
+
     id: int
     opened_at: datetime
     opened_by: str
     client: str | None
-    occasion: str | None
-    investigation: Investigation
-    decision: Decision | None
     salt: UUID
     steps_saved: int
-    keys: dict[int, str] = field(default_factory=dict)  # Of its tickets that have one.
+    tickets: list[int]
+    sealed: InitVar[object]
+    approved: InitVar[bool | None]
+    decided_by: InitVar[str]
+    decided_at: InitVar[datetime]
+    keys: dict[int, str] = field(default_factory=dict)  # The keys of those tickets that have one.
+
+    def __post_init__(
+        self, sealed: object, approved: bool | None, decided_by: str, decided_at: datetime
+    ) -> None:
+        self.investigation = Investigation.model_validate(sealed)
+        self.decision = None if approved is None else Decision(approved, decided_by, decided_at)
 
     @property
     def is_whole(self) -> bool:
-        """False once a value that it names has left the base."""
+        """False once a value that the trail names has left the base."""
         return not any(WITHDRAWN in each.factors.values() for each in _hypotheses(self.investigation))
 
 
@@ -59,27 +70,26 @@ class Store:
     def open(self, investigation: Investigation, by: str, occasion: str | None = None) -> Trail:
         salt = uuid4()
         values = {"by": by, "client": self._client, "occasion": occasion, "salt": salt}
-        if not (row := one(self._service, _SQL["open"], {**values, "trail": _sealed(investigation, salt)})):
+        number = self._service.first(int, _SQL["open"], {**values, "trail": _sealed(investigation, salt)})
+        if not number:
             raise KbError("already_open", "That event has its investigation. See `kb investigate list`.")
-        trail = _trail(row, investigation)
+        trail = self.read(number)
+        trail.investigation = investigation
         self.save(trail)
         return trail
 
     def save(self, trail: Trail) -> None:
-        investigation = trail.investigation
-        values = {"trail": _sealed(investigation, trail.salt), "tickets": _tickets(investigation)}
-        self._change("save", trail, {**values, "steps": len(investigation.steps)})
-        trail.steps_saved = len(investigation.steps)
+        sealed, steps = _sealed(trail.investigation, trail.salt), len(trail.investigation.steps)
+        self._change("save", trail, trail=sealed, tickets=_tickets(trail.investigation), steps=steps)
+        trail.steps_saved = steps
 
     def decide(self, trail: Trail, approved: bool, by: str) -> Trail:
-        self._change("decide", trail, {"approved": approved, "by": by})
+        self._change("decide", trail, approved=approved, by=by)
         return self.read(trail.id)
 
-    def _change(self, statement: str, trail: Trail, values: dict[str, Any]) -> None:
-        changed = self._service.execute(
-            _SQL[statement], {**values, "id": trail.id, "seen": trail.steps_saved}
-        )
-        if not changed.rowcount:
+    def _change(self, statement: str, trail: Trail, /, **values: object) -> None:
+        values |= {"id": trail.id, "seen": trail.steps_saved}
+        if not self._service.execute(_SQL[statement], values).rowcount:
             raise KbError(
                 "trail_changed", "Someone else has just resumed, decided or erased it. Look at it again."
             )
@@ -90,35 +100,24 @@ class Store:
             raise KbError("not_found", "There is no such investigation. See `kb investigate list`.")
         return found[0]
 
-    def newest(self, limit: int, offset: int = 0, number: int | None = None) -> list[Trail]:
-        asked = {"client": self._client, "id": number, "limit": limit, "offset": offset}
-        return [self._opened(row) for row in self._service.execute(_SQL["visible"], asked).fetchall()]
+    def newest(
+        self, limit: int, offset: int = 0, number: int | None = None, approved: bool = False
+    ) -> list[Trail]:
+        asked = {"client": self._client, "id": number, "approved": approved, "limit": limit, "offset": offset}
+        return [self._unsealed(trail) for trail in self._service.all(Trail, _SQL["visible"], asked)]
 
-    def approved(self) -> list[Trail]:
-        rows = self._service.execute(_SQL["approved"], {"client": self._client}).fetchall()
-        return [self._opened(row) for row in rows]
-
-    def _opened(self, row: Any) -> Trail:
-        investigation = Investigation.model_validate(row.trilha)
-        served = self._lookup(row.chamados)
+    def _unsealed(self, trail: Trail) -> Trail:
+        investigation, served = trail.investigation, self._lookup(trail.tickets)
         # A ticket that has gone to another customer has left this trail too, whoever reads it.
-        served = {n: report for n, report in served.items() if row.cliente in (None, report.customer)}
+        served = {n: report for n, report in served.items() if trail.client in (None, report.customer)}
         for hypothesis in _hypotheses(investigation):
             hypothesis.tickets = [each for each in hypothesis.tickets if each in served]
-            _unseal(hypothesis, [served[each] for each in hypothesis.tickets], row.sal)
+            _unseal(hypothesis, [served[each] for each in hypothesis.tickets], trail.salt)
         if investigation.subject.kind in ("spike", "ticket"):
             for step in investigation.steps:
                 step.observation.tickets = [each for each in step.observation.tickets if each in served]
-        trail = _trail(row, investigation)
         trail.keys = {number: report.key for number, report in served.items() if report.key}
         return trail
-
-
-def _trail(row: Any, investigation: Investigation) -> Trail:
-    decision = None if row.aprovada is None else Decision(row.aprovada, row.decidida_por, row.decidida_em)
-    return Trail(
-        row.id, row.aberta_em, row.por, row.cliente, row.ocasiao, investigation, decision, row.sal, row.passos
-    )
 
 
 def _hypotheses(investigation: Investigation) -> list[Hypothesis]:
@@ -129,9 +128,7 @@ def _tickets(investigation: Investigation) -> list[int]:
     lists = [each.tickets for each in _hypotheses(investigation)]
     lists += [step.observation.tickets for step in investigation.steps]
     subject = investigation.subject.ticket
-    return sorted(
-        {each for tickets in lists for each in tickets} | ({subject} if subject is not None else set())
-    )
+    return sorted(set(chain(*lists, [] if subject is None else [subject])))
 
 
 def _seal(salt: UUID, kind: str, value: str) -> str:
@@ -148,9 +145,8 @@ def _sealed(investigation: Investigation, salt: UUID) -> Jsonb:
 
 def _unseal(hypothesis: Hypothesis, reports: list[Report], salt: UUID) -> None:
     def find(kind: str, seal: str) -> str:
-        return next(
-            (value for value in _values(reports, kind) if _seal(salt, kind, value) == seal), WITHDRAWN
-        )
+        matching = (value for value in _values(reports, kind) if _seal(salt, kind, value) == seal)
+        return next(matching, WITHDRAWN)
 
     hypothesis.factors = {k: find(k, v) if k in _FROM_TICKETS else v for k, v in hypothesis.factors.items()}
     hypothesis.terms = [term for seal in hypothesis.terms if (term := find(TERM, seal)) != WITHDRAWN]

@@ -7,7 +7,7 @@ from typing import Any
 from kb_assets.investigation.conclusion import Status, advice_for, headline, is_high_impact, status_of
 from kb_assets.investigation.core.belief import Standing, belief_of, confidence_of, leader
 from kb_assets.investigation.core.trail import Criterion, Investigation, Stop
-from kb_assets.investigation.store import Trail
+from kb_assets.investigation.store import Decision, Trail
 from kb_assets.investigation.tickets.weeks import WEEK
 from kb_assets.investigation.wording import Wording
 from kb_assets.settings import Language, Settings
@@ -48,7 +48,7 @@ class ShownStep:
     code: str
     facts: dict[str, Any]
     tickets: list[int]
-    confidence: float  # Of whichever hypothesis led after this step.
+    confidence: float  # That of the hypothesis that led after this step.
     seconds: float
     tokens: int
     planner_failure: str | None
@@ -70,13 +70,6 @@ class Cost:
 
 
 @dataclass(frozen=True)
-class Verdict:
-    approved: bool
-    by: str
-    at: datetime
-
-
-@dataclass(frozen=True)
 class Shown:
     status: Status
     cause: Cause | None
@@ -94,7 +87,7 @@ class Shown:
     criteria: list[Mark]
     missing: list[Criterion]
     advice: Advice | None
-    decision: Verdict | None
+    decision: Decision | None
     can_decide: bool
     can_resume: bool
     tickets: list[int]
@@ -125,7 +118,7 @@ def show(trail: Trail, settings: Settings, language: Language) -> Shown:
         criteria=[Mark(c, weights[c], c in best.met, words.say("criterion", c)) for c in Criterion if best],
         missing=best.missing if best else [],
         advice=advice,
-        decision=Verdict(*trail.decision) if trail.decision else None,
+        decision=trail.decision,
         can_decide=bool(best) and not trail.decision and stop is not Stop.INTERRUPTED,
         can_resume=stop.can_resume and not trail.decision and trail.is_whole,
         tickets=best.hypothesis.tickets if best else steps[-1].observation.tickets if cause else [],
@@ -154,11 +147,8 @@ def _conclusion(
     hypothesis, code = best.hypothesis, advice_for(best.hypothesis)
     summary = words.hypothesis(hypothesis)
     if hypothesis.facts:
-        summary = words.say(
-            "cause",
-            "repeats" if hypothesis.facts["repeats"] else "tickets",
-            {**hypothesis.facts, "what": summary},
-        )
+        kind = "repeats" if hypothesis.facts["repeats"] else "tickets"
+        summary = words.say("cause", kind, {**hypothesis.facts, "what": summary})
     cause = Cause(*headline(hypothesis), hypothesis.factors, hypothesis.terms, summary)
     return cause, Advice(code, is_high_impact(hypothesis), words.say("advice", code, hypothesis.factors))
 
@@ -200,26 +190,18 @@ def _question(trail: Trail, settings: Settings, words: Wording) -> str:
         "check": subject.check,
         "topic": topic and " ".join([*topic.factors.values(), *topic.terms]),
     }
-    code = (
-        "topic" if topic else "any_check" if subject.kind == "check" and not subject.check else subject.kind
-    )
-    return words.say("question", code, facts)
+    kind = "any_check" if subject.kind == "check" and not subject.check else subject.kind
+    return words.say("question", "topic" if topic else kind, facts)
 
 
 def _weeks(investigation: Investigation, best: Standing | None, settings: Settings) -> list[Week]:
-    until = investigation.subject.until
-    totals: list[int] = next(
-        (s.observation.facts["weekly"] for s in investigation.steps if "weekly" in s.observation.facts), []
-    )
-    if not until:
+    if not (until := investigation.subject.until):
         return []
-    # A resumed investigation may have seen a longer or a shorter history.
-    own = best.hypothesis.facts["weekly"][::-1] if best else []
+    facts = (step.observation.facts for step in investigation.steps)
+    totals: list[int] = next((each["weekly"] for each in facts if "weekly" in each), [])
+    # Both are counted back from the last week, since a resumed investigation may have seen more or fewer.
+    own = dict(enumerate(best.hypothesis.facts["weekly"][::-1] if best else []))
     return [
-        Week(
-            (until - ago * WEEK).astimezone(settings.timezone).date(),
-            total,
-            own[ago] if ago < len(own) else None,
-        )
+        Week((until - ago * WEEK).astimezone(settings.timezone).date(), total, own.get(ago))
         for ago, total in enumerate(reversed(totals))
     ][::-1]

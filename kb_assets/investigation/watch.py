@@ -3,7 +3,7 @@
 from datetime import date, timedelta
 
 from kb_assets.db.database import Database
-from kb_assets.db.queries import one, queries
+from kb_assets.db.queries import queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.investigation import inquiry
@@ -13,39 +13,42 @@ from kb_assets.investigation.desk import BaseDesk
 from kb_assets.investigation.platform.symptoms import FRESHNESS, failing
 from kb_assets.investigation.tickets.survey import is_a_spike
 from kb_assets.investigation.tickets.weeks import BASELINE_WEEKS, WEEK, Weeks
-from kb_assets.layers.planner import latest_run, next_tasks
-from kb_assets.layers.steps import Counts, Step
+from kb_assets.pipeline.executions import latest_run
+from kb_assets.pipeline.planner import next_tasks
+from kb_assets.pipeline.pronto import published
+from kb_assets.pipeline.rules_version import latest_version
+from kb_assets.pipeline.step import Counts
+from kb_assets.pipeline.steps import STEPS
 from kb_assets.search.searcher import open_searcher
+from kb_assets.serving.keys import Caller
 
 _SQL = queries("trails")
 _SPIKE = "spike"
-_AFTER_PUBLISHING = (Step.MODEL, Step.EMBED, Step.INDEX, Step.SUGGEST)
-_SENSOR = inquiry.Asker("sensor")
+_SENSOR = Caller("sensor")
 
 
 def _known(database: Database) -> set[str]:
     with database.connect(Role.SERVICE) as service:
-        return {row.ocasiao for row in service.execute(_SQL["occasions"])}
+        return set(service.all(str, _SQL["occasions"]))
 
 
 def progress(database: Database) -> str:
-    """Moves whenever the tickets may have."""
+    """Give a mark that moves whenever the tickets may have changed."""
     with database.connect(Role.INSPECTOR) as inspector:
         run = latest_run(inspector)
     return str(run.id if run else 0)
 
 
 def _is_half_loaded(database: Database) -> bool:
-    """Open tickets are published first, and without the closed ones they would look like a spike."""
+    """Whether closed tickets still wait. The open ones, published first, would look like a spike."""
     with database.connect(Role.INSPECTOR) as inspector:
-        rules = one(inspector, queries("control")["latest_rules"])
-        return not rules or any(
-            task.step not in _AFTER_PUBLISHING for task in next_tasks(inspector, rules.versao)
-        )
+        rules, names = latest_version(inspector), list(STEPS)
+        up_to_publishing = names[: names.index(published.STEP.name) + 1]
+        return not rules or any(task.step in up_to_publishing for task in next_tasks(inspector, rules))
 
 
 def new_spike(database: Database) -> str | None:
-    """At most one a week, since a spike stays in the week examined for that long."""
+    """Name this week's spike, if any. At most one a week is named, since it stays in view for that long."""
     if _is_half_loaded(database):
         return None
     with open_searcher(database) as searcher:

@@ -4,7 +4,6 @@ import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import date
-from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -13,10 +12,7 @@ from kb_assets.investigation.platform.scope import CAUSE
 from kb_assets.settings import Language
 from kb_assets.sources.refusal import Refusal
 
-
-@cache
-def _words() -> dict[str, dict[str, list[str]]]:
-    return tomllib.loads((files("kb_assets.investigation") / "words.toml").read_text(encoding="utf-8"))
+_WORDS = tomllib.loads((files("kb_assets.investigation") / "words.toml").read_text(encoding="utf-8"))
 
 
 class Wording:
@@ -25,7 +21,7 @@ class Wording:
 
     def say(self, section: str, code: str, facts: Mapping[str, Any] | None = None) -> str:
         values = {name: self._spelled(name, value) for name, value in (facts or {}).items()}
-        return _words()[section][code][self._is_portuguese].format_map(values)
+        return str(_WORDS[section][code][self._is_portuguese]).format_map(values)
 
     def hypothesis(self, hypothesis: Hypothesis) -> str:
         if CAUSE in hypothesis.factors:

@@ -1,1 +1,1 @@
-"""The models that the platform runs."""
+"""The models that the platform runs: embedders, chat models and spaCy."""

@@ -8,7 +8,7 @@ from typing import Any
 from psycopg.types.json import Jsonb
 
 from kb_assets.db.locks import Lock, holding
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
 from kb_assets.models.chat import BadOutput, Chat, Output
 from kb_assets.models.prompts import Parts, passages_of
@@ -42,7 +42,7 @@ class CachedChat:
         is_current: Callable[[], bool],
         max_tokens: int,
     ) -> Kept:
-        """What `keep` makes of the answer, or a refusal if it did not fit the schema.
+        """Give what `keep` makes of the answer, or a refusal if the answer did not fit the schema.
 
         `is_current` reads the texts again. Nothing is stored or returned once they have changed.
         """
@@ -51,9 +51,9 @@ class CachedChat:
         asked = (route.name, route.url, route.model, instructions, schema.model_json_schema(), parts)
         entry: dict[str, Any] = {"digest": hashlib.sha256(repr(asked).encode()).digest()}
         with holding(self._service, Lock.ANSWER, entry["digest"].hex()):  # A double click pays once.
-            if found := one(self._service, _SQL["cached"], entry):
+            if found := self._service.first(tuple[Kept], _SQL["cached"], entry):
                 self.counts["cached"] += 1
-                return dict(found.valor)
+                return found[0]
             failure = None
             try:
                 reply = self.chat.ask(instructions, parts, schema, max_tokens)

@@ -1,6 +1,6 @@
-"""The one port to chat models: any OpenAI-compatible server, through the gate, bound to a schema.
+"""The one way to ask a chat model: any OpenAI-compatible server, through the gate, bound to a schema.
 
-    chat = Chat(kit.gate, "judge", Purpose.JUDGE)      # KbError chat_off, unless is_on(settings, "judge")
+    chat = Chat(gate, "judge", Purpose.JUDGE)      # KbError chat_off, unless is_on(settings, "judge")
     reply = chat.ask(INSTRUCTIONS, ["Pergunta:", Passage(question), "Caso:", Passage(text, 101)], Verdict)
 
 `ask` fails with Blocked (chat_blocked), BadOutput (chat_bad_output), or KbError chat_failed, chat_refused
@@ -15,11 +15,10 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from kb_assets.errors import KbError
-from kb_assets.models.gate import Gate
-from kb_assets.models.port import Passage, Purpose
-from kb_assets.models.routes import Blocked, Usage, is_on, route_named
-
-__all__ = ["BadOutput", "Blocked", "Chat", "Reply", "Usage", "is_on"]
+from kb_assets.models.prompts import passages_of
+from kb_assets.outbound.gate import Gate
+from kb_assets.outbound.passage import Passage, Purpose
+from kb_assets.outbound.routes import Usage, route_named
 
 Output = TypeVar("Output", bound=BaseModel)
 _TEMPLATE_TOKENS = 100  # What a server wraps around two messages.
@@ -57,24 +56,18 @@ class Chat:
         self._patience: dict[str, Any] = {"timeout": seconds, "max_retries": retries}
 
     def ask(
-        self,
-        instructions: str,
-        parts: Sequence[str | Passage],
-        schema: type[Output],
-        max_tokens: int = 500,
+        self, instructions: str, parts: Sequence[str | Passage], schema: type[Output], max_tokens: int = 500
     ) -> Reply[Output]:
         """`parts`, a line each, are the user message. Only a Passage is screened and recorded, so
         `instructions`, the schema and a bare string must be the program's or the operator's own words."""
         body = self._body(instructions, parts, schema, max_tokens)
-        passages = [part for part in parts if isinstance(part, Passage)]
 
         def request(client: Any) -> tuple[Any, Usage | None]:
             answer = client.with_options(**self._patience).chat.completions.create(**body)
             return answer, _usage(answer)
 
-        answer, tokens = self._gate.chat(
-            self.route, self._purpose, passages, _most(body, max_tokens), request
-        )
+        most = _most(body, max_tokens)
+        answer, tokens = self._gate.chat(self.route, self._purpose, passages_of(parts), most, request)
         dollars, cause = self.route.dollars(tokens), "does not fit the schema"
         try:
             choice = answer.choices[0]
@@ -82,13 +75,13 @@ class Chat:
                 cause = f"was cut at {max_tokens} tokens"
             return Reply(schema.model_validate_json(choice.message.content), tokens, dollars)
         except (ValidationError, AttributeError, IndexError, KeyError, TypeError):
-            pass  # Raised below, so that the answer's text is not chained to the error.
+            pass  # The error is raised below, so that the answer's text is not chained to it.
         raise BadOutput(self.route.name, cause, tokens, dollars)
 
     def most_dollars(
         self, instructions: str, parts: Sequence[str | Passage], schema: type[Output], max_tokens: int = 500
     ) -> float:
-        """What the same `ask` would book against the cap."""
+        """Give the cost that the same `ask` would book against the cap."""
         return self.route.dollars(_most(self._body(instructions, parts, schema, max_tokens), max_tokens))
 
     def _body(
@@ -114,7 +107,7 @@ class Chat:
 
 
 def _most(body: dict[str, Any], max_tokens: int) -> Usage:
-    """A token is at least a byte, with any tokenizer."""
+    """Bound a request's tokens by its bytes, since a token is at least a byte with any tokenizer."""
     return Usage(len(json.dumps(body, ensure_ascii=False).encode()) + _TEMPLATE_TOKENS, max_tokens)
 
 
@@ -126,7 +119,7 @@ def _usage(answer: Any) -> Usage | None:
 
 
 def _strict(node: Any) -> Any:
-    """Strict mode wants every property required, no other allowed, and no defaults."""
+    """Adapt a schema to strict mode, which wants every property required, no other allowed, and no defaults."""
     if isinstance(node, list):
         return [_strict(each) for each in node]
     if not isinstance(node, dict):

@@ -2,34 +2,42 @@
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from kb_assets.db.queries import Connection
 from kb_assets.errors import KbError
-from kb_assets.models.gate import Gate
 from kb_assets.models.history import HistoryEmbedder
 from kb_assets.models.local import LocalEmbedder
-from kb_assets.models.port import Embedder, Passage, Purpose
+from kb_assets.models.protocol import Embedder
 from kb_assets.models.remote import RemoteEmbedder
 from kb_assets.models.spec import API, HISTORY, MAX_DIMENSIONS, Spec
+from kb_assets.outbound.gate import Gate
+from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.settings import Settings
 
 _PROBE = [Passage("relatório")]
 _OPENAI = "https://api.openai.com/v1"
 
 
+class ModelRow(NamedTuple):
+    nome: str
+    especificacao: str
+    destino: str | None
+    dimensoes: int
+    ativo: bool
+    ordenador: dict[str, Any] | None
+
+
 @dataclass(frozen=True)
 class Model:
-    """A row of `pronto.modelo`."""
-
     name: str
     spec: Spec
     destination: str | None
     dimensions: int
 
     @classmethod
-    def of(cls, row: Any) -> Self:
+    def of(cls, row: ModelRow) -> Self:
         return cls(row.nome, Spec.parse(row.especificacao), row.destino, row.dimensoes)
 
 
@@ -81,7 +89,7 @@ def has_moved(model: Model, settings: Settings) -> bool:
 
 
 def _destination(settings: Settings) -> str:
-    """The address is recorded, so it must hold no credential."""
+    """Give the API's address. It is recorded, so it must hold no credential."""
     address = settings.api_url or _OPENAI
     url = urlsplit(address)
     if url.scheme not in ("http", "https") or not url.hostname or "@" in url.netloc or url.query:

@@ -13,12 +13,14 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
+from psycopg.rows import tuple_row
 
-from kb_assets.cleaning.folding import fold
-from kb_assets.cleaning.verdict import without_markers
+from kb_assets.cleaning.engine.folding import fold
+from kb_assets.cleaning.engine.verdict import without_markers
 from kb_assets.db.queries import Connection, copy_rows, queries
 from kb_assets.hashing import hash64
-from kb_assets.models.port import Passage, Purpose, Vectors, unit_rows
+from kb_assets.models.protocol import Vectors, unit_rows
+from kb_assets.outbound.passage import Passage, Purpose
 
 DIMENSIONS = 256
 _SQL = queries("models")
@@ -39,16 +41,18 @@ class HistoryModel:
 
     @classmethod
     def of(cls, terms: Iterable[int], table: NDArray[np.floating]) -> Self:
-        # Rounded as it is stored, so that a fresh model and a loaded one agree.
+        # The table is rounded as it is stored, so that a fresh model and a loaded one agree.
         return cls({term: row for row, term in enumerate(terms)}, table.astype(_STORED).astype(np.float32))
 
     @classmethod
     def load(cls, connection: Connection, name: str, only_for: str | None = None) -> Self:
-        """The whole model, or just the rows that the text `only_for` needs."""
+        """Load the whole model, or just the rows that the text `only_for` needs."""
         terms = None if only_for is None else list(count_terms(only_for))
-        found = connection.execute(_SQL["weights"], {"model": name, "terms": terms}, binary=True).fetchall()
-        table = np.frombuffer(b"".join(row.linha for row in found), _STORED).reshape(-1, DIMENSIONS)
-        return cls.of((row.termo for row in found), table)
+        cursor = connection.cursor(
+            binary=True, row_factory=tuple_row
+        )  # As text, the table is twice the size.
+        found: dict[int, bytes] = dict(cursor.execute(_SQL["weights"], {"model": name, "terms": terms}))
+        return cls.of(found, np.frombuffer(b"".join(found.values()), _STORED).reshape(-1, DIMENSIONS))
 
     @property
     def digest(self) -> str:
@@ -57,12 +61,8 @@ class HistoryModel:
 
     def save(self, job: Connection, name: str) -> None:
         stored = self.table.astype(_STORED)
-        copy_rows(
-            job,
-            "servico.peso",
-            "modelo termo linha",
-            ((name, t, stored[r].tobytes()) for t, r in self.rows.items()),
-        )
+        rows = ((name, term, stored[row].tobytes()) for term, row in self.rows.items())
+        copy_rows(job, "servico.peso", "modelo termo linha", rows)
 
     def embed(self, texts: Sequence[str]) -> Vectors:
         """A text with no known term gets the zero vector, which is close to nothing."""

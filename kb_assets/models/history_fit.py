@@ -1,16 +1,21 @@
 """Fits the history model: a truncated SVD, then training so that one part of a ticket finds another."""
 
+from __future__ import annotations
+
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import count
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from kb_assets.models.history import DIMENSIONS, HistoryModel, count_terms
-from kb_assets.models.port import Vectors, unit_rows
+from kb_assets.models.protocol import Vectors, unit_rows
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 MAX_TERMS = 60_000
 _BATCH = 1024
@@ -25,13 +30,14 @@ Offsets = NDArray[np.int64]
 
 def fit(tickets: Iterable[Sequence[str]]) -> HistoryModel:
     """`tickets` gives each ticket as its parts. The same tickets always give the same model."""
-    terms, counts, starts = _count(tickets)
+    from scipy.sparse import csr_array
+
+    terms, counted, starts = _count(tickets)
     if not len(terms):
         return HistoryModel.of([], np.zeros((0, DIMENSIONS)))
+    counts = csr_array(counted, shape=(starts[-1], len(terms)))
     owners = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-    by_ticket = (
-        sparse.csr_array((np.ones(len(owners), np.float32), (owners, np.arange(len(owners))))) @ counts
-    )
+    by_ticket = csr_array((np.ones(len(owners), np.float32), (owners, np.arange(len(owners))))) @ counts
     frequency = np.bincount(by_ticket.indices, minlength=len(terms))
     kept = np.sort(np.argsort(-frequency, kind="stable")[:MAX_TERMS])
     idf = (1 + np.log((1 + by_ticket.shape[0]) / (1 + frequency[kept]))).astype(np.float32)
@@ -42,8 +48,8 @@ def fit(tickets: Iterable[Sequence[str]]) -> HistoryModel:
     return HistoryModel.of(terms[kept].tolist(), table * idf[:, None])
 
 
-def _count(tickets: Iterable[Sequence[str]]) -> tuple[Offsets, sparse.csr_array, Offsets]:
-    """The terms, a row of counts for each part, and the row at which each ticket starts."""
+def _count(tickets: Iterable[Sequence[str]]) -> tuple[Offsets, tuple[object, ...], Offsets]:
+    """Give the terms, the arrays of a sparse matrix with a row of counts a part, and each ticket's first row."""
     column_of: defaultdict[int, int] = defaultdict(count().__next__)
     columns, counts, part_ends, starts = array("i"), array("f"), array("i", [0]), [0]
     for parts in tickets:
@@ -52,13 +58,11 @@ def _count(tickets: Iterable[Sequence[str]]) -> tuple[Offsets, sparse.csr_array,
             counts.extend(counted.values())
             part_ends.append(len(columns))
         starts.append(len(part_ends) - 1)
-    matrix = sparse.csr_array(
-        tuple(map(np.asarray, (counts, columns, part_ends))), shape=(len(part_ends) - 1, len(column_of))
-    )
+    matrix = tuple(map(np.asarray, (counts, columns, part_ends)))
     return np.fromiter(column_of, np.int64), matrix, np.asarray(starts)
 
 
-def _tf_idf(counts: sparse.csr_array, idf: Vectors) -> sparse.csr_array:
+def _tf_idf(counts: csr_array, idf: Vectors) -> csr_array:
     weights = counts.copy()
     weights.data = (1 + np.log(weights.data)) * idf[weights.indices]
     lengths = np.sqrt(weights.multiply(weights).sum(axis=1))
@@ -66,8 +70,8 @@ def _tf_idf(counts: sparse.csr_array, idf: Vectors) -> sparse.csr_array:
     return weights
 
 
-def _leading_directions(tickets: sparse.csr_array, random: np.random.Generator) -> Vectors:
-    """Randomised SVD (Halko, Martinsson and Tropp, 2011), with two power iterations."""
+def _leading_directions(tickets: csr_array, random: np.random.Generator) -> Vectors:
+    """Find the leading directions by randomised SVD (Halko, Martinsson and Tropp, 2011), with two iterations."""
     sketch = tickets @ random.standard_normal((tickets.shape[1], DIMENSIONS + 16), np.float32)
     for _ in range(2):
         sketch = tickets @ (tickets.T @ np.linalg.qr(sketch)[0])
@@ -79,8 +83,8 @@ def _leading_directions(tickets: sparse.csr_array, random: np.random.Generator) 
     return table
 
 
-def _train(table: Vectors, parts: sparse.csr_array, starts: Offsets, random: np.random.Generator) -> None:
-    """In-batch softmax, with Adam (Kingma and Ba, 2015) on just the rows that a batch touches."""
+def _train(table: Vectors, parts: csr_array, starts: Offsets, random: np.random.Generator) -> None:
+    """Train by in-batch softmax, with Adam (Kingma and Ba, 2015) on just the rows that a batch touches."""
     sizes = np.diff(starts)
     teachers = np.flatnonzero(sizes > 1)
     batch = min(_BATCH, len(teachers))
@@ -100,7 +104,7 @@ def _train(table: Vectors, parts: sparse.csr_array, starts: Offsets, random: np.
         table[touched] -= rate * first / (np.sqrt(second) + 1e-9)
 
 
-def loss_gradient(texts: sparse.csr_array, table: Vectors) -> Vectors:
+def loss_gradient(texts: csr_array, table: Vectors) -> Vectors:
     """The gradient of the cross-entropy with which each text of the first half picks its twin in the second."""
     raw = texts @ table
     vectors = unit_rows(raw)
@@ -110,7 +114,5 @@ def loss_gradient(texts: sparse.csr_array, table: Vectors) -> Vectors:
     errors[np.diag_indices(len(left))] -= 1
     pull = np.concatenate([errors @ right, errors.T @ left]) * (_SOFTMAX_SCALE / len(left))
     along = vectors * (pull * vectors).sum(axis=1, keepdims=True)
-    gradient: Vectors = texts.T @ (
-        (pull - along) / np.maximum(np.linalg.norm(raw, axis=1, keepdims=True), 1e-6)
-    )
-    return gradient
+    lengths = np.maximum(np.linalg.norm(raw, axis=1, keepdims=True), 1e-6)
+    return np.asarray(texts.T @ ((pull - along) / lengths))

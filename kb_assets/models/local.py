@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from kb_assets.cleaning.verdict import without_markers
+from kb_assets.cleaning.engine.verdict import without_markers
 from kb_assets.errors import KbError
-from kb_assets.models.port import Passage, Purpose, Vectors, unit_rows
+from kb_assets.models.protocol import Vectors, unit_rows
+from kb_assets.outbound.passage import Passage, Purpose
 
 
 @cache

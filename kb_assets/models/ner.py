@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from spacy.language import Language as Pipeline
 
-    from kb_assets.cleaning.names import NameFinder
+    from kb_assets.cleaning.names.finder import NameFinder
     from kb_assets.settings import Language
 
 _MODEL = "pt_core_news_md"
@@ -25,7 +25,7 @@ def name_finder(language: "Language") -> "NameFinder | None":
 
 
 def fetch_model() -> Path:
-    """The model's folder: the installed package's if there is one, else the cache's."""
+    """Give the model's folder: the installed package's if there is one, else the cache's, fetched if need be."""
     if (installed := find_spec(_MODEL)) and installed.origin:
         package = Path(installed.origin).parent
     else:

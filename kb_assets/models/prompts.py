@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from kb_assets.hashing import hash64
-from kb_assets.models.port import Passage
+from kb_assets.outbound.passage import Passage
 
 Parts = list[str | Passage]
 
@@ -18,13 +18,13 @@ _LAST_WORD, _FIRST_WORD = re.compile(r"\s\S{0,80}\Z"), re.compile(r"\A\S{0,80}\s
 
 
 def fenced(name: str, passage: Passage) -> Parts:
-    """The tag holds the text's own hash, so the text cannot close it."""
+    """Put a passage between tags that hold its own hash, so that the text cannot close them."""
     tag = f"{name}-{hash64(passage.text) % 2**48:012x}"
     return [f"<{tag}>", passage, f"</{tag}>"] if passage.text else []
 
 
 def shortened(text: str, characters: int) -> str:
-    """Its two ends, cut between words: a thread opens with the problem and closes with the fix."""
+    """Keep a long text's two ends, cut between words: a thread opens with the problem and closes with the fix."""
     if len(text) <= characters:
         return text
     half = characters // 2

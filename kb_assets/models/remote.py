@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from kb_assets.cleaning.verdict import without_markers
-from kb_assets.models.gate import Gate
-from kb_assets.models.port import Passage, Purpose, Vectors, unit_rows
+from kb_assets.cleaning.engine.verdict import without_markers
+from kb_assets.models.protocol import Vectors, unit_rows
 from kb_assets.models.spec import Spec
+from kb_assets.outbound.gate import Gate
+from kb_assets.outbound.passage import Passage, Purpose
+from kb_assets.outbound.routes import Route, Usage
 
 # The limits are in tokens. A token is at least a byte, so counting bytes meets them with any tokenizer.
 _INPUT_BYTES = 8192
@@ -30,15 +32,14 @@ class RemoteEmbedder:
     dimensions: int | None = None  # Of the stored vectors, once there are any.
 
     def embed(self, passages: Sequence[Passage], purpose: Purpose) -> list[Vectors | None]:
-        return [
-            vector
-            for batch in _batches(passages)
-            for vector in self.gate.send(
-                self.destination, self.spec.model, purpose, batch, self._request, _as_sent
-            )
-        ]
+        settings = self.gate.settings
+        route = Route("embedder", self.destination, settings.api_key, self.spec.model, settings.api_price, 0)
+        sent = (
+            self.gate.embed(route, purpose, batch, self._request, _as_sent) for batch in _batches(passages)
+        )
+        return [vector for vectors in sent for vector in vectors]
 
-    def _request(self, client: Any, texts: list[str]) -> tuple[list[Vectors], int | None]:
+    def _request(self, client: Any, texts: list[str]) -> tuple[list[Vectors], Usage | None]:
         # Older models refuse the parameter, so it goes only when asked for.
         cut = {"dimensions": self.spec.dimensions} if self.spec.dimensions else {}
         reply = client.embeddings.create(model=self.spec.model, input=texts, **cut)
@@ -47,7 +48,8 @@ class RemoteEmbedder:
         vectors = np.array([row.embedding[: self.spec.dimensions] for row in rows], np.float32)
         if vectors.shape[1] != (self.dimensions or vectors.shape[1]) or not np.isfinite(vectors).all():
             raise ValueError("unusable vectors")
-        return list(unit_rows(vectors)), reply.usage.total_tokens if reply.usage else None
+        billed = reply.usage and reply.usage.total_tokens
+        return list(unit_rows(vectors)), None if billed is None else Usage(billed, 0)
 
 
 def _batches(passages: Sequence[Passage]) -> Iterator[list[Passage]]:

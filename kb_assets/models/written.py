@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from kb_assets.models.gate import Gate
+from kb_assets.outbound.gate import Gate
 
 _ENDINGS = (
     "com|net|org|gov|edu|br|pt|io|co|me|ly|gl|ai|app|dev|info|biz|xyz|site|online|top|link|ru|cn|example"
@@ -19,13 +19,13 @@ _THOUSANDS = re.compile(r"(?<=\d)[.,](?=\d{3}(?!\d))")
 
 
 def visible(text: str) -> str:
-    """Without the control and zero-width characters that could hide something from a check, or from a reader."""
+    """Strip the control and zero-width characters that could hide something from a check, or from a reader."""
     spaced = unicodedata.normalize("NFC", text).replace("\t", " ")
     return "".join(each for each in spaced if each == "\n" or unicodedata.category(each)[0] != "C").strip()
 
 
 def fault_in(text: str, gate: Gate, links_from: str, numbers_from: str) -> str | None:
-    """A reason code, unless the text passes the gate's scan and each link and long number in it was given."""
+    """Give a reason code, unless the text passes the gate's scan and each link and long number in it was given."""
     if gate.leak_in(text):
         return "personal_data"
     if _links(text) - _links(links_from):

@@ -1,66 +1,105 @@
 """What became of one ticket, or why it is absent. It reads no text, and needs no job credential."""
 
 import re
+from datetime import datetime
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
+from kb_assets.db.base import loaded_base
 from kb_assets.db.database import Database
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
-from kb_assets.layers.steps import Stage
-from kb_assets.privacy.absence import UNKNOWN_KEY, why_absent
+from kb_assets.pipeline.bruto import intake
+from kb_assets.pipeline.pronto import published
+from kb_assets.pipeline.step import Stage
+from kb_assets.pipeline.steps import waits_for
 from kb_assets.privacy.routines import by_routine
+from kb_assets.privacy.ticket_names import as_key, tickets_named
 from kb_assets.sources.attachments.outcomes import describe
 from kb_assets.sources.refusal import Refusal
-from kb_assets.ticket import id_in, id_of, tidy
+from kb_assets.ticket import id_in, id_of
+
+Json = dict[str, Any]
 
 _SQL = queries("lineage")
-_CONTROL = queries("control")
 _LONGEST_NAME = 200
+assert published.STEP.stages
+_READY = published.STEP.stages[0]  # The stage at which only publishing keeps a ticket from search.
+_CAUSES = {
+    "confidential": "The source marks it as confidential.",
+    "not_closed": "It is not closed or solved.",
+    "no_customer": "It has no customer, and KB_CUSTOMERS_ONLY was set.",
+    "before_cutoff": "It was closed before KB_CUTOFF_DATE.",
+    "absent": "The source no longer has it.",
+    "quarantined": "Its line was refused.",
+    "left_out": "It lies under a name in KB_EXCLUDE.",
+    "unknown_status": "Its status is not known, so it counts as open. Map it under [statuses] in a --columns file.",
+    "restored": "It changed or left after the restored backup was made. Run `kb load`.",
+    "erased": "It was erased on request, and no load brings it back.",
+    "stale": "It has expired from bruto and must be read again. Run `kb load`.",
+    "unknown_key": "No ticket is known by that key. If it has a number too, give that to learn why it is absent.",
+}
 
 
-def trace(database: Database, name: str) -> dict[str, Any]:
-    """`name` is an id or a key. Every answer has the same fields."""
+class _State(NamedTuple):
+    fora: str | None
+    etapa: str
+    servido: bool
+    retido: bool
+    sensivel: list[str]
+    expirado_em: datetime | None
+    is_stale: bool
+    anexos: list[tuple[str, int | None]] | None
+    faixa: str | None
+    barrada: bool
+
+
+def trace(database: Database, name: str) -> Json:
+    """Tell what became of the ticket with that id or key. Every answer has the same fields."""
     with (
         database.connect(Role.INSPECTOR) as inspector,
         database.connect(Role.READER) as reader,
         database.connect(Role.SERVICE) as service,
     ):
-        if not (base := one(inspector, _CONTROL["base"])):
-            raise database.no_base()
-        ticket = {"id": _named(inspector, reader, name.strip())}
-        stored = [row.chave for row in reader.execute(_SQL["key"], ticket) if row.chave]
-        keys = (key for key in (*stored, tidy(name).removeprefix("#")) if id_of(key) == ticket["id"])
-        state = one(inspector, _SQL["ticket"], ticket)
+        base = loaded_base(database, inspector)
+        number = _named(inspector, reader, name.strip())
+        ticket = {"id": number, "intake": intake.STEP.name, "ready": _READY.value}
+        keys = [*reader.all(str, _SQL["key"], ticket), as_key(name)]
+        state = inspector.first(_State, _SQL["ticket"], ticket)
         quarantine = [
-            {"line": row.linha, "reason": row.motivo, "cause": str(Refusal(row.motivo, row.campo))}
-            for row in inspector.execute(_SQL["quarantine"], ticket)
+            {"line": line, "reason": reason, "cause": str(Refusal(reason, field))}
+            for line, reason, field in inspector.all(tuple[int, str, str], _SQL["quarantine"], ticket)
         ]
-        nameless = one(inspector, _SQL["nameless_lines"]).lines
-        absence = UNKNOWN_KEY if ticket["id"] is None else why_absent(state, base, quarantine, nameless)
-        still_open = one(inspector, _SQL["open_ticket"], ticket)
-        vectors = reader.execute(_SQL["vectors"], ticket).fetchall()
+        absent = None
+        if not (state and state.servido):
+            nameless = inspector.one(int, _SQL["nameless_lines"])
+            reason, cause = _why_absent(number, state, base.sensiveis, quarantine, nameless)
+            absent = {"reason": reason, "cause": cause or _CAUSES.get(reason, "It is out of scope.")}
+        vectors = reader.all(tuple[str, int, int], _SQL["vectors"], ticket)
         return {
-            "ticket": ticket["id"],
-            "key": next(keys, None),
-            "searchable": bool(state and state.servido),
-            "absent": absence and absence._asdict(),
+            "ticket": number,
+            "key": next((key for key in keys if id_of(key) == number), None),
+            "searchable": not absent,
+            "absent": absent,
             "range": state and state.faixa,
             "source_read_at": base.lida_em,
             "expired_at": state and state.expirado_em,
-            "stale": bool(state and state.expirado_em and state.resumo is None),
+            "stale": bool(state and state.is_stale),
             "sensitive": state.sensivel if state else [],
-            "open": still_open and still_open._asdict(),
+            "open": inspector.first(Json, _SQL["open_ticket"], ticket),
             "quarantine": quarantine,
-            "stages": [_stage(row) for row in inspector.execute(_SQL["stages"], ticket)],
-            "texts": _texts(inspector.execute(_SQL["cleanings"], ticket).fetchall()),
+            "stages": [
+                {**row, "stage": Stage(row["stage"]).name.lower()}
+                for row in inspector.all(Json, _SQL["stages"], ticket)
+            ],
+            "texts": _texts(inspector.all(Json, _SQL["cleanings"], ticket)),
             "attachments": [
                 {**describe(reason), "order": order} for reason, order in (state and state.anexos) or ()
             ],
-            "suspicions": [row._asdict() for row in inspector.execute(_SQL["suspicions"], ticket)],
-            "models": [_model(row) for row in vectors],
-            "transfers": [_transfer(row, vectors) for row in service.execute(_SQL["transfers"], ticket)],
+            "suspicions": inspector.all(Json, _SQL["suspicions"], ticket),
+            "models": reader.all(Json, _SQL["models"], ticket),
+            "transfers": [_with_chunks(row, vectors) for row in service.all(Json, _SQL["transfers"], ticket)],
         }
 
 
@@ -68,70 +107,54 @@ def _named(inspector: Connection, reader: Connection, name: str) -> int | None:
     """A number is an id, as in a citation. A key leads to the id that is derived from it, or to a served ticket."""
     if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or re.match(r"-\D", name):
         raise KbError("bad_usage", "That names no ticket. Give an id, or a key such as SUP-101.")
-    number = id_in(name)
-    for known in (number, id_of(name.removeprefix("#"))):
-        if one(inspector, _SQL["ticket"], {"id": known}):
-            return known
-    if number is not None:
+    if ids := tickets_named(inspector, _SQL["with_id"], name):
+        return ids[0]
+    if (number := id_in(name)) is not None:
         return number
     if name.lstrip("#+-").isdecimal():
         raise KbError("bad_usage", "No ticket can have that id. Check the number.")
-    ids = [row.chamado for row in reader.execute(_SQL["with_key"], {"key": name})]
-    if len(ids) > 1:
+    if len(ids := tickets_named(reader, _SQL["with_key"], name)) > 1:
         raise KbError("ambiguous_key", f"Tickets {', '.join(map(str, ids))} share that key. Give one id.")
     return ids[0] if ids else None
 
 
-def _stage(row: Any) -> dict[str, Any]:
-    """One that is `superseded` was done to an earlier version of the ticket, or under earlier rules."""
-    facts = row._asdict()
-    return {"stage": Stage(facts.pop("etapa")).name.lower(), **facts}
-
-
-def _texts(cleanings: list[Any]) -> list[dict[str, Any]]:
-    texts = []
-    for (field, order), rows in groupby(cleanings, lambda row: (row.campo, row.ordem)):
-        latest, *earlier = (
-            {
-                "action": row.acao,
-                "routines": by_routine(row.motivos),
-                "rules_version": row.regras,
-                "at": row.feita_em,
-                "run": row.dagster,
-            }
-            for row in rows
+def _why_absent(
+    number: int | None, state: _State | None, policy: str, quarantine: list[Json], nameless_lines: int
+) -> tuple[str, str | None]:
+    """Give the one reason why a ticket is not in search, and its cause unless `_CAUSES` has that."""
+    if number is None:
+        return "unknown_key", None
+    if quarantine and (not state or state.fora == "quarantined"):
+        return "quarantined", "Line {line} was refused: {cause}.".format(**quarantine[0])
+    if not state:
+        doubt = f" Quarantined lines with no readable id: {nameless_lines}; see `kb status`."
+        return "never_seen", f"No read of the source has met this id.{doubt if nameless_lines else ''}"
+    if state.fora:
+        return state.fora, None
+    if state.etapa == _READY and state.retido:
+        return "held", f"The leak audit suspects it. Add a rule, or run `kb audit release {number}`."
+    if state.sensivel and policy == "exclude":
+        return (
+            "sensitive",
+            f"It holds sensitive data ({', '.join(state.sensivel)}), and KB_SENSITIVE is exclude.",
         )
+    if state.etapa == _READY and state.barrada:
+        return "range_barred", f"The leak audit holds over 2% of its range, {state.faixa}. See `kb audit`."
+    if state.is_stale:
+        return "stale", None
+    return "waiting", f"It is waiting for {waits_for(state.etapa)}. Run `kb load`."
+
+
+def _texts(cleanings: list[Json]) -> list[Json]:
+    """Group the cleanings by text: its latest result, with the earlier ones under it."""
+    texts = []
+    for (field, order), rows in groupby(cleanings, lambda row: (row.pop("field"), row.pop("order"))):
+        latest, *earlier = ({**row, "routines": by_routine(row["routines"])} for row in rows)
         texts.append({"field": field, "order": order, **latest, "earlier": earlier})
     return texts
 
 
-def _model(row: Any) -> dict[str, Any]:
-    return {
-        "model": row.nome,
-        "embedder": row.especificacao,
-        "destination": row.destino,
-        "active": row.ativo,
-        "chunks": row.ordens,
-    }
-
-
-def _transfer(row: Any, vectors: list[Any]) -> dict[str, Any]:
-    """The ledger and the vectors hash the same text, which tells the chunks that are still in use."""
-    hashes = set(row.resumos)
-    chunks = {
-        order
-        for model in vectors
-        if model.destino == row.destino
-        for order, digest in zip(model.ordens, model.resumos, strict=True)
-        if digest in hashes
-    }
-    return {
-        "destination": row.destino,
-        "purpose": row.finalidade,
-        "blocked_by": row.bloqueio,
-        "texts": row.textos,
-        "characters": row.tamanho,
-        "chunks": sorted(chunks),
-        "first_at": row.primeira,
-        "last_at": row.ultima,
-    }
+def _with_chunks(transfer: Json, vectors: list[tuple[str, int, int]]) -> Json:
+    """Name the chunks of a transfer that are still in use. The ledger and the vectors hash the same text."""
+    sent = {(transfer["destination"], digest) for digest in transfer.pop("hashes")}
+    return {**transfer, "chunks": sorted({order for to, digest, order in vectors if (to, digest) in sent})}

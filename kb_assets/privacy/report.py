@@ -4,48 +4,46 @@ from collections import Counter
 from datetime import UTC, datetime
 from typing import Any
 
+from kb_assets.db.base import loaded_base
 from kb_assets.db.database import Database
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import queries
 from kb_assets.db.roles import Role
+from kb_assets.db.schema import SCHEMAS
 from kb_assets.privacy.tables import TABLES, Personal, granted_readers
 
 _SQL = queries("report")
-_CONTROL = queries("control")
 _STATUS = queries("status")
 _MODELS = queries("models")
-_LAYERS = ("bruto", "limpo", "pronto", "servico", "controle", "acesso")
 
 
 def gather(database: Database, audit: dict[str, Any]) -> dict[str, Any]:
-    """`audit` is what `quality.audit_report.report` returns."""
+    """Gather the facts of the report. `audit` is what `audit.sample.report` gives."""
     settings = database.settings
     with (
         database.connect(Role.INSPECTOR) as inspector,
         database.connect(Role.READER) as reader,
         database.connect(Role.SERVICE) as service,
     ):
-        if not (base := one(inspector, _CONTROL["base"])):
-            raise database.no_base()
-        readers = granted_readers(inspector)
+        base, readers = loaded_base(database, inspector), granted_readers(inspector)
         return {
             "generated_at": datetime.now(UTC),
             "source": base.fonte,
             "read_at": base.lida_em,
             "flow": {
-                **one(inspector, _SQL["flow"])._asdict(),
-                "excluded": dict(inspector.execute(_STATUS["excluded"]).fetchall()),
-                "quarantined_lines": one(inspector, _STATUS["quarantined"]).lines,
+                **inspector.one(dict, _SQL["flow"]),
+                "excluded": dict(inspector.all(tuple[str, int], _STATUS["excluded"])),
+                "quarantined_lines": inspector.one(int, _STATUS["quarantined"]),
             },
-            "open_tickets": one(inspector, _SQL["open_tickets"])._asdict(),
-            "layers": [_layer(name, readers) for name in _LAYERS],
+            "open_tickets": inspector.one(dict, _SQL["open_tickets"]),
+            "layers": [_layer(name, readers) for name in SCHEMAS],
             "retention": {
                 "bruto_days": settings.bruto_days,
                 "log_days": settings.log_days,
                 "conversation_days": settings.conversations_last,
-                **one(service, _SQL["oldest_conversation"])._asdict(),
-                **one(inspector, _SQL["retention"])._asdict(),
+                **service.one(dict, _SQL["oldest_conversation"]),
+                **inspector.one(dict, _SQL["retention"]),
             },
-            "rules": _rows(inspector, _SQL["rules"]),
+            "rules": inspector.all(dict, _SQL["rules"]),
             "audit": {
                 **{name: audit[name] for name in ("rules_version", "sampled", "reviewed", "errors")},
                 "findings": dict(Counter(finding["detector"] for finding in audit["findings"])),
@@ -53,23 +51,22 @@ def gather(database: Database, audit: dict[str, Any]) -> dict[str, Any]:
             "held": {
                 "tickets": audit["held_tickets"],
                 "barred_ranges": audit["barred_ranges"],
-                "by_detector": _rows(inspector, _SQL["suspicions"]),
+                "by_detector": inspector.all(dict, _SQL["suspicions"]),
             },
             "sensitive": {
                 "policy": base.sensiveis,
-                **one(inspector, _SQL["sensitive"])._asdict(),
-                **one(service, _SQL["sensitive_sent"])._asdict(),
-                "by_category": _rows(inspector, _SQL["sensitive_by_category"]),
+                **inspector.one(dict, _SQL["sensitive"]),
+                **service.one(dict, _SQL["sensitive_sent"]),
+                "by_category": inspector.all(dict, _SQL["sensitive_by_category"]),
             },
-            "models": _rows(reader, _SQL["models"]),
-            "transfers": _rows(service, _SQL["transfers"]),
-            "spending": {"monthly_cap": settings.spending_cap, "months": _rows(service, _MODELS["spending"])},
-            "erasures": _rows(inspector, _SQL["erasures"]),
+            "models": reader.all(dict, _SQL["models"]),
+            "transfers": service.all(dict, _SQL["transfers"]),
+            "spending": {
+                "monthly_cap": settings.spending_cap,
+                "months": service.all(dict, _MODELS["spending"]),
+            },
+            "erasures": inspector.all(dict, _SQL["erasures"]),
         }
-
-
-def _rows(connection: Connection, statement: str) -> list[dict[str, Any]]:
-    return [row._asdict() for row in connection.execute(statement)]
 
 
 def _layer(name: str, readers: dict[str, list[str]]) -> dict[str, Any]:

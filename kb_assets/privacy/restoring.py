@@ -4,28 +4,32 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from psycopg.types.json import Jsonb
 
-from kb_assets.cleaning.operator_rules import OperatorRules
-from kb_assets.cleaning.spans import Page
-from kb_assets.db import backup, backup_file, customers, revocations
-from kb_assets.db.backup_rules import rules_in
+from kb_assets.cleaning.engine.operator_rules import OperatorRules, read_rules
+from kb_assets.cleaning.engine.spans import Page
+from kb_assets.db import customers, revocations
+from kb_assets.db.backup import archive, dump
+from kb_assets.db.backup.operator_rules import rules_in
+from kb_assets.db.base import read_base
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding
-from kb_assets.db.queries import Connection, one, queries
-from kb_assets.db.revocations import Revocation
+from kb_assets.db.queries import Connection, queries
+from kb_assets.db.revocations import Choices, Revocation
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.files import write_private
 from kb_assets.hashing import hash64
-from kb_assets.layers import erasure, people, sensitive, withdrawal
-from kb_assets.layers.steps import Step, Task
-from kb_assets.layers.work import perform
 from kb_assets.models.spec import Spec
-from kb_assets.privacy import requests, retention
-from kb_assets.search.kit import read_rules
+from kb_assets.pipeline import sensitive, withdrawal
+from kb_assets.pipeline.bruto import people
+from kb_assets.pipeline.rules_version import latest_rules
+from kb_assets.pipeline.runner import run_task
+from kb_assets.pipeline.step import Task
+from kb_assets.privacy import retention
+from kb_assets.privacy.erasure import removal, requests
 from kb_assets.settings import Settings
 
 _SQL = queries("restoring")
@@ -57,36 +61,46 @@ _CARRIED = {
 }
 
 
+class _Relation(NamedTuple):
+    """How the replaced base is related to the backup."""
+
+    known: bool  # There was a base to replace.
+    alike: bool  # Both are real, or both are the demo.
+    same: bool  # They hold one history, so an id is the same ticket in both.
+    current: bool  # It has read that history's source no earlier than the backup had.
+    later: bool  # It has read the source since.
+
+
 @dataclass
 class Report:
     made_at: datetime
-    had_base: bool = False  # Of the same history.
-    had_journal: bool = False  # And no base.
+    had_base: bool = False  # There was a base of the same history.
+    had_journal: bool = False  # There was a journal, and no base.
     counts: Counter[str] = field(default_factory=Counter)
 
 
 def restore(database: Database, path: Path, *, replace: bool) -> Report:
     """Put the backup in place, and apply to it what was restricted or asked for since, before it is served."""
-    with backup_file.reading(path, check_dump=False) as contents:
+    with archive.reading(path, check_dump=False) as contents:
         report, rules = Report(contents.manifest.made_at), rules_in(contents.rules)
-    backup.restore(
+    dump.restore(
         database,
         path,
         replace=replace,
-        before_swap=lambda job: _settle_the_present(job, database.settings, rules),
+        before_swap=lambda job: _settle_replaced_base(job, database.settings, rules),
         before_serving=lambda restored: _carry_forward(restored, rules, report),
     )
     return report
 
 
-def _settle_the_present(job: Connection, settings: Settings, theirs: OperatorRules) -> None:
+def _settle_replaced_base(job: Connection, settings: Settings, theirs: OperatorRules) -> None:
     """Make the base and its home agree, since the restore draws on both."""
     with holding(job, Lock.BASE), job.transaction():
-        erasure.reconcile(job, settings)
-    applied = one(job, _CONTROL["latest_rules"])
+        removal.reconcile(job, settings)
+    applied = latest_rules(job)
     if (
         settings.rules_file.exists()
-        or erasure.is_demo(job)
+        or removal.is_demo(job)
         or not applied
         or applied.operador == theirs.digest
     ):
@@ -104,14 +118,14 @@ def _settle_the_present(job: Connection, settings: Settings, theirs: OperatorRul
 def _carry_forward(database: Database, theirs: OperatorRules, report: Report) -> None:
     settings, counts = database.settings, report.counts
     with database.connect(Role.JOB) as job:
-        relation = one(job, _SQL["relation"])
+        relation = job.one(_Relation, _SQL["relation"])
         if relation.alike:
-            customers.rename(job, dict(job.execute(_SQL["other_pseudonyms"]).fetchall()))
-        # The present has had its erasures, so from here on the two bases name things alike.
+            customers.rename(job, dict(job.all(tuple[str, str], _SQL["other_pseudonyms"])))
+        # The replaced base has had its erasures, so from here on the two bases name things alike.
         counts["erasures"] = requests.reapply(database)
         journal = revocations.read(settings)
         report.had_base, report.had_journal = relation.same, bool(journal) and not relation.known
-        # It is about the history that this home holds or held, of which a later base tells more.
+        # The journal is about the history that this home holds or held, of which a later base tells more.
         applies = not relation.later and (relation.same or not relation.known)
         since = [line for line in journal if applies and line.at > report.made_at]
         with job.transaction():
@@ -122,12 +136,12 @@ def _carry_forward(database: Database, theirs: OperatorRules, report: Report) ->
             _clean_again(job, relation, read_rules(settings.rules_file), theirs, counts)
         revocations.note_keys(job, settings)
     if counts["people"]:  # Questions are cleaned by the directory too.
-        perform(database, Task(Step.PEOPLE), people.write_people)
+        run_task(database, Task(people.STEP.name))
     if relation.current:
         counts["expired"] = sum(retention.expire(database).values())
 
 
-def _copy_rows(job: Connection, settings: Settings, relation: Any, counts: Counter[str]) -> None:
+def _copy_rows(job: Connection, settings: Settings, relation: _Relation, counts: Counter[str]) -> None:
     holds = {"always": True, **relation._asdict()}
     embedder = str(Spec.parse(settings.embedder)) if settings.embedder else ""
     values = {**holds, "embedder": embedder, "events_expire": settings.log_days is not None}
@@ -140,25 +154,25 @@ def _copy_rows(job: Connection, settings: Settings, relation: Any, counts: Count
 def _follow_journal(
     job: Connection, journal: list[Revocation], since: list[Revocation], counts: Counter[str]
 ) -> None:
-    """A key is never put back in force, so its line holds whatever its date."""
+    """Apply the journal's lines since the backup, and all its keys, since none is ever put back in force."""
     keys = [key for line in journal for key in line.keys]
     counts["revoked_keys"] += job.execute(_SQL["noted_keys"], {"keys": keys}).rowcount
     retired = [ticket for line in since for ticket in line.retired]
     counts["retired_cases"] += job.execute(_SQL["noted_retirements"], {"ids": retired}).rowcount
     off = {client for line in since for client in line.self_service_off}
-    for (client,) in job.execute(_CASES["enabled"]).fetchall():
+    for client in job.all(str, _CASES["enabled"]):
         if hash64(client) in off:
             counts["self_service_off"] += job.execute(_CASES["disable"], {"client": client}).rowcount
 
 
 def _keep_choices(
-    job: Connection, settings: Settings, relation: Any, since: list[Revocation], counts: Counter[str]
+    job: Connection, settings: Settings, relation: _Relation, since: list[Revocation], counts: Counter[str]
 ) -> None:
-    """The stricter policy holds, and the later source: an older export or older options would publish too much."""
-    if not (base := one(job, _CONTROL["base"])):
+    """Keep the stricter policy and the later source: an older export or older options would publish too much."""
+    if not (base := read_base(job)):
         return
     noted = [line.choices for line in since if line.choices][-1:]
-    present = [one(job, _SQL["present_choices"])] if relation.known and relation.alike else []
+    present = job.all(Choices, _SQL["present_choices"]) if relation.known and relation.alike else []
     for choices in present if relation.later else noted:
         source = {"location": choices.location, "options": Jsonb(choices.options)}
         counts["source"] = job.execute(_SQL["set_source"], source).rowcount
@@ -170,17 +184,17 @@ def _keep_choices(
     counts["policy"] = int(policy != base.sensiveis)
 
 
-def _withdrawn(job: Connection, relation: Any, since: list[Revocation]) -> list[int]:
+def _withdrawn(job: Connection, relation: _Relation, since: list[Revocation]) -> list[int]:
     if relation.later:
-        return [row.id for row in job.execute(_SQL["withdrawn"])]
+        return job.all(int, _SQL["withdrawn"])
     ids = [ticket for line in since for ticket in line.tickets]
     if relation.same:
-        ids += [row.id for row in job.execute(_SQL["private"])]
-    return [row.id for row in job.execute(_SQL["in_the_base"], {"ids": ids})]
+        ids += job.all(int, _SQL["private"])
+    return job.all(int, _SQL["in_the_base"], {"ids": ids})
 
 
 def _hold(job: Connection, ids: list[int], counts: Counter[str]) -> None:
-    """Only the source can say what these are now, so they leave every layer until it is read."""
+    """Take tickets out of every layer until the source is read, since only it can say what they are now."""
     if ids:
         job.execute(_SQL["await_the_source"], {"ids": ids})
         withdrawal.remove(job, ids)
@@ -189,23 +203,18 @@ def _hold(job: Connection, ids: list[int], counts: Counter[str]) -> None:
 
 
 def _clean_again(
-    job: Connection, relation: Any, rules: OperatorRules, theirs: OperatorRules, counts: Counter[str]
+    job: Connection, relation: _Relation, rules: OperatorRules, theirs: OperatorRules, counts: Counter[str]
 ) -> None:
-    """The rest stay in search while a new rules version passes over them, as after any change of rules."""
-    ids = {row.id for row in job.execute(_SQL["shown_less"])} if relation.current else set()
-    applied = one(job, _CONTROL["latest_rules"])
+    """Withdraw the tickets that show too much. The rest stay in search, as after any change of rules."""
+    ids = set(job.all(int, _SQL["shown_less"])) if relation.current else set()
+    applied = latest_rules(job)
     if applied and applied.operador != rules.digest:
         given_up = set(theirs.keep) - set(rules.keep)
         counts["rules"], counts["keep_rules_left_out"] = 1, len(given_up)
         masking = OperatorRules(remove=(*rules.remove, *given_up))
-        with job.cursor("served") as served:
-            served.itersize = 2000
-            ids |= {
-                ticket
-                for ticket, text in served.execute(_SQL["served_texts"])
-                if any(masking.removed(Page(text)))
-            }
-    expired = [row.id for row in job.execute(_SQL["expired"], {"ids": list(ids)})]
+        served = job.stream(tuple[int, str], _SQL["served_texts"])
+        ids |= {ticket for ticket, text in served if any(masking.removed(Page(text)))}
+    expired = job.all(int, _SQL["expired"], {"ids": list(ids)})
     _hold(job, expired, counts)
     again = sorted(ids - set(expired))
     withdrawal.withdraw(job, again)

@@ -1,23 +1,23 @@
-"""The optional expiry of `bruto` and of the logs (LGPD arts. 15 and 16)."""
+"""The optional expiry of `bruto`, conversations and logs (LGPD arts. 15 and 16)."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
+from kb_assets.cleaning.engine.verdict import MARKER
 from kb_assets.cleaning.suppression import author_spellings, keyed, spellings_in
-from kb_assets.cleaning.verdict import MARKER
 from kb_assets.db import erasure_list
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, copy_rows, queries
 from kb_assets.db.roles import Role
-from kb_assets.layers import conversations, people
-from kb_assets.layers.erasure import forget_statistics
-from kb_assets.layers.extraction import as_person, person_id
-from kb_assets.layers.limpo import by_ticket
-from kb_assets.layers.steps import Counts
+from kb_assets.pipeline.bruto import people
+from kb_assets.pipeline.bruto.extraction import as_person, person_id
+from kb_assets.pipeline.step import Counts
+from kb_assets.privacy.erasure.mentions import raw_tickets
+from kb_assets.privacy.erasure.removal import forget_statistics
 
 _SQL = queries("retention")
-_ERASURE = queries("erasure")
+_LOGS = ("cleanings", "runs", "questions", "model_answers", "deliveries", "investigations")
 _BATCH = 250
 _SHORTEST_ANCHOR = 4
 _LONGEST_VALUE = 500
@@ -31,23 +31,19 @@ def expire(database: Database) -> Counts:
     settings, counts = database.settings, {"tickets_expired": 0, "log_rows_deleted": 0}
     with database.connect(Role.JOB) as job, holding(job, Lock.BASE):
         if settings.bruto_days is not None:
-            ids = [row.id for row in job.execute(_SQL["due"], {"before": cutoff(settings.bruto_days)})]
+            ids = job.all(int, _SQL["due"], {"before": cutoff(settings.bruto_days)})
             counts["tickets_expired"] = len(ids)
             if ids:
                 _expire_tickets(job, erasure_list.ensure_key(job, settings), ids)
         if (days := settings.conversations_last) is not None:
-            counts |= {name: rows for name, rows in conversations.expire(job, cutoff(days)).items() if rows}
+            for kind in ("turns", "conversations", "cases"):
+                if deleted := job.execute(_SQL[f"old_{kind}"], {"before": cutoff(days)}).rowcount:
+                    counts[f"{kind}_deleted"] = deleted
         if settings.log_days is not None:
-            for statement in (
-                "old_cleanings",
-                "old_runs",
-                "old_questions",
-                "old_model_answers",
-                "old_deliveries",
-                "old_investigations",
-            ):
-                deleted = job.execute(_SQL[statement], {"before": cutoff(settings.log_days)})
-                counts["log_rows_deleted"] += deleted.rowcount
+            before = {"before": cutoff(settings.log_days)}
+            counts["log_rows_deleted"] = sum(
+                job.execute(_SQL[f"old_{log}"], before).rowcount for log in _LOGS
+            )
     return counts
 
 
@@ -56,13 +52,12 @@ def _expire_tickets(job: Connection, key: bytes, ids: list[int]) -> None:
     for start in range(0, len(ids), _BATCH):
         batch = {"ids": ids[start : start + _BATCH]}
         with job.transaction():
-            raw = by_ticket(job.execute(_ERASURE["raw_texts"], batch))
-            masked = {row[:3]: row.texto for row in job.execute(_SQL["masked_texts"], batch)}
+            masked_texts = job.all(tuple[int, str, int, str], _SQL["masked_texts"], batch)
+            masked = {(ticket, field, order): text for ticket, field, order, text in masked_texts}
             rows = []
-            for ticket in job.execute(_ERASURE["traces"], batch).fetchall():
-                values = {
-                    v for row in raw[ticket.id] for v in masked_values(row.texto, masked.get(row[:3], ""))
-                }
+            for ticket, texts in raw_tickets(job, batch["ids"]):
+                pairs = ((row.texto, masked.get((ticket.id, row.campo, row.ordem), "")) for row in texts)
+                values = {value for pair in pairs for value in masked_values(*pair)}
                 found = {spelling for value in values for spelling in spellings_in(value[:_LONGEST_VALUE])}
                 found.update(spelling for author in ticket.autores for spelling in authors.get(author, ()))
                 rows.append((ticket.id, sorted(keyed(key, spelling) for spelling in found)))
@@ -72,7 +67,7 @@ def _expire_tickets(job: Connection, key: bytes, ids: list[int]) -> None:
 
 
 def masked_values(raw: str, masked: str) -> Iterator[str]:
-    """What the markers stand for. Neighbours with too little text between them come as one."""
+    """Yield what the markers stand for. Neighbours with too little text between them come as one."""
     first, *pieces = MARKER.split(masked)
     offset = len(first)
     for piece in pieces[:-1]:

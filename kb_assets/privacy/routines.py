@@ -18,7 +18,7 @@ _ROUTINES = {code: routine for routine, codes in _CODES.items() for code in code
 
 
 def by_routine(reasons: Iterable[str]) -> dict[str, list[str]]:
-    """A stored history may hold a code that today's rules no longer give; it goes under `other`."""
+    """Group reason codes by routine. A stored one that today's rules no longer give goes under `other`."""
     grouped: dict[str, list[str]] = {}
     for reason in reasons:
         grouped.setdefault(_ROUTINES.get(reason, "other"), []).append(reason)

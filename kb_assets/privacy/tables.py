@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import CUSTOMERS, Role, role_name
+from kb_assets.db.schema import SCHEMAS
 
 _SQL = queries("report")
 
@@ -53,22 +54,18 @@ TABLES = _read_tables()
 
 
 def tables_of(asset: str) -> list[Table]:
-    """The main one first."""
+    """Give the tables that an asset writes, its main one first."""
     return [table for table in TABLES.values() if table.asset == asset]
 
 
 def granted_readers(connection: Connection) -> dict[str, list[str]]:
-    """For each table and view, the roles that PostgreSQL lets read it. One that is not ours is `other:NAME`."""
+    """Map each table and view to the roles that PostgreSQL lets read it. One that is not ours is `other:NAME`."""
     ours = {role_name(connection.info.dbname, role): role.name.lower() for role in Role}
-    customers = role_name(connection.info.dbname, CUSTOMERS)
     readers: dict[str, list[str]] = defaultdict(list)
-    for grant in connection.execute(_SQL["readers"]):
-        if grant.is_owner:
-            reader = "job"
-        elif grant.role.startswith(customers):
-            reader = "customer"
-        else:
-            reader = ours.get(grant.role, f"other:{grant.role}")
-        if reader not in readers[grant.relation]:
-            readers[grant.relation].append(reader)
+    for table, role, is_owner in connection.all(tuple[str, str, bool], _SQL["readers"], {"schemas": SCHEMAS}):
+        if role.startswith(role_name(connection.info.dbname, CUSTOMERS)):
+            ours[role] = "customer"
+        reader = "job" if is_owner else ours.get(role, f"other:{role}")
+        if reader not in readers[table]:
+            readers[table].append(reader)
     return dict(readers)

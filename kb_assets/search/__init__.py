@@ -1,1 +1,1 @@
-"""Reads the base: candidates, rankings and suggestions, from `pronto` and the cleaning kit only."""
+"""Reads the base: from a question to candidates, their ranking, and the suggestions that are shown."""

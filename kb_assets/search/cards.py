@@ -22,4 +22,5 @@ class Card:
 
 
 def cards_of(reader: Connection, tickets: list[int]) -> dict[int, Card]:
-    return {row.chamado: Card(*row[1:]) for row in reader.execute(_SQL["shown"], {"ids": tickets})}
+    rows = reader.all(tuple[int, str, str | None, str | None, str], _SQL["shown"], {"ids": tickets})
+    return {row[0]: Card(*row[1:]) for row in rows}

@@ -9,9 +9,9 @@ _BREAKS = ("\n", ". ", " ")
 
 
 def chunks(title: str, text: str, form: str) -> list[str]:
-    """The bodies of a ticket's chunks. They are cut from the start, so a new message changes only the last."""
-    bodies = pieces(text, chunk_characters(form) - len(title[:_TITLE_CHARACTERS]) - 1)
-    return ([next(bodies, "")] if form == WHOLE else list(bodies)) or [""]
+    """Cut a ticket's text into chunks. They are cut from the start, so a new message changes only the last."""
+    texts = pieces(text, chunk_characters(form) - len(title[:_TITLE_CHARACTERS]) - 1)
+    return ([next(texts, "")] if form == WHOLE else list(texts)) or [""]
 
 
 def led_by_title(title: str, chunk: str) -> str:
@@ -19,7 +19,7 @@ def led_by_title(title: str, chunk: str) -> str:
 
 
 def pieces(text: str, size: int) -> Iterator[str]:
-    """Pieces of at most `size` characters, cut at a line, else a sentence, else a word."""
+    """Cut a text into pieces of at most `size` characters, at a line, else a sentence, else a word."""
     start = 0
     while start < len(text):
         end = start + size

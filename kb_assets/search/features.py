@@ -1,7 +1,8 @@
 """What the ranker knows about each candidate. Ages, citations and links are as of the question's date."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable
+from datetime import datetime
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +16,31 @@ _RECENT_PER_SIDE = 30
 _LEAD_CHARACTERS = 600
 
 
-@dataclass(frozen=True)
-class Candidates:
-    rows: list[Any]
+class Facts(NamedTuple):
+    """What the base says of one candidate. The word scores are None when it shares no word with the question."""
+
+    chamado: int
+    titulo: str
+    inicio: str
+    fechado_em: datetime
+    modulo: str | None
+    confirmado: bool
+    bm25: float | None
+    bm25_titulo: float | None
+    bm25_frente: float | None
+    cobertura: float | None
+    cobertura_frente: float | None
+    raros: float | None
+    comuns: list[str] | None
+    tamanho: int
+    citacoes: int
+    citacoes_recentes: float | None
+    vizinhos: list[int]
+    cosseno: float | None
+
+
+class Candidates(NamedTuple):
+    rows: list[Facts]
     features: Features
 
     @property
@@ -26,7 +49,7 @@ class Candidates:
 
 
 def gather(query: Query, k: int = 0) -> Candidates:
-    """The best by words and by vectors, and the best among recent tickets, which are cited far more often."""
+    """Describe the best tickets by words and by vectors, and the best recent ones, which are cited far more often."""
     depth = max(_PER_SIDE, k)
     near = query.by_vectors(depth) + query.by_vectors(_RECENT_PER_SIDE, recent=True)
     ids = {*query.word_candidates(depth, _RECENT_PER_SIDE), *(ticket for ticket, _ in near)}
@@ -34,17 +57,17 @@ def gather(query: Query, k: int = 0) -> Candidates:
 
 
 def describe(query: Query, ids: list[int]) -> Candidates:
-    rows = query.rows("facts", ids=ids, lead=_LEAD_CHARACTERS)
+    rows = query.rows(Facts, "facts", ids=ids, lead=_LEAD_CHARACTERS)
     if not rows:
         return Candidates([], {})
     features = _by_words(query, rows) | _by_meaning(query, rows)
-    # How much each candidate looks like the answer before its context is known.
+    # The belief is how much each candidate looks like the answer before its context is known.
     belief = np.exp(_standard(features["bm25"]) + features["cosine_above_others"])
     return Candidates(rows, features | _by_context(query, rows, belief / belief.max()))
 
 
-def _column(rows: list[Any], name: str) -> Column:
-    return np.array([getattr(row, name) or 0 for row in rows], float)
+def _column(values: Iterable[float | None]) -> Column:
+    return np.array([value or 0 for value in values], float)
 
 
 def _against_best(values: Column) -> Column:
@@ -55,25 +78,26 @@ def _standard(values: Column) -> Column:
     return (values - float(values.mean())) / max(float(values.std()), 1e-9)
 
 
-def _by_words(query: Query, rows: list[Any]) -> Features:
-    bm25 = _column(rows, "bm25")
+def _by_words(query: Query, rows: list[Facts]) -> Features:
+    bm25 = _column(row.bm25 for row in rows)
     lead = spelled(f"{query.title[:200]} {query.text[:_LEAD_CHARACTERS]}")
     leads = [spelled(f"{row.titulo} {row.inicio}") for row in rows]
     headlines = [spelled(headline(row.titulo, row.inicio)) for row in rows]
+    coverage = _column(max(row.cobertura or 0, row.cobertura_frente or 0) for row in rows)
     return {
         "bm25": _against_best(bm25),
         "bm25_place": -np.log1p((bm25 > bm25[:, None]).sum(axis=1)),
-        "words_in_title": _against_best(_column(rows, "bm25_titulo")),
-        "headline_bm25": _against_best(_column(rows, "bm25_frente")),
-        "coverage": np.maximum(_column(rows, "cobertura"), _column(rows, "cobertura_frente")),
-        "rare_words": np.log1p(_column(rows, "raros")),
+        "words_in_title": _against_best(_column(row.bm25_titulo for row in rows)),
+        "headline_bm25": _against_best(_column(row.bm25_frente for row in rows)),
+        "coverage": coverage,
+        "rare_words": np.log1p(_column(row.raros for row in rows)),
         "headline_letters": shared_grams(spelled(headline(query.title[:200], query.text)), headlines),
         "lead_letters": shared_grams(lead, leads),
-        "length": np.log1p(_column(rows, "tamanho")),
+        "length": np.log1p(_column(row.tamanho for row in rows)),
     }
 
 
-def _by_meaning(query: Query, rows: list[Any]) -> Features:
+def _by_meaning(query: Query, rows: list[Facts]) -> Features:
     # A ticket whose chunks were kept from the API has no cosine, and must not lose for that.
     known = [row.cosseno for row in rows if row.cosseno is not None]
     usual = float(np.median(known)) if known else 0.0
@@ -81,25 +105,25 @@ def _by_meaning(query: Query, rows: list[Any]) -> Features:
     pretrained = query.model is not None and query.model.spec.kind != HISTORY
     return {
         "cosine": cosine,
-        "pretrained_cosine": _column(rows, "cosseno") * pretrained,
+        "pretrained_cosine": _column(row.cosseno for row in rows) * pretrained,
         # Each embedder has its own scale; the standard score lets one set of built-in weights serve all.
         "cosine_above_others": _standard(cosine),
     }
 
 
-def _by_context(query: Query, rows: list[Any], belief: Column) -> Features:
+def _by_context(query: Query, rows: list[Facts], belief: Column) -> Features:
     days = np.array([max(0.0, (query.asked_at - row.fechado_em).total_seconds() / 86400) for row in rows])
     asked = spelled(f"{query.title} {query.text}")
-    named = {module: spelled(module) in asked for module in {row.modulo for row in rows} if module}
+    named = {module for module in {row.modulo for row in rows} if module and spelled(module) in asked}
     belief_in = dict(zip((row.chamado for row in rows), belief.tolist(), strict=True))
     return {
         "age": np.log1p(days),
         "same_year": np.exp(-days / 365),
-        "cited": np.log1p(_column(rows, "citacoes")),
-        "cited_lately": np.log1p(_column(rows, "citacoes_recentes")),
-        "linked_to_a_match": np.array(
-            [max((belief_in.get(n, 0.0) for n in row.vizinhos), default=0.0) for row in rows]
+        "cited": np.log1p(_column(row.citacoes for row in rows)),
+        "cited_lately": np.log1p(_column(row.citacoes_recentes for row in rows)),
+        "linked_to_a_match": _column(
+            max((belief_in.get(n, 0) for n in row.vizinhos), default=0) for row in rows
         ),
-        "module_named": np.array([float(named.get(row.modulo, False)) for row in rows]),
-        "confirmed": _column(rows, "confirmado"),
+        "module_named": _column(row.modulo in named for row in rows),
+        "confirmed": _column(row.confirmado for row in rows),
     }

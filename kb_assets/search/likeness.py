@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.engine.folding import fold
 
 Grams = frozenset[int]
 
@@ -18,13 +18,13 @@ _ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(
 
 def spelled(text: str) -> bytes:
     folded = fold(text)
-    if folded.isascii():  # Nearly always; a search spells hundreds of texts, and this is ten times quicker.
+    if folded.isascii():  # Nearly all are; a search spells hundreds of texts, and this is ten times quicker.
         return b" ".join([b"", *folded.encode().translate(_ONLY_WORDS).split(), b""])
     return _NOT_A_WORD.sub(" ", f" {folded} ").encode()
 
 
 def shared_grams(question: bytes, texts: Sequence[bytes]) -> NDArray[np.float64]:
-    """For each text, the runs of four letters that it shares with the question, rarer ones counting more."""
+    """Score each text by the runs of four letters that it shares with the question; rarer ones count more."""
     if len(question) < _RUN:
         return np.zeros(len(texts))
     wanted = np.unique(_grams([question]))
@@ -46,12 +46,12 @@ def shared_grams(question: bytes, texts: Sequence[bytes]) -> NDArray[np.float64]
 
 
 def _hashes(grams: NDArray[np.unsignedinteger]) -> NDArray[np.unsignedinteger]:
-    """Knuth's multiplicative hash."""
+    """Hash each run by Knuth's multiplicative method."""
     return (grams * np.uint32(2654435761)) >> np.uint32(32 - _HASH_BITS)
 
 
 def _grams(texts: Sequence[bytes]) -> NDArray[np.unsignedinteger]:
-    """A row for each text, with every run of four bytes read as one integer."""
+    """Give a row for each text, with every run of four bytes read as one integer."""
     width = max(_RUN, *map(len, texts))
     padded = b"".join(text.ljust(width, b"\0") for text in texts)
     return np.ndarray((len(texts), width - _RUN + 1), "<u4", padded, strides=(width, 1)).copy()

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import Any
 
 from psycopg.types.json import Jsonb
 
-from kb_assets.cleaning.verdict import without_markers
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.cleaning.engine.verdict import without_markers
+from kb_assets.db.queries import Connection, Row, queries
 from kb_assets.models.embedders import Model
-from kb_assets.models.port import Vectors
+from kb_assets.models.protocol import Vectors
 from kb_assets.search.chunks import pieces
 from kb_assets.search.question import Question
 from kb_assets.search.ranker import Ranker
@@ -24,7 +23,7 @@ _BM25_RESCORED = 300
 
 
 def headline(title: str, text: str) -> str:
-    """A title or, for lack of one, the opening words."""
+    """Give the title or, for lack of one, the opening words."""
     return title or next(pieces(text, _HEADLINE_CHARACTERS), "")
 
 
@@ -35,7 +34,7 @@ class Query:
     model: Model | None
     ranker: Ranker
     vector: Vectors | None  # None when the model knows no word of the question, or could not be asked.
-    words_only: str | None = None  # The reason code, in the second case.
+    words_only: str | None = None  # The reason code, when the model could not be asked.
     unfamiliar: frozenset[str] = frozenset()  # Stems that can bring the caller no candidate.
 
     def __post_init__(self) -> None:
@@ -44,12 +43,12 @@ class Query:
         self.asked_at = self.question.before or datetime.now(UTC)
 
     @cached_property
-    def _parameters(self) -> dict[str, Any]:
+    def _parameters(self) -> dict[str, object]:
         opening = "" if self.title else headline("", self.text)
         parts = {"title": self.title, "opening": opening, "rest": self.text.removeprefix(opening)}
         return {
             "words": f"{self.title}\n{self.text}",
-            "terms": one(self.reader, _SQL["terms"], parts).terms,
+            "terms": self.reader.one(str, _SQL["terms"], parts),
             "unfamiliar": list(self.unfamiliar),
             "filters": Jsonb(self.question.filters),
             "asked_at": self.asked_at,
@@ -57,19 +56,19 @@ class Query:
             "vector": None if self.vector is None else str(self.vector.tolist()),
         }
 
-    def rows(self, statement: str, **parameters: object) -> list[Any]:
-        return self.reader.execute(_SQL[statement], {**self._parameters, **parameters}).fetchall()
+    def rows(self, row: type[Row], statement: str, **parameters: object) -> list[Row]:
+        """Run a statement of `search.sql`, with the question's own parameters besides those given."""
+        return self.reader.all(row, _SQL[statement], {**self._parameters, **parameters})
 
     def by_ts_rank(self, depth: int) -> Scored:
-        return [(row.chamado, row.nota) for row in self.rows("by_ts_rank", depth=depth)]
+        return self.rows(tuple[int, float], "by_ts_rank", depth=depth)
 
     def by_bm25(self, depth: int) -> Scored:
         ids = self.word_candidates(max(depth, _BM25_RESCORED), recent=0)
-        return [(row.chamado, row.bm25) for row in self.rows("by_bm25", ids=ids, depth=depth)]
+        return self.rows(tuple[int, float], "by_bm25", ids=ids, depth=depth)
 
     def word_candidates(self, depth: int, recent: int) -> list[int]:
-        rows = self.rows("word_candidates", depth=depth, recent=recent, since=self.asked_at - _RECENT)
-        return [row.chamado for row in rows]
+        return self.rows(int, "word_candidates", depth=depth, recent=recent, since=self.asked_at - _RECENT)
 
     def by_vectors(self, depth: int, exact: bool = False, recent: bool = False) -> Scored:
         if self.vector is None:
@@ -78,5 +77,4 @@ class Query:
         if recent:
             since = self.asked_at - _RECENT
             filters |= {"desde": str(max(since, self.question.since or since))}
-        rows = self.rows("by_vectors", depth=depth, exact=exact, filters=Jsonb(filters))
-        return [(row.chamado, row.nota) for row in rows]
+        return self.rows(tuple[int, float], "by_vectors", depth=depth, exact=exact, filters=Jsonb(filters))

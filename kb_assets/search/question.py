@@ -45,7 +45,7 @@ class Question(Record):
         return client
 
     def within(self, outer: "Question") -> "Question":
-        """This question under `outer`'s filters too. It can add filters, but not replace one."""
+        """Put this question under `outer`'s filters too. It can add filters, but not replace one."""
         own = self.model_dump(exclude_none=True)
         for name in _FILTERS.keys() & own.keys():
             if getattr(outer, name) not in (None, own[name]):
@@ -69,7 +69,7 @@ class Question(Record):
 
 
 class CustomerQuestion(Question):
-    """Cleaned with only the names that its customer may know of."""
+    """A question that was cleaned with only the names that its customer may know of."""
 
     # Its title and text as staff's would be cleaned. Only these may be stored or sent.
     guarded: tuple[str, str]

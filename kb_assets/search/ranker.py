@@ -1,7 +1,9 @@
-"""The `learned` ranking as data: a weight for each feature, and the calibration behind its confidence."""
+"""The `learned` ranking: its weights, its calibration, and the one computation that training and serving share."""
 
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +14,7 @@ Features = dict[str, Column]
 BandName = Literal["low", "medium", "high"]
 
 SHOWN = 5
-# For a history with too few citations to fit its own; docs/search.md says where they come from.
+# These serve a history with too few citations to fit its own; docs/search.md says where they come from.
 BUILT_IN_WEIGHTS = {
     "bm25": 0.0,
     "bm25_place": 0.1,
@@ -57,8 +59,7 @@ class Calibration(BaseModel):
     bands: list[Band]
 
     def chances(self, evidence: Column) -> Column:
-        chances: Column = np.exp(-np.logaddexp(0, -evidence @ self.weights))
-        return chances
+        return np.asarray(np.exp(-np.logaddexp(0, -evidence @ self.weights)))
 
     def band(self, chance: float) -> Band:
         return next((band for band in reversed(self.bands) if chance >= band.starts_at), self.bands[0])
@@ -70,47 +71,57 @@ class Ranker(BaseModel):
     trained_until: datetime | None = None  # Only later questions may evaluate it.
     calibration: Calibration | None = None
 
-    def scores(self, features: Features) -> Column:
-        """A feature that one release added and another does not know counts for nothing."""
-        scores = np.zeros(len(features["bm25"]))
-        for name in sorted(self.weights.keys() & features.keys()):
-            scores += self.weights[name] * features[name]
-        return scores
-
-
-def best_first(scores: Column) -> NDArray[np.intp]:
-    """Candidates come in order of id, so a tie goes to the lower one."""
-    return np.argsort(-scores, kind="stable")
-
-
-def evidence(scores: Column, features: Features) -> Column:
-    """How far a candidate stands out from the others, and how close it is whatever the others are."""
-    share = scores - np.logaddexp.reduce(scores)
-    absolute = (features[name] for name in ("cosine", "coverage", "lead_letters", "age"))
-    return np.column_stack([np.ones(len(scores)), share, *absolute])
-
-
-class Rating(NamedTuple):
-    order: NDArray[np.intp]
-    worth_showing: NDArray[np.bool_]
-    chances: Column | None
-
-    @property
-    def chance_of_a_hit(self) -> float:
-        """That a right ticket is among the first five, counting only those that are shown."""
-        return (
-            0.0
-            if self.chances is None
-            else float((self.chances * self.worth_showing)[self.order[:SHOWN]].sum())
+    def rate(self, features: Features, calibrated: bool = True) -> "Rating":
+        return Rating(
+            features, weighted_sum(self.weights, features), self.calibration if calibrated else None
         )
 
 
-def rate(scores: Column, features: Features, calibration: Calibration | None) -> Rating:
-    chances = calibration.chances(evidence(scores, features)) if calibration else None
-    if calibration and chances is not None:
-        likely = chances >= calibration.least_chance
-    else:
-        likely = scores >= scores.max() - np.log(_GREATEST_ODDS)
-    coverage = features["coverage"]
-    on_the_subject = (coverage >= _LEAST_COVERAGE) | (features["pretrained_cosine"] >= _LEAST_COSINE)
-    return Rating(best_first(scores), (likely & on_the_subject) | (coverage >= _FULL_COVERAGE), chances)
+def weighted_sum(weights: dict[str, float], features: Features) -> Column:
+    """Score each candidate. A feature that one release added and another does not know counts for nothing."""
+    names = sorted(weights.keys() & features.keys())
+    return sum(
+        (weights[name] * features[name] for name in names), np.zeros(len(next(iter(features.values()))))
+    )
+
+
+@dataclass(frozen=True)
+class Rating:
+    """A ranker's opinion of one question's candidates. Every column is in the candidates' order."""
+
+    features: Features
+    scores: Column
+    calibration: Calibration | None
+
+    @cached_property
+    def order(self) -> NDArray[np.intp]:
+        """The candidates' places, best first. They come in order of id, so a tie goes to the lower one."""
+        return np.argsort(-self.scores, kind="stable")
+
+    @property
+    def evidence(self) -> Column:
+        """A row for each candidate: how far it stands out from the others, and how close it is on its own."""
+        share = self.scores - np.logaddexp.reduce(self.scores)
+        absolute = (self.features[name] for name in ("cosine", "coverage", "lead_letters", "age"))
+        return np.column_stack([np.ones(len(share)), share, *absolute])
+
+    @cached_property
+    def chances(self) -> Column:
+        """The chance that each candidate is the ticket an agent would cite. It needs a calibration."""
+        assert self.calibration
+        return self.calibration.chances(self.evidence)
+
+    @cached_property
+    def worth_showing(self) -> NDArray[np.bool_]:
+        if self.calibration:
+            likely = self.chances >= self.calibration.least_chance
+        else:
+            likely = self.scores >= self.scores.max() - np.log(_GREATEST_ODDS)
+        coverage = self.features["coverage"]
+        on_the_subject = (coverage >= _LEAST_COVERAGE) | (self.features["pretrained_cosine"] >= _LEAST_COSINE)
+        return (likely & on_the_subject) | (coverage >= _FULL_COVERAGE)
+
+    @property
+    def chance_of_a_hit(self) -> float:
+        """The chance that a right ticket is among the first five, counting only those that are shown."""
+        return float((self.chances * self.worth_showing)[self.order[:SHOWN]].sum())

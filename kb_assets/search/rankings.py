@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from kb_assets.search.features import gather
 from kb_assets.search.query import Query, Scored
-from kb_assets.search.ranker import best_first
 
 PER_SIDE = 50
 _RRF_K = 60
@@ -24,8 +23,8 @@ def _learned(query: Query, k: int) -> Scored:
     candidates = gather(query, k)
     if not candidates.rows:
         return []
-    scores = query.ranker.scores(candidates.features)
-    return [(candidates.rows[place].chamado, float(scores[place])) for place in best_first(scores)[:k]]
+    rating = query.ranker.rate(candidates.features)
+    return [(candidates.rows[place].chamado, float(rating.scores[place])) for place in rating.order[:k]]
 
 
 def _vectors(query: Query, k: int) -> Scored:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Container
 from functools import cached_property
 
-from kb_assets.cleaning.folding import fold
-from kb_assets.cleaning.verdict import without_markers
+from kb_assets.cleaning.engine.folding import fold
+from kb_assets.cleaning.engine.verdict import without_markers
 from kb_assets.search.features import Candidates
 from kb_assets.search.likeness import gram_set, overlap
 from kb_assets.search.query import Query
@@ -28,15 +28,15 @@ class Explainer:
 
     @cached_property
     def _word_of(self) -> dict[str, str]:
-        """Each stem as the question first spelled it."""
+        """Map each stem to the word with which the question first spelled it."""
         openings = {stem[:_STEM_OPENING] for stem in self._stems}
         asked = dict.fromkeys(WORD.findall(f"{self._query.title} {self._query.text}"))
         # Stemming a word costs a call, so only those that could give one of the stems are sent.
         words = [word for word in asked if any(map(_joined(word).__contains__, openings))][:_WORDS_LOOKED_UP]
-        return {row.stem: row.word for row in reversed(self._query.rows("stems_of_words", each=words))}
+        return dict(reversed(self._query.rows(tuple[str, str], "stems_of_words", each=words)))
 
     def matched(self, ticket: int, shown: str) -> list[str]:
-        """For highlighting. Stemming every word that is shown would cost more than the search."""
+        """Find the words to highlight, by their openings: stemming each one would cost more than the search."""
         stems = self._candidates.rows[self._candidates.ids.index(ticket)].comuns or ()
         asked = {fold(self._word_of[stem]).removesuffix("s") for stem in stems if stem in self._word_of}
         starts = tuple(stem for stem in stems if len(stem) >= _SHORTEST_PREFIX)

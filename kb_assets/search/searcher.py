@@ -1,4 +1,4 @@
-"""Answers questions, as the reader of `pronto`; the service role supplies the kit and the model."""
+"""Answers questions as the reader of `pronto`. The service role supplies the cleaning and the model."""
 
 import time
 from collections.abc import Iterator
@@ -9,19 +9,19 @@ from typing import NamedTuple
 from psycopg import sql
 
 from kb_assets.db.database import Database
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
-from kb_assets.models.embedders import Model, open_embedder
-from kb_assets.models.port import Passage, Purpose, Vectors
+from kb_assets.models.embedders import Model, ModelRow, open_embedder
+from kb_assets.models.protocol import Vectors
 from kb_assets.models.spec import HISTORY
-from kb_assets.search.kit import Kit, open_kit
+from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.search.query import Query
 from kb_assets.search.question import MAX_RESULTS, CustomerQuestion, Question
+from kb_assets.search.question_cleaner import QuestionCleaner, Unfamiliar, open_cleaner
 from kb_assets.search.ranker import SHOWN, Ranker
 from kb_assets.search.rankings import DEFAULT_RANKING, RANKINGS
 from kb_assets.search.suggestions import Answer, answer
-from kb_assets.search.unfamiliar import Unfamiliar
 
 _SQL = queries("search")
 _SECONDS_BEFORE_RETRY = 30
@@ -33,19 +33,19 @@ class Ranked(NamedTuple):
 
 
 class Searcher:
-    def __init__(self, reader: Connection, kit: Kit) -> None:
+    def __init__(self, reader: Connection, cleaner: QuestionCleaner) -> None:
         self.reader = reader
-        self.kit = kit
+        self.cleaner = cleaner
+        self.service, self.settings, self.gate = cleaner.service, cleaner.settings, cleaner.gate
         self._failures: dict[str, tuple[str, float]] = {}
 
     @cached_property
     def client(self) -> str | None:
         """The customer whose login the reader has; None for staff."""
-        client: str | None = one(self.reader, _SQL["scope"]).client
-        return client
+        return self.reader.first(str, _SQL["scope"])
 
     def rank(self, question: Question, k: int, ranking: str = DEFAULT_RANKING) -> Ranked:
-        """The full ranking, however weak, and with near-duplicates unfolded."""
+        """Give the full ranking, however weak, and with near-duplicates unfolded."""
         check_options(k, ranking)
         with self.query(self.clean(question)) as query:
             return Ranked([ticket for ticket, _ in RANKINGS[ranking](query, k)], query.words_only)
@@ -58,23 +58,23 @@ class Searcher:
         self, cleaned: Question, k: int = SHOWN, ranking: str = DEFAULT_RANKING, ticket: int | None = None
     ) -> Answer:
         with self.query(cleaned, ticket=ticket) as query:
-            return answer(query, k, ranking, self.kit.settings)
+            return answer(query, k, ranking, self.settings)
 
     def clean(self, question: Question) -> Question:
         question.check()
-        title, text = self.kit.clean(question.title, question.text, self.client)
-        client = self.kit.stored_customer(question.client)
+        title, text = self.cleaner.clean(question.title, question.text, self.client)
+        client = self.cleaner.stored_customer(question.client)
         cleaned = question.model_copy(update={"title": title, "text": text, "client": client})
         if self.client is None:
             return cleaned
         guarded = "", ""
         with suppress(KbError):  # A refusal would depend on the whole directory.
-            guarded = self.kit.clean(question.title, question.text)
+            guarded = self.cleaner.clean(question.title, question.text)
         return CustomerQuestion.model_construct(**dict(cleaned), guarded=guarded)
 
     def outbound(self, guarded: str) -> str:
-        """A customer's text, already masked with the whole directory, as an API or a chat model may read it."""
-        if self.kit.gate.objects_to(guarded):
+        """Prepare a customer's text, already masked with the whole directory, for an API or a chat model."""
+        if self.gate.objects_to(guarded):
             return guarded  # Masking more could take away the cue by which the gate stops it.
         return Unfamiliar.of(guarded, self.reader).names_masked_in(guarded)
 
@@ -86,41 +86,40 @@ class Searcher:
         ticket: int | None = None,
         purpose: Purpose = Purpose.QUESTION,
     ) -> Iterator[Query]:
-        """One snapshot, with the active model unless another is named. `ticket` is where the text comes from."""
+        """Open one snapshot, with the active model unless another is named. `ticket` is the text's origin."""
         with self.reader.transaction():
             self.reader.execute(_SQL["repeatable_read"])
-            pointer = one(self.reader, _SQL["pointer"], {"model": model})
+            stored = self.reader.first(ModelRow, _SQL["model"], {"model": model})
             text = f"{cleaned.title}\n{cleaned.text}"
             unfamiliar = Unfamiliar() if self.client is None else Unfamiliar.of(text, self.reader)
-            if not pointer:
+            if not stored:
                 yield Query(self.reader, cleaned, None, Ranker(), None, "no_model", unfamiliar.stems)
                 return
-            chosen, ranker = Model.of(pointer), Ranker(**pointer.ordenador or {})
+            chosen, ranker = Model.of(stored), Ranker(**stored.ordenador or {})
             if chosen.spec.kind == HISTORY:
                 text = unfamiliar.removed_from(text)
             elif chosen.destination and isinstance(cleaned, CustomerQuestion):
                 text = self.outbound("\n".join(cleaned.guarded))
-            vector, words_only = self._embed(Passage(text.strip(), ticket), chosen, pointer.snapshot, purpose)
+            vector, words_only = self._embed(Passage(text.strip(), ticket), chosen, purpose)
             yield Query(self.reader, cleaned, chosen, ranker, vector, words_only, unfamiliar.stems)
 
-    def _embed(
-        self, passage: Passage, model: Model, snapshot: str, purpose: Purpose
-    ) -> tuple[Vectors | None, str | None]:
-        """The question's vector, or the reason code for going by words alone."""
+    def _embed(self, passage: Passage, model: Model, purpose: Purpose) -> tuple[Vectors | None, str | None]:
+        """Give the question's vector, or the reason code for going by words alone."""
         code, until = self._failures.get(model.name, (None, 0.0))
         if time.monotonic() < until:
             return None, code
         if not passage.text:
             return None, None
-        service = self.kit.service
+        service = self.service
         with ExitStack() as stack:
             if model.spec.kind == HISTORY:
-                # The reader's snapshot, so that a model switch cannot fall between the pointer and the weights.
+                # The weights are read in the reader's snapshot, so that a switch of model cannot fall in between.
+                snapshot = self.reader.one(str, _SQL["export_snapshot"])
                 stack.enter_context(service.transaction())
                 service.execute(_SQL["repeatable_read"])
                 service.execute(sql.SQL(_SQL["use_snapshot"]).format(snapshot))
             try:
-                (vector,) = open_embedder(model, service, self.kit.gate).embed([passage], purpose)
+                (vector,) = open_embedder(model, service, self.gate).embed([passage], purpose)
             except KbError as error:
                 if purpose is Purpose.EVALUATION:
                     raise  # A figure measured without the model would pass for the model's.
@@ -140,8 +139,8 @@ def check_options(k: int, ranking: str) -> None:
 
 @contextmanager
 def open_searcher(database: Database, reader: Connection | None = None) -> Iterator[Searcher]:
-    """A searcher as staff, or with the scope of the customer's login `reader`."""
-    with reader or database.connect(Role.READER) as reader, open_kit(database) as kit:
-        if not kit.has_base:
+    """Open a searcher as staff, or with the scope of the customer's login `reader`."""
+    with reader or database.connect(Role.READER) as reader, open_cleaner(database) as cleaner:
+        if not cleaner.has_base:
             raise database.no_base()
-        yield Searcher(reader, kit)
+        yield Searcher(reader, cleaner)

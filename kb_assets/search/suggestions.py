@@ -1,10 +1,11 @@
 """From a ranking to what an agent is shown: only what is worth reading, folded, explained and rated."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
-from kb_assets.cleaning.verdict import without_markers
+from kb_assets.cleaning.engine.verdict import without_markers
 from kb_assets.hashing import hash64
 from kb_assets.models.spec import DEFAULT_FORM
 from kb_assets.search.cards import Card, cards_of
@@ -13,13 +14,12 @@ from kb_assets.search.features import describe, gather
 from kb_assets.search.likeness import Grams, gram_set, overlap
 from kb_assets.search.links import link_to
 from kb_assets.search.query import Query
-from kb_assets.search.ranker import rate
 from kb_assets.search.rankings import DEFAULT_RANKING, RANKINGS
 from kb_assets.search.reasons import Explainer
 from kb_assets.settings import Settings
 
 UNCALIBRATED = "uncalibrated"
-_SPARE = 15  # Beyond those asked for, to fill the places that folding frees.
+_SPARE = 15  # This many more than were asked for fill the places that folding frees.
 _SAME_PROBLEM = 0.8
 _SAME_SOLUTION = 0.6
 _COMPARED_CHARACTERS = 1000
@@ -40,9 +40,7 @@ class Suggestion:
     chance: float | None  # That this is the ticket which an agent would cite; None when uncalibrated.
     why: list[str]
     duplicates: list[int]
-    matched: list[str] = field(
-        default_factory=list
-    )  # Words of the title and excerpt that the question has too.
+    matched: list[str] = field(default_factory=list)  # The question's words in the title and the excerpt.
     url: str | None = None
     card: Card | None = None
     duplicate_keys: dict[str, str] = field(default_factory=dict)  # By id, of the duplicates that have one.
@@ -64,12 +62,15 @@ class Answer:
     words_only: str | None = None
 
 
-@dataclass
-class _Group:
-    case: Any
-    problem: Grams
-    solution: Grams
-    duplicates: list[Any] = field(default_factory=list)
+class _Case(NamedTuple):
+    chamado: int
+    chave: str | None
+    titulo: str
+    solucao: str | None
+    cliente: str | None
+    fechado_em: datetime
+    nivel: str
+    problema: str
 
 
 def answer(query: Query, k: int, ranking: str, settings: Settings) -> Answer:
@@ -81,19 +82,19 @@ def answer(query: Query, k: int, ranking: str, settings: Settings) -> Answer:
         scores = dict(RANKINGS[ranking](query, k + _SPARE))
         candidates = describe(query, list(scores))
     elif (candidates := gather(query, k)).rows:
-        ids, values = candidates.ids, query.ranker.scores(candidates.features)
-        calibration = None if query.vector is None else query.ranker.calibration
-        rating = rate(values, candidates.features, calibration)
-        scores = {ids[n]: float(values[n]) for n in rating.order[: k + _SPARE] if rating.worth_showing[n]}
-        if calibration and rating.chances is not None:
+        # The calibration weighs the cosine, so it says nothing of a question that has no vector.
+        ids, rating = candidates.ids, query.ranker.rate(candidates.features, query.vector is not None)
+        scores = {
+            ids[n]: float(rating.scores[n]) for n in rating.order[: k + _SPARE] if rating.worth_showing[n]
+        }
+        if rating.calibration:
             chances = dict(zip(ids, rating.chances.round(3).tolist(), strict=True))
-            band = calibration.band(rating.chance_of_a_hit)
+            band = rating.calibration.band(rating.chance_of_a_hit)
             confidence = {"confidence": band.name, "hit_rate": band.hit_rate, "measured_on": band.questions}
 
-    groups = _fold(query.rows("cases", ids=list(scores), compared=_COMPARED_CHARACTERS))[:k]
-    shown = [group.case.chamado for group in groups]
-    explainer = Explainer(query, candidates, shown)
-    excerpts = {row.chamado: _excerpt(query, row) for row in query.rows("threads", ids=shown)}
+    groups = _fold(query.rows(_Case, "cases", ids=list(scores), compared=_COMPARED_CHARACTERS))[:k]
+    shown = [best.chamado for best, *_ in groups]
+    explainer, excerpts = Explainer(query, candidates, shown), dict(_excerpts(query, shown))
     cards = cards_of(query.reader, shown)
     suggestions = [
         Suggestion(
@@ -114,32 +115,33 @@ def answer(query: Query, k: int, ranking: str, settings: Settings) -> Answer:
             url=link_to(settings, case.chamado, case.chave),
             card=cards.get(case.chamado),
         )
-        for case, duplicates in ((group.case, group.duplicates) for group in groups)
+        for case, *duplicates in groups
     ]
     return Answer(asked, ranking, suggestions, not suggestions, words_only=query.words_only, **confidence)
 
 
-def _fold(cases: list[Any]) -> list[_Group]:
-    """A ticket joins a better one that tells the same problem, unless it has another solution to offer."""
-    groups: list[_Group] = []
+def _fold(cases: list[_Case]) -> list[list[_Case]]:
+    """Group each case under a better one that tells the same problem, unless it has another solution to offer."""
+    groups: list[tuple[Grams, Grams, list[_Case]]] = []
     for case in cases:
-        new = _Group(case, gram_set(case.problema), gram_set((case.solucao or "")[:_COMPARED_CHARACTERS]))
-        for group in groups:
-            adds_nothing = not new.solution or overlap(new.solution, group.solution) >= _SAME_SOLUTION
-            if adds_nothing and overlap(new.problem, group.problem) >= _SAME_PROBLEM:
-                group.duplicates.append(case)
+        problem, solution = gram_set(case.problema), gram_set((case.solucao or "")[:_COMPARED_CHARACTERS])
+        for best_problem, best_solution, members in groups:
+            adds_nothing = not solution or overlap(solution, best_solution) >= _SAME_SOLUTION
+            if adds_nothing and overlap(problem, best_problem) >= _SAME_PROBLEM:
+                members.append(case)
                 break
         else:
-            groups.append(new)
-    return groups
+            groups.append((problem, solution, [case]))
+    return [members for _, _, members in groups]
 
 
-def _excerpt(query: Query, thread: Any) -> str:
-    """The chunk whose vector is closest; where no vector tells, the one that is spelled most like the question."""
-    bodies = chunks(thread.titulo, thread.conversa, DEFAULT_FORM)
-    if thread.ordem is not None and thread.ordem < len(bodies):
-        closest: str = bodies[thread.ordem]
-        if hash64(without_markers(led_by_title(thread.titulo, closest))) == thread.resumo:
-            return closest
-    asked = gram_set(f"{query.title} {query.text}")
-    return max(bodies[:_CHUNKS_READ], key=lambda body: overlap(asked, gram_set(body)))
+def _excerpts(query: Query, tickets: list[int]) -> Iterator[tuple[int, str]]:
+    """Give each ticket's chunk with the closest vector or, failing that, the one spelled most like the question."""
+    threads = query.rows(tuple[int, str, str, int | None, int | None], "threads", ids=tickets)
+    for ticket, title, thread, closest, digest in threads:
+        texts = chunks(title, thread, DEFAULT_FORM)
+        chunk = texts[closest] if closest is not None and closest < len(texts) else None
+        if chunk is None or hash64(without_markers(led_by_title(title, chunk))) != digest:
+            asked = gram_set(f"{query.title} {query.text}")
+            chunk = max(texts[:_CHUNKS_READ], key=lambda text: overlap(asked, gram_set(text)))
+        yield ticket, chunk

@@ -3,13 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
 from uuid import UUID
 
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
+from kb_assets.search import open_tickets
 from kb_assets.search.links import link_to
-from kb_assets.search.open_tickets import answer_for
 from kb_assets.search.question import CustomerQuestion, Question
 from kb_assets.search.rankings import DEFAULT_RANKING
 from kb_assets.search.searcher import Searcher, check_options
@@ -55,28 +54,30 @@ def ask(searcher: Searcher, caller: Caller, question: Question, k: int, ranking:
     title, text = cleaned.title, cleaned.text
     if isinstance(cleaned, CustomerQuestion):
         title, text = cleaned.guarded
-        # A role would tell who works at the desk.
+        # A role's marker would tell a customer who works at the desk.
         answer = replace(answer, question=_ROLES.sub("[PESSOA]", answer.question))
-    texts = {"title": title[:_CHARACTERS_KEPT], "text": text[:_CHARACTERS_KEPT]}
-    if searcher.kit.gate.objects_to("\n".join(texts.values())):
-        texts = {"title": "", "text": ""}
-    return Answered(**vars(answer), question_id=_remember(searcher, caller, answer, {**texts, "open": None}))
+    title, text = title[:_CHARACTERS_KEPT], text[:_CHARACTERS_KEPT]
+    if searcher.gate.objects_to(f"{title}\n{text}"):
+        title = text = ""
+    return Answered(**vars(answer), question_id=_remember(searcher, caller, answer, title=title, text=text))
 
 
 def ask_for_open(searcher: Searcher, caller: Caller, number: int) -> AnsweredTicket:
-    if not (found := answer_for(searcher, number)):
+    if not (found := open_tickets.answer_for(searcher, number)):
         raise KbError("not_found", "There is no such open ticket.")
     ticket, answer, computed_at = found
-    question = _remember(searcher, caller, answer, {"title": "", "text": "", "open": number})
+    question = _remember(searcher, caller, answer, open=number)
     return AnsweredTicket(
         **vars(answer), question_id=question, ticket=_shown(searcher, ticket), computed_at=computed_at
     )
 
 
 def newest_open(searcher: Searcher, client: str | None, limit: int, offset: int = 0) -> list[OpenTicket]:
-    client = searcher.kit.stored_customer(client)
-    rows = searcher.reader.execute(_OPEN["newest"], {"client": client, "limit": limit, "offset": offset})
-    return [_shown(searcher, row) for row in rows]
+    client = searcher.cleaner.stored_customer(client)
+    page = {"client": client, "limit": limit, "offset": offset}
+    return [
+        _shown(searcher, row) for row in searcher.reader.all(open_tickets.OpenTicket, _OPEN["newest"], page)
+    ]
 
 
 def give_verdict(service: Connection, caller: Caller, question: UUID, ticket: int, helped: bool) -> None:
@@ -86,15 +87,15 @@ def give_verdict(service: Connection, caller: Caller, question: UUID, ticket: in
         raise KbError("not_found", "That ticket was not suggested for that question.")
 
 
-def _shown(searcher: Searcher, row: Any) -> OpenTicket:
-    url = link_to(searcher.kit.settings, row.chamado, row.chave)
+def _shown(searcher: Searcher, row: open_tickets.OpenTicket) -> OpenTicket:
+    url = link_to(searcher.settings, row.chamado, row.chave)
     return OpenTicket(
         row.chamado, row.chave, row.cliente, row.aberto_em, row.titulo, row.descricao, row.modulo, url
     )
 
 
-def _remember(searcher: Searcher, caller: Caller, answer: Answer, about: dict[str, Any]) -> UUID:
+def _remember(searcher: Searcher, caller: Caller, answer: Answer, **about: str | int) -> UUID:
+    """Store a question, which is `about` either a `title` and a `text` or an `open` ticket."""
     shown = [each.ticket for each in answer.suggestions]
-    facts = {"client": caller.client, "shown": shown, "confidence": answer.confidence}
-    question: UUID = one(searcher.kit.service, _SQL["remember"], {**about, **facts}).id
-    return question
+    facts = {"client": caller.client, "shown": shown, "confidence": answer.confidence, **about}
+    return searcher.service.one(UUID, _SQL["remember"], {"title": "", "text": "", "open": None, **facts})

@@ -1,11 +1,11 @@
 """A solved case as an agent reads it, the values to filter by, and the retirement of a stale fix."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 
 from kb_assets.db import revocations
-from kb_assets.db.queries import one, queries
+from kb_assets.db.queries import queries
 from kb_assets.errors import KbError
 from kb_assets.search.cards import Card, cards_of
 from kb_assets.search.links import link_to
@@ -25,7 +25,7 @@ class Message:
 
 
 @dataclass(frozen=True)
-class Case:
+class _Facts:
     ticket: int
     key: str | None
     title: str
@@ -38,6 +38,16 @@ class Case:
     module: str | None
     version: str | None
     solution: str | None
+
+
+@dataclass(frozen=True)
+class _CaseRow(_Facts):
+    thread: str
+    outline: list[tuple[int, str, str | None]]  # Each message's length, role and time.
+
+
+@dataclass(frozen=True)
+class Case(_Facts):
     description: str
     messages: list[Message]
     retired: bool
@@ -47,38 +57,36 @@ class Case:
 
 def read_case(searcher: Searcher, ticket: int) -> Case:
     """Another customer's ticket and one that does not exist get the same refusal."""
-    if not (row := one(searcher.reader, _SQL["case"], {"id": ticket})):
+    asked = {"id": ticket}
+    if not (row := searcher.reader.first(_CaseRow, _SQL["case"], asked)):
         raise KbError("not_found", "There is no such ticket in the base.")
-    facts = row._asdict()
-    thread, messages = facts.pop("conversa"), list[Message]()
-    end = len(thread)
-    for length, role, moment in reversed(facts.pop("falas")):
-        text = thread[end - length : end]
-        messages.append(Message(role, moment and datetime.fromisoformat(moment), text, text == row.solution))
+    # The thread is the description and then each message, one to a line, so it is cut from its end.
+    messages, end = list[Message](), len(row.thread)
+    for length, role, moment in reversed(row.outline):
+        text, created_at = row.thread[end - length : end], datetime.fromisoformat(moment) if moment else None
+        messages.append(Message(role, created_at, text, text == row.solution))
         end = max(0, end - length - 1)
     return Case(
-        **facts,
-        description=thread[:end],
+        **{each.name: getattr(row, each.name) for each in fields(_Facts)},
+        description=row.thread[:end],
         messages=messages[::-1],
-        retired=bool(one(searcher.kit.service, _SQL["is_retired"], {"id": ticket})),
-        url=link_to(searcher.kit.settings, ticket, row.key),
+        retired=searcher.service.one(bool, _SQL["is_retired"], asked),
+        url=link_to(searcher.settings, ticket, row.key),
         card=cards_of(searcher.reader, [ticket]).get(ticket),
     )
 
 
 def filter_values(searcher: Searcher) -> dict[str, list[str]]:
-    values: dict[str, list[str]] = {name: [] for name in _FILTERS}
-    for row in searcher.reader.execute(_SQL["filter_values"]):
-        values[row.name].append(row.value)
-    return values
+    found = dict(searcher.reader.all(tuple[str, list[str]], _SQL["filter_values"]))
+    return {name: found.get(name, []) for name in _FILTERS}
 
 
 def retire(searcher: Searcher, caller: Caller, ticket: int) -> None:
     read_case(searcher, ticket)
-    searcher.kit.service.execute(_SQL["retire"], {"id": ticket, "by": caller.name})
+    searcher.service.execute(_SQL["retire"], {"id": ticket, "by": caller.name})
     with suppress(OSError):  # The server's account may have no right to write in the home.
-        revocations.note(searcher.kit.settings, retired=[ticket])
+        revocations.note(searcher.settings, retired=[ticket])
 
 
 def reinstate(searcher: Searcher, ticket: int) -> None:
-    searcher.kit.service.execute(_SQL["reinstate"], {"id": ticket})
+    searcher.service.execute(_SQL["reinstate"], {"id": ticket})

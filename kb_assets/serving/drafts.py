@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal
+from typing import Literal
 from uuid import UUID
 
 from pydantic import BaseModel
@@ -11,11 +11,13 @@ from pydantic import BaseModel
 from kb_assets.db.queries import queries
 from kb_assets.errors import KbError
 from kb_assets.models.cached_chat import REFUSAL, CachedChat, Kept, Outdated
-from kb_assets.models.chat import Blocked, Chat, is_on
-from kb_assets.models.port import Passage, Purpose
+from kb_assets.models.chat import Chat
 from kb_assets.models.prompts import DATA_ONLY, LANGUAGES, Parts, fenced, passages_of, text_of
 from kb_assets.models.written import fault_in, visible
+from kb_assets.outbound.passage import Passage, Purpose
+from kb_assets.outbound.routes import Blocked, is_on
 from kb_assets.search import material
+from kb_assets.search.material import ServedCase
 from kb_assets.search.open_tickets import answer_for
 from kb_assets.search.question import Question
 from kb_assets.search.ranker import SHOWN
@@ -61,10 +63,10 @@ def refused(code: str) -> Draft:
 
 
 def for_question(staff: Searcher, question: UUID) -> Draft:
-    """From the cases that were shown for a question, so that a caller cannot choose what is cited."""
-    if not (row := material.staff_question(staff.kit.service, question)):
+    """Draft from the cases that were shown for a question, so that a caller cannot choose what is cited."""
+    if not (row := material.staff_question(staff.service, question)):
         raise KbError("not_found", "Staff asked no such question.")
-    read = partial(material.problem_of_question, staff.reader, staff.kit.service, question)
+    read = partial(material.problem_of_question, staff.reader, staff.service, question)
     return _draft(staff, read, row.sugeridos)
 
 
@@ -82,22 +84,27 @@ def for_text(staff: Searcher, question: Question) -> Draft:
 
 
 def _draft(staff: Searcher, read_problem: Callable[[], Passage | None], tickets: list[int]) -> Draft:
-    kit = staff.kit
-    if not is_on(kit.settings, ROUTE):
+    cleaner = staff.cleaner
+    if not is_on(cleaner.settings, ROUTE):
         return refused("chat_off")
     if not (problem := read_problem()):
         return refused("no_question")
-    chat = CachedChat(Chat(kit.gate, ROUTE, Purpose.DRAFT, retries=0), kit.service)
+    chat = CachedChat(Chat(cleaner.gate, ROUTE, Purpose.DRAFT, retries=0), cleaner.service)
+    instructions = _INSTRUCTIONS.format(language=LANGUAGES[cleaner.language], noun=_NOUNS[cleaner.language])
     cases = _usable(staff, tickets)[:SHOWN]
+
+    def is_current() -> bool:
+        same_cases = _usable(staff, [case.chamado for case in cases]) == cases
+        return same_cases and read_problem() == problem and cleaner.is_current()
+
     while cases:
+        parts, check = _parts(problem, cases), partial(_checked, staff, problem, cases)
         try:
-            kept = _ask(staff, chat, read_problem, problem, cases)
+            kept = chat.ask(instructions, parts, Proposal, check, is_current, _MAX_TOKENS)
         except Blocked as error:  # Nothing was sent, so the other cases can still go.
-            passages = passages_of(_parts(problem, cases))
-            if 0 in error.reasons:
-                return refused(error.code)
-            stopped = {passages[place].ticket for place in error.reasons}
-            if not (cases := [case for case in cases if case.chamado not in stopped]):
+            stopped = {passages_of(parts)[place].ticket for place in error.reasons}
+            cases = [case for case in cases if case.chamado not in stopped]
+            if 0 in error.reasons or not cases:  # The first passage is the problem itself.
                 return refused(error.code)
         except Outdated as error:
             return refused(error.code)
@@ -108,39 +115,21 @@ def _draft(staff: Searcher, read_problem: Callable[[], Passage | None], tickets:
     return refused("no_cases")
 
 
-def _usable(staff: Searcher, tickets: list[int]) -> list[Any]:
+def _usable(staff: Searcher, tickets: list[int]) -> list[ServedCase]:
     """A draft is written for a customer, so it rests on no sensitive case, whatever the gate lets through."""
-    retired = {row.chamado for row in staff.kit.service.execute(_SQL["retired"], {"ids": tickets})}
+    retired = staff.service.all(int, _SQL["retired"], {"ids": tickets})
     cases = material.served_cases(staff.reader, tickets)
     return [case for case in cases if not (case.sensivel or case.chamado in retired)]
 
 
-def _parts(problem: Passage, cases: list[Any]) -> Parts:
+def _parts(problem: Passage, cases: list[ServedCase]) -> Parts:
     parts = fenced("problem", problem)
     for label, case in zip(draft_check.labels_of(cases), cases, strict=True):
         parts += material.case_parts(case, f"#{label}", _CASE_CHARACTERS)
     return parts
 
 
-def _ask(
-    staff: Searcher,
-    chat: CachedChat,
-    read_problem: Callable[[], Passage | None],
-    problem: Passage,
-    cases: list[Any],
-) -> Kept:
-    kit = staff.kit
-
-    def is_current() -> bool:
-        same_cases = _usable(staff, [case.chamado for case in cases]) == cases
-        return same_cases and read_problem() == problem and kit.is_current()
-
-    instructions = _INSTRUCTIONS.format(language=LANGUAGES[kit.language], noun=_NOUNS[kit.language])
-    check = partial(_checked, staff, problem, cases)
-    return chat.ask(instructions, _parts(problem, cases), Proposal, check, is_current, _MAX_TOKENS)
-
-
-def _checked(staff: Searcher, problem: Passage, cases: list[Any], proposal: Proposal) -> Kept:
+def _checked(staff: Searcher, problem: Passage, cases: list[ServedCase], proposal: Proposal) -> Kept:
     text, labels = visible(proposal.reply), draft_check.labels_of(cases)
     everything = _parts(problem, cases)
     given, from_cases = text_of(everything), text_of(passages_of(everything)[1:])
@@ -152,17 +141,16 @@ def _checked(staff: Searcher, problem: Passage, cases: list[Any], proposal: Prop
         draft_check.citation_fault(cited, in_prose, labels)
         or ("leftover_marker" if draft_check.has_placeholder(text, from_cases) else None)
         # A link in the problem is the customer's own, and nobody has vouched for it.
-        or fault_in(text, staff.kit.gate, links_from=from_cases, numbers_from=given)
+        or fault_in(text, staff.gate, links_from=from_cases, numbers_from=given)
     )
     if fault:
         return {REFUSAL: fault}
     return {"text": text, "cited": [ticket for label, ticket in labels.items() if label in cited]}
 
 
-def _error_codes(staff: Searcher, words: set[str], given: str, cases: list[Any]) -> set[str]:
-    """Words such as S-1200, which look like keys but come from the texts and name no ticket."""
+def _error_codes(staff: Searcher, words: set[str], given: str, cases: list[ServedCase]) -> set[str]:
+    """Pick out the words such as S-1200, which look like keys but come from the texts and name no ticket."""
     projects = tuple(f"{case.chave.upper().partition('-')[0]}-" for case in cases if case.chave)
     codes = {each for each in words if each[0].isalpha() and each in given.upper()}
     codes = {each for each in codes if not each.startswith(projects)}
-    keys = staff.reader.execute(_SQL["known_keys"], {"keys": list(codes)}) if codes else ()
-    return codes - {row.chave for row in keys}
+    return codes and codes - set(staff.reader.all(str, _SQL["known_keys"], {"keys": list(codes)}))

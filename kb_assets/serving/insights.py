@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
-from typing import Any
 
-from kb_assets.cleaning.verdict import without_markers
+from kb_assets.cleaning.engine.verdict import without_markers
 from kb_assets.db.queries import queries
 from kb_assets.search.likeness import Grams, gram_set, overlap
 from kb_assets.search.searcher import Searcher
@@ -62,51 +61,44 @@ class Insights:
 
 
 def gather(searcher: Searcher, days: int) -> Insights:
-    service, since = searcher.kit.service, datetime.now(UTC) - timedelta(days=days)
-    period = {"since": since, "zone": searcher.kit.settings.timezone.key, "limit": _LISTED}
-    verdicts, retired = (service.execute(_SQL[name], period).fetchall() for name in ("by_case", "retired"))
-    ids = {"ids": [row.chamado for row in verdicts + retired]}
-    served = {row.chamado: row for row in searcher.reader.execute(_CASES["titles"], ids)}
-    judged = [JudgedCase(*served[row.chamado], *row[1:]) for row in verdicts if row.chamado in served]
-    out = {row.chamado for row in retired}
-    unhelpful = (case for case in judged if case.did_not_help > case.helped and case.ticket not in out)
+    service, since = searcher.service, datetime.now(UTC) - timedelta(days=days)
+    period = {"since": since, "zone": searcher.settings.timezone.key, "limit": _LISTED}
+    verdicts = service.all(tuple[int, int, int], _SQL["by_case"], period)
+    retired = {n: (by, at) for n, by, at in service.all(tuple[int, str, datetime], _SQL["retired"])}
+    ids = {"ids": [*retired, *(ticket for ticket, _, _ in verdicts)]}
+    served = {row[0]: row for row in searcher.reader.all(tuple[int, str | None, str], _CASES["titles"], ids)}
+    judged = [JudgedCase(*served[ticket], yes, no) for ticket, yes, no in verdicts if ticket in served]
+    helpful = (case for case in judged if case.helped)
+    unhelpful = (case for case in judged if case.did_not_help > case.helped and case.ticket not in retired)
     return Insights(
-        weeks=[Week(*row) for row in service.execute(_SQL["by_week"], period)],
-        most_reused=sorted((case for case in judged if case.helped), key=lambda c: (-c.helped, c.ticket))[
-            :_LISTED
-        ],
+        weeks=service.all(Week, _SQL["by_week"], period),
+        most_reused=sorted(helpful, key=lambda c: (-c.helped, c.ticket))[:_LISTED],
         least_helpful=sorted(unhelpful, key=lambda c: (c.helped - c.did_not_help, c.ticket))[:_LISTED],
-        retired=[RetiredCase(*served[row.chamado], *row[1:]) for row in retired if row.chamado in served],
-        unanswered=_gaps(
-            searcher, service.execute(_SQL["unanswered"], {**period, "limit": _QUESTIONS_GROUPED}).fetchall()
-        ),
+        retired=[RetiredCase(*served[ticket], *retired[ticket]) for ticket in retired if ticket in served],
+        unanswered=_gaps(searcher, since),
     )
 
 
-def _gaps(searcher: Searcher, questions: list[Any]) -> list[Gap]:
-    """Each question, newest first, joins the group whose first question is spelled most like it."""
-    ids = {"ids": [row.aberto for row in questions]}
-    still_open = {row.chamado: row[1:] for row in searcher.reader.execute(_CASES["open_texts"], ids)}
+def _gaps(searcher: Searcher, since: datetime) -> list[Gap]:
+    """Group the unanswered questions. Each, newest first, joins the group whose first is spelled most like it."""
+    period = {"since": since, "limit": _QUESTIONS_GROUPED}
+    questions = searcher.service.all(tuple[datetime, int | None, str], _SQL["unanswered"], period)
+    ids = {"ids": [ticket for _, ticket, _ in questions]}
+    still_open = dict(searcher.reader.all(tuple[int | None, str], _CASES["open_texts"], ids))
     groups: list[tuple[Grams, datetime, list[str]]] = []
-    for row in questions:
-        parts = still_open.get(row.aberto, (row.titulo, row.texto))
-        if not (text := "\n".join(filter(None, parts))[:_COMPARED_CHARACTERS]):
+    for asked_at, ticket, stored in questions:
+        if not (text := still_open.get(ticket, stored)[:_COMPARED_CHARACTERS]):
             continue
         grams = gram_set(without_markers(text))
-        likeness, place = max(
-            ((overlap(grams, group[0]), n) for n, group in enumerate(groups)), default=(0, 0)
-        )
-        if likeness >= _SAME_SUBJECT:
-            groups[place][2].append(text)
+        nearest = max(reversed(groups), key=lambda group: overlap(grams, group[0]), default=None)
+        if nearest and overlap(grams, nearest[0]) >= _SAME_SUBJECT:
+            nearest[2].append(text)
         else:
-            groups.append((grams, row.feita_em, [text]))
+            groups.append((grams, asked_at, [text]))
     recurring = sorted((group for group in groups if len(group[2]) > 1), key=lambda group: -len(group[2]))
-    # Cleaned again, since the rules and the directory may have grown since they were asked.
-    return [
-        Gap(
-            len(texts),
-            last,
-            [searcher.kit.clean("", text)[1] for text in list(dict.fromkeys(texts))[:_EXAMPLES]],
-        )
-        for _, last, texts in recurring[:_LISTED]
-    ]
+    return [Gap(len(texts), last, _examples(searcher, texts)) for _, last, texts in recurring[:_LISTED]]
+
+
+def _examples(searcher: Searcher, texts: list[str]) -> list[str]:
+    """Clean a few questions again, since the rules and the directory may have grown since they were asked."""
+    return [searcher.cleaner.clean("", text)[1] for text in list(dict.fromkeys(texts))[:_EXAMPLES]]

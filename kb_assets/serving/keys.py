@@ -2,13 +2,13 @@
 
 import hashlib
 import secrets
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import psycopg
 
 from kb_assets.db import customers, erasure_list, revocations, roles
 from kb_assets.db.database import Database
-from kb_assets.db.queries import Connection, one, queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.ticket import MAX_LABEL_CHARACTERS, tidy
@@ -31,7 +31,7 @@ def digest(key: str) -> bytes:
 
 
 def add(database: Database, name: str, client: str | None = None, is_lead: bool = False) -> str:
-    """The key itself, which is stored nowhere."""
+    """Make a key and return it. Only its hash is stored."""
     for option, value in (("The name", name), ("--client", client)):
         # An unset shell variable must not turn a customer's key into a staff key.
         if value is not None and not 0 < len(tidy(value)) <= MAX_LABEL_CHARACTERS:
@@ -39,23 +39,21 @@ def add(database: Database, name: str, client: str | None = None, is_lead: bool 
     if client and is_lead:
         raise KbError("bad_usage", "A lead sees every customer. Give --lead or --client, not both.")
     key, client = new_key(), client and tidy(client)
+    values = {"digest": digest(key), "name": tidy(name), "lead": is_lead}
     try:
         with database.connect(Role.JOB) as job, job.transaction():
             if client:
                 client = _stored_name(job, database, client)
                 client = customers.protect(job, database.settings, [client]).get(client, client)
-            job.execute(
-                _SQL["add"], {"digest": digest(key), "name": tidy(name), "client": client, "lead": is_lead}
-            )
-            if client:
                 roles.customer_login(job, client)
+            job.execute(_SQL["add"], {**values, "client": client})
     except psycopg.errors.UniqueViolation:
         raise KbError("key_exists", "A key has that name. Revoke it, or choose another name.") from None
     return key
 
 
 def stored_name(database: Database, client: str) -> str:
-    """What the base calls a customer that an operator names as the source does."""
+    """Give the base's name for a customer that an operator names as the source does."""
     with database.connect(Role.SERVICE) as service:
         return _stored_name(service, database, tidy(client))
 
@@ -66,9 +64,9 @@ def _stored_name(connection: Connection, database: Database, client: str) -> str
 
 
 def has_tickets(database: Database, stored: str) -> bool:
-    """`stored` is the customer's `stored_name`."""
+    """Tell whether any served case belongs to the customer with that `stored_name`."""
     with database.connect(Role.READER) as reader:
-        return bool(one(reader, _SQL["has_tickets"], {"client": stored}))
+        return reader.one(bool, _SQL["has_tickets"], {"client": stored})
 
 
 def revoke(database: Database, name: str) -> None:
@@ -78,12 +76,11 @@ def revoke(database: Database, name: str) -> None:
         revocations.note_keys(job, database.settings)
 
 
-def listing(database: Database) -> list[dict[str, Any]]:
+def listing(database: Database) -> list[dict[str, object]]:
     with database.connect(Role.SERVICE) as service:
-        return [row._asdict() for row in service.execute(_SQL["listing"])]
+        return service.all(dict[str, object], _SQL["listing"])
 
 
 def caller_of(service: Connection, key: str) -> Caller | None:
-    """Asked at every request, so that a revocation holds at once."""
-    row = one(service, _SQL["caller"], {"digest": digest(key)})
-    return row and Caller(*row)
+    """Find whose key this is. Every request asks, so that a revocation holds at once."""
+    return service.first(Caller, _SQL["caller"], {"digest": digest(key)})

@@ -26,13 +26,13 @@ def gather(database: Database, client: str | None, limit: int) -> list[Suggested
             if not keys.has_tickets(database, client):
                 raise KbError("unknown_client", "No ticket has that customer. Its name must match exactly.")
             return []
-        # Under the customer's own login: staff's answers hold other customers' cases and count their citations.
-        known = database.connect_as_known_customer(staff.kit.service, client)
+        # The customer's own login is needed: staff's answers hold other customers' cases and count their citations.
+        known = database.connect_as_known_customer(staff.service, client)
         with known or database.connect_as_customer(client) as reader:
-            return _answered(Searcher(reader, staff.kit), limit)
+            return _answered(Searcher(reader, staff.cleaner), limit)
 
 
 def _answered(searcher: Searcher, limit: int) -> list[Suggested]:
-    """One that closed meanwhile is left out."""
+    """Answer the newest open tickets, leaving out any that closes meanwhile."""
     found = ((ticket, answer_for(searcher, ticket.ticket)) for ticket in newest_open(searcher, None, limit))
     return [Suggested(**vars(row[1]), ticket=ticket, computed_at=row[2]) for ticket, row in found if row]

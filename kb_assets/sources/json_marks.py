@@ -20,7 +20,7 @@ _LONGEST_NAME = 80
 
 
 def apply_marks(ticket: dict[str, Any], names: ColumnMap) -> None:
-    """Any mark that says private wins. A field that only looks like a mark stops the read."""
+    """Set the ticket's flags: any mark that says private wins. A field that only looks like one stops the read."""
     _apply(ticket, "tickets", names)
     for part in _parts(ticket):
         _apply(part, "messages", names)
@@ -33,7 +33,7 @@ def shows_private(ticket: dict[str, Any], names: ColumnMap) -> bool:
 
 
 def _parts(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """Its messages and all its attachments."""
+    """Give a ticket's messages and all its attachments."""
     for name, value in record.items():
         if isinstance(value, list | dict) and name.strip().lower() in ("messages", "attachments"):
             for part in value if isinstance(value, list) else [value]:
@@ -73,7 +73,7 @@ def _is_ignored(path: str, names: ColumnMap) -> bool:
 
 
 def _nested(fields: dict[str, Any], path: str = "", depth: int = 1) -> Iterator[tuple[str, str, Any]]:
-    """Each field that has a value, also within others: its path, such as `metadata.private`, name and value."""
+    """Give the path, such as `metadata.private`, name and value of each filled field, also within others."""
     for name, value in fields.items():
         if value in ([], {}) or is_absent(value):
             continue
@@ -85,6 +85,6 @@ def _nested(fields: dict[str, Any], path: str = "", depth: int = 1) -> Iterator[
 
 
 def _as_field(inner: dict[str, Any]) -> dict[str, Any]:
-    """Custom fields come as a list of names and values."""
+    """Turn a custom field, which comes as an object with a name and a value, into a plain one."""
     name = inner.get("name") or inner.get("key")
     return {name: inner["value"]} if isinstance(name, str) and "value" in inner else inner

@@ -2,23 +2,20 @@
 
 import gzip
 import io
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, tzinfo
-from pathlib import Path
 from typing import IO
 
 import pydantic_core
 from pydantic import TypeAdapter, ValidationError
 
-from kb_assets.errors import KbError
-from kb_assets.sources.column_map import MARK_FIELDS, ColumnMap, read_map
+from kb_assets.sources.column_map import MARK_FIELDS, ColumnMap, bad_map
 from kb_assets.sources.json_marks import apply_marks, shows_private
 from kb_assets.sources.marks import UnreadableMark
-from kb_assets.sources.port import FileSource, Line, readable
 from kb_assets.sources.refusal import Refusal
+from kb_assets.sources.source import FileSource, Line, readable, unzipped
 from kb_assets.ticket import MAX_TICKET_BYTES, SourceId, Ticket, by_name
 
 # Escapes such as \u00e7 make a line up to three times as long as the ticket in it.
@@ -31,43 +28,25 @@ _NO_MAP = ColumnMap()
 _REASONS = {"missing": "missing_field", "no_text": "no_text"}
 
 
-@dataclass(frozen=True)
 class JsonLinesSource(FileSource):
-    columns: Path | None = None
-
-    @property
-    def files(self) -> list[Path]:
-        return [path for path in (self.path, self.columns) if path]
-
     def column_map(self) -> ColumnMap:
-        names = read_map(self.columns)
+        names = self.operators_map()
         if others := sorted((names.tickets | names.messages).keys() - MARK_FIELDS):
-            raise KbError(
-                "bad_column_map",
-                f"{self.columns} names {others[0]}. For JSON Lines, a map takes only confidential, internal, public, "
-                "[statuses] and `ignore`.",
+            raise bad_map(
+                f"{self.options.columns} names {others[0]}. For JSON Lines, a map takes only confidential, "
+                "internal, public, [statuses] and `ignore`."
             )
         return names
 
     def lines(self, since: datetime | None = None) -> Iterator[Line]:
-        too_large = Refusal("too_large", damage=True)
-        return ((number, line or too_large) for number, line in read_file(readable(self.path)))
-
-
-def read_file(path: Path) -> Iterator[tuple[int, bytes | None]]:
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        with unzipped(readable(self.path)) as file:
             if items := _array(file):
                 yield from enumerate(map(pydantic_core.to_json, items), 1)
                 return
             file.seek(0)
             for number, line in numbered_lines(file, _MAX_LINE_BYTES):
                 if not (line and line.removeprefix(_BOM).startswith(_REMARKS)):
-                    yield number, line
-    except (gzip.BadGzipFile, EOFError, zlib.error):
-        raise KbError(
-            "broken_source", f"{path} is cut short or is not gzip; nothing was loaded. Export it again."
-        ) from None
+                    yield number, line or Refusal("too_large", damage=True)
 
 
 def _array(file: IO[bytes] | gzip.GzipFile) -> list[object] | None:
@@ -79,7 +58,7 @@ def _array(file: IO[bytes] | gzip.GzipFile) -> list[object] | None:
 
 
 def numbered_lines(file: IO[bytes] | gzip.GzipFile, limit: int) -> Iterator[tuple[int, bytes | None]]:
-    """Each line that is not blank, with its number. One over `limit` bytes is None, and is never held whole."""
+    """Give each line that is not blank, with its number. One over `limit` bytes is None, and is never held whole."""
     # Latin-1 keeps every byte as it is, and text mode knows every kind of line break.
     with io.TextIOWrapper(file, "latin-1") as text:
         number = 0

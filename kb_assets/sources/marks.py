@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
 
-from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.engine.folding import fold
 from kb_assets.errors import KbError
 from kb_assets.vocabulary import key, keys, yes_or_no
 
@@ -83,7 +83,7 @@ def _words(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def mark_name(name: str) -> str:
-    """The name under which a column or a field is listed among the marks."""
+    """Give the name under which a column or a field is listed among the marks."""
     return key(_AROUND_A_NAME.sub("", _words(name)))
 
 
@@ -94,7 +94,7 @@ def looks_like_a_mark(name: str) -> bool:
 
 
 class UnreadableMark(Exception):
-    """The name of a mark whose value says neither yes nor no."""
+    """Raised with the name of a mark whose value says neither yes nor no."""
 
 
 def any_private(marks: Iterable[tuple[str, Mark, object]], is_message: bool) -> bool:
@@ -112,7 +112,7 @@ def any_private(marks: Iterable[tuple[str, Mark, object]], is_message: bool) -> 
 
 
 def is_private(mark: Mark, written: object) -> bool | None:
-    """What a mark's value says; None if it cannot be told."""
+    """Whether a mark's value says private, or None if that cannot be told."""
     if isinstance(written, list):
         each = [is_private(mark, part) for part in written]
         return any(each) or (None if None in each else False)

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from kb_assets.cleaning.people import Person
+from kb_assets.cleaning.names.directory import Person
 from kb_assets.errors import KbError
 from kb_assets.sources.column_map import ColumnMap
+from kb_assets.sources.column_names import PEOPLE_COLUMNS
 from kb_assets.sources.tables.delimited import Delimited
 from kb_assets.sources.tables.header import Shape
 from kb_assets.sources.tables.table import Row, Table
-from kb_assets.sources.tables.words import PEOPLE_COLUMNS
 from kb_assets.ticket import tidy
 from kb_assets.vocabulary import ROLES, key
 

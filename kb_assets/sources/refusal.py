@@ -1,10 +1,9 @@
 """The reasons why a record of a source is no ticket."""
 
-from dataclasses import dataclass
-from dataclasses import field as field_of
+import dataclasses
 
 
-@dataclass(frozen=True, slots=True)
+@dataclasses.dataclass(frozen=True, slots=True)
 class Refusal:
     """Why a source's record is no ticket. It names a field, never a value."""
 
@@ -12,7 +11,7 @@ class Refusal:
     field: str | None = None
     ticket: int | None = None
     # Tickets may be missing from the read because of it.
-    damage: bool = field_of(default=False, compare=False)
+    damage: bool = dataclasses.field(default=False, compare=False)
 
     def __str__(self) -> str:
         return _REFUSALS[self.reason].format(field=self.field)

@@ -1,1 +1,1 @@
-"""The HTTP door: it parses, calls and reports."""
+"""The HTTP server. Its routes only parse a request, call the packages below and report the result."""

@@ -13,7 +13,7 @@ from kb_assets.settings import Settings
 from kb_assets.web.app import build_app
 from kb_assets.web.handover import VARIABLE, Handover
 
-# The name makes spaCy load now, and not under the first agent.
+# The person's name makes spaCy load at the start, and not during the first request.
 _WARM_UP = Question(text="O relatório que Clara Valente Rocha pediu ao Bento sai em branco.")
 
 
@@ -23,11 +23,11 @@ def main() -> None:
     database = ServingDatabase(Settings(_env_file=None), handover.logins)
     try:
         app = build_app(database, bytes.fromhex(handover.link_key) if handover.link_key else None)
-        with app.state.door.seats.searcher(None) as searcher:
-            searcher.kit.gate.objects_to(searcher.clean(_WARM_UP).text)
+        with app.state.searchers.searcher(None) as searcher:
+            searcher.gate.objects_to(searcher.clean(_WARM_UP).text)
     except Exception as error:
         sys.exit(f"kb: {without_text(error)}")
-    # No access log: an address can hold whatever a caller types.
+    # There is no access log, because an address can hold whatever a caller types.
     uvicorn.run(
         app,
         host=handover.host,

@@ -2,9 +2,9 @@
 
 import hmac
 from collections.abc import Callable, Coroutine
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
-from fastapi import Depends, Request, Response
+from fastapi import Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
@@ -15,38 +15,39 @@ from limits.strategies import FixedWindowRateLimiter
 from kb_assets.errors import KbError
 from kb_assets.serving import keys
 from kb_assets.serving.keys import Caller
-from kb_assets.serving.seats import Seats
+from kb_assets.serving.pool import SearcherPool
+from kb_assets.ticket import HIGHEST_ID
 
 MAX_BODY_BYTES = 1024 * 1024
 BEARER = HTTPBearer(auto_error=False, description="A key from `kb keys add`.")
 _FROM_THE_LINK = Caller("link", is_lead=True)
 
 
-class Door:
-    def __init__(self, seats: Seats, link_key: bytes | None) -> None:
+class AccessControl:
+    def __init__(self, searchers: SearcherPool, link_key: bytes | None) -> None:
         """`link_key` is the digest of a lead's key that lasts as long as this process, or as the demo."""
-        self.seats = seats
+        self._searchers = searchers
         self._link_key = link_key
         self._link_is_for_demo = bool(link_key) and self._is_demo()
-        self._limit = RateLimitItemPerMinute(seats.database.settings.rate_limit)
+        self._limit = RateLimitItemPerMinute(searchers.database.settings.rate_limit)
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
 
     def caller_of(self, key: str) -> Caller | None:
         if self._link_key and hmac.compare_digest(self._link_key, keys.digest(key)):
             return None if self._link_is_for_demo and not self._is_demo() else _FROM_THE_LINK
-        with self.seats.kit() as kit:
-            return keys.caller_of(kit.service, key)
+        with self._searchers.session() as session:
+            return keys.caller_of(session.service, key)
 
     def _is_demo(self) -> bool:
-        with self.seats.kit() as kit:
-            return kit.is_demo
+        with self._searchers.session() as session:
+            return session.cleaner.is_demo
 
-    async def admit(self, request: Request, identify: Callable[[str], Caller | None]) -> Caller:
+    async def admit(self, request: Request, identify: Callable[[Request, str], Caller | None]) -> Caller:
         bearer = await BEARER(request)
         name = keys.digest(bearer.credentials).hex() if bearer else ""
-        # Asked first, so that a key past its limit costs no query; counted after, so that made-up keys cost no memory.
+        # Testing first spares a query for a key past its limit. Counting last keeps made-up keys out of memory.
         if self._limiter.test(self._limit, name):
-            if not bearer or not (caller := await run_in_threadpool(identify, bearer.credentials)):
+            if not bearer or not (caller := await run_in_threadpool(identify, request, bearer.credentials)):
                 raise KbError("unauthorized", "Send a key in force, as `Authorization: Bearer KEY`.")
             if self._limiter.hit(self._limit, name):
                 return caller
@@ -56,14 +57,14 @@ class Door:
 class KeyedRoute(APIRoute):
     """A route that needs a key."""
 
-    def identify(self, request: Request) -> Callable[[str], Caller | None]:
-        return door_of(request).caller_of
+    def identify(self, request: Request, key: str) -> Caller | None:
+        return cast(AccessControl, request.app.state.access).caller_of(key)
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
 
         async def guarded(request: Request) -> Response:
-            request.state.caller = await door_of(request).admit(request, self.identify(request))
+            request.state.caller = await request.app.state.access.admit(request, self.identify)
             body = await _bounded_body(request)
 
             async def replay() -> dict[str, Any]:
@@ -83,18 +84,12 @@ async def _bounded_body(request: Request) -> bytes:
     return bytes(body)
 
 
-def door_of(request: Request) -> Door:
-    door: Door = request.app.state.door
-    return door
-
-
-async def _seats(request: Request) -> Seats:
-    return door_of(request).seats
+async def _searchers(request: Request) -> SearcherPool:
+    return cast(SearcherPool, request.app.state.searchers)
 
 
 async def _caller(request: Request, _: Annotated[object, Depends(BEARER)]) -> Caller:
-    caller: Caller = request.state.caller
-    return caller
+    return cast(Caller, request.state.caller)
 
 
 async def _lead(caller: "AnyCaller") -> Caller:
@@ -105,4 +100,5 @@ async def _lead(caller: "AnyCaller") -> Caller:
 
 AnyCaller = Annotated[Caller, Depends(_caller)]
 Lead = Annotated[Caller, Depends(_lead)]
-Pool = Annotated[Seats, Depends(_seats)]
+Searchers = Annotated[SearcherPool, Depends(_searchers)]
+Offset = Annotated[int, Query(ge=0, le=HIGHEST_ID)]

@@ -12,11 +12,12 @@ from kb_assets.search.ranker import SHOWN
 from kb_assets.search.rankings import DEFAULT_RANKING
 from kb_assets.serving import answers, cases, insights
 from kb_assets.ticket import HIGHEST_ID, LOWEST_ID, SourceId
-from kb_assets.web.access import AnyCaller, KeyedRoute, Lead, Pool
+from kb_assets.web.access import AnyCaller, KeyedRoute, Lead, Offset, Searchers
 from kb_assets.web.failures import RESPONSES
 
 router = APIRouter(prefix="/v1", route_class=KeyedRoute, responses=RESPONSES)
 TicketId = Annotated[SourceId, Path(description="Its number, or the text that is its id in the helpdesk.")]
+Days = Annotated[int, Query(ge=1, le=3660)]
 
 
 class Asking(BaseModel):
@@ -54,68 +55,67 @@ def me(caller: AnyCaller) -> Me:
 
 
 @router.post("/suggestions", summary="Solved cases for a new problem")
-def suggestions(asking: Asking, caller: AnyCaller, seats: Pool) -> answers.Answered:
+def suggestions(asking: Asking, caller: AnyCaller, searchers: Searchers) -> answers.Answered:
+    context = {"timezone": searchers.database.settings.timezone}
     try:
-        question = Question.model_validate(
-            dict(asking), context={"timezone": seats.database.settings.timezone}
-        )
+        question = Question.model_validate(dict(asking), context=context)
     except ValidationError as error:
         raise RequestValidationError(error.errors(include_input=False)) from None
-    with seats.searcher(caller.client) as searcher:
+    with searchers.searcher(caller.client) as searcher:
         return answers.ask(searcher, caller, question, asking.k, asking.ranking)
 
 
 @router.get("/filters", summary="The values to filter by")
-def filters(caller: AnyCaller, seats: Pool) -> dict[str, list[str]]:
-    with seats.searcher(caller.client) as searcher:
+def filters(caller: AnyCaller, searchers: Searchers) -> dict[str, list[str]]:
+    with searchers.searcher(caller.client) as searcher:
         return cases.filter_values(searcher)
 
 
 @router.get("/tickets/{ticket:path}/suggestions", summary="Solved cases for an open ticket")
-def suggestions_for_open(ticket: TicketId, caller: AnyCaller, seats: Pool) -> answers.AnsweredTicket:
-    with seats.searcher(caller.client) as searcher:
+def suggestions_for_open(ticket: TicketId, caller: AnyCaller, searchers: Searchers) -> answers.AnsweredTicket:
+    with searchers.searcher(caller.client) as searcher:
         return answers.ask_for_open(searcher, caller, ticket)
 
 
 @router.get("/open-tickets", summary="Open tickets, newest first")
 def open_tickets(
     caller: AnyCaller,
-    seats: Pool,
+    searchers: Searchers,
     client: Annotated[str | None, Query(pattern=r"^[^\x00]+$")] = None,
     limit: Annotated[int, Query(ge=1, le=MAX_RESULTS)] = 50,
-    offset: Annotated[int, Query(ge=0, le=HIGHEST_ID)] = 0,
+    offset: Offset = 0,
 ) -> list[answers.OpenTicket]:
-    with seats.searcher(caller.client) as searcher:
+    with searchers.searcher(caller.client) as searcher:
         return answers.newest_open(searcher, client, limit, offset)
 
 
 @router.post("/feedback", summary="Say whether a suggestion helped")
-def feedback(verdict: Verdict, caller: AnyCaller, seats: Pool) -> Verdict:
-    with seats.kit() as kit:
-        answers.give_verdict(kit.service, caller, verdict.question_id, verdict.ticket, verdict.helped)
+def feedback(verdict: Verdict, caller: AnyCaller, searchers: Searchers) -> Verdict:
+    with searchers.session() as session:
+        answers.give_verdict(session.service, caller, verdict.question_id, verdict.ticket, verdict.helped)
     return verdict
 
 
 @router.put("/tickets/{ticket:path}/retirement", status_code=204, summary="Take a stale fix out of search")
-def retire(ticket: TicketId, caller: Lead, seats: Pool) -> None:
-    with seats.searcher(None) as searcher:
+def retire(ticket: TicketId, caller: Lead, searchers: Searchers) -> None:
+    with searchers.searcher(None) as searcher:
         cases.retire(searcher, caller, ticket)
 
 
 @router.delete("/tickets/{ticket:path}/retirement", status_code=204, summary="Put it back")
-def reinstate(ticket: TicketId, _: Lead, seats: Pool) -> None:
-    with seats.searcher(None) as searcher:
+def reinstate(ticket: TicketId, _: Lead, searchers: Searchers) -> None:
+    with searchers.searcher(None) as searcher:
         cases.reinstate(searcher, ticket)
 
 
 # A text id may hold a slash, so this comes after the other routes of a ticket.
 @router.get("/tickets/{ticket:path}", summary="A solved ticket, cleaned")
-def case(ticket: TicketId, caller: AnyCaller, seats: Pool) -> cases.Case:
-    with seats.searcher(caller.client) as searcher:
+def case(ticket: TicketId, caller: AnyCaller, searchers: Searchers) -> cases.Case:
+    with searchers.searcher(caller.client) as searcher:
         return cases.read_case(searcher, ticket)
 
 
 @router.get("/insights", summary="Helpfulness, reuse and questions with no good answer")
-def lead_insights(_: Lead, seats: Pool, days: Annotated[int, Query(ge=1, le=3660)] = 90) -> insights.Insights:
-    with seats.searcher(None) as searcher:
+def lead_insights(_: Lead, searchers: Searchers, days: Days = 90) -> insights.Insights:
+    with searchers.searcher(None) as searcher:
         return insights.gather(searcher, days)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from importlib.metadata import version
 
 import prometheus_client as prometheus
@@ -12,9 +12,9 @@ from starlette.exceptions import HTTPException
 
 from kb_assets.conversation.channel import Channel, configured_graph
 from kb_assets.db.database import Database
-from kb_assets.serving.seats import Seats
+from kb_assets.serving.pool import SearcherPool
 from kb_assets.web import api, conversations, drafts, failures, investigations, pages
-from kb_assets.web.access import Door
+from kb_assets.web.access import AccessControl
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
@@ -27,20 +27,21 @@ _METHODS = ("GET", "POST", "PUT", "DELETE")
 
 
 def build_app(database: Database, link_key: bytes | None = None) -> FastAPI:
-    seats = Seats(database)
-    channel = Channel(seats, configured_graph(database.settings))
+    # Drafts have a pool of their own, so that no search waits for a model.
+    searchers, draft_searchers = SearcherPool(database), SearcherPool(database)
+    channel = Channel(searchers, configured_graph(database.settings))
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        yield
-        channel.close()
-        seats.close()
+        with closing(searchers), closing(draft_searchers), closing(channel):
+            yield
 
     # FastAPI's own documentation pages load scripts from other hosts.
     app = FastAPI(
         title="kb-assets", version=version("kb-assets"), docs_url=None, redoc_url=None, lifespan=lifespan
     )
-    app.state.door = Door(seats, link_key)
+    app.state.searchers, app.state.draft_searchers = searchers, draft_searchers
+    app.state.access = AccessControl(searchers, link_key)
     registry = prometheus.CollectorRegistry()
     prometheus.ProcessCollector(registry=registry)
     seconds = prometheus.Histogram(
@@ -55,7 +56,7 @@ def build_app(database: Database, link_key: bytes | None = None) -> FastAPI:
         except Exception as error:  # Left to the server, its traceback would go to the log with its message.
             response = failures.respond(request, error)
         response.headers.update(_HEADERS)
-        # The route's template and a known method, so that no caller can choose a label.
+        # The labels are the route's template and a known method, so that no caller can choose one.
         route = getattr(request.scope.get("route"), "path_format", "other")
         method = request.method if request.method in _METHODS else "other"
         seconds.labels(method, route, response.status_code).observe(time.perf_counter() - started)
@@ -63,7 +64,7 @@ def build_app(database: Database, link_key: bytes | None = None) -> FastAPI:
 
     @app.get("/health", summary="Whether the database answers", responses={503: {"model": failures.Failure}})
     def health() -> dict[str, str]:
-        with seats.searcher(None):
+        with searchers.searcher(None):
             return {"status": "ok"}
 
     @app.get("/metrics", summary="Prometheus metrics", response_class=Response)

@@ -2,10 +2,9 @@
 
 import asyncio
 import time
-from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, cast
 
-from fastapi import APIRouter, Depends, FastAPI, Path, Query, Request, Response
+from fastapi import APIRouter, Depends, FastAPI, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials
 
@@ -15,9 +14,9 @@ from kb_assets.conversation.inbound import CONVERSATION_ID, Inbound
 from kb_assets.conversation.store import BUSY
 from kb_assets.errors import KbError
 from kb_assets.serving.keys import Caller
-from kb_assets.ticket import HIGHEST_ID
-from kb_assets.web.access import BEARER, AnyCaller, KeyedRoute, Pool, door_of
+from kb_assets.web.access import BEARER, AnyCaller, KeyedRoute, Offset, Searchers
 from kb_assets.web.failures import RESPONSES
+from kb_assets.web.pages import serve_fixed
 from kb_assets.web.rendering import templates
 
 _LONGEST_WAIT_SECONDS = 45
@@ -26,31 +25,26 @@ _MOST_CASES = 200
 
 
 class ConversationRoute(KeyedRoute):
-    """Also takes the token of the conversation in its path. No other route knows such a token."""
+    """A route that also accepts the page token of the conversation in its path. No other route does."""
 
-    def identify(self, request: Request) -> Callable[[str], Caller | None]:
-        def caller_of(key: str) -> Caller | None:
-            if key.startswith(tokens.PREFIX):
-                return tokens.caller_of(request.app.state.channel, request.path_params["id"], key)
-            return door_of(request).caller_of(key)
-
-        return caller_of
+    def identify(self, request: Request, key: str) -> Caller | None:
+        if key.startswith(tokens.PREFIX):
+            return tokens.caller_of(request.app.state.channel, request.path_params["id"], key)
+        return super().identify(request, key)
 
 
 async def _channel(request: Request) -> Channel:
-    channel: Channel = request.app.state.channel
-    return channel
+    return cast(Channel, request.app.state.channel)
 
 
 TheChannel = Annotated[Channel, Depends(_channel)]
 Id = Annotated[str, Path(pattern=CONVERSATION_ID, description="Chosen by the caller; use a UUID.")]
-_in_conversation = APIRouter(prefix="/v1", route_class=ConversationRoute, responses=RESPONSES)
+BearerKey = Annotated[HTTPAuthorizationCredentials, Depends(BEARER)]
+_with_token = APIRouter(prefix="/v1", route_class=ConversationRoute, responses=RESPONSES)
 _with_key = APIRouter(prefix="/v1", route_class=KeyedRoute, responses=RESPONSES)
 
 
-@_in_conversation.post(
-    "/conversations/{id}/turns", summary="Take a turn; the first one makes the conversation"
-)
+@_with_token.post("/conversations/{id}/turns", summary="Take a turn; the first one makes the conversation")
 async def turn(id: Id, inbound: Inbound, caller: AnyCaller, channel: TheChannel) -> Result:
     # The wait for an earlier turn is here, where it holds no thread and no connection.
     deadline, pause, waited = time.monotonic() + _LONGEST_WAIT_SECONDS, _FIRST_PAUSE, False
@@ -64,7 +58,7 @@ async def turn(id: Id, inbound: Inbound, caller: AnyCaller, channel: TheChannel)
         pause, waited = min(2 * pause, _LONGEST_PAUSE), True
 
 
-@_in_conversation.get("/conversations/{id}", summary="The latest turns, and the prompt that stands now")
+@_with_token.get("/conversations/{id}", summary="The latest turns, and the prompt that stands now")
 def transcript(id: Id, caller: AnyCaller, channel: TheChannel) -> Transcript:
     return channel.transcript(caller.client, id)
 
@@ -72,34 +66,25 @@ def transcript(id: Id, caller: AnyCaller, channel: TheChannel) -> Transcript:
 @_with_key.post(
     "/conversations/{id}/token", summary="A token for the chat page, good for this conversation only"
 )
-def token(
-    id: Id,
-    caller: AnyCaller,
-    channel: TheChannel,
-    key: Annotated[HTTPAuthorizationCredentials, Depends(BEARER)],
-) -> tokens.Pass:
+def token(id: Id, caller: AnyCaller, channel: TheChannel, key: BearerKey) -> tokens.Pass:
     return tokens.mint(channel, caller.client, id, key.credentials)
 
 
 @_with_key.get("/new-cases", summary="Cases that customers confirmed, newest first, in their own words")
 def confirmed_cases(
     caller: AnyCaller,
-    seats: Pool,
+    searchers: Searchers,
     waiting: bool = False,
     limit: Annotated[int, Query(ge=1, le=_MOST_CASES)] = 50,
-    offset: Annotated[int, Query(ge=0, le=HIGHEST_ID)] = 0,
+    offset: Offset = 0,
 ) -> list[new_cases.ConfirmedCase]:
-    with seats.kit() as kit:
-        return new_cases.cases(kit, caller.client, waiting, limit, offset)
+    with searchers.session() as session:
+        return new_cases.cases(session.cleaner, caller.client, waiting, limit, offset)
 
 
 def add_to(app: FastAPI, channel: Channel) -> None:
     app.state.channel = channel
-    app.include_router(_in_conversation)
+    app.include_router(_with_token)
     app.include_router(_with_key)
     words = {name: command.tokens[0] for name, command in channel.graph.commands.items()}
-    page = templates().get_template("chat.html").render(commands=words)
-
-    @app.get("/chat", include_in_schema=False)
-    async def chat_page() -> Response:
-        return Response(page, media_type="text/html")
+    serve_fixed(app, "/chat", templates().get_template("chat.html").render(commands=words), "text/html")

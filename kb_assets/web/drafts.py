@@ -1,20 +1,19 @@
-"""The route for draft replies. It has connections of its own, so that no search waits for a model."""
+"""The route for draft replies, which refuses at once when every one of its searchers is in use."""
 
 import logging
 import threading
 from uuid import UUID
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Request
 from pydantic import BaseModel
 
 from kb_assets.errors import KbError
-from kb_assets.search.searcher import open_searcher
-from kb_assets.serving import drafts
-from kb_assets.web.access import AnyCaller, KeyedRoute, Pool
+from kb_assets.serving import drafts, pool
+from kb_assets.web.access import AnyCaller, KeyedRoute
 from kb_assets.web.failures import RESPONSES
 
 router = APIRouter(prefix="/v1", route_class=KeyedRoute, responses=RESPONSES)
-_AT_ONCE = threading.BoundedSemaphore(4)
+_AT_ONCE = threading.BoundedSemaphore(pool.AT_ONCE)
 _LOG = logging.getLogger("kb")
 
 
@@ -23,13 +22,13 @@ class Drafting(BaseModel):
 
 
 @router.post("/drafts", summary="A model's draft reply from the cases suggested for a question")
-def draft(drafting: Drafting, caller: AnyCaller, seats: Pool) -> drafts.Draft:
+def draft(drafting: Drafting, caller: AnyCaller, request: Request) -> drafts.Draft:
     if caller.client is not None:
         raise KbError("forbidden", "A draft is for an agent to review, so this needs a staff key.")
     if not _AT_ONCE.acquire(blocking=False):
         return drafts.refused("busy")
     try:
-        with open_searcher(seats.database) as staff:
+        with request.app.state.draft_searchers.searcher(None) as staff:
             return drafts.for_question(staff, drafting.question_id)
     except KbError as error:
         if error.code not in ("chat_failed", "chat_refused", "spending_cap"):

@@ -1,6 +1,7 @@
-"""Every failure as `{"error": {"code", "message"}}`. None repeats what the caller sent."""
+"""Reports every failure as `{"error": {"code", "message"}}`, without repeating what the caller sent."""
 
 import logging
+from collections.abc import Mapping
 from typing import Any
 
 from fastapi import Request
@@ -58,5 +59,5 @@ def _invalid(error: RequestValidationError) -> KbError:
     return KbError("invalid_request", f"{place}: {first['msg']}. Send JSON, as /openapi.json describes.")
 
 
-def _json(status: int, error: KbError, headers: Any) -> JSONResponse:
+def _json(status: int, error: KbError, headers: Mapping[str, str] | None) -> JSONResponse:
     return JSONResponse({"error": {"code": error.code, "message": error.message}}, status, headers)

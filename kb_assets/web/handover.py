@@ -17,7 +17,7 @@ class Handover(BaseModel):
     logins: Logins
     host: str
     port: int
-    link_key: str | None  # Its digest, in hexadecimal.
+    link_key: str | None  # The digest of the sign-in link's key, in hexadecimal.
 
 
 def become_server(settings: Settings, handover: Handover) -> NoReturn:

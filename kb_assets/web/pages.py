@@ -12,12 +12,12 @@ from kb_assets.web.rendering import STATIC, templates
 
 class Page(NamedTuple):
     path: str
-    name: str  # Of templates/NAME.html, which extends base.html, and of static/NAME.js.
+    name: str  # Its files are templates/NAME.html, which extends base.html, and static/NAME.js.
     title: str
-    for_lead: bool = False  # Hides it from other keys. What protects its data is the API.
+    for_lead: bool = False  # This only hides it from other keys; the API protects its data.
 
 
-# In the order of the navigation.
+# The navigation bar lists them in this order.
 PAGES = (
     Page("/", "search", "Buscar"),
     Page("/abertos", "open", "Chamados abertos"),
@@ -30,12 +30,12 @@ def add_to(app: FastAPI) -> None:
     environment = templates()
     for page in PAGES:
         shell = environment.get_template(f"{page.name}.html").render(page=page, pages=PAGES, words=WORDS)
-        _serve(app, page.path, shell, "text/html")
-    _serve(app, "/static/words.js", f"export default {json.dumps(WORDS)};\n", "text/javascript")
+        serve_fixed(app, page.path, shell, "text/html")
+    serve_fixed(app, "/static/words.js", f"export default {json.dumps(WORDS)};\n", "text/javascript")
     app.mount("/static", StaticFiles(directory=STATIC))
 
 
-def _serve(app: FastAPI, path: str, content: str, media_type: str) -> None:
+def serve_fixed(app: FastAPI, path: str, content: str, media_type: str) -> None:
     @app.get(path, include_in_schema=False)
     async def fixed() -> Response:
         return Response(content, media_type=media_type)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, tzinfo
 
-from kb_assets.cleaning.verdict import MARKER
+from kb_assets.cleaning.engine.verdict import MARKER
 from kb_assets.search.reasons import WORD
 from kb_assets.serving.open_report import Suggested
 from kb_assets.serving.wording import WORDS, confidence_of, words_only_notice
@@ -31,7 +31,7 @@ def render(tickets: list[Suggested], client: str | None, timezone: tzinfo) -> st
 
 
 def _pieces(text: str, matched: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Kinds and plain strings, so that only the template writes markup."""
+    """Split a text into markers, matched words and the rest, so that only the template writes markup."""
     for piece in _PIECE.split(text):
         if MARKER.fullmatch(piece):
             yield "marker", WORDS["markers"][piece.strip("[]")]

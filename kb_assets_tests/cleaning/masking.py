@@ -2,9 +2,9 @@
 
 import re
 
-from kb_assets.cleaning.operator_rules import OperatorRules
-from kb_assets.cleaning.people import Person
-from kb_assets.cleaning.pipeline import Cleaner, extract
+from kb_assets.cleaning.cleaner import Cleaner, extract
+from kb_assets.cleaning.engine.operator_rules import OperatorRules
+from kb_assets.cleaning.names.directory import Person
 from kb_assets.models.ner import name_finder
 
 NO_RULES = OperatorRules()

@@ -1,43 +1,66 @@
-"""A base is cleaned again only when a number changes, so output must never change without one."""
+"""A base is cleaned again only when a number rises, so no output may change while its number stands still."""
 
-import hashlib
 import json
+from dataclasses import replace
 
-from kb_assets.cleaning.normalise import normalise
-from kb_assets.cleaning.pipeline import NORMALISATION_NUMBER, RULES_NUMBER
-from kb_assets_tests.cleaning.masking import CLEANER
+import pytest
 
-# When a test below fails on purpose, raise the number and add its digest here. Never edit an old one.
-CLEANED_DIGESTS = {1: "60f056306fc69eb0"}
-NORMALISED_DIGESTS = {1: "331ad1582b9dce77"}
-
-CASES = (
-    "<p>Bom dia,</p><p>O campo <vFrete> sai&nbsp;zerado.<br>Senha: <b>Verde77</b></p><p>Att,<br>Iolanda</p>",
-    "&lt;p&gt;A filial 11.222.333/0001-81 não emite &amp;lt;NF-e&amp;gt;&lt;/p&gt;",
-    "<table><tr><td>cpf</td><td>fone</td></tr><tr><td>11144477700</td><td>55500100</td></tr></table>",
-    "ac\u0327a\u0303o\x00 １２\tfalhou\r\n\r\n\r\n    at Caixa.abrir(Caixa.java:12)",
-    "anydesk 200 300 400, token q7Zx81LmP0aa42, ftp://loja:sol@example.com e a senha expirou",
-    "A paciente luciana dos santos, nascida em 02/05/1970, RG 10.200.300-4, não aparece na agenda",
-    "Entregar na Rua das Gaivotas, 12, apto 3, CEP 88500-000, tel (11) 95550-0100, placa XYZ1K23",
-    "ag 1020-3 c/c 40506-7, cartão 4111 1111 1111 1111, autos 0000123-45.2030.8.26.0001",
-    "usuário caixa.noite em 192.0.2.10 na versão 10.4.2.18, ver chamado 123456 e SUP-48213",
-    "O Dr. Pimenta, de São Paulo, e TIBURCIO VALENCA citaram a Lei Maria da Penha",
-    "Reinstalei e resolveu.\n\nEm 2 de maio de 2030, Otávio Resende <o@example.com> escreveu:\n> Reinstale.",
-    "Boa tarde!\nO boleto não registra.\n\nAtenciosamente,\nOtávio Resende\nFinanceiro\n(11) 5550-0100",
-    "Esta é uma mensagem automática, não responda. Seu chamado foi registrado.",
-    "Muito obrigada!",
-)
+from kb_assets_tests.cleaning import digests
+from kb_assets_tests.cleaning.digests import NORMALISATION_RECORD, RULES_RECORD, Record
+from kb_assets_tests.cleaning.recognisers import Switches
 
 
-def digest(outputs: object) -> str:
-    return hashlib.sha256(json.dumps(outputs).encode()).hexdigest()[:16]
+@pytest.mark.parametrize("record", [RULES_RECORD, NORMALISATION_RECORD], ids=lambda record: record.name)
+def test_no_output_changes_while_its_number_stands_still(record):
+    assert not (advice := record.check()), advice
 
 
-def test_cleaning_changes_only_with_the_rules_number() -> None:
-    outputs = [(each.text, each.action, each.reasons) for each in CLEANER.clean(CASES)]
-    assert digest(outputs) == CLEANED_DIGESTS.get(RULES_NUMBER), "raise RULES_NUMBER"
+def test_disabling_any_one_recogniser_changes_a_recorded_digest(monkeypatch):
+    _, recorded = RULES_RECORD.read()
+    switches = Switches(monkeypatch)
+
+    def trips(key):
+        return digests.digest(digests.output_of(digests.cases()[key])) != recorded[key]
+
+    try:
+        # One pass with nothing disabled shows which few cases are worth trying for each recogniser.
+        for switches.case in sorted(digests.cases().keys() & recorded.keys()):
+            assert not trips(switches.case), "An output has changed already; see the test of the number."
+        unnoticed = []
+        for name in switches.names:
+            switches.disable(name)
+            if not any(map(trips, switches.cases_of[name])):
+                unnoticed.append(name)
+    finally:
+        switches.disable("")
+    assert len(set(switches.names)) == len(switches.names) > 400
+    assert not unnoticed, f"Add a case that needs each of these, then run `{digests.COMMAND}`:\n" + "\n".join(
+        unnoticed
+    )
 
 
-def test_normalising_changes_only_with_the_normalisation_number() -> None:
-    outputs = [normalise(case).text for case in CASES]
-    assert digest(outputs) == NORMALISED_DIGESTS.get(NORMALISATION_NUMBER), "raise NORMALISATION_NUMBER"
+@pytest.fixture
+def record(tmp_path):
+    """A record of one case, made under the number 2."""
+    (tmp_path / "number.json").write_text(json.dumps({"number": 2, "digests": {"known": "a"}}))
+    return Record("NUMBER", 2, lambda: {"known": "a"}, tmp_path)
+
+
+def test_a_new_case_passes_and_can_be_recorded(record):
+    grown = replace(record, compute=lambda: {"known": "a", "new": "b"})
+    assert grown.check() is None
+    grown.update()
+    assert record.read() == (2, {"known": "a", "new": "b"})
+
+
+def test_a_changed_output_fails_and_is_recorded_only_under_a_higher_number(record):
+    changed = replace(record, compute=lambda: {"known": "b"})
+    assert "Raise NUMBER" in changed.check()
+    for number, advice in ((2, "Raise NUMBER"), (1, "may only rise")):
+        with pytest.raises(SystemExit, match=advice):
+            replace(changed, number=number).update()
+    assert record.read() == (2, {"known": "a"})
+    raised = replace(changed, number=3)
+    assert digests.COMMAND in raised.check()
+    raised.update()
+    assert raised.check() is None

@@ -2,7 +2,7 @@ import base64
 
 import pytest
 
-from kb_assets.cleaning.pipeline import extract, extract_again
+from kb_assets.cleaning.cleaner import extract, extract_again
 from kb_assets_tests.cleaning.masking import NO_RULES, expected, written
 
 BLOCK = base64.b64encode(bytes(range(0, 256, 2))).decode()
@@ -61,6 +61,30 @@ BLOCK = base64.b64encode(bytes(range(0, 256, 2))).decode()
         "«SEGREDO:-----BEGIN PRIVATE KEY-----\naW52ZW50YWRv\n-----END PRIVATE KEY-----» falha",
         "«CIFRADO:-----BEGIN PGP MESSAGE-----\n\naW52ZW50YWRv\n-----END PGP MESSAGE-----»",
         f"veio «CIFRADO:{BLOCK}» no campo",
+        "veio «CIFRADO:data:image/png;base64,aW52ZW50YWRv»",
+        "gravou «CIFRADO:$2b$10$inventadoinventadoinventado»",
+        "o valor cifrado é «CIFRADO:aw52zw50ywrvaw52zw50ywrv»",
+        "/baixar?sig=«SEGREDO:inventadoinventado»&p=2",
+        "example.com/api/webhooks/«SEGREDO:inventado/inventado»",
+        "Authorization: Token «SEGREDO:inventado»",
+        "smtp_pass «SEGREDO:qwrt zxcv plkj mnbv»",
+        "mandei basic «SEGREDO:aw52zw50ywrv»",
+        "a serial é «SEGREDO:aw52zw50ywrvaw52zw50»",
+        "o otp foi «SEGREDO:2040»",
+        "chegou por sms o código «SEGREDO:204060»",
+        "token «SEGREDO:204060» e cvv «SEGREDO:123»",
+        "meu id «SEGREDO:200 300 400»",
+        "sqlcmd -S loja -P «SEGREDO:tatu»",
+        "sshpass -p «SEGREDO:tatu» ssh loja",
+        "curl -u loja:«SEGREDO:tatu» example.com",
+        "sqlplus loja/«SEGREDO:tatu»@base",
+        "create role loja identified by '«SEGREDO:tatu»'",
+        "net user loja «SEGREDO:tatu»",
+        "net use z: /user:loja «SEGREDO:tatu»",
+        "pus «SEGREDO:735102» como senha",
+        "deixei «SEGREDO:senha@casa» por enquanto",
+        "a vpn usa «SEGREDO:ab2031janela»",
+        "a vpn usa «SEGREDO:123janela»",
     ],
 )
 def test_extraction_alone_removes_a_secret(case: str) -> None:
@@ -97,6 +121,9 @@ def test_extraction_alone_removes_a_secret(case: str) -> None:
         "o login lança Sessao@1a2b3c4d em Tela$1",
         "/opt/sistema/" + "modulos/fiscal/" * 10,
         "o CPF 111.444.777-35 fica para a máscara",
+        "sshpass -p $SENHA ssh loja",
+        '"senha": "xxxxxx"',
+        "a senha ficou corrompida",
     ],
 )
 def test_talk_about_secrets_stays(text: str) -> None:

@@ -5,13 +5,14 @@ import stat
 
 import pytest
 
-from kb_assets.cleaning.operator_rules import parse_rules
+from kb_assets.cleaning.engine.operator_rules import parse_rules
 from kb_assets.defs.load import Load, check_before_load
 from kb_assets.errors import KbError
-from kb_assets.layers.doctor import examine
-from kb_assets.layers.forecast import forecast
-from kb_assets.layers.rules_diff import preview
-from kb_assets.sources.port import SourceOptions
+from kb_assets.pipeline.bruto.intake import Request
+from kb_assets.pipeline.doctor import examine
+from kb_assets.pipeline.dry_run import forecast
+from kb_assets.pipeline.rules_diff import preview
+from kb_assets.sources.source import SourceOptions
 from kb_assets_tests.models import fake_api
 from kb_assets_tests.models.test_api import LARGE, use
 from kb_assets_tests.support import HISTORY, run_kb, ticket, write_history
@@ -75,13 +76,12 @@ def test_a_dry_run_counts_and_estimates_without_creating_a_base(tmp_path):
     assert not (tmp_path / "home").exists()
 
 
-def test_a_dry_run_foretells_what_the_load_then_does(base):
-    base.load(HISTORY)
+def test_a_dry_run_foretells_what_the_load_then_does(history):
     later = [*HISTORY[1:], ticket(109), ticket(110)]
-    before = base.dump("--restrict-key=fixed")
-    expected = forecast(base.settings, str(write_history(base.file, later)), PLAIN)
-    assert base.dump("--restrict-key=fixed") == before
-    done = base.load(later)
+    before = history.dump("--restrict-key=fixed")
+    expected = forecast(history.settings, Request(str(write_history(history.file, later))))
+    assert history.dump("--restrict-key=fixed") == before
+    done = history.load(later)
     assert (expected["to_clean"], expected["removed"]) == (done["cleaned"], done["removed"]) == (2, 1)
 
 
@@ -98,3 +98,39 @@ def test_a_rules_diff_counts_by_reason_and_writes_nothing(loaded, tmp_path):
     assert effect["reasons"]["secret"] == {"gained": 1, "lost": 0}
     assert "SEFAZ" not in loaded.kb("rules", "diff", draft).stdout
     assert loaded.dump("--restrict-key=fixed") == before
+
+
+def test_a_dry_run_notes_nothing_in_the_home_and_withdraws_nothing(history):
+    person = ticket(109, client="Zuleide Paranhos Tavora")
+    later = write_history(history.file, [{**HISTORY[0], "confidential": True}, *HISTORY[1:], person])
+    before = history.dump("--restrict-key=fixed"), sorted(history.settings.home.rglob("*"))
+    expected = forecast(history.settings, Request(str(later)))
+    assert (expected["removed"], expected["to_clean"], expected["excluded"]["confidential"]) == (1, 1, 2)
+    assert (history.dump("--restrict-key=fixed"), sorted(history.settings.home.rglob("*"))) == before
+
+
+def test_a_dry_run_is_refused_where_the_load_would_be(history):
+    source = str(write_history(history.file, HISTORY[:1]))
+    with pytest.raises(KbError, match="too_many_removals"):
+        forecast(history.settings, Request(source))
+    assert forecast(history.settings, Request(source, allow_removals=True))["removed"] == 5
+
+
+def test_a_dry_run_leaves_no_text_in_the_write_ahead_log(history):
+    who = {"name": "Tamandua Quixaba", "role": "client"}
+    new = [ticket(109, "jabuticaba", author=who), ticket(110, "jabuticaba", status="open")]
+    source = str(write_history(history.file, [*HISTORY, *new]))
+    history.rows("CREATE EXTENSION pg_walinspect")
+    logged = (
+        "SELECT count(*) FROM pg_get_wal_block_info(%s::pg_lsn, pg_current_wal_flush_lsn()) "
+        "WHERE position(%s::bytea IN coalesce(block_data, block_fpi_data)) > 0"
+    )
+
+    def words_logged_by(work):
+        (start,) = history.column("SELECT pg_current_wal_insert_lsn()::text")
+        work()
+        history.rows("CHECKPOINT")
+        return [word for word in ("jabuticaba", "Quixaba") if history.column(logged, [start, word]) != [0]]
+
+    assert words_logged_by(lambda: forecast(history.settings, Request(source))) == []
+    assert words_logged_by(lambda: history.read([*HISTORY, *new])) == ["jabuticaba", "Quixaba"]

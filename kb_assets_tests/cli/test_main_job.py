@@ -152,6 +152,7 @@ def test_a_failure_is_one_line_and_a_non_zero_exit(empty, tmp_path, arguments, e
     assert not empty.path.exists()
 
 
+@pytest.mark.integration
 def test_a_killed_load_is_finished_by_the_next(empty, tmp_path):
     source = write_history(tmp_path / "history.jsonl", HISTORY)
     command = [sys.executable, "-m", "kb_assets", "load", source]
@@ -163,6 +164,7 @@ def test_a_killed_load_is_finished_by_the_next(empty, tmp_path):
     assert json.loads(again.stdout)["searchable"] == 6
 
 
+@pytest.mark.integration
 def test_the_demo_shows_a_cleaning_then_suggestions_then_what_to_run(empty):
     del empty.environment["KB_RANGE_SIZE"]
     run = empty.kb("demo")

@@ -16,15 +16,16 @@ from unittest.mock import patch
 
 from kb_assets.conversation import new_cases, offers
 from kb_assets.conversation.channel import open_channel
+from kb_assets.conversation.core.validation import SHIPPED_GRAPH, parse_graph
 from kb_assets.conversation.inbound import Inbound
 from kb_assets.conversation.resuming import resume_on
 from kb_assets.conversation.store import BUSY, Store
-from kb_assets.conversation.validation import SHIPPED_GRAPH, parse_graph
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
-from kb_assets.layers import outbox
+from kb_assets.outbound import outbox
 from kb_assets_tests.conversation.talking import INVOICE, VACATION, proposal
-from kb_assets_tests.models import fake_chat, fake_webhook
+from kb_assets_tests.models import fake_chat
+from kb_assets_tests.outbound import fake_webhook
 from kb_assets_tests.support import PASSWORD
 
 # What only that customer writes, then words of its tickets and modules alone.
@@ -214,25 +215,26 @@ class Machine:
     def check_cases(self, message=None):
         """A case may appear only under a confirmation, once, and holds what that confirmation was shown."""
         known = sum(len(talk.cases) for talk in self.talks)
-        count = self.job.execute("SELECT count(*) FROM servico.caso_novo").fetchone()[0]
+        count = self.job.one(int, "SELECT count(*) FROM servico.caso_novo")
         if count == known:
             return
         assert message and count == known + 1
         talk, proof = message.talk, message.inbound.choice_id or message.inbound.idempotency_key
-        case = self.job.execute(
-            "SELECT * FROM servico.caso_novo ORDER BY confirmado_em DESC LIMIT 1"
-        ).fetchone()
-        assert (case.cliente, case.conversa) == (talk.client, talk.name)
-        held = (case.campos["descricao"].replace("[SEGREDO]", "(removido)"), IMPACT[case.campos["impacto"]])
+        newest = (
+            "SELECT id, cliente, conversa, campos FROM servico.caso_novo ORDER BY confirmado_em DESC LIMIT 1"
+        )
+        number, client, conversation, fields = self.job.one(tuple, newest)
+        assert (client, conversation) == (talk.client, talk.name)
+        held = (fields["descricao"].replace("[SEGREDO]", "(removido)"), IMPACT[fields["impacto"]])
         if message.kind == "word":
             assert held in talk.summaries
         else:
             label, reply = talk.ever[message.inbound.choice_id]
             assert (message.kind, label, SUMMARY.search(reply).groups()) == ("click", "Confirmar", held)
         assert proof not in talk.spent
-        assert case.campos not in talk.cases.values()
+        assert fields not in talk.cases.values()
         talk.spent.add(proof)
-        talk.cases[str(case.id)] = case.campos
+        talk.cases[str(number)] = fields
         self.tally["cases"] += 1
 
     def misuse(self, message):

@@ -7,13 +7,14 @@ import pytest
 from kb_assets.conversation import new_cases, offers
 from kb_assets.defs.outbox import EVENTS
 from kb_assets.errors import KbError
-from kb_assets.layers import outbox
-from kb_assets.privacy import requests, retention
-from kb_assets.privacy.subjects import Subject
-from kb_assets.search.kit import open_kit
+from kb_assets.outbound import outbox
+from kb_assets.privacy import retention
+from kb_assets.privacy.erasure import requests
+from kb_assets.privacy.erasure.subjects import Subject
+from kb_assets.search.question_cleaner import open_cleaner
 from kb_assets_tests.conversation.conftest import channel_of
 from kb_assets_tests.conversation.talking import INVOICE, VACATION, Customer
-from kb_assets_tests.models import fake_webhook
+from kb_assets_tests.outbound import fake_webhook
 from kb_assets_tests.support import CPF, PASSWORD
 
 WORDS = f"Sou Iolanda Quaresma Vilhena, CPF {CPF}, estou com depressão. {VACATION}"
@@ -128,7 +129,7 @@ def test_a_customer_that_is_the_person_keeps_its_conversation_under_a_pseudonym(
     own.database.connect_as_customer("Iolanda Vilhena").close()
     confirmed(channel, VACATION, client="Iolanda Vilhena")
     requests.forget(own.database, Subject(("Iolanda Vilhena",)), act=True)
-    with open_kit(own.database) as kit:
-        (case,) = new_cases.cases(kit, None)
+    with open_cleaner(own.database) as cleaner:
+        (case,) = new_cases.cases(cleaner, None)
     assert case.client.startswith("apagado-")
     assert set(own.column("SELECT cliente FROM servico.turno")) == {case.client}

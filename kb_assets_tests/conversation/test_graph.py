@@ -2,9 +2,9 @@
 
 import pytest
 
-from kb_assets.conversation import choices, prompts
-from kb_assets.conversation.router import route_turn
-from kb_assets.conversation.validation import SHIPPED_GRAPH, parse_graph, read_graph
+from kb_assets.conversation.core import choices, prompts
+from kb_assets.conversation.core.router import route_turn
+from kb_assets.conversation.core.validation import SHIPPED_GRAPH, parse_graph, read_graph
 from kb_assets.errors import KbError
 
 SHIPPED = SHIPPED_GRAPH.read_text(encoding="utf-8")

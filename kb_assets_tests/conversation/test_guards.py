@@ -3,7 +3,7 @@
 import pytest
 
 from kb_assets.conversation.chat_route import INSTRUCTIONS
-from kb_assets.conversation.guards import guard_output, guard_state
+from kb_assets.conversation.core.guards import guard_output, guard_state
 
 BLOCKED = {
     "promise": [

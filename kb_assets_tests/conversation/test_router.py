@@ -2,9 +2,9 @@
 
 import pytest
 
-from kb_assets.conversation import prompts
-from kb_assets.conversation.router import MOST_WAITING, route_turn
-from kb_assets.conversation.validation import read_graph
+from kb_assets.conversation.core import prompts
+from kb_assets.conversation.core.router import MOST_WAITING, route_turn
+from kb_assets.conversation.core.validation import read_graph
 
 GRAPH = read_graph()
 DRAFT = {"descricao": "Falha.", "modulo": "outro", "natureza": "erro", "impacto": "baixo"}

@@ -11,12 +11,13 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from kb_assets.db import backup_file, schema
-from kb_assets.db.backup import SCHEMAS, backup, restore
+from kb_assets.cleaning.engine.operator_rules import read_rules
+from kb_assets.db import schema
+from kb_assets.db.backup import archive
+from kb_assets.db.backup.dump import SCHEMAS, backup, restore
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.roles import LIMITED_ROLES, Role
 from kb_assets.errors import KbError
-from kb_assets.search.kit import read_rules
 from kb_assets_tests.contents import contents
 from kb_assets_tests.support import HISTORY, Base
 
@@ -53,9 +54,19 @@ def original(server, tmp_path_factory):
 
 
 @pytest.fixture
-def restored(base, original):
-    put_back(base, original.backup)
-    return base
+def restored(server, original, tmp_path):
+    """What restoring the original gives, by a copy, which is quicker."""
+    with server.base(tmp_path, original.database.job_login()["dbname"]) as base:
+        base.write_rules(RULES)
+        base.database.create()
+        yield base
+
+
+def test_the_command_writes_a_backup(original, tmp_path):
+    done = original.kb("db", "backup", tmp_path / "base.kbbackup")
+    assert done.stdout.startswith("Wrote"), done.stderr
+    with archive.reading(tmp_path / "base.kbbackup") as found:
+        assert found.rules == RULES.encode()
 
 
 def test_every_schema_is_backed_up(original):
@@ -131,7 +142,7 @@ def test_nothing_is_served_until_the_callers_step_has_run_to_its_end(restored, o
 
 
 def test_a_bad_file_is_refused_and_the_base_is_unharmed(restored, original, tmp_path):
-    restored.load(HISTORY[1:])
+    restored.read(HISTORY[1:])
     before, sound, file = contents(restored.database), original.backup.read_bytes(), tmp_path / "bad"
     middle = len(sound) // 2
     flipped = sound[:middle] + bytes([sound[middle] ^ 1]) + sound[middle + 1 :]
@@ -151,7 +162,7 @@ def test_a_bad_file_is_refused_and_the_base_is_unharmed(restored, original, tmp_
 
 
 def test_a_statement_that_the_server_refuses_undoes_the_whole_restore(restored, original):
-    restored.load(HISTORY[1:])
+    restored.read(HISTORY[1:])
     before = contents(restored.database)
     restored.rows(
         "CREATE FUNCTION public.recusa() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN RAISE 'tamandua'; END $$;"
@@ -164,7 +175,7 @@ def test_a_statement_that_the_server_refuses_undoes_the_whole_restore(restored, 
 
 def test_damage_anywhere_in_the_file_is_found_or_harmless(original, tmp_path):
     def read(path):
-        with backup_file.reading(path) as found:
+        with archive.reading(path) as found:
             return found.manifest, found.rules, found.dump.read()
 
     sound, expected, file = original.backup.read_bytes(), read(original.backup), tmp_path / "bad"

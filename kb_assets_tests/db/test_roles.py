@@ -82,9 +82,15 @@ def test_every_pronto_row_that_names_a_ticket_is_under_row_level_security(loaded
     assert sorted(secured) == sorted(loaded.column(BY_TICKET))
 
 
+def test_every_table_of_tickets_that_a_customer_reads_has_a_policy_for_the_sensitive_ones(loaded, customer):
+    readable = {name for name in loaded.column(BY_TICKET) if allowed(customer, f"SELECT FROM pronto.{name}")}
+    restricted = loaded.column("SELECT tablename FROM pg_policies WHERE permissive = 'RESTRICTIVE'")
+    assert readable and readable <= set(restricted), "See the policies in docs/adding-a-step.md."
+
+
 @pytest.mark.parametrize("table", ["fio", "caso", "vetor"])
 def test_a_customer_sees_its_own_rows_only(customer, table):
-    assert {row.chamado for row in customer.execute(f"SELECT chamado FROM pronto.{table}")} == {103, 104}
+    assert set(customer.all(int, f"SELECT chamado FROM pronto.{table}")) == {103, 104}
 
 
 def test_a_customer_sees_no_link_to_another_customers_ticket(loaded, customer):

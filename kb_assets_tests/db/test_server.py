@@ -4,6 +4,8 @@ import hashlib
 import os
 import signal
 import stat
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import psycopg
 import pytest
@@ -34,9 +36,20 @@ FROZEN = {
 
 @pytest.fixture
 def embedded(tmp_path):
-    home = tmp_path / ("a deep folder with spaces " * 5) / ".kb"
+    home = tmp_path / ".kb"
     yield Database(Settings(home=home))
     EmbeddedServer(home).stop()
+
+
+@pytest.fixture(scope="module")
+def created(tmp_path_factory):
+    """One server for the tests that stop or crash it, since making one takes seconds."""
+    database = Database(
+        Settings(home=tmp_path_factory.mktemp("own") / ("a deep folder with spaces " * 5) / ".kb")
+    )
+    database.create()
+    yield database
+    database.server.stop()
 
 
 def test_migrations_are_frozen():
@@ -44,29 +57,74 @@ def test_migrations_are_frozen():
     assert {file.name: hashlib.sha256(file.read_bytes()).hexdigest()[:16] for file in files} == FROZEN
 
 
-def test_the_server_starts_on_demand_and_admits_no_other_user(embedded):
-    embedded.create()
-    server = EmbeddedServer(embedded.settings.home)
+def test_the_server_starts_on_demand_and_admits_no_other_user(created):
+    server = EmbeddedServer(created.settings.home)
     assert server.stop()
     assert not server.stop()
 
-    with embedded.connect(Role.JOB) as job:
+    with created.connect(Role.JOB) as job:
         assert job.info.server_version // 10000 == 18
         assert job.execute("SHOW listen_addresses").fetchone()[0] == ""
     assert stat.S_IMODE(server.socket_folder.stat().st_mode) == 0o700
-    assert stat.S_IMODE((embedded.settings.home / "logins" / "job").stat().st_mode) == 0o600
+    assert stat.S_IMODE((created.settings.home / "logins" / "job").stat().st_mode) == 0o600
     with pytest.raises(psycopg.OperationalError, match="password"):
         psycopg.connect(host=str(server.socket_folder), dbname="kb", user="kb_job", password="guess")
 
 
-def test_the_server_comes_back_after_a_crash_with_its_data(embedded):
-    embedded.create()
-    with embedded.connect(Role.JOB) as job:
+def test_a_start_in_the_middle_of_a_stop_spoils_neither(created):
+    server = created.server
+    server.start()
+    stopping = ThreadPoolExecutor(1).submit(server.stop)
+    while (created.settings.home / "postgres" / "postmaster.pid").exists() and not stopping.done():
+        time.sleep(0.001)
+    server.start()
+    assert stopping.result(timeout=30)
+    psycopg.connect(**created.job_login()).close()
+
+
+def test_the_server_comes_back_after_a_crash_with_its_data(created):
+    with created.connect(Role.JOB) as job:
         job.execute("INSERT INTO controle.quarentena VALUES (7, 'no_text')")
-    pid = int((embedded.settings.home / "postgres" / "postmaster.pid").read_text().split()[0])
+    pid = int((created.settings.home / "postgres" / "postmaster.pid").read_text().split()[0])
     os.kill(pid, signal.SIGKILL)
-    with embedded.connect(Role.INSPECTOR) as inspector:
+    with created.connect(Role.INSPECTOR) as inspector:
         assert inspector.execute("SELECT linha FROM controle.quarentena").fetchall() == [(7,)]
+
+
+def test_a_connection_waits_while_the_server_recovers_from_a_crashed_session(created):
+    with created.connect(Role.JOB) as job:
+        os.kill(job.info.backend_pid, signal.SIGKILL)
+        with pytest.raises(psycopg.OperationalError):
+            job.execute("SELECT")
+    log = created.settings.home / "postgres.log"
+    while "terminated by signal" not in log.read_text():
+        time.sleep(0.01)
+    with created.connect(Role.READER) as reader:
+        assert reader.one(int, "SELECT count(*) FROM pronto.fio") == 0
+
+
+def test_each_failure_to_connect_is_one_line_without_the_password(server, tmp_path):
+    for url, cause in (
+        (server.url("kb", password="inventada"), "it refused the login"),
+        (server.url("inventada"), "it refused the login"),
+        (f"postgresql://ana:inventada@/kb?host={tmp_path}&port=5432", "nothing answers there"),
+    ):
+        with pytest.raises(KbError, match=f"{cause}.*database_unreachable") as failure:
+            Base(tmp_path, url).database.connect(Role.READER)
+        assert "inventada" not in str(failure.value)
+        assert failure.value.__context__ is None
+
+
+def test_a_saved_login_needs_no_job_and_a_wrong_one_is_replaced(server, base):
+    base.database.create()
+    saved = base.settings.home / "logins" / Role.READER
+    password = saved.read_text()
+    saved.write_text("outra")
+    base.database.connect(Role.READER).close()
+    assert saved.read_text() == password
+    base.configure(database_url=server.url(base.database.job_login()["dbname"], password="withheld"))
+    with base.database.connect(Role.READER) as reader:
+        assert reader.info.user.endswith(Role.READER)
 
 
 def test_a_socket_folder_that_others_can_enter_is_refused(embedded):
@@ -99,6 +157,7 @@ def test_an_owner_who_is_no_superuser_can_run_the_base_from_two_homes(server, tm
     with psycopg.connect(server.url("propria")) as superuser:
         superuser.execute("CREATE EXTENSION vector")
 
+    base.database.create()
     base.load(HISTORY)
     elsewhere = Base(tmp_path / "elsewhere", base.url)
     assert elsewhere.search("boleto")[0] == base.search("boleto")[0] == 103

@@ -69,6 +69,7 @@ def test_a_base_stops_until_the_administrator_runs_the_statements_and_loses_noth
         f"ALTER DATABASE {owned.name} SET {name} = '{value}'" for name, value in LEAST.items()
     )
     managed.admin.execute(statements)
+    owned.database.create()
     owned.load(HISTORY)
     found = owned.search("boleto sabiá")
     serving = ServingDatabase(owned.settings, Logins.of(owned.database))

@@ -3,11 +3,12 @@
 import psycopg
 import pytest
 
-from kb_assets.db import memory, tuning
+from kb_assets.db import tuning
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding
-from kb_assets.db.memory import GB, MB
 from kb_assets.db.queries import queries
+from kb_assets.db.server import MB, machine_memory
+from kb_assets.db.tuning import GB
 from kb_assets.errors import KbError
 from kb_assets.settings import Settings
 from kb_assets_tests.support import Base
@@ -30,18 +31,19 @@ def test_a_cgroups_limit_is_the_machines_memory(tmp_path, groups, limits):
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"{content}\n")
-    assert memory.of_machine(tmp_path) == 300 * MB
+    assert machine_memory(tmp_path) == 300 * MB
 
 
 def test_an_amount_needs_its_unit():
-    assert {memory.parse(text) for text in ("1536MB", "1.5g", " 1,5 GiB")} == {1536 * MB}
+    assert {tuning.parse(text) for text in ("1536MB", "1.5g", " 1,5 GiB")} == {1536 * MB}
     for text in ("16", "", "-1GB", "1,024MB", "1GB; DROP"):
         with pytest.raises(KbError, match="bad_memory"):
-            memory.parse(text)
+            tuning.parse(text)
 
 
 def test_the_embedded_server_is_tuned_restarted_and_put_back(tmp_path, monkeypatch):
-    monkeypatch.setattr(memory, "of_machine", lambda: 1 * GB)
+    monkeypatch.setattr(tuning, "machine_memory", lambda: 1 * GB)
+    monkeypatch.setattr("kb_assets.db.server.machine_memory", lambda: 1 * GB)
     database = Database(Settings(home=tmp_path))
     try:
         assert tuning.review(database) == []
@@ -88,8 +90,8 @@ def test_the_index_build_takes_memory_by_the_servers_size_unless_one_was_chosen(
     def granted():
         with psycopg.connect(base.url) as job:
             job.execute(queries("index")["make_room_for_hnsw"])
-            return memory.parse(job.execute("SHOW maintenance_work_mem").fetchone()[0])
+            return tuning.parse(job.execute("SHOW maintenance_work_mem").fetchone()[0])
 
-    assert granted() == min(2 * memory.parse(current(base.database)["shared_buffers"]), 1024 * MB)
+    assert granted() == min(2 * tuning.parse(current(base.database)["shared_buffers"]), 1024 * MB)
     base.rows(f"ALTER DATABASE {base.database.job_login()['dbname']} SET maintenance_work_mem = '70MB'")
     assert granted() == 70 * MB

@@ -1,9 +1,14 @@
 """Runs whose process died give their place in the queue back."""
 
-import dagster as dg
+from datetime import timedelta
 
-from kb_assets.db.locks import Lock, holding
-from kb_assets.defs.build import build_definitions
+import dagster as dg
+import pytest
+from dagster import DagsterRunStatus as Status
+
+from kb_assets.defs import runs
+from kb_assets.defs.build import build_definitions, open_instance
+from kb_assets.defs.sensors import abandoned_runs_sensor
 
 
 @dg.job
@@ -11,19 +16,39 @@ def any_job():
     pass
 
 
-def test_only_a_run_that_stands_still_while_no_lock_is_held_is_closed(base):
+@pytest.fixture
+def instance(base):
     base.database.create()
-    sensor = build_definitions(base.settings).resolve_sensor_def("abandoned_runs_sensor")
-    with dg.instance_for_test() as instance:
-        dead, alive = (instance.create_run_for_job(any_job, status=dg.DagsterRunStatus.STARTED) for _ in "ab")
-        context = dg.build_sensor_context(instance=instance, resources={"base": base.database})
+    with open_instance(base.database) as opened:
+        yield opened
 
-        def failed_after_a_look():
-            sensor.evaluate_tick(context)
-            return instance.get_run_ids(dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE]))
 
-        assert failed_after_a_look() == []
-        with base.database.open_job() as job, holding(job, Lock.BASE, shared=True):
-            assert failed_after_a_look() == []
-        instance.report_engine_event("Still here.", alive)
-        assert failed_after_a_look() == [dead.run_id]
+def failed_after_a_look(base, instance):
+    with dg.build_sensor_context(instance=instance, resources={"base": base.database}) as context:
+        assert abandoned_runs_sensor(context).skip_message.startswith("Closed")
+    return set(instance.get_run_ids(dg.RunsFilter(statuses=[Status.FAILURE])))
+
+
+def test_only_a_run_with_no_session_that_has_had_time_to_open_one_is_closed(base, instance, monkeypatch):
+    def run(status, **options):
+        return instance.create_run_for_job(any_job, status=status, **options).run_id
+
+    lost, dead, working, in_line = map(
+        run, [Status.STARTING, Status.STARTED, Status.STARTED, Status.STARTING]
+    )
+    of_a_load = run(Status.STARTED, tags=runs.LOAD_TAG)
+    with runs.alive(base.database, working):
+        assert failed_after_a_look(base, instance) == {of_a_load}
+        monkeypatch.setattr(runs, "_PATIENCE", timedelta(0))
+        assert failed_after_a_look(base, instance) == {of_a_load, lost, dead}
+    assert failed_after_a_look(base, instance) == {of_a_load, lost, dead, working, in_line}
+
+
+def test_a_run_of_any_job_shows_that_it_is_alive(base, instance, monkeypatch):
+    monkeypatch.setattr(runs, "_PATIENCE", timedelta(0))
+    monkeypatch.setattr(
+        "kb_assets.privacy.retention.expire", lambda _: {"closed": len(failed_after_a_look(base, instance))}
+    )
+    job = build_definitions(base.settings).resolve_job_def("retencao_job")
+    assert job.execute_in_process(instance=instance).success
+    assert not base.rows("SELECT FROM dagster.event_logs WHERE dagster_event_type = 'PIPELINE_FAILURE'")

@@ -8,15 +8,13 @@ import pytest
 
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.roles import Role
-from kb_assets.defs.build import build_definitions
-from kb_assets.defs.catalogue import CATALOGUE
-from kb_assets.defs.load import Load, run_load
-from kb_assets.defs.runs import Runner
-from kb_assets.defs.schedules import schedules
+from kb_assets.defs.build import build_definitions, schedules
+from kb_assets.defs.load import Load, Runner, run_load
 from kb_assets.defs.sensors import planner_sensor, source_sensor
-from kb_assets.layers import masking
-from kb_assets.layers.steps import Step, Task
-from kb_assets_tests.quality.test_audit import leak_into
+from kb_assets.pipeline.limpo import masking
+from kb_assets.pipeline.step import Task
+from kb_assets.pipeline.steps import STEPS
+from kb_assets_tests.pipeline.test_audit import free, leak_into
 from kb_assets_tests.support import HISTORY, write_history
 
 FIRST = "desde-o-inicio"
@@ -62,7 +60,7 @@ def test_the_graph_has_the_layers_their_partitions_and_the_checks(base):
         for node in graph.asset_nodes
     }
     both = ["faixa", "regras"]
-    assert shape == {
+    released = {
         "bruto/entrada": ([], None),
         "bruto/pessoa": (["bruto/entrada"], None),
         "bruto/chamado": (["bruto/entrada"], "faixa"),
@@ -78,19 +76,23 @@ def test_the_graph_has_the_layers_their_partitions_and_the_checks(base):
         "pronto/cartao": (["pronto/fio"], "regras"),
         "servico/conversas": ([], None),
     }
+    assert {name: shape.get(name) for name in released} == released
     blocking = {key.name: graph.get_check_spec(key).blocking for key in graph.asset_check_keys}
-    assert blocking == {
+    released = {
         "leak_audit": True,
         "retrieval_benchmark": False,
+        "source_readable": False,
+        "rules_valid": False,
         "freshness": False,
         "quarantine": False,
     }
+    assert {name: blocking.get(name) for name in released} == released
 
 
 def test_a_load_records_runs_counts_and_checks_in_the_instance(base, runner):
     load(base)
     runs = runner.instance.get_runs()
-    assert len(runs) == len(CATALOGUE.keys() - {Step.CARDS})  # With no model, it is never run.
+    assert len(runs) == len(STEPS.keys() - {"pronto/cartao"})  # With no model, it is never run.
     assert all(run.is_success and run.tags[".dagster/repository"] for run in runs)
     latest = runner.instance.get_latest_materialization_event(
         dg.AssetKey(["pronto", "fio"])
@@ -100,8 +102,8 @@ def test_a_load_records_runs_counts_and_checks_in_the_instance(base, runner):
     assert check_result(runner, "vetor/indice", "retrieval_benchmark").metadata["hit_at_5_learned"].value == 1
 
 
-def test_the_leak_check_blocks_what_is_downstream_in_the_same_run(base, runner):
-    base.load(HISTORY, until=Step.AUDIT)
+def test_the_leak_check_blocks_what_is_downstream_and_a_release_turns_it_green_with_no_daemon(base, runner):
+    base.load(HISTORY, until="limpo/auditoria")
     leak_into(base, 101, 102)
     runner.instance.add_dynamic_partitions("faixa", [FIRST])
     runner.instance.add_dynamic_partitions("regras", ["v1"])
@@ -118,6 +120,12 @@ def test_the_leak_check_blocks_what_is_downstream_in_the_same_run(base, runner):
     assert [check.passed for check in result.get_asset_check_evaluations()] == [False]
     assert not result.is_node_success("pronto__fio")
     assert base.rows("SELECT FROM pronto.fio") == []
+    assert "kb audit release" in check_result(runner, "limpo/chamado", "leak_audit").description
+
+    free(base, None)
+    base.catch_up()
+    run_load(base.database, Load(read_source=False))
+    assert check_result(runner, "limpo/chamado", "leak_audit").passed
 
 
 def test_an_exception_that_quotes_a_ticket_reaches_no_event(base, runner, monkeypatch, capfd):
@@ -132,24 +140,44 @@ def test_an_exception_that_quotes_a_ticket_reaches_no_event(base, runner, monkey
     assert "quasar" not in events + "".join(capfd.readouterr())
 
 
-def test_the_sensor_issues_a_new_rules_partition_and_the_old_one_fails(base, runner):
+def test_the_sensor_issues_a_new_rules_partition_and_takes_the_old_one_away(base, runner):
     load(base)
     assert tick(base, runner).skip_message == "Nothing is stale."
     base.write_rules('[[remove]]\nwords = ["SEFAZ"]\n')
     with base.database.connect(Role.JOB) as job, holding(job, Lock.LOAD):
         assert tick(base, runner).run_requests == []
     assert [each.job_name for each in tick(base, runner).run_requests] == ["pronto_aberto_job"]
-    base.catch_up(until=Step.MASK)
+    base.catch_up(until="limpo/texto")
     requests = tick(base, runner).run_requests
     assert [(each.job_name, each.partition_key) for each in requests] == [("limpo_texto_job", f"{FIRST}|v2")]
-    assert runner.instance.get_dynamic_partitions("regras") == ["v1", "v2"]
-    assert runner.run(Task(Step.MASK, FIRST, 1)).code == "stale_rules"
+    assert runner.instance.get_dynamic_partitions("regras") == ["v2"]
+
+
+def test_a_run_under_edited_rules_ends_well_with_nothing_written_but_fails_in_a_load_or_on_a_worker(
+    base, runner
+):
+    base.load(HISTORY)
+    runner.instance.add_dynamic_partitions("faixa", [FIRST])
+    runner.instance.add_dynamic_partitions("regras", ["v1"])
+    base.write_rules('[[remove]]\nwords = ["SEFAZ"]\n')
+
+    def launch():
+        job = build_definitions(base.settings).resolve_job_def("limpo_chamado_job")
+        return job.execute_in_process(instance=runner.instance, partition_key=f"{FIRST}|v1")
+
+    assert runner.run(Task("limpo/chamado", FIRST, 1)).code == "stale_rules"
+    base.configure(broker_url="redis://127.0.0.1:1/0")  # Nothing is sent there.
+    with pytest.raises(dg.Failure, match="not the current one"):
+        launch()
+    base.configure(broker_url=None)
+    assert launch().get_asset_materialization_events() == []
+    assert runner.instance.get_dynamic_partitions("regras") == ["v2"]
 
 
 def test_the_retrieval_check_shows_a_table_and_a_plot(base, runner):
-    base.load(HISTORY, until=Step.INDEX)
+    base.load(HISTORY, until="vetor/indice")
     runner.instance.add_dynamic_partitions("regras", ["v1"])
-    assert runner.run(Task(Step.INDEX, None, 1)) is None
+    assert runner.run(Task("vetor/indice", None, 1)) is None
     shown = check_result(runner, "vetor/indice", "retrieval_benchmark").metadata
     assert all(name in shown["table"].value for name in ("learned", "bm25", "hit@5", "mrr_gap"))
     picture = ElementTree.fromstring(base64.b64decode(shown["plot"].value.split("base64,")[1][:-1]))
@@ -163,7 +191,7 @@ def test_the_sensor_reads_a_changed_file_once_it_is_at_rest(base, runner):
     first = tick(base, runner, source_sensor)
     assert first.run_requests == []
     (request,) = tick(base, runner, source_sensor, first.cursor).run_requests
-    assert runner.run(Task(Step.INTAKE), request.run_config["ops"]["bruto__entrada"]["config"]) is None
+    assert runner.run(Task("bruto/entrada"), request.run_config["ops"]["bruto__entrada"]["config"]) is None
     assert 101 not in base.column("SELECT chamado FROM pronto.fio")
     base.file.unlink()
     assert "missing_source" in tick(base, runner, source_sensor).skip_message

@@ -18,12 +18,12 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def wait_for(condition, seconds=300, *, process=None):
+def wait_for(condition, seconds=300, *, process=None, pause=0.2):
     deadline = time.monotonic() + seconds
     while not condition():
         assert not process or process.poll() is None, f"{process.args} ended"
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.2)
+        time.sleep(pause)
 
 
 @contextmanager

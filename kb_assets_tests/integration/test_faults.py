@@ -4,37 +4,37 @@ import os
 import signal
 import subprocess
 import sys
-import time
 from contextlib import closing, contextmanager
 
 import pytest
 
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, is_held
-from kb_assets.layers.steps import Step
+from kb_assets.pipeline.steps import STEPS, step_of
 from kb_assets.settings import Settings
 from kb_assets.sources.demo.history import invent_history
 from kb_assets_tests.contents import contents
+from kb_assets_tests.integration.processes import wait_for
 from kb_assets_tests.support import run_kb, write_history
 
 pytestmark = pytest.mark.integration
 
 # A step is stopped at a write that comes after others of its own, so that there is work to lose or to keep.
 TRAPS = {
-    Step.INTAKE: "INSERT ON controle.base",
-    Step.PEOPLE: "UPDATE ON controle.base",
-    Step.OPEN: "UPDATE ON controle.aberto",
-    Step.EXTRACT: "UPDATE ON controle.chamado",
-    Step.MASK: "UPDATE ON controle.chamado",
-    Step.TEMPLATES: "INSERT ON controle.apuracao",
-    Step.CLEAN: "UPDATE ON controle.chamado",
-    Step.AUDIT: "UPDATE OF etapa ON controle.chamado",
-    Step.PUBLISH: "UPDATE ON controle.chamado",
-    Step.MODEL: "INSERT ON controle.apuracao",
-    Step.EMBED: "UPDATE ON controle.chamado",
-    Step.INDEX: "INSERT ON controle.apuracao",
-    Step.EVALUATE: "INSERT ON controle.avaliacao",
-    Step.SUGGEST: "UPDATE ON controle.aberto",
+    "bruto/entrada": "INSERT ON controle.base",
+    "bruto/pessoa": "UPDATE ON controle.base",
+    "pronto/aberto": "UPDATE ON controle.aberto",
+    "bruto/chamado": "UPDATE ON controle.chamado",
+    "limpo/texto": "UPDATE ON controle.chamado",
+    "limpo/padrao": "INSERT ON controle.apuracao",
+    "limpo/chamado": "UPDATE ON controle.chamado",
+    "limpo/auditoria": "UPDATE OF etapa ON controle.chamado",
+    "pronto/fio": "UPDATE ON controle.chamado",
+    "vetor/modelo": "INSERT ON controle.apuracao",
+    "vetor/trecho": "UPDATE ON controle.chamado",
+    "vetor/indice": "INSERT ON controle.apuracao",
+    "vetor/avaliacao": "INSERT ON controle.avaliacao",
+    "pronto/sugestao": "UPDATE ON controle.aberto",
 }
 # Every connection notes the step that it starts. The trap holds that step for as long as the test holds a lock,
 # but lets the first range through: the fault then finds one range done and both workers inside others.
@@ -48,13 +48,6 @@ TRAP_FUNCTIONS = """
           THEN PERFORM pg_advisory_xact_lock_shared(7); END IF; RETURN NULL; END $$"""
 TRAPPED = "SELECT min(pid) FROM pg_locks WHERE NOT granted AND locktype = 'advisory' AND objid = 7"
 WAITING = "SELECT count(*) FROM pg_locks WHERE NOT granted"  # In the trap, or behind a range that is.
-
-
-def wait_for(condition, seconds=240):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.1)
 
 
 class Home:
@@ -107,7 +100,7 @@ class Home:
     @contextmanager
     def load_inside(self, step):
         self.value(f"CREATE TRIGGER trap AFTER {TRAPS[step]} EXECUTE FUNCTION public.trap('{step}')")
-        with self.caught("load", self.history, processes=2 if step.by_range else 1) as load:
+        with self.caught("load", self.history, processes=2 if step_of(step).by_range else 1) as load:
             yield load
         self.value(f"DROP TRIGGER trap ON {TRAPS[step].split()[-1]}")
 
@@ -155,7 +148,7 @@ def home(tmp_path, history):
 
 def test_a_load_killed_inside_every_step_in_turn(home, undisturbed):
     home.set_traps()
-    assert set(Step) - set(TRAPS) == {Step.CARDS}  # That one runs only with a chat model.
+    assert {name for step in STEPS.values() for name, part in step.parts.items() if part.stages} <= set(TRAPS)
     for step in TRAPS:
         with home.load_inside(step) as load:
             load.kill()
@@ -175,10 +168,10 @@ def test_the_database_restarted_and_crashed_under_a_load(home, undisturbed):
 
     home.set_traps()
     for step, fault in (
-        (Step.INTAKE, home.database.server.stop),
-        (Step.MASK, restart),
-        (Step.PUBLISH, crash),
-        (Step.INDEX, restart),
+        ("bruto/entrada", home.database.server.stop),
+        ("limpo/texto", restart),
+        ("pronto/fio", crash),
+        ("vetor/indice", restart),
     ):
         with home.load_inside(step) as load:
             fault()

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from kb_assets.cleaning.normalise import normalise
+from kb_assets.cleaning.engine.normalise import normalise
 from kb_assets.errors import KbError
-from kb_assets.layers.scope import Scope
+from kb_assets.pipeline.bruto.scope import Scope
 from kb_assets.sources.database import engines
 from kb_assets.sources.database.source import DatabaseSource
-from kb_assets.sources.port import SourceOptions
+from kb_assets.sources.source import SourceOptions
 from kb_assets.ticket import Author, Link
 from kb_assets_tests.integration import mariadb
 from kb_assets_tests.sources.databases import ZONE, documented, read, source

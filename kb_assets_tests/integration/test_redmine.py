@@ -13,10 +13,8 @@ import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict
 
-from kb_assets.layers import intake
-from kb_assets.layers.scope import Scope
-from kb_assets.layers.steps import Step, Task
-from kb_assets.layers.work import perform
+from kb_assets.pipeline.bruto.scope import Scope
+from kb_assets.pipeline.step import Task
 from kb_assets.ticket import Author, Link
 from kb_assets_tests.integration import mariadb
 from kb_assets_tests.sources.databases import ZONE, documented, read, source
@@ -128,8 +126,8 @@ def test_an_issue_lies_under_every_project_above_it(redmine):
 def test_archiving_a_project_withdraws_its_issues_at_the_next_look_for_changes(redmine, base):
     base.configure(source_url=redmine.url)
     base.database.create()
-    look = partial(perform, base.database, Task(Step.INTAKE))
-    look(partial(intake.read_source, source=redmine.url))
+    look = partial(base.run, Task("bruto/entrada"))
+    look(source=redmine.url)
     base.catch_up()
     assert base.column("SELECT cliente FROM pronto.fio ORDER BY chamado") == ["acme", "bravo"]
     since = datetime(2024, 5, 1, tzinfo=UTC)
@@ -142,7 +140,7 @@ def test_archiving_a_project_withdraws_its_issues_at_the_next_look_for_changes(r
             [2],
             True,
         )
-        assert look(partial(intake.read_source, changes_only=True))["whole_source"] == 0
+        assert look(changes_only=True)["whole_source"] == 0
         assert base.column("SELECT cliente FROM pronto.fio") == ["acme"]
     finally:
         redmine.run("UPDATE projects SET status = 1 WHERE identifier = 'bravo'")

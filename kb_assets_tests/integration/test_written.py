@@ -6,8 +6,8 @@ from kb_assets.serving import keys
 from kb_assets_tests.integration.browsing import chromium, watched_page
 from kb_assets_tests.integration.test_page import button, case, expect, search
 from kb_assets_tests.models import fake_chat
+from kb_assets_tests.models.scripts import CARD, DRAFT, NOTE, TICKETS
 from kb_assets_tests.support import write_history
-from kb_assets_tests.uses.scripts import CARD, DRAFT, NOTE, TICKETS
 from kb_assets_tests.web.serving import kb_serve
 
 pytestmark = pytest.mark.integration

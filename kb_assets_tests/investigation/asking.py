@@ -1,8 +1,9 @@
 from kb_assets.investigation import inquiry
 from kb_assets.investigation.view import show
 from kb_assets.search.searcher import open_searcher
+from kb_assets.serving.keys import Caller
 
-ASKER = inquiry.Asker("tester")
+ASKER = Caller("tester")
 
 
 def ask(base, work):

@@ -21,7 +21,5 @@ def with_an_incident(server, tmp_path_factory):
 @pytest.fixture
 def desk(server, with_an_incident, tmp_path):
     """A base of the test's own, whose last week holds an incident."""
-    name = with_an_incident.rows("SELECT current_database()")[0][0]
-    with server.base(tmp_path, template=name) as copy:
-        copy.file = with_an_incident.file
+    with server.copy_of(with_an_incident, tmp_path) as copy:
         yield copy

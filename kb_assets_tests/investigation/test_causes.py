@@ -8,9 +8,9 @@ from scipy import stats
 
 from kb_assets.investigation.core import rates
 from kb_assets.investigation.core.belief import belief_of, leader
-from kb_assets.investigation.core.ports import Precedent
+from kb_assets.investigation.core.protocols import Precedent
 from kb_assets.investigation.core.trail import Hypothesis, Stop
-from kb_assets.investigation.tickets.reports import Report, first_tellings, is_code
+from kb_assets.investigation.tickets.reports import Report, is_code, not_repeated
 from kb_assets_tests.investigation.memory import MemoryDesk, examine
 from kb_assets_tests.investigation.weeks import ERROR, UNTIL, filed, history, incident
 
@@ -72,7 +72,7 @@ def test_the_desks_duplicate_links_are_repeats_from_either_end():
     reports = [
         Report(n, UNTIL, title="Caixa parado", duplicates={1: [2], 4: [3]}.get(n, ())) for n in range(5)
     ]
-    assert first_tellings(reports, [0] * 5, by_words=False) == [True, True, False, True, False]
+    assert not_repeated(reports, [0] * 5, by_words=False) == [True, True, False, True, False]
 
 
 def test_a_precedent_is_an_episode_or_an_approval_with_the_same_signature():

@@ -9,7 +9,7 @@ from kb_assets.investigation.conclusion import status_of
 from kb_assets.investigation.core.belief import belief_of, confidence_of, leader
 from kb_assets.investigation.core.loop import investigate
 from kb_assets.investigation.core.planner import MostInformative
-from kb_assets.investigation.core.ports import Choice, Skill
+from kb_assets.investigation.core.protocols import Choice, Skill
 from kb_assets.investigation.core.trail import (
     Criterion,
     Evidence,

@@ -10,12 +10,14 @@ import pytest
 
 import kb_assets
 from kb_assets.errors import KbError
+from kb_assets.investigation.platform import facts
+from kb_assets.investigation.platform.symptoms import CHECKS, RUN
 from kb_assets.investigation.platform.triage import PLAYBOOKS
-from kb_assets.layers.steps import Step
+from kb_assets.pipeline.steps import STEPS
 from kb_assets_tests.investigation.asking import decide, platform
 from kb_assets_tests.investigation.conftest import TICKETS
 from kb_assets_tests.investigation.weeks import filed
-from kb_assets_tests.quality.test_audit import leak_into
+from kb_assets_tests.pipeline.test_audit import leak_into
 
 PACKAGE = Path(kb_assets.__file__).parent
 
@@ -23,7 +25,7 @@ PACKAGE = Path(kb_assets.__file__).parent
 def ran(base, step, failure=None, rules=1, **counts):
     base.rows(
         "INSERT INTO controle.execucao (passo, regras, fim, falha, contagens) VALUES (%s, %s, now(), %s, %s)",
-        [step.value, rules, failure, json.dumps(counts)],
+        [step, rules, failure, json.dumps(counts)],
     )
 
 
@@ -31,11 +33,18 @@ def measured(base, learned=0.6, bm25=0.4, vectors=0.4, ms=20, **fields):
     """A retrieval check as a load records it; a real one needs a history too large for a quick test."""
     scores = {"learned": learned, "bm25": bm25, "vectors": vectors}
     rankings = {name: {"hit@1": hit / 2, "hit@5": hit, "p50_ms": ms} for name, hit in scores.items()}
-    ran(base, Step.EVALUATE, questions=100, regressed=int(learned < 0.5), rankings=rankings, **fields)
+    ran(base, "vetor/avaliacao", questions=100, regressed=int(learned < 0.5), rankings=rankings, **fields)
 
 
 def summary(shown):
     return shown.status, shown.cause and shown.cause.value, shown.confidence
+
+
+def test_the_steps_and_checks_that_the_investigator_names_are_in_the_registry():
+    named = {value for name, value in vars(facts).items() if name.endswith("_STEP")}
+    assert named and named <= {part for step in STEPS.values() for part in step.parts}
+    checks = {check.name for step in STEPS.values() for check in (*step.checks, *step.monitors)}
+    assert set(CHECKS) - checks == {RUN}
 
 
 def test_a_healthy_base_has_nothing_to_explain(desk):
@@ -59,7 +68,7 @@ def test_a_known_failure_gets_its_playbook_and_no_loop(desk):
 
 
 def test_an_unknown_failure_is_tied_to_what_changed(desk):
-    ran(desk, Step.TEMPLATES, "unexpected_error", rules=2)
+    ran(desk, "limpo/padrao", "unexpected_error", rules=2)
     shown = platform(desk)
     assert (shown.status, shown.trail[0].code) == ("inconclusive", "unknown_failure")
     assert shown.trail[1].facts["drawn"] == ["a new version of the cleaning rules"]
@@ -70,7 +79,7 @@ def test_a_failed_audit_is_blamed_on_the_rules_or_on_the_tickets_by_which_ones_i
     new = filed(8, 2, seed=5)
     if cause == "rules_change":
         desk.write_rules('[[remove]]\nwords = ["jaguatirica"]\n')
-    desk.load(TICKETS + new, until=Step.AUDIT)
+    desk.load(TICKETS + new, until="limpo/auditoria")
     leak_into(desk, *(each["id"] for each in (TICKETS[5:20] if cause == "rules_change" else new)))
     desk.catch_up()
     shown = platform(desk)
@@ -83,8 +92,8 @@ def test_a_failed_audit_is_blamed_on_the_rules_or_on_the_tickets_by_which_ones_i
 def test_a_regression_is_blamed_on_the_change_that_fits_the_rankings_and_then_has_a_precedent(desk):
     def regress():
         measured(desk)
-        ran(desk, Step.MODEL, models_made=1)
-        ran(desk, Step.INDEX, ranker_replaced=1)
+        ran(desk, "vetor/modelo", models_made=1)
+        ran(desk, "vetor/indice", ranker_replaced=1)
         measured(desk, learned=0.3, vectors=0.05)
         return platform(desk)
 

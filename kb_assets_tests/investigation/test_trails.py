@@ -13,12 +13,12 @@ from kb_assets.defs.build import build_definitions
 from kb_assets.errors import KbError
 from kb_assets.investigation import inquiry, watch
 from kb_assets.investigation.core.belief import belief_of, leader
-from kb_assets.investigation.core.ports import OutOfTime
+from kb_assets.investigation.core.protocols import OutOfTime
 from kb_assets.investigation.desk import BaseDesk
-from kb_assets.investigation.reading import Reading
-from kb_assets.layers.steps import Step
-from kb_assets.privacy import requests, retention
-from kb_assets.privacy.subjects import Subject
+from kb_assets.investigation.read_only import ReadOnly
+from kb_assets.privacy import retention
+from kb_assets.privacy.erasure import requests
+from kb_assets.privacy.erasure.subjects import Subject
 from kb_assets.search.searcher import open_searcher
 from kb_assets.sources.demo.history import demo_history
 from kb_assets_tests.investigation.asking import ASKER, ask, decide, read, resume, spike
@@ -115,9 +115,9 @@ def test_an_investigation_cut_short_is_resumed_from_its_stored_trail(desk):
 def test_a_skill_cannot_write_or_outlast_its_time_whatever_its_login(desk):
     with desk.database.connect(Role.JOB) as job:
         with pytest.raises(psycopg.errors.ReadOnlySqlTransaction):
-            Reading(job).rows("DELETE FROM pronto.aberto RETURNING chamado")
+            ReadOnly(job).all(tuple, "DELETE FROM pronto.aberto RETURNING chamado")
         with pytest.raises(OutOfTime):
-            Reading(job, 0.05).rows("SELECT pg_sleep(5)")
+            ReadOnly(job, 0.05).all(tuple, "SELECT pg_sleep(5)")
 
 
 def test_a_trail_stores_no_word_and_follows_its_tickets(desk):
@@ -219,7 +219,7 @@ def test_an_overdue_base_is_one_event_however_many_runs_follow(desk):
     desk.rows("UPDATE controle.base SET em_dia_em = now() - interval '3 days'")
     (event,) = watch.new_failures(desk.database)
     watch.look_into(desk.database, event)
-    desk.rows("INSERT INTO controle.execucao (passo, fim) VALUES (%s, now())", [Step.SUGGEST.value])
+    desk.rows("INSERT INTO controle.execucao (passo, fim) VALUES (%s, now())", ["pronto/sugestao"])
     assert watch.new_failures(desk.database) == []
     desk.rows("UPDATE controle.base SET em_dia_em = now() - interval '2 days'")
     assert len(watch.new_failures(desk.database)) == 1
@@ -246,7 +246,7 @@ def test_a_date_mistyped_into_the_future_does_not_move_the_week(desk):
 
 
 def test_half_a_load_is_refused_and_a_few_waiting_tickets_are_not(base, desk):
-    base.load(TICKETS, until=Step.PUBLISH)
+    base.load(TICKETS, until="pronto/fio")
     with pytest.raises(KbError, match="still_loading"):
         spike(base)
     with app_of(base) as web:
@@ -258,6 +258,7 @@ def test_half_a_load_is_refused_and_a_few_waiting_tickets_are_not(base, desk):
         spike(desk)
 
 
+@pytest.mark.integration
 def test_a_small_run_of_the_benchmark_meets_its_targets(base):
     outcomes = benchmark.run(base.database, base.file, seed=7, shapes=((6, 10),) * 7, rounds=2)
 

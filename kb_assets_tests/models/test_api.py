@@ -7,15 +7,14 @@ from itertools import cycle, repeat
 import pytest
 
 from kb_assets.errors import KbError
-from kb_assets.layers import embedders
-from kb_assets.layers.steps import Step
-from kb_assets.models.port import Passage, Purpose
 from kb_assets.models.remote import RemoteEmbedder
 from kb_assets.models.spec import Spec
-from kb_assets.quality.evaluation import evaluate
-from kb_assets.search.kit import open_kit
+from kb_assets.outbound.passage import Passage, Purpose
+from kb_assets.pipeline.vetor import embedders
 from kb_assets.search.question import Question
+from kb_assets.search.question_cleaner import open_cleaner
 from kb_assets.search.searcher import open_searcher
+from kb_assets.search.training.evaluation import evaluate
 from kb_assets_tests.models import fake_api
 from kb_assets_tests.support import HISTORY, said
 
@@ -56,8 +55,8 @@ def test_a_wrong_spec_is_refused(text):
 
 def test_requests_keep_to_the_limits_and_vectors_to_their_order(base, api):
     texts = ["boleto"] * 2100 + ["ação " * 5000] * 40 + ["", "[CPF]", "estoque"]
-    with open_kit(base.database) as kit:
-        embedder = RemoteEmbedder(kit.gate, Spec.parse("api:m,dimensions=8"), api.url)
+    with open_cleaner(base.database) as cleaner:
+        embedder = RemoteEmbedder(cleaner.gate, Spec.parse("api:m,dimensions=8"), api.url)
         vectors = embedder.embed([Passage(text) for text in texts], Purpose.INDEX)
     assert api.answered == api.received
     assert len(vectors) == len(texts)
@@ -78,7 +77,8 @@ def test_a_load_rides_out_failures_books_what_was_billed_and_sends_nothing_twice
         [
             {**each, "messages": [said("Troque o cabo da impressora.")]} if each["id"] == 105 else each
             for each in HISTORY
-        ]
+        ],
+        until="vetor/avaliacao",  # The retrieval check asks the answer key's questions again.
     )
     assert [len(inputs) for inputs in api.answered] == [1]
     assert fake_api.KEY not in base.dump()
@@ -168,7 +168,7 @@ def test_search_never_stops_during_a_switch_and_the_old_set_goes_after_it(base, 
     searching.start()
     try:
         use(base)
-        base.catch_up(until=Step.INDEX)
+        base.catch_up(until="vetor/indice")
         assert base.rows(STORED) == [(str(LARGE), False), ("history", True)]
         base.catch_up()
     finally:
@@ -181,7 +181,7 @@ def test_search_never_stops_during_a_switch_and_the_old_set_goes_after_it(base, 
 def test_a_switch_that_fails_leaves_the_old_model_in_use_and_can_be_undone(base, api):
     base.load(HISTORY)
     use(base)
-    base.catch_up(until=Step.EMBED)
+    base.catch_up(until="vetor/trecho")
     api.failures = repeat(500)
     with pytest.raises(KbError, match="api_failed"):
         base.catch_up()
@@ -208,7 +208,9 @@ def test_models_kept_side_by_side_are_compared_and_switched_to_for_free(base, ap
 
     api.received.clear()
     use(base)
-    base.catch_up(until=Step.SUGGEST)  # That step asks the open tickets again.
+    base.catch_up(
+        until="vetor/avaliacao"
+    )  # From here on, the answer key and the open tickets are asked again.
     assert api.received == []
     with pytest.raises(KbError, match="not_droppable"):
         embedders.drop(base.database, LARGE)
@@ -216,6 +218,7 @@ def test_models_kept_side_by_side_are_compared_and_switched_to_for_free(base, ap
     assert base.rows(STORED) == [(str(LARGE), True)]
 
 
+@pytest.mark.integration
 def test_the_commands_estimate_switch_and_show_the_ledger(base, api):
     base.load(HISTORY)
     expected = json.loads(base.kb("models", "estimate", LARGE, "--json").stdout)

@@ -6,10 +6,10 @@ import pytest
 from pydantic import BaseModel
 
 from kb_assets.errors import KbError
-from kb_assets.models.chat import BadOutput, Blocked, Chat, is_on
-from kb_assets.models.port import Passage, Purpose
-from kb_assets.models.routes import route_named
-from kb_assets.search.kit import open_kit
+from kb_assets.models.chat import BadOutput, Chat
+from kb_assets.outbound.passage import Passage, Purpose
+from kb_assets.outbound.routes import Blocked, is_on, route_named
+from kb_assets.search.question_cleaner import open_cleaner
 from kb_assets.settings import Settings, read_settings
 from kb_assets_tests.models import fake_chat
 from kb_assets_tests.support import CPF
@@ -30,8 +30,8 @@ def chat(base):
 
 
 def ask(base, parts=PARTS, **options):
-    with open_kit(base.database) as kit:
-        return Chat(kit.gate, "judge", Purpose.JUDGE, retries=0).ask("Julgue.", parts, Verdict, **options)
+    with open_cleaner(base.database) as cleaner:
+        return Chat(cleaner.gate, "judge", Purpose.JUDGE, retries=0).ask("Julgue.", parts, Verdict, **options)
 
 
 def spent(base):

@@ -7,7 +7,7 @@ from kb_assets.db.roles import Role
 from kb_assets.models import history_fit
 from kb_assets.models.history import HistoryModel
 from kb_assets.models.history_fit import fit, loss_gradient
-from kb_assets.models.port import unit_rows
+from kb_assets.models.protocol import unit_rows
 
 TICKETS = [["boleto vencido", "segunda via da cobrança"], ["férias do mês", "recibo de descanso"]] * 200
 

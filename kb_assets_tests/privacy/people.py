@@ -2,11 +2,11 @@
 
 import re
 
-from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.engine.folding import fold
 from kb_assets.db.roles import Role
 from kb_assets.models.history import count_terms
-from kb_assets.privacy import requests
-from kb_assets.privacy.subjects import Subject
+from kb_assets.privacy.erasure import requests
+from kb_assets.privacy.erasure.subjects import Subject
 from kb_assets_tests.support import CPF, HISTORY, said, ticket
 
 # In no list and no directory, and written so that nothing announces a name: the cleaner misses her.

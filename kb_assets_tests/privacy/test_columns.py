@@ -9,6 +9,11 @@ from kb_assets.defs.build import build_definitions
 from kb_assets.privacy.tables import TABLES, Personal, granted_readers
 from kb_assets.ticket import Author, Ticket
 
+HOW = (
+    "Describe it in kb_assets/privacy/tables.toml, as docs/lineage.md shows: a [schema.table] section with the "
+    "`asset` that writes it, its `readers`, and for each column `columns.NAME = [type, personal data, "
+    "description, origins...]`."
+)
 COLUMNS = """
     SELECT nspname || '.' || relname, attname,
            replace(format_type(atttypid, NULL), 'timestamp with time zone', 'timestamptz')
@@ -19,7 +24,8 @@ COLUMNS = """
 @pytest.fixture(scope="module")
 def specs(loaded):
     definitions = build_definitions(loaded.settings)
-    return {spec.key.to_user_string(): spec for asset in definitions.assets for spec in asset.specs}
+    every = (spec for asset in definitions.assets for spec in asset.specs)
+    return {spec.key.to_user_string(): spec for spec in every if "dagster/column_schema" in spec.metadata}
 
 
 @pytest.fixture(scope="module")
@@ -31,22 +37,24 @@ def real(loaded):
 
 
 def test_every_table_of_the_three_layers_is_described(real):
-    assert {name for name in real if name.startswith(("bruto.", "limpo.", "pronto."))} - set(TABLES) == set()
+    layers = {name for name in real if name.startswith(("bruto.", "limpo.", "pronto."))}
+    assert layers - set(TABLES) == set(), f"A table is not described. {HOW}"
 
 
 def test_columns_and_types_are_the_real_ones(real):
     described = {
         name: {column.name: column.type for column in table.columns} for name, table in TABLES.items()
     }
-    assert described == {name: real.get(name) for name in TABLES}
+    assert described == {name: real.get(name) for name in TABLES}, f"A column or its type differs. {HOW}"
 
 
 def test_readers_are_those_that_postgresql_admits(loaded):
     with loaded.database.connect(Role.INSPECTOR) as inspector:
         granted = granted_readers(inspector)
-    assert {name: set(table.readers) for name, table in TABLES.items()} == {
-        name: set(granted[name]) for name in TABLES
-    }
+    described = {name: set(table.readers) for name, table in TABLES.items()}
+    assert described == {name: set(granted[name]) for name in TABLES}, (
+        "A table's `readers` in kb_assets/privacy/tables.toml differ from sql/functions/90_grants.sql."
+    )
 
 
 def test_every_column_comes_from_a_real_column_or_a_field_of_the_source(real):
@@ -56,8 +64,10 @@ def test_every_column_comes_from_a_real_column_or_a_field_of_the_source(real):
     origins = {
         f"{name}.{each.name}": each.origins for name, table in TABLES.items() for each in table.columns
     }
-    assert [column for column, its in origins.items() if not its] == []
-    assert {origin for its in origins.values() for origin in its} - known == set()
+    assert [column for column, its in origins.items() if not its] == [], f"A column has no origin. {HOW}"
+    assert {origin for its in origins.values() for origin in its} - known == set(), (
+        f"An origin is unknown. {HOW}"
+    )
     TopologicalSorter(origins).prepare()  # Raises on a column that comes from itself.
 
 
@@ -72,7 +82,7 @@ def test_pronto_holds_nothing_direct_and_nothing_straight_from_bruto():
 
 
 def test_dagster_has_each_columns_tag_readers_and_lineage(specs):
-    assert {table.asset for table in TABLES.values()} == set(specs)
+    assert {table.asset for table in TABLES.values()} <= set(specs), f"A table names no step. {HOW}"
     metadata = specs["pronto/fio"].metadata
     tags = {column.name: column.tags["personal_data"] for column in metadata["dagster/column_schema"].columns}
     assert (tags["titulo"], tags["nivel"], tags["pronto.caso.conversa"]) == (

@@ -4,10 +4,11 @@ import re
 
 from psycopg import sql
 
-from kb_assets.db import backup, customers
+from kb_assets.db import customers
+from kb_assets.db.backup import dump
 from kb_assets.db.queries import queries
-from kb_assets.privacy import requests
-from kb_assets.privacy.subjects import Subject
+from kb_assets.privacy.erasure import requests
+from kb_assets.privacy.erasure.subjects import Subject
 from kb_assets.serving import keys
 from kb_assets_tests.support import CLIENT, CPF, HISTORY, ticket
 from kb_assets_tests.web.serving import app_of, bearer
@@ -66,9 +67,9 @@ def test_a_pseudonym_outlasts_a_reload_a_restore_and_a_rebuild(base, server, tmp
             first[201]
         ]
 
-    backup.backup(base.database, tmp_path / "base.backup")
+    dump.backup(base.database, tmp_path / "base.backup")
     base.settings.key_file.unlink()
-    backup.restore(base.database, tmp_path / "base.backup", replace=True, before_serving=requests.reapply)
+    dump.restore(base.database, tmp_path / "base.backup", replace=True, before_serving=requests.reapply)
     base.load([{**each, "version": "2"} for each in TICKETS])
     assert served(base) == first
 

@@ -8,21 +8,19 @@ from pathlib import Path
 import pytest
 
 from kb_assets import cleaning
-from kb_assets.cleaning import pipeline, suppression
-from kb_assets.cleaning.verdict import MARKER_NAMES
+from kb_assets.cleaning import cleaner, suppression
+from kb_assets.cleaning.engine.verdict import MARKER_NAMES
 from kb_assets.errors import KbError
-from kb_assets.layers.steps import Step
-from kb_assets.layers.work import perform
+from kb_assets.pipeline.runner import run_task
 from kb_assets.privacy import retention
 from kb_assets.privacy.lineage import trace
 from kb_assets.privacy.routines import by_routine
-from kb_assets.quality.bodies import BODIES
 from kb_assets_tests.models import fake_api
 from kb_assets_tests.models.test_api import use
-from kb_assets_tests.models.test_sensitive import ILL
+from kb_assets_tests.outbound.test_sensitive import ILL
+from kb_assets_tests.pipeline.test_audit import free, leak_into
 from kb_assets_tests.privacy.people import forget
 from kb_assets_tests.privacy.wording import quoted
-from kb_assets_tests.quality.test_audit import free, leak_into
 from kb_assets_tests.support import HISTORY, on, ticket
 
 STAGES = ["read", "extracted", "masked", "cleaned", "audited", "published", "embedded"]
@@ -63,19 +61,19 @@ def test_a_served_ticket_has_every_stage_and_each_texts_routines(loaded):
     ]
 
 
-def test_new_rules_supersede_the_stages_and_each_names_the_run_that_redid_it(base, monkeypatch):
-    base.load(HISTORY)
-    monkeypatch.setattr(base, "run", lambda task: perform(base.database, task, BODIES[task.step], task.step))
-    base.write_rules(RULE)
-    base.catch_up(until=Step.CLEAN)
-    assert states(of(base, 101)) == ["current"] * 3 + ["superseded"] * 4
-    base.catch_up()
-    found = of(base, 101)
+def test_new_rules_supersede_the_stages_and_each_names_the_run_that_redid_it(history, monkeypatch):
+    monkeypatch.setattr(history, "run", lambda task, _: run_task(history.database, task, task.step))
+    history.write_rules(RULE)
+    history.catch_up(until="limpo/chamado")
+    assert states(of(history, 101)) == ["current"] * 3 + ["superseded"] * 4
+    history.catch_up()
+    found = of(history, 101)
     assert [(stage["run"], stage["rules_version"], stage["state"]) for stage in found["stages"][2:]] == [
-        (step, 2, "current") for step in (Step.MASK, Step.CLEAN, Step.AUDIT, Step.PUBLISH, Step.EMBED)
+        (step, 2, "current")
+        for step in ("limpo/texto", "limpo/chamado", "limpo/auditoria", "pronto/fio", "vetor/trecho")
     ]
     changed, same = texts(found)["mensagem", 2], texts(found)["titulo", 0]
-    assert (changed["rules_version"], changed["run"]) == (2, Step.CLEAN)
+    assert (changed["rules_version"], changed["run"]) == (2, "limpo/chamado")
     assert changed["routines"]["operator_rules"] == ["operator_rule"]
     assert [(old["rules_version"], list(old["routines"])) for old in changed["earlier"]] == [
         (1, ["personal_data"])
@@ -153,7 +151,7 @@ def test_an_open_ticket_is_out_of_search_but_its_complaint_is_accounted_for(load
 
 def test_a_ticket_on_its_way_names_the_step_that_it_waits_for(base):
     base.read(HISTORY)
-    for step in (Step.EXTRACT, Step.MASK, Step.CLEAN, Step.AUDIT):
+    for step in ("bruto/chamado", "limpo/texto", "limpo/chamado", "limpo/auditoria"):
         base.catch_up(until=step)
         assert of(base, 101)["absent"] == {
             "reason": "waiting",
@@ -162,7 +160,7 @@ def test_a_ticket_on_its_way_names_the_step_that_it_waits_for(base):
 
 
 def test_the_audit_holds_a_ticket_or_bars_its_range_until_a_release(base):
-    base.load(HISTORY, until=Step.AUDIT)
+    base.load(HISTORY, until="limpo/auditoria")
     leak_into(base, 102, 103)
     base.catch_up()
     assert reasons(base, 101, 102) == ["range_barred", "held"]
@@ -177,7 +175,7 @@ def test_the_audit_holds_a_ticket_or_bars_its_range_until_a_release(base):
 
 
 def test_an_expired_ticket_is_stale_once_the_rules_change(base):
-    base.load(HISTORY, until=Step.CLEAN)
+    base.load(HISTORY, until="limpo/chamado")
     base.configure(bruto_days=0)
     retention.expire(base.database)
     assert (bool(of(base, 101)["expired_at"]), of(base, 101)["stale"]) == (True, False)
@@ -209,7 +207,7 @@ def test_the_command_shows_no_ticket_text(loaded):
 
 def spelled_reasons():
     """The codes that the cleaner's source gives to `Cleaned`, keeps as a reason, or returns beside a text."""
-    for file in Path(cleaning.__file__).parent.glob("*.py"):
+    for file in Path(cleaning.__file__).parent.rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             match node:
                 case ast.Call(func=called) if ast.unparse(called) in ("Cleaned", "reasons.append"):
@@ -226,7 +224,7 @@ def strings(node):
 
 
 def test_every_reason_that_the_cleaner_can_give_has_a_routine():
-    from_markers = {pipeline._REASONS.get(marker, marker.lower()) for marker in MARKER_NAMES.split()}
+    from_markers = {cleaner._REASONS.get(marker, marker.lower()) for marker in MARKER_NAMES.split()}
     codes = {*from_markers, *spelled_reasons(), suppression.REASON}
     assert {"html", "quoted_reply", "footer", "closing", "template", "too_long"} < codes
     assert by_routine([*codes, "retired_code"])["other"] == ["retired_code"]

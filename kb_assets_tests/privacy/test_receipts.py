@@ -5,12 +5,12 @@ import json
 import pytest
 
 from kb_assets.cleaning import suppression
-from kb_assets.cli import privacy
+from kb_assets.cli.privacy import requests as privacy
 from kb_assets.errors import KbError
 from kb_assets.files import SHIPPED
-from kb_assets.privacy import requests
+from kb_assets.privacy.erasure import requests
+from kb_assets.privacy.erasure.subjects import Subject
 from kb_assets.privacy.lineage import trace
-from kb_assets.privacy.subjects import Subject
 from kb_assets.ticket import id_of
 from kb_assets_tests.privacy.people import forget
 from kb_assets_tests.support import HISTORY, said, ticket
@@ -76,6 +76,7 @@ def test_a_request_that_finds_nothing_says_so(desk, monkeypatch, capsys):
     assert "0" not in answer
 
 
+@pytest.mark.integration
 def test_what_is_left_is_reported_by_place_until_it_is_erased_too(desk):
     done = desk.kb("forget", "--name", *RENATA.names, "--yes", "--json")
     receipt = json.loads(done.stdout)

@@ -6,17 +6,16 @@ from html.parser import HTMLParser
 
 import pytest
 
-from kb_assets.layers.steps import Step
 from kb_assets.privacy import retention
+from kb_assets.privacy.audit import sample
 from kb_assets.privacy.report import gather
 from kb_assets.privacy.report_page import render
-from kb_assets.quality import audit_report
 from kb_assets_tests.models import fake_api
 from kb_assets_tests.models.test_api import use
-from kb_assets_tests.models.test_sensitive import ILL
+from kb_assets_tests.outbound.test_sensitive import ILL
+from kb_assets_tests.pipeline.test_audit import leak_into
 from kb_assets_tests.privacy.people import HER, WITH_HER, forget
 from kb_assets_tests.privacy.wording import quoted
-from kb_assets_tests.quality.test_audit import leak_into
 from kb_assets_tests.support import HISTORY
 
 MARKUP = "<img src=x onerror=alert(1)>{{ 7 + 7 }}"
@@ -40,9 +39,7 @@ class Page(HTMLParser):
 
 
 def report(base):
-    facts = gather(
-        base.database, audit_report.report(base.database, audit_report.draw_sample(base.database, 1000, 1))
-    )
+    facts = gather(base.database, sample.report(base.database, sample.draw_sample(base.database, 1000, 1)))
     return facts, Page(render(facts, base.settings.timezone))
 
 
@@ -129,7 +126,7 @@ def test_it_holds_no_ticket_text_and_no_credential(eventful):
 
 
 def test_an_outside_account_is_called_out_once_someone_can_use_its_grant(base):
-    base.load(HISTORY, until=Step.MASK)
+    base.load(HISTORY, until="limpo/texto")
     group = '"<b>painel"'
     base.rows(f"CREATE ROLE {group}; CREATE ROLE analista NOINHERIT IN ROLE {group}")
     try:

@@ -2,9 +2,9 @@
 
 import pytest
 
-from kb_assets.cleaning.people import Person
-from kb_assets.privacy.resemblance import Resemblance
-from kb_assets.privacy.subjects import Subject, spellings
+from kb_assets.cleaning.names.directory import Person
+from kb_assets.privacy.erasure.resemblance import Resemblance
+from kb_assets.privacy.erasure.subjects import Subject, spellings
 
 HER = Subject(
     ("Renata Lopes de Sousa Teixeira",), ("318.604.275-53",), ("rlt77@acme.example",), ("48 99555-0142",)

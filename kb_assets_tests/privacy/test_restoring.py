@@ -5,20 +5,24 @@ from types import SimpleNamespace
 
 import pytest
 
+from kb_assets.cleaning.engine.operator_rules import read_rules
 from kb_assets.conversation import new_cases, offers, tokens
-from kb_assets.db import backup
+from kb_assets.db.backup import dump
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
-from kb_assets.layers import embedders, outbox
 from kb_assets.models.spec import Spec
-from kb_assets.privacy import requests, restoring
-from kb_assets.privacy.subjects import Subject
-from kb_assets.search.kit import open_kit, read_rules
+from kb_assets.outbound import outbox
+from kb_assets.pipeline.vetor import embedders
+from kb_assets.privacy import restoring
+from kb_assets.privacy.erasure import requests
+from kb_assets.privacy.erasure.subjects import Subject
+from kb_assets.search.question_cleaner import open_cleaner
 from kb_assets.serving import keys
 from kb_assets_tests.contents import contents
 from kb_assets_tests.conversation.conftest import channel_of
 from kb_assets_tests.conversation.talking import Customer
-from kb_assets_tests.models import fake_api, fake_webhook
+from kb_assets_tests.models import fake_api
+from kb_assets_tests.outbound import fake_webhook
 from kb_assets_tests.support import HISTORY, on, said, ticket
 from kb_assets_tests.web.serving import app_of
 
@@ -91,7 +95,7 @@ def then(server, tmp_path_factory):
             confirm(Customer(channel, name="entregue"))
             Customer(channel, name="desiste").says("O relatório não abre desde ontem.")
             made.token = tokens.mint(channel, "acme", "pagina", made.portal).token
-        backup.backup(base.database, made.file)
+        dump.backup(base.database, made.file)
         yield made
 
 
@@ -141,7 +145,7 @@ def restored(server, tmp_path_factory, then, now):
     with server.base(tmp_path_factory.mktemp("restored"), name_of(now)) as base:
         base.write_rules(NEW_RULES)
         with pytest.raises(KeyboardInterrupt):
-            backup.restore(base.database, then.file, replace=True, before_serving=interrupt)
+            dump.restore(base.database, then.file, replace=True, before_serving=interrupt)
         base.counts = restore(base, then.file)
         yield base
 
@@ -166,8 +170,8 @@ def test_the_present_rules_names_and_policy_hold_from_the_first_moment(restored,
     for word in ("catraca", "fabrica.example", "xandoquina", "HIV"):
         assert word in str(then.base.column(SHOWN))
         assert word not in str(restored.column(SHOWN))
-    with open_kit(restored.database) as kit:
-        assert "xandoquina" not in kit.mask("o holerite de xandoquina quaglioto não abre")
+    with open_cleaner(restored.database) as cleaner:
+        assert "xandoquina" not in cleaner.mask("o holerite de xandoquina quaglioto não abre")
     rules = read_rules(restored.settings.rules_file)
     assert ([rule.source for rule in rules.remove], rules.keep) == (["catraca", "termica"], ())
 
@@ -259,7 +263,7 @@ def test_a_customer_who_turned_out_to_be_a_person_keeps_the_pseudonym(live, tmp_
     history = [*BEFORE, ticket(402, client=name)]
     live.load(history)
     key = keys.add(live.database, "dela", name)
-    backup.backup(live.database, tmp_path / "named.kbbackup")
+    dump.backup(live.database, tmp_path / "named.kbbackup")
     assert caller(live, key).client == name
     live.load([*history, NOW[-1]])
     alias = caller(live, key).client
@@ -278,7 +282,7 @@ def test_text_does_not_go_again_to_an_api_that_was_left(live, tmp_path):
         live.configure(api_url=api.url, api_key=fake_api.KEY)
         for spec in ("api:text-embedding-3-small", "history"):
             if spec == "history":
-                backup.backup(live.database, tmp_path / "api.kbbackup")
+                dump.backup(live.database, tmp_path / "api.kbbackup")
             embedders.want(live.database, Spec.parse(spec), chosen=True)
             live.catch_up()
         api.received.clear()
@@ -305,8 +309,8 @@ def test_another_history_withdraws_nothing_but_its_requests_are_kept(base, then)
         confirm(Customer(channel, name="de-outra-base"))
     restore(base, then.file)
     assert set(base.column(SERVED)) == set(then.base.column(SERVED))
-    with open_kit(base.database) as kit:
-        assert [case.conversation for case in new_cases.cases(kit, None, True)] == [
+    with open_cleaner(base.database) as cleaner:
+        assert [case.conversation for case in new_cases.cases(cleaner, None, True)] == [
             "de-outra-base",
             "entregue",
         ]
@@ -315,7 +319,7 @@ def test_another_history_withdraws_nothing_but_its_requests_are_kept(base, then)
 def test_the_demo_and_a_real_base_do_not_mix(live, then, tmp_path):
     before, demo = contents(live.database), tmp_path / "demo.kbbackup"
     live.rows("INSERT INTO servico.aposentado VALUES (101, 'demo'); UPDATE controle.base SET fonte = 'demo:'")
-    backup.backup(live.database, demo)
+    dump.backup(live.database, demo)
     restore(live, then.file)
     assert live.column("SELECT chamado FROM servico.aposentado") == []
     with pytest.raises(KbError, match="base_in_use"):

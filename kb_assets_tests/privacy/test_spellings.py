@@ -2,10 +2,10 @@
 
 import pytest
 
-from kb_assets.cleaning.people import Person
+from kb_assets.cleaning.engine.verdict import Cleaned
+from kb_assets.cleaning.names.directory import Person
 from kb_assets.cleaning.suppression import Entry, Kind, Suppression, keyed
-from kb_assets.cleaning.verdict import Cleaned
-from kb_assets.privacy.subjects import Subject, spellings
+from kb_assets.privacy.erasure.subjects import Subject, spellings
 
 KEY = b"chave inventada"
 ROW = Person("Ana Lúcia do Prado Vieczorek", "client", "analu.v@example.com", "avieczorek")

@@ -2,7 +2,7 @@
 
 import re
 
-from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.engine.folding import fold
 from kb_assets_tests.support import AGENT, CLIENT, CPF, PASSWORD
 
 

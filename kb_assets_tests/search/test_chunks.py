@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kb_assets.cleaning.verdict import without_markers
+from kb_assets.cleaning.engine.verdict import without_markers
 from kb_assets.models.spec import DEFAULT_FORM, WHOLE
 from kb_assets.search.chunks import chunks, led_by_title
 
@@ -15,9 +15,9 @@ seeded = settings(derandomize=True, database=None, deadline=None)
 @seeded
 @given(TEXTS, TEXTS)
 def test_chunks_lose_nothing_and_fit_in_a_thousand_characters_with_the_title(title, text):
-    bodies = chunks(title, text, DEFAULT_FORM)
-    assert "".join("".join(bodies).split()) == "".join(text.split())
-    assert all(len(led_by_title(title, body)) <= 1000 for body in bodies)
+    texts = chunks(title, text, DEFAULT_FORM)
+    assert "".join("".join(texts).split()) == "".join(text.split())
+    assert all(len(led_by_title(title, each)) <= 1000 for each in texts)
 
 
 @seeded

@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 
 from kb_assets.sources.database.source import DatabaseSource
 from kb_assets.sources.jsonl import parse_ticket
-from kb_assets.sources.port import SourceOptions
 from kb_assets.sources.refusal import Refusal
+from kb_assets.sources.source import SourceOptions
 
 ZONE = ZoneInfo("America/Sao_Paulo")
 MANUAL = Path(__file__).parents[2] / "docs" / "databases.md"

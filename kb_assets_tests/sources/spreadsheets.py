@@ -7,8 +7,8 @@ import openpyxl
 import pytest
 
 from kb_assets.sources.jsonl import parse_ticket
-from kb_assets.sources.port import SourceOptions
 from kb_assets.sources.refusal import Refusal
+from kb_assets.sources.source import SourceOptions
 from kb_assets.sources.tables.source import TableSource
 
 HEADER = "id,status,opened_at,title,confidential\n"

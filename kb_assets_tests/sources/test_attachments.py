@@ -9,9 +9,9 @@ from datetime import UTC
 import pytest
 from PIL import Image
 
-from kb_assets.cleaning.operator_rules import OperatorRules
+from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.errors import KbError
-from kb_assets.layers.attachments import Attachments
+from kb_assets.pipeline.bruto.attachments import Attachments
 from kb_assets.sources.attachments import parsing
 from kb_assets.sources.attachments.outcomes import MOST_BYTES, MOST_CHARACTERS, Outcome, describe
 from kb_assets.sources.jsonl import parse_ticket

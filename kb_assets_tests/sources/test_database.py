@@ -5,19 +5,15 @@ import sqlite3
 import tracemalloc
 from contextlib import closing
 from datetime import UTC, datetime
-from functools import partial
 
 import psycopg
 import pytest
 
 from kb_assets.errors import KbError
-from kb_assets.layers import intake
-from kb_assets.layers.scope import Scope
-from kb_assets.layers.steps import Step, Task
-from kb_assets.layers.work import perform
+from kb_assets.pipeline.bruto.scope import Scope
+from kb_assets.pipeline.step import Task
 from kb_assets.serving import keys
 from kb_assets.sources.database import reader
-from kb_assets.sources.port import SourceOptions
 from kb_assets.sources.refusal import Refusal
 from kb_assets.ticket import MAX_TICKET_BYTES, Author, Link, id_of
 from kb_assets_tests.sources.databases import documented, read, source
@@ -213,8 +209,7 @@ def test_a_key_follows_its_customer_once_the_name_is_decoded(sqlite, base):
     key = keys.add(base.database, "portal", "P&amp;D &#60;Sul&#62; #1")
     for helpdesk in ("", "-- name: helpdesk\nSELECT TRUE AS encoded_labels"):
         sqlite.source(QUERIES + helpdesk)
-        load = partial(intake.read_source, source=sqlite.url, options=SourceOptions(queries=sqlite.file))
-        perform(base.database, Task(Step.INTAKE), load)
+        base.run(Task("bruto/entrada"), source=sqlite.url, options={"queries": str(sqlite.file)})
         base.catch_up()
     with app_of(base) as app:
         statuses = [

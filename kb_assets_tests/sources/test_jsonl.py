@@ -7,10 +7,10 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from kb_assets.layers.scope import Scope
+from kb_assets.pipeline.bruto.scope import Scope
 from kb_assets.sources.jsonl import JsonLinesSource, numbered_lines, parse_ticket
-from kb_assets.sources.location import locate
 from kb_assets.sources.refusal import Refusal
+from kb_assets.sources.registry import locate
 from kb_assets.ticket import id_of
 from kb_assets_tests.support import CLIENT, ticket
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kb_assets.cleaning.people import Person
+from kb_assets.cleaning.names.directory import Person
 from kb_assets.errors import KbError
 from kb_assets.sources.people import read_people
 

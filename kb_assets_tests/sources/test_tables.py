@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from kb_assets.errors import KbError
-from kb_assets.layers.scope import Scope
+from kb_assets.pipeline.bruto.scope import Scope
 from kb_assets.sources.refusal import Refusal
 from kb_assets.sources.tables import delimited, export, workbook
 from kb_assets.ticket import Author, Ticket

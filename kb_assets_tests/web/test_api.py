@@ -104,8 +104,8 @@ def test_a_customer_gets_nothing_of_another_by_any_route(desk):
 
 def test_a_customers_own_sql_reads_only_its_open_tickets_and_answers(desk):
     with desk.base.database.connect_as_customer("acme") as acme:
-        assert {row.chamado for row in acme.execute("SELECT * FROM pronto.aberto")} == {107, 301}
-        rows = acme.execute("SELECT chamado, da_equipe FROM pronto.sugestao").fetchall()
+        assert set(acme.all(int, "SELECT chamado FROM pronto.aberto")) == {107, 301}
+        rows = acme.all(tuple, "SELECT chamado, da_equipe FROM pronto.sugestao")
         assert sorted(map(tuple, rows)) == [(107, False), (301, False)]
 
 

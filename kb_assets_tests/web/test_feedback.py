@@ -3,9 +3,10 @@
 import pytest
 
 from kb_assets.db.roles import Role
-from kb_assets.layers import planner
+from kb_assets.pipeline import planner
+from kb_assets.pipeline.executions import start_over
 from kb_assets.privacy import retention
-from kb_assets.quality.answer_key import read_pairs
+from kb_assets.search.training.answer_key import read_pairs
 from kb_assets_tests.privacy.people import HER, forget, traces
 from kb_assets_tests.support import CPF, HISTORY, PASSWORD, on, said, ticket
 from kb_assets_tests.web.serving import app_of, bearer
@@ -63,7 +64,7 @@ def test_a_customers_verdicts_teach_nothing(base, app):
     app.headers.update(bearer(base, "acme", "acme"))
     judge(app, "férias sem a média de horas extras", t102=True)
     with base.database.connect(Role.JOB) as job:
-        planner.request_refit(job)
+        start_over(job)
     base.catch_up()
     counts = base.column("SELECT contagens FROM controle.execucao WHERE passo = 'vetor/indice' ORDER BY id")
     assert counts[-1]["verdict_questions"] == 0

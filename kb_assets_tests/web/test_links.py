@@ -3,8 +3,8 @@
 import pytest
 from fastapi.testclient import TestClient
 
+from kb_assets.conversation.core.validation import read_graph
 from kb_assets.conversation.demo import demo_page
-from kb_assets.conversation.validation import read_graph
 from kb_assets.db.serving import Logins, ServingDatabase
 from kb_assets.search.links import link_to
 from kb_assets.serving import keys
@@ -21,10 +21,10 @@ def test_the_demos_links_end_when_a_real_history_replaces_it_and_a_later_link_do
     database, key = ServingDatabase(base.settings, Logins.of(base.database)), keys.new_key()
 
     def statuses(http):
-        doors = {"me": key, f"conversations/{conversation}": token}
+        bearers = {"me": key, f"conversations/{conversation}": token}
         return [
             http.get(f"/v1/{path}", headers={"Authorization": f"Bearer {bearer}"}).status_code
-            for path, bearer in doors.items()
+            for path, bearer in bearers.items()
         ]
 
     with TestClient(build_app(database, keys.digest(key))) as http:

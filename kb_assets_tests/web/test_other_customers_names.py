@@ -6,11 +6,11 @@ from types import SimpleNamespace
 import pytest
 
 from kb_assets.conversation import offers
-from kb_assets.layers import embedders
-from kb_assets.layers.steps import Step
 from kb_assets.models.spec import Spec
-from kb_assets.privacy import requests, retention
-from kb_assets.privacy.subjects import Subject
+from kb_assets.pipeline.vetor import embedders
+from kb_assets.privacy import retention
+from kb_assets.privacy.erasure import requests
+from kb_assets.privacy.erasure.subjects import Subject
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import open_searcher
 from kb_assets_tests.models import fake_api, fake_chat
@@ -125,12 +125,12 @@ def test_the_erasure_list_does_not_show_and_still_guards_what_is_stored(twins, o
 
 def test_a_person_follows_a_ticket_to_another_customer_and_outlasts_its_expiry(own):
     moved = [{**each, "client": "bravo"} if each["id"] == 201 else each for each in history(THEIRS)]
-    own.load(moved, until=Step.TEMPLATES)
+    own.load(moved, until="limpo/padrao")
     expected = ["garoa basalto", "[CLIENTE]"]
     assert [cleaned_for(own, client, "garoa basalto") for client in ("acme", "bravo")] == expected
     own.configure(bruto_days=0)
     retention.expire(own.database)
-    own.load([*moved, ticket(303, status="open", author={"name": "Mais Alguém"})], until=Step.OPEN)
+    own.load([*moved, ticket(303, status="open", author={"name": "Mais Alguém"})], until="pronto/aberto")
     assert [cleaned_for(own, client, "garoa basalto") for client in ("acme", "bravo")] == expected
 
 

@@ -10,18 +10,16 @@ from kb_assets.db.roles import Role
 from kb_assets.db.serving import Logins, ServingDatabase
 from kb_assets.errors import KbError
 from kb_assets.serving import keys
-from kb_assets_tests.support import HISTORY
 from kb_assets_tests.web.serving import kb_serve
 
 
-def test_the_server_holds_no_job_auditor_or_source_credential(base):
-    base.load(HISTORY)
-    key = base.kb("keys", "add", "portal", "--client", "acme").stdout.strip()
-    base.configure(source_url="mysql://kb:segredo-da-origem@desk.example/glpi")
-    withheld = [base.database.job_login()["password"], "segredo-da-origem"]
-    withheld += base.column("SELECT senha FROM acesso.login WHERE papel IN ('auditor', 'inspetor')")
+def test_the_server_holds_no_job_auditor_or_source_credential(history):
+    key = history.kb("keys", "add", "portal", "--client", "acme").stdout.strip()
+    history.configure(source_url="mysql://kb:segredo-da-origem@desk.example/glpi")
+    withheld = [history.database.job_login()["password"], "segredo-da-origem"]
+    withheld += history.column("SELECT senha FROM acesso.login WHERE papel IN ('auditor', 'inspetor')")
     with (
-        kb_serve(base.settings.environment(), "--link") as (url, process, line),
+        kb_serve(history.settings.environment(), "--link") as (url, process, line),
         httpx2.Client(trust_env=False) as http,
     ):
         for bearer in (key, line.strip().partition("#key=")[2]):
@@ -30,7 +28,7 @@ def test_the_server_holds_no_job_auditor_or_source_credential(base):
             assert reply.json()["suggestions"][0]["ticket"] == 101
         own = b"".join(Path(f"/proc/{process.pid}/{name}").read_bytes() for name in ("environ", "cmdline"))
         assert [secret for secret in withheld if secret.encode() in own] == []
-        roles = base.column(
+        roles = history.column(
             "SELECT DISTINCT papel FROM pg_stat_activity LEFT JOIN acesso.login ON nome = usename "
             "WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
         )

@@ -5,7 +5,6 @@ from types import SimpleNamespace
 import pytest
 
 from kb_assets.conversation import offers
-from kb_assets.layers.steps import Step
 from kb_assets.search.question import Question
 from kb_assets.search.rankings import RANKINGS
 from kb_assets.search.searcher import open_searcher
@@ -79,7 +78,7 @@ def desk(server, tmp_path_factory):
         with app_of(base) as http:
             desk = SimpleNamespace(base=base, http=http, **keys)
             desk.before = seen_by_the_customer(desk, "before")
-            base.load([*HISTORY, ILL, TWIN, *WAITING, ILL_AND_WAITING], until=Step.AUDIT)
+            base.load([*HISTORY, ILL, TWIN, *WAITING, ILL_AND_WAITING], until="limpo/auditoria")
             desk.once_flagged = seen_by_the_customer(desk, "flagged")
             base.configure(sensitive="send")  # The loosest policy, which publishes flagged tickets again.
             base.catch_up()

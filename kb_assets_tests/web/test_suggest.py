@@ -6,7 +6,7 @@ import re
 import pytest
 from typer.testing import CliRunner
 
-from kb_assets.cleaning.verdict import MARKER_NAMES
+from kb_assets.cleaning.engine.verdict import MARKER_NAMES
 from kb_assets.cli.main import app
 from kb_assets.errors import KbError
 from kb_assets.serving.wording import WORDS

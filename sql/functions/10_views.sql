@@ -45,7 +45,7 @@ FROM controle.faixa f,
               FROM controle.chamado c
               WHERE c.id <@ f.ids AND c.etapa >= 'auditado') AS contagem;
 
--- `versao` moves whenever a running server must read the kit again.
+-- `versao` moves whenever a running server must read again what it cleans questions with.
 CREATE OR REPLACE VIEW servico.base AS
 SELECT idioma, sensiveis, fonte = 'demo:' AS demonstracao,
        concat_ws(' ', idioma, pessoas_gravadas, (SELECT count(*) FROM servico.supressao)) AS versao

@@ -2,15 +2,17 @@
 INSERT INTO bruto.entrada VALUES (%(id)s, %(ticket)s, %(messages)s)
 
 -- name: canary_texts
+-- All that `bruto` and `limpo` hold of the canary, and how many of its texts were kept.
 SELECT (SELECT c::text || (SELECT string_agg(texto, ' ') FROM bruto.mensagem WHERE chamado = c.id)
         FROM bruto.chamado c WHERE id = %(id)s) AS bruto,
        (SELECT string_agg(texto, ' ') FROM limpo.texto WHERE chamado = %(id)s) AS limpo,
        (SELECT count(*) FROM limpo.mantido WHERE chamado = %(id)s) AS kept
 
 -- name: kept_texts
-SELECT * FROM limpo.mantido WHERE chamado = ANY (%(ids)s)
+SELECT chamado, campo, ordem, texto FROM limpo.mantido WHERE chamado = ANY (%(ids)s)
 
 -- name: released
+-- The suspicions of these tickets that a person has released.
 SELECT chamado, detector, resumo, liberada_em FROM controle.suspeita
 WHERE chamado = ANY (%(ids)s) AND liberada_em IS NOT NULL
 
@@ -18,30 +20,36 @@ WHERE chamado = ANY (%(ids)s) AND liberada_em IS NOT NULL
 DELETE FROM controle.suspeita WHERE chamado = ANY (%(ids)s)
 
 -- name: set_held
+-- Holds each of these tickets that has a suspicion with no release, and frees the rest.
 UPDATE controle.chamado c
 SET retido = EXISTS (SELECT FROM controle.suspeita s WHERE s.chamado = c.id AND s.liberada_em IS NULL)
 WHERE id = ANY (%(ids)s)
 RETURNING id, retido
 
 -- name: held
+-- The held tickets among these, or all of them.
 SELECT id FROM controle.chamado WHERE retido AND (%(ids)s::bigint[] IS NULL OR id = ANY (%(ids)s::bigint[])) ORDER BY id
 
 -- name: release
 UPDATE controle.suspeita SET liberada_em = now() WHERE chamado = ANY (%(ids)s) AND liberada_em IS NULL
 
 -- name: barred_ranges
-SELECT a.* FROM controle.auditoria a JOIN controle.faixa f ON f.nome = a.faixa WHERE barrada ORDER BY f.ids
+SELECT faixa FROM controle.auditoria a JOIN controle.faixa f ON f.nome = a.faixa WHERE barrada ORDER BY f.ids
 
 -- name: suspicions
-SELECT chamado, campo, ordem, detector, forma FROM controle.suspeita WHERE liberada_em IS NULL ORDER BY 1, 2, 3, 4
+-- The suspicions that still hold a ticket.
+SELECT chamado AS ticket, campo AS field, ordem AS order, detector, forma AS shape
+FROM controle.suspeita WHERE liberada_em IS NULL ORDER BY 1, 2, 3, 4 LIMIT %(limit)s
 
 -- name: keys
 SELECT id, chave FROM limpo.chamado WHERE id = ANY (%(ids)s)
 
 -- name: one_text
+-- One text as it was kept, after trimming.
 SELECT texto FROM limpo.mantido WHERE chamado = %(ticket)s AND campo = %(field)s AND ordem = %(order)s
 
 -- name: one_masked
+-- One text as it was masked, before trimming.
 SELECT texto FROM limpo.texto WHERE chamado = %(ticket)s AND campo = %(field)s AND ordem = %(order)s
 
 -- name: sample
@@ -53,7 +61,8 @@ WITH sorteio AS (
       AND chamado IN (SELECT id FROM limpo.chamado)
     ORDER BY sorte LIMIT %(size)s
 )
-SELECT s.chamado, s.campo, s.ordem, t.texto AS masked, m.papel, coalesce(m.motivos, t.motivos) AS motivos,
+SELECT s.chamado AS ticket, s.campo AS field, s.ordem AS order, t.texto AS masked, m.papel AS role,
+       coalesce(m.motivos, t.motivos) AS reasons,
        coalesce((SELECT texto FROM limpo.mantido k
                  WHERE k.chamado = s.chamado AND k.campo = s.campo AND k.ordem = s.ordem), '') AS cleaned
 FROM sorteio s
@@ -62,9 +71,18 @@ LEFT JOIN limpo.mensagem m ON s.campo = 'mensagem' AND m.chamado = s.chamado AND
 ORDER BY s.sorte
 
 -- name: reviews
+-- What people have marked under the current rules version.
 SELECT chamado, campo, ordem, erros FROM controle.revisao WHERE regras = (SELECT max(versao) FROM controle.regras)
 
 -- name: save_review
 INSERT INTO controle.revisao (chamado, campo, ordem, regras, erros)
 SELECT %(ticket)s, %(field)s, %(order)s, max(versao), %(errors)s FROM controle.regras
 ON CONFLICT (regras, chamado, campo, ordem) DO UPDATE SET erros = excluded.erros, feita_em = now()
+
+-- name: of_range
+-- The audit's counts for one range.
+SELECT auditados AS audited, retidos AS held, barrada::int AS barred FROM controle.auditoria WHERE faixa = %(range)s
+
+-- name: unaudited
+-- How many tickets of a range still wait for the audit.
+SELECT count(*) FROM controle.chamado c JOIN controle.faixa f ON c.id <@ f.ids WHERE f.nome = %(range)s AND c.etapa = 'limpo'

@@ -2,20 +2,22 @@
 SELECT migration_id AS id FROM migracao._yoyo_migration ORDER BY 1
 
 -- name: rules_number
+-- The newest built-in rules that have cleaned this base.
 SELECT coalesce(max(numero), 0) AS number FROM controle.regras
 
 -- name: schemas
+-- Those of these schemas that exist.
 SELECT nspname AS name FROM pg_namespace WHERE nspname = ANY (%(schemas)s) ORDER BY 1
 
 -- name: identity
--- It changes when a swap commits.
+-- A number that changes when a swap commits.
 SELECT to_regnamespace('controle')::oid AS oid
 
 -- name: begin_swap
 BEGIN
 
 -- name: set_aside
--- The grants are taken from it, so a login that is already connected can read nothing either.
+-- Renames a schema and takes its grants away, so a login that is already connected can read nothing either.
 ALTER SCHEMA {name} RENAME TO {aside};
 SELECT format('REVOKE ALL ON SCHEMA %I FROM %s', nspname, grantee::regrole)
 FROM pg_namespace, aclexplode(nspacl)
@@ -26,7 +28,7 @@ SET LOCAL client_min_messages = error;
 DROP SCHEMA IF EXISTS {} CASCADE
 
 -- name: end_swap
--- The demo's keys and link were given out freely, and must not take a real base's place.
+-- Commits, unless the demo would take a real base's place: its keys and link were given out freely.
 SELECT to_regclass('antes_controle.base') IS NOT NULL
        AND NOT EXISTS (SELECT FROM controle.base WHERE fonte <> 'demo:') AS in_doubt, false AS refused \gset
 \if :in_doubt
@@ -41,7 +43,7 @@ DECLARE
     tabela record;
 BEGIN
     FOR tabela IN SELECT schemaname AS esquema, tablename AS nome FROM pg_tables
-                  WHERE schemaname IN ('acesso', 'bruto', 'controle', 'limpo', 'pronto', 'servico') LOOP
+                  WHERE schemaname = ANY ({}::name[]) LOOP
         EXECUTE format('CREATE SCHEMA IF NOT EXISTS %1$I; CREATE TABLE IF NOT EXISTS %1$I.%3$I AS TABLE %2$I.%3$I WITH NO DATA',
                        'antes_' || tabela.esquema, tabela.esquema, tabela.nome);
     END LOOP;

@@ -1,20 +1,25 @@
 -- name: base
-SELECT * FROM controle.base
+SELECT idioma, fonte, opcoes, lida_em, conferida_em, em_dia_em, marca_dagua, sinal, sinal_desde, pessoas_lidas,
+       pessoas_gravadas, indice_pendente, sensiveis, excluidos
+FROM controle.base
 
 -- name: latest_rules
-SELECT * FROM controle.regras ORDER BY versao DESC LIMIT 1
+SELECT versao, numero, operador, segredos FROM controle.regras ORDER BY versao DESC LIMIT 1
 
 -- name: issue_rules
+-- Records the next rules version, and gives its number.
 INSERT INTO controle.regras (versao, numero, operador, segredos)
 SELECT coalesce(max(versao), 0) + 1, %(number)s, %(operator)s, %(secrets)s::bigint[] FROM controle.regras
 RETURNING versao
 
 -- name: read_everything_again
+-- Forgets every digest, so that the next read of the source is whole and extracts every ticket.
 UPDATE controle.chamado SET resumo = NULL;
 UPDATE controle.aberto SET resumo = NULL;
 UPDATE controle.base SET conferida_em = NULL
 
 -- name: mask_again
+-- Sends the given tickets, or all, back to masking, and gives their number.
 -- An expired ticket loses its digest instead, so that the next read of the source, a whole one, extracts it.
 WITH mudado AS (
     UPDATE controle.chamado
@@ -30,13 +35,15 @@ WITH mudado AS (
 SELECT count(*) AS tickets FROM mudado
 
 -- name: rewind_all
+-- Sets every ticket that is past a stage back to it.
 UPDATE controle.chamado SET etapa = %(stage)s WHERE etapa > %(stage)s
 
--- name: id_range
-SELECT * FROM controle.faixa WHERE nome = %(range)s
+-- name: range_names
+SELECT nome FROM controle.faixa ORDER BY ids
 
--- name: id_ranges
-SELECT nome, ids, (SELECT count(*) FROM controle.chamado WHERE id <@ ids AND fora IS NULL) AS chamados
+-- name: range_sizes
+-- Each range with the number of its tickets in scope.
+SELECT nome, ids, (SELECT count(*) FROM controle.chamado WHERE id <@ ids AND fora IS NULL)
 FROM controle.faixa ORDER BY ids
 
 -- name: ids_in_range
@@ -47,16 +54,19 @@ INSERT INTO controle.faixa (nome, ids) VALUES (%(name)s, int8range(%(start)s, %(
 ON CONFLICT (nome) DO UPDATE SET ids = excluded.ids
 
 -- name: start
-INSERT INTO controle.execucao (dagster, passo, faixa, regras) VALUES (%(run)s, %(step)s, %(range)s, %(rules)s)
+-- Opens a run's row, and gives its id.
+INSERT INTO controle.execucao (dagster, passo, faixa, regras) VALUES (%(run)s, %(step)s, %(id_range)s, %(rules)s)
 RETURNING id
 
 -- name: finish
+-- Closes a run's row, with its counts or its failure's code.
 UPDATE controle.execucao SET fim = clock_timestamp(), falha = %(failure)s, contagens = %(counts)s WHERE id = %(id)s
 
 -- name: report_progress
 UPDATE controle.execucao SET contagens = %(counts)s WHERE id = %(id)s
 
 -- name: waiting
+-- The ids and sizes of the range's tickets at a stage.
 -- A held ticket goes as far as the audit and waits there.
 SELECT c.id, c.tamanho
 FROM controle.chamado c JOIN controle.faixa f ON c.id <@ f.ids
@@ -64,6 +74,7 @@ WHERE f.nome = %(range)s AND c.etapa = %(stage)s AND NOT (c.retido AND c.etapa =
 ORDER BY c.id
 
 -- name: advance
+-- Moves tickets to a stage, noting which run did so and when.
 UPDATE controle.chamado
 SET etapa = stage,
     execucoes = execucoes || jsonb_build_object(stage, %(execution)s),
@@ -74,7 +85,8 @@ SET etapa = stage,
 FROM (SELECT %(stage)s::controle.etapa AS stage) AS reached
 WHERE id = ANY (%(ids)s)
 
--- name: stale_ranges
+-- name: waiting_ranges
+-- Each stage with the ranges in which a ticket waits at it. What the audit holds or bars does not wait.
 SELECT c.etapa::text, f.nome AS faixa
 FROM controle.chamado c JOIN controle.faixa f ON c.id <@ f.ids
 WHERE c.etapa < 'vetorizado'
@@ -91,14 +103,17 @@ FROM controle.apuracao,
 WHERE passo = %(step)s
 
 -- name: mark_done
+-- Notes the rules version and the size of the history that a history-wide step saw.
 INSERT INTO controle.apuracao (passo, regras, chamados) VALUES (%(step)s, %(rules)s, %(tickets)s)
 ON CONFLICT (passo) DO UPDATE SET regras = excluded.regras, chamados = excluded.chamados, feita_em = now()
 
 -- name: mark_kept
+-- Carries a history-wide step's result over to a new rules version.
 UPDATE controle.apuracao SET regras = %(rules)s WHERE passo = %(step)s
 
 -- name: forget_done
-DELETE FROM controle.apuracao WHERE passo = ANY (%(steps)s)
+-- Makes the named history-wide steps due, or all of them.
+DELETE FROM controle.apuracao WHERE %(steps)s::text[] IS NULL OR passo = ANY (%(steps)s::text[])
 
 -- name: index_is_stale
 UPDATE controle.base SET indice_pendente = true WHERE NOT indice_pendente
@@ -106,19 +121,40 @@ UPDATE controle.base SET indice_pendente = true WHERE NOT indice_pendente
 -- name: index_is_current
 UPDATE controle.base SET indice_pendente = false
 
--- name: published
-SELECT count(*) AS tickets, EXISTS (SELECT FROM controle.vetorizador WHERE modelo IS NULL) AS lacks_model
-FROM controle.chamado WHERE servido
+-- name: served_tickets
+SELECT count(*) FROM controle.chamado WHERE servido
+
+-- name: lacks_model
+-- Whether some wanted embedder has no model yet.
+SELECT EXISTS (SELECT FROM controle.vetorizador WHERE modelo IS NULL)
 
 -- name: last_success
+-- The id of the latest run that succeeded, or zero.
 SELECT coalesce(max(id), 0) AS id FROM controle.execucao WHERE fim IS NOT NULL AND falha IS NULL
 
 -- name: latest_run
-SELECT *, fim IS NOT NULL AND falha IS NULL AS succeeded
+SELECT id, falha, contagens, fim IS NOT NULL AND falha IS NULL AS succeeded
 FROM controle.execucao WHERE passo = coalesce(%(step)s, passo) ORDER BY id DESC LIMIT 1
 
 -- name: seen_unchanged
+-- Notes that the source was looked at and had not changed.
 UPDATE controle.base SET vista_em = now()
 
 -- name: caught_up
+-- Notes that search now matches the source as it was last seen, unless it has been read again since.
 UPDATE controle.base SET em_dia_em = vista_em WHERE em_dia_em < vista_em AND lida_em = %(read_at)s
+
+-- name: is_behind
+-- Whether this partition of a step, or of one of its checks, has yet to succeed since an input last did.
+WITH feito AS (
+    SELECT id, passo, faixa, regras FROM controle.execucao
+    WHERE fim IS NOT NULL AND falha IS NULL AND coalesce(faixa = %(id_range)s, true)
+)
+SELECT count(DISTINCT passo) < cardinality(%(parts)s::text[]) FROM feito
+WHERE passo = ANY (%(parts)s) AND regras IS NOT DISTINCT FROM %(rules)s
+  AND id > (SELECT coalesce(max(id), 0) FROM feito WHERE passo = ANY (%(inputs)s::text[]))
+
+-- name: work_since
+-- The sum of each count over the runs after the given one.
+SELECT key, sum(value::bigint)::bigint
+FROM controle.execucao, jsonb_each(contagens) WHERE id > %(id)s AND jsonb_typeof(value) = 'number' GROUP BY key

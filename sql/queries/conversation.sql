@@ -1,7 +1,9 @@
 -- name: find
+-- The id of a customer's conversation, by the name that its caller chose.
 SELECT id FROM servico.conversa WHERE nome = %(name)s AND cliente = %(client)s
 
 -- name: begin
+-- Makes a conversation, unless any customer already has one of that name.
 INSERT INTO servico.conversa (nome, cliente, estado) VALUES (%(name)s, %(client)s, %(state)s) ON CONFLICT DO NOTHING
 
 -- name: state
@@ -13,31 +15,31 @@ SELECT estado FROM servico.conversa WHERE id = %(conversation)s AND cliente = %(
 -- name: save_state
 UPDATE servico.conversa SET estado = %(state)s, mexida_em = now() WHERE id = %(conversation)s AND cliente = %(client)s
 
--- name: turn
-SELECT * FROM servico.turno WHERE conversa = %(conversation)s AND cliente = %(client)s AND chave = %(key)s
+-- name: turns
+-- A conversation's turns, newest first. A null key, status or limit leaves that condition out.
+SELECT chave AS key, resumo AS digest, now() - recebido_em AS age, texto AS text, rota AS route, motivo AS reason,
+       coalesce(via, '') AS via, situacao AS status, resposta AS reply, opcoes AS options, tentativas AS attempts,
+       defeitos AS faults, falha AS failure
+FROM servico.turno
+WHERE conversa = %(conversation)s AND cliente = %(client)s
+  AND (%(key)s::bytea IS NULL OR chave = %(key)s) AND (%(status)s::text IS NULL OR situacao = %(status)s)
+ORDER BY ordem DESC LIMIT %(most)s
 
 -- name: text_before
--- For a replay, the one before the stored turn.
+-- The previous turn's text, if it was free text. For a key that is sent again, it is the turn before the stored one.
 SELECT CASE WHEN rota = 'model' THEN texto ELSE '' END AS texto FROM servico.turno
 WHERE conversa = %(conversation)s AND cliente = %(client)s
   AND ordem < ALL (SELECT ordem FROM servico.turno WHERE conversa = %(conversation)s AND chave = %(key)s)
 ORDER BY ordem DESC LIMIT 1
-
--- name: pending
-SELECT *, now() - recebido_em AS idade FROM servico.turno
-WHERE conversa = %(conversation)s AND cliente = %(client)s AND situacao = 'model_pending' ORDER BY ordem
-
--- name: latest
-SELECT * FROM servico.turno WHERE conversa = %(conversation)s AND cliente = %(client)s ORDER BY ordem DESC LIMIT %(most)s
 
 -- name: add_turn
 INSERT INTO servico.turno (conversa, cliente, chave, resumo, texto, referencia, rota, motivo, via, situacao, resposta,
                            opcoes, desfecho)
 VALUES (%(conversation)s, %(client)s, %(key)s, %(digest)s, %(text)s, %(reference)s, %(route)s, %(reason)s, %(via)s,
         %(status)s, %(reply)s, %(options)s, %(outcome)s)
-RETURNING *
 
 -- name: finish
+-- Stores the reply to a pending turn, and adds a note to its reason.
 UPDATE servico.turno
 SET situacao = %(status)s, resposta = %(reply)s, opcoes = %(options)s, motivo = concat_ws('; ', motivo, nullif(%(note)s, ''))
 WHERE conversa = %(conversation)s AND cliente = %(client)s AND chave = %(key)s
@@ -47,6 +49,7 @@ UPDATE servico.turno SET situacao = 'cancelled', resposta = %(reply)s, motivo = 
 WHERE conversa = %(conversation)s AND cliente = %(client)s AND situacao = 'model_pending'
 
 -- name: note_attempt
+-- Counts an attempt to read a turn, and sets the time of the next one.
 UPDATE servico.turno SET tentativas = tentativas + 1, proxima_em = now() + %(wait)s
 WHERE conversa = %(conversation)s AND cliente = %(client)s AND chave = %(key)s
 
@@ -55,19 +58,20 @@ UPDATE servico.turno SET falha = %(failure)s, defeitos = defeitos + %(faults)s
 WHERE conversa = %(conversation)s AND cliente = %(client)s AND chave = %(key)s
 
 -- name: due
--- Only a conversation's first pending turn counts: the others wait behind it.
+-- The conversations whose first pending turn is due for another attempt. Their other turns wait behind it.
 SELECT conversa, cliente FROM (
     SELECT DISTINCT ON (conversa) conversa, cliente, proxima_em FROM servico.turno
     WHERE situacao = 'model_pending' ORDER BY conversa, ordem
 ) AS primeiros WHERE %(all)s OR proxima_em <= now() ORDER BY proxima_em
 
 -- name: add_case
+-- Stores the new case that a customer confirmed.
 INSERT INTO servico.caso_novo (id, cliente, conversa, referencia, campos, propostos)
 SELECT %(id)s, cliente, nome, %(reference)s, %(fields)s, %(proposed)s::text[]
 FROM servico.conversa WHERE id = %(conversation)s AND cliente = %(client)s
 
 -- name: add_verdict
--- Beside the agents' verdicts, without the text.
+-- Stores a customer's verdicts beside the agents', without the question's text.
 WITH pergunta AS (
     INSERT INTO servico.pergunta (cliente, titulo, texto, sugeridos, confianca)
     VALUES (%(client)s, '', '', %(shown)s::bigint[], %(confidence)s) RETURNING id
@@ -80,19 +84,23 @@ UPDATE servico.conversa SET token = %(digest)s, token_ate = now() + %(life)s, to
 WHERE id = %(conversation)s AND cliente = %(client)s RETURNING token_ate
 
 -- name: token_holder
+-- The conversation that a page token opens, while the token and the key that made it are in force.
 SELECT nome, cliente FROM servico.conversa c
 WHERE token = %(digest)s AND token_ate > now()
   AND (token_de IS NULL OR EXISTS (SELECT FROM servico.credencial WHERE resumo = c.token_de AND revogada_em IS NULL))
 
 -- name: has_suggestions
-SELECT cliente FROM servico.autoatendimento WHERE cliente = %(client)s
+-- Whether a customer is offered its own solved cases.
+SELECT EXISTS (SELECT FROM servico.autoatendimento WHERE cliente = %(client)s)
 
 -- name: still_offered
+-- Those of the tickets that are not retired, or none if the customer's suggestions are off.
 SELECT chamado FROM unnest(%(ids)s::bigint[]) AS pedido (chamado)
 WHERE EXISTS (SELECT FROM servico.autoatendimento WHERE cliente = %(client)s)
   AND NOT EXISTS (SELECT FROM servico.aposentado a WHERE a.chamado = pedido.chamado)
 
 -- name: known_values
+-- The commonest modules and natures among the reader's cases.
 SELECT name, value FROM (
     SELECT name, value, row_number() OVER (PARTITION BY name ORDER BY count(*) DESC, value) AS lugar
     FROM pronto.fio, LATERAL (VALUES ('module', modulo), ('nature', natureza)) AS campos (name, value)
@@ -100,10 +108,12 @@ SELECT name, value FROM (
 ) AS valores WHERE lugar <= %(most)s ORDER BY name, lugar
 
 -- name: labels
+-- The module and nature of each ticket, with its place in the list.
 SELECT name, value, place
 FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY AS pedido (chamado, place) JOIN pronto.fio USING (chamado),
      LATERAL (VALUES ('module', modulo), ('nature', natureza)) AS campos (name, value)
 WHERE value IS NOT NULL ORDER BY place
 
 -- name: solutions
+-- The title and solution of those tickets that are served and have a solution.
 SELECT chamado, titulo, solucao FROM pronto.caso WHERE chamado = ANY (%(ids)s::bigint[]) AND solucao IS NOT NULL

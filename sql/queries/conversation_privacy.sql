@@ -1,12 +1,13 @@
 -- name: names
+-- The name of every conversation, even one of which only a new case is left.
 SELECT nome FROM servico.conversa UNION SELECT conversa FROM servico.caso_novo ORDER BY 1
 
--- name: hold
+-- name: lock
 SELECT FROM servico.conversa WHERE nome = %(name)s FOR UPDATE
 
 -- name: documents
 -- Everything in these conversations that a person could have written, as one JSON value a row.
-SELECT nome, 'conversation' AS kind, id::text AS id, estado - '{seed,graph,step,prompts,editing,proposed,offers}'::text[] AS content
+SELECT nome AS conversation, 'conversation' AS kind, id::text AS id, estado - '{seed,graph,step,prompts,editing,proposed,offers}'::text[] AS content
 FROM servico.conversa WHERE nome = ANY (%(names)s)
 UNION ALL
 SELECT nome, 'turn', ordem::text, jsonb_build_array(texto, referencia, resposta)
@@ -32,19 +33,7 @@ WITH casos AS (UPDATE servico.caso_novo SET conversa = %(new)s WHERE conversa = 
 UPDATE servico.conversa SET nome = %(new)s, token = NULL WHERE nome = %(name)s
 
 -- name: sent_cases
+-- How many cases of these conversations the helpdesk may have, in the person's own words.
 SELECT count(*) AS cases FROM servico.caso_novo c
 WHERE conversa = ANY (%(names)s)
   AND NOT EXISTS (SELECT FROM servico.entrega WHERE assunto = c.id::text AND proxima_em IS NOT NULL AND tentativas = 0)
-
--- name: old_conversations
-DELETE FROM servico.conversa WHERE mexida_em <= %(before)s
-
--- name: old_turns
--- Of a conversation that goes on.
-DELETE FROM servico.turno WHERE recebido_em <= %(before)s AND situacao <> 'model_pending'
-
--- name: old_cases
--- One that nobody has received yet exists nowhere else.
-DELETE FROM servico.caso_novo c
-WHERE confirmado_em <= %(before)s
-  AND NOT EXISTS (SELECT FROM servico.entrega WHERE assunto = c.id::text AND proxima_em IS NOT NULL)

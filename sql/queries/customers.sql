@@ -2,6 +2,7 @@
 SELECT servico.cliente_guardado(%(name)s) AS name
 
 -- name: in_use
+-- Every customer under whose name something is stored.
 SELECT cliente FROM bruto.todos UNION SELECT chamado ->> 'cliente' FROM bruto.entrada
 UNION SELECT cliente FROM limpo.ficha UNION SELECT cliente FROM limpo.chamado UNION SELECT cliente FROM acesso.login
 UNION SELECT cliente FROM servico.credencial UNION SELECT cliente FROM servico.pergunta
@@ -9,12 +10,14 @@ UNION SELECT cliente FROM servico.investigacao UNION SELECT cliente FROM servico
 UNION SELECT cliente FROM servico.caso_novo UNION SELECT cliente FROM servico.autoatendimento
 
 -- name: read
+-- The customers of the tickets that this pass over the source has read.
 SELECT DISTINCT coalesce(chamado, aberto) ->> 'cliente' AS cliente FROM lido
 
 -- name: pseudonyms
-SELECT nome, pseudonimo FROM acesso.pseudonimo
+SELECT pseudonimo, nome FROM acesso.pseudonimo
 
 -- name: people
+-- The names in the people directory, staged ones included.
 SELECT nome FROM bruto.pessoa WHERE nome IS NOT NULL UNION SELECT nome FROM bruto.entrada_pessoa WHERE nome IS NOT NULL
 
 -- name: add_pseudonyms
@@ -25,20 +28,22 @@ INSERT INTO acesso.pseudonimo SELECT * FROM unnest(%(old)s::text[], %(new)s::tex
 DELETE FROM acesso.pseudonimo WHERE pseudonimo = ANY (%(unused)s)
 
 -- name: take_pending
+-- Changes a row only the first time after an upgrade from a release without pseudonyms.
 UPDATE controle.base SET clientes_pendentes = false WHERE clientes_pendentes
 
 -- name: make_way
--- The new name may have a login or a setting already.
+-- Drops the old name's login and self-service setting where the new name has its own already.
 WITH par AS (SELECT * FROM unnest(%(old)s::text[], %(new)s::text[]) AS par (antigo, novo)),
      oferta AS (DELETE FROM servico.autoatendimento USING par
                 WHERE cliente = antigo AND novo IN (SELECT cliente FROM servico.autoatendimento))
 DELETE FROM acesso.login USING par WHERE cliente = antigo AND novo IN (SELECT cliente FROM acesso.login)
 
 -- name: columns
+-- Every column that holds a customer's name, but for two.
 -- Postings follow their thread by a trigger, and turns their conversation by a foreign key.
 SELECT n.nspname AS schema, c.relname AS table, a.attname AS name
 FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_namespace n ON n.oid = c.relnamespace
-WHERE c.relkind = 'r' AND n.nspname IN ('acesso', 'bruto', 'controle', 'limpo', 'pronto', 'servico')
+WHERE c.relkind = 'r' AND n.nspname = ANY (%(schemas)s)
   AND a.attname IN ('cliente', 'cliente_alvo') AND c.oid NOT IN ('pronto.ocorrencia'::regclass, 'servico.turno'::regclass)
 ORDER BY 1, 2, 3
 

@@ -2,22 +2,24 @@
 SET TRANSACTION READ ONLY
 
 -- name: time_limit
+-- Cancels any later statement of this transaction that takes longer.
 SELECT set_config('statement_timeout', %(milliseconds)s::text, true)
 
 -- name: reports
--- Open and closed tickets alike. A thread ends with its messages, whose lengths are in `falas`.
+-- Open and closed tickets alike, each with its complaint. A thread ends with its messages, whose lengths are in `falas`.
 -- With no description before them, the complaint is the first message, as it is for an open ticket.
-SELECT f.chamado, f.aberto_em, f.cliente, f.modulo, f.versao, left(f.titulo, 300) AS titulo, false AS aberto,
-       CASE WHEN %(characters)s > 0 THEN
+SELECT f.chamado AS id, f.aberto_em AS opened_at, f.cliente AS customer, f.modulo AS module, f.versao AS version,
+       left(f.titulo, 300) AS title, false AS is_open,
+       coalesce(
            (SELECT left(conversa, least(%(characters)s, CASE WHEN length(conversa) > depois THEN length(conversa) - depois
                                                              ELSE coalesce(primeira, 0) END))
             FROM pronto.caso k, LATERAL (
                 SELECT coalesce(sum((fala ->> 0)::integer + 1), 0)::integer AS depois,
                        min((fala ->> 0)::integer) FILTER (WHERE lugar = 1 AND fala ->> 1 IS DISTINCT FROM 'attachment') AS primeira
                 FROM jsonb_array_elements(falas) WITH ORDINALITY AS m (fala, lugar)) AS mensagens
-            WHERE k.chamado = f.chamado) END AS queixa,
-       ARRAY(SELECT alvo FROM pronto.ligacao l WHERE l.chamado = f.chamado AND tipo = 'duplicate') AS duplicatas,
-       (SELECT chave FROM pronto.caso k WHERE k.chamado = f.chamado) AS chave
+            WHERE k.chamado = f.chamado), '') AS text,
+       ARRAY(SELECT alvo FROM pronto.ligacao l WHERE l.chamado = f.chamado AND tipo = 'duplicate') AS duplicates,
+       (SELECT chave FROM pronto.caso k WHERE k.chamado = f.chamado) AS key
 FROM pronto.fio f
 WHERE (%(ids)s::bigint[] IS NULL OR f.chamado = ANY (%(ids)s::bigint[]))
   AND f.aberto_em > coalesce(%(after)s::timestamptz, '-infinity') AND f.aberto_em <= coalesce(%(until)s::timestamptz, 'infinity')
@@ -34,20 +36,24 @@ WHERE (%(ids)s::bigint[] IS NULL OR chamado = ANY (%(ids)s::bigint[]))
   AND (%(module)s::text IS NULL OR lower(modulo) = lower(%(module)s))
   AND (%(version)s::text IS NULL OR lower(versao) = lower(%(version)s))
   AND NOT EXISTS (SELECT FROM pronto.fio f WHERE f.chamado = a.chamado)
-ORDER BY aberto_em, chamado
+ORDER BY opened_at, id
 
 -- name: newest
+-- The opening times of the 500 newest tickets, open or closed.
 SELECT aberto_em FROM (SELECT aberto_em FROM pronto.fio UNION ALL SELECT aberto_em FROM pronto.aberto) AS todos
 WHERE aberto_em < '9000-01-01' ORDER BY aberto_em DESC LIMIT 500
 
 -- name: daily_totals
+-- How many tickets were opened on each day.
 SELECT (aberto_em AT TIME ZONE %(zone)s)::date AS day, count(*) AS tickets
 FROM (SELECT aberto_em FROM pronto.fio UNION ALL SELECT aberto_em FROM pronto.aberto) AS todos
 WHERE aberto_em > %(after)s AND aberto_em <= %(until)s GROUP BY 1
 
 -- name: links
+-- The tickets that these tickets cite, other than as duplicates.
 SELECT chamado, alvo FROM pronto.ligacao WHERE chamado = ANY (%(ids)s::bigint[]) AND tipo <> 'duplicate' ORDER BY 1, 2
 
 -- name: by_key
+-- The ids of the open or closed tickets that have this key, in any letter case.
 SELECT chamado FROM pronto.caso WHERE upper(chave) = upper(%(key)s)
 UNION SELECT chamado FROM pronto.aberto WHERE upper(chave) = upper(%(key)s)

@@ -1,19 +1,24 @@
 -- name: wanted
-SELECT * FROM controle.vetorizador ORDER BY NOT escolhido, especificacao
+-- The embedders that the operator wants, the chosen one first.
+SELECT especificacao, modelo, escolhido, guardado FROM controle.vetorizador ORDER BY NOT escolhido, especificacao
 
 -- name: wanted_one
-SELECT * FROM controle.vetorizador WHERE especificacao = %(spec)s
+SELECT especificacao, modelo, escolhido, guardado FROM controle.vetorizador WHERE especificacao = %(spec)s
 
 -- name: model_of
-SELECT m.* FROM pronto.modelo m JOIN controle.vetorizador w ON w.modelo = m.nome WHERE w.especificacao = %(spec)s
+-- The model that has been made for an embedder.
+SELECT m.nome, m.especificacao, m.destino, m.dimensoes, m.ativo, m.ordenador
+FROM pronto.modelo m JOIN controle.vetorizador w ON w.modelo = m.nome WHERE w.especificacao = %(spec)s
 
 -- name: unchoose
 UPDATE controle.vetorizador SET escolhido = false
 
 -- name: unkeep
+-- Stops keeping an embedder beside the chosen one.
 UPDATE controle.vetorizador SET guardado = false WHERE especificacao = %(spec)s
 
 -- name: want
+-- Records an embedder as chosen, or as kept beside the chosen one.
 INSERT INTO controle.vetorizador AS v (especificacao, escolhido, guardado) VALUES (%(spec)s, %(chosen)s, NOT %(chosen)s)
 ON CONFLICT (especificacao) DO UPDATE
 SET escolhido = v.escolhido OR excluded.escolhido, guardado = v.guardado OR excluded.guardado
@@ -34,6 +39,7 @@ ON CONFLICT (nome) DO NOTHING
 DELETE FROM servico.peso WHERE modelo = %(name)s
 
 -- name: assign_model
+-- Records which model serves an embedder.
 UPDATE controle.vetorizador SET modelo = %(name)s WHERE especificacao = %(spec)s
 
 -- name: training_sample
@@ -60,6 +66,7 @@ FROM (SELECT least(length(titulo), 200) AS titulo,
      LATERAL (SELECT CASE WHEN %(whole)s THEN 1 ELSE 1 + floor(corpo / (0.9 * (%(size)s - titulo))) END AS trechos) AS n
 
 -- name: listing
+-- What `kb models` shows.
 SELECT coalesce(m.especificacao, w.especificacao) AS embedder, m.nome AS model, m.dimensoes AS dimensions,
        CASE WHEN m.ativo THEN 'in use' WHEN w.escolhido THEN 'being built' ELSE 'kept beside' END AS state,
        (SELECT count(*) FROM pronto.vetor WHERE modelo = m.nome) AS vectors

@@ -1,21 +1,23 @@
--- name: staged
+-- name: mark_extracted
+-- Takes the staged tickets, which the caller moves into `bruto` to have one place fewer to search.
 UPDATE controle.chamado SET etapa = 'extraido', extraido_em = now() WHERE etapa = 'lido' RETURNING id
 
 -- name: tickets
+-- The tickets in the base, closed or open.
 SELECT id FROM controle.chamado WHERE fora IS NULL UNION ALL SELECT id FROM controle.aberto ORDER BY id
 
 -- name: raw_texts
-SELECT id AS chamado, campo, 0 AS ordem, texto
+SELECT id AS chamado, 'bruto' AS camada, campo, 0 AS ordem, texto
 FROM bruto.todos,
      LATERAL (VALUES ('titulo', titulo), ('descricao', descricao), ('descricao_original', descricao_original),
                      ('assunto', assunto), ('natureza', natureza), ('modulo', modulo), ('versao', versao),
                      ('chave', chave)) AS campos (campo, texto)
 WHERE id = ANY (%(ids)s) AND texto <> ''
 UNION ALL
-SELECT chamado, 'mensagem', ordem, texto FROM bruto.mensagem WHERE chamado = ANY (%(ids)s) AND texto <> ''
+SELECT chamado, 'bruto', 'mensagem', ordem, texto FROM bruto.mensagem WHERE chamado = ANY (%(ids)s) AND texto <> ''
 
 -- name: traces
--- `em_dia`: its later layers hold nothing that `bruto` does not.
+-- What ties each ticket to people, apart from its text: authors, hashes and customers.
 SELECT c.id, coalesce(b.autores, '{}') AS autores, coalesce(i.resumos, '{}') AS resumos,
        c.etapa = 'vetorizado' AND b.id IS NOT NULL AS em_dia, ARRAY[b.cliente, f.cliente] AS clientes
 FROM controle.chamado c
@@ -24,6 +26,7 @@ LEFT JOIN controle.identificador i ON i.chamado = c.id
 WHERE c.id = ANY (%(ids)s) ORDER BY c.id
 
 -- name: later_texts
+-- The texts of these tickets in `limpo` and `pronto`.
 SELECT chamado, 'texto' AS camada, campo, ordem, texto FROM limpo.texto WHERE chamado = ANY (%(ids)s) AND texto <> ''
 UNION ALL
 SELECT chamado, 'limpo', campo, ordem, texto FROM limpo.mantido WHERE chamado = ANY (%(ids)s)
@@ -70,13 +73,14 @@ SET partes = '{0}', etapa = CASE WHEN expirado_em IS NULL THEN least(etapa, 'ext
 WHERE id = ANY (%(ids)s) AND fora IS NULL
 
 -- name: drop_derived
+-- Drops what was derived from text that showed the person, and sends the tickets back to be trimmed again.
 WITH limpo AS (DELETE FROM limpo.chamado WHERE id = ANY (%(ids)s)),
      vetores AS (DELETE FROM limpo.vetor_guardado WHERE chamado = ANY (%(ids)s)),
      historico AS (UPDATE controle.limpeza SET resumo = 0 WHERE chamado = ANY (%(ids)s))
 UPDATE controle.chamado SET etapa = least(etapa, 'mascarado') WHERE id = ANY (%(ids)s) AND fora IS NULL
 
 -- name: drop_model_answers
--- All of them: one may rest on a typed question, which no ticket leads to.
+-- All of them go, since one may rest on a typed question, which no ticket leads to.
 DELETE FROM servico.resposta
 
 -- name: drop_trails
@@ -95,7 +99,8 @@ SET fora = 'erased', etapa = NULL, resumo = NULL, partes = NULL, anexos = NULL, 
 WHERE id = ANY (%(ids)s)
 
 -- name: every_ticket
-SELECT id FROM controle.chamado WHERE fora IS DISTINCT FROM 'erased'
+-- Every ticket that a read has met, and whether it is marked as erased.
+SELECT id, fora IS NOT DISTINCT FROM 'erased' FROM controle.chamado
 
 -- name: questions
 SELECT id, titulo, texto FROM servico.pergunta WHERE titulo <> '' OR texto <> ''
@@ -104,6 +109,7 @@ SELECT id, titulo, texto FROM servico.pergunta WHERE titulo <> '' OR texto <> ''
 UPDATE servico.pergunta SET titulo = %(title)s, texto = %(text)s WHERE id = %(id)s
 
 -- name: key_names
+-- The names of API keys, wherever one is stored.
 SELECT nome FROM servico.credencial UNION SELECT por FROM servico.aposentado
 UNION SELECT por FROM servico.investigacao UNION SELECT decidida_por FROM servico.investigacao WHERE aprovada IS NOT NULL
 
@@ -116,16 +122,18 @@ WITH aposentado AS (UPDATE servico.aposentado SET por = %(new)s WHERE por = %(ol
 UPDATE servico.credencial SET nome = %(new)s WHERE nome = %(old)s
 
 -- name: analyze
--- The planner's statistics keep samples of each column.
-SELECT format('ANALYZE %I.%I', schemaname, tablename) AS statement FROM pg_tables
-WHERE schemaname IN ('acesso', 'bruto', 'limpo', 'pronto', 'servico')
+-- The statements that renew PostgreSQL's statistics, which keep samples of each column. `controle` holds no text.
+SELECT format('ANALYZE %%I.%%I', schemaname, tablename) AS statement FROM pg_tables
+WHERE schemaname = ANY (%(schemas)s) AND schemaname <> 'controle'
 
 -- name: recipients
+-- Where the text of these tickets was sent, and why.
 SELECT destino AS destination, finalidade AS purpose, array_agg(DISTINCT chamado) AS tickets, count(*) AS texts,
        min(feita_em) AS first_at, max(feita_em) AS last_at
 FROM servico.transferencia WHERE chamado = ANY (%(ids)s) AND bloqueio IS NULL GROUP BY 1, 2 ORDER BY 1, 2
 
 -- name: readers
+-- These served tickets by customer, and whether that customer can search them.
 SELECT f.cliente AS customer, EXISTS (SELECT FROM acesso.login l WHERE l.cliente = f.cliente) AS has_access,
        array_agg(chamado ORDER BY chamado) AS tickets
 FROM (SELECT chamado, cliente FROM pronto.fio UNION ALL SELECT chamado, cliente FROM pronto.aberto) AS f
@@ -135,6 +143,7 @@ WHERE chamado = ANY (%(ids)s) GROUP BY f.cliente ORDER BY 1
 SELECT autor, count(*) AS tickets FROM bruto.todos, unnest(autores) AS autor WHERE autor = ANY (%(authors)s) GROUP BY 1
 
 -- name: tickets_named
+-- The tickets that a typed name can mean, as an id, a text id or a key.
 SELECT id FROM controle.chamado WHERE id IN (%(id)s, %(derived)s)
 UNION SELECT id FROM bruto.todos WHERE upper(chave) = upper(%(key)s)
 UNION SELECT id FROM bruto.entrada WHERE upper(chamado ->> 'chave') = upper(%(key)s)

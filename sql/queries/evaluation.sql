@@ -1,10 +1,12 @@
 -- name: unserved
+-- The tickets in scope that search cannot return, which may be neither question nor answer.
 SELECT id FROM controle.chamado WHERE fora IS NULL AND (etapa < 'publicado' OR NOT servido)
 
 -- name: retired
 SELECT chamado FROM servico.aposentado
 
 -- name: pairs
+-- The latest questions of the answer key, each with the served tickets that it cites.
 SELECT p.chamado, p.aberto_em, servidas AS respostas, left(q.titulo, 1000) AS titulo,
        left(q.descricao_original, %(characters)s) AS original, left(q.descricao, %(characters)s) AS oficial
 FROM limpo.pergunta p
@@ -16,6 +18,7 @@ ORDER BY p.aberto_em DESC, p.chamado DESC
 LIMIT %(latest)s
 
 -- name: keys
+-- Every ticket key, so that a citation by key can be taken out of a question.
 SELECT upper(chave) AS key FROM limpo.chamado WHERE chave IS NOT NULL
 
 -- name: citation_ages
@@ -26,10 +29,11 @@ SELECT count(*) AS citations, max(p.aberto_em) AS latest,
 FROM limpo.pergunta p JOIN limpo.chamado a ON a.id = ANY (p.respostas)
 
 -- name: stored_models
-SELECT * FROM pronto.modelo ORDER BY NOT ativo, especificacao, nome
+SELECT nome, especificacao, destino, dimensoes, ativo, ordenador FROM pronto.modelo ORDER BY NOT ativo, especificacao, nome
 
 -- name: last_ranks
-SELECT * FROM controle.avaliacao
+-- Where the right ticket came for each question, in the last retrieval check that passed.
+SELECT pergunta, posicao FROM controle.avaliacao
 
 -- name: forget_ranks
 DELETE FROM controle.avaliacao

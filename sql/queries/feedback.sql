@@ -1,19 +1,23 @@
 -- name: remember
+-- Stores a question with the tickets that were shown for it.
 INSERT INTO servico.pergunta (cliente, aberto, titulo, texto, sugeridos, confianca)
 VALUES (%(client)s, %(open)s, %(title)s, %(text)s, %(shown)s::bigint[], %(confidence)s) RETURNING id
 
 -- name: give_verdict
+-- Changes no row unless the caller's own scope asked the question and was shown the ticket.
 INSERT INTO servico.opiniao (pergunta, chamado, ajudou)
 SELECT id, %(ticket)s, %(helped)s FROM servico.pergunta
 WHERE id = %(question)s AND cliente IS NOT DISTINCT FROM %(client)s AND %(ticket)s::bigint = ANY (sugeridos)
 ON CONFLICT (pergunta, chamado) DO UPDATE SET ajudou = excluded.ajudou, dada_em = now()
 
 -- name: since_last_fit
+-- How many verdicts staff have given since the step last fitted the ranker.
 SELECT count(*) AS verdicts FROM servico.opiniao o JOIN servico.pergunta p ON p.id = o.pergunta
 WHERE p.cliente IS NULL AND dada_em > (SELECT feita_em FROM controle.apuracao WHERE passo = %(step)s)
 
 -- name: judged
--- Staff only: one customer must not steer the others' ranking. An open ticket's text is read where it now stands.
+-- The latest questions that staff gave verdicts on; one customer must not steer the others' ranking.
+-- An open ticket's text is read where it now stands.
 SELECT p.feita_em, p.aberto, p.sugeridos, v.ajudaram, v.nao_ajudaram,
        left(coalesce(a.titulo, c.titulo, p.titulo), 1000) AS titulo,
        left(coalesce(a.descricao, nullif(c.descricao_original, ''), c.descricao, p.texto), 4000) AS texto
@@ -27,6 +31,7 @@ WHERE p.cliente IS NULL AND (p.titulo <> '' OR p.texto <> '' OR a.chamado IS NOT
 ORDER BY p.feita_em DESC LIMIT %(latest)s
 
 -- name: by_week
+-- For each week, how many questions were asked, found nothing, were judged and were helped.
 SELECT date_trunc('week', feita_em AT TIME ZONE %(zone)s)::date AS week, count(*) AS questions,
        count(*) FILTER (WHERE sugeridos = '{}') AS nothing_similar, count(v.ajudou) AS judged,
        count(*) FILTER (WHERE v.ajudou) AS helped
@@ -35,7 +40,7 @@ LEFT JOIN LATERAL (SELECT bool_or(ajudou) AS ajudou FROM servico.opiniao WHERE p
 WHERE feita_em >= %(since)s GROUP BY 1 ORDER BY 1
 
 -- name: by_case
--- The most helpful, and those that most often did not help.
+-- The verdicts on the most helpful cases, and on those that most often did not help.
 SELECT chamado, ajudou, nao_ajudou FROM (
     SELECT *, row_number() OVER (ORDER BY ajudou DESC, chamado) AS util,
            row_number() OVER (ORDER BY nao_ajudou - ajudou DESC, chamado) AS inutil
@@ -44,11 +49,12 @@ SELECT chamado, ajudou, nao_ajudou FROM (
 ) AS casos WHERE least(util, inutil) <= %(limit)s
 
 -- name: retired
-SELECT * FROM servico.aposentado ORDER BY desde DESC
+-- The retired cases, with who retired each and when.
+SELECT chamado, por, desde FROM servico.aposentado ORDER BY desde DESC
 
 -- name: unanswered
--- Nothing was suggested, all that was judged did not help, or confidence was low and nobody said otherwise.
-SELECT * FROM (
+-- Questions for which nothing was suggested, nothing judged helped, or confidence was low and nobody said otherwise.
+SELECT feita_em, aberto, concat_ws(E'\n', nullif(titulo, ''), nullif(texto, '')) FROM (
     SELECT DISTINCT ON (aberto, titulo, texto, CASE WHEN aberto IS NULL THEN date_trunc('hour', feita_em) END)
            feita_em, aberto, titulo, texto
     FROM servico.pergunta p,

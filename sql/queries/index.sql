@@ -1,4 +1,5 @@
 -- name: citedness_changed
+-- The tickets whose signal of being cited later no longer matches the links, with the right value.
 WITH citado AS (
     SELECT DISTINCT l.alvo
     FROM limpo.ligacao l JOIN limpo.chamado origem ON origem.id = l.chamado JOIN limpo.chamado alvo ON alvo.id = l.alvo
@@ -21,7 +22,8 @@ FROM limpo.ligacao l JOIN pronto.fio origem USING (chamado) JOIN pronto.fio alvo
 
 -- name: chosen_model
 -- A model takes over only when no published ticket is waiting for its vectors.
-SELECT m.* FROM pronto.modelo m JOIN controle.vetorizador w ON w.modelo = m.nome
+SELECT m.nome, m.especificacao, m.destino, m.dimensoes, m.ativo, m.ordenador
+FROM pronto.modelo m JOIN controle.vetorizador w ON w.modelo = m.nome
 WHERE w.escolhido AND (m.ativo OR NOT EXISTS (SELECT FROM controle.chamado WHERE etapa = 'publicado'))
 
 -- name: make_room_for_hnsw
@@ -32,6 +34,7 @@ SELECT set_config(name, least(1024, greatest(64, 2 * pg_size_bytes(current_setti
 FROM pg_settings WHERE name = 'maintenance_work_mem' AND source = 'default'
 
 -- name: build_hnsw
+-- The index is partial, since the table holds the vectors of several models.
 CREATE INDEX IF NOT EXISTS {index} ON pronto.vetor USING hnsw ((vetor::halfvec({dimensions})) halfvec_ip_ops)
 WHERE modelo = {model} AND dimensoes = {dimensions} AND forma = {form}
 
@@ -39,9 +42,11 @@ WHERE modelo = {model} AND dimensoes = {dimensions} AND forma = {form}
 UPDATE pronto.modelo SET ativo = false WHERE ativo
 
 -- name: activate
+-- Switches search to a model, together with the ranker that was fitted for it.
 UPDATE pronto.modelo SET ativo = true, ordenador = %(ranker)s WHERE nome = %(model)s
 
 -- name: unused_indexes
+-- The HNSW indexes of models that are not in use.
 SELECT indexname AS name FROM pg_indexes
 WHERE schemaname = 'pronto' AND starts_with(indexname, 'vetor_hnsw_')
   AND indexname NOT IN (SELECT 'vetor_hnsw_' || nome FROM pronto.modelo WHERE ativo)
@@ -54,6 +59,7 @@ DROP INDEX CONCURRENTLY {}
 VACUUM (ANALYZE) pronto.fio, pronto.caso, pronto.ocorrencia, pronto.vetor, pronto.ligacao, pronto.radical, servico.peso
 
 -- name: totals
+-- The links, stems and vectors in the base.
 SELECT (SELECT count(*) FROM pronto.ligacao) AS rows,
        (SELECT count(*) FROM pronto.radical) AS stems,
        (SELECT count(*) FROM pronto.vetor) AS vectors

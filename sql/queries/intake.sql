@@ -34,12 +34,11 @@ DELETE FROM controle.avaliacao;
 DELETE FROM controle.base
 
 -- name: known_digests
+-- The digests of the closed and open tickets that need no extraction while they stay the same.
 SELECT resumo FROM controle.chamado WHERE fora IS NULL UNION ALL SELECT resumo FROM controle.aberto
 
--- name: known_tickets
-SELECT id, resumo FROM controle.chamado WHERE fora IS NULL
-
 -- name: begin_pass
+-- Makes the pass's two tables: the tickets that it met, and the lines that it refused.
 CREATE TEMPORARY TABLE lido (
     id bigint PRIMARY KEY, aberto_em timestamptz, fora text, resumo bytea, tamanho integer, chamado jsonb, mensagens jsonb,
     resumo_aberto bytea, aberto jsonb
@@ -47,16 +46,19 @@ CREATE TEMPORARY TABLE lido (
 CREATE TEMPORARY TABLE recusado (LIKE controle.quarentena) ON COMMIT DROP
 
 -- name: settle_doubts
+-- Takes out of scope the tickets of refused lines.
 -- A line that was refused may be the one that makes its ticket confidential, or a note private.
 INSERT INTO lido (id, fora) SELECT unnest(%(ids)s::bigint[]), 'quarantined'
 ON CONFLICT (id) DO UPDATE SET fora = excluded.fora, resumo = NULL, chamado = NULL, mensagens = NULL,
                                resumo_aberto = NULL, aberto = NULL
 
 -- name: add_the_absent
+-- Adds to the pass, as out of scope, each known ticket that it did not meet.
 INSERT INTO lido (id, fora)
 SELECT id, 'absent' FROM controle.chamado c WHERE NOT EXISTS (SELECT FROM lido WHERE lido.id = c.id)
 
 -- name: keep_known_tickets
+-- Leaves in the pass only the tickets that the base has.
 -- One that was opened on another day is another history's.
 DELETE FROM lido
 WHERE NOT EXISTS (SELECT FROM (SELECT id, aberto_em FROM controle.chamado UNION ALL SELECT id, aberto_em FROM controle.aberto) c
@@ -66,6 +68,7 @@ WHERE NOT EXISTS (SELECT FROM (SELECT id, aberto_em FROM controle.chamado UNION 
 ANALYZE lido (id, fora)
 
 -- name: clear_quarantine
+-- After a partial pass, only the lines that it read again are cleared.
 DELETE FROM controle.quarentena
 WHERE %(whole)s OR linha IN (SELECT id FROM lido UNION ALL SELECT linha FROM recusado)
 
@@ -73,6 +76,7 @@ WHERE %(whole)s OR linha IN (SELECT id FROM lido UNION ALL SELECT linha FROM rec
 INSERT INTO controle.quarentena SELECT * FROM recusado
 
 -- name: left_scope
+-- The tickets in the base that the pass found out of scope.
 SELECT id FROM lido JOIN controle.chamado c USING (id) WHERE lido.fora IS NOT NULL AND c.fora IS NULL
 
 -- name: lost_text_or_customer
@@ -89,6 +93,7 @@ SELECT id, chamado, mensagens FROM lido WHERE chamado IS NOT NULL
 ON CONFLICT (id) DO UPDATE SET chamado = excluded.chamado, mensagens = excluded.mensagens
 
 -- name: record_tickets
+-- Sends changed tickets back to the first stage, and notes why each of the others is out of scope.
 INSERT INTO controle.chamado AS c (id, etapa, resumo, tamanho, aberto_em, entrou_em, partes, anexos)
 SELECT id, 'lido', resumo, tamanho, aberto_em, now(), ARRAY(SELECT jsonb_array_elements_text(chamado -> 'partes')::bigint),
        chamado -> 'anexos'
@@ -107,8 +112,11 @@ WHERE c.fora IS DISTINCT FROM excluded.fora AND NOT (c.fora IS NOT DISTINCT FROM
 ANALYZE controle.chamado
 
 -- name: count_pass
+-- The pass's tickets in scope and by reason for exclusion, those that changed, and the lines in quarantine.
 SELECT coalesce('excluded_' || fora, 'in_scope') AS kind, count(*) AS tickets
 FROM lido WHERE resumo IS NOT NULL GROUP BY fora
+UNION ALL
+SELECT 'changed', count(chamado) FROM lido
 UNION ALL
 SELECT 'quarantined', count(*) FROM controle.quarentena
 
@@ -123,3 +131,19 @@ SET (fonte, opcoes, lida_em, vista_em, marca_dagua, sinal, sinal_desde, pessoas_
   = (excluded.fonte, excluded.opcoes, now(), now(), excluded.marca_dagua, excluded.sinal, excluded.sinal_desde,
      excluded.pessoas_lidas, excluded.excluidos),
     conferida_em = CASE WHEN %(whole)s THEN now() ELSE b.conferida_em END
+
+-- name: to_clean
+-- The tickets that a load would now clean, with their sizes, in an order that is random but always the same.
+SELECT id, greatest(tamanho, 1) FROM controle.chamado WHERE etapa < 'limpo' ORDER BY hashint8extended(id, 0)
+
+-- name: texts_to_clean
+-- Each text of the tickets, from the newest place that holds them, and whether it is an internal note.
+WITH chamados AS (
+    SELECT coalesce(l.chamado, e.chamado, to_jsonb(c)) AS campos,
+           coalesce(l.mensagens, e.mensagens, (SELECT jsonb_agg(m) FROM bruto.mensagem m WHERE m.chamado = escolhidos.id)) AS mensagens
+    FROM unnest(%(ids)s::bigint[]) AS escolhidos (id)
+    LEFT JOIN lido l USING (id) LEFT JOIN bruto.entrada e USING (id) LEFT JOIN bruto.chamado c USING (id)
+)
+SELECT campos ->> campo, false FROM chamados, unnest(%(fields)s::text[]) AS campo WHERE campos ->> campo <> ''
+UNION ALL
+SELECT m ->> 'texto', (m -> 'interna')::boolean FROM chamados, jsonb_array_elements(mensagens) AS m

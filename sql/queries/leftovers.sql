@@ -1,4 +1,5 @@
 -- name: text_columns
+-- Each table's text columns, the column of its ticket, and whether it holds a message's place.
 -- `controle` holds no text, and the two tables of stems follow `pronto.fio` by a trigger.
 SELECT n.nspname AS schema, c.relname AS name,
        array_agg(a.attname::text ORDER BY a.attnum) FILTER (WHERE eh_texto) AS columns,
@@ -9,7 +10,7 @@ SELECT n.nspname AS schema, c.relname AS name,
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
 JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped,
 LATERAL (SELECT a.atttypid = ANY ('{text,text[],jsonb}'::regtype[]) AS eh_texto) AS tipo
-WHERE c.relkind = 'r' AND n.nspname IN ('acesso', 'bruto', 'limpo', 'pronto', 'servico')
+WHERE c.relkind = 'r' AND n.nspname = ANY (%(schemas)s) AND n.nspname <> 'controle'
   AND c.oid NOT IN ('pronto.ocorrencia'::regclass, 'pronto.radical'::regclass)
 GROUP BY 1, 2 HAVING bool_or(eh_texto) ORDER BY 1, 2
 

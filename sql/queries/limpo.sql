@@ -2,11 +2,13 @@
 DELETE FROM limpo.texto WHERE chamado = ANY (%(ids)s)
 
 -- name: save_facts
+-- Copies the dates, customer and links that cleaning needs, so that it works after `bruto` has expired.
 INSERT INTO limpo.ficha SELECT id, aberto_em, fechado_em, cliente, ligacoes FROM bruto.chamado WHERE id = ANY (%(ids)s)
 ON CONFLICT (id) DO UPDATE
 SET (aberto_em, fechado_em, cliente, ligacoes) = (excluded.aberto_em, excluded.fechado_em, excluded.cliente, excluded.ligacoes)
 
 -- name: text_totals
+-- The range's masked texts, without those of open tickets.
 SELECT count(*) AS rows, count(*) FILTER (WHERE acao = 'held') AS texts_held
 FROM limpo.texto
 WHERE chamado <@ (SELECT ids FROM controle.faixa WHERE nome = %(range)s) AND chamado NOT IN (SELECT id FROM controle.aberto)
@@ -15,6 +17,7 @@ WHERE chamado <@ (SELECT ids FROM controle.faixa WHERE nome = %(range)s) AND cha
 SELECT count(*) AS tickets FROM controle.chamado WHERE etapa >= 'mascarado'
 
 -- name: repeated
+-- The messages that at least so many tickets hold, each with its counts and a sample.
 -- The sample is the earliest such message, so that the same history always gives the same catalogue.
 SELECT r.impressao, r.chamados, r.solucoes,
        (SELECT texto FROM limpo.texto t
@@ -30,6 +33,7 @@ FROM (
 DELETE FROM limpo.padrao
 
 -- name: share_templates
+-- Gives the service the fingerprints of noise, with which it cleans a message.
 DELETE FROM servico.padrao;
 INSERT INTO servico.padrao SELECT impressao FROM limpo.padrao WHERE ruido
 
@@ -37,25 +41,30 @@ INSERT INTO servico.padrao SELECT impressao FROM limpo.padrao WHERE ruido
 SELECT impressao FROM limpo.padrao WHERE ruido
 
 -- name: judge_again
+-- Sends back to cleaning the tickets that hold a template which has become noise, or has ceased to be.
 UPDATE controle.chamado SET etapa = 'mascarado'
 WHERE etapa > 'mascarado'
   AND id IN (SELECT chamado FROM limpo.texto JOIN unnest(%(fingerprints)s::bigint[]) AS impressao USING (impressao))
 
 -- name: ticket_facts
-SELECT * FROM limpo.ficha WHERE id = ANY (%(ids)s) ORDER BY id
+-- What `save_facts` kept.
+SELECT id, cliente, aberto_em, fechado_em, ligacoes FROM limpo.ficha WHERE id = ANY (%(ids)s) ORDER BY id
 
 -- name: masked_texts
-SELECT * FROM limpo.texto WHERE chamado = ANY (%(ids)s) ORDER BY chamado, ordem
+SELECT chamado, campo, ordem, texto, acao, motivos, criada_em, papel, solucao, interna, solicitante
+FROM limpo.texto WHERE chamado = ANY (%(ids)s) ORDER BY chamado, ordem
 
 -- name: delete_tickets
 DELETE FROM limpo.chamado WHERE id = ANY (%(ids)s)
 
 -- name: latest_history
+-- The last recorded outcome of each text of the tickets.
 SELECT DISTINCT ON (chamado, campo, ordem) chamado, campo, ordem, acao, motivos, resumo
 FROM controle.limpeza WHERE chamado = ANY (%(ids)s)
 ORDER BY chamado, campo, ordem, execucao DESC
 
 -- name: totals
+-- The range's cleaned tickets, and its messages by action.
 WITH faixa AS (SELECT ids FROM controle.faixa WHERE nome = %(range)s)
 SELECT *
 FROM (SELECT count(*) AS rows, count(solucao) AS with_solution FROM limpo.chamado, faixa WHERE id <@ ids) AS chamados,
@@ -65,5 +74,6 @@ FROM (SELECT count(*) AS rows, count(solucao) AS with_solution FROM limpo.chamad
       FROM limpo.mensagem, faixa WHERE chamado <@ ids) AS mensagens
 
 -- name: cleaned_sample
+-- A seeded draw of cleaned tickets, each with the number that it was drawn from.
 SELECT id, count(*) OVER () AS among FROM controle.chamado WHERE etapa >= 'limpo' AND expirado_em IS NULL
 ORDER BY hashint8extended(id, %(seed)s) LIMIT %(size)s

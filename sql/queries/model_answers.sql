@@ -1,4 +1,5 @@
 -- name: cached
+-- What was kept of a chat model's answer to the request with this digest.
 SELECT valor FROM servico.resposta WHERE resumo = %(digest)s
 
 -- name: hold_withdrawals
@@ -6,16 +7,18 @@ SELECT valor FROM servico.resposta WHERE resumo = %(digest)s
 LOCK servico.resposta IN SHARE ROW EXCLUSIVE MODE
 
 -- name: keep
+-- Stores an answer with the tickets that it rests on, so that it leaves with any of them.
 INSERT INTO servico.resposta (resumo, chamados, valor) VALUES (%(digest)s, %(tickets)s::bigint[], %(value)s)
 
 -- name: cases
+-- Those of these tickets that are still served, in the order asked.
 SELECT c.chamado, c.cliente, c.chave, c.titulo, c.conversa, c.solucao, c.falas <> '[]' AS respondido, f.sensivel
 FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY AS pedido (chamado, lugar) JOIN pronto.caso c USING (chamado)
 JOIN pronto.fio f USING (chamado)
 ORDER BY lugar
 
 -- name: complaint
--- A ticket that has closed since gives its description, without the messages that came after.
+-- An open ticket's title and description. One that has closed since gives them without the messages that came after.
 SELECT titulo, descricao FROM pronto.aberto WHERE chamado = %(id)s
 UNION ALL
 SELECT titulo, left(conversa, greatest(0, length(conversa) - (
@@ -23,23 +26,27 @@ SELECT titulo, left(conversa, greatest(0, length(conversa) - (
 FROM pronto.caso WHERE chamado = %(id)s
 
 -- name: question
-SELECT * FROM servico.pergunta WHERE id = %(id)s AND cliente IS NULL
+-- A question that staff asked. Those of customers are never given.
+SELECT aberto, titulo, texto, sugeridos FROM servico.pergunta WHERE id = %(id)s AND cliente IS NULL
 
 -- name: retired
+-- Those of these tickets that staff have retired.
 SELECT chamado FROM servico.aposentado WHERE chamado = ANY (%(ids)s::bigint[])
 
 -- name: known_keys
+-- Those of these codes that are the key of a served ticket.
 SELECT upper(chave) AS chave FROM pronto.caso WHERE upper(chave) = ANY (%(keys)s)
 
 -- name: latest_questions
-SELECT * FROM (
+-- The latest distinct questions that staff typed, with the tickets that were suggested.
+SELECT id, sugeridos FROM (
     SELECT DISTINCT ON (titulo, texto) id, feita_em, sugeridos FROM servico.pergunta
     WHERE cliente IS NULL AND (titulo <> '' OR texto <> '') ORDER BY titulo, texto, feita_em DESC
 ) AS distintas ORDER BY feita_em DESC LIMIT %(limit)s
 
 -- name: latest_verdicts
--- Staff only, and the last one where the same suggestion for the same problem was rated again.
-SELECT * FROM (
+-- Staff's latest verdicts. Where one suggestion for one problem was rated again, only the last counts.
+SELECT id, problema, chamado, ajudou FROM (
     SELECT DISTINCT ON (aberto, titulo, texto, chamado)
            p.id, chamado, ajudou, dada_em, dense_rank() OVER (ORDER BY aberto, titulo, texto) AS problema
     FROM servico.opiniao o JOIN servico.pergunta p ON p.id = o.pergunta
@@ -48,5 +55,6 @@ SELECT * FROM (
 ) AS distintas ORDER BY dada_em DESC LIMIT %(limit)s
 
 -- name: not_cleared
+-- Those of these tickets that the leak audit has not passed.
 -- The leak audit knows contacts that the gate does not, so its word on a ticket comes first.
 SELECT id FROM controle.chamado WHERE id = ANY (%(ids)s::bigint[]) AND (retido OR fora IS NOT NULL OR etapa < 'auditado')

@@ -1,13 +1,17 @@
 -- name: enable
+-- Offers a customer its own solved cases in its conversations.
 INSERT INTO servico.autoatendimento (cliente) VALUES (%(client)s) ON CONFLICT DO NOTHING
 
 -- name: disable
+-- Stops offering them.
 DELETE FROM servico.autoatendimento WHERE cliente = %(client)s
 
 -- name: enabled
+-- The customers who are offered their own solved cases.
 SELECT cliente FROM servico.autoatendimento ORDER BY cliente
 
 -- name: cases
+-- Confirmed cases, newest first, each with the state of its delivery.
 SELECT c.id, cliente AS client, conversa AS conversation, referencia AS message_ref, confirmado_em AS confirmed_at,
        campos AS fields, propostos AS proposed, e.id IS NOT NULL AS waiting, e.falha AS failure
 FROM servico.caso_novo c
@@ -17,12 +21,13 @@ WHERE (%(client)s::text IS NULL OR cliente = %(client)s) AND (%(case)s::uuid IS 
 ORDER BY confirmado_em DESC, c.id LIMIT %(limit)s OFFSET %(offset)s
 
 -- name: mark_taken
+-- Stops the delivery of the waiting case that has this protocol or id.
 UPDATE servico.entrega SET proxima_em = NULL, falha = 'taken'
 WHERE tipo = %(kind)s AND proxima_em IS NOT NULL
   AND %(digits)s IN (replace(assunto, '-', ''), left(replace(assunto, '-', ''), 12))
 
 -- name: figures
--- A call is saved by each turn that the router settled itself.
+-- Counts of the stored turns. A model call is saved by each turn that the router settled itself.
 SELECT count(DISTINCT conversa) AS conversations, count(*) AS turns,
        count(*) FILTER (WHERE rota = 'deterministic') AS turns_deterministic,
        count(*) FILTER (WHERE rota = 'rejected') AS turns_rejected,
@@ -45,6 +50,7 @@ FROM servico.turno
 SELECT falha, count(*) AS turns FROM servico.turno WHERE situacao = 'model_pending' AND falha IS NOT NULL GROUP BY 1 ORDER BY 1
 
 -- name: drop_figures
+-- The lock keeps two runs from saving their figures at once.
 LOCK controle.canal IN EXCLUSIVE MODE;
 DELETE FROM controle.canal
 

@@ -11,21 +11,18 @@ WITH fora AS (
 DELETE FROM limpo.texto WHERE chamado IN (SELECT id FROM fora)
 
 -- name: extract_changed
+-- Inside the pass over the source: stores the open tickets that are new or changed.
 INSERT INTO controle.aberto (id, resumo, aberto_em) SELECT id, resumo_aberto, aberto_em FROM lido WHERE aberto IS NOT NULL;
 INSERT INTO bruto.aberto
 SELECT linha.* FROM lido, jsonb_populate_record(NULL::bruto.aberto, aberto) AS linha WHERE aberto IS NOT NULL;
 INSERT INTO limpo.ficha SELECT id, aberto_em, aberto_em, aberto ->> 'cliente', '[]' FROM lido WHERE aberto IS NOT NULL
 
 -- name: due
+-- The open tickets not yet cleaned under these rules, newest first.
 SELECT id FROM controle.aberto WHERE regras IS DISTINCT FROM %(rules)s ORDER BY aberto_em DESC, id DESC
 
--- name: raw
-SELECT * FROM bruto.aberto WHERE id = ANY (%(ids)s)
-
--- name: rewrite_raw
-UPDATE bruto.aberto SET {column} = %(text)s WHERE id = %(ticket)s
-
 -- name: withdraw
+-- Stops serving open tickets, and makes them due for cleaning.
 WITH pronto AS (DELETE FROM pronto.aberto WHERE chamado = ANY (%(ids)s))
 UPDATE controle.aberto SET servido = false, regras = NULL, sugerido_em = NULL WHERE id = ANY (%(ids)s)
 
@@ -36,6 +33,7 @@ SELECT id, cliente, %(chave)s, aberto_em, %(natureza)s, %(assunto)s, %(modulo)s,
 FROM limpo.ficha WHERE id = %(id)s
 
 -- name: record
+-- Records the outcome of cleaning one.
 UPDATE controle.aberto
 SET (regras, execucao, retido, sensivel, servido) = (%(rules)s, %(execution)s, %(held)s, %(sensitive)s, %(served)s)
 WHERE id = %(id)s
@@ -44,14 +42,15 @@ WHERE id = %(id)s
 SELECT count(*) FILTER (WHERE servido) AS rows, count(retido) AS open_held FROM controle.aberto
 
 -- name: to_suggest
--- An older one is searched when someone asks for it.
+-- The newest open tickets, and whether each one's answer is due. An older one is searched when someone asks for it.
 SELECT id, sugerido_em IS NULL AS due FROM controle.aberto WHERE servido ORDER BY aberto_em DESC, id DESC LIMIT 200
 
 -- name: suggest_again
+-- Makes due the stored answers that are at least this old.
 UPDATE controle.aberto SET sugerido_em = NULL WHERE sugerido_em <= now() - %(age)s
 
 -- name: refresh_due
--- Those that an index run left alone while they were recent; and, for a new webhook, those never pushed.
+-- Makes due the answers that an index run left alone while they were recent and, for a new webhook, those never pushed.
 UPDATE controle.aberto SET sugerido_em = NULL
 WHERE sugerido_em < least(now() - interval '1 hour',
                           (SELECT coalesce(max(fim), '-infinity') FROM controle.execucao WHERE passo = 'vetor/indice'))
@@ -61,16 +60,15 @@ WHERE sugerido_em < least(now() - interval '1 hour',
 DELETE FROM pronto.sugestao WHERE chamado <> ALL (%(ids)s::bigint[])
 
 -- name: one
+-- One served open ticket.
 SELECT * FROM pronto.aberto WHERE chamado = %(id)s
 
 -- name: newest
 SELECT * FROM pronto.aberto WHERE %(client)s::text IS NULL OR cliente = %(client)s
 ORDER BY aberto_em DESC, chamado DESC LIMIT %(limit)s OFFSET %(offset)s
 
--- name: stored_answer
-SELECT * FROM pronto.sugestao WHERE chamado = %(id)s AND da_equipe = pronto.login_da_equipe()
-
 -- name: save_answer
+-- Stores an answer, unless one of its cases has been retired meanwhile.
 INSERT INTO pronto.sugestao (chamado, cliente, da_equipe, casos, resposta)
 SELECT %(id)s, %(client)s, %(staff)s, %(cases)s::bigint[], %(answer)s
 WHERE NOT EXISTS (SELECT FROM servico.aposentado WHERE chamado = ANY (%(cases)s::bigint[]))
@@ -78,12 +76,15 @@ ON CONFLICT (chamado, da_equipe) DO UPDATE
 SET (calculada_em, casos, resposta) = (now(), excluded.casos, excluded.resposta)
 
 -- name: hold_retirements
+-- Keeps a case from being retired while an answer is stored.
 LOCK servico.aposentado IN SHARE MODE
 
 -- name: mark_suggested
+-- Says whether the webhook has yet to hear of these cases.
 UPDATE controle.aberto a SET sugerido_em = now(), enviado = coalesce(%(pushed)s, a.enviado)
 FROM controle.aberto antes WHERE a.id = %(id)s AND antes.id = a.id
 RETURNING antes.enviado IS DISTINCT FROM a.enviado AS is_news
 
 -- name: answers
+-- The number of stored answers.
 SELECT count(*) AS rows FROM pronto.sugestao

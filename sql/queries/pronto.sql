@@ -1,11 +1,6 @@
--- name: audit_of_range
-SELECT a.*,
-       (SELECT count(*) FROM controle.chamado c JOIN controle.faixa f ON c.id <@ f.ids
-        WHERE f.nome = a.faixa AND c.etapa = 'limpo') AS unaudited
-FROM controle.auditoria a WHERE faixa = %(range)s
-
--- name: tickets
-SELECT id, cliente, titulo, descricao, descricao_original FROM limpo.chamado WHERE id = ANY (%(ids)s) ORDER BY id
+-- name: openings
+-- Each ticket's title, and its description or else the original one.
+SELECT id, titulo, coalesce(nullif(descricao, ''), descricao_original) FROM limpo.chamado WHERE id = ANY (%(ids)s) ORDER BY id
 
 -- name: public_messages
 SELECT chamado, texto, papel, criada_em FROM limpo.mensagem
@@ -13,11 +8,12 @@ WHERE chamado = ANY (%(ids)s) AND acao = 'kept' AND NOT interna
 ORDER BY chamado, ordem
 
 -- name: begin_batch
+-- Makes the table through which a batch's threads are written.
 CREATE TEMPORARY TABLE IF NOT EXISTS fio_novo (chamado bigint, titulo text, texto text, conversa text, falas jsonb)
 ON COMMIT DELETE ROWS
 
 -- name: save_threads
--- An update, not a delete: the ticket's vectors stay, and it is never missing from search.
+-- A known ticket is updated in place, so that its vectors stay and it is never missing from search.
 INSERT INTO pronto.fio (chamado, cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modulo, versao,
                         regras, idioma, titulo, texto, sensivel)
 SELECT c.id, c.cliente, c.aberto_em, c.fechado_em, c.nivel, %(confirmed)s = ANY (c.sinais), c.natureza, c.assunto,
@@ -29,6 +25,7 @@ SET (cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modul
      excluded.assunto, excluded.modulo, excluded.versao, excluded.regras, excluded.titulo, excluded.texto, excluded.sensivel)
 
 -- name: save_cases
+-- Writes what is shown of each ticket. An internal or discarded message is never its solution.
 INSERT INTO pronto.caso (chamado, cliente, chave, titulo, conversa, solucao, falas)
 SELECT c.id, c.cliente, c.chave, c.titulo, novo.conversa, m.texto, novo.falas
 FROM fio_novo novo JOIN limpo.chamado c ON c.id = novo.chamado

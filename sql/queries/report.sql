@@ -1,9 +1,10 @@
 -- name: readers
+-- Each table and view with each role that can read it.
 -- Whatever gives the right counts: a grant on one column, a grant to PUBLIC, a group, being a superuser.
 -- A grant does not count when neither the role nor any of its members may connect to this database.
 SELECT n.nspname || '.' || c.relname AS relation, r.rolname AS role, r.oid = c.relowner AS is_owner
 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace, pg_roles r
-WHERE n.nspname IN ('bruto', 'limpo', 'pronto', 'servico', 'controle', 'acesso') AND c.relkind IN ('r', 'p', 'v', 'm')
+WHERE n.nspname = ANY (%(schemas)s) AND c.relkind IN ('r', 'p', 'v', 'm')
   AND NOT starts_with(r.rolname, 'pg_')
   AND (has_database_privilege(r.oid, current_database(), 'CONNECT') OR r.oid IN (
       SELECT grupo.roleid FROM pg_auth_members grupo JOIN pg_roles m ON pg_has_role(m.oid, grupo.member, 'MEMBER')
@@ -12,6 +13,7 @@ WHERE n.nspname IN ('bruto', 'limpo', 'pronto', 'servico', 'controle', 'acesso')
 ORDER BY relation, is_owner DESC, role
 
 -- name: flow
+-- How many tickets each layer holds.
 SELECT count(*) AS seen,
        count(*) FILTER (WHERE fora IS NULL AND expirado_em IS NULL) AS bruto,
        count(*) FILTER (WHERE etapa >= 'limpo' OR servido) AS limpo,
@@ -34,6 +36,7 @@ SELECT least((SELECT min(recebido_em) FROM servico.turno), (SELECT min(confirmad
     AS oldest_conversation
 
 -- name: retention
+-- How much has expired, and the oldest of what has not.
 SELECT count(expirado_em) + (SELECT count(*) FROM controle.aberto WHERE id IN (SELECT chamado FROM controle.identificador)) AS expired,
        count(expirado_em) FILTER (WHERE resumo IS NULL) AS stale,
        min(extraido_em) FILTER (WHERE expirado_em IS NULL) AS oldest_in_bruto,
@@ -41,6 +44,7 @@ SELECT count(expirado_em) + (SELECT count(*) FROM controle.aberto WHERE id IN (S
 FROM controle.chamado WHERE fora IS NULL
 
 -- name: rules
+-- Each rules version, and how many tickets it cleaned last.
 SELECT versao AS version, numero AS built_in, left(operador, 12) AS operator_digest, criada_em AS issued_at,
        coalesce(tickets, 0) AS tickets
 FROM controle.regras
@@ -49,6 +53,7 @@ LEFT JOIN (SELECT regras AS versao, count(*) AS tickets FROM controle.chamado WH
 ORDER BY versao DESC
 
 -- name: suspicions
+-- The tickets held and released, by detector.
 SELECT detector, count(DISTINCT chamado) FILTER (WHERE liberada_em IS NULL) AS held,
        count(DISTINCT chamado) FILTER (WHERE liberada_em IS NOT NULL) AS released
 FROM controle.suspeita GROUP BY detector ORDER BY detector
@@ -62,6 +67,7 @@ SELECT category, count(*) AS tickets, count(*) FILTER (WHERE servido) AS searcha
 FROM controle.chamado, unnest(sensivel) AS category WHERE fora IS NULL GROUP BY category ORDER BY category
 
 -- name: sensitive_sent
+-- How many sensitive tickets have had text sent out.
 -- Today's policy says nothing of what left under an earlier one, or before a ticket was flagged.
 SELECT count(*) AS sent FROM servico.sensivel s
 WHERE EXISTS (SELECT FROM servico.transferencia t WHERE t.chamado = s.chamado AND bloqueio IS NULL)

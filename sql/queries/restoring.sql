@@ -1,5 +1,5 @@
 -- The base that a restore replaced is in the schemas `antes_*`, migrated like the backup. Nothing here writes to
--- them, so a restore that was killed starts again from the same present.
+-- them, so a restore that was killed starts again from the same base.
 
 -- name: lock
 -- A request that began before the swap may still be writing there.
@@ -7,8 +7,7 @@ LOCK antes_servico.conversa, antes_servico.turno, antes_servico.caso_novo, antes
      antes_servico.credencial, antes_servico.aposentado, antes_servico.transferencia, antes_servico.gasto IN SHARE MODE
 
 -- name: relation
--- `alike`: both are real, or both the demo. `same`: they hold one history, so that an id is the same ticket in both.
--- `current`: the present has read its source no earlier than the backup had; `later`: after.
+-- How the replaced base is related to the backup. `_Relation` in `privacy/restoring.py` explains each column.
 SELECT a.fonte IS NOT NULL AS known, alike, same, same AND a.lida_em >= b.lida_em AS current,
        same AND a.lida_em > b.lida_em AS later
 FROM (SELECT) AS uma LEFT JOIN antes_controle.base a ON true LEFT JOIN controle.base b ON true,
@@ -20,7 +19,7 @@ FROM (SELECT) AS uma LEFT JOIN antes_controle.base a ON true LEFT JOIN controle.
      ), false) AND a.fonte IS NOT NULL AND b.fonte IS NOT NULL AS same) AS historia
 
 -- name: other_pseudonyms
--- Each customer to whom the present gave a pseudonym, by the name that it has here.
+-- Each customer to whom the replaced base gave a pseudonym, by the name that it has here.
 WITH outros AS (
     SELECT nome, coalesce(b.pseudonimo, nome) AS old, a.pseudonimo AS new
     FROM antes_acesso.pseudonimo a LEFT JOIN acesso.pseudonimo b USING (nome)
@@ -32,17 +31,21 @@ WITH outros AS (
 SELECT old, new FROM outros
 
 -- name: revoked_keys
+-- Keys that the replaced base had revoked stay revoked.
 INSERT INTO servico.credencial AS c SELECT * FROM antes_servico.credencial WHERE revogada_em IS NOT NULL
 ON CONFLICT (resumo) DO UPDATE SET revogada_em = excluded.revogada_em WHERE c.revogada_em IS NULL
 
 -- name: newer_keys
+-- Only counts the keys made since the backup, which no longer open the base.
 SELECT FROM antes_servico.credencial
 WHERE revogada_em IS NULL AND resumo NOT IN (SELECT resumo FROM servico.credencial)
 
 -- name: passwords
+-- Logins keep the passwords that running servers and other homes hold.
 UPDATE acesso.login l SET senha = a.senha FROM antes_acesso.login a WHERE a.nome = l.nome
 
 -- name: customer_logins
+-- Drops the login of a customer that has lost it since and has no key in force.
 DELETE FROM acesso.login l
 WHERE cliente IS NOT NULL AND nome NOT IN (SELECT nome FROM antes_acesso.login)
   AND NOT EXISTS (SELECT FROM servico.credencial WHERE cliente = l.cliente AND revogada_em IS NULL)
@@ -54,6 +57,7 @@ INSERT INTO servico.aposentado SELECT * FROM antes_servico.aposentado ON CONFLIC
 DELETE FROM servico.autoatendimento WHERE cliente NOT IN (SELECT cliente FROM antes_servico.autoatendimento)
 
 -- name: outrun_conversations
+-- Drops the backup's conversations that have gone on since, so that their later state can be copied.
 -- An erasure may rename a conversation, but not its seed. One whose case was confirmed must not confirm it again.
 DELETE FROM servico.conversa WHERE id IN (
     WITH mudada AS (
@@ -104,6 +108,7 @@ WHERE assunto IN (SELECT id::text FROM antes_servico.caso_novo EXCEPT SELECT ass
   AND %(events_expire)s
 
 -- name: pushed_answers
+-- Keeps the record of which suggestions the webhook has been sent.
 UPDATE controle.aberto c SET enviado = a.enviado FROM antes_controle.aberto a
 WHERE a.id = c.id AND a.enviado IS NOT NULL AND a.enviado IS DISTINCT FROM c.enviado
 
@@ -119,6 +124,7 @@ FROM (TABLE antes_servico.transferencia EXCEPT ALL TABLE servico.transferencia) 
 INSERT INTO servico.gasto TABLE antes_servico.gasto EXCEPT ALL TABLE servico.gasto
 
 -- name: people
+-- Stages the people whom the directory has gained since.
 WITH novas AS (
     INSERT INTO bruto.entrada_pessoa
     (TABLE antes_bruto.pessoa UNION TABLE antes_bruto.entrada_pessoa)
@@ -142,6 +148,7 @@ WHERE especificacao IN (SELECT especificacao FROM modelos)
        AND especificacao NOT IN (SELECT especificacao FROM antes_controle.vetorizador))
 
 -- name: default_embedder
+-- Falls back to the history model when the chosen embedder was dropped.
 INSERT INTO controle.vetorizador (especificacao, escolhido)
 SELECT 'history', true WHERE NOT EXISTS (SELECT FROM controle.vetorizador WHERE escolhido)
 ON CONFLICT (especificacao) DO UPDATE SET escolhido = true
@@ -151,9 +158,11 @@ ON CONFLICT (especificacao) DO UPDATE SET escolhido = true
 UPDATE controle.base SET lida_em = a.lida_em FROM antes_controle.base a
 
 -- name: present_choices
+-- What the operator chose for the source of the replaced base.
 SELECT fonte AS location, opcoes AS options, excluidos AS left_out, sensiveis AS policy FROM antes_controle.base
 
 -- name: leave_out
+-- Adds names to those that the base leaves out.
 UPDATE controle.base
 SET excluidos = ARRAY(SELECT unnest(excluidos) UNION SELECT unnest(%(names)s::text[]) ORDER BY 1), conferida_em = NULL
 WHERE NOT excluidos @> %(names)s::text[]
@@ -164,6 +173,7 @@ SET fonte = %(location)s, opcoes = %(options)s, conferida_em = NULL, sinal = NUL
 WHERE fonte <> 'demo:' AND (fonte, opcoes) IS DISTINCT FROM (%(location)s, %(options)s)
 
 -- name: withdrawn
+-- The tickets that have left the source, or changed in it, since the backup.
 -- A ticket that only gained text stays, unless that text made it held or sensitive. An erasure leaves 0 for its parts.
 SELECT c.id
 FROM controle.chamado c LEFT JOIN antes_controle.chamado a USING (id)
@@ -183,11 +193,12 @@ SELECT id FROM controle.aberto c LEFT JOIN antes_controle.aberto a USING (id)
 WHERE a.id IS NULL OR a.resumo IS DISTINCT FROM c.resumo
 
 -- name: private
--- A read that fails still withdraws these, though it does not count as a read.
+-- The tickets that the replaced base knows to be private. A read that fails still withdraws them,
+-- though it does not count as a read.
 SELECT id FROM antes_controle.chamado WHERE fora IN ('confidential', 'left_out')
 
 -- name: shown_less
--- Served here, while the present hides them or shows less of them: by newer rules, names or detectors.
+-- The tickets served here, while the replaced base hides them or shows less of them: by newer rules, names or detectors.
 SELECT c.id
 FROM controle.chamado c JOIN pronto.fio f ON f.chamado = c.id JOIN pronto.caso k USING (chamado)
 JOIN antes_controle.chamado a USING (id)
@@ -216,10 +227,11 @@ WHERE texto <> ''
 SELECT id FROM controle.chamado WHERE id = ANY (%(ids)s) AND (fora IS NULL OR id IN (SELECT id FROM controle.aberto))
 
 -- name: expired
--- They have left `bruto`, so they cannot be cleaned again.
+-- Those of these tickets that have left `bruto`, and so cannot be cleaned again.
 SELECT id FROM controle.chamado WHERE id = ANY (%(ids)s) AND expirado_em IS NOT NULL
 
 -- name: await_the_source
+-- Marks tickets as out of the base until the source is read again.
 UPDATE controle.chamado c
 SET fora = coalesce((SELECT fora FROM antes_controle.chamado WHERE id = c.id AND fora IN ('confidential', 'left_out')),
                     'restored'),
@@ -232,7 +244,9 @@ WHERE id = ANY (%(ids)s)
 UPDATE controle.base SET conferida_em = NULL, sinal = NULL, indice_pendente = true, pessoas_lidas = gen_random_uuid()
 
 -- name: noted_keys
+-- Revokes the keys that the home's journal lists.
 UPDATE servico.credencial SET revogada_em = now() WHERE encode(resumo, 'hex') = ANY (%(keys)s) AND revogada_em IS NULL
 
 -- name: noted_retirements
+-- Retires the cases that the home's journal lists.
 INSERT INTO servico.aposentado (chamado, por) SELECT unnest(%(ids)s::bigint[]), 'restore' ON CONFLICT DO NOTHING

@@ -1,4 +1,5 @@
 -- name: due
+-- The tickets, closed or open, that are masked and have been in `bruto` for too long.
 SELECT id FROM controle.chamado WHERE expirado_em IS NULL AND etapa >= 'mascarado' AND extraido_em <= %(before)s
 UNION ALL
 SELECT id FROM controle.aberto JOIN bruto.aberto USING (id) WHERE regras IS NOT NULL AND extraido_em <= %(before)s
@@ -34,10 +35,23 @@ DELETE FROM servico.investigacao WHERE aberta_em <= %(before)s
 DELETE FROM servico.entrega WHERE proxima_em IS NULL AND criada_em <= %(before)s
 
 -- name: old_runs
--- So do the last run of each step, and those that a ticket's lineage names.
+-- The last run of each step stays, and so do those that a ticket's lineage names.
 DELETE FROM controle.execucao e
 WHERE inicio <= %(before)s
   AND id NOT IN (SELECT max(id) FROM controle.execucao GROUP BY passo
                  UNION SELECT execucao FROM controle.limpeza
                  UNION SELECT execucao FROM controle.aberto WHERE execucao IS NOT NULL
                  UNION SELECT value::bigint FROM controle.chamado, jsonb_each(execucoes) WHERE fora IS NULL)
+
+-- name: old_conversations
+DELETE FROM servico.conversa WHERE mexida_em <= %(before)s
+
+-- name: old_turns
+-- The old turns of a conversation that goes on.
+DELETE FROM servico.turno WHERE recebido_em <= %(before)s AND situacao <> 'model_pending'
+
+-- name: old_cases
+-- A case that nobody has received yet stays, since it exists nowhere else.
+DELETE FROM servico.caso_novo c
+WHERE confirmado_em <= %(before)s
+  AND NOT EXISTS (SELECT FROM servico.entrega WHERE assunto = c.id::text AND proxima_em IS NOT NULL)

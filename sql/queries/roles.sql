@@ -11,13 +11,14 @@ INSERT INTO acesso.login (nome, papel, cliente, senha) VALUES (%(name)s, %(role)
 ON CONFLICT (nome) DO UPDATE SET papel = excluded.papel
 RETURNING senha
 
--- name: login_of_role
-SELECT senha FROM acesso.login WHERE papel = %(role)s
+-- name: passwords_of_roles
+SELECT papel, senha FROM acesso.login WHERE cliente IS NULL
 
 -- name: login_of_client
 SELECT nome FROM acesso.login WHERE cliente = %(client)s
 
 -- name: login_for_the_service
+-- A customer's login, through the view that the service may read.
 SELECT nome, senha FROM servico.login_do_cliente WHERE cliente = %(client)s
 
 -- name: customer_logins
@@ -27,5 +28,6 @@ SELECT nome, cliente FROM acesso.login WHERE cliente IS NOT NULL
 UPDATE acesso.login SET nome = %(new)s, senha = %(password)s WHERE nome = %(old)s
 
 -- name: unknown_customer_logins
+-- The server's customer roles that this base does not list, such as those made after a restored backup.
 SELECT rolname AS name FROM pg_roles
 WHERE starts_with(rolname, %(prefix)s) AND rolcanlogin AND rolname NOT IN (SELECT nome FROM acesso.login)

@@ -1,49 +1,65 @@
--- name: language
-SELECT * FROM servico.base
+-- name: base_version
+-- The version moves with the language, the directory and the erasure list.
+SELECT demonstracao, versao FROM servico.base
 
--- name: names
-SELECT nome, papel, cliente FROM servico.nome ORDER BY 1, 2
+-- name: customers_people
+-- The people whom each customer may know of. The rows without a customer are the whole directory.
+SELECT cliente, nome, papel FROM servico.nome WHERE cliente IS NOT NULL ORDER BY nome, papel
 
 -- name: scope
+-- The customer whose login this is, an empty text for an unknown login, or null for staff.
 SELECT CASE WHEN NOT pronto.login_da_equipe() THEN coalesce(pronto.cliente_do_login(), '') END AS client
 
 -- name: unfamiliar
+-- Each of these words, with its stem, that is neither common nor in one of the caller's tickets.
 SELECT * FROM pronto.palavras_estranhas(%(each)s::text[])
 
 -- name: templates
+-- The fingerprints of the passages that the base treats as boilerplate.
 SELECT impressao FROM servico.padrao
 
 -- name: repeatable_read
 SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY
 
--- name: pointer
-SELECT *, pg_export_snapshot() AS snapshot FROM pronto.modelo WHERE coalesce(nome = %(model)s, ativo)
+-- name: model
+-- The named embedding model, or else the active one.
+SELECT nome, especificacao, destino, dimensoes, ativo, ordenador FROM pronto.modelo WHERE coalesce(nome = %(model)s, ativo)
+
+-- name: export_snapshot
+SELECT pg_export_snapshot()
 
 -- name: use_snapshot
+-- Makes this transaction see what the one that exported the snapshot sees.
 SET TRANSACTION SNAPSHOT {}
 
 -- name: terms
+-- The question's stems, with those of its title or opening marked.
 SELECT pronto.termos(%(title)s, %(opening)s, %(rest)s)::text AS terms
 
 -- name: stems_of_words
-SELECT word, stem
+SELECT stem, word
 FROM unnest(%(each)s::text[]) WITH ORDINALITY AS palavras (word, lugar),
      unnest(tsvector_to_array(pronto.termos('', '', word))) AS stem
 ORDER BY lugar
 
 -- name: by_ts_rank
+-- The best tickets by PostgreSQL's own ranking of words, with their scores.
 SELECT * FROM pronto.buscar_palavra(%(words)s, %(depth)s, %(filters)s)
 
 -- name: word_candidates
+-- The ids of the best tickets by the heaviest stems, and of the best recent ones, in no order.
 SELECT * FROM pronto.buscar_bm25(ts_delete(%(terms)s, %(unfamiliar)s::text[]), %(depth)s, %(filters)s, %(recent)s, %(since)s)
 
 -- name: by_bm25
+-- Scores these candidates in full, and gives the best.
 SELECT chamado, bm25 FROM pronto.pontuar(%(terms)s, %(ids)s::bigint[]) ORDER BY bm25 DESC, chamado LIMIT %(depth)s
 
 -- name: by_vectors
+-- The closest tickets, with the cosine of their closest chunk.
 SELECT * FROM pronto.buscar_vetor(%(model)s, %(vector)s, %(depth)s, %(filters)s, %(exact)s)
 
 -- name: facts
+-- What the ranker knows of each candidate.
 -- Only links made before the question count. A ticket that shares no word with it has no length in `pontuar`.
 SELECT f.chamado, left(f.titulo, 200) AS titulo, left(f.texto, %(lead)s) AS inicio, f.fechado_em, f.modulo,
        f.confirmado, p.bm25, p.bm25_titulo, p.bm25_frente, p.cobertura, p.cobertura_frente, p.raros, p.comuns,
@@ -61,6 +77,7 @@ WHERE f.chamado = ANY (%(ids)s::bigint[])
 ORDER BY f.chamado
 
 -- name: cases
+-- What is shown of these tickets, in the order asked, and the text by which near-duplicates fold.
 SELECT c.chamado, c.chave, c.titulo, c.solucao, c.cliente, f.fechado_em, f.nivel,
        left(f.titulo, 200) || ' ' || left(f.texto, %(compared)s) AS problema
 FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY AS pedido (chamado, lugar)
@@ -69,6 +86,7 @@ JOIN pronto.fio f USING (chamado)
 ORDER BY lugar
 
 -- name: threads
+-- Each ticket's thread, with the place and the hash of its chunk that is closest to the question.
 SELECT c.chamado, c.titulo, c.conversa, perto.ordem, perto.resumo
 FROM pronto.caso c
 LEFT JOIN LATERAL (
@@ -77,3 +95,7 @@ LEFT JOIN LATERAL (
     ORDER BY v.vetor <#> %(vector)s::halfvec, ordem LIMIT 1
 ) AS perto ON true
 WHERE c.chamado = ANY (%(ids)s::bigint[])
+
+-- name: stored_answer
+-- The answer that was prepared for an open ticket, in the caller's scope.
+SELECT resposta, calculada_em FROM pronto.sugestao WHERE chamado = %(id)s AND da_equipe = pronto.login_da_equipe()

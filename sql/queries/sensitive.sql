@@ -1,4 +1,5 @@
 -- name: flag
+-- Records each ticket's sensitive categories, and tells the gate of those that have any.
 WITH achado AS (
     SELECT id, string_to_array(categorias, ' ') AS categorias
     FROM unnest(%(ids)s::bigint[], %(categories)s::text[]) AS t (id, categorias)
@@ -22,16 +23,19 @@ UPDATE controle.aberto SET sugerido_em = NULL WHERE id IN (SELECT chamado FROM f
 SELECT bit_xor(hashint8extended(chamado, 1)) AS digest FROM servico.sensivel
 
 -- name: excluded
+-- The sensitive tickets that the policy keeps out of `pronto`, among the given ones or all.
 SELECT id FROM controle.chamado, controle.base
 WHERE sensiveis = 'exclude' AND sensivel <> '{}' AND (%(ids)s::bigint[] IS NULL OR id = ANY (%(ids)s::bigint[]))
 
 -- name: set_policy
+-- Stores the policy, and has every sensitive ticket published again under it.
 WITH base AS (UPDATE controle.base SET sensiveis = %(policy)s, indice_pendente = true),
      retirados AS (DELETE FROM pronto.aberto WHERE chamado IN (SELECT id FROM controle.aberto WHERE sensivel <> '{}')),
      abertos AS (UPDATE controle.aberto SET regras = NULL, servido = false WHERE sensivel <> '{}')
 UPDATE controle.chamado SET etapa = 'auditado' WHERE sensivel <> '{}' AND etapa > 'auditado'
 
 -- name: for_the_gate
+-- Whether the policy lets sensitive text leave, and which of the tickets are sensitive.
 SELECT coalesce((SELECT sensiveis FROM servico.base), 'local') = 'send' AS may_leave,
        ARRAY(SELECT chamado FROM (TABLE servico.sensivel UNION ALL TABLE servico.aberto_sensivel) AS todos
              WHERE chamado = ANY (%(ids)s::bigint[])) AS flagged

@@ -1,5 +1,5 @@
 -- name: compare_with_base
--- Two days allow for a corrected time zone.
+-- How the pass differs from the base. Two days allow for a corrected time zone.
 SELECT count(*) AS known,
        count(*) FILTER (WHERE lido.id IS NULL) AS absent,
        count(*) FILTER (WHERE lido.fora = 'quarantined') AS quarantined,
@@ -9,10 +9,12 @@ FROM controle.chamado c LEFT JOIN lido USING (id)
 WHERE c.fora IS NULL
 
 -- name: count_absent
+-- The closed and open tickets of the base that the pass did not meet.
 SELECT count(*) AS tickets
 FROM (SELECT id FROM controle.chamado WHERE fora IS NULL UNION SELECT id FROM controle.aberto) AS base
 WHERE NOT EXISTS (SELECT FROM lido WHERE lido.id = base.id)
 
 -- name: forget_if_changed
+-- Takes a known ticket out of the pass if it differs from the stored one.
 DELETE FROM lido
 WHERE id = %(id)s AND (chamado IS NOT NULL OR aberto IS NOT NULL) AND EXISTS (SELECT FROM controle.chamado WHERE id = %(id)s)

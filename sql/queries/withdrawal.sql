@@ -1,4 +1,5 @@
 -- name: keep_vectors
+-- Sets the tickets' vectors aside, so that text which returns unchanged is not embedded again.
 INSERT INTO limpo.vetor_guardado (chamado, modelo, resumo, vetor)
 SELECT chamado, modelo, resumo, vetor FROM pronto.vetor WHERE chamado = ANY (%(ids)s)
 ON CONFLICT DO NOTHING
@@ -23,6 +24,7 @@ WHERE estado.etapa < 'publicado' AND c.id <@ (SELECT ids FROM controle.faixa WHE
            concat_ws(E'\n', nullif(k.conversa, ''), '')))
 
 -- name: delete_upstream
+-- Deletes all that the layers before `pronto` hold of the tickets, and the cached answers that rest on them.
 WITH entrada AS (DELETE FROM bruto.entrada WHERE id = ANY (%(ids)s)),
      bruto AS (DELETE FROM bruto.chamado WHERE id = ANY (%(ids)s)),
      texto AS (DELETE FROM limpo.texto WHERE chamado = ANY (%(ids)s)),

@@ -120,26 +120,17 @@ WHERE tickets_id_2 > tickets_id_1
 -- written within a minute of it, in this ticket or in the one that a merge brought it from.
 SELECT i.items_id AS ticket_id, d.filepath AS path, i.date_creation AS created_at, i.date_mod AS updated_at,
        merged.sourceitems_id AS from_id,
-       EXISTS (SELECT 1 FROM glpi_itilfollowups f
-               LEFT JOIN glpi_documents_items o
-                      ON o.documents_id = d.id AND o.itemtype = 'ITILFollowup' AND o.items_id = f.id
-               WHERE f.itemtype = 'Ticket' AND f.items_id = i.items_id AND f.is_private <> 0
-                 AND (o.id IS NOT NULL OR ABS(TIMESTAMPDIFF(SECOND, f.date, i.date_mod)) <= 60))
-       OR EXISTS (SELECT 1 FROM glpi_tickettasks k
-                  LEFT JOIN glpi_documents_items o
-                         ON o.documents_id = d.id AND o.itemtype = 'TicketTask' AND o.items_id = k.id
-                  WHERE k.tickets_id = i.items_id AND k.is_private <> 0
-                    AND (o.id IS NOT NULL OR ABS(TIMESTAMPDIFF(SECOND, k.date, i.date_mod)) <= 60))
-       OR EXISTS (SELECT 1 FROM glpi_itilfollowups f
-                  LEFT JOIN glpi_documents_items o
-                         ON o.documents_id = d.id AND o.itemtype = 'ITILFollowup' AND o.items_id = f.id
-                  WHERE f.itemtype = 'Ticket' AND f.items_id = merged.sourceitems_id AND f.is_private <> 0
-                    AND (o.id IS NOT NULL OR ABS(TIMESTAMPDIFF(SECOND, f.date, there.date_mod)) <= 60))
-       OR EXISTS (SELECT 1 FROM glpi_tickettasks k
-                  LEFT JOIN glpi_documents_items o
-                         ON o.documents_id = d.id AND o.itemtype = 'TicketTask' AND o.items_id = k.id
-                  WHERE k.tickets_id = merged.sourceitems_id AND k.is_private <> 0
-                    AND (o.id IS NOT NULL OR ABS(TIMESTAMPDIFF(SECOND, k.date, there.date_mod)) <= 60))
+       EXISTS (SELECT 1 FROM (SELECT FALSE AS before_merge UNION SELECT TRUE) side
+               JOIN glpi_documents_items filed ON filed.id = IF(side.before_merge, there.id, i.id)
+               LEFT JOIN glpi_itilfollowups f
+                      ON f.itemtype = 'Ticket' AND f.items_id = filed.items_id AND f.is_private <> 0
+               LEFT JOIN glpi_tickettasks k ON k.tickets_id = filed.items_id AND k.is_private <> 0
+               LEFT JOIN glpi_documents_items in_f
+                      ON in_f.documents_id = d.id AND in_f.itemtype = 'ITILFollowup' AND in_f.items_id = f.id
+               LEFT JOIN glpi_documents_items in_k
+                      ON in_k.documents_id = d.id AND in_k.itemtype = 'TicketTask' AND in_k.items_id = k.id
+               WHERE in_f.id IS NOT NULL OR ABS(TIMESTAMPDIFF(SECOND, f.date, filed.date_mod)) <= 60
+                  OR in_k.id IS NOT NULL OR ABS(TIMESTAMPDIFF(SECOND, k.date, filed.date_mod)) <= 60)
        -- The merge's follow-up may have been deleted. Its link to the merged ticket stays.
        OR EXISTS (SELECT 1 FROM glpi_tickets_tickets l
                   JOIN glpi_tickets origin ON origin.id = l.tickets_id_1 AND origin.is_deleted = 1

@@ -48,7 +48,7 @@ def _emails(folded: str) -> Iterator[Hit]:
     for at in _AT.finditer(folded):
         domain = _DOMAIN.match(folded, at.end())
         mailbox = _MAILBOX_BACKWARDS.match(folded[max(0, at.start() - _LONGEST_MAILBOX) : at.start()][::-1])
-        if not domain or not mailbox or mailbox[0] == "tig":  # git@host is a repository, not a person
+        if not domain or not mailbox or mailbox[0] == "tig":  # This is git@host, read backwards.
             continue
         # "contas @gmail.com" speaks of a provider; an address is spaced on both sides or on neither.
         if at[0] != "@" or mailbox["gap"] == domain["gap"]:

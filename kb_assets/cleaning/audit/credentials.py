@@ -19,7 +19,7 @@ _SENTENCE_END = re.compile(rf"{MASKED}|[.?;]\s|[{{}}]|\n\s*\n|[^:\s] *\n")
 _TOKEN = re.compile(r"""[^\s"'`«»“”<>(){}\[\],;:=]+""")
 _ASSIGNED = re.compile(r"""(?: ?:[ \n]?|=)(?P<value>[^\W_]{4,40})(?=\ *(?:\n|$)|;\w)""")
 _DIGITS_GIVEN = re.compile(r"""(?:\ ?[:=]\ ?|\ (?:e|eh|is)\ |\ )["']?(?P<value>\d{4,12})(?![\w/-]|[.,:]\d)""")
-# Letters and digits mix in these too.
+# These mix letters and digits too, but are not passwords.
 _TECHNICAL = re.compile(
     r"""  .*[/\\|].* | .*\.\w+\.\w.* | .*\.(?:[a-z]{2,5}|p12)    # a path, a dotted name, a file
         | [\w.-]*\d\.[\dx][\w.-]*                                # a version
@@ -40,7 +40,7 @@ _KEY_PREFIX = re.compile(
 _PRIVATE_KEY = re.compile(r"PRIVATE KEY-----\s{0,9}(?P<value>[A-Za-z0-9+/]{20,})")
 _URL_PASSWORD = re.compile(rf"://[^\s/:@]{{1,64}}:(?P<value>[^\s/@{MASKED}]{{3,64}})@")
 _PLACEHOLDER = re.compile(r"""[$%<{\["'].*|[*xX.]+""")
-# Random by design and no secret: a part of a URL, a multipart boundary, a mangled C++ name, a digest.
+# These are random by design, yet not secret: a part of a URL, a multipart boundary, a mangled C++ name, a digest.
 _URL_PUNCTUATION = tuple("?&%#\\:,~$!")
 _HARMLESS_STARTS = ("--", "_Z", "sha1-", "sha256-", "sha512-")
 _RANDOM_LENGTHS = range(24, 129)
@@ -70,11 +70,10 @@ def _keys(text: str) -> Iterator[Hit]:
     for token in _LONG_TOKEN.finditer(text):
         value = token[0].rstrip(".=").rpartition("=")[2]
         start = token.start() + token[0].rindex(value)
+        is_in_url = text.endswith(_URL_PUNCTUATION, 0, token.start())
         if _KEY_PREFIX.match(value):
             yield Hit("known_key", start, start + len(value))
-        elif _looks_random(value) and not text.endswith(_URL_PUNCTUATION, 0, token.start()):
-            if token[0].startswith("boundary="):
-                continue
+        elif _looks_random(value) and not (is_in_url or token[0].startswith("boundary=")):
             yield Hit("random_token", start, start + len(value))
 
 
@@ -89,11 +88,8 @@ def _announced(passage: Passage, announcement: re.Match[str]) -> tuple[int, int]
         reach = stop.start() + 1
     for token in islice(_TOKEN.finditer(passage.text, after, reach), _REACH_TOKENS):
         value = token[0].rstrip(f".?{MASKED}")
-        if (
-            token.start() > after
-            and not re.fullmatch(r"pass(?:word)?\d", value)
-            and _looks_like_password(value)
-        ):
+        is_variable = re.fullmatch(r"pass(?:word)?\d", value)
+        if token.start() > after and not is_variable and _looks_like_password(value):
             return token.start(), token.start() + len(value)
     return None
 
@@ -108,13 +104,9 @@ def _looks_like_password(token: str) -> bool:
 
 
 def _looks_random(token: str) -> bool:
-    """Hashes and UUIDs have one case only, and paths have slashes or dots, so neither passes."""
-    if (
-        len(token) not in _RANDOM_LENGTHS
-        or "/" in token
-        or "." in token
-        or token.startswith(_HARMLESS_STARTS)
-    ):
+    """Whether a token is a random key. A hash or a UUID has one case only, and a path has slashes or dots."""
+    is_path = "/" in token or "." in token
+    if len(token) not in _RANDOM_LENGTHS or is_path or token.startswith(_HARMLESS_STARTS):
         return False
     kinds = [(letter.isdigit(), letter.isupper()) for letter in token if letter.isalnum()]
     if len(set(kinds)) < 3 or kinds.count((True, False)) < 2 or re.search("[a-z]{6}|[A-Fa-f0-9]{16}", token):

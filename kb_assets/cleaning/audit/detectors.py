@@ -35,7 +35,7 @@ class Auditor:
         self._directory = Directory(people)
 
     def scan(self, text: str) -> list[Finding]:
-        """Findings in the order of the text. Of two that overlap, the first and then the longest stays."""
+        """Give the findings in the order of the text. Of two that overlap, the first and then the longest stays."""
         passage = Passage(text)
         hits = [
             *find_credentials(passage),

@@ -7,7 +7,7 @@ from typing import Protocol
 from kb_assets.cleaning.audit import vocabulary
 from kb_assets.cleaning.audit.names import WORD_PAIR, is_namesake
 from kb_assets.cleaning.audit.passage import WORD, Hit, Passage
-from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.engine.folding import fold
 
 _HANDLE = re.compile(r"(?P<login>[a-z0-9]++(?:[._][a-z0-9]++)*+)(?:@[a-z0-9-]++(?:\.[a-z0-9-]++)*+)?")
 _SHORTEST_LOGIN = 6

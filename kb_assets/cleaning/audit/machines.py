@@ -10,7 +10,7 @@ from kb_assets.cleaning.audit.passage import Hit, Passage
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1?\d?\d)"
 _DOTTED_QUAD = re.compile(rf"(?<![\w.-]){_OCTET}(?:\.{_OCTET}){{3}}(?!\w|\.\w)")
 _QUAD_MIDDLE = re.compile(r"\.[0-9]{1,3}\.[0-9]{1,3}\.")
-# Most dotted quads on a desk are versions. These are not: a home network, or an address with its port.
+# Most dotted quads in a helpdesk are versions. These are not: a home network, or an address with its port.
 _HOME_NETWORK = re.compile(r"192\.168\.|172\.(?:1[6-9]|2\d|3[01])\.")
 _PORT = re.compile(r":\d{2,5}\b| porta? \d")
 # Loopback, masks, public resolvers and the Android emulator's host are the same for everybody.

@@ -17,7 +17,7 @@ _HOLDS_DATE = re.compile(rf"(?<![\d./-]){_DATE}(?![\d./-])")
 _VERSION = re.compile(r"\d{1,2}\.\d{1,2}\.")
 _MINUTES = re.compile(r"\d:")
 _COMPACT_TIME = re.compile(r"20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d")
-_DOTTED_QUAD = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")  # a version, an amount or a network address
+_DOTTED_QUAD = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}")  # It is a version, an amount or a network address.
 _DOTTED_CPF = re.compile(r"(?:\d{3}\.){3}\d\d")
 _ACCOUNT = re.compile(r"\d{2,9}(?:\.\d{3})?-\d")
 _CEP = re.compile(r"\d\d\.?\d{3}-\d{3}")
@@ -34,12 +34,12 @@ _CNPJ_ENDING = re.compile(r"/\w{4}-\d\d")
 # Inside a longer run, only a number in its customary groups counts: any other slice would pass by chance.
 _CUSTOMARY_GROUPS = ((3, 3, 3, 2), (2, 3, 3, 4, 2), (7, 2, 4, 1, 2, 4), (3, 5, 2, 1), (2, 5, 4), (2, 4, 4))
 _LONGEST_IDENTIFIER = 20
-_FISCAL_CODE_LENGTHS = (44, 47, 48)  # an NF-e key or bar code, a boleto line, a utility bill line
+_FISCAL_CODE_LENGTHS = (44, 47, 48)  # These are an NF-e key or bar code, a boleto and a utility bill.
 _PIS_WEIGHTS = (3, 2, 9, 8, 7, 6, 5, 4, 3, 2)
 
 
 def find_numbers(passage: Passage, *, brazilian: bool) -> Iterator[Hit]:
-    """Outside Brazilian text an unpunctuated number is an id or a time, and needs a label to count."""
+    """Find identifying numbers. Outside Brazilian text an unpunctuated one is an id or a time, unless labelled."""
     for run in _RUN.finditer(passage.folded):
         start, end = run.span()
         if _DOTTED_QUAD.fullmatch(run[0]) and not _DOTTED_CPF.fullmatch(run[0]):
@@ -61,7 +61,7 @@ def find_numbers(passage: Passage, *, brazilian: bool) -> Iterator[Hit]:
 
 
 def _by_label(run: str, labels: list[str]) -> str | None:
-    """A number that its label vouches for needs no check digits: people mistype them."""
+    """Name the detector for a labelled number. It needs no valid check digits, since people mistype them."""
     groups = _GROUP.findall(run)
     label, digits = labels[0], "".join(groups)
     if _WHOLE_DATE.fullmatch(run):
@@ -99,9 +99,8 @@ def _by_form(run: str, *, bare_counts: bool, by_chance: bool) -> str | None:
         return None
     if len(groups) == 1 and (not bare_counts or _COMPACT_TIME.match(digits)):
         return None
-    if (bare_counts or sizes in _CUSTOMARY_GROUPS or sizes == (4, 4, 4, 4)) and (
-        kind := _checked(digits, sizes)
-    ):
+    may_be_checked = bare_counts or sizes in _CUSTOMARY_GROUPS or sizes == (4, 4, 4, 4)
+    if may_be_checked and (kind := _checked(digits, sizes)):
         return kind
     if by_chance:
         return None
@@ -113,7 +112,7 @@ def _by_form(run: str, *, bare_counts: bool, by_chance: bool) -> str | None:
 
 
 def _checked(digits: str, sizes: tuple[int, ...]) -> str | None:
-    """The identifier whose check digits these are. Weak checks also need the right start or grouping."""
+    """Name the identifier whose check digits these are. Weak checks also need the right start or grouping."""
     if len(digits) == 11 and cpf.is_valid(digits):
         return "cpf"
     if len(digits) == 14 and cnpj.is_valid(digits):
@@ -129,7 +128,7 @@ def _checked(digits: str, sizes: tuple[int, ...]) -> str | None:
 
 
 def _within(run: re.Match[str]) -> Iterator[Hit]:
-    """Identifiers that stand next to other numbers, as in a pasted table."""
+    """Find identifiers that stand next to other numbers, as in a pasted table."""
     groups = list(_GROUP.finditer(run[0]))
     sizes = tuple(len(group[0]) for group in groups)
     if sum(sizes) in _FISCAL_CODE_LENGTHS and sizes[0] >= 4 and sizes[1:2] >= (4,):
@@ -144,7 +143,7 @@ def _within(run: re.Match[str]) -> Iterator[Hit]:
 
 
 def _stands_apart(folded: str, hit: Hit) -> bool:
-    """False for a slice of a UUID or of a time with its zone, which can have a phone's groups."""
+    """Whether a hit is not a slice of a UUID or of a time with its zone, which can have a phone's groups."""
     sides = folded[hit.start - 1 : hit.start] + folded[hit.end : hit.end + 1]
     in_a_time = _MINUTES.fullmatch(folded, max(0, hit.start - 2), hit.start)
     return not in_a_time and not any(side.isalnum() or side == "-" for side in sides)

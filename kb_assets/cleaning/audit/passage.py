@@ -5,11 +5,11 @@ import string
 from typing import NamedTuple
 
 from kb_assets.cleaning.audit.vocabulary import FILLERS
-from kb_assets.cleaning.folding import fold
-from kb_assets.cleaning.verdict import MARKER
+from kb_assets.cleaning.engine.folding import fold
+from kb_assets.cleaning.engine.verdict import MARKER
 
 WORD = re.compile(r"[a-z]+")
-# Stands where a marker stood, so that "[CPF]" is not read as a label and nothing reaches across it.
+# This stands where a marker stood, so that "[CPF]" is not read as a label and nothing reaches across it.
 MASKED = "\0"
 _LABEL_REACH = 48
 _ONLY_LETTERS = bytes(byte if chr(byte) in string.ascii_lowercase else ord(" ") for byte in range(256))
@@ -33,6 +33,6 @@ class Passage:
         self.words = set(self.folded.encode("ascii", "replace").translate(_ONLY_LETTERS).decode().split())
 
     def labels_before(self, position: int) -> list[str]:
-        """The two nearest words that could say what the value at `position` is, nearest first."""
+        """Give the two nearest words that could say what the value at `position` is, nearest first."""
         backwards = _LAST_CLAUSE.findall(self.folded[max(0, position - _LABEL_REACH) : position][::-1])[0]
         return [word for word in reversed(WORD.findall(backwards[::-1])) if word not in FILLERS][:2]

@@ -4,12 +4,12 @@ import random
 import re
 import string
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from kb_assets.cleaning.audit import vocabulary
 from kb_assets.cleaning.audit.credentials import ANNOUNCEMENT
 from kb_assets.cleaning.audit.detectors import Auditor, Finding
 from kb_assets.cleaning.audit.passage import Passage
+from kb_assets.cleaning.names.directory import Person
 
 _LONGEST_SHAPE = 48
 _MOST_WORDS = 4
@@ -19,7 +19,7 @@ _SEPARATORS = " .-/(),"
 _ALPHABETS = {"9": string.digits, "A": string.ascii_uppercase, "a": string.ascii_lowercase, "#": "#"}
 _DRAWS = 200
 
-# For each detector: a sentence, and invented values that it fires on. `{label}` is a vocabulary word.
+# Each detector has a sentence, and invented values that it fires on. `{label}` is a vocabulary word.
 _EXAMPLES = {
     "cpf": ("Segue o dado: {value}", "529.310.846-89"),
     "cnpj": ("Segue o dado: {value}", "73.918.264/0001-00", "7K.9B8.2Z4/0001-20"),
@@ -59,15 +59,8 @@ _PARTICLE_BY_MASK = {"aa": "de", "aaa": "dos", "AA": "DE", "AAA": "DOS"}
 _LABELS = {*vocabulary.DOCUMENT_LABELS, *vocabulary.ACCOUNT_LABELS}
 
 
-@dataclass(frozen=True)
-class _InventedPerson:
-    name: str
-    email: str | None
-    login: str | None
-
-
 def shape(value: str) -> str:
-    """The form of a value: `Nome(5) Sobrenome(7)`, `999.999.999-99`, `a***@d***.com.br`, `Aaaaa#99`."""
+    """Give the form of a value: `Nome(5) Sobrenome(7)`, `999.999.999-99`, `a***@d***.com.br` or `Aaaaa#99`."""
     if "@" in value and "." in (domain := value.rpartition("@")[2].lower()):
         return "a***@d***" + next(filter(domain.endswith, vocabulary.PUBLIC_SUFFIXES), "")
     if _NAME.fullmatch(value) and (" " in value or value.istitle()):
@@ -81,7 +74,7 @@ def shape(value: str) -> str:
 
 
 def invented_example(text: str, finding: Finding) -> str:
-    """A sentence on which the finding's detector fires, with an invented value of the finding's shape.
+    """Write a sentence on which the finding's detector fires, with an invented value of the finding's shape.
 
     The original gives only its mask and a vocabulary label, so two values of one shape get the same example.
     Where no value of that shape will do, the detector's customary one stands in. A directory detector
@@ -121,21 +114,19 @@ def _label(text: str, finding: Finding) -> str:
     return next((word for word in before.labels_before(len(before.text)) if word in _LABELS), "conta")
 
 
-def _listed(detector: str, value: str) -> _InventedPerson:
-    return _InventedPerson(
-        name=value if detector == "directory_name" else "",
-        email=value if detector == "directory_email" else None,
-        login=value if detector == "directory_login" else None,
-    )
+def _listed(detector: str, value: str) -> Person:
+    """Invent the directory's entry that makes a directory detector fire on this value."""
+    fields = {detector.removeprefix("directory_"): value} if detector.startswith("directory_") else {}
+    return Person(**{"name": "", "role": "client", **fields})
 
 
 def _candidates(detector: str, mask: str, customary: list[str]) -> Iterator[str]:
-    """Values of the mask's shape, the most lifelike first."""
+    """Invent values of the mask's shape, the most lifelike first."""
     if detector.endswith("_name"):
         yield from _names(mask)
         return
     for value in customary:
-        # Pouring a valid identifier into other punctuation keeps its check digits.
+        # Writing a valid identifier with other punctuation keeps its check digits.
         letters = [letter for letter in value if letter.isalnum()]
         if [_mask(letter) for letter in letters] == [kind for kind in mask if kind.isalnum()]:
             yield "".join(letters.pop(0) if kind.isalnum() else kind for kind in mask)

@@ -1,21 +1,15 @@
 """What the audit and the gate object to in a cleaned text."""
 
-from bisect import bisect_right
-
 from kb_assets.cleaning.audit.detectors import Auditor, Finding
-from kb_assets.cleaning.operator_rules import OperatorRules
-from kb_assets.cleaning.spans import Page, settle
+from kb_assets.cleaning.engine.operator_rules import OperatorRules
+from kb_assets.cleaning.engine.spans import Page, Span
 
 
 def suspect(text: str, auditor: Auditor, rules: OperatorRules) -> list[Finding]:
-    """The findings in a text, but for personal data that the operator has declared fit to keep."""
+    """Give the findings in a text, except personal data that the operator's rules keep."""
     findings = auditor.scan(text)
-    kept = settle(rules.kept(Page(text))) if findings else []
-    starts = [span.start for span in kept]
-
-    def is_kept(finding: Finding) -> bool:
-        at = bisect_right(starts, finding.start)
-        return finding.routine != "secrets" and at > 0 and kept[at - 1].end >= finding.end
-
+    spans = [Span(found.start, found.end, found.routine) for found in findings]
+    unkept = set(rules.unless_kept(Page(text), spans)) if spans else set()
+    left = [f for f, span in zip(findings, spans, strict=True) if f.routine == "secrets" or span in unkept]
     # In one text, a detector's first finding stands for its others.
-    return list({found.detector: found for found in reversed(findings) if not is_kept(found)}.values())
+    return list({found.detector: found for found in reversed(left)}.values())

@@ -41,8 +41,7 @@ class Standing:
 
     @property
     def missing(self) -> list[Criterion]:
-        met = self.met
-        return [criterion for criterion in Criterion if criterion not in met]
+        return [criterion for criterion in Criterion if criterion not in self.met]
 
     @property
     def confidence(self) -> float:
@@ -57,7 +56,7 @@ Belief = dict[str, Standing]
 
 
 def belief_of(investigation: Investigation, steps: int | None = None) -> Belief:
-    """After the first `steps` steps, or all of them."""
+    """Weigh each hypothesis by the evidence of the first `steps` steps, or of all of them."""
     belief = {
         name: Standing(name, hypothesis, investigation.standard)
         for name, hypothesis in investigation.hypotheses.items()
@@ -74,14 +73,10 @@ def belief_of(investigation: Investigation, steps: int | None = None) -> Belief:
 
 
 def contenders(belief: Belief) -> Sequence[Standing]:
-    """The best first. What was refuted is out, whatever it had scored."""
+    """Rank the hypotheses that have evidence, the best first. A refuted one is out, whatever it had scored."""
     alive = [each for each in belief.values() if each.is_alive and each.confidence > 0]
     return sorted(
-        alive,
-        key=lambda each: (
-            -each.confidence,
-            -each.hypothesis.share - _EXACTNESS * len(each.hypothesis.factors),
-        ),
+        alive, key=lambda s: (-s.confidence, -s.hypothesis.share - _EXACTNESS * len(s.hypothesis.factors))
     )
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from time import monotonic
 
 from kb_assets.investigation.core.belief import belief_of
-from kb_assets.investigation.core.ports import Choice, OutOfTime, OutOfTokens, Planner, Scope, Skill
+from kb_assets.investigation.core.protocols import Choice, OutOfTime, OutOfTokens, Planner, Scope, Skill
 from kb_assets.investigation.core.stops import Budget, reason_to_stop
 from kb_assets.investigation.core.trail import Investigation, Observation, Probe, Step, Stop
 
@@ -71,7 +71,7 @@ def investigate(
 
 
 def open_probes(investigation: Investigation, skills: Mapping[str, Skill]) -> list[Probe]:
-    """None is offered twice, since asking again is no new observation."""
+    """List the probes that are left. None is offered twice, since asking again is no new observation."""
     alive = [standing for standing in belief_of(investigation).values() if standing.is_alive]
     every = [Probe(name) for name, skill in skills.items() if not skill.tests]
     every += [

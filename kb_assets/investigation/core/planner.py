@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from kb_assets.investigation.core.belief import Belief, belief_of
-from kb_assets.investigation.core.ports import Choice, Skill
+from kb_assets.investigation.core.protocols import Choice, Skill
 from kb_assets.investigation.core.trail import Criterion, Investigation, Probe
 
 _UNKNOWN_LEAD = 0.1
@@ -28,11 +28,8 @@ class MostInformative:
 def worth(probe: Probe, skill: Skill, belief: Belief, leads: Mapping[str, float]) -> float:
     """The chance that the probe tells something, times the confidence at stake, times the symptom's share."""
     if not (probe.hypothesis and skill.tests):
-        # Squared: what is left of a symptom is the likelier to be noise, the smaller it is.
-        explained = max(
-            (each.hypothesis.share for each in belief.values() if each.is_promising),
-            default=0.0,
-        )
+        explained = max((each.hypothesis.share for each in belief.values() if each.is_promising), default=0.0)
+        # The rest is squared, because the smaller it is, the likelier it is to be noise.
         return leads.get(probe.skill, _UNKNOWN_LEAD) * max((1 - explained) ** 2, _NEVER_ALL_EXPLAINED)
     standing = belief[probe.hypothesis]
     stake = standing.standard.weights[skill.tests]
@@ -40,6 +37,5 @@ def worth(probe: Probe, skill: Skill, belief: Belief, leads: Mapping[str, float]
         stake *= _FOR_THE_READER
     elif skill.tests is Criterion.UNCONTRADICTED:
         stake += standing.confidence  # A refutation would take all of that away.
-    return (
-        skill.odds * stake * standing.hypothesis.share * (1 if standing.is_promising else _WITHOUT_EVIDENCE)
-    )
+    weight = 1 if standing.is_promising else _WITHOUT_EVIDENCE
+    return skill.odds * stake * standing.hypothesis.share * weight

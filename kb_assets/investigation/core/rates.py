@@ -7,8 +7,8 @@ holidays and busy weeks cancel out; whole weeks cancel the weekday pattern.
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # It loads `stats` and `special` at their first use, so a program starts without them.
 from numpy.typing import NDArray
-from scipy import special
 
 Column = NDArray[np.float64]
 
@@ -35,8 +35,8 @@ class Level(NamedTuple):
 
 
 def tail(count: Column | float, mean: Column | float, shape: Column | float) -> Column:
-    """P(X >= count)."""
-    chance = special.betainc(np.maximum(count, 1e-9), shape, mean / (mean + shape))
+    """Give P(X >= count) for a negative binomial. It is `scipy.stats.nbinom.sf` without that call's overhead."""
+    chance = scipy.special.betainc(np.maximum(count, 1e-9), shape, mean / (mean + shape))
     return np.asarray(np.clip(chance, 1e-300, 1), dtype=float)
 
 
@@ -57,13 +57,13 @@ def level_of(totals: Column) -> Level:
 
 
 def rise_in_total(totals: Column, now: float) -> tuple[float, float]:
-    """The expected count and the p-value."""
+    """Give the count expected of the week after `totals`, and the p-value of the count that it has `now`."""
     level = level_of(totals)
     return level.mean, float(tail(now, level.mean, level.shape))
 
 
 def rise_in_groups(past: Column, totals: Column, now: Column, total: float) -> tuple[Column, Column]:
-    """The same for each group, a column of `past`, allowing for how busy the rest of the desk is."""
+    """Give that count and p-value for each group, a column of `past`, allowing for how busy the rest is."""
     kept = ~_episodes(past, totals)
     seen = (past * kept).sum(axis=0) + 0.5
     share = seen / ((totals[:, None] * kept).sum(axis=0) + 1)
@@ -82,7 +82,7 @@ def rise_in_groups(past: Column, totals: Column, now: Column, total: float) -> t
 
 
 def _episodes(past: Column, totals: Column) -> NDArray[np.bool_]:
-    """The weeks of a group's earlier incidents, which must not hide this one. A habit stays in the baseline."""
+    """Mark the weeks of a group's earlier incidents, which must not hide this one. A habit is not marked."""
     calm = np.argsort(past / (totals[:, None] + 1), axis=0)[: max(int(0.85 * len(past)), 1)]
     share = (np.take_along_axis(past, calm, axis=0).sum(axis=0) + 0.5) / (totals[calm].sum(axis=0) + 1)
     usual = np.maximum(totals[:, None] - past, 1) * share / (1 - share)
@@ -94,7 +94,7 @@ def _episodes(past: Column, totals: Column) -> NDArray[np.bool_]:
 
 
 def allow_for_trials(p: float, tried: int, placebos: list[float]) -> float:
-    """Bonferroni's bound, or what the same search found in the desk's earlier weeks if that is less kind.
+    """Correct a p-value by Bonferroni's bound, or by the same search's finds in earlier weeks if that is stricter.
 
     `placebos` holds the least p-value of each of those weeks. Real words and labels come in bursts that no
     model of counts knows; the largest surprise of a week is close to Gumbel, so that is fitted to them.
@@ -102,7 +102,7 @@ def allow_for_trials(p: float, tried: int, placebos: list[float]) -> float:
     bound = min(1.0, p * tried)
     if len(placebos) < _FEWEST_PLACEBOS:
         return bound
-    upper = min(0.8, 1 - 3 / len(placebos))  # Clear of the few weeks that held a real incident.
+    upper = min(0.8, 1 - 3 / len(placebos))  # This stays clear of the few weeks that held a real incident.
     middle, high = np.quantile(-np.log(placebos), [0.5, upper])
     scale = max(1.0, (high - middle) / np.log(np.log(0.5) / np.log(upper)))
     return max(bound, float(-np.expm1(-np.log(2) * np.exp(min((np.log(p) + middle) / scale, 5)))))
@@ -111,10 +111,4 @@ def allow_for_trials(p: float, tried: int, placebos: list[float]) -> float:
 def more_often(count: float, total: float, other_count: float, other_total: float) -> float:
     """Fisher's one-sided p-value that the first share is above the second."""
     a, n, both, everyone = (round(x) for x in (count, total, count + other_count, total + other_total))
-    ways = np.arange(a, min(n, both) + 1)
-    logs = _log_choose(both, ways) + _log_choose(everyone - both, n - ways) - _log_choose(everyone, n)
-    return float(min(1.0, np.exp(logs).sum()))
-
-
-def _log_choose(n: int, k: NDArray[np.int_] | int) -> Column:
-    return np.asarray(special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1))
+    return float(scipy.stats.hypergeom.sf(a - 1, everyone, both, n)) if a else 1.0

@@ -1,4 +1,4 @@
-"""When the loop ends. A budget is for one sitting, so a resumed investigation gets a new one."""
+"""When the loop ends. A budget is for one run of the loop, so a resumed investigation gets a new one."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ class Budget(NamedTuple):
 
 
 def reason_to_stop(investigation: Investigation, budget: Budget, start: int, seconds: float) -> Stop | None:
-    """`start` is the number of steps that there were when this sitting's loop began."""
+    """`start` is the number of steps that there were when this run of the loop began."""
     steps = len(investigation.steps)
     if confidence_of(belief_of(investigation)) >= investigation.standard.threshold:
         return Stop.CONFIDENCE

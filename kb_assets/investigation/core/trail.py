@@ -39,9 +39,7 @@ class Hypothesis(BaseModel):
     tickets: list[int] = []
     share: float = 1.0  # How much of the symptom it would explain.
     facts: Facts = {}
-    must_survive: list[
-        str
-    ] = []  # The skills that must try to refute it before nothing is said to contradict.
+    must_survive: list[str] = []  # It is uncontradicted only once these skills have tried to refute it.
 
 
 class Evidence(BaseModel):
@@ -53,7 +51,7 @@ class Evidence(BaseModel):
 
 
 class Observation(BaseModel):
-    code: str  # Of its wording in words.toml.
+    code: str  # The key of its wording in words.toml.
     facts: Facts = {}
     evidence: list[Evidence] = []
     tickets: list[int] = []
@@ -102,7 +100,7 @@ class Investigation(BaseModel):
     stop: Stop = Stop.INTERRUPTED
 
     def draw(self, hypothesis: Hypothesis) -> str:
-        """Its name. The same cause, found again by another probe, keeps the name that it has."""
+        """Add a hypothesis and give its name. A cause that another probe finds again keeps the name that it has."""
         for name, known in self.hypotheses.items():
             if known.factors == hypothesis.factors:
                 return name

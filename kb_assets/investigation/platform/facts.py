@@ -3,6 +3,10 @@
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
+# The names under which these steps and checks record their runs. A test holds them to `pipeline.steps`.
+INTAKE_STEP, PEOPLE_STEP = "bruto/entrada", "bruto/pessoa"
+AUDIT_STEP, RETRIEVAL_STEP = "limpo/auditoria", "vetor/avaliacao"
+
 
 class Run(NamedTuple):
     id: int

@@ -3,23 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
-from itertools import pairwise
+from itertools import chain, pairwise
 
-from kb_assets.investigation.core.ports import Precedent, Skill
+from kb_assets.investigation.core.protocols import Precedent, Skill
 from kb_assets.investigation.core.trail import Criterion, Evidence, Hypothesis, Investigation, Observation
-from kb_assets.investigation.platform import triage
-from kb_assets.investigation.platform.changes import (
-    ARRIVALS,
-    MODEL,
-    PEOPLE,
-    RANKER,
-    REMOVALS,
-    RULES,
-    SUSPECTS,
-    change_between,
-    correlates,
-    is_real,
-)
+from kb_assets.investigation.platform import changes, triage
+from kb_assets.investigation.platform.changes import ARRIVALS, MODEL, PEOPLE, RANKER, REMOVALS, RULES
 from kb_assets.investigation.platform.facts import Records
 from kb_assets.investigation.platform.symptoms import AUDIT, RETRIEVAL, SLOW, Symptom, fell, score, symptom_of
 
@@ -32,12 +21,7 @@ _SOME_ROWS = 1000
 _SHOWN = 20
 _MB = 1024 * 1024
 # The ranking that a change must have hurt, and the one that it cannot have.
-_HURTS = {
-    MODEL: ("vectors", "bm25"),
-    RULES: ("bm25", None),
-    ARRIVALS: ("bm25", None),
-    REMOVALS: ("bm25", None),
-}
+_HURTS = {MODEL: ("vectors", "bm25"), **dict.fromkeys((RULES, ARRIVALS, REMOVALS), ("bm25", None))}
 
 
 class PlatformScope:
@@ -50,13 +34,13 @@ class PlatformScope:
         self.triage: dict[str, Callable[[], Observation]] = {
             "check_state": lambda: triage.look(records, self._name, self._symptom)
         }
-        changes = self._changes
         self.skills = {
             "runs": Skill(
-                partial(changes, ARRIVALS, REMOVALS, PEOPLE), "What the loads brought, and one under way."
+                partial(self._changes, ARRIVALS, REMOVALS, PEOPLE),
+                "What the loads brought, and one under way.",
             ),
-            "rules_changes": Skill(partial(changes, RULES), "A new version of the cleaning rules."),
-            "model_changes": Skill(partial(changes, MODEL, RANKER), "A new embedding model or ranker."),
+            "rules_changes": Skill(partial(self._changes, RULES), "A new version of the cleaning rules."),
+            "model_changes": Skill(partial(self._changes, MODEL, RANKER), "A new embedding model or ranker."),
             "quarantine": Skill(self._quarantine, "Lines of the source that were refused."),
             "earlier_episodes": Skill(self._episodes, "The same cause before.", Criterion.PRECEDENT, 0.5),
         }
@@ -76,35 +60,32 @@ class PlatformScope:
     def _symptom(self) -> Symptom:
         return symptom_of(self._records, self._name)
 
-    def _draw(self, cause: str, source: str, is_timed: bool, share: float = 1) -> tuple[str, list[Evidence]]:
+    def _draw(self, cause: str, source: str, is_timed: bool, share: float = 1) -> list[Evidence]:
         challenge = _PLANS if self._name == SLOW else _CHECKS
-        name = self._investigation.draw(
-            Hypothesis(factors={CAUSE: cause}, must_survive=[challenge], share=share)
-        )
+        hypothesis = Hypothesis(factors={CAUSE: cause}, must_survive=[challenge], share=share)
+        name = self._investigation.draw(hypothesis)
         timing = [Evidence(hypothesis=name, kind="correlation")] * is_timed
-        return name, [Evidence(hypothesis=name, kind="support", sources=[source]), *timing]
+        return [Evidence(hypothesis=name, kind="support", sources=[source]), *timing]
 
-    def _found(self, code: str, drawn: list[tuple[str, list[Evidence]]], **facts: object) -> Observation:
-        evidence = [each for _, found in drawn for each in found]
-        return Observation(
-            code=code, facts={"drawn": [name for name, _ in drawn], **facts}, evidence=evidence
-        )
+    def _found(self, code: str, drawn: list[list[Evidence]], **facts: object) -> Observation:
+        names, evidence = [each[0].hypothesis for each in drawn], list(chain.from_iterable(drawn))
+        return Observation(code=code, facts={"drawn": names, **facts}, evidence=evidence)
 
     def _nothing(self, code: str, **facts: object) -> Observation:
         return Observation(code=code, facts=facts, narrows=self._symptom.bad is not None)
 
     def _changes(self, *kinds: str) -> Observation:
-        runs, symptom, drawn = self._records.runs, self._symptom, []
-        if symptom.good and symptom.bad:
-            suspects = SUSPECTS[symptom.name]
-            changed = {
-                k: run for k in suspects if (run := change_between(runs, k, symptom.good, symptom.bad))
-            }
-            drawn = [
-                self._draw(kind, f"run {changed[kind].id}", correlates(runs, symptom, kind), 1 / len(changed))
-                for kind in kinds
-                if kind in changed
-            ]
+        runs, changed = self._records.runs, changes.before(self._records.runs, self._symptom)
+        drawn = [
+            self._draw(
+                kind,
+                f"run {changed[kind].id}",
+                changes.correlates(runs, self._symptom, kind),
+                1 / len(changed),
+            )
+            for kind in kinds
+            if kind in changed
+        ]
         if ARRIVALS in kinds and self._name == SLOW and self._records.is_loading():
             drawn.append(self._draw(LOADING, "locks", is_timed=False, share=0.5))
         return self._found("changed", drawn) if drawn else self._nothing("no_change")
@@ -112,11 +93,9 @@ class PlatformScope:
     def _quarantine(self) -> Observation:
         lines = sum(self._records.quarantine().values())
         removals = [
-            n for n, each in self._investigation.hypotheses.items() if each.factors[CAUSE] == REMOVALS
+            name for name in self._investigation.hypotheses if lines and self._cause(name) == REMOVALS
         ]
-        evidence = [
-            Evidence(hypothesis=name, kind="support", sources=["quarantine"]) for name in removals if lines
-        ]
+        evidence = [Evidence(hypothesis=name, kind="support", sources=["quarantine"]) for name in removals]
         return Observation(code="quarantined", facts={"lines": lines}, evidence=evidence)
 
     def _held(self) -> Observation:
@@ -125,12 +104,9 @@ class PlatformScope:
         for detector, count in Counter(d for _, d, _ in set(held)).most_common(1):
             if count >= 0.7 * len(tickets):
                 # Where a change is known, that is the cause and this is how it shows.
-                drawn = self._draw(
-                    f"{PATTERN}:{detector}", "suspicions", False, 0.2 if self._symptom.good else 1
-                )
-                found = self._found(
-                    "one_detector", [drawn], detector=detector, count=count, held=len(tickets)
-                )
+                share = 0.2 if self._symptom.good else 1
+                drawn = [self._draw(f"{PATTERN}:{detector}", "suspicions", False, share)]
+                found = self._found("one_detector", drawn, detector=detector, count=count, held=len(tickets))
                 return found.model_copy(update={"tickets": tickets[:_SHOWN]})
         return self._nothing("many_detectors", held=len(tickets))
 
@@ -145,11 +121,7 @@ class PlatformScope:
             old = max(sum(map(bool, earlier.values())) - good.counts["held"], 0)
             new = sum(not each for each in earlier.values())
             # A ticket that passed before and is held now was changed by something; a new one brought its own.
-            fits = (
-                new >= old
-                if cause == ARRIVALS and self._is_rivalled(cause)
-                else cause == ARRIVALS or old > new
-            )
+            fits = (new >= old or not self._is_rivalled(cause)) if cause == ARRIVALS else old > new
             return _tested("held_when", name, _CHECKS, fits, "held tickets", old=old, new=new)
         fallen = {ranking for ranking in ("bm25", "vectors") if fell(good, bad, ranking) <= 0.05}
         hurt, spared = _HURTS.get(cause, (None, None))
@@ -159,19 +131,17 @@ class PlatformScope:
             for ranking in ("bm25", "vectors")
             for when, run in (("before", good), ("after", bad))
         }
-        if not fallen and hurt and not self._is_rivalled(cause):  # Too small a fall to tell either way.
+        if not fallen and hurt and not self._is_rivalled(cause):  # The fall is too small to tell either way.
             return Observation(code="rankings_unclear", facts=scores)
         return _tested("rankings", name, _CHECKS, fits, "rankings", **scores)
 
     def _is_rivalled(self, cause: str) -> bool:
-        good, bad = self._symptom.good, self._symptom.bad
-        others = (kind for kind in SUSPECTS[self._name] if kind != cause)
-        return bool(good and bad and any(change_between(self._records.runs, k, good, bad) for k in others))
+        return bool(changes.before(self._records.runs, self._symptom).keys() - {cause})
 
     def _index_state(self) -> Observation:
         indexes, drawn = self._records.indexes(), []
         # Each load leaves the index built and usable, so either fault is newer than a fast measurement.
-        is_timed = is_real(self._symptom, _STATES)
+        is_timed = changes.is_real(self._symptom, _STATES)
         if not indexes.has_hnsw and self._records.plan():
             drawn.append(self._draw(NO_INDEX, "catalog", is_timed))
         if not indexes.index_scans:
@@ -190,9 +160,8 @@ class PlatformScope:
         facts["work_mb"] = sizes.work_bytes // _MB
         if sizes.index_bytes <= sizes.buffer_bytes:
             return self._nothing("memory_fits", **facts)
-        return self._found(
-            "memory_short", [self._draw(MEMORY, "settings", is_timed=False, share=0.5)], **facts
-        )
+        drawn = self._draw(MEMORY, "settings", is_timed=False, share=0.5)
+        return self._found("memory_short", [drawn], **facts)
 
     def _plan(self, name: str) -> Observation:
         cause, plan = self._cause(name), self._records.plan()
@@ -213,16 +182,15 @@ class PlatformScope:
         precedent = [Evidence(hypothesis=name, kind="precedent")]
         for earlier in self._approved:
             if earlier.cause.factors == {CAUSE: cause}:
-                facts = {"investigation": earlier.investigation}
+                facts: dict[str, object] = {"investigation": earlier.investigation}
                 return Observation(code="approved_before", facts=facts, evidence=precedent)
         verdict = {AUDIT: "barred", RETRIEVAL: "regressed"}.get(self._name)
-        if verdict and symptom.good and cause in SUSPECTS[self._name]:
+        if verdict and symptom.good and cause in changes.SUSPECTS[self._name]:
             for good, bad in pairwise(run for run in symptom.runs if run.id <= symptom.good.id):
                 began = bad.counts[verdict] and not good.counts[verdict]
-                if began and change_between(self._records.runs, cause, good, bad):
-                    return Observation(
-                        code="failed_before", facts={"start": bad.at.date()}, evidence=precedent
-                    )
+                if began and changes.between(self._records.runs, cause, good, bad):
+                    facts = {"start": bad.at.date()}
+                    return Observation(code="failed_before", facts=facts, evidence=precedent)
         return Observation(code="no_precedent")
 
     def _cause(self, name: str) -> str:
@@ -230,7 +198,7 @@ class PlatformScope:
 
 
 def _tested(code: str, name: str, skill: str, fits: bool, source: str | None, **facts: object) -> Observation:
-    """`source`, if the test could have shown the cause at work and not only failed to refute it."""
+    """Record a test's result. Give `source` if it could show the cause at work, and not only fail to refute it."""
     evidence = [Evidence(hypothesis=name, kind="survived" if fits else "contradiction", sources=[skill])]
     if fits and source:
         evidence.append(Evidence(hypothesis=name, kind="support", sources=[source]))

@@ -4,22 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy import special
+import scipy
 
 from kb_assets.investigation.core import rates
-from kb_assets.investigation.platform.facts import Records, Run
-from kb_assets.layers.steps import Step
+from kb_assets.investigation.platform.facts import AUDIT_STEP, INTAKE_STEP, RETRIEVAL_STEP, Records, Run
 
-RUN, AUDIT, RETRIEVAL, QUARANTINE, FRESHNESS = CHECKS = (
-    "run",
-    "leak_audit",
-    "retrieval_benchmark",
-    "quarantine",
-    "freshness",
-)
+CHECKS = ("run", "leak_audit", "retrieval_benchmark", "quarantine", "freshness")
+RUN, AUDIT, RETRIEVAL, QUARANTINE, FRESHNESS = CHECKS
 SLOW = "slow"
 _SLOWER = 1.5
-_LEAST_NOISE = 0.15  # Of the logarithm of a median time, from one measurement to the next.
+_LEAST_NOISE = 0.15  # The logarithm of a median time varies at least this much between measurements.
 
 
 @dataclass
@@ -30,7 +24,7 @@ class Symptom:
     runs: list[Run] = field(default_factory=list)
     good: Run | None = None
     bad: Run | None = None
-    p: float = 1.0  # That the measurements before and after differ so much by chance.
+    p: float = 1.0  # The chance that the measurements before and after differ so much for no reason.
     facts: dict[str, float] = field(default_factory=dict)
 
 
@@ -50,15 +44,13 @@ def failing(records: Records) -> dict[str, int | None]:
     for name in (RUN, AUDIT, RETRIEVAL):
         if bad := symptom_of(records, name).bad:
             found[name] = bad.id
-    if lines := records.quarantine():
-        reads = [run for run in records.runs if run.step == Step.INTAKE and run.ended and not run.failure]
-        found[QUARANTINE] = _first_of_streak(
-            reads, lambda run: run.counts.get("quarantined") == sum(lines.values())
-        )[1]
+    succeeded = [run for run in records.runs if run.ended and not run.failure]
+    if lines := sum(records.quarantine().values()):
+        reads = [run for run in succeeded if run.step == INTAKE_STEP]
+        bad = _began(QUARANTINE, reads, lambda run: run.counts.get("quarantined") == lines).bad
+        found[QUARANTINE] = bad.id if bad else None
     if records.hours_overdue():
-        found[FRESHNESS] = max(
-            (run.id for run in records.runs if run.ended and not run.failure), default=None
-        )
+        found[FRESHNESS] = max((run.id for run in succeeded), default=None)
     return found
 
 
@@ -71,33 +63,29 @@ def score(run: Run, ranking: str, measure: str) -> float:
     return float(run.counts["rankings"].get(ranking, {}).get(measure, 0))
 
 
-def _first_of_streak(runs: list[Run], is_bad: Callable[[Run], bool]) -> tuple[int, int | None]:
-    """The place and the id of the first of the bad runs that the list ends with."""
+def _began(name: str, runs: list[Run], is_bad: Callable[[Run], object]) -> Symptom:
+    """Date a symptom by the first of the bad runs that the list ends with."""
     place = len(runs)
     while place and is_bad(runs[place - 1]):
         place -= 1
-    return place, runs[place].id if place < len(runs) else None
-
-
-def _began(name: str, runs: list[Run], place: int) -> Symptom:
     if place == len(runs):
         return Symptom(name, runs)
     return Symptom(name, runs, runs[place - 1] if place else None, runs[place])
 
 
 def _measurements(records: Records) -> list[Run]:
-    evaluations = (run for run in records.runs if run.step == Step.EVALUATE)
+    evaluations = (run for run in records.runs if run.step == RETRIEVAL_STEP)
     return [run for run in evaluations if run.counts.get("rankings") and not run.counts.get("reused")]
 
 
 def _failure(records: Records) -> Symptom:
     if not (failed := failed_runs(records)):
         return Symptom(RUN)
-    tries = [
-        run for run in records.runs if (run.step, run.id_range) == (failed[-1].step, failed[-1].id_range)
-    ]
-    place = _first_of_streak(tries, lambda run: bool(run.failure or not run.ended))[0]
-    symptom, failures = _began(RUN, tries, place), len(tries) - place
+    last = failed[-1]
+    tries = [run for run in records.runs if (run.step, run.id_range) == (last.step, last.id_range)]
+    symptom = _began(RUN, tries, lambda run: run.failure or not run.ended)
+    place = tries.index(symptom.bad or last)
+    failures = len(tries) - place
     symptom.p = rates.more_often(failures, failures, sum(bool(run.failure) for run in tries[:place]), place)
     return symptom
 
@@ -105,11 +93,10 @@ def _failure(records: Records) -> Symptom:
 def _audit(records: Records) -> Symptom:
     if not (barred := records.barred_ranges()):
         return Symptom(AUDIT)
-    runs = [
-        run for run in records.runs if run.step == Step.AUDIT and run.id_range == barred[0] and run.counts
-    ]
-    place = _first_of_streak(runs, lambda run: bool(run.counts["barred"]))[0]
-    symptom = _began(AUDIT, runs, min(place, max(len(runs) - 1, 0)))
+    runs = [run for run in records.runs if (run.step, run.id_range) == (AUDIT_STEP, barred[0]) and run.counts]
+    symptom = _began(AUDIT, runs, lambda run: run.counts["barred"])
+    if not symptom.bad:  # The range is barred now, so its last audit is blamed whatever that recorded.
+        symptom = _began(AUDIT, runs, lambda run: run is runs[-1])
     if symptom.bad:
         now, before = symptom.bad.counts, symptom.good.counts if symptom.good else {"held": 0, "audited": 0}
         symptom.facts = {"held": now["held"], "audited": now["audited"], "held_before": before["held"]}
@@ -119,8 +106,7 @@ def _audit(records: Records) -> Symptom:
 
 
 def _retrieval(records: Records) -> Symptom:
-    runs = _measurements(records)
-    symptom = _began(RETRIEVAL, runs, _first_of_streak(runs, lambda run: bool(run.counts["regressed"]))[0])
+    symptom = _began(RETRIEVAL, _measurements(records), lambda run: run.counts["regressed"])
     if symptom.bad:
         symptom.facts = {"after": score(symptom.bad, "learned", "hit@5")}
     if symptom.good and symptom.bad:
@@ -131,11 +117,9 @@ def _retrieval(records: Records) -> Symptom:
 
 def fell(good: Run, bad: Run, ranking: str) -> float:
     """The p-value of a fall in the share of questions with a right ticket first, or in the first five."""
-    asked = good.counts["questions"], bad.counts["questions"]
+    then, now = good.counts["questions"], bad.counts["questions"]
     return 2 * min(
-        rates.more_often(
-            score(good, ranking, cut) * asked[0], asked[0], score(bad, ranking, cut) * asked[1], asked[1]
-        )
+        rates.more_often(score(good, ranking, cut) * then, then, score(bad, ranking, cut) * now, now)
         for cut in ("hit@1", "hit@5")
     )
 
@@ -150,7 +134,8 @@ def _slowness(records: Records) -> Symptom:
         step = float(min(after.mean(), times[-1]) - before.mean())
         squares = ((before - before.mean()) ** 2).sum() + ((after - after.mean()) ** 2).sum()
         noise = max(_LEAST_NOISE, float(np.sqrt(squares / max(len(runs) - 2, 1))))
-        p = (len(runs) - 1) * float(special.ndtr(-step / noise / np.sqrt(1 / len(before) + 1 / len(after))))
+        z = step / noise / np.sqrt(1 / len(before) + 1 / len(after))
+        p = (len(runs) - 1) * float(scipy.stats.norm.sf(z))
         if step >= np.log(_SLOWER) and p < min(best.p, 0.05):
             facts = {"before": float(np.exp(before.mean())), "after": float(np.exp(after.mean()))}
             best = Symptom(SLOW, runs, runs[place - 1], runs[place], p, facts)

@@ -1,18 +1,9 @@
 """The first look at the platform. A known failure code has a known remedy, and needs no loop."""
 
 from kb_assets.investigation.core.trail import Observation, Stop
+from kb_assets.investigation.platform import symptoms
 from kb_assets.investigation.platform.facts import Records
-from kb_assets.investigation.platform.symptoms import (
-    AUDIT,
-    FRESHNESS,
-    QUARANTINE,
-    RETRIEVAL,
-    RUN,
-    SLOW,
-    Symptom,
-    failed_runs,
-    failing,
-)
+from kb_assets.investigation.platform.symptoms import AUDIT, FRESHNESS, QUARANTINE, RETRIEVAL, RUN, SLOW
 
 # Each playbook, whose words are in words.toml, and the failure codes that it answers.
 _CODES = {
@@ -40,11 +31,11 @@ def _playbook(code: str, name: str, **facts: object) -> Observation:
     return Observation(code=code, facts={"playbook": name, **facts}, stop=Stop.PLAYBOOK)
 
 
-def look(records: Records, name: str, symptom: Symptom) -> Observation:
+def look(records: Records, name: str, symptom: symptoms.Symptom) -> Observation:
     if name == SLOW:
         code = "slower" if symptom.bad else "not_measured_slower"
         return Observation(code=code, facts=symptom.facts, leads=_LEADS[SLOW])
-    if name not in failing(records):
+    if name not in symptoms.failing(records):
         return Observation(code="passing", stop=Stop.NOTHING_TO_EXPLAIN)
     if name == QUARANTINE:
         lines = records.quarantine()
@@ -53,20 +44,15 @@ def look(records: Records, name: str, symptom: Symptom) -> Observation:
             "lines_refused", "quarantine", lines=sum(lines.values()), reason=reason, most=lines[reason]
         )
     if name in (RUN, FRESHNESS):
-        if failed := failed_runs(records):
+        if failed := symptoms.failed_runs(records):
             failure = failed[-1].failure or "interrupted"
             facts = {"step": failed[-1].step, "failure": failure}
             if failure in PLAYBOOKS:
                 return _playbook("known_failure", PLAYBOOKS[failure], **facts)
             return Observation(code="unknown_failure", facts=facts, leads=_LEADS[RUN])
         hours = records.hours_overdue()
-        playbook = (
-            "load_running"
-            if records.is_loading()
-            else "not_loaded"
-            if "behind" in hours
-            else "not_reconciled"
-        )
+        cause = "not_loaded" if "behind" in hours else "not_reconciled"
+        playbook = "load_running" if records.is_loading() else cause
         return _playbook("overdue", playbook, hours=max(hours.values(), default=0))
     code = f"{name}_failed" if symptom.good else f"{name}_never_passed"
     return Observation(code=code, facts=symptom.facts, leads=_LEADS[name])

@@ -11,7 +11,7 @@ from kb_assets.investigation.tickets.weeks import Rise, Weeks
 
 
 def is_a_migration(weeks: Weeks, factors: Factors) -> bool:
-    """Most of a version's tickets are the usual ones, moved; and nothing ties the others to the version."""
+    """Tell whether most of a version's tickets are the usual ones, moved, and nothing ties the rest to it."""
     if factors.keys() != {VERSION} or not is_spreading(weeks, factors[VERSION]):
         return False
     rest = weeks.series(weeks.first & weeks.topic & weeks.labelled(VERSION) & ~weeks.matching(factors))
@@ -34,7 +34,7 @@ def _sticks_to_customers(weeks: Weeks, version: str) -> bool:
 
 
 def halves(weeks: Weeks, factors: Factors) -> tuple[str, list[tuple[list[int], Rise]]]:
-    """The hypothesis tested apart in two groups of customers or, for one customer, of days. Repeats do not count."""
+    """Test a hypothesis apart in two groups of customers or, for one customer, of days. Repeats do not count."""
     group = weeks.matching(factors) & weeks.first
     reports = weeks.of(group & weeks.now)
     is_one = CUSTOMER in factors or len({report.customer for report in weeks.of(weeks.now)}) == 1
@@ -51,17 +51,13 @@ def halves(weeks: Weeks, factors: Factors) -> tuple[str, list[tuple[list[int], R
     sides = np.array([side[source(report)] for report in weeks.reports])
     tested = [group & (sides == n) for n in (0, 1)]
     # The other side's rise must not pass for a busy week.
-    return "days" if is_one else "customers", [
-        (
-            [report.id for report in weeks.of(half & weeks.now)],
-            weeks.rise(half, weeks.first & (half | ~group)),
-        )
-        for half in tested
-    ]
+    rises = [weeks.rise(half, weeks.first & (half | ~group)) for half in tested]
+    tickets_of = ([report.id for report in weeks.of(half & weeks.now)] for half in tested)
+    return "days" if is_one else "customers", list(zip(tickets_of, rises, strict=True))
 
 
 def same_signature(one: Hypothesis, other: Hypothesis) -> bool:
-    """The same module and customer, and each one's term among the other's. A version counts only alone."""
+    """Tell whether two causes share their module, customer and terms. A version counts only if it is alone."""
 
     def labels(hypothesis: Hypothesis) -> Factors:
         signature = without(hypothesis.factors, VERSION) or hypothesis.factors

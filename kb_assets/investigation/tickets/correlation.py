@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from kb_assets.investigation.core import rates
 from kb_assets.investigation.tickets.reports import CUSTOMER, LABELS, TERM, VERSION, Factors, is_code
@@ -17,7 +17,7 @@ _NET_RISE = rates.ALPHA / 2  # It may be shown in either of two ways.
 
 class Verdict(NamedTuple):
     rise: Rise
-    p: float  # Allowing for everything that was tried.
+    p: float  # It allows for everything that was tried.
     tried: int
     displaces: bool  # Its tickets may only be the usual ones under a new label or wording.
     passes: bool
@@ -27,12 +27,12 @@ def without(factors: Factors, kind: str) -> Factors:
     return {other: value for other, value in factors.items() if other != kind}
 
 
-def judge(weeks: Weeks, factors: Factors, found_by: str | None = None) -> Verdict:
-    """`found_by` is the kind whose scan would have found it; by default, whichever does so most surely."""
+def judge(weeks: Weeks, factors: Factors) -> Verdict:
+    """Test whether the tickets with these factors rose, as found by the scan that shows it most surely."""
     group, among = weeks.matching(factors), weeks.counted(factors)
     rise = weeks.rise(group, among)
     corrected = []
-    for kind in [found_by] if found_by else factors:
+    for kind in factors:
         scan = weeks.scan(kind)
         # A combination is one of all the combinations that could have been made.
         tried = int(np.prod([weeks.scan(each).tried for each in factors]))
@@ -51,13 +51,13 @@ def judge(weeks: Weeks, factors: Factors, found_by: str | None = None) -> Verdic
 
 
 def net_rise(weeks: Weeks, factors: Factors) -> Rise:
-    """Of the tickets that could have taken its label: the same ones on any version, or else the whole desk."""
+    """Measure the wider rise, which relabelling cannot cause: like tickets on any version, or the whole desk."""
     wider = weeks.matching(without(factors, VERSION)) if VERSION in factors else weeks.everything
     return weeks.rise(wider, weeks.counted(without(factors, VERSION) if VERSION in factors else {}))
 
 
 def excess(weeks: Weeks, factors: Factors, within: Mask | None = None) -> float:
-    """The tickets that it adds. Those that merely moved to a version are not added."""
+    """Count the tickets that these factors add. Those that merely moved to a version are not added."""
     among = weeks.counted(factors) if within is None else weeks.counted(factors) & within
     own = weeks.rise(weeks.matching(factors), among).excess
     if VERSION not in factors or not is_spreading(weeks, factors[VERSION]):
@@ -69,23 +69,20 @@ def is_spreading(weeks: Weeks, version: str) -> bool:
     """Whether a version is new, or was gaining ground before this week."""
     counts = weeks.series(weeks.having(VERSION, version) & weeks.first)[:-1]
     totals = weeks.series(weeks.labelled(VERSION) & weeks.first)[:-1]
-    old, late = (
-        slice(-2 * _ESTABLISHED_WEEKS, -_ESTABLISHED_WEEKS // 2),
-        slice(-_ESTABLISHED_WEEKS // 2, None),
-    )
+    recent = -_ESTABLISHED_WEEKS // 2
+    old, late = slice(-2 * _ESTABLISHED_WEEKS, recent), slice(recent, None)
     gaining = rates.more_often(counts[late].sum(), totals[late].sum(), counts[old].sum(), totals[old].sum())
     # On a small desk neither test has much power, but a version that the first weeks lack came out since.
     return bool(counts[old].sum() < 2 or gaining < 0.05 or not counts[: max(len(counts) // 4, 1)].any())
 
 
 def _jumped(weeks: Weeks, version: str) -> bool:
-    """Against the last weeks alone: against half a year, the current version has always risen."""
+    """Tell whether a version rose against the last two weeks. Against half a year, a current one always has."""
     counts, totals = (
         weeks.series(weeks.first & mask) for mask in (weeks.having(VERSION, version), weeks.labelled(VERSION))
     )
-    return rates.more_often(
-        counts[-1], totals[-1], counts[-3:-1].sum(), totals[-3:-1].sum()
-    ) <= 0.05 and bool(counts[-3:-1].sum() <= totals[-3:-1].sum() / 2)
+    before, of = counts[-3:-1].sum(), totals[-3:-1].sum()
+    return rates.more_often(counts[-1], totals[-1], before, of) <= 0.05 and bool(before <= of / 2)
 
 
 def _displaces(weeks: Weeks, factors: Factors, rise: Rise) -> bool:
@@ -104,7 +101,7 @@ def _rest_fell(weeks: Weeks, factors: Factors) -> bool:
 
 
 class Movers(NamedTuple):
-    p_more: float  # That customers on the version file more than their habit, beside those who are not on it.
+    p_more: float  # The p-value of customers on the version filing more than usual, beside the others.
     p_stayers_rose: float
 
 
@@ -134,7 +131,7 @@ def movers(weeks: Weeks, factors: Factors) -> Movers:
             if_busy[moved] += _after_the_first(rate * busy)
     if not (usual[True] and usual[False]):
         return Movers(1.0, 1.0)
-    more = special.bdtrc(seen[True] - 1, seen.total(), if_busy[True] / sum(if_busy.values()))
+    more = scipy.stats.binom.sf(seen[True] - 1, seen.total(), if_busy[True] / sum(if_busy.values()))
     return Movers(float(more), float(rates.tail(seen[False], usual[False], 30.0)))
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kb_assets.investigation.core import rates
-from kb_assets.investigation.tickets.reports import Report, first_tellings, is_code
+from kb_assets.investigation.tickets.reports import Report, is_code, not_repeated
 
 _AROUND_WEEKS = 13
 _PEAKS = 12
@@ -20,7 +20,6 @@ _AS_HIGH = 0.45
 
 class Episode(NamedTuple):
     start: date
-    count: int  # type: ignore[assignment]
     expected: float
     tickets: list[int]
 
@@ -34,7 +33,7 @@ class Past:
         self._start = min(totals)
         self._days = (last - self._start).days + 1
         ago = [(last - report.opened_at.date()).days for report in reports]
-        firsts = first_tellings(reports, (n // 7 for n in ago), by_words)
+        firsts = not_repeated(reports, (n // 7 for n in ago), by_words)
         self._reports = [report for report, first in zip(reports, firsts, strict=True) if first]
         self._day = np.array([(r.opened_at.date() - self._start).days for r in self._reports], dtype=int)
         everyone = np.bincount(
@@ -57,15 +56,15 @@ class Past:
         return "yearly" if len(years) >= fewest_years and all(years) else None
 
     def can_rule_out_a_habit(self) -> bool:
-        """It takes an earlier month in which these days were not as high."""
+        """A habit is ruled out only by an earlier month in which these days were not as high."""
         return not all(self._months(1, 2, 3))
 
     def _months(self, *ago: int) -> list[bool]:
-        """Whether each was as high, less those that the history does not reach."""
+        """Tell for each of those months whether it was as high, skipping any that the history does not reach."""
         return [high for n in ago if (high := self._was_as_high(n * _MONTH, _MONTH_SLACK)) is not None]
 
     def _is_on_the_calendar(self, day: int) -> bool:
-        """Whether a peak is a month or a quarter back. A short one is named by the first week that holds it."""
+        """Whether a peak is a month or a quarter back. `day` may be up to six days early, as it starts a week."""
         return any(-_MONTH_SLACK <= self._days - 1 - n * _MONTH - day <= _MONTH_SLACK + 6 for n in (1, 3))
 
     def _was_as_high(self, days_ago: float, slack: int) -> bool | None:
@@ -73,7 +72,7 @@ class Past:
         near = slice(max(day - slack, 0), day + slack + 1)
         if day < 4 or not self._all[near].any():
             return None
-        # Against the rest of the desk, so that growth does not hide a habit.
+        # It is measured against the rest of the desk, so that growth does not hide a habit.
         rest = np.maximum(self._all - self._told, 0)
         growth = (rest[-56:].mean() + 1) / (rest[max(day - 28, 0) : day + 28].mean() + 1)
         usual = float(np.median(self._told[-182:]))
@@ -106,7 +105,7 @@ class Past:
             )
             if stands_out and not self._is_another_fault(reports, len(reports) - float(mean[0]), now):
                 start = self._start + timedelta(days=day - 6)
-                found.append(Episode(start, len(reports), float(mean[0]), [report.id for report in reports]))
+                found.append(Episode(start, float(mean[0]), [report.id for report in reports]))
         return sorted(found, reverse=True)
 
     def _is_another_fault(self, then: list[Report], excess: float, now: Sequence[Report]) -> bool:

@@ -8,8 +8,8 @@ from datetime import date, datetime
 from functools import cached_property
 from typing import NamedTuple, Protocol
 
-from kb_assets.cleaning.folding import fold
-from kb_assets.cleaning.verdict import without_markers
+from kb_assets.cleaning.engine.folding import fold
+from kb_assets.cleaning.engine.verdict import without_markers
 
 MODULE, VERSION, CUSTOMER, TERM = "module", "version", "customer", "term"
 LABELS = (MODULE, VERSION, CUSTOMER)
@@ -49,7 +49,7 @@ class Report:
         return terms_of(f"{self.title}\n{self.text}", self.opened_at.year)
 
     def spellings(self) -> Iterator[tuple[str, str]]:
-        """Each term, and how it is written here."""
+        """Yield each term with its spelling in this ticket."""
         for word in _WORD.findall(without_markers(f"{self.title}\n{self.text}")):
             yield fold(word), word
 
@@ -62,11 +62,6 @@ class Report:
             return fold(value) in self.terms
         own = self.label(kind)
         return own is not None and key_of(kind, own) == key_of(kind, value)
-
-
-class Link(NamedTuple):
-    ticket: int
-    target: int
 
 
 class Match(NamedTuple):
@@ -82,12 +77,12 @@ class Desk(Protocol):
     def between(self, after: datetime, until: datetime) -> list[Report]: ...
     def matching(self, factors: Factors, until: datetime) -> list[Report]: ...
     def daily_totals(self, until: datetime) -> dict[date, int]: ...
-    def links(self, tickets: list[int]) -> list[Link]: ...
+    def links(self, tickets: list[int]) -> list[tuple[int, int]]: ...
     def similar(self, ticket: Report) -> Match: ...
 
 
 def key_of(kind: str, value: str) -> str:
-    """Customers are told apart exactly, as their logins are."""
+    """Give the form in which values are compared. Customers are told apart exactly, as their logins are."""
     return value if kind == CUSTOMER else fold(value)
 
 
@@ -102,15 +97,15 @@ def terms_of(text: str, year: int = 0) -> frozenset[str]:
 
 
 def is_code(term: str) -> bool:
-    """Written as error codes and identifiers are, and ordinary words are not."""
+    """Tell whether a term is written as error codes and identifiers are, and ordinary words are not."""
     term = fold(term)
     return bool(re.search(r"[\d_]|(exception|.error)$", term)) and not _ORDINAL.fullmatch(term)
 
 
-def first_tellings(reports: Sequence[Report], periods: Iterable[int], by_words: bool) -> list[bool]:
-    """False for a ticket in which a customer says again what it already said in the same period.
+def not_repeated(reports: Sequence[Report], periods: Iterable[int], by_words: bool) -> list[bool]:
+    """Tell for each ticket whether it is new, or repeats what its customer already said in the same period.
 
-    The desk's duplicate links always show that. Like words do only `by_words`, and only for a named customer.
+    The desk's duplicate links always show a repeat. Similar words do only with `by_words`, for a named customer.
     """
     counts = Counter(term for report in reports for term in report.terms)
     boilerplate = {term for term, n in counts.items() if n > max(_BOILERPLATE * len(reports), 50)}

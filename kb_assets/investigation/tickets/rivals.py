@@ -5,7 +5,7 @@ Each step holds one thing fixed and asks whether the other still matters, which 
 
 from collections.abc import Iterator
 
-from kb_assets.cleaning.lexicon import frequency
+from kb_assets.cleaning.lang.lexicon import frequency
 from kb_assets.investigation.core import rates
 from kb_assets.investigation.tickets.checks import is_a_migration
 from kb_assets.investigation.tickets.correlation import excess, is_spreading, judge, movers, without
@@ -13,7 +13,7 @@ from kb_assets.investigation.tickets.reports import CUSTOMER, MODULE, TERM, VERS
 from kb_assets.investigation.tickets.weeks import Weeks
 
 _ORDER = (CUSTOMER, MODULE, TERM, VERSION)
-_MOST = 0.7  # Of the excess, for a factor to be said to hold it.
+_MOST = 0.7  # A factor holds a rise when it has this share of the excess.
 _WIDER = 1.5
 _CANDIDATES = 12
 _TERMS = 5
@@ -24,7 +24,7 @@ _RECENT_WEEKS = 4
 def best_account(weeks: Weeks, factors: Factors) -> Factors:
     week = weeks.matching(factors) & weeks.now
     if CUSTOMER in factors and 2 * (week & weeks.first).sum() < week.sum():
-        return factors  # Mostly one complaint, said again: whatever it holds would look like a cause.
+        return factors  # It is mostly one complaint repeated, so whatever that holds would look like a cause.
     account = _widened(weeks, factors)
     for kind in (*_ORDER, *_ORDER):  # A factor that is added can bring out one that was passed over.
         if kind in account or (kind == VERSION and CUSTOMER in account):  # A customer has some version.
@@ -38,7 +38,7 @@ def best_account(weeks: Weeks, factors: Factors) -> Factors:
 
 
 def passes_in_part(weeks: Weeks, factors: Factors) -> bool:
-    """A closer look at a rise that has passed needs no test of its own."""
+    """Whether the factors, or any one of them, pass. A narrower view of a proven rise needs no test of its own."""
     parts = (factors, *({kind: value} for kind, value in factors.items()))
     return any(judge(weeks, part).passes for part in parts)
 
@@ -54,7 +54,7 @@ def companions(weeks: Weeks, factors: Factors) -> list[str]:
 
 
 def best_spelling(weeks: Weeks, term: str, given: Factors | None = None) -> str:
-    """Of the words that rose in the same tickets, the one that a person would quote."""
+    """Pick, among the words that rose in the same tickets, the one that a person would quote."""
     factors = without(given or {}, VERSION) | {TERM: term}
     own, least = weeks.matching(factors) & weeks.now & weeks.first, excess(weeks, factors) / 2
     for other in _telling(weeks, {each: n for each, n in weeks.values_in(own, TERM).items() if n >= least}):
@@ -68,7 +68,7 @@ def is_everyday(term: str) -> bool:
 
 
 def _telling(weeks: Weeks, counts: dict[str, int]) -> list[str]:
-    """Codes first, then the most surprising."""
+    """Order terms by how much they tell: codes first, then the most surprising."""
     places = {term: place for place, term in enumerate(weeks.scan(TERM).values)}
     terms = [term for term in counts if term in places and not is_everyday(term)]
     terms.sort(key=places.__getitem__)
@@ -111,9 +111,8 @@ def _holds(weeks: Weeks, factors: Factors, kind: str, value: str) -> bool:
     """Whether the rise goes away without the tickets that have this value. Unlabelled ones say neither."""
     known = weeks.labelled(kind)
     outside = known & ~weeks.having(kind, value)
-    wide = (
-        without(factors, VERSION) if VERSION in factors and is_spreading(weeks, factors[VERSION]) else factors
-    )
+    is_rolling_out = VERSION in factors and is_spreading(weeks, factors[VERSION])
+    wide = without(factors, VERSION) if is_rolling_out else factors
     among, group = weeks.counted(factors | {kind: value}), weeks.matching(wide)
     inside = weeks.rise(group & weeks.having(kind, value), among).excess
     left = weeks.rise(group & outside, among & (outside | ~group))
@@ -121,12 +120,12 @@ def _holds(weeks: Weeks, factors: Factors, kind: str, value: str) -> bool:
         return False
     share = inside / (inside + max(left.excess, 0))
     # A spreading version's own rise is known only roughly, so less is asked of a module, or of a term that passes.
-    if wide is not factors and kind == MODULE:
+    if is_rolling_out and kind == MODULE:
         return share >= 0.4
-    if wide is not factors and kind == CUSTOMER:
+    if is_rolling_out and kind == CUSTOMER:
         week = weeks.matching(factors) & weeks.now & weeks.first
         return bool((week & weeks.having(kind, value)).sum() >= _MOST * week.sum())
-    is_rough = wide is not factors and judge(weeks, {kind: value}).passes
+    is_rough = is_rolling_out and judge(weeks, {kind: value}).passes
     return share >= 0.8 or (share >= (0.4 if is_rough else _MOST) and left.p > 0.01)
 
 
@@ -138,7 +137,7 @@ def is_enriched(weeks: Weeks, given: Factors, kind: str, value: str, whole: Fact
     if kind == VERSION:
         if (own & has).sum() >= _MOST * own.sum() and movers(weeks, {VERSION: value}).p_more <= 0.02:
             return True  # The customers who have it file more than the others.
-        # Against the rest of this same week, since customers may all just have moved to it.
+        # It is compared with the rest of this same week, since customers may all just have moved to it.
         others = [~group & weeks.now & known]
         recent = known & ~weeks.now & (weeks.week >= weeks.baseline - _RECENT_WEEKS)
         shares = [(has & each).sum() / max(each.sum(), 1) for each in (others[0], recent)]
@@ -158,7 +157,7 @@ def is_enriched(weeks: Weeks, given: Factors, kind: str, value: str, whole: Fact
 
 
 def _essential(weeks: Weeks, factors: Factors) -> Factors:
-    """Without the factors that only come along with the others."""
+    """Drop the factors that only come along with the others."""
     for kind in (VERSION, MODULE, CUSTOMER):
         if kind in factors and (others := without(factors, kind)):
             comes_along = kind == VERSION and CUSTOMER in factors

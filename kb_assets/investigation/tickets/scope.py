@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
-from kb_assets.investigation.core.ports import Precedent, Skill
+from kb_assets.investigation.core.protocols import Precedent, Skill
 from kb_assets.investigation.core.trail import Criterion, Evidence, Investigation, Observation, Stop
 from kb_assets.investigation.tickets import checks, rivals, survey
 from kb_assets.investigation.tickets.correlation import is_spreading, judge, movers, without
@@ -117,7 +117,7 @@ class TicketScope:
         )
 
     def _past(self, name: str) -> Past:
-        """By its signature: the same fault comes back under a later version."""
+        """Read a hypothesis's history without its version, since the same fault comes back under a later one."""
         if name not in self._pasts:
             factors, until = self._factors(name), self.weeks.until
             signature = without(factors, VERSION) or factors
@@ -143,9 +143,8 @@ class TicketScope:
 
     def _spread(self, name: str) -> Observation:
         factors = self._factors(name)
-        if not rivals.passes_in_part(
-            self.weeks, factors
-        ):  # Or both halves would share the luck that drew it.
+        # Without this test, both halves would share the luck that drew the hypothesis.
+        if not rivals.passes_in_part(self.weeks, factors):
             return _verdict("within_chance", name, "contradiction")
         if VERSION in factors and checks.is_a_migration(self.weeks, factors):
             return _verdict("migration", name, "undecidable")
@@ -167,35 +166,24 @@ class TicketScope:
             if checks.same_signature(hypothesis, earlier.cause):
                 facts = {"investigation": earlier.investigation}
                 return Observation(code="approved_before", facts=facts, evidence=precedent)
-        several = (
-            CUSTOMER not in hypothesis.factors and len(self.weeks.values_in(self.weeks.now, CUSTOMER)) > 1
-        )
         factors, size = hypothesis.factors, hypothesis.facts
+        several = CUSTOMER not in factors and len(self.weeks.values_in(self.weeks.now, CUSTOMER)) > 1
         # A version's own release is no earlier episode of it, and a flood of repeats is like no real rise.
         has_none = 2 * size["repeats"] > size["count"] and CUSTOMER in factors
         has_none |= factors.keys() == {VERSION} and is_spreading(self.weeks, factors[VERSION])
         now, seasonal = self._reports(name), _may_be_seasonal(factors)
         if has_none or not (found := self._past(name).episodes(1 + several, now, seasonal)):
             return Observation(code="no_precedent")
-        last = found[0]
-        return Observation(
-            code="episode",
-            facts={
-                "episodes": len(found),
-                "start": last.start,
-                "count": last.count,
-                "expected": last.expected,
-            },
-            tickets=last.tickets[:_SHOWN],
-            evidence=precedent,
-        )
+        start, expected, tickets = found[0]
+        episode = {"episodes": len(found), "start": start, "count": len(tickets), "expected": expected}
+        return Observation(code="episode", facts=episode, tickets=tickets[:_SHOWN], evidence=precedent)
 
     def _links(self, name: str) -> Observation:
         reports = {report.id: report for report in self._reports(name)}
         citing: dict[int, list[int]] = defaultdict(list)
-        for link in self._desk.links(list(reports)):
-            if link.target not in reports:
-                citing[link.target].append(link.ticket)
+        for ticket, target in self._desk.links(list(reports)):
+            if target not in reports:
+                citing[target].append(ticket)
         shared = {
             target: tickets
             for target, tickets in citing.items()
@@ -210,7 +198,7 @@ class TicketScope:
         return Observation(code="links", facts=facts, tickets=sorted(shared)[:_SHOWN], evidence=[support])
 
     def _similar(self, name: str) -> Observation:
-        """A fix to try. It is no evidence: search finds something like almost any ticket."""
+        """Look for a fix to try. That is no evidence, since search finds something like almost any ticket."""
         own = set(self._investigation.hypotheses[name].tickets)
         found = (
             case for report in self._reports(name)[-_SEARCHED:] for case in self._desk.similar(report).cases
@@ -220,7 +208,7 @@ class TicketScope:
 
 
 def _may_be_seasonal(factors: Factors) -> bool:
-    """One like week on the same dates may be a season for a module or a word. For a code it is a precedent."""
+    """Whether a like week a year ago may mean a season. For a version or an error code it is a precedent."""
     return VERSION not in factors and not is_code(factors.get(TERM, ""))
 
 

@@ -22,7 +22,7 @@ def total_rise(weeks: Weeks) -> Rise:
 
 
 def is_a_spike(weeks: Weeks, alpha: float = _SPIKE) -> bool:
-    """With or without repeats: a flood of them is a spike too."""
+    """Tell whether the total rose, with or without repeats, since a flood of them is a spike too."""
     rises = (total_rise(weeks), weeks.rise(weeks.topic, weeks.everything))
     return any(rise.count >= rates.FEWEST_TICKETS and rise.p <= alpha for rise in rises)
 
@@ -51,7 +51,7 @@ def volume(weeks: Weeks, ticket: Report | None = None) -> Observation:
     )
 
     def filled(kind: str) -> float:
-        """A split can find only what is labelled, and only if the labels differ."""
+        """Rate how much a split by this label can find: it needs labelled tickets whose labels differ."""
         if len(weeks.values_in(weeks.topic, kind)) < 2 or (ticket and not ticket.label(kind)):
             return 0.0
         return 0.5 + 0.5 * float((weeks.labelled(kind) & week).sum() / week.sum())
@@ -84,20 +84,12 @@ def split(investigation: Investigation, weeks: Weeks, kind: str, ticket: Report 
     if kind == VERSION and not any(verdict.passes for _, verdict in judged):
         judged += _within_modules(weeks, candidates[:_DRAWN], ticket)
     standing = [each for each in contenders(belief_of(investigation)) if RIVALS in each.survived]
-    repeated = next(
-        (
-            each.name
-            for each in standing
-            for f, v in judged
-            if v.passes and _explains(weeks, each.hypothesis, f)
-        ),
-        None,
-    )
+    passing = [factors for factors, verdict in judged if verdict.passes]
+    # Each pair is a cause that stands, and a rise that is only that cause seen from another side.
+    known = [(each.name, f) for each in standing for f in passing if _explains(weeks, each.hypothesis, f)]
+    explained = [factors for _, factors in known]
     judged = [
-        (factors, verdict)
-        for factors, verdict in judged
-        if verdict.rise.p <= _WORTH_A_THOUGHT
-        and not (verdict.passes and any(_explains(weeks, each.hypothesis, factors) for each in standing))
+        (f, verdict) for f, verdict in judged if verdict.rise.p <= _WORTH_A_THOUGHT and f not in explained
     ]
     drawn: list[tuple[Factors, Verdict]] = []
     for factors, verdict in sorted(judged, key=lambda each: (not each[1].passes, each[1].rise.p)):
@@ -105,10 +97,8 @@ def split(investigation: Investigation, weeks: Weeks, kind: str, ticket: Report 
             break
         # The words of one message rise together, and are one hypothesis.
         own = weeks.matching(factors) & weeks.now
-        if any(
-            (own & weeks.matching(other)).sum() >= min(own.sum(), verdict.rise.excess) / 2
-            for other, _ in drawn
-        ):
+        half = min(own.sum(), verdict.rise.excess) / 2
+        if any((own & weeks.matching(other)).sum() >= half for other, _ in drawn):
             continue
         if kind == TERM and verdict.passes:
             quoted = {TERM: rivals.best_spelling(weeks, factors[TERM])}
@@ -125,8 +115,8 @@ def split(investigation: Investigation, weeks: Weeks, kind: str, ticket: Report 
         facts = {"best": names[0], "count": best.rise.count, "expected": best.rise.expected}
         facts |= {"p": best.p, "tried": best.tried, "drawn": names}
         code = "rose" if best.passes else "only_moved" if best.displaces else "could_be_chance"
-    if repeated and not passed:
-        code, facts = "already_explained", {"by": repeated, "drawn": names}
+    if known and not passed:
+        code, facts = "already_explained", {"by": known[0][0], "drawn": names}
     is_explained = any(each.hypothesis.share >= 0.5 for each in standing)
     return Observation(
         code=code,
@@ -144,7 +134,7 @@ def _explains(weeks: Weeks, known: Hypothesis, factors: Factors) -> bool:
 def _within_modules(
     weeks: Weeks, versions: list[Factors], ticket: Report | None
 ) -> list[tuple[Factors, Verdict]]:
-    """A fault of one module in one version can be lost in the totals of both."""
+    """Find the modules that rose within one version, which the totals of either would hide."""
     cells = [
         {MODULE: module, **version}
         for version in versions

@@ -1,6 +1,6 @@
 """What a person means by "tickets about this"."""
 
-from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.engine.folding import fold
 from kb_assets.errors import KbError
 from kb_assets.investigation.core.trail import Hypothesis
 from kb_assets.investigation.tickets.reports import MODULE, TERM, VERSION, Report, terms_of
@@ -12,7 +12,7 @@ _WITNESSES = 20
 
 
 def topic_of(words: str, week: list[Report]) -> Hypothesis:
-    """A module or a version by its name; or else the tickets that have most of the words."""
+    """Read words as the name of a module or a version, or else as terms that a ticket must mostly have."""
     for kind in (MODULE, VERSION):
         if named := [report for report in week if report.has(kind, words.strip())]:
             return Hypothesis(factors={kind: words.strip()}, tickets=[each.id for each in named[:_WITNESSES]])

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
@@ -20,19 +21,20 @@ from kb_assets.investigation.tickets.reports import (
     VERSION,
     Factors,
     Report,
-    first_tellings,
     key_of,
+    not_repeated,
 )
 
 Mask = NDArray[np.bool_]
 WEEK = timedelta(days=7)
 BASELINE_WEEKS = 26
 _PLACEBO_BASELINE = 6
-_UBIQUITOUS = {False: 0.95, True: 0.4}  # For a label, and for a term.
+_UBIQUITOUS = {False: 0.95, True: 0.4}  # The share above which a label, or a term, is not tried.
 
 
-class Rise(NamedTuple):
-    count: int  # type: ignore[assignment]
+@dataclass(frozen=True)
+class Rise:
+    count: int
     expected: float
     p: float
 
@@ -65,13 +67,9 @@ class Weeks:
         self.everything: Mask = np.ones(len(self.reports), dtype=bool)
         # Where one customer is the whole desk, like tickets are its many users meeting one fault.
         self.has_customers = len({report.customer for report in self.reports} - {None}) > 1
-        firsts = first_tellings(self.reports, self.week.tolist(), self.has_customers)
+        firsts = not_repeated(self.reports, self.week.tolist(), self.has_customers)
         self.first: Mask = np.array(firsts, dtype=bool)
-        self.topic: Mask = (
-            np.array([is_about(report, topic) for report in self.reports], dtype=bool)
-            if topic
-            else self.everything
-        )
+        self.topic: Mask = np.array([not topic or is_about(each, topic) for each in self.reports], dtype=bool)
         self._labelled = {
             kind: np.array([bool(report.label(kind)) for report in self.reports], dtype=bool)
             for kind in LABELS
@@ -104,7 +102,7 @@ class Weeks:
         return mask
 
     def counted(self, factors: Factors) -> Mask:
-        """A customer's repeats count towards that customer's being the cause, and towards nothing else."""
+        """Select the tickets that count for these factors. Repeats count only when a customer is the cause."""
         counted = self.everything if CUSTOMER in factors else self.first
         # A ticket without a module may be this module's, so it is no sign that the others are busy.
         return counted & self.labelled(MODULE) if MODULE in factors else counted
@@ -116,7 +114,7 @@ class Weeks:
         return np.bincount(self.week[mask], minlength=self.baseline + 1).astype(float)
 
     def rise(self, group: Mask, among: Mask) -> Rise:
-        """Of `group` within `among`. A group that is all of it has no rest to be compared with."""
+        """Measure the rise of `group` within `among`. If it is all of `among`, only its own past is compared."""
         counts, totals = self.series(group & among), self.series(among)
         if not (among & ~group).any():
             return Rise(int(counts[-1]), *rates.rise_in_total(totals[:-1], totals[-1]))
@@ -163,10 +161,8 @@ class Weeks:
 
         def surprises(week: int) -> tuple[NDArray[np.intp], Column]:
             places = np.flatnonzero(table[week] >= rates.FEWEST_TICKETS)
-            _, p = rates.rise_in_groups(
-                table[:week, places], totals[:week], table[week, places], totals[week]
-            )
-            return places, p
+            past, now = table[:week, places], table[week, places]
+            return places, rates.rise_in_groups(past, totals[:week], now, totals[week])[1]
 
         places, p = surprises(self.baseline)
         # Each release makes a version new, so earlier weeks say nothing about chance there.
@@ -185,7 +181,7 @@ def is_about(report: Report, topic: Hypothesis) -> bool:
 
 
 def _whole_weeks(ago: list[int]) -> int:
-    """The weeks before this one in which the desk was at work. A few stray old tickets do not make a history."""
+    """Count the earlier weeks in which the desk was at work. A few stray old tickets do not make a history."""
     counts = np.bincount(ago, minlength=1)[1:]
     if not counts.any():
         return 0

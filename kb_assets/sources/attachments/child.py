@@ -31,9 +31,8 @@ _SMALLEST_SIDE = 12
 _DARK_PAPER = 100
 _MOST_CHARACTERS_OF_A_PAGE = 50_000
 _FEWEST_CHARACTERS_OF_A_TEXT_LAYER = 100  # A scan may have a typed stamp or page number.
-_LEAST_CONFIDENCE = (
-    50  # A line's mean, of 100. Below it lie icons, photographs and text too blurred to clean.
-)
+# Below this mean confidence of a line, out of 100, lie icons, photographs and text too blurred to clean.
+_LEAST_CONFIDENCE = 50
 
 
 def main(kind: str, languages: str = "") -> None:
@@ -50,7 +49,7 @@ def main(kind: str, languages: str = "") -> None:
 
 
 def _confine() -> None:
-    """Tesseract inherits these. The one on processor time ends both even if the parent has been killed."""
+    """Set limits, which Tesseract inherits. The one on processor time ends both even if the parent is killed."""
     limits = {
         resource.RLIMIT_AS: MOST_MEMORY,
         resource.RLIMIT_CPU: MOST_SECONDS + 1,
@@ -102,7 +101,7 @@ def _read_pdf(content: bytes, languages: str) -> tuple[str, Outcome]:
 
 
 def _is_picture(page: pdfium.PdfPage, text: str) -> bool:
-    """Whether it has an image; or no text but some drawing, as when a printer turns letters into outlines."""
+    """Whether a page has an image, or drawings and no text, as when a printer turns letters into outlines."""
     return any(each.type == pdfium.raw.FPDF_PAGEOBJ_IMAGE or not text for each in page.get_objects())
 
 
@@ -117,7 +116,7 @@ def _scale(size: tuple[float, float], most: float) -> float:
 
 
 def _grey(image: Image.Image) -> Image.Image:
-    """Dark on light, by the channel that is furthest from the paper: errors are red, which is mid-grey."""
+    """Make it dark on light, by the channel that is furthest from the paper: errors are red, which is mid-grey."""
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     colour = image.convert("RGB")

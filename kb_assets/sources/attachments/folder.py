@@ -38,7 +38,7 @@ class File(NamedTuple):
 
 
 def read_file(folder: Path, path: str) -> File:
-    """Raises `Skipped`."""
+    """Read a file inside the folder, or raise `Skipped` with the reason why not."""
     within = PurePosixPath(path)
     # A dot starts `..`, and also `.env` and `.kb`, should the folder hold those.
     if within.is_absolute() or not within.parts or any(part.startswith(".") for part in within.parts):
@@ -60,7 +60,7 @@ def read_file(folder: Path, path: str) -> File:
 
 
 def _descend(folder: Path, within: PurePosixPath) -> int:
-    """One name at a time, each from the descriptor of the last, so that no link is followed even in a race."""
+    """Open one name at a time, each from the descriptor of the last, so that no link is followed even in a race."""
     with ExitStack() as opened:
         parent = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         opened.callback(os.close, parent)

@@ -9,28 +9,38 @@ MOST_PIXELS = 25_000_000
 MOST_CHARACTERS = 20_000
 MOST_SECONDS = 60
 MOST_MEMORY = 1024**3
+INSTALL_OCR = "install tesseract-ocr and tesseract-ocr-por"
 
 
 class Outcome(StrEnum):
-    READ = "read"
-    SHORTENED = "shortened"
-    PAGES_NEED_OCR = "pages_need_ocr"
-    NO_FOLDER = "no_folder"
-    BAD_PATH = "bad_path"
-    MISSING = "missing_file"
-    NOT_A_FILE = "not_a_file"
-    DENIED = "unreadable_file"
-    TOO_MANY = "too_many_files"
-    TOO_LARGE = "file_too_large"
-    TOO_MANY_PIXELS = "too_many_pixels"
-    TOO_SLOW = "too_slow"
-    UNSUPPORTED = "unsupported_type"
-    NOT_UTF8 = "not_utf8"
-    NO_OCR = "no_ocr"
-    LOCKED = "locked_pdf"
-    BROKEN = "broken_file"
-    NO_TEXT = "no_text"
-    REPEATED = "repeated"
+    """A reason code, and its cause in the words that the operator reads."""
+
+    READ = "read", "read whole"
+    SHORTENED = "shortened", f"read in part, being over {MOST_PAGES} pages or {MOST_CHARACTERS:,} characters"
+    PAGES_NEED_OCR = "pages_need_ocr", f"read without the scanned pages; {INSTALL_OCR}"
+    NO_FOLDER = "no_folder", "not opened, since KB_ATTACHMENTS_DIR is not set"
+    BAD_PATH = "bad_path", "with a path that is absent, absolute, or has a part that starts with a dot"
+    MISSING = "missing_file", "not found in KB_ATTACHMENTS_DIR"
+    NOT_A_FILE = "not_a_file", "behind a symbolic link, or not a regular file"
+    DENIED = "unreadable_file", "not readable by this account"
+    TOO_MANY = "too_many_files", f"beyond the first {MOST_FILES} of a ticket"
+    TOO_LARGE = "file_too_large", f"over {MOST_BYTES // 1024**2} MiB"
+    TOO_MANY_PIXELS = "too_many_pixels", f"over {MOST_PIXELS // 10**6} megapixels"
+    TOO_SLOW = "too_slow", f"not read within {MOST_SECONDS} seconds"
+    UNSUPPORTED = "unsupported_type", "neither plain text, a PDF nor an image"
+    NOT_UTF8 = "not_utf8", "text that is only partly UTF-8"
+    NO_OCR = "no_ocr", f"images or scans, which need Tesseract; {INSTALL_OCR}"
+    LOCKED = "locked_pdf", "locked by a password"
+    BROKEN = "broken_file", f"damaged, or in need of over {MOST_MEMORY // 1024**3} GiB of memory"
+    NO_TEXT = "no_text", "without legible text"
+    REPEATED = "repeated", "the same as an earlier file of the ticket"
+
+    cause: str
+
+    def __new__(cls, code: str, cause: str = "") -> "Outcome":
+        member = str.__new__(cls, code)
+        member._value_, member.cause = code, cause
+        return member
 
 
 class Skipped(Exception):
@@ -39,30 +49,6 @@ class Skipped(Exception):
         self.outcome = outcome
 
 
-_WITH_TEXT = frozenset({Outcome.READ, Outcome.SHORTENED, Outcome.PAGES_NEED_OCR})
-INSTALL_OCR = "install tesseract-ocr and tesseract-ocr-por"
-_CAUSES: dict[str, str] = {
-    Outcome.READ: "read whole",
-    Outcome.SHORTENED: f"read in part, being over {MOST_PAGES} pages or {MOST_CHARACTERS:,} characters",
-    Outcome.PAGES_NEED_OCR: f"read without the scanned pages; {INSTALL_OCR}",
-    Outcome.NO_FOLDER: "not opened, since KB_ATTACHMENTS_DIR is not set",
-    Outcome.BAD_PATH: "with a path that is absent, absolute, or has a part that starts with a dot",
-    Outcome.MISSING: "not found in KB_ATTACHMENTS_DIR",
-    Outcome.NOT_A_FILE: "behind a symbolic link, or not a regular file",
-    Outcome.DENIED: "not readable by this account",
-    Outcome.TOO_MANY: f"beyond the first {MOST_FILES} of a ticket",
-    Outcome.TOO_LARGE: f"over {MOST_BYTES // 1024**2} MiB",
-    Outcome.TOO_MANY_PIXELS: f"over {MOST_PIXELS // 10**6} megapixels",
-    Outcome.TOO_SLOW: f"not read within {MOST_SECONDS} seconds",
-    Outcome.UNSUPPORTED: "neither plain text, a PDF nor an image",
-    Outcome.NOT_UTF8: "text that is only partly UTF-8",
-    Outcome.NO_OCR: f"images or scans, which need Tesseract; {INSTALL_OCR}",
-    Outcome.LOCKED: "locked by a password",
-    Outcome.BROKEN: f"damaged, or in need of over {MOST_MEMORY // 1024**3} GiB of memory",
-    Outcome.NO_TEXT: "without legible text",
-    Outcome.REPEATED: "the same as an earlier file of the ticket",
-}
-
-
 def describe(reason: str) -> dict[str, object]:
-    return {"reason": reason, "read": reason in _WITH_TEXT, "cause": _CAUSES.get(reason, "")}
+    has_text = reason in (Outcome.READ, Outcome.SHORTENED, Outcome.PAGES_NEED_OCR)
+    return {"reason": reason, "read": has_text, "cause": next((o.cause for o in Outcome if o == reason), "")}

@@ -29,7 +29,7 @@ logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # It complains of every
 
 
 def ocr_languages() -> str | None:
-    """What to ask of Tesseract; None unless it is there with Portuguese. English helps with `@` and codes."""
+    """Give the languages to ask of Tesseract, or None without Portuguese. English helps with `@` and codes."""
     if not (program := shutil.which("tesseract")):
         return None
     try:
@@ -41,7 +41,7 @@ def ocr_languages() -> str | None:
 
 
 def text_of(file: File, languages: str | None) -> tuple[str, Outcome]:
-    """The text, and whether it is the whole file's. Raises `Skipped`."""
+    """Give a file's text and whether it is whole, or raise `Skipped` with the reason why there is none."""
     if file.kind is Kind.TEXT:
         return _decoded(file.content), Outcome.READ
     if file.kind is Kind.IMAGE and not languages:

@@ -16,7 +16,7 @@ _ODBC_SETTING = re.compile(r"([^=;]+)=(?:\s*\{(?:[^}]|\}\})*\}|[^;]*);?")
 
 
 def parse(url: str) -> URL:
-    """PostgreSQL, MySQL and SQLite lose the name of any driver, since the product brings its own."""
+    """Normalise a URL. PostgreSQL, MySQL and SQLite lose any driver's name, since the product brings its own."""
     try:
         address = make_url(url.strip())
     except (ArgumentError, ValueError):
@@ -40,7 +40,7 @@ def parse(url: str) -> URL:
 
 
 def location_of(url: str) -> str:
-    """The address to record: a URL without user, password or any other credential."""
+    """Strip the user, the password and any other credential from a URL, so that it can be recorded."""
     address = parse(url)
     query = {name: value for name, value in sorted(address.query.items()) if not _CREDENTIAL.search(name)}
     if "odbc_connect" in query:

@@ -20,7 +20,7 @@ class Parts:
     tickets: list[Row] = field(default_factory=list)
     messages: list[tuple[int, Row]] = field(default_factory=list)  # With the place of the query in its file.
     links: list[Row] = field(default_factory=list)
-    attachments: list[Row] = field(default_factory=list)
+    attachments: list[tuple[int, Row]] = field(default_factory=list)
     groups: set[str] = field(default_factory=set)
     changed_at: datetime | None = None
 
@@ -31,7 +31,7 @@ class Parts:
         elif query.kind == "links":
             self.links.append(row)
         elif query.kind == "attachments":
-            self.attachments.append(row)
+            self.attachments.append((0, row))  # Files go by time alone, whichever query gave them.
         elif query.kind == "groups":
             self.groups |= {str(row[name])[:MAX_LABEL_CHARACTERS] for name in ("name", "code") if name in row}
         elif str(row.get("text", "")).strip():  # One without text still dates a change.
@@ -60,7 +60,7 @@ class Parts:
         if (fallback := ticket.pop("fallback_status", None)) and not status_of(str(first.get("status"))):
             ticket["status"] = fallback
         if self.attachments:
-            ticket["attachments"] = [_attachment(row) for row in sorted(self.attachments, key=_by_time)]
+            ticket["attachments"] = [_attachment(row) for _, row in sorted(self.attachments, key=_order)]
         if not isinstance(first.get("updated_at"), str):
             ticket["updated_at"] = self.changed_at
         try:
@@ -75,7 +75,7 @@ def latest(query: Query, row: Row) -> datetime | None:
 
 
 def person(row: Row) -> Row:
-    """A row of `people` as an author. A stray byte in a name must not cost every ticket that its owner wrote."""
+    """Turn a row of `people` into an author. A stray byte in a name must not cost every ticket of its owner."""
     fields = {**row, "name": " ".join(str(row[part]) for part in ("name", "surname") if part in row)}
     return {
         name: str(fields[name]).encode("utf-8", "replace").decode() for name in PERSON if fields.get(name)
@@ -100,12 +100,8 @@ def _attachment(row: Row) -> Row:
     return {"path": path, "internal": row.get("internal"), "created_at": row.get("created_at")}
 
 
-def _by_time(row: Row) -> tuple[object, ...]:
-    return _order((0, row))
-
-
 def _order(message: tuple[int, Row]) -> tuple[object, ...]:
-    """By time, then by query and id. It is total, so the database's order of rows changes nothing."""
+    """Order by time, then by query and id. The order is total, so the database's order of rows changes nothing."""
     place, row = message
     moment, number = row.get("created_at"), str(row.get("id", ""))
     seconds = moment.timestamp() if isinstance(moment, datetime) else float("inf")

@@ -25,7 +25,7 @@ from sqlalchemy import (
 )
 
 from kb_assets.sources.database.queries import PRESETS, split
-from kb_assets.sources.port import readable
+from kb_assets.sources.source import readable
 
 CONNECT_SECONDS = 10
 STATEMENT_SECONDS = 300
@@ -41,7 +41,7 @@ def _decode(value: bytes) -> str:
 
 
 class AnyEngine:
-    """One that SQLAlchemy knows. Its transactions are never committed, but it is not told to refuse writes."""
+    """Any engine that SQLAlchemy knows. Its transactions are never committed, but it is not told to refuse writes."""
 
     def __init__(self, url: URL, zone: tzinfo) -> None:
         self.url, self.zone = url, zone
@@ -57,18 +57,18 @@ class AnyEngine:
         return func.char_length(value)
 
     def zone_of(self, type_code: object) -> tzinfo:
-        """The zone of a column's times that name no offset."""
+        """Give the zone of a column's times that name no offset."""
         return self.zone
 
     def use_local_timestamps(self, connection: Connection) -> None:
-        """For a helpdesk that hands the server its own clock's time, without saying in which zone."""
+        """Adapt to a helpdesk that hands the server its own clock's time, without saying in which zone."""
 
     def parameter(self, value: object) -> object:
-        """An id or a day, as it is best compared with a column whose type is not known."""
+        """Give an id or a day in the form that compares best with a column whose type is not known."""
         return value
 
     def can_write(self, connection: Connection) -> bool | None:
-        """None when there is no way to tell."""
+        """Whether the login can write, or None when there is no way to tell."""
         return None
 
 
@@ -188,6 +188,5 @@ class SQLite(AnyEngine):
 
 
 def engine_for(url: URL, zone: tzinfo) -> AnyEngine:
-    return {"postgresql": PostgreSQL, "mysql": MySQL, "sqlite": SQLite}.get(url.drivername, AnyEngine)(
-        url, zone
-    )
+    engines = {"postgresql": PostgreSQL, "mysql": MySQL, "sqlite": SQLite}
+    return engines.get(url.drivername, AnyEngine)(url, zone)

@@ -60,7 +60,7 @@ def of_connecting(error: Exception, scheme: str) -> KbError:
 
 def of_querying(error: Exception, place: str) -> KbError:
     code = _code(error)
-    if is_bad_value(error):
+    if isinstance(error, DataError | UnicodeError):
         return KbError(
             "bad_source_value", f"{place} met a value that cannot be read. Mend it, or leave its row out."
         )
@@ -70,10 +70,6 @@ def of_querying(error: Exception, place: str) -> KbError:
         worded = _SQLITE_WORDING.get(str(getattr(error, "orig", "")).partition(":")[0], _OTHER)
         reason, cause = _QUERYING.get(code, worded)
     return KbError(reason, f"{place} {cause}{f' (error {code})' if code else ''}.")
-
-
-def is_bad_value(error: Exception) -> bool:
-    return isinstance(error, DataError | UnicodeError)
 
 
 def is_absence(error: KbError) -> bool:

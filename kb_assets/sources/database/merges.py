@@ -18,7 +18,7 @@ class Merges:
             self._safe -= doubtful
 
     def checked(self, row: Row) -> Row:
-        """The message or attachment, as internal if it is a copy that may be another customer's."""
+        """Mark a message or an attachment as internal if it is a copy that may be another customer's."""
         if "from_id" not in row:
             return row
         fields = {name: value for name, value in row.items() if name != "from_id"}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from sqlalchemy import ColumnElement, Subquery, column, text
 
 from kb_assets.errors import KbError
 from kb_assets.files import SHIPPED
-from kb_assets.sources.port import readable
+from kb_assets.sources.source import readable
 
 PRESETS = SHIPPED / "sql" / "sources"
 
@@ -18,30 +19,24 @@ PERSON = ("name", "role", "login", "email")
 MOMENTS = frozenset({"opened_at", "closed_at", "created_at", "updated_at"})
 FLAGS = frozenset({"confidential", "internal", "solution", "refused"})
 IDS = frozenset({"id", "ticket_id", "to_id", "from_id", "author_id"})
-_AUTHOR = ("author_id", *(f"author_{field}" for field in PERSON))
-_REQUIRED = {
-    "tickets": ("id", "status", "opened_at"),
-    "messages": ("ticket_id", "text"),
-    "links": ("ticket_id", "to_id"),
-    "attachments": ("ticket_id", "path", "internal"),  # Forgetting `internal` must publish nothing.
-    "groups": ("ticket_id", "name"),
-    "people": (),
-    "merges": ("ticket_id", "from_id", "same_client"),
-    "helpdesk": (),
-}
-_OPTIONAL = {
+_AUTHOR = "author_id author_name author_role author_login author_email"
+# For each kind of block, the columns that it must return and those that it may.
+_COLUMNS = {
     "tickets": (
-        *("key", "title", "description", "original_description", "client", "confidential", "closed_at"),
-        *("updated_at", "nature", "subject", "module", "version", "fallback_status", *_AUTHOR),
+        "id status opened_at",
+        "key title description original_description client confidential closed_at updated_at nature subject "
+        f"module version fallback_status {_AUTHOR}",
     ),
-    "messages": ("id", "created_at", "updated_at", "internal", "solution", "refused", "from_id", *_AUTHOR),
-    "links": ("kind", "created_at", "updated_at"),
-    "attachments": ("created_at", "updated_at", "from_id"),
-    "groups": ("code", "updated_at"),
-    "people": ("id", "surname", *PERSON),
-    "merges": (),
-    "helpdesk": ("local_timestamps", "encoded_labels"),
+    "messages": ("ticket_id text", f"id created_at updated_at internal solution refused from_id {_AUTHOR}"),
+    "links": ("ticket_id to_id", "kind created_at updated_at"),
+    # `internal` is required, since forgetting it must publish nothing.
+    "attachments": ("ticket_id path internal", "created_at updated_at from_id"),
+    "groups": ("ticket_id name", "code updated_at"),
+    "people": ("", "id surname name role login email"),
+    "merges": ("ticket_id from_id same_client", ""),
+    "helpdesk": ("", "local_timestamps encoded_labels"),
 }
+_bad = partial(KbError, "bad_queries")
 _NAME = re.compile(r"^[ \t]*--[ \t]*name[ \t]*:[ \t]*(.*?)[ \t]*$", re.MULTILINE | re.IGNORECASE)
 _CONDITIONAL_LINE = re.compile(r"^.*--[ \t]*if (\w+)\.(\w+)[ \t]*$", re.MULTILINE)
 _ONLY_COMMENTS = re.compile(r"(?:\s++|--[^\n]*+)*+")
@@ -59,7 +54,7 @@ class Block:
         return text(self.sql.replace(":", r"\:") + "\n").columns(*map(column, columns)).subquery("q")
 
     def where_present(self, has_column: Callable[[str, str], bool]) -> "Block":
-        """Without each line that ends in `-- if table.column`, unless the database has that column."""
+        """Drop each line that ends in `-- if table.column`, unless the database has that column."""
         sql = _CONDITIONAL_LINE.sub(lambda line: line[0] if has_column(line[1], line[2]) else "", self.sql)
         return Block(self.kind, sql, self.place)
 
@@ -80,17 +75,11 @@ class Query:
 
 
 def split(sql: str) -> list[tuple[str, str, int]]:
-    """Each block's name, its statement and the line on which it starts."""
+    """Give each block's name, its statement and the line on which it starts."""
     names = list(_NAME.finditer(sql))
-    ends = [name.start() for name in names[1:]] + [len(sql)]
-    return [
-        (
-            name[1].lower(),
-            _LAST_SEMICOLON.sub("", sql[name.end() : end]),
-            sql.count("\n", 0, name.start()) + 1,
-        )
-        for name, end in zip(names, ends, strict=False)
-    ]
+    statements = (_LAST_SEMICOLON.sub("", each) for each in _NAME.split(sql)[2::2])
+    lines = (sql.count("\n", 0, name.start()) + 1 for name in names)
+    return list(zip((name[1].lower() for name in names), statements, lines, strict=True))
 
 
 def read_blocks(path: Path) -> list[Block]:
@@ -100,32 +89,23 @@ def read_blocks(path: Path) -> list[Block]:
         raise KbError("not_utf8", f"{path} is not UTF-8. Save it as UTF-8.") from None
     blocks = []
     for kind, statement, line in split(sql):
-        if kind not in _REQUIRED:
-            raise KbError(
-                "bad_queries",
-                f"{path}, line {line}: no such block. Name it one of {', '.join(_REQUIRED)}.",
-            )
+        if kind not in _COLUMNS:
+            raise _bad(f"{path}, line {line}: no such block. Name it one of {', '.join(_COLUMNS)}.")
         if _ONLY_COMMENTS.fullmatch(statement):
-            raise KbError(
-                "bad_queries", f"{path}, line {line}: the block is empty. Write a SELECT or remove it."
-            )
+            raise _bad(f"{path}, line {line}: the block is empty. Write a SELECT or remove it.")
         blocks.append(Block(kind, statement, f"The {kind} query ({path}, line {line})"))
     if [block.kind for block in blocks].count("tickets") != 1:
-        raise KbError(
-            "bad_queries", f"{path} needs exactly one tickets query. Put `-- name: tickets` above it."
-        )
+        raise _bad(f"{path} needs exactly one tickets query. Put `-- name: tickets` above it.")
     return blocks
 
 
 def _check_columns(block: Block, names: list[str]) -> None:
-    known = _REQUIRED[block.kind] + _OPTIONAL[block.kind]
-    if missing := [name for name in _REQUIRED[block.kind] if name not in names]:
-        raise KbError("bad_queries", f"{block.place} lacks the column {', '.join(missing)}. Name it with AS.")
+    required, optional = map(str.split, _COLUMNS[block.kind])
+    known = required + optional
+    if missing := [name for name in required if name not in names]:
+        raise _bad(f"{block.place} lacks the column {', '.join(missing)}. Name it with AS.")
     # Ignoring a misspelt `confidential` would publish the ticket.
-    if unknown := [name for name in names if name not in known]:
-        raise KbError(
-            "bad_queries",
-            f"{block.place} returns the unknown column {', '.join(unknown)}. Use only {', '.join(known)}.",
-        )
+    if unknown := ", ".join(name for name in names if name not in known):
+        raise _bad(f"{block.place} returns the unknown column {unknown}. Use only {', '.join(known)}.")
     if len(set(names)) < len(names):
-        raise KbError("bad_queries", f"{block.place} returns a column twice. Remove one.")
+        raise _bad(f"{block.place} returns a column twice. Remove one.")

@@ -10,21 +10,21 @@ from typing import Any, TypeVar
 from sqlalchemy import ColumnElement, bindparam, func, or_, select
 from sqlalchemy.types import NullType
 
-from kb_assets.cleaning.normalise import decoded_label
+from kb_assets.cleaning.engine.normalise import decoded_label
 from kb_assets.errors import KbError
 from kb_assets.sources.database.assembly import Parts, latest, person
 from kb_assets.sources.database.merges import Merges
 from kb_assets.sources.database.queries import Query
 from kb_assets.sources.database.session import Session
 from kb_assets.sources.database.values import Row, is_true, ticket_number
-from kb_assets.sources.port import Line
 from kb_assets.sources.refusal import Refusal
+from kb_assets.sources.source import Line
 from kb_assets.ticket import MAX_TICKET_BYTES
 
 BATCH_TICKETS = 500
 BATCH_BYTES = 8 * 1024 * 1024
 _BYTES_OF_A_ROW = 100
-# More than any two zones differ. The database narrows by day, and the exact moment is compared here.
+# No two zones differ by this much. The database narrows by day, and the exact moment is compared here.
 _MARGIN = timedelta(days=1)
 
 _PARTS = ("messages", "links", "attachments", "groups")
@@ -61,7 +61,7 @@ class Reader:
             yield from self._read_apart(ids)
 
     def changes(self, since: datetime | None) -> Iterator[tuple[object, datetime]]:
-        """The ticket and the latest time of each row that is dated `since` or later. No text is fetched."""
+        """Give the ticket and the latest time of each row that is dated `since` or later. No text is fetched."""
         for query in (query for query in self.parts if query.stamps):
             stamps = [query.columns[name] for name in query.stamps]
             statement = select(query.columns[query.key], *stamps)
@@ -145,7 +145,7 @@ class Reader:
         yield from self._fetch(batch)
 
     def _weigh(self, ids: Ids) -> list[tuple[int, int]]:
-        """The size of each of these tickets that exists."""
+        """Give the size of each of these tickets that exists."""
         sizes: Counter[int | None] = Counter()
         found = set()
         with self.session.snapshot():
@@ -168,13 +168,13 @@ class Reader:
             for place, query in enumerate(self.parts):
                 for row in self._rows_of(query, chain(*ids.values())):
                     parts[ticket_number(row[query.key])].add(query, place, self._merges.checked(row))
-            self._meet({author for each in parts.values() for author in each.author_ids})
+            self._look_up_authors({author for each in parts.values() for author in each.author_ids})
         # The transaction has ended, so a slow consumer pins nothing.
         for number in ids:
             if (ticket := parts.pop(number, None)) and ticket.tickets:
                 yield number, ticket.line(number, self._people)
 
-    def _meet(self, authors: set[object]) -> None:
+    def _look_up_authors(self, authors: set[object]) -> None:
         strangers = [author for author in authors if str(author) not in self._people]
         met: dict[str, Row] = {}
         for page in _pages(strangers):
@@ -188,7 +188,7 @@ class Reader:
         return map(self._decoded, self.session.rows(query, statement))
 
     def _parameter(self, value: object) -> ColumnElement[Any]:
-        # Untyped, or SQLAlchemy would cast it by its Python type, which need not be the column's.
+        # It is untyped, or SQLAlchemy would cast it by its Python type, which need not be the column's.
         return bindparam(None, self.session.engine.parameter(value), NullType())
 
     def _among(self, key: ColumnElement[Any], values: Iterable[object]) -> ColumnElement[bool]:

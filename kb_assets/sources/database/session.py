@@ -1,8 +1,7 @@
 """One connection to a source, on which statements run in short read-only transactions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import tzinfo
 from typing import Any
 
 from sqlalchemy import Connection, Select, column, false, literal_column, select, table
@@ -25,7 +24,7 @@ class Session:
 
     @contextmanager
     def snapshot(self, place: str = "A query") -> Iterator[Connection]:
-        """A transaction, or the one that is open already. A failure in it is reported as that of `place`."""
+        """Open a transaction, or join the open one. A failure in it is reported as that of `place`."""
         outermost, self._in_snapshot = not self._in_snapshot, True
         try:
             if outermost:
@@ -40,7 +39,7 @@ class Session:
                     self._connection.rollback()
 
     def has_column(self, table_name: str, name: str) -> bool:
-        # Qualified, or SQLite would take an unknown name in quotes for a string.
+        # The name is qualified, or SQLite would take an unknown name in quotes for a string.
         probe = select(table(table_name, column(name)).c[name]).where(false())
         try:
             with self.snapshot() as connection:
@@ -60,20 +59,17 @@ class Session:
     def rows(
         self, query: Query, statement: Select[*tuple[Any, ...]], *, stream: bool = False
     ) -> Iterator[Row]:
-        """Rows by the lower-case names of the statement's columns, with times in UTC."""
+        """Give rows by the lower-case names of the statement's columns, with times in UTC."""
         names = [name.lower() for name in statement.selected_columns.keys()]  # noqa: SIM118
         options = {"yield_per": _STREAMED_ROWS} if stream else {}
         with (
             self.snapshot(query.place) as connection,
             connection.execute(statement, execution_options=options) as result,
         ):
-            zones = self._zones(result.cursor, len(names))
+            described = result.cursor and result.cursor.description
+            zones = [self.engine.zone_of(described[n][1] if described else None) for n in range(len(names))]
             for values in result:
                 yield read_row(names, values, zones)
-
-    def _zones(self, cursor: Any, columns: int) -> Sequence[tzinfo]:
-        described = cursor and cursor.description
-        return [self.engine.zone_of(described[place][1] if described else None) for place in range(columns)]
 
 
 @contextmanager

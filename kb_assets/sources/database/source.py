@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime, tzinfo
-from pathlib import Path
+from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
@@ -14,7 +14,7 @@ from kb_assets.sources.database.queries import PRESETS, Block, Query, read_block
 from kb_assets.sources.database.reader import BATCH_TICKETS, Reader
 from kb_assets.sources.database.session import Session, open_session
 from kb_assets.sources.database.values import Row, ticket_number
-from kb_assets.sources.port import Line, Source, SourceOptions
+from kb_assets.sources.source import Line, Source
 from kb_assets.ticket import CLOSED_STATUSES, MAX_LABEL_CHARACTERS, Author, tidy
 from kb_assets.vocabulary import status_of
 
@@ -22,23 +22,14 @@ from kb_assets.vocabulary import status_of
 _TELLTALES = {"glpi": ("glpi_tickets", "entities_id"), "redmine": ("journals", "journalized_type")}
 
 
+@dataclass
 class DatabaseSource(Source):
     knows_changes = True
 
-    def __init__(
-        self,
-        url: str,
-        options: SourceOptions,
-        timezone: tzinfo,
-        opens_files: bool = False,
-        leaves_out: bool = False,
-    ) -> None:
-        if options.preset and options.queries:
+    def __post_init__(self) -> None:
+        if self.options.preset and self.options.queries:
             raise KbError("bad_options", "--preset and --queries both say how to read the source. Pass one.")
-        self._engine = engine_for(parse(url), timezone)
-        self._options = options
-        self._opens_files = opens_files
-        self._dispensable = {"attachments"} if leaves_out else {"attachments", "groups"}
+        self._engine = engine_for(parse(self.location), self.timezone)
 
     def check(self) -> list[str]:
         with self._reader() as reader:
@@ -59,10 +50,14 @@ class DatabaseSource(Source):
                 ),
                 "KB_ATTACHMENTS_DIR is set, but no attachments query can be run. Grant the login its tables, "
                 "or write one: see docs/databases.md.": (
-                    self._opens_files and all(query.kind != "attachments" for query in reader.parts)
+                    self.opens_files and all(query.kind != "attachments" for query in reader.parts)
                 ),
             }
         return [warning for warning, applies in warnings.items() if applies]
+
+    def reach(self) -> None:
+        with open_session(self._engine):
+            pass
 
     def lines(self, since: datetime | None = None) -> Iterator[Line]:
         with self._reader() as reader:
@@ -83,34 +78,30 @@ class DatabaseSource(Source):
 
     @contextmanager
     def _reader(self) -> Iterator[Reader]:
-        chosen = self._options.queries or (self._options.preset and _preset(self._options.preset))
-        blocks = read_blocks(chosen) if chosen else None
+        own = self.options.queries and read_blocks(self.options.queries)  # A slip shows before connecting.
         with open_session(self._engine) as session:
-            blocks = blocks or read_blocks(_recognise(session))
+            blocks = own or read_blocks(PRESETS / f"{self.options.preset or _recognise(session)}.sql")
             yield Reader(session, list(self._queries(session, blocks)))
 
     def _queries(self, session: Session, blocks: list[Block]) -> Iterator[Query]:
+        dispensable = {"attachments"} if self.leaves_out else {"attachments", "groups"}
         for block in blocks:
             try:
                 yield session.describe(block)
             except KbError as error:
                 # A preset does without what the login was not granted, if it can. An operator's own slip is shown.
-                if block.kind not in self._dispensable or self._options.queries or not is_absence(error):
+                if block.kind not in dispensable or self.options.queries or not is_absence(error):
                     raise
 
 
-def _preset(name: str) -> Path:
-    return PRESETS / f"{name}.sql"
-
-
-def _recognise(session: Session) -> Path:
+def _recognise(session: Session) -> str:
     found = [name for name, telltale in _TELLTALES.items() if session.has_column(*telltale)]
     if len(found) != 1:
         seen = "both GLPI's and Redmine's tables" if found else "neither GLPI's nor Redmine's tables"
         raise KbError(
             "unknown_helpdesk", f"This login sees {seen}. Pass --queries FILE, or --preset glpi or redmine."
         )
-    return _preset(found[0])
+    return found[0]
 
 
 def _check_ids(reader: Reader) -> None:

@@ -9,7 +9,7 @@ from kb_assets.sources.database.queries import MOMENTS
 from kb_assets.ticket import in_utc, source_id
 from kb_assets.vocabulary import yes_or_no
 
-Row = dict[str, Any]  # Without the columns that are null.
+Row = dict[str, Any]  # Columns that are null are left out.
 
 # How databases say "never".
 _NO_DATE = ("0000-00-00", "0001-01-01", "9999-12-31", "infinity", "-infinity")
@@ -27,7 +27,7 @@ def read_row(names: Sequence[str], values: Sequence[object], zones: Sequence[tzi
 
 
 def ticket_number(written: object) -> int | None:
-    """The id that the base gives a ticket which the database knows by this number or text."""
+    """Give the base's id for a ticket that the database knows by this number or text."""
     found = source_id(str(written)) if str(written).strip().isprintable() else None
     return found if isinstance(found, int) else None
 
@@ -52,5 +52,5 @@ def _moment(written: str, zone: tzinfo) -> datetime | str | None:
             return in_utc(datetime.fromisoformat(written), zone)
     except (ValueError, OverflowError):
         pass
-    # Not the value itself: a number would pass for seconds since 1970, and then be missed as a change.
+    # The value is not kept: a number would pass for seconds since 1970, and then be missed as a change.
     return "unreadable"

@@ -9,7 +9,7 @@ from importlib.resources import files
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.engine.folding import fold
 
 _FOLDER = files("kb_assets.sources.demo")
 

@@ -4,10 +4,10 @@ import html
 from dataclasses import dataclass, field
 from random import Random
 
-from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.engine.folding import fold
 from kb_assets.sources.demo.content import Customer, Member, Problem, desk
 from kb_assets.sources.demo.facts import invent_facts, mobile
-from kb_assets.sources.demo.office_hours import is_morning, moment
+from kb_assets.sources.demo.office_hours import moment
 
 _SYSTEM = {"name": "Sistema de Chamados", "role": "system"}
 _MESSAGES_A_TICKET = 100
@@ -46,7 +46,8 @@ class Conversation:
 
     def fill(self, text: str, speaker: Member) -> str:
         listener = self.requester if speaker is self.agent else self.agent
-        hello, now = "Bom dia" if is_morning(self.minute) else "Boa tarde", moment(self.minute)
+        now = moment(self.minute)
+        hello = "Bom dia" if now.hour < 12 else "Boa tarde"
         return text.format(
             **self.facts,
             id=self.number,
@@ -69,7 +70,7 @@ class Conversation:
         )
 
     def complaint(self, aside: str) -> str:
-        """The ticket's description. `aside` is one more sentence of the customer's, or empty."""
+        """Write the ticket's description. `aside` is one more sentence of the customer's, or empty."""
         if self.manner == "chat":
             told = self.line("chat_greeting") + self.draw.choice(self.problem.chats)
             text = told + (f"\n{fold(aside)}" if aside else self.line("chat_request"))

@@ -5,13 +5,13 @@ from datetime import timedelta
 from itertools import cycle
 from random import Random
 
-from kb_assets.cleaning.folding import fold
+from kb_assets.cleaning.engine.folding import fold
 from kb_assets.sources.demo.content import Customer, desk
 from kb_assets.sources.demo.office_hours import SPAN, moment
 
 
 def invent_facts(draw: Random, customer: Customer, minute: float) -> dict[str, str]:
-    """Values for the slots of a problem's texts. They hold for the whole ticket."""
+    """Invent values for the slots of a problem's texts. They hold for the whole ticket."""
     parts = desk().parts
     return {
         **_third_person(draw),
@@ -41,7 +41,7 @@ def mobile(draw: Random, customer: Customer) -> str:
 
 
 def _third_person(draw: Random) -> dict[str, str]:
-    """The name, with the article and pronoun that agree with it."""
+    """Invent a person whom the ticket mentions, with the article and pronoun that agree with the name."""
     parts = desk().parts
     gender, article, pronoun = draw.choice([("feminine", "a", "ela"), ("masculine", "o", "ele")])
     first, surnames = draw.choice(parts[gender]), draw.sample(parts["surnames"], 2)
@@ -79,7 +79,7 @@ def _documents(draw: Random, minute: float) -> dict[str, str]:
 
 
 def _with_check_digit(digits: str, top_weight: int) -> str:
-    """Modulus 11, with weights that rise from 2 at the right and start over after `top_weight`."""
+    """Append a modulus 11 digit, whose weights rise from 2 at the right and start over after `top_weight`."""
     total = sum(int(digit) * weight for digit, weight in zip(digits[::-1], cycle(range(2, top_weight + 1))))
     return f"{digits}{-total % 11 % 10}"
 

@@ -1,13 +1,16 @@
 """The demo's history: which tickets are opened, and how each one unfolds."""
 
+import json
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from random import Random
 from typing import NamedTuple
 
 from kb_assets.sources.demo.content import Problem, desk, incident, problems
 from kb_assets.sources.demo.conversation import Conversation
 from kb_assets.sources.demo.office_hours import DAY, SPAN, moment
+from kb_assets.sources.source import Line, Source
 
 SHOWCASE_MESSAGE: str = desk().showcase.message
 QUESTIONS: tuple[str, ...] = desk().questions
@@ -22,6 +25,11 @@ _INCIDENT_DAYS = 4
 _INCIDENT_VERSION = "10.9.0"
 
 
+class DemoSource(Source):
+    def lines(self, since: datetime | None = None) -> Iterator[Line]:
+        return enumerate((json.dumps(ticket).encode() for ticket in demo_history()), 1)
+
+
 class _Solved(NamedTuple):
     number: int
     customer: str
@@ -29,7 +37,7 @@ class _Solved(NamedTuple):
 
 
 def invent_history(tickets: int = 600, seed: int = 1) -> Iterator[dict[str, object]]:
-    """Tickets in the product's format, oldest first, spread over the same two years whatever their count."""
+    """Invent tickets in the product's format, oldest first, spread over the same two years whatever their count."""
     draw = Random(seed)
     solved: dict[Problem, deque[_Solved]] = defaultdict(lambda: deque(maxlen=_REMEMBERED_A_PROBLEM))
     showcase_due = True
@@ -111,7 +119,7 @@ def _receive(talk: Conversation) -> None:
 
 
 def _investigate(talk: Conversation) -> str:
-    """Everything before the solution. Returns the sentence that the solution opens with, if any."""
+    """Write everything before the solution, and give the sentence that the solution opens with, if any."""
     if talk.chance(0.15):
         talk.agent_says(talk.line("looking"))
         if talk.chance(0.4):

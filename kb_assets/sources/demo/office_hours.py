@@ -16,7 +16,3 @@ SPAN = 500 * DAY
 def moment(minute: float) -> datetime:
     day, into_day = divmod(minute, DAY)
     return datetime.combine(_WORKING_DAYS[int(day)], _OPENS) + timedelta(seconds=int(into_day * 60))
-
-
-def is_morning(minute: float) -> bool:
-    return moment(minute).hour < 12

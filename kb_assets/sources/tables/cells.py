@@ -33,13 +33,12 @@ def read_number_or_key(cell: str) -> int | str | None:
 
 
 def _read_number(cell: str) -> int | None:
+    exponent = _EXPONENT.fullmatch(cell.strip())
     if found := _ID.fullmatch(cell.strip()):
         number = int(_GROUPING.sub("", found[1]))
-    elif (found := _EXPONENT.fullmatch(cell.strip())) and len(found[2].rstrip("0")) <= int(found[3]) <= len(
-        found[2]
-    ):
-        # Only when every digit is written: Excel's 1.23E+11 has lost some.
-        number = int(found[1] + found[2][: int(found[3])])
+    elif exponent and len(exponent[2].rstrip("0")) <= int(exponent[3]) <= len(exponent[2]):
+        # It counts only when every digit is written: Excel's 1.23E+11 has lost some.
+        number = int(exponent[1] + exponent[2][: int(exponent[3])])
     else:
         return None
     return number if LOWEST_ID <= number <= HIGHEST_ID else None
@@ -66,7 +65,7 @@ def read_people(cell: str) -> list[dict[str, str]]:
 
 
 def read_links(cell: str, kind: str) -> list[dict[str, object]]:
-    """Bare ids or keys, or Redmine's `Related to #7, Duplicates #9`."""
+    """Read bare ids or keys, or Redmine's `Related to #7, Duplicates #9`."""
     links: list[dict[str, object]] = []
     for part in map(str.strip, _BETWEEN_LINKS.split(read_text(cell))):
         if not (found := _LINK.match(part)):

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import Literal
 
-from kb_assets.cleaning.folding import fold
-from kb_assets.sources.tables.words import MONTHS
+from kb_assets.cleaning.engine.folding import fold
+from kb_assets.sources.column_names import MONTHS
 from kb_assets.ticket import in_utc
 
 Order = Literal["day-first", "month-first"]
@@ -37,7 +37,7 @@ def _plain(cell: str) -> str:
 
 
 def read_date(cell: str, order: Order, zone: tzinfo) -> datetime | None:
-    """Raises `ValueError` for a cell that is neither a date nor empty."""
+    """Give None for an empty cell, and raise `ValueError` for one that is not a date."""
     text = _plain(cell)
     if text in NO_DATE:
         return None

@@ -5,16 +5,15 @@ The `csv` module splits it. pandas pads a short row and joins rows across a stra
 
 import codecs
 import csv
-import gzip
 import io
 import re
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from kb_assets.errors import KbError
+from kb_assets.sources.source import unzipped
 from kb_assets.sources.tables.cells import read_id
 from kb_assets.sources.tables.header import ROWS_SEARCHED, Header, Shape
 from kb_assets.sources.tables.table import Place, Row, Table
@@ -42,13 +41,10 @@ class Delimited(Table):
         self.header, self._separator, self._place = self._find_header(shape, _separator(separator))
 
     @contextmanager
-    def _open(self, encoding: str | None = None, errors: str = "strict") -> Iterator[IO[str]]:
-        opener = gzip.open if self.path.suffix.lower() == ".gz" else open
+    def _open(self, encoding: str, errors: str = "strict") -> Iterator[IO[str]]:
         try:
-            with opener(
-                self.path, "rt", encoding=encoding or self._encoding, errors=errors, newline=""
-            ) as file:
-                yield file
+            with unzipped(self.path) as file, io.TextIOWrapper(file, encoding, errors, newline="") as text:
+                yield text
         except UnicodeError as error:
             if "unexpected end" in str(error) or "truncated" in str(error):
                 raise KbError("broken_source", f"{self.path} is cut short. Export it again.") from None
@@ -58,13 +54,9 @@ class Delimited(Table):
                 f"{self.path} is not {name}. Name its encoding with --encoding: cp1252 for Redmine's CSV or "
                 "Excel's, utf-16 for Excel's Unicode text. A file that mixes two must be saved again.",
             ) from None
-        except (gzip.BadGzipFile, EOFError, zlib.error):
-            raise KbError(
-                "broken_source", f"{self.path} is cut short or is not gzip. Export it again."
-            ) from None
 
     def _unicode(self) -> str | None:
-        """--encoding is remembered, and cp1252 would read the next Unicode file with no error, garbling names."""
+        """Detect a Unicode file, which a remembered --encoding cp1252 would read with no error, garbling names."""
         valid = invalid = 0
         with suppress(KbError), self._open(_UTF8, "surrogateescape") as file:
             while text := file.read(_SKIP):
@@ -78,19 +70,17 @@ class Delimited(Table):
         """The header is the first line that names the columns, under whichever separator makes it do so."""
         lines: list[str] = []
         try:
-            with self._open() as file:
+            with self._open(self._encoding) as file:
                 lines.extend(file.readline(_LONGEST_HEADER) for _ in range(ROWS_SEARCHED))
         except KbError as error:
             # The rows before a cut are still read, and the cut is met again after them.
             if not lines or error.code != "broken_source":
                 raise
         declared = _DECLARED.fullmatch(lines[0])
-        tried = []
+        separators, tried = separator or (declared[1] if declared else "") + _SEPARATORS, []
         for index, line in enumerate(lines):
             number = index if declared else index + 1  # A spreadsheet hides the line `sep=;`.
-            for each in (
-                (separator or (declared[1] if declared else "") + _SEPARATORS) if line.strip() else ""
-            ):
+            for each in separators if line.strip() else "":
                 reader = csv.reader(lines[index:], delimiter=each, skipinitialspace=True)
                 header = shape.read(next(reader))
                 if not shape.lacks(header):
@@ -101,14 +91,14 @@ class Delimited(Table):
 
     def _all_rows(self) -> Iterator[Row]:
         start = self._place.start + self._place.size
-        with self._open() as file:
+        with self._open(self._encoding) as file:
             file.read(start)
             yield from self._split(file, self._place.number + 1, start)
 
     def rows_at(self, places: Iterable[Place]) -> Iterator[Row]:
         # Reading past a row is far cheaper than splitting it, and unlike seeking it suits gzip and any encoding.
         position = 0
-        with self._open() as file:
+        with self._open(self._encoding) as file:
             for place in places:
                 for passed in range(position, place.start, _SKIP):
                     file.read(min(_SKIP, place.start - passed))

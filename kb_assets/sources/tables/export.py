@@ -6,8 +6,8 @@ from functools import cached_property
 
 import pydantic_core
 
-from kb_assets.sources.port import Line
 from kb_assets.sources.refusal import Refusal
+from kb_assets.sources.source import Line
 from kb_assets.sources.tables.cells import read_id
 from kb_assets.sources.tables.records import BadRow, Fields, Reader, in_order, status_in
 from kb_assets.sources.tables.survey import MessageSurvey, TicketSurvey
@@ -48,7 +48,7 @@ class Export:
                 yield from self._join(batch)
                 batch, size = [], 0
         yield from self._join(batch)
-        # Negative, because each line's number is its own and the tickets' rows have the positive ones.
+        # These numbers are negative, because each must be unique and the tickets' rows have the positive ones.
         yield from (
             (-number, Refusal("message_without_ticket", _in_messages(number))) for number in self.orphans
         )
@@ -95,19 +95,17 @@ class Export:
         return in_order(thread)
 
     def _known(self, author: Fields, requester: Fields) -> Fields:
-        """The author, with the role that the tickets give that person."""
-        if _marks(author) & _marks(requester):
+        """Give the author the role that the tickets give that person."""
+        if _identities(author) & _identities(requester):
             return {**author, "role": requester.get("role")}
-        return {**author, "role": "agent"} if _marks(author) & self._technicians else author
+        return {**author, "role": "agent"} if _identities(author) & self._technicians else author
 
     @cached_property
     def _technicians(self) -> set[str]:
-        return {
-            key(mark) for *marks, role in self.tickets.people if role == "agent" for mark in marks if mark
-        }
+        return {n for each in self.tickets.people if each.role == "agent" for n in _identities(dict(each))}
 
 
-def _marks(person: Fields) -> set[str]:
+def _identities(person: Fields) -> set[str]:
     return {key(person[field]) for field in ("name", "login", "email") if person.get(field)}
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from kb_assets.errors import KbError
 from kb_assets.sources.column_map import MARK_FIELDS, ColumnMap, Section
+from kb_assets.sources.column_names import GROUP_COLUMNS, VENDOR_COLUMNS, Names
 from kb_assets.sources.marks import Mark, looks_like_a_mark
-from kb_assets.sources.tables.words import GROUP_COLUMNS, VENDOR_COLUMNS, Names
 from kb_assets.ticket import tidy
 from kb_assets.vocabulary import key, keys
 
@@ -18,16 +18,7 @@ ROWS_SEARCHED = 100
 # Every name counts for these. GLPI's solved tickets have a date of solution, but none of closing.
 _FROM_SEVERAL = ("closed_at", "comments", "links", "duplicate_of")
 # Jira repeats a column for each of its values, and pandas or Excel then numbers the repeats.
-_REPEATED = (
-    *MARK_FIELDS,
-    "comments",
-    "links",
-    "duplicate_of",
-    "module",
-    "version",
-    "organizations",
-    "groups",
-)
+_REPEATED = {*MARK_FIELDS, *_FROM_SEVERAL, "module", "version", "organizations", "groups"} - {"closed_at"}
 _NUMBERED_COMMENT = re.compile(r"^(comment|comentario|comentar)\d+$")
 _LONGEST_NAME = 120
 
@@ -43,7 +34,7 @@ class Header:
 
     @cached_property
     def width(self) -> int:
-        """Up to the last column that has a name."""
+        """The number of columns, up to the last one that has a name."""
         return max(place for place, name in enumerate(self.names, 1) if name)
 
     def cell(self, cells: Sequence[str], field: str) -> str:
@@ -85,7 +76,7 @@ class Shape:
         ]
 
     def _candidates(self, present: Iterable[str]) -> list[tuple[str | None, str]]:
-        """Each field with each of its names, the better first: the operator's, the vendor's, the usual."""
+        """List each field with each of its names, the better first: the operator's, the vendor's, the usual."""
         found: list[tuple[str | None, str]] = [(field, key(name)) for field, name in self.mapped.items()]
         taken = {name for _, name in found} | set(map(key, self.column_map.ignore))
         vendors = [
@@ -132,7 +123,7 @@ class Shape:
         ]
 
     def no_header(self, path: Path, tried: Iterable[tuple[int, Header]], remedy: str = "") -> KbError:
-        """No row is known to be the header, so none is quoted."""
+        """Make the error for a file without a header. It quotes no row, since any of them may be a ticket."""
         row, best = max(tried, key=lambda each: len(each[1].columns), default=(0, None))
         if best is None or len(best.columns) < 2:
             cause = f"has no header with {', '.join(self.required)} in its first {ROWS_SEARCHED} rows"

@@ -6,13 +6,13 @@ from operator import itemgetter
 from typing import Any, Literal
 
 from kb_assets.sources.column_map import ColumnMap
+from kb_assets.sources.column_names import VERDICTS
 from kb_assets.sources.marks import UnreadableMark, any_private, is_private, says_private
 from kb_assets.sources.tables import cells
 from kb_assets.sources.tables.comments import Comment, read_comments
 from kb_assets.sources.tables.dates import Order, read_date
 from kb_assets.sources.tables.header import Header
 from kb_assets.sources.tables.table import Row
-from kb_assets.sources.tables.words import VERDICTS
 from kb_assets.vocabulary import STATUSES, key, status_of, yes_or_no
 
 Fields = dict[str, Any]
@@ -21,7 +21,7 @@ _TEXTS = ("key", "title", "description", "original_description", "subject", "nat
 
 
 class BadRow(Exception):
-    """A refusal's reason, and the column at fault."""
+    """Raised with a refusal's reason, and the column at fault."""
 
     def __init__(self, reason: str, column: str | None = None) -> None:
         super().__init__(reason, column)
@@ -67,7 +67,7 @@ class Reader:
         return fields
 
     def shows_private(self, row: Row) -> bool:
-        """Whether the cells that a damaged row still has already say so."""
+        """Whether the cells that a damaged row still has already say that it is private."""
         marks = self.header.marks.items()
         return any(is_private(mark, row.cells[at]) for at, mark in marks if row.cell(at))
 
@@ -76,11 +76,8 @@ class Reader:
         organization = "" if is_mapped else cell(row.cells, "organizations")
         client, people = cells.read_text(organization or cell(row.cells, "client")), list[str]()
         # Movidesk's full name of a customer is "Organisation » Person".
-        if (
-            client
-            and not (is_mapped or organization)
-            and key(self.header.name("client")) == "clientecompleto"
-        ):
+        is_usual = client and not (is_mapped or organization)
+        if is_usual and key(self.header.name("client")) == "clientecompleto":
             client, *people = client.split(" » ")
         author = self._author(row) or ({"name": people[-1]} if people else None)
         if author and "author_role" not in self.header.columns:
@@ -139,9 +136,7 @@ class Reader:
     def _date(self, row: Row, field: str) -> datetime | None:
         for place in self.header.columns.get(field, ()):
             try:
-                if place < len(row.cells) and (
-                    found := read_date(row.cells[place], self.order, self.timezone)
-                ):
+                if found := read_date(row.cell(place), self.order, self.timezone):
                     return found
             except ValueError:
                 # A column "Resolvido" may say whether, instead of when.
@@ -166,7 +161,7 @@ class Reader:
 
 
 def in_order(thread: list[Fields]) -> list[Fields]:
-    """By date if all have one, then by number if all have one, then as they came."""
+    """Sort messages by date if all have one, then by number if all have one, then as they came."""
     for field in ("id", "created_at"):
         if all(isinstance(message.get(field), int | datetime) for message in thread):
             thread.sort(key=itemgetter(field))

@@ -1,37 +1,28 @@
 """A spreadsheet of tickets, and perhaps another of their messages, as a source."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from datetime import datetime
 from pathlib import Path
 
 from kb_assets.errors import KbError
-from kb_assets.sources.column_map import ColumnMap, read_map
-from kb_assets.sources.port import FileSource, Line, SourceOptions
+from kb_assets.sources.column_map import ColumnMap
+from kb_assets.sources.column_names import MESSAGE_COLUMNS, TICKET_COLUMNS
+from kb_assets.sources.source import FileSource, Line
 from kb_assets.sources.tables.delimited import Delimited
 from kb_assets.sources.tables.export import Export
 from kb_assets.sources.tables.header import Shape
 from kb_assets.sources.tables.records import Reader
 from kb_assets.sources.tables.survey import MessageSurvey, Survey, TicketSurvey
 from kb_assets.sources.tables.table import Table
-from kb_assets.sources.tables.words import MESSAGE_COLUMNS, TICKET_COLUMNS
 from kb_assets.sources.tables.workbook import WORKBOOK_SUFFIXES, Sheets, choose_sheet, read_sheets
 from kb_assets.ticket import Author
 
-SUFFIXES = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".txt", *WORKBOOK_SUFFIXES)
 _TEXT_FIELDS = ("title", "description", "original_description", "solution", "comments")
 _LISTED = 12
 
 
-@dataclass(frozen=True)
 class TableSource(FileSource):
-    options: SourceOptions
-    timezone: tzinfo
-    _surveyed: dict[str, Export] = field(default_factory=dict, init=False, repr=False, compare=False)
-
-    @property
-    def files(self) -> list[Path]:
-        return [path for path in (self.path, self.options.messages, self.options.columns) if path]
+    _surveyed: tuple[str, Export] | None = None  # The files' mark, and what a first pass found in them.
 
     def check(self) -> list[str]:
         return list(_warnings(self._export(self.mark())))
@@ -46,23 +37,18 @@ class TableSource(FileSource):
             )
 
     def people(self) -> Iterable[Author]:
-        found = sorted(self._export(self.mark()).tickets.people, key=repr)
-        return [
-            Author.model_validate(dict(zip(("name", "login", "email", "role"), each, strict=True)))
-            for each in found
-        ]
+        return sorted(self._export(self.mark()).tickets.people, key=repr)
 
     def unended_line(self) -> int | None:
         return self._export(self.mark()).tickets.unended_row
 
     def _export(self, mark: str) -> Export:
-        if mark not in self._surveyed:
-            self._surveyed.clear()
-            self._surveyed[mark] = self._survey()
-        return self._surveyed[mark]
+        if not self._surveyed or self._surveyed[0] != mark:
+            self._surveyed = mark, self._survey()
+        return self._surveyed[1]
 
     def _survey(self) -> Export:
-        names = read_map(self.options.columns)
+        names = self.operators_map()
 
         def reader(survey: Survey, other: Survey | None) -> Reader:
             order = self.options.dates or survey.date_order(other)

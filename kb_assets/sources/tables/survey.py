@@ -13,7 +13,7 @@ from kb_assets.sources.tables.comments import read_comments
 from kb_assets.sources.tables.dates import Evidence, Order
 from kb_assets.sources.tables.records import status_in
 from kb_assets.sources.tables.table import Place, Row, Table
-from kb_assets.ticket import MAX_LABEL_CHARACTERS
+from kb_assets.ticket import MAX_LABEL_CHARACTERS, Author
 from kb_assets.vocabulary import key
 
 _DATE_FIELDS = ("opened_at", "closed_at", "updated_at", "created_at")
@@ -31,8 +31,7 @@ class Survey:
         for row in self.table.rows():
             self.widths[len(row.cells)] += 1
             for place in dated:
-                if place < len(row.cells):
-                    self.dates.note(row.cells[place], row.place.number, header.names[place])
+                self.dates.note(row.cell(place), row.place.number, header.names[place])
             for place in header.doubtful:
                 if row.cell(place):
                     column = f"{self.table.path}: the column"
@@ -70,7 +69,7 @@ class TicketSurvey(Survey):
         super().__init__(table)
         self.ids: set[int] = set()
         self.unknown_statuses: dict[int, list[int]] = {}  # The rows of each, by the word's hash.
-        self.people: set[tuple[str | None, str | None, str | None, str]] = set()  # Name, login, e-mail, role.
+        self.people: set[Author] = set()
         self.has_comments = False  # As a helpdesk writes them, and not just a column of remarks.
         self.unended_row: int | None = None
         self.damage: KbError | None = None
@@ -107,7 +106,7 @@ class TicketSurvey(Survey):
     def _note_people(self, people: list[dict[str, str]], role: str) -> None:
         for person in people:
             if max(map(len, person.values())) <= MAX_LABEL_CHARACTERS:
-                self.people.add((person.get("name"), person.get("login"), person.get("email"), role))
+                self.people.add(Author.model_validate({**person, "role": role}))
 
 
 class MessageSurvey(Survey):

@@ -31,7 +31,7 @@ class Table:
     notes: tuple[str, ...] = ()
 
     def rows(self) -> Iterator[Row]:
-        """Without blank rows, and without the header again where two exports were joined."""
+        """Give the rows, without blank ones, and without the header again where two exports were joined."""
         names = self.header.names
         first = next(iter(self.header.columns.values()))[0]
         for row in self._all_rows():
@@ -41,7 +41,7 @@ class Table:
                 yield row
 
     def rows_at(self, places: Iterable[Place]) -> Iterator[Row]:
-        """`places` are in the order of the file."""
+        """Read again the rows at `places`, which must be in the order of the file."""
         raise NotImplementedError
 
     def _all_rows(self) -> Iterator[Row]:

@@ -81,7 +81,7 @@ def read_sheets(path: Path) -> Sheets:
 
 
 def _vetted(path: Path) -> Path | io.BytesIO:
-    """The workbook, if it is within the limits, with failed formulas as the text that a CSV would show.
+    """Check the workbook's size, and turn its failed formulas into the text that a CSV would show.
 
     The reader makes them empty cells, and an empty cell under "Confidential" publishes the ticket.
     """
@@ -110,7 +110,7 @@ def _vetted(path: Path) -> Path | io.BytesIO:
 
 
 def _span(sheet: bytes) -> int:
-    """The reader fills the whole rectangle, so one value in a far corner would take all the memory."""
+    """Count the cells that the reader would fill: one value in a far corner would take all the memory."""
     letters, height = set(), 0
     for found in _FILLED_CELL.finditer(sheet):
         letters.add(found[1])

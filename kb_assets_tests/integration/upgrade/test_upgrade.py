@@ -10,7 +10,7 @@ import pytest
 from kb_assets_tests.integration.processes import free_port, is_listening, running, wait_for
 from kb_assets_tests.integration.upgrade import past
 from kb_assets_tests.integration.upgrade.homes import Home, code_of
-from kb_assets_tests.models.fake_webhook import receiving
+from kb_assets_tests.outbound.fake_webhook import receiving
 
 pytestmark = pytest.mark.integration
 RELEASES = [

@@ -1,0 +1,191 @@
+"""The engine of masking: recognisers find spans, overlaps are settled, and the text is cut once."""
+
+import re
+import string
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, NamedTuple, TypeVar
+
+import ahocorasick
+
+from kb_assets.cleaning.engine.folding import fold
+from kb_assets.cleaning.engine.verdict import MARKER
+
+T = TypeVar("T")
+Validator = Callable[["Page", int, int], bool]
+
+WORD = re.compile(r"[^\W\d_]+")
+_OTHERS = bytes(code for code in range(256) if chr(code) not in string.ascii_letters + string.digits)
+_WORDS_ONLY = bytes.maketrans(b"012345678" + _OTHERS, b"9" * 9 + b" " * len(_OTHERS))
+_DIGITS_AS_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+_LONG_NUMBER = re.compile(r"9(?:[ ./()-]{0,3}9){6,}+")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    marker: str
+
+
+class Page:
+    """One text and the views of it that rules read. Offsets are the same in all of them.
+
+    `folded` has no case or accents. `shape` also writes each digit as 9, and `letters` also blanks punctuation.
+    """
+
+    __slots__ = ("folded", "letters", "shape", "text")
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        folded = fold(text).replace("–", "-").replace("—", "-")
+        if "[" in text:
+            # Markers stay in capitals, so that no lower-case rule takes one for a word or a label.
+            between = MARKER.split(text)
+            offset = len(between[0])
+            pieces = [folded[:offset]]
+            for marker, after in zip(MARKER.findall(text), between[1:], strict=True):
+                offset += len(marker) + len(after)
+                pieces += marker, folded[offset - len(after) : offset]
+            folded = "".join(pieces)
+        self.folded = folded
+        plain = folded.encode("ascii", "replace")
+        self.letters = plain.translate(_WORDS_ONLY).decode()
+        self.shape = plain.translate(_DIGITS_AS_NINES).decode()
+
+    def before(self, offset: int, length: int = 40) -> str:
+        return self.folded[max(0, offset - length) : offset]
+
+    def word_start(self, end: int) -> int:
+        return end - len(self.letters[max(0, end - 30) : end].rpartition(" ")[2])
+
+
+class Labels(Generic[T]):
+    """Finds many labels (words that announce a value) in one pass. One written `*word` may end a longer word."""
+
+    def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
+        by_key: dict[str, list[T]] = {}
+        for labels, meaning in entries:
+            for label in labels.split():
+                key = f" {label.replace('_', ' ')} ".replace(" *", "")
+                by_key.setdefault(key, []).append(meaning)
+                # "cpf123" is a label and a number, but "cc123" is more often hexadecimal.
+                if len(label.replace("_", "")) > 2 or label == "rg":
+                    by_key.setdefault(f"{key[:-1]}9", []).append(meaning)
+        self._automaton = ahocorasick.Automaton()
+        for key, meanings in by_key.items():
+            self._automaton.add_word(key, meanings)
+        self._automaton.make_automaton()
+
+    def ends(self, page: Page) -> Iterator[tuple[int, T]]:
+        for blank, meanings in self._automaton.iter(f" {page.letters} "):
+            for meaning in meanings:
+                yield blank - 1, meaning
+
+
+@dataclass(frozen=True)
+class Recogniser:
+    """A marker, a verbose pattern and a validator. The group `value`, if there is one, is what is masked.
+
+    With `labels`, the pattern is tried only where a label ends, and must be bounded in length.
+    Otherwise it is searched in the lines that hold one of `needs` (where 9 is any digit), or, if it
+    is `numeric`, only around numbers of seven digits or more.
+    """
+
+    marker: str
+    pattern: str
+    labels: str = ""
+    needs: tuple[str, ...] = ()
+    accepts: Validator | None = None
+    cased: bool = False  # The pattern reads the text as written, not folded.
+    numeric: bool = False
+
+    @cached_property
+    def regex(self) -> re.Pattern[str]:
+        return re.compile(self.pattern, re.VERBOSE)
+
+    def span(self, page: Page, match: re.Match[str]) -> Span | None:
+        start, end = match.span("value" if "value" in self.regex.groupindex else 0)
+        if self.accepts and not self.accepts(page, start, end):
+            return None
+        return Span(start, end, self.marker)
+
+
+class Scanner:
+    """Runs a set of recognisers, each only where it can match. Matches after a label come first."""
+
+    def __init__(self, recognisers: Sequence[Recogniser]) -> None:
+        self.recognisers = recognisers
+        self._labels = Labels((each.labels, each) for each in recognisers)
+        self._numeric = [each for each in recognisers if each.numeric]
+        self._by_need: dict[str, list[Recogniser]] = {}
+        for each in recognisers:
+            for need in () if each.numeric else each.needs:
+                self._by_need.setdefault(need, []).append(each)
+
+    def only(self, *markers: str) -> "Scanner":
+        return Scanner([each for each in self.recognisers if each.marker in markers])
+
+    def find(self, page: Page) -> Iterator[Span]:
+        for offset, recogniser in self._labels.ends(page):
+            match = recogniser.regex.match(page.text if recogniser.cased else page.folded, offset)
+            if match and (span := recogniser.span(page, match)):
+                yield span
+        for recogniser, start, end in self._places(page.shape):
+            view = page.text if recogniser.cased else page.folded
+            for match in recogniser.regex.finditer(view, start, end):
+                # What is left of the next number at the edge of a window does not count as a match.
+                is_cut = recogniser.numeric and end < len(page.text) and match.end() > end - 6
+                if not is_cut and (span := recogniser.span(page, match)):
+                    yield span
+
+    def _places(self, shape: str) -> Iterator[tuple[Recogniser, int, int]]:
+        for need in filter(shape.__contains__, self._by_need):
+            end = 0
+            while (hit := shape.find(need, end)) >= 0:
+                start = shape.rfind("\n", 0, hit) + 1
+                end = shape.find("\n", hit) + 1 or len(shape)
+                for recogniser in self._by_need[need]:
+                    yield recogniser, start, end
+        for number in _LONG_NUMBER.finditer(shape) if self._numeric else ():
+            for recogniser in self._numeric:
+                if any(map(number[0].__contains__, recogniser.needs)):
+                    yield recogniser, max(0, number.start() - 4), number.end() + 12
+
+
+def settle(spans: Iterable[Span]) -> list[Span]:
+    """Join spans that overlap, under the marker of the first and longest, so that no tail is left."""
+    settled: list[Span] = []
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if not settled or span.start >= settled[-1].end:
+            settled.append(span)
+        elif span.end > settled[-1].end:
+            settled[-1] = settled[-1]._replace(end=span.end)
+    return settled
+
+
+def replace(text: str, spans: Iterable[Span]) -> tuple[str, list[str]]:
+    """Put a marker in place of each span, and give the new text with the markers that were written."""
+    pieces: list[str] = []
+    markers: list[str] = []
+    offset = 0
+    for start, end, marker in settle(spans):
+        if start < end and not MARKER.fullmatch(text, start, end):
+            pieces += text[offset:start], f"[{marker}]"
+            markers.append(marker)
+            offset = end
+    return "".join([*pieces, text[offset:]]), markers
+
+
+def any_of(words: str) -> str:
+    """Build a pattern for any of these space-separated words, in which `_` stands for a space."""
+    longest_first = sorted(set(words.split()), key=lambda word: (-len(word), word))
+    return f"(?:{'|'.join(re.escape(word).replace('_', '[ ]') for word in longest_first)})"
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def pair_set(pairs: str) -> frozenset[tuple[str, ...]]:
+    return frozenset(tuple(pair.split("_")) for pair in pairs.split())

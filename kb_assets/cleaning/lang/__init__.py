@@ -1,0 +1,1 @@
+"""Words and phrases as data, with a folder for each language."""

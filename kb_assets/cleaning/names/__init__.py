@@ -1,0 +1,1 @@
+"""Routine 3: people's names."""

@@ -1,0 +1,1 @@
+"""Routine 2: passwords, keys and tokens."""

@@ -1,0 +1,1 @@
+"""The commands that build and look after the base."""

@@ -1,0 +1,39 @@
+"""`kb doctor`."""
+
+from kb_assets.cli.output import Json, say, write_json
+from kb_assets.cli.pipeline import reading
+
+
+def doctor(
+    source: reading.Source = None,
+    as_json: Json = False,
+    preset: reading.Preset = None,
+    queries: reading.Queries = None,
+    messages: reading.Messages = None,
+    columns: reading.Columns = None,
+    encoding: reading.Encoding = None,
+    separator: reading.Separator = None,
+    dates: reading.Dates = None,
+    sheet: reading.Sheet = None,
+    comments: reading.Comments = None,
+) -> None:
+    """Check the settings, the source, the database and the embedder. No setting's value is shown."""
+    from kb_assets.db.database import Database
+    from kb_assets.pipeline.doctor import examine
+
+    options = reading.options(preset, queries, messages, columns, encoding, separator, dates, sheet, comments)
+    settings, source = reading.settings_for(source)
+    rows = []
+    failures: list[Exception] = []
+    for check in examine(Database(settings), source, options):
+        state = "failed" if check.failure else "warning" if check.warnings else "ok"
+        said = [str(check.failure)] if check.failure else [*filter(None, [check.summary]), *check.warnings]
+        rows.append({"check": check.name, "state": state, "details": said})
+        failures += filter(None, [check.failure])
+        if not as_json:
+            style = {"failed": "red", "warning": "yellow"}.get(state, "")
+            say(f"{state:<8} {check.name:<9} " + f"\n{'':<19}".join(said), style)
+    if as_json:
+        write_json({"checks": rows})
+    if failures:
+        raise failures[0]

@@ -1,0 +1,34 @@
+"""`kb report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kb_assets.cli.output import Json, check_page_name, say, write_json
+
+_DEFAULT_FILE = Path("kb-report.html")
+_SAMPLE, _SEED = 1000, 1  # They are the defaults of `kb audit`, so that the two agree.
+
+
+def report(
+    file: Annotated[
+        Path | None, typer.Argument(help=f"The page to write; {_DEFAULT_FILE} unless --json is given.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write the data-protection report: one HTML page, in Portuguese, from the live base."""
+    from kb_assets.db.database import Database
+    from kb_assets.privacy.audit import sample
+    from kb_assets.privacy.report import gather
+    from kb_assets.privacy.report_page import render
+
+    check_page_name(file)
+    database = Database.from_environment()
+    facts = gather(database, sample.report(database, sample.draw_sample(database, _SAMPLE, _SEED)))
+    if file or not as_json:
+        file = file or _DEFAULT_FILE
+        file.write_text(render(facts, database.settings.timezone), encoding="utf-8")
+        say(f"Wrote {file}.", stderr=as_json)
+    if as_json:
+        write_json(facts)

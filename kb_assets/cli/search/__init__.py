@@ -1,0 +1,1 @@
+"""The commands that find solved cases, and measure how well."""

@@ -1,0 +1,68 @@
+"""`kb keys`."""
+
+from typing import Annotated
+
+import typer
+
+from kb_assets.cli.output import Json, say, show_table, write_json
+
+keys = typer.Typer(help="Make, list and revoke the keys of `kb serve`.")
+Name = Annotated[str, typer.Argument(help="Whose key it is, or what it is for.")]
+
+
+@keys.command()
+def add(
+    name: Name,
+    client: Annotated[
+        str | None, typer.Option(help="Make a customer's key, which sees that customer only.")
+    ] = None,
+    lead: Annotated[
+        bool, typer.Option("--lead", help="May also retire fixes and see the statistics.")
+    ] = False,
+) -> None:
+    """Print a new key. Only its hash is stored, so it cannot be shown again."""
+    from kb_assets.db.database import Database
+    from kb_assets.serving import keys
+    from kb_assets.ticket import tidy
+
+    database = Database.from_environment()
+    print(keys.add(database, name, client, lead))
+    if not client:
+        return
+    if (stored := keys.stored_name(database, client)) != tidy(client):
+        say(f"That customer is a person, so the base calls it {stored}.", stderr=True)
+    if not keys.has_tickets(database, stored):
+        say("No searchable ticket has that customer; its name must match exactly.", "yellow", stderr=True)
+
+
+@keys.command("list")
+def listing(as_json: Json = False) -> None:
+    """List the keys, revoked ones too."""
+    from kb_assets.db.database import Database
+    from kb_assets.serving import keys
+
+    found = keys.listing(Database.from_environment())
+    if as_json:
+        write_json(found)
+        return
+    rows = [
+        (
+            key["name"],
+            key["client"] or "every customer",
+            "yes" * bool(key["lead"]),
+            key["created_at"],
+            key["revoked_at"],
+        )
+        for key in found
+    ]
+    show_table("Keys", ("name", "sees", "lead", "created", "revoked"), rows)
+
+
+@keys.command()
+def revoke(name: Name) -> None:
+    """Revoke a key. A running server refuses it from the next request on."""
+    from kb_assets.db.database import Database
+    from kb_assets.serving import keys
+
+    keys.revoke(Database.from_environment(), name)
+    say("The key is revoked.")

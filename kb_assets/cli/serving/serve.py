@@ -1,0 +1,84 @@
+"""`kb serve`, `kb ui` and `kb worker`."""
+
+import socket
+from typing import Annotated
+
+import typer
+
+from kb_assets.cli.output import say
+from kb_assets.errors import KbError
+
+_LOOPBACK = "127.0.0.1"  # Dagster's web server has no login.
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port.")] = 8000,
+    host: Annotated[
+        str, typer.Option(help="The address. Beyond loopback, put a TLS proxy in front.")
+    ] = _LOOPBACK,
+    link: Annotated[
+        bool, typer.Option("--link", help="Print a link that signs in as a lead until the server stops.")
+    ] = False,
+) -> None:
+    """Serve the agents' page and the API."""
+    from kb_assets.conversation.channel import checked_graph
+    from kb_assets.conversation.demo import demo_page
+    from kb_assets.db.database import Database
+    from kb_assets.db.serving import Logins
+    from kb_assets.search.question_cleaner import open_cleaner
+    from kb_assets.serving import keys
+    from kb_assets.settings import read_settings
+    from kb_assets.web.handover import Handover, become_server
+
+    _check_port(host, port)
+    database = Database(read_settings())
+    graph = checked_graph(database.settings)
+    logins = Logins.of(database)
+    with open_cleaner(database) as cleaner:
+        if not cleaner.has_base:
+            raise database.no_base()
+    key = keys.new_key() if link or cleaner.is_demo else None
+    address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+    # A browser sends the part after # to no server and puts it in no Referer.
+    say(f"Open {address}#key={key}" if key else f"Open {address} with a key from `kb keys add NAME`.")
+    if cleaner.is_demo:
+        say(f"Chat as one of the demo's customers at {address.rstrip('/')}{demo_page(database, graph)}")
+    say("It answers in a few seconds; Ctrl+C stops it.", stderr=True)
+    link_key = key and keys.digest(key).hex()
+    become_server(database.settings, Handover(logins=logins, host=host, port=port, link_key=link_key))
+
+
+def _check_port(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError:
+        raise KbError(
+            "port_in_use", f"Port {port} of {host} is not free. Choose another with --port."
+        ) from None
+
+
+def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on loopback.")] = 3000) -> None:
+    """Run Dagster's web server and daemon, with the sensors and schedules on."""
+    from kb_assets.cli.serving.supervisor import supervise
+    from kb_assets.db.database import Database
+    from kb_assets.defs.build import instance_environment, migrate_instance
+    from kb_assets.defs.cluster.worker import check_broker
+    from kb_assets.settings import read_settings
+
+    _check_port(_LOOPBACK, port)
+    settings = read_settings()
+    if settings.broker_url:
+        check_broker(settings)
+    database = Database(settings)
+    database.create()
+    migrate_instance(database)  # Dagster's own processes would race to make its tables, and migrate none.
+    say(f"Dagster is starting at http://{_LOOPBACK}:{port}; Ctrl+C stops it.", stderr=True)
+    supervise(database, instance_environment(database), _LOOPBACK, port)
+
+
+def worker() -> None:
+    """Do the runs that `kb ui` sends through KB_BROKER_URL, KB_WORKERS at a time."""
+    from kb_assets.defs.cluster.worker import run_worker
+    from kb_assets.settings import read_settings
+
+    raise typer.Exit(run_worker(read_settings()))

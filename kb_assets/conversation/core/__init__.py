@@ -1,0 +1,1 @@
+"""The conversation's rules. They are pure: no database, model, clock or chance."""

@@ -1,0 +1,1 @@
+"""Writing a base to a file, and reading it back."""

@@ -1,0 +1,113 @@
+"""A pool of the service role's connections, each of which is lent with the objects that were built on it."""
+
+import atexit
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, Generic, TypeVar
+
+import psycopg
+from psycopg_pool import ConnectionPool, PoolTimeout
+
+from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection
+from kb_assets.db.roles import Role
+from kb_assets.errors import KbError
+
+# The library's warnings quote the driver's messages and a connection's login.
+logging.getLogger("psycopg.pool").setLevel(logging.CRITICAL)
+
+_WAITS_SECONDS = (1, 19)  # The first is short, so that a failure to connect is reported promptly.
+_FOREVER_SECONDS = 1e9  # A session is slow to build, so no connection is closed for its age.
+
+
+class Session:
+    """A pooled connection. A subclass adds what is worth keeping from one request to the next."""
+
+    def __init__(self, database: Database, service: Connection) -> None:
+        self.database, self.service = database, service
+
+    def is_current(self) -> bool:
+        return True
+
+    def close(self) -> None:
+        """Release what the subclass holds. The pool closes `service` itself."""
+
+
+S = TypeVar("S", bound=Session)
+
+
+class SessionPool(Generic[S]):
+    def __init__(self, database: Database, size: int, build: Callable[[Database, Connection], S]) -> None:
+        self.database, self._build = database, build
+        self._sessions: dict[Connection, S] = {}
+        self._failure: Exception | None = None
+
+        class Checked(Connection):
+            @classmethod
+            def connect(cls, *_: object, **__: object) -> Any:
+                return self._connect()
+
+        self._pool = ConnectionPool[Connection](
+            connection_class=Checked,
+            min_size=0,
+            max_size=size,
+            open=False,
+            max_lifetime=_FOREVER_SECONDS,
+            max_idle=_FOREVER_SECONDS,
+            reconnect_timeout=0,  # The next request tries again, so no back-off delays a recovery.
+            num_workers=1,
+        )
+        atexit.register(self.close)  # Left open, the pool would wait for its threads at exit, and warn.
+
+    @contextmanager
+    def session(self) -> Iterator[S]:
+        """Lend a working, current session to one thread. It fails with `busy` if none comes free in time."""
+        while True:
+            service = self._take()
+            try:
+                if self._is_usable(service):
+                    if service not in self._sessions:
+                        self._sessions[service] = self._build(self.database, service)
+                    yield self._sessions[service]
+                    return
+                service.close()
+            except BaseException as error:
+                if not isinstance(error, KbError):
+                    service.close()  # It may be broken, or still hold a lock.
+                raise
+            finally:
+                if service.closed and (session := self._sessions.pop(service, None)):
+                    session.close()
+                self._pool.putconn(service)  # The pool replaces a closed connection.
+
+    def close(self) -> None:
+        atexit.unregister(self.close)
+        self._pool.close()
+        while self._sessions:
+            self._sessions.popitem()[1].close()
+
+    def _connect(self) -> Connection:
+        """The pool connects in a thread of its own, so a failure is kept for the requests that are waiting."""
+        try:
+            service = self.database.connect(Role.SERVICE)
+        except Exception as error:
+            self._failure = error
+            raise
+        self._failure = None
+        return service
+
+    def _take(self) -> Connection:
+        self._pool.open()  # Its threads start at the first use.
+        for seconds in _WAITS_SECONDS:
+            with suppress(PoolTimeout):
+                return self._pool.getconn(seconds)
+            if failure := self._failure:
+                raise failure
+        raise KbError("busy", "The server is busy. Try again in a moment.")
+
+    def _is_usable(self, service: Connection) -> bool:
+        with suppress(psycopg.Error):
+            self._pool.check_connection(service)
+            return service not in self._sessions or self._sessions[service].is_current()
+        return False

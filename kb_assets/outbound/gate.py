@@ -1,0 +1,254 @@
+"""The one way by which text leaves the machine. No other module may import a network client."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+from urllib.parse import urlsplit
+
+from kb_assets.cleaning.audit.detectors import Auditor
+from kb_assets.cleaning.audit.suspicion import suspect
+from kb_assets.cleaning.cleaner import Cleaner, extract_again
+from kb_assets.cleaning.engine.operator_rules import OperatorRules, read_rules
+from kb_assets.cleaning.engine.verdict import MARKER, Cleaned
+from kb_assets.cleaning.names.directory import Person
+from kb_assets.cleaning.sensitive.detector import categories
+from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection, copy_rows, queries
+from kb_assets.db.roles import Role
+from kb_assets.errors import KbError
+from kb_assets.hashing import hash64
+from kb_assets.outbound import spending, webhook
+from kb_assets.outbound.passage import Passage, Purpose
+from kb_assets.outbound.routes import Blocked, Route, Usage
+from kb_assets.settings import DEFAULT_LANGUAGE, Language, Settings
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+_OUTBOX = queries("outbox")
+_SENSITIVE = queries("sensitive")
+Reply = TypeVar("Reply")
+# A request gives its reply, and the tokens billed if the server tells them.
+Request = Callable[["OpenAI"], tuple[Reply, Usage | None]]
+
+# Someone is waiting for a question's answer, and words can give one; a load can afford to wait.
+_PATIENCE = {Purpose.QUESTION: (5.0, 1), Purpose.CHECK: (20.0, 2)}
+_DEFAULT_PATIENCE = (120.0, 6)
+_WEBHOOK_SECONDS = 10
+_LEDGER_COLUMNS = "destino finalidade chamado resumo tamanho bloqueio"
+_REFUSALS = (400, 413, 422)  # These are about the request itself, so no wait will change the answer.
+
+
+@lru_cache(maxsize=1)
+def _scanners(
+    language: Language, people: tuple[Person, ...], rules: OperatorRules
+) -> tuple[Auditor, Cleaner]:
+    """Build the scanners once for all the gates of a process, since a large directory makes it slow."""
+    return Auditor(language, people), Cleaner(language, people, rules, None)
+
+
+@dataclass(eq=False, repr=False)
+class Gate:
+    settings: Settings
+    service: Connection  # It must be outside any transaction, so that the ledger outlives a caller's failure.
+    language: Language
+    people: Sequence[Person]
+    rules: OperatorRules
+    _clients: dict[tuple[str, str], "OpenAI"] = field(default_factory=dict, init=False)
+
+    def embed(
+        self,
+        route: Route,
+        purpose: Purpose,
+        passages: Sequence[Passage],
+        request: Callable[["OpenAI", list[str]], tuple[Sequence[Reply], Usage | None]],
+        shorten: Callable[[str], str],
+    ) -> list[Reply | None]:
+        """Scan, record, then send. A blocked passage gets None. `shorten` may only take text away."""
+        objections = self._screen(passages)
+        texts = [shorten(passage.text) for passage in passages]
+        leaving = [text for text, objection in zip(texts, objections, strict=True) if not objection]
+        most = Usage(sum(len(text.encode()) for text in leaving), 0)
+        spending.reserve(self.service, self.settings, route, most)
+        self._record(route.url, purpose, passages, objections, texts)
+        if not leaving:
+            return [None] * len(passages)
+        seconds, retries = _PATIENCE.get(purpose, _DEFAULT_PATIENCE)
+        client = self._client(route).with_options(timeout=seconds, max_retries=retries)
+        replies, _ = self._request(route, most, lambda: request(client, leaving), _embedding_failure)
+        if len(replies) != len(leaving):
+            raise _embedding_failure(route, None, "a wrong number of results")
+        remaining = iter(replies)
+        return [None if objection else next(remaining) for objection in objections]
+
+    def chat(
+        self,
+        route: Route,
+        purpose: Purpose,
+        passages: Sequence[Passage],
+        most: Usage,
+        request: Request[Reply],
+    ) -> tuple[Reply, Usage]:
+        """Scan, record, then make one request that holds every passage, or none if any is blocked."""
+        objections = self._screen(passages)
+        if blocked := {place: objection for place, objection in enumerate(objections) if objection}:
+            self._record(route.url, purpose, [passages[place] for place in blocked], list(blocked.values()))
+            raise Blocked(blocked)
+        spending.reserve(self.service, self.settings, route, most)
+        self._record(route.url, purpose, passages, objections)
+        return self._request(route, most, lambda: request(self._client(route)), _chat_failure)
+
+    def post(
+        self,
+        event: str,
+        kind: str,
+        purpose: Purpose,
+        passages: Sequence[Passage],
+        body: Callable[[list[bool]], dict[str, Any]],
+    ) -> None:
+        """Scan, record, then call the operator's webhook. `body` is told which passages may leave."""
+        import httpx2
+
+        url, origin, key = webhook.target(self.settings)
+        # The one exception: a case that a customer confirmed goes to the operator's own desk as it was written.
+        objections = self._secrets(passages) if purpose is Purpose.NEW_CASE else self._screen(passages)
+        self._record(origin, purpose, passages, objections)
+        content, headers = webhook.signed(key, event, kind, body([not each for each in objections]))
+        try:
+            # The reply is streamed, so that its body is never read. Redirects are not followed.
+            with httpx2.stream(
+                "POST", url, content=content, headers=headers, timeout=_WEBHOOK_SECONDS
+            ) as reply:
+                cause = None if reply.is_success else f"http_{reply.status_code}"
+        except (httpx2.HTTPError, httpx2.InvalidURL):
+            cause = "unreachable"
+        if cause:
+            raise KbError(
+                f"webhook_{cause}", f"The webhook at {origin} did not take the event. It will be retried."
+            )
+
+    def objects_to(self, text: str) -> bool:
+        """Whether a cleaned text still looks personal or sensitive, and so should not be stored either."""
+        return bool(self._objections([text])[0] or categories(text, self.language))
+
+    def leak_in(self, text: str) -> str | None:
+        """Name the detector that finds a secret or personal data in a text, if any does."""
+        return self._objections([text])[0]
+
+    def _screen(self, passages: Sequence[Passage]) -> list[str | None]:
+        scanned = self._objections([passage.text for passage in passages])
+        return [leak or kind for leak, kind in zip(scanned, self._sensitive(passages), strict=True)]
+
+    def _secrets(self, passages: Sequence[Passage]) -> list[str | None]:
+        return [
+            None if extract_again(passage.text, self.rules).text == passage.text else "secret"
+            for passage in passages
+        ]
+
+    def _record(
+        self,
+        destination: str,
+        purpose: Purpose,
+        passages: Sequence[Passage],
+        objections: Sequence[str | None],
+        as_sent: Sequence[str] = (),
+    ) -> None:
+        texts = as_sent or [passage.text for passage in passages]
+        rows = (
+            (destination, purpose.value, passage.ticket, hash64(text), len(text), objection)
+            for passage, text, objection in zip(passages, texts, objections, strict=True)
+        )
+        copy_rows(self.service, "servico.transferencia", _LEDGER_COLUMNS, rows)
+
+    def _sensitive(self, passages: Sequence[Passage]) -> list[str | None]:
+        """Object to sensitive passages. None of a flagged ticket leaves, since it is all about one person."""
+        tickets = {"ids": [passage.ticket for passage in passages]}
+        may_leave, flagged = self.service.one(tuple[bool, list[int]], _SENSITIVE["for_the_gate"], tickets)
+        if may_leave:
+            return [None] * len(passages)
+        return [
+            "sensitive" if passage.ticket in flagged or categories(passage.text, self.language) else None
+            for passage in passages
+        ]
+
+    def _objections(self, texts: list[str]) -> list[str | None]:
+        """Scan with the audit's detectors, and with the cleaner's own rules in case a caller skipped them."""
+        auditor, cleaner = _scanners(self.language, tuple(self.people), self.rules)
+
+        def objection(text: str, masked: Cleaned) -> str | None:
+            try:
+                if findings := suspect(text, auditor, self.rules):
+                    return findings[0].detector
+            except Exception:
+                return "scan_failed"
+            for again in (extract_again(text, self.rules), masked):
+                if again.reasons and MARKER.sub("", again.text) != MARKER.sub("", text):
+                    return again.reasons[0]
+            return None
+
+        return [objection(text, masked) for text, masked in zip(texts, cleaner.mask(texts), strict=True)]
+
+    def _request(
+        self,
+        route: Route,
+        reserved: Usage,
+        request: Callable[[], tuple[Reply, Usage | None]],
+        failure: Callable[[Route, int | None, str], KbError],
+    ) -> tuple[Reply, Usage]:
+        """Make the request and settle its reservation. One that times out may have been billed, so it keeps it."""
+        import openai
+
+        try:
+            reply, billed = request()
+        except Exception as error:  # Its message may repeat the text, so only its kind is told.
+            status = error.status_code if isinstance(error, openai.APIStatusError) else None
+            if status or type(error) is openai.APIConnectionError:
+                spending.settle(self.service, route, reserved, Usage(0, 0))
+            cause = f"HTTP {status}" if status else type(error).__name__
+        else:
+            spending.settle(self.service, route, reserved, billed or reserved)
+            return reply, billed or reserved
+        raise failure(route, status, cause)
+
+    def _client(self, route: Route) -> "OpenAI":
+        import openai  # It is slow to import, and most bases never need it.
+
+        key = route.key.get_secret_value() if route.key else "none"
+        if (route.url, key) not in self._clients:
+            # A redirect would take the text to a place that the ledger does not name.
+            http = openai.DefaultHttpxClient(follow_redirects=False)
+            self._clients[route.url, key] = openai.OpenAI(base_url=route.url, api_key=key, http_client=http)
+        return self._clients[route.url, key]
+
+    def close(self) -> None:
+        for client in self._clients.values():
+            client.close()
+
+
+def _embedding_failure(route: Route, status: int | None, cause: str) -> KbError:
+    advice = "Check KB_API_KEY, the model's name and the service, then run the command again."
+    return KbError("api_failed", f"The API at {urlsplit(route.url).netloc} failed ({cause}). {advice}")
+
+
+def _chat_failure(route: Route, status: int | None, cause: str) -> KbError:
+    server = f"The {route.name} route's server at {urlsplit(route.url).netloc}"
+    if status in _REFUSALS:
+        advice = "Check the model's name, its context size and its support for JSON schema output."
+        return KbError("chat_refused", f"{server} refused the request ({cause}). {advice}")
+    advice = "Check its key, the model's name and the service."
+    return KbError("chat_failed", f"{server} failed ({cause}). {advice}")
+
+
+def read_gate(service: Connection, settings: Settings) -> Gate:
+    """Make a gate from the base's language and directory, and the operator's rules, as they are now."""
+    language = cast(Language | None, service.first(str, _OUTBOX["language"])) or DEFAULT_LANGUAGE
+    people = tuple(Person(*row) for row in service.all(tuple[str, str], _OUTBOX["people"]))
+    return Gate(settings, service, language, people, read_rules(settings.rules_file))
+
+
+@contextmanager
+def open_gate(database: Database) -> Iterator[Gate]:
+    with database.connect(Role.SERVICE) as service, closing(read_gate(service, database.settings)) as gate:
+        yield gate

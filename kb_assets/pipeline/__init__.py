@@ -1,0 +1,1 @@
+"""Writes the base. `steps.py` lists the steps, and each layer's folder has a file for each of its own."""

@@ -1,0 +1,1 @@
+"""The raw layer: the source's tickets, normalised and without secrets."""

@@ -1,0 +1,98 @@
+"""A ticket's attached files at extraction: what they add to its digest, and the text that may be stored."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from kb_assets.cleaning.cleaner import extract
+from kb_assets.cleaning.engine.operator_rules import OperatorRules
+from kb_assets.cleaning.engine.verdict import Action, Cleaned
+from kb_assets.cleaning.ocr import extract_misread
+from kb_assets.settings import Settings
+from kb_assets.sources.attachments.folder import File, Kind, read_file
+from kb_assets.sources.attachments.outcomes import MOST_CHARACTERS, MOST_FILES, Outcome, Skipped
+from kb_assets.sources.attachments.parsing import ocr_languages, text_of
+from kb_assets.ticket import Attachment
+
+READING_NUMBER = 2  # Raise it whenever the same file would give another text: every file is read again.
+
+
+class Attached(NamedTuple):
+    attachment: Attachment
+    outcome: Outcome
+    text: Cleaned | None = None
+
+
+@dataclass(frozen=True)
+class Attachments:
+    """Reads attached files from one folder. With no folder, nothing is opened."""
+
+    folder: Path | None = None
+    languages: str | None = None
+    parses: bool = True  # A dry run only hashes the files.
+
+    @classmethod
+    def of(cls, settings: Settings, parses: bool = True) -> Self:
+        return cls(settings.attachments_dir, ocr_languages() if settings.attachments_dir else None, parses)
+
+    def state(self, attachments: list[Attachment]) -> str:
+        """A mark that changes whenever `read` could give something else. It hashes the files and parses none."""
+        marks = [str(READING_NUMBER)]
+        for place, attachment in enumerate(attachments):
+            try:
+                file = self._open(place, attachment)
+                marks.append(
+                    _digest(file) + ("+ocr" if self.languages and file.kind is not Kind.TEXT else "")
+                )
+            except Skipped as skipped:
+                marks.append(skipped.outcome)
+        return " ".join(marks)
+
+    def read(self, attachments: list[Attachment], rules: OperatorRules) -> list[Attached]:
+        found = []
+        # A mail signature's logo comes again with every reply.
+        met: set[tuple[str, bool]] = set()
+        for place, attachment in enumerate(attachments if self.parses else ()):
+            try:
+                file = self._open(place, attachment)
+                if (same := (_digest(file), bool(attachment.internal))) in met:
+                    raise Skipped(Outcome.REPEATED)
+                met.add(same)
+                found.append(Attached(attachment, *self._extract(file, rules)))
+            except Skipped as skipped:
+                found.append(Attached(attachment, skipped.outcome))
+        return found
+
+    def _open(self, place: int, attachment: Attachment) -> File:
+        if not self.folder:
+            raise Skipped(Outcome.NO_FOLDER)
+        if place >= MOST_FILES:
+            raise Skipped(Outcome.TOO_MANY)
+        return read_file(self.folder, attachment.path or "")
+
+    def _extract(self, file: File, rules: OperatorRules) -> tuple[Outcome, Cleaned]:
+        raw, outcome = text_of(file, self.languages)
+        # A PDF's text layer may be a scanner's OCR, and its labels may stand apart from their values.
+        text = (extract if file.kind is Kind.TEXT else extract_misread)(raw, rules)
+        if text.action is Action.KEPT and not text.text:
+            raise Skipped(Outcome.NO_TEXT)
+        # The text is cut only now, since half a secret is not recognised.
+        if len(text.text) > MOST_CHARACTERS:
+            return Outcome.SHORTENED, text.then(Cleaned(_both_ends(text.text)))
+        return outcome, text
+
+
+def _digest(file: File) -> str:
+    return hashlib.blake2b(file.content, digest_size=16).hexdigest()
+
+
+def _both_ends(text: str) -> str:
+    """Keep the start and the end, where a log's error mostly is.
+
+    Nothing marks the cut, so a table's last rows stay under its headings.
+    """
+    half = MOST_CHARACTERS // 2
+    start, end = text[:half], text[-half:].partition("\n")[2]
+    whole = start.rpartition("\n")[0] or start.rpartition(" ")[0] or start.rpartition("<")[0]
+    return f"{whole}\n{end}".strip()

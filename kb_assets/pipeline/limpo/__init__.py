@@ -1,0 +1,1 @@
+"""The clean layer: personal data masked, noise trimmed, and the result audited."""

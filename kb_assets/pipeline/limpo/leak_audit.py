@@ -1,0 +1,102 @@
+"""The blocking audit of a range: canaries through the real path, then the audit's own detectors."""
+
+from datetime import datetime
+
+from kb_assets.cleaning.audit.detectors import Auditor
+from kb_assets.cleaning.audit.shapes import shape
+from kb_assets.cleaning.audit.suspicion import suspect
+from kb_assets.db.locks import Lock, holding
+from kb_assets.db.queries import Connection, copy_rows, queries
+from kb_assets.errors import KbError
+from kb_assets.hashing import hash64
+from kb_assets.pipeline import withdrawal
+from kb_assets.pipeline.bruto.people import directory
+from kb_assets.pipeline.limpo.canaries import pass_canaries
+from kb_assets.pipeline.step import Check, Counts, Stage, StepContext
+from kb_assets.ticket import id_for
+
+_SQL = queries("audit")
+_CONTROL = queries("control")
+
+
+def audit_range(context: StepContext) -> Counts:
+    try:
+        pass_canaries(context)
+    except KbError:
+        withdrawal.withdraw_outdated(context.job, context.task.id_range)
+        raise
+    auditor = Auditor(context.language, directory(context.job))
+    scanned = context.advance(lambda ids: _scan(context, auditor, ids))
+    counts = context.totals(_SQL["of_range"])
+    if counts["barred"]:
+        withdrawal.withdraw_outdated(context.job, context.task.id_range)
+    return {"scanned": scanned, **counts}
+
+
+def _scan(context: StepContext, auditor: Auditor, ids: list[int]) -> None:
+    job, batch = context.job, {"ids": ids}
+    released = {row[:3]: row[3] for row in job.all(tuple[int, str, int, datetime], _SQL["released"], batch)}
+    suspicions = {}
+    for ticket, field, order, text in job.all(tuple[int, str, int, str], _SQL["kept_texts"], batch):
+        for finding in suspect(text, auditor, context.rules):
+            digest = hash64(text)
+            suspicions[ticket, field, order, finding.detector] = (
+                shape(text[finding.start : finding.end]),
+                digest,
+                released.get((ticket, finding.detector, digest)),
+            )
+    job.execute(_SQL["delete_suspicions"], batch)
+    columns = "chamado campo ordem detector forma resumo liberada_em"
+    copy_rows(job, "controle.suspeita", columns, (key + facts for key, facts in suspicions.items()))
+    verdicts = job.all(tuple[int, bool], _SQL["set_held"], batch)
+    withdrawal.withdraw(job, [ticket for ticket, is_held in verdicts if is_held])
+
+
+def barred(id_range: str | None, held: int, audited: int) -> KbError:
+    return KbError(
+        "audit_failed",
+        f"The leak audit holds {held} of {audited} tickets in {f'range {id_range}' if id_range else 'this range'}, "
+        "so the range is not published. See `kb audit`; then add a rule, or run `kb audit release`.",
+    )
+
+
+def require_passed(context: StepContext) -> None:
+    """A blocking check stops only its own run, so whatever publishes asks for the verdict again."""
+    audit, id_range = context.totals(_SQL["of_range"]), context.task.id_range
+    if audit["barred"]:
+        raise barred(id_range, audit["held"], audit["audited"])
+    if unaudited := context.job.one(int, _SQL["unaudited"], context.scope):
+        raise KbError(
+            "not_audited",
+            f"{unaudited} tickets of range {id_range} have not passed the leak audit. "
+            "Materialize limpo/chamado with its check.",
+        )
+
+
+def release(job: Connection, tickets: list[str] | None) -> list[int]:
+    """Free held tickets (None: all) for as long as their suspect texts stay as they are."""
+    with holding(job, Lock.BASE), job.transaction():
+        ids = list(map(id_for, tickets)) if tickets else None
+        held = job.all(int, _SQL["held"], {"ids": ids})
+        if unknown := [name for name in tickets or () if id_for(name) not in held]:
+            raise KbError(
+                "not_held", f"Ticket {unknown[0]} is not held, so none was released. See `kb audit`."
+            )
+        job.execute(_SQL["release"], {"ids": held})
+        job.execute(_SQL["set_held"], {"ids": held})
+        job.execute(_CONTROL["index_is_stale"])
+    return held
+
+
+CHECK = Check(
+    "leak_audit",
+    "Passes canaries through the real path, then scans the range with detectors of its own. "
+    "A suspect ticket is held; the range fails above 2% held.",
+    run=audit_range,
+    advice=lambda counts: (
+        barred(None, counts["held"], counts["audited"]).message if counts["barred"] else None
+    ),
+    blocking=True,
+    recorded_as="limpo/auditoria",
+    stages=(Stage.CLEANED, Stage.AUDITED),
+)

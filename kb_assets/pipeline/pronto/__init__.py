@@ -1,0 +1,1 @@
+"""The ready layer: what is searched and shown."""

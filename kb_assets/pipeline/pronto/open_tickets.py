@@ -1,0 +1,71 @@
+"""`pronto/aberto`: the complaints of open tickets, cleaned and audited like any other text."""
+
+from kb_assets.cleaning.audit.detectors import Auditor
+from kb_assets.cleaning.audit.suspicion import suspect
+from kb_assets.cleaning.engine.verdict import Action
+from kb_assets.cleaning.fields import FIELDS, trim_fields
+from kb_assets.cleaning.sensitive.detector import categories
+from kb_assets.db.base import BaseRow, loaded_base
+from kb_assets.db.queries import queries
+from kb_assets.errors import KbError
+from kb_assets.pipeline.bruto.people import directory
+from kb_assets.pipeline.bruto.texts import OPEN, Text, by_ticket
+from kb_assets.pipeline.limpo import masking
+from kb_assets.pipeline.limpo.canaries import pass_canaries
+from kb_assets.pipeline.step import Counts, Step, StepContext
+
+_SQL = queries("open_tickets")
+_BATCH = 100
+
+
+def publish_open(context: StepContext) -> Counts:
+    job = context.job
+    due = job.all(int, _SQL["due"], context.scope)
+    try:
+        pass_canaries(context)
+        doubt = None
+    except KbError as error:
+        # A range's audit reports this failure; raised here, it would keep that audit from running.
+        doubt = error.code
+    base = loaded_base(context.database, job)
+    cleaner, auditor = masking.cleaner_of(context), Auditor(base.idioma, directory(job))
+    for start in range(0, len(due), _BATCH):
+        ids = due[start : start + _BATCH]
+        with job.transaction():
+            job.execute(_SQL["withdraw"], {"ids": ids})
+            masking.mask(context, cleaner, ids, OPEN)
+            texts = by_ticket(masking.masked_texts(job, ids))
+            for ticket in ids:
+                _publish(context, base, auditor, ticket, texts[ticket], doubt)
+    return {"open_cleaned": len(due), **context.totals(_SQL["totals"])}
+
+
+def _publish(
+    context: StepContext, base: BaseRow, auditor: Auditor, ticket: int, texts: list[Text], doubt: str | None
+) -> None:
+    fields = trim_fields({text.campo: text.cleaned for text in texts}, base.idioma)
+    objections = [each.reasons[-1] for each in fields.values() if each.action is Action.HELD]
+    objections += [
+        found.detector for each in fields.values() for found in suspect(each.text, auditor, context.rules)
+    ]
+    held = doubt or next(iter(objections), None)
+    sensitive = sorted({kind for each in fields.values() for kind in categories(each.text, base.idioma)})
+    values = {name: (name in fields and fields[name].text) or None for name in FIELDS}
+    has_text = values["titulo"] or values["descricao"]
+    served = bool(has_text) and not held and not (sensitive and base.sensiveis == "exclude")
+    if served:
+        opening = {name: values[name] or "" for name in ("titulo", "descricao")}
+        context.job.execute(
+            _SQL["publish"], {**values, **opening, "id": ticket, "sensitive": bool(sensitive)}
+        )
+    outcome = {"held": held, "sensitive": sensitive, "served": served, "execution": context.execution}
+    context.job.execute(_SQL["record"], {**context.scope, **outcome, "id": ticket})
+
+
+STEP = Step(
+    "pronto/aberto",
+    "The complaints of open tickets, cleaned and audited. They are never search candidates.",
+    inputs=("bruto/entrada", "bruto/pessoa"),
+    run=publish_open,
+    is_due=lambda job, rules: bool(job.all(int, _SQL["due"], {"rules": rules})),
+)

@@ -1,0 +1,54 @@
+"""Rules versions: the code's declared number together with the operator's rules."""
+
+from typing import NamedTuple
+
+from kb_assets.cleaning.cleaner import RULES_NUMBER
+from kb_assets.cleaning.engine.operator_rules import OperatorRules
+from kb_assets.db.locks import Lock, holding
+from kb_assets.db.queries import Connection, queries
+from kb_assets.errors import KbError
+from kb_assets.hashing import hash64
+
+_SQL = queries("control")
+
+
+class RulesRow(NamedTuple):
+    versao: int
+    numero: int
+    operador: str
+    segredos: list[int]
+
+
+def latest_rules(connection: Connection) -> RulesRow | None:
+    return connection.first(RulesRow, _SQL["latest_rules"])
+
+
+def latest_version(connection: Connection) -> int:
+    """Zero before the first load."""
+    return connection.first(int, _SQL["latest_rules"]) or 0
+
+
+def current_version(job: Connection, rules: OperatorRules) -> int | None:
+    """The latest version, unless the code or the operator's rules have changed since it was issued."""
+    latest = latest_rules(job)
+    if latest and latest.numero > RULES_NUMBER:
+        raise KbError("newer_base", "A newer release of kb-assets cleaned this base. Upgrade kb-assets.")
+    return (
+        latest.versao if latest and (latest.numero, latest.operador) == (RULES_NUMBER, rules.digest) else None
+    )
+
+
+def ensure_version(job: Connection, rules: OperatorRules) -> int:
+    """The current version. Issuing a new one sends every ticket back to be masked again."""
+    if version := current_version(job, rules):
+        return version
+    with holding(job, Lock.BASE), job.transaction():
+        if version := current_version(job, rules):
+            return version
+        job.execute(_SQL["mask_again"], {"ids": None})
+        secrets = [hash64(repr(rule)) for rule in rules.remove if rule.secret]
+        if (latest := latest_rules(job)) and not set(latest.segredos) <= set(secrets):
+            # What a withdrawn secret rule took from `bruto`, only the source still has.
+            job.execute(_SQL["read_everything_again"])
+        issued = {"number": RULES_NUMBER, "operator": rules.digest, "secrets": secrets}
+        return job.one(int, _SQL["issue_rules"], issued)

@@ -1,0 +1,36 @@
+"""Whether the source has changed since it was read, and whether to read it now."""
+
+from datetime import UTC, datetime, timedelta
+
+from kb_assets.db.base import BaseRow, read_base
+from kb_assets.db.queries import Connection, queries
+from kb_assets.pipeline.bruto.origin import recorded_origin
+from kb_assets.pipeline.bruto.scope import scope_changed
+from kb_assets.pipeline.executions import latest_run
+from kb_assets.pipeline.planner import next_tasks
+from kb_assets.pipeline.rules_version import latest_version
+from kb_assets.settings import Settings
+
+_SQL = queries("control")
+_LONGEST_WAIT_FOR_STEPS = timedelta(minutes=5)
+
+
+def new_mark(job: Connection, settings: Settings, last_seen: str | None) -> tuple[str | None, bool]:
+    """The source's mark if it differs from the one last read, and whether to read the source now."""
+    if not (base := read_base(job)):
+        return None, False
+    source = recorded_origin(base).open(settings)
+    mark = source.mark(base.sinal_desde)
+    if mark == base.sinal and base.conferida_em and not scope_changed(base, settings):
+        job.execute(_SQL["seen_unchanged"])
+        return None, False
+    # A file that has moved since the last look may still be being written.
+    return mark, (source.knows_changes or mark == last_seen) and not _steps_come_first(job, base)
+
+
+def _steps_come_first(job: Connection, base: BaseRow) -> bool:
+    """On a busy desk, reading at every change would keep the later steps from ever having their turn."""
+    run = latest_run(job)
+    if datetime.now(UTC) - base.lida_em > _LONGEST_WAIT_FOR_STEPS or (run and run.falha):
+        return False
+    return bool(next_tasks(job, latest_version(job)))

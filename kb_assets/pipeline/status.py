@@ -1,0 +1,125 @@
+"""The state of a base, from `controle` alone, as the inspector reads it."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from kb_assets.db.base import loaded_base
+from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection, queries
+from kb_assets.db.roles import Role
+from kb_assets.db.schema import vector_version
+from kb_assets.errors import KbError
+from kb_assets.pipeline.bruto import intake
+from kb_assets.pipeline.executions import latest_run
+from kb_assets.pipeline.planner import next_tasks
+from kb_assets.pipeline.rules_version import latest_version
+from kb_assets.pipeline.steps import STEPS
+from kb_assets.sources.attachments.outcomes import describe
+from kb_assets.sources.refusal import Refusal
+
+_SQL = queries("status")
+_SOUND_PGVECTOR = (0, 8, 4)
+
+
+class _Refused(NamedTuple):
+    line: int
+    reason: str
+    field: str | None
+    ticket: int | None
+
+
+def read_status(database: Database) -> dict[str, Any]:
+    with database.connect(Role.INSPECTOR) as inspector:
+        base, rules = loaded_base(database, inspector), latest_version(inspector)
+        tickets = inspector.one(dict[str, int], _SQL["tickets"])
+        names = [name for step in STEPS.values() for name in step.parts]
+        failed = dict(_failed_checks(inspector))
+        return {
+            "source": base.fonte,
+            "language": base.idioma,
+            "read_at": base.lida_em,
+            "watermark": base.marca_dagua,
+            "reconciled_at": base.conferida_em,
+            "up_to_date_at": base.em_dia_em,
+            "rules_version": rules,
+            "tickets": tickets,
+            "open_tickets": inspector.one(dict, _SQL["open_tickets"]),
+            "sensitive_policy": base.sensiveis,
+            "excluded": dict(inspector.all(tuple[str, int], _SQL["excluded"])),
+            "next_step": next((task.step for task in next_tasks(inspector, rules)), None),
+            "ranges": inspector.all(dict, _SQL["ranges"]),
+            "quarantined": inspector.one(int, _SQL["quarantined"]),
+            "quarantine": quarantine(inspector),
+            "attachments": [
+                {"reason": reason, "files": files, **describe(reason)}
+                for reason, files in inspector.all(tuple[str, int], _SQL["attachments"])
+            ],
+            "steps": inspector.all(dict, _SQL["latest_steps"], {"steps": names}),
+            "failed_checks": failed,
+            "warnings": [
+                *_old_pgvector(inspector),
+                *failed.values(),
+                *_damage(inspector),
+                *stale_warning(tickets["stale"]),
+                *_webhook(database),
+            ],
+        }
+
+
+def quarantine(connection: Connection) -> list[dict[str, object]]:
+    rows = connection.all(_Refused, _SQL["quarantine"])
+    return [{**row._asdict(), "cause": str(Refusal(row.reason, row.field))} for row in rows]
+
+
+def _old_pgvector(connection: Connection) -> Iterator[str]:
+    if (version := vector_version(connection)) < _SOUND_PGVECTOR:
+        yield (
+            f"pgvector is {'.'.join(map(str, version))}; 0.8.4 fixes faults in vacuuming an HNSW index. "
+            "If vector search fails, run `kb load --refit`."
+        )
+
+
+def _failed_checks(connection: Connection) -> Iterator[tuple[str, str]]:
+    """Name each check that failed when it last ran, with its advice. The leak audit is told by range."""
+    for step in STEPS.values():
+        for check in (each for each in step.checks if not each.stages):
+            name = step.check_name(check)
+            for row in connection.all(dict[str, Any], _SQL["latest_counts"], {"step": name}):
+                if advice := check.advice(row["contagens"]):
+                    yield name, advice
+
+
+def stale_warning(tickets: int) -> Iterator[str]:
+    if tickets:
+        yield (
+            f"Stale tickets: {tickets:,}. They have expired from bruto, so they keep their earlier cleaning "
+            "until `kb load` can read the source."
+        )
+
+
+def _webhook(database: Database) -> Iterator[str]:
+    with database.connect(Role.SERVICE) as service:
+        events, failure = service.one(tuple[int, str], queries("outbox")["failing"])
+    if events:
+        yield f"Events that the webhook has not taken: {events:,}. They are retried. [{failure}]"
+
+
+def damaged_source(kept: int) -> KbError:
+    return KbError(
+        "damaged_source",
+        f"The source is damaged or cut short, so the {kept:,} tickets that it lacks were kept. Export it again, "
+        "or mend its quarantined lines; `kb load --allow-removals` would remove them.",
+    )
+
+
+def _damage(inspector: Connection) -> Iterator[str]:
+    if (read := latest_run(inspector, intake.STEP.name)) and (kept := read.contagens.get("absent_kept")):
+        yield str(damaged_source(kept))
+
+
+def progress_of(connection: Connection, step: str) -> tuple[int, int]:
+    """How much of a step is done, and of how much; zero where that is not known."""
+    if stages := STEPS[step].stages:
+        return connection.one(tuple[int, int], _SQL["tickets_past"], {"stage": stages[1].value})
+    run = latest_run(connection, step)
+    return run.contagens.get("lines", 0) if run else 0, 0

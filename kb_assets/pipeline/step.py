@@ -1,0 +1,141 @@
+"""What a step declares about itself, and what it is given when it runs."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from kb_assets.cleaning.engine.operator_rules import OperatorRules
+from kb_assets.db.base import loaded_base
+from kb_assets.db.database import Database
+from kb_assets.db.queries import Connection, queries
+from kb_assets.settings import Language
+
+Counts = dict[str, Any]  # Numbers, reason codes or tables of numbers; never text.
+
+_SQL = queries("control")
+_BATCH_TICKETS = 250
+_BATCH_BYTES = 4_000_000
+
+
+class Stage(StrEnum):
+    """How far a ticket has come. The order is that of the type `controle.etapa`."""
+
+    READ = "lido"
+    EXTRACTED = "extraido"
+    MASKED = "mascarado"
+    CLEANED = "limpo"
+    AUDITED = "auditado"
+    PUBLISHED = "publicado"
+    EMBEDDED = "vetorizado"
+
+
+class Task(NamedTuple):
+    """One partition of a step, or of its check."""
+
+    step: str
+    id_range: str | None = None
+    rules: int | None = None
+
+
+@dataclass(frozen=True)
+class StepContext:
+    database: Database
+    job: Connection  # The job's connection, in autocommit mode.
+    task: Task
+    rules: OperatorRules
+    execution: int  # The id of this run's row in `controle.execucao`.
+    stages: tuple[Stage, Stage] | None = None
+    by_sensor: bool = False
+
+    @property
+    def language(self) -> Language:
+        return loaded_base(self.database, self.job).idioma
+
+    @property
+    def scope(self) -> dict[str, object]:
+        """The parameters that most statements of a step take."""
+        return {"range": self.task.id_range, "rules": self.task.rules, "step": self.task.step}
+
+    def advance(self, process: Callable[[list[int]], None]) -> int:
+        """Take the range's tickets to the step's next stage. A batch is a transaction, so a killed step resumes."""
+        assert self.stages
+        start, end = self.stages
+        done = 0
+        for ids in self._batches(start):
+            with self.job.transaction():
+                process(ids)
+                self.job.execute(
+                    _SQL["advance"],
+                    {**self.scope, "ids": ids, "stage": end.value, "execution": self.execution},
+                )
+            done += len(ids)
+        return done
+
+    def totals(self, statement: str) -> Counts:
+        return self.job.one(dict[str, int], statement, self.scope)
+
+    def _batches(self, stage: Stage) -> Iterator[list[int]]:
+        ids: list[int] = []
+        total = 0
+        waiting = self.job.all(tuple[int, int], _SQL["waiting"], {**self.scope, "stage": stage.value})
+        for ticket, size in waiting:
+            if ids and (len(ids) == _BATCH_TICKETS or total + size > _BATCH_BYTES):
+                yield ids
+                ids, total = [], 0
+            ids.append(ticket)
+            total += size
+        if ids:
+            yield ids
+
+
+@dataclass(frozen=True)
+class Check:
+    """Judges a step's result, on the same partition and right after it."""
+
+    name: str
+    description: str
+    run: Callable[[StepContext], Counts]
+    advice: Callable[[Counts], str | None]  # What to do about these counts; None when they pass.
+    blocking: bool = False  # Whether a failure stops what follows in the same Dagster run.
+    recorded_as: str | None = None  # Its name in `controle.execucao`; by default "STEP/NAME".
+    stages: tuple[Stage, Stage] | None = None
+
+
+@dataclass(frozen=True)
+class Monitor:
+    """A check that runs every 15 seconds apart from its step, and so also while the step cannot run."""
+
+    name: str
+    description: str
+    run: Callable[[Database], Counts]
+    advice: Callable[[Counts], str | None]
+    only_warns: bool = False
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str  # The asset's key, as "LAYER/TABLE".
+    description: str
+    inputs: tuple[str, ...]
+    # It takes a `StepContext`. Its keyword parameters are the asset's configuration in Dagster.
+    run: Callable[..., Counts]
+    by_range: bool = False
+    by_rules: bool = True
+    # A step with `stages` is due where tickets wait at the first. One with `is_due` is asked, given the rules
+    # version. Any other is due until it has succeeded since its inputs last did.
+    stages: tuple[Stage, Stage] | None = None
+    is_due: Callable[[Connection, int], bool] | None = None
+    checks: tuple[Check, ...] = ()
+    monitors: tuple[Monitor, ...] = ()
+
+    def check_name(self, check: Check) -> str:
+        return check.recorded_as or f"{self.name}/{check.name}"
+
+    @property
+    def parts(self) -> dict[str, "Step | Check"]:
+        """The step and then its checks, under the names that their runs are recorded by."""
+        return {self.name: self, **{self.check_name(check): check for check in self.checks}}
+
+    def task(self, id_range: str | None, rules: int) -> Task:
+        return Task(self.name, id_range, rules if self.by_rules else None)

@@ -1,0 +1,1 @@
+"""The vector layer: embedding models, vectors, the index and the ranker."""

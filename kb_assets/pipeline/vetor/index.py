@@ -1,0 +1,101 @@
+"""`vetor/indice`: links and tiers by join, the HNSW index, the ranker, and the switch to a new model."""
+
+from datetime import timedelta
+
+from psycopg import sql
+from psycopg.types.json import Jsonb
+
+from kb_assets.cleaning.threads.tiers import CITED_LATER, tier
+from kb_assets.db.base import read_base
+from kb_assets.db.queries import Connection, queries
+from kb_assets.models.embedders import Model, ModelRow
+from kb_assets.pipeline import executions
+from kb_assets.pipeline.step import Counts, Step, StepContext
+from kb_assets.pipeline.vetor import retrieval_check
+from kb_assets.search.training.ranker_fit import fit_ranker
+
+_SQL = queries("index")
+_EMBEDDERS = queries("embedders")
+_OPEN = queries("open_tickets")
+_CONTROL = queries("control")
+_FEEDBACK = queries("feedback")
+_VERDICTS_WORTH_A_FIT = 50
+
+
+def build_index(context: StepContext, refit: bool = False) -> Counts:
+    job = context.job
+    with job.transaction():
+        _retier(job)
+        job.execute(_SQL["refresh_links"])
+    chosen = job.first(ModelRow, _SQL["chosen_model"])
+    fitted: Counts = {}
+    if (
+        refit
+        or executions.must_start_over(job, STEP.name, context.task.rules)
+        or (chosen and not chosen.ativo)
+    ):
+        job.execute(_SQL["vacuum"])
+        if chosen:
+            model = Model.of(chosen)
+            _build_hnsw(job, model)
+            ranker, fitted = fit_ranker(context.database, job, model)
+            with job.transaction():
+                job.execute(_SQL["deactivate"])
+                job.execute(
+                    _SQL["activate"], {"model": model.name, "ranker": Jsonb(ranker.model_dump(mode="json"))}
+                )
+        executions.mark_done(context, executions.served_tickets(job))
+    # The old index goes first, so that deleting the old vectors has no graph to repair.
+    for index in job.all(str, _SQL["unused_indexes"]):
+        job.execute(sql.SQL(_SQL["drop_index"]).format(sql.Identifier("pronto", index)))
+    job.execute(_EMBEDDERS["drop_unwanted_models"])
+    # On a busy desk the sensor comes here every few minutes, so it leaves the last hour's suggestions alone.
+    job.execute(_OPEN["suggest_again"], {"age": timedelta(hours=context.by_sensor)})
+    job.execute(_CONTROL["index_is_current"])
+    return {**fitted, **context.totals(_SQL["totals"])}
+
+
+def _retier(job: Connection) -> None:
+    """Update the tiers of cited tickets. Being cited is a fact about another ticket, so nothing is re-cleaned."""
+    changes = []
+    changed = job.all(tuple[int, list[str], bool], _SQL["citedness_changed"], {"signal": CITED_LATER})
+    for ticket, before, is_cited in changed:
+        signals = [signal for signal in before if signal != CITED_LATER] + [CITED_LATER] * is_cited
+        changes.append({"id": ticket, "signals": signals, "tier": tier(signals)})
+    job.cursor().executemany(_SQL["save_tier"], changes)
+
+
+def _build_hnsw(job: Connection, model: Model) -> None:
+    """Build the index once, after the vectors: adding them one by one to a live graph is many times slower."""
+    index = sql.Identifier(f"vetor_hnsw_{model.name}")
+    names = {"model": model.name, "dimensions": model.dimensions, "form": model.spec.form}
+    with job.transaction():
+        job.execute(_SQL["make_room_for_hnsw"])
+        job.execute(sql.SQL(_SQL["build_hnsw"]).format(index=index, **names))
+
+
+def refit_if_verdicts_teach(job: Connection) -> None:
+    """Only the job can read agents' verdicts, so it notes their effect where the inspector sees it."""
+    if job.one(int, _FEEDBACK["since_last_fit"], {"step": STEP.name}) >= _VERDICTS_WORTH_A_FIT:
+        executions.start_over(job, STEP.name)
+
+
+def _is_due(job: Connection, rules: int) -> bool:
+    base, check = read_base(job), executions.latest_run(job, retrieval_check.CHECK.recorded_as)
+    is_unchecked = bool(check and not check.succeeded)
+    return (
+        bool(base and base.indice_pendente)
+        or is_unchecked
+        or executions.must_start_over(job, STEP.name, rules)
+    )
+
+
+STEP: Step = Step(
+    "vetor/indice",
+    "Links and tiers by join, the HNSW index, and the `learned` ranker with its confidence bands, fitted on "
+    "the history's own citations; then the switch to a new model. `refit: true` fits the ranker again.",
+    inputs=("vetor/trecho",),
+    run=build_index,
+    is_due=_is_due,
+    checks=(retrieval_check.CHECK,),
+)

@@ -1,0 +1,1 @@
+"""`kb audit`: what a sample of the cleaned text still gives away."""

@@ -1,1 +1,0 @@
-"""Measures the base: the leak audit, the answer key and retrieval metrics."""

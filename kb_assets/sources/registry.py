@@ -1,0 +1,78 @@
+"""The one table of the kinds of source. docs/adding-a-source.md shows how to add one."""
+
+from collections.abc import Callable
+from fnmatch import fnmatchcase
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from kb_assets.errors import KbError
+from kb_assets.settings import Settings
+from kb_assets.sources.source import Source, SourceOptions, readable
+
+DEMO = "demo:"
+
+
+def file_path(typed: str) -> str:
+    path = readable(Path(typed).expanduser().absolute())
+    if path.suffix.lower() == ".zip":
+        raise KbError("unsupported_source", f"{path} is an archive. Unpack it, and name the file inside.")
+    return str(path)
+
+
+def url_without_login(typed: str) -> str:
+    from kb_assets.sources.database.address import location_of
+
+    return location_of(typed)
+
+
+class Kind(NamedTuple):
+    name: str  # What an error calls it.
+    patterns: str  # The locations that it reads, as shell patterns in lower case.
+    reader: str  # Its `Source`, as "module:Class" within this package. It is imported only when it is used.
+    locate: Callable[[str], str]  # Turns what the operator typed into the location that is recorded.
+    options: str = ""  # The fields of `SourceOptions` that it accepts.
+
+
+_TABLES = "*.csv *.csv.gz *.tsv *.tsv.gz *.txt *.xlsx *.xlsm *.xls *.ods"
+_TABLE_OPTIONS = "messages columns encoding separator dates sheet comments"
+
+# The first kind that matches wins, so a new one goes above those that take any URL and any file.
+KINDS = [
+    Kind("the demo", DEMO, "demo.history:DemoSource", lambda typed: DEMO),
+    Kind("a database", "*://*", "database.source:DatabaseSource", url_without_login, "preset queries"),
+    Kind("a spreadsheet", _TABLES, "tables.source:TableSource", file_path, _TABLE_OPTIONS),
+    Kind("JSON Lines", "*", "jsonl:JsonLinesSource", file_path, "columns"),
+]
+
+
+def _kind_of(source: str) -> Kind:
+    return next(k for k in KINDS if any(fnmatchcase(source.lower(), each) for each in k.patterns.split()))
+
+
+def is_url(source: str) -> bool:
+    """Whether a source is a database's or an API's address, which may hold a login."""
+    return "://" in source
+
+
+def locate(source: str) -> str:
+    """Give the location to record for what the operator typed. It never holds a login."""
+    return _kind_of(source).locate(source)
+
+
+class Origin(NamedTuple):
+    """All that is needed to read a source again, but for its login."""
+
+    location: str
+    options: SourceOptions = SourceOptions()
+
+    def open(self, settings: Settings, leaves_out: bool = False) -> Source:
+        kind, location = _kind_of(self.location), self.location
+        if others := sorted(self.options.model_dump(exclude_none=True).keys() - kind.options.split()):
+            raise KbError("bad_usage", f"--{others[0]} does not apply to {kind.name}. Leave it out.")
+        url = settings.source_url.get_secret_value() if settings.source_url else ""
+        # The login in KB_SOURCE_URL goes only to the address that it was given for.
+        if is_url(location) and is_url(url) and locate(url) == location:
+            location = url
+        reader: type[Source] = resolve_name(f"kb_assets.sources.{kind.reader}")
+        return reader(location, self.options, settings.timezone, bool(settings.attachments_dir), leaves_out)

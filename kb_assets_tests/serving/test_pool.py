@@ -1,0 +1,91 @@
+"""What the server's pool of searchers guarantees."""
+
+import logging
+import threading
+from contextlib import ExitStack, closing
+
+import pytest
+
+from kb_assets.db import pool as db_pool
+from kb_assets.errors import KbError
+from kb_assets.serving.pool import AT_ONCE, SearcherPool
+
+OTHERS = "FROM pg_stat_activity WHERE datname = current_database() AND usename <> current_user"
+
+
+@pytest.fixture(scope="module")
+def empty(server, tmp_path_factory):
+    with server.base(tmp_path_factory.mktemp("pool")) as base:
+        base.database.create()
+        yield base
+
+
+@pytest.fixture
+def pool(empty):
+    with closing(SearcherPool(empty.database)) as pool:
+        yield pool
+
+
+def hold_all(pool, stack):
+    return [stack.enter_context(pool.searcher(None)) for _ in range(AT_ONCE)]
+
+
+def test_each_customer_reads_under_its_own_login_and_only_a_few_stay_connected(empty, pool):
+    customers = [f"loja-{n}" for n in range(7)]
+    for customer in customers:
+        empty.database.connect_as_customer(customer).close()
+    readers = set()
+    for client in (*customers, None, customers[0]):
+        with pool.searcher(client) as searcher:
+            assert searcher.client == client
+            readers.add(searcher.reader)
+    assert sum(not reader.closed for reader in readers) == 4
+    with pytest.raises(KbError, match="no_customer_login"), pool.searcher("desconhecida"):
+        pass
+
+
+def test_the_cleaner_is_kept_until_the_rules_change(empty, pool):
+    def searcher():
+        with pool.searcher(None) as lent:
+            return lent
+
+    first = searcher()
+    assert searcher() is first
+    empty.write_rules('[[remove]]\nwords = ["jaguatirica"]\n')
+    assert searcher().cleaner is not first.cleaner
+    assert first.reader.closed and first.service.closed
+
+
+def test_one_request_too_many_is_refused_as_busy(pool, monkeypatch):
+    with ExitStack() as stack:
+        hold_all(pool, stack)
+        monkeypatch.setattr(db_pool, "_WAITS_SECONDS", (0.01, 0.01))
+        with pytest.raises(KbError, match="busy"):
+            hold_all(pool, stack)
+
+
+def test_an_outage_is_reported_by_its_cause_and_survived_without_a_log_line(empty, pool, monkeypatch, caplog):
+    def unreachable(_):
+        raise KbError("database_unreachable", "Cannot connect.")
+
+    caplog.set_level(logging.DEBUG)
+    with ExitStack() as stack:
+        before = hold_all(pool, stack)
+    with monkeypatch.context() as outage:
+        empty.rows(f"SELECT pg_terminate_backend(pid, 5000) {OTHERS}")
+        outage.setattr(pool.database, "connect", unreachable)
+        with pytest.raises(KbError, match="database_unreachable"), pool.searcher(None):
+            pass
+    with ExitStack() as stack:
+        assert [each.reader.one(int, "SELECT 1") for each in hold_all(pool, stack)] == [1] * AT_ONCE
+    assert all(each.reader.closed for each in before)
+    assert [record for record in caplog.records if record.name == "psycopg.pool"] == []
+
+
+def test_closing_leaves_no_thread_and_no_connection(pool):
+    threads = set(threading.enumerate())
+    with pool.searcher(None) as searcher:
+        pass
+    pool.close()
+    assert set(threading.enumerate()) <= threads
+    assert searcher.reader.closed and searcher.service.closed
