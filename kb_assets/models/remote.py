@@ -1,10 +1,11 @@
 """Embeddings from any OpenAI-compatible API, through the gate and within OpenAI's limits."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from more_itertools import constrained_batches
 
 from kb_assets.cleaning.engine.verdict import without_markers
 from kb_assets.models.protocol import Vectors, unit_rows
@@ -34,9 +35,10 @@ class RemoteEmbedder:
     def embed(self, passages: Sequence[Passage], purpose: Purpose) -> list[Vectors | None]:
         settings = self.gate.settings
         route = Route("embedder", self.destination, settings.api_key, self.spec.model, settings.api_price, 0)
-        sent = (
-            self.gate.embed(route, purpose, batch, self._request, _as_sent) for batch in _batches(passages)
+        batches = constrained_batches(
+            passages, _REQUEST_BYTES, _REQUEST_INPUTS, lambda passage: len(_as_sent(passage.text).encode())
         )
+        sent = (self.gate.embed(route, purpose, batch, self._request, _as_sent) for batch in batches)
         return [vector for vectors in sent for vector in vectors]
 
     def _request(self, client: Any, texts: list[str]) -> tuple[list[Vectors], Usage | None]:
@@ -50,17 +52,3 @@ class RemoteEmbedder:
             raise ValueError("unusable vectors")
         billed = reply.usage and reply.usage.total_tokens
         return list(unit_rows(vectors)), None if billed is None else Usage(billed, 0)
-
-
-def _batches(passages: Sequence[Passage]) -> Iterator[list[Passage]]:
-    batch: list[Passage] = []
-    total = 0
-    for passage in passages:
-        size = len(_as_sent(passage.text).encode())
-        if len(batch) == _REQUEST_INPUTS or total + size > _REQUEST_BYTES:
-            yield batch
-            batch, total = [], 0
-        batch.append(passage)
-        total += size
-    if batch:
-        yield batch

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from more_itertools import constrained_batches
+
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.db.base import loaded_base
 from kb_assets.db.database import Database
@@ -76,17 +78,10 @@ class StepContext:
         return self.job.one(dict[str, int], statement, self.scope)
 
     def _batches(self, stage: Stage) -> Iterator[list[int]]:
-        ids: list[int] = []
-        total = 0
-        waiting = self.job.all(tuple[int, int], _SQL["waiting"], {**self.scope, "stage": stage.value})
-        for ticket, size in waiting:
-            if ids and (len(ids) == _BATCH_TICKETS or total + size > _BATCH_BYTES):
-                yield ids
-                ids, total = [], 0
-            ids.append(ticket)
-            total += size
-        if ids:
-            yield ids
+        sizes = dict(self.job.all(tuple[int, int], _SQL["waiting"], {**self.scope, "stage": stage.value}))
+        # A ticket that is over the limit by itself gets a batch of its own.
+        batches = constrained_batches(sizes, _BATCH_BYTES, _BATCH_TICKETS, sizes.__getitem__, strict=False)
+        return map(list, batches)
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,11 @@
 
 import json
 import re
-import threading
 import zlib
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from kb_assets_tests.servers import in_background
 
 KEY = "chave-inventada"
 FULL_LENGTH = 1536
@@ -74,11 +75,5 @@ def embedding(text, length):
 
 @contextmanager
 def serving():
-    with Api() as api:
-        thread = threading.Thread(target=api.serve_forever, kwargs={"poll_interval": 0.01})
-        thread.start()
-        try:
-            yield api
-        finally:
-            api.shutdown()
-            thread.join()
+    with Api() as api, in_background(api):
+        yield api

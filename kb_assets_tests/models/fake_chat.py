@@ -11,12 +11,12 @@ retry), bytes (the whole response body), or a function of the request that gives
 """
 
 import json
-import threading
 from contextlib import contextmanager, suppress
 from http.server import ThreadingHTTPServer
 from typing import NamedTuple
 
 from kb_assets_tests.models import fake_api
+from kb_assets_tests.servers import in_background
 
 KEY = "chave-inventada-do-chat"
 MODEL = "modelo-inventado"
@@ -82,10 +82,5 @@ def serving(base=None, *routes):
             base.configure(route={**base.settings.route, **own})
         elif base:
             base.configure(chat_url=server.url, chat_key=KEY, chat_model=MODEL)
-        thread = threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01})
-        thread.start()
-        try:
+        with in_background(server):
             yield server
-        finally:
-            server.shutdown()
-            thread.join()

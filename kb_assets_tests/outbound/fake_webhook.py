@@ -1,11 +1,12 @@
 """A local receiver that checks each signature with the Standard Webhooks library, records it, and can fail."""
 
 import base64
-import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from standardwebhooks import Webhook
+
+from kb_assets_tests.servers import in_background
 
 SECRET = "whsec_" + base64.b64encode(b"um segredo inventado, so para testes").decode()
 
@@ -29,10 +30,5 @@ def receiving(base):
         receiver.received, receiver.failures = [], iter(())
         receiver.origin = f"http://127.0.0.1:{receiver.server_port}"
         base.configure(webhook_url=f"{receiver.origin}/hook/token-no-caminho", webhook_secret=SECRET)
-        thread = threading.Thread(target=receiver.serve_forever, kwargs={"poll_interval": 0.01})
-        thread.start()
-        try:
+        with in_background(receiver):
             yield receiver
-        finally:
-            receiver.shutdown()
-            thread.join()
