@@ -54,7 +54,8 @@ class Settings(BaseSettings):
     customers_only: bool = False
     exclude: str | None = None  # Unset means the base's own list.
     timezone: ZoneInfo = ZoneInfo("America/Sao_Paulo")
-    embedder: str | None = None  # Unset means the base's own, or the history model for a new base.
+    embedder: str | None = None  # Unset means the base's own, or `pretrained` for a new base.
+    pretrained_dir: Path | None = None  # Unset means that its files come from the hub.
     api_url: str | None = None  # Unset means the stored model's own, or OpenAI's for a new one.
     api_key: SecretStr | None = None
     api_price: float = Field(default=0.13, ge=0)  # US dollars a million tokens.
@@ -75,6 +76,7 @@ class Settings(BaseSettings):
     conversation_graph: Path | None = None  # Unset means the shipped one.
     conversation_route: str = Field(default="local", pattern=r"^[a-z][a-z0-9_]{0,39}$")
     conversation_seconds: float = Field(default=20, gt=0, le=600)  # How long a turn waits for a chat model.
+    questions_file: Path | None = None  # Unset means that search is measured on the history alone.
     ticket_url: str | None = Field(default=None, pattern=r"^https?://\S*\{(id|key)\}\S*$")
     webhook_url: SecretStr | None = None
     webhook_secret: SecretStr | None = None
@@ -93,7 +95,7 @@ class Settings(BaseSettings):
     range_size: int = Field(default=5000, ge=1)
     workers: int = Field(default_factory=_usable_cores, ge=1)
 
-    @field_validator("home", "attachments_dir", "conversation_graph")
+    @field_validator("home", "attachments_dir", "pretrained_dir", "conversation_graph", "questions_file")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().resolve()

@@ -17,10 +17,12 @@ from kb_assets.db.database import Database
 from kb_assets.db.roles import Role
 from kb_assets.db.server import SUPERUSER, EmbeddedServer, programs
 from kb_assets.defs import planning
+from kb_assets.models.spec import Spec
 from kb_assets.pipeline import executions, planner
 from kb_assets.pipeline.runner import run_task
 from kb_assets.pipeline.step import Task
 from kb_assets.pipeline.steps import STEPS, step_of
+from kb_assets.pipeline.vetor.embedders import want
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import open_searcher
 from kb_assets.settings import Settings
@@ -60,6 +62,8 @@ def on(day):
     return {"opened_at": f"{day}T09:00:00-03:00", "closed_at": f"{day}T18:00:00-03:00"}
 
 
+# It shares one word with ticket 103, and nothing else with the history.
+OFF_TOPIC = "O drone perde a telemetria ao sobrevoar a lavoura de soja e derruba a carteira do piloto"
 HISTORY = [
     ticket(
         101,
@@ -150,6 +154,8 @@ class Server:
         self._embedded = EmbeddedServer(home)
         self._numbers = itertools.count()
         Database(Settings(home=home)).create()
+        # The pretrained embedder adds a second pass to a load, so only the tests of search's quality choose it.
+        want(Database(Settings(home=home)), Spec.parse("history"), chosen=True)
         self.admin = Database(Settings(home=home))._open(self._parameters("postgres"))
         self.admin.execute("ALTER SYSTEM SET fsync = off")
         self.admin.execute("SELECT pg_reload_conf()")

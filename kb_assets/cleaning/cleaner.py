@@ -28,7 +28,7 @@ from kb_assets.cleaning.threads import noise
 from kb_assets.errors import KbError
 from kb_assets.settings import Language
 
-RULES_NUMBER = 1  # Raise it whenever any routine's output changes; docs/cleaning.md says how.
+RULES_NUMBER = 2  # Raise it whenever any routine's output changes; docs/cleaning.md says how.
 NORMALISATION_NUMBER = 1  # Raise it whenever normalise's output changes, so the source is read again.
 
 MAX_CHARACTERS = 12_000_000

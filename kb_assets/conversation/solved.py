@@ -55,7 +55,7 @@ def nearest(searcher: Searcher, client: str, problem: str) -> Nearest:
         if is_on and each.solution:
             solutions.setdefault(each.solution, each.ticket)
     labels = {name: max(tally, key=tally.__getitem__) for name, tally in votes.items()}
-    return Nearest(tuple(solutions.values())[:_OFFERED], answer.confidence, labels)
+    return Nearest(tuple(solutions.values())[:_OFFERED], answer.confidence, labels, answer.needs_detail)
 
 
 def case_texts(searcher: Searcher, client: str, ids: list[int]) -> dict[int, str]:

@@ -1,4 +1,4 @@
-"""Programs and models that are not on PyPI, fetched from conda-forge into a cache on first use."""
+"""Programs and models that are not on PyPI, fetched into a cache on first use."""
 
 import asyncio
 import os
@@ -13,6 +13,7 @@ from filelock import FileLock
 from kb_assets.errors import KbError
 
 CHANNEL = "conda-forge"
+_COMPLETE = ".complete"
 
 
 def cache_folder() -> Path:
@@ -38,7 +39,7 @@ def installed(name: str, specs: list[str]) -> Path:
         )
         await rattler.install(records, prefix, cache_dir=cache_folder() / "downloads", show_progress=False)
 
-    return _cached(name, install)
+    return _from_channel(name, install)
 
 
 def unpacked(name: str, spec: str) -> Path:
@@ -53,30 +54,38 @@ def unpacked(name: str, spec: str) -> Path:
         newest = max((record for records in found for record in records), key=lambda record: record.version)
         await download_and_extract(rattler.Client(), newest.url, folder, newest.sha256)
 
-    return _cached(name, unpack)
+    return _from_channel(name, unpack)
 
 
-def _cached(name: str, fetch: Callable[[Path], Coroutine[None, None, None]]) -> Path:
+def _from_channel(name: str, fetch: Callable[[Path], Coroutine[None, None, None]]) -> Path:
+    remedy = "Check the network, or point KB_CACHE_DIR at a filled cache."
+    return cached(name, CHANNEL, lambda folder: asyncio.run(fetch(folder)), remedy)
+
+
+def is_cached(name: str) -> bool:
+    return (cache_folder() / name / _COMPLETE).exists()
+
+
+def cached(name: str, origin: str, fetch: Callable[[Path], None], remedy: str) -> Path:
+    """Give the cache's folder of that name. `fetch` makes it, unless an earlier call finished doing so."""
     folder = cache_folder() / name
-    complete = folder / ".complete"
-    if complete.exists():
+    if is_cached(name):
         return folder
     umask = os.umask(0o022)  # The server's account must be able to read what root installs.
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.parent / f"{name}.lock"):
-            if not complete.exists():
-                print(f"Fetching {name} from {CHANNEL} into {folder.parent} (once).", file=sys.stderr)
+            if not is_cached(name):
+                print(f"Fetching {name} from {origin} into {folder.parent} (once).", file=sys.stderr)
                 shutil.rmtree(folder, ignore_errors=True)
                 try:
-                    asyncio.run(fetch(folder))
+                    fetch(folder)
                 except Exception as error:
+                    cause = error.code if isinstance(error, KbError) else type(error).__name__
                     raise KbError(
-                        "download_failed",
-                        f"Could not fetch {name} from {CHANNEL} ({type(error).__name__}). "
-                        "Check the network, or point KB_CACHE_DIR at a filled cache.",
+                        "download_failed", f"Could not fetch {name} from {origin} ({cause}). {remedy}"
                     ) from error
-                complete.touch()
+                (folder / _COMPLETE).touch()
     finally:
         os.umask(umask)
     return folder

@@ -21,7 +21,7 @@ from kb_assets.pipeline import doctor, executions, planner
 from kb_assets.pipeline.bruto import intake
 from kb_assets.pipeline.pronto import cards
 from kb_assets.pipeline.step import Counts, Task
-from kb_assets.pipeline.vetor.embedders import want
+from kb_assets.pipeline.vetor.embedders import fetch_again, want
 from kb_assets.settings import Settings
 from kb_assets.sources.registry import locate
 from kb_assets.sources.source import SourceOptions
@@ -128,6 +128,7 @@ def run_load(database: Database, load: Load, watch: Watcher = lambda step: None)
                 "options": load.options.model_dump(mode="json", exclude_none=True),
             }
             _raise_first([runner.run(Task(intake.STEP.name), config)])
+        fetch_again(job)
         if load.refit:
             executions.start_over(job)
         pool = cache(lambda: stack.enter_context(worker_pool(settings.workers)))

@@ -1,4 +1,4 @@
-"""What the UI shows beside an asset and a check: columns, lineage, and the rankings' table and plot."""
+"""What the UI shows beside an asset and a check: columns, lineage, and the retrieval check's tables and plot."""
 
 import base64
 from typing import Any
@@ -8,6 +8,7 @@ import pandas as pd
 
 from kb_assets.pipeline.step import Counts
 from kb_assets.privacy.tables import TABLES, Table, tables_of
+from kb_assets.search.training import showing
 
 _CUTS = {"hit@1": "#1f3a93", "hit@5": "#4f7fe0", "hit@10": "#b4c9f5"}
 _LEFT, _WIDTH, _ROW = 80, 440, 30
@@ -68,10 +69,15 @@ def _markdown(table: Table) -> str:
 
 
 def of_check(counts: Counts) -> Counts:
-    """Give a check's counts, with any scores of rankings drawn as a table and a plot."""
+    """Give a check's counts, with what search shows as a table, and its rankings as a table and a plot."""
     shown = dict(counts)
+    if figures := shown.pop("shown", None):
+        table = pd.DataFrame(showing.rows(figures), columns=showing.COLUMNS).to_markdown(index=False)
+        shown |= {"shown": dg.MetadataValue.md(table), "mean_cases_shown": figures["mean_cases"]}
+        # Dagster plots a number from run to run.
+        shown |= {name: each["share"] for name in showing.SHARES if isinstance(each := figures[name], dict)}
     if rankings := shown.pop("rankings", None):
-        table = pd.DataFrame.from_dict(rankings, orient="index").fillna("").to_markdown()
+        table = pd.DataFrame.from_dict(rankings, orient="index").astype(object).fillna("").to_markdown()
         shown |= {"table": dg.MetadataValue.md(table), "plot": dg.MetadataValue.md(_plot(rankings))}
         shown |= {f"hit_at_5_{name}": scores["hit@5"] for name, scores in rankings.items()}
     return shown

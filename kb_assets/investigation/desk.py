@@ -9,7 +9,6 @@ from kb_assets.investigation.read_only import ReadOnly
 from kb_assets.investigation.tickets.reports import LABELS, TERM, Factors, Match, Report, terms_of
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import Searcher
-from kb_assets.search.suggestions import UNCALIBRATED
 from kb_assets.ticket import id_for
 
 _SQL = queries("desk")
@@ -73,8 +72,8 @@ class BaseDesk:
         if not cases or not cases[0].solution:
             return Match([each.ticket for each in cases], False)
         is_confident = answer.confidence == "high"
-        if answer.confidence == UNCALIBRATED:
-            # No band has been measured on this base, so only a case in nearly the same words will do.
+        if answer.hit_rate is None:
+            # A match ends the investigation, so without a measured band only nearly the same words will do.
             best = self.by_id([cases[0].ticket]).get(cases[0].ticket)
             words = terms_of(f"{best.title}\n{best.text}") if best else frozenset()
             is_confident = len(ticket.terms & words) >= _NEARLY_THE_SAME * max(len(ticket.terms), 1)

@@ -9,9 +9,11 @@ from kb_assets.db.queries import Connection
 from kb_assets.errors import KbError
 from kb_assets.models.history import HistoryEmbedder
 from kb_assets.models.local import LocalEmbedder
+from kb_assets.models.pretrained import PretrainedEmbedder
+from kb_assets.models.pretrained_files import REVISION
 from kb_assets.models.protocol import Embedder
 from kb_assets.models.remote import RemoteEmbedder
-from kb_assets.models.spec import API, HISTORY, MAX_DIMENSIONS, Spec
+from kb_assets.models.spec import API, HISTORY, MAX_DIMENSIONS, PRETRAINED, Spec
 from kb_assets.outbound.gate import Gate
 from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.settings import Settings
@@ -47,11 +49,13 @@ def model_name(spec: Spec, identity: str) -> str:
 
 
 def probe(spec: Spec, settings: Settings, gate: Gate) -> Model:
-    """Embed one invented word with a local or remote model: it proves the set-up and gives the dimensions."""
+    """Embed one invented word with a ready-made model: it proves the set-up and gives the dimensions."""
     embedder: Embedder
     if spec.kind == API:
         identity = _destination(settings)
         embedder = RemoteEmbedder(gate, spec, identity, spec.dimensions)
+    elif spec.kind == PRETRAINED:
+        embedder, identity = PretrainedEmbedder(settings.pretrained_dir), REVISION
     else:
         embedder = LocalEmbedder(spec.model)
         identity = embedder.digest
@@ -67,6 +71,8 @@ def open_embedder(model: Model, weights: Connection, gate: Gate) -> Embedder:
     """`weights` reads the history model's rows, in whichever snapshot its caller has opened."""
     if model.spec.kind == HISTORY:
         return HistoryEmbedder(weights, model.name)
+    if model.spec.kind == PRETRAINED:
+        return PretrainedEmbedder(gate.settings.pretrained_dir)
     if model.destination:
         if has_moved(model, gate.settings):
             # The key is meant for the new address, and the stored vectors for the old one.

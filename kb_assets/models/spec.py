@@ -1,19 +1,19 @@
-"""How an operator names an embedder: `history`, `local:NAME` or `api:NAME`, with options after commas."""
+"""How an operator names an embedder: `pretrained`, `history`, `local:NAME` or `api:NAME`, then any options."""
 
 from dataclasses import dataclass
 from typing import Self
 
 from kb_assets.errors import KbError
 
-HISTORY, LOCAL, API = "history", "local", "api"
-WHOLE = "inteiro"
+PRETRAINED, HISTORY, LOCAL, API = "pretrained", "history", "local", "api"
+WHOLE, SUMMARY = "inteiro", "sumario"
 DEFAULT_FORM = "trecho1000"
 MAX_DIMENSIONS = 4000  # The most that pgvector indexes.
 _CHUNK_SIZES = range(300, 8001)
 
 
 def chunk_characters(form: str) -> int:
-    return _CHUNK_SIZES[-1] if form == WHOLE else int(form.removeprefix("trecho"))
+    return {WHOLE: _CHUNK_SIZES[-1], SUMMARY: 1000}.get(form) or int(form.removeprefix("trecho"))
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,8 @@ class Spec:
 
     @classmethod
     def parse(cls, text: str) -> Self:
+        if text.strip() == PRETRAINED:
+            return cls(PRETRAINED, form=SUMMARY)
         head, *rest = (part.strip() for part in text.split(","))
         kind, _, model = head.partition(":")
         options = {
@@ -32,7 +34,9 @@ class Spec:
         }
         dimensions, chunk = options.pop("dimensions", None), options.pop("chunk", "1000")
         if kind not in (HISTORY, LOCAL, API) or bool(model) == (kind == HISTORY) or options:
-            raise _refused("write history, local:NAME or api:NAME, then any of ,dimensions=N and ,chunk=N")
+            raise _refused(
+                "write pretrained, or else history, local:NAME or api:NAME with any of ,dimensions=N and ,chunk=N"
+            )
         if dimensions is not None and (kind != API or not _within(dimensions, range(1, MAX_DIMENSIONS + 1))):
             raise _refused(f"only an API model takes dimensions, from 1 to {MAX_DIMENSIONS}")
         if chunk != "whole" and not _within(chunk, _CHUNK_SIZES):
@@ -44,7 +48,7 @@ class Spec:
         parts = [f"{self.kind}:{self.model}" if self.model else self.kind]
         if self.dimensions:
             parts.append(f"dimensions={self.dimensions}")
-        if self.form != DEFAULT_FORM:
+        if self.form not in (DEFAULT_FORM, SUMMARY):
             parts.append(f"chunk={'whole' if self.form == WHOLE else chunk_characters(self.form)}")
         return ",".join(parts)
 

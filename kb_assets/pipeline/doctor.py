@@ -16,7 +16,7 @@ from kb_assets.db.roles import LIMITED_ROLES, Role
 from kb_assets.errors import KbError, without_text
 from kb_assets.models.embedders import open_embedder, probe
 from kb_assets.models.ner import fetch_model
-from kb_assets.models.spec import HISTORY, Spec
+from kb_assets.models.spec import HISTORY, PRETRAINED, Spec
 from kb_assets.outbound import webhook
 from kb_assets.outbound.gate import open_gate
 from kb_assets.outbound.passage import Passage, Purpose
@@ -159,6 +159,8 @@ def _embedder(database: Database) -> Finding:
     settings = database.settings
     with database.connect(Role.JOB) as job, open_gate(database) as gate:
         spec = Spec.parse(settings.embedder) if settings.embedder else chosen_spec(job)
+        if spec.kind == PRETRAINED:
+            return "the history model, and the pretrained one beside it", []
         if not (built := model_of(job, spec)):
             if spec.kind == HISTORY:
                 return "the history model, which the load will learn", []

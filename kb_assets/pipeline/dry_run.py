@@ -16,7 +16,7 @@ from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
-from kb_assets.models.spec import API, Spec
+from kb_assets.models.spec import API, PRETRAINED, Spec
 from kb_assets.outbound import spending
 from kb_assets.outbound.routes import is_on
 from kb_assets.pipeline.bruto.intake import Intake, Request, excluded
@@ -33,6 +33,7 @@ _SAMPLED_CHARACTERS = 5000
 _SHARED_BY_WORKERS = 4.0
 _ON_ONE_CORE = 2.5
 _FIXED_SECONDS = 15
+_PRETRAINED_SECONDS = 0.009  # For a ticket, on one core.
 
 
 def forecast(settings: Settings, request: Request) -> dict[str, Any]:
@@ -55,14 +56,13 @@ def forecast(settings: Settings, request: Request) -> dict[str, Any]:
         spec = Spec.parse(settings.embedder) if settings.embedder else chosen_spec(job)
         refused = quarantine(job)
     tokens = round(characters / spending.CHARACTERS_A_TOKEN)
+    shared = cleaning * _SHARED_BY_WORKERS + to_clean * _PRETRAINED_SECONDS * (spec.kind == PRETRAINED)
     return {
         **{name: counts[name] for name in ("lines", "quarantined", "changed", "in_scope", "removed")},
         "excluded": excluded(counts),
         "quarantine": refused,
         "to_clean": to_clean,
-        "seconds": round(
-            _FIXED_SECONDS + reading + cleaning * (_SHARED_BY_WORKERS / settings.workers + _ON_ONE_CORE)
-        ),
+        "seconds": round(_FIXED_SECONDS + reading + shared / settings.workers + cleaning * _ON_ONE_CORE),
         "embedder": str(spec),
         "tokens": tokens,
         "dollars": spending.dollars(tokens, settings) if spec.kind == API else 0.0,

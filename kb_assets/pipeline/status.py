@@ -14,6 +14,7 @@ from kb_assets.pipeline.executions import latest_run
 from kb_assets.pipeline.planner import next_tasks
 from kb_assets.pipeline.rules_version import latest_version
 from kb_assets.pipeline.steps import STEPS
+from kb_assets.pipeline.vetor.embedders import fetch_warnings
 from kb_assets.sources.attachments.outcomes import describe
 from kb_assets.sources.refusal import Refusal
 
@@ -33,7 +34,7 @@ def read_status(database: Database) -> dict[str, Any]:
         base, rules = loaded_base(database, inspector), latest_version(inspector)
         tickets = inspector.one(dict[str, int], _SQL["tickets"])
         names = [name for step in STEPS.values() for name in step.parts]
-        failed = dict(_failed_checks(inspector))
+        failed, unfetched = dict(_failed_checks(inspector)), fetch_warnings(inspector)
         return {
             "source": base.fonte,
             "language": base.idioma,
@@ -56,7 +57,9 @@ def read_status(database: Database) -> dict[str, Any]:
             ],
             "steps": inspector.all(dict, _SQL["latest_steps"], {"steps": names}),
             "failed_checks": failed,
+            "pretrained_missing": next(iter(unfetched), None),
             "warnings": [
+                *unfetched,
                 *_old_pgvector(inspector),
                 *failed.values(),
                 *_damage(inspector),

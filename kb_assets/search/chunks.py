@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kb_assets.models.spec import WHOLE, chunk_characters
+from kb_assets.models.spec import SUMMARY, WHOLE, chunk_characters
 
 _TITLE_CHARACTERS = 200
 _BREAKS = ("\n", ". ", " ")
@@ -12,6 +12,12 @@ def chunks(title: str, text: str, form: str) -> list[str]:
     """Cut a ticket's text into chunks. They are cut from the start, so a new message changes only the last."""
     texts = pieces(text, chunk_characters(form) - len(title[:_TITLE_CHARACTERS]) - 1)
     return ([next(texts, "")] if form == WHOLE else list(texts)) or [""]
+
+
+def summary(complaint: str, solution: str | None) -> str:
+    """Give the one chunk of the form `SUMMARY`. A long complaint leaves room for the start of its solution."""
+    size = chunk_characters(SUMMARY)
+    return f"{next(pieces(complaint, size // 2), '')}\n{solution}"[:size] if solution else complaint[:size]
 
 
 def led_by_title(title: str, chunk: str) -> str:

@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb_assets.models.spec import HISTORY
 from kb_assets.search.likeness import shared_grams, spelled
 from kb_assets.search.query import Query, headline
-from kb_assets.search.ranker import Column, Features
+from kb_assets.search.ranker import NEIGHBOURHOOD, Column, Features
 
 _PER_SIDE = 100
 _RECENT_PER_SIDE = 30
 _LEAD_CHARACTERS = 600
+# A few candidates may all be right, and a standard score would stretch their small differences.
+_LEAST_SPREAD_OF_A_FEW = 0.035
 
 
 class Facts(NamedTuple):
@@ -36,7 +37,10 @@ class Facts(NamedTuple):
     citacoes: int
     citacoes_recentes: float | None
     vizinhos: list[int]
-    cosseno: float | None
+    desconhecido: float | None
+    cosseno: float | None  # By the embedder that was not learnt from the history.
+    cosseno_do_historico: float | None
+    solucao_util: bool
 
 
 class Candidates(NamedTuple):
@@ -50,17 +54,22 @@ class Candidates(NamedTuple):
 
 def gather(query: Query, k: int = 0) -> Candidates:
     """Describe the best tickets by words and by vectors, and the best recent ones, which are cited far more often."""
-    depth = max(_PER_SIDE, k)
-    near = query.by_vectors(depth) + query.by_vectors(_RECENT_PER_SIDE, recent=True)
-    ids = {*query.word_candidates(depth, _RECENT_PER_SIDE), *(ticket for ticket, _ in near)}
-    return describe(query, list(ids))
+    ids = {*query.reading.named, *query.word_candidates(max(_PER_SIDE, k), _RECENT_PER_SIDE)}
+    for each in query.embeddings:
+        ways = len(
+            query.embeddings
+        )  # The embedders share one side, so that a second does not slow search down.
+        near = query.by_vectors(max(_PER_SIDE // ways, k), by=each)
+        recent = query.by_vectors(_RECENT_PER_SIDE // ways, recent=True, by=each)
+        ids.update(ticket for ticket, _ in near + recent)
+    return describe(query, list(ids - query.hidden))
 
 
 def describe(query: Query, ids: list[int]) -> Candidates:
     rows = query.rows(Facts, "facts", ids=ids, lead=_LEAD_CHARACTERS)
     if not rows:
         return Candidates([], {})
-    features = _by_words(query, rows) | _by_meaning(query, rows)
+    features = _by_words(query, rows) | _by_meaning(rows)
     # The belief is how much each candidate looks like the answer before its context is known.
     belief = np.exp(_standard(features["bm25"]) + features["cosine_above_others"])
     return Candidates(rows, features | _by_context(query, rows, belief / belief.max()))
@@ -74,14 +83,14 @@ def _against_best(values: Column) -> Column:
     return values / max(float(values.max()), 1e-9)
 
 
-def _standard(values: Column) -> Column:
-    return (values - float(values.mean())) / max(float(values.std()), 1e-9)
+def _standard(values: Column, least_spread: float = 1e-9) -> Column:
+    return (values - float(values.mean())) / max(float(values.std()), least_spread)
 
 
 def _by_words(query: Query, rows: list[Facts]) -> Features:
     bm25 = _column(row.bm25 for row in rows)
     lead = spelled(f"{query.title[:200]} {query.text[:_LEAD_CHARACTERS]}")
-    leads = [spelled(f"{row.titulo} {row.inicio}") for row in rows]
+    letters = shared_grams(lead, [spelled(f"{row.titulo} {row.inicio}") for row in rows])
     headlines = [spelled(headline(row.titulo, row.inicio)) for row in rows]
     coverage = _column(max(row.cobertura or 0, row.cobertura_frente or 0) for row in rows)
     return {
@@ -92,23 +101,35 @@ def _by_words(query: Query, rows: list[Facts]) -> Features:
         "coverage": coverage,
         "rare_words": np.log1p(_column(row.raros for row in rows)),
         "headline_letters": shared_grams(spelled(headline(query.title[:200], query.text)), headlines),
-        "lead_letters": shared_grams(lead, leads),
+        "lead_letters": letters,
+        "letters_against_best": _against_best(letters),
+        "whole_coverage": _column(row.cobertura for row in rows),
+        "unknown_words": np.full(
+            len(rows), min(1 if row.desconhecido is None else row.desconhecido for row in rows)
+        ),
         "length": np.log1p(_column(row.tamanho for row in rows)),
     }
 
 
-def _by_meaning(query: Query, rows: list[Facts]) -> Features:
-    # A ticket whose chunks were kept from the API has no cosine, and must not lose for that.
-    known = [row.cosseno for row in rows if row.cosseno is not None]
-    usual = float(np.median(known)) if known else 0.0
-    cosine = np.array([usual if row.cosseno is None else row.cosseno for row in rows])
-    pretrained = query.model is not None and query.model.spec.kind != HISTORY
-    return {
-        "cosine": cosine,
-        "pretrained_cosine": _column(row.cosseno for row in rows) * pretrained,
-        # Each embedder has its own scale; the standard score lets one set of built-in weights serve all.
-        "cosine_above_others": _standard(cosine),
+def _by_meaning(rows: list[Facts]) -> Features:
+    """Give the cosines of each embedder that was asked, with NaN for a ticket that lacks its vector."""
+    cosines = {
+        "cosine": np.array([row.cosseno for row in rows], float),
+        "history_cosine": np.array([row.cosseno_do_historico for row in rows], float),
     }
+    known = {name: column for name, column in cosines.items() if not np.isnan(column).all()}
+    least_spread = 1e-9 if len(rows) > NEIGHBOURHOOD else _LEAST_SPREAD_OF_A_FEW
+    by_words = _standard(_column(row.bm25 for row in rows))
+
+    def above_others(cosine: Column) -> Column:
+        """Each embedder has its own scale; the standard score lets one set of built-in weights serve all."""
+        standard = _standard(np.nan_to_num(cosine, nan=np.nanmedian(cosine)), least_spread)
+        # A ticket whose chunks were kept from the API must not lose for that, so its words stand in.
+        return np.where(np.isnan(cosine), by_words, standard)
+
+    standard = list(map(above_others, known.values()))
+    first, second, *_ = *standard, np.zeros(len(rows)), np.zeros(len(rows))
+    return {**known, "cosine_above_others": first, "history_above_others": second}
 
 
 def _by_context(query: Query, rows: list[Facts], belief: Column) -> Features:
@@ -126,4 +147,5 @@ def _by_context(query: Query, rows: list[Facts], belief: Column) -> Features:
         ),
         "module_named": _column(row.modulo in named for row in rows),
         "confirmed": _column(row.confirmado for row in rows),
+        "usable_solution": _column(row.solucao_util for row in rows),
     }

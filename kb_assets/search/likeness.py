@@ -45,6 +45,25 @@ def shared_grams(question: bytes, texts: Sequence[bytes]) -> NDArray[np.float64]
     return likeness
 
 
+def likeness_table(texts: Sequence[str]) -> NDArray[np.float64]:
+    """Give the cosine between each two texts, by their runs of four letters.
+
+    A run counts the less, the more of the texts hold it, so that stock phrases do not make two alike.
+    """
+    runs = [np.unique(_grams([spelled(text)])[0]) if text else np.zeros(0, np.uint32) for text in texts]
+    _, columns, held_by = np.unique(np.concatenate(runs), return_inverse=True, return_counts=True)
+    rows = np.repeat(np.arange(len(texts)), [len(each) for each in runs])
+    weights = np.log1p(len(texts) / held_by[columns])
+    weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+    # Most runs stand in one text, and add nothing to a cosine with another.
+    is_shared = held_by[columns] > 1
+    shared, columns = np.unique(columns[is_shared], return_inverse=True)
+    table = np.zeros((len(texts), len(shared)), np.float32)
+    table[rows[is_shared], columns] = weights[is_shared]
+    # A matrix product would wake BLAS's threads, which takes far longer than this on a busy machine.
+    return np.asarray(np.einsum("ik,jk->ij", table, table), float)
+
+
 def _hashes(grams: NDArray[np.unsignedinteger]) -> NDArray[np.unsignedinteger]:
     """Hash each run by Knuth's multiplicative method."""
     return (grams * np.uint32(2654435761)) >> np.uint32(32 - _HASH_BITS)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from pydantic import TypeAdapter
 
 from kb_assets.db.queries import queries
-from kb_assets.search.cards import cards_of
 from kb_assets.search.question import MAX_QUESTION_CHARACTERS, Question
 from kb_assets.search.searcher import Searcher
-from kb_assets.search.suggestions import Answer
+from kb_assets.search.shown.cards import cards_of
+from kb_assets.search.shown.suggestions import Answer
 
 ANSWER = TypeAdapter(Answer)
 _SQL = queries("open_tickets")
@@ -43,7 +43,10 @@ def answer_for(searcher: Searcher, number: int) -> tuple[OpenTicket, Answer, dat
         return None
     if stored := searcher.reader.first(tuple[object, datetime], _STORED_ANSWER, {"id": number}):
         answer, made_at = ANSWER.validate_python(stored[0]), stored[1]
-        cards = cards_of(searcher.reader, [each.ticket for each in answer.suggestions])
-        suggestions = [replace(each, card=cards.get(each.ticket)) for each in answer.suggestions]
-        return ticket, replace(answer, suggestions=suggestions), made_at
+        cards = cards_of(searcher.reader, [each.ticket for each in (*answer.suggestions, *answer.weaker)])
+        suggestions, weaker = (
+            [replace(each, card=cards.get(each.ticket)) for each in cases]
+            for cases in (answer.suggestions, answer.weaker)
+        )
+        return ticket, replace(answer, suggestions=suggestions, weaker=weaker), made_at
     return ticket, search_for(searcher, ticket), datetime.now(UTC)

@@ -3,16 +3,18 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from typing import NamedTuple
 
 from psycopg.types.json import Jsonb
 
-from kb_assets.cleaning.engine.verdict import without_markers
 from kb_assets.db.queries import Connection, Row, queries
 from kb_assets.models.embedders import Model
 from kb_assets.models.protocol import Vectors
+from kb_assets.models.spec import HISTORY
 from kb_assets.search.chunks import pieces
 from kb_assets.search.question import Question
 from kb_assets.search.ranker import Ranker
+from kb_assets.search.reading.reading import Reading
 
 Scored = list[tuple[int, float]]
 
@@ -20,6 +22,7 @@ _SQL = queries("search")
 _HEADLINE_CHARACTERS = 120
 _RECENT = timedelta(days=90)
 _BM25_RESCORED = 300
+_VECTOR_PARAMETERS = ("model", "vector", "history_model", "history_vector", "meaning_model", "meaning_vector")
 
 
 def headline(title: str, text: str) -> str:
@@ -27,33 +30,44 @@ def headline(title: str, text: str) -> str:
     return title or next(pieces(text, _HEADLINE_CHARACTERS), "")
 
 
+class Embedding(NamedTuple):
+    model: Model
+    vector: Vectors
+
+    def parameters(self, prefix: str = "") -> dict[str, object]:
+        return {f"{prefix}model": self.model.name, f"{prefix}vector": str(self.vector.tolist())}
+
+
 @dataclass
 class Query:
     reader: Connection
     question: Question
-    model: Model | None
+    reading: Reading
     ranker: Ranker
-    vector: Vectors | None  # None when the model knows no word of the question, or could not be asked.
-    words_only: str | None = None  # The reason code, when the model could not be asked.
+    # By each model that could be asked and knows a word of the question, with the history model last.
+    embeddings: list[Embedding]
+    words_only: str | None = None  # The reason code, when a model could not be asked.
     unfamiliar: frozenset[str] = frozenset()  # Stems that can bring the caller no candidate.
+    hidden: frozenset[int] = frozenset()  # Tickets that `learned` must do without, to measure it.
 
     def __post_init__(self) -> None:
-        self.title = without_markers(self.question.title)
-        self.text = without_markers(self.question.text)
+        self.title, self.text = self.reading.title, self.reading.text
         self.asked_at = self.question.before or datetime.now(UTC)
 
     @cached_property
     def _parameters(self) -> dict[str, object]:
         opening = "" if self.title else headline("", self.text)
         parts = {"title": self.title, "opening": opening, "rest": self.text.removeprefix(opening)}
+        vectors: dict[str, object] = dict.fromkeys(_VECTOR_PARAMETERS)
+        for each in self.embeddings:
+            vectors |= each.parameters("history_" if each.model.spec.kind == HISTORY else "meaning_")
         return {
             "words": f"{self.title}\n{self.text}",
             "terms": self.reader.one(str, _SQL["terms"], parts),
             "unfamiliar": list(self.unfamiliar),
             "filters": Jsonb(self.question.filters),
             "asked_at": self.asked_at,
-            "model": self.model and self.model.name,
-            "vector": None if self.vector is None else str(self.vector.tolist()),
+            **vectors,
         }
 
     def rows(self, row: type[Row], statement: str, **parameters: object) -> list[Row]:
@@ -70,11 +84,15 @@ class Query:
     def word_candidates(self, depth: int, recent: int) -> list[int]:
         return self.rows(int, "word_candidates", depth=depth, recent=recent, since=self.asked_at - _RECENT)
 
-    def by_vectors(self, depth: int, exact: bool = False, recent: bool = False) -> Scored:
-        if self.vector is None:
+    def by_vectors(
+        self, depth: int, exact: bool = False, recent: bool = False, by: Embedding | None = None
+    ) -> Scored:
+        """Give the closest tickets by one of the embeddings, or else by the first."""
+        if not self.embeddings:
             return []
         filters = self.question.filters
         if recent:
             since = self.asked_at - _RECENT
             filters |= {"desde": str(max(since, self.question.since or since))}
-        return self.rows(tuple[int, float], "by_vectors", depth=depth, exact=exact, filters=Jsonb(filters))
+        asked = {"depth": depth, "exact": exact, "filters": Jsonb(filters)}
+        return self.rows(tuple[int, float], "by_vectors", **asked, **(by or self.embeddings[0]).parameters())

@@ -1,83 +1,37 @@
-"""The `learned` ranking: its weights, its calibration, and the one computation that training and serving share."""
+"""The `learned` ranking: its weights, and the one computation that training and serving share."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from kb_assets.search.decision import BIAS, BUILT_IN, Calibration, Evidence, Weights, dot
+
 Column = NDArray[np.float64]
 Features = dict[str, Column]
-BandName = Literal["low", "medium", "high"]
 
 SHOWN = 5
-# These serve a history with too few citations to fit its own; docs/search.md says where they come from.
-BUILT_IN_WEIGHTS = {
-    "bm25": 0.0,
-    "bm25_place": 0.1,
-    "words_in_title": 0.7,
-    "headline_bm25": 2.0,
-    "coverage": 1.0,
-    "rare_words": 0.3,
-    "headline_letters": 7.1,
-    "lead_letters": 16.6,
-    "length": 0.1,
-    "cosine_above_others": 0.8,
-    "age": -0.5,
-    "same_year": 1.7,
-    "cited": 0.1,
-    "cited_lately": 0.9,
-    "linked_to_a_match": 1.5,
-    "module_named": 0.9,
-    "confirmed": 0.4,
-}
-# A ticket that holds less than this of the question's weight shares a word with it, not a subject.
-_LEAST_COVERAGE = 0.3
-# A pretrained model can vouch for a ticket told in other words; the history model ignores words that it lacks.
-_LEAST_COSINE = 0.5
-# A ticket that holds nearly all of the question is always worth a look.
-_FULL_COVERAGE = 0.9
-# Without a calibration, a ticket is left out when the best one is this many times likelier.
-_GREATEST_ODDS = 50
-
-
-class Band(BaseModel):
-    name: BandName
-    starts_at: float  # The chance that a right ticket is among the first five.
-    questions: int
-    hit_rate: float
-
-
-class Calibration(BaseModel):
-    """A logistic regression from `evidence` to the chance that a suggestion is the ticket that was cited."""
-
-    weights: list[float]
-    least_chance: float
-    bands: list[Band]
-
-    def chances(self, evidence: Column) -> Column:
-        return np.asarray(np.exp(-np.logaddexp(0, -evidence @ self.weights)))
-
-    def band(self, chance: float) -> Band:
-        return next((band for band in reversed(self.bands) if chance >= band.starts_at), self.bands[0])
+NEIGHBOURHOOD = 30  # One problem seldom fills more of the first places than this.
 
 
 class Ranker(BaseModel):
-    weights: dict[str, float] = BUILT_IN_WEIGHTS
+    weights: Weights | None = None  # None stands for the built-in ones.
     trained_on: int = 0
     trained_until: datetime | None = None  # Only later questions may evaluate it.
-    calibration: Calibration | None = None
+    calibration: Calibration = Calibration()
 
-    def rate(self, features: Features, calibrated: bool = True) -> "Rating":
-        return Rating(
-            features, weighted_sum(self.weights, features), self.calibration if calibrated else None
-        )
+    def rate(self, features: Features) -> "Rating":
+        return Rating(features, weighted_sum(self.weights or _built_in(features), features), self.calibration)
 
 
-def weighted_sum(weights: dict[str, float], features: Features) -> Column:
+def _built_in(features: Features) -> Weights:
+    return BUILT_IN.given("cosine" in features).ranking
+
+
+def weighted_sum(weights: Weights, features: Features) -> Column:
     """Score each candidate. A feature that one release added and another does not know counts for nothing."""
     names = sorted(weights.keys() & features.keys())
     return sum(
@@ -90,38 +44,58 @@ class Rating:
     """A ranker's opinion of one question's candidates. Every column is in the candidates' order."""
 
     features: Features
-    scores: Column
-    calibration: Calibration | None
+    scores: Column  # Log odds against each other.
+    calibration: Calibration
 
     @cached_property
     def order(self) -> NDArray[np.intp]:
         """The candidates' places, best first. They come in order of id, so a tie goes to the lower one."""
         return np.argsort(-self.scores, kind="stable")
 
-    @property
-    def evidence(self) -> Column:
-        """A row for each candidate: how far it stands out from the others, and how close it is on its own."""
-        share = self.scores - np.logaddexp.reduce(self.scores)
-        absolute = (self.features[name] for name in ("cosine", "coverage", "lead_letters", "age"))
-        return np.column_stack([np.ones(len(share)), share, *absolute])
+    @cached_property
+    def shares(self) -> Column:
+        """The chance that each candidate is the right one, if any is."""
+        return np.asarray(np.exp(self.scores - np.logaddexp.reduce(self.scores)))
 
     @cached_property
-    def chances(self) -> Column:
-        """The chance that each candidate is the ticket an agent would cite. It needs a calibration."""
-        assert self.calibration
-        return self.calibration.chances(self.evidence)
+    def gaps(self) -> Column:
+        """How far each candidate trails the best, on the scale of the built-in weights.
+
+        Citations name one of several right tickets, so a fit on them flattens the scores.
+        """
+        scale = weighted_sum(_built_in(self.features), self.features).std() / max(self.scores.std(), 1e-9)
+        return np.asarray((self.scores.max() - self.scores) * scale)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """Tell how close the first cases are, and how far ahead. What cannot be known is left out."""
+        first, features = self.order[:SHOWN], self.features
+        evidence = {
+            "words": features["whole_coverage"][first].max(),
+            "letters": np.sqrt(features["lead_letters"][first].max()),
+            "unknown_words": features["unknown_words"][first[0]],
+        }
+        for name, feature in (("meaning", "cosine"), ("history", "history_cosine")):
+            if feature in features and not np.isnan(features[feature][first[0]]):
+                evidence[name] = np.nanmax(features[feature][first])
+        if len(self.order) > NEIGHBOURHOOD:
+            evidence["lead"] = self.gaps[self.order[NEIGHBOURHOOD]]
+        return {name: float(value) for name, value in evidence.items()}
 
     @cached_property
     def worth_showing(self) -> NDArray[np.bool_]:
-        if self.calibration:
-            likely = self.chances >= self.calibration.least_chance
-        else:
-            likely = self.scores >= self.scores.max() - np.log(_GREATEST_ODDS)
-        coverage = self.features["coverage"]
-        on_the_subject = (coverage >= _LEAST_COVERAGE) | (self.features["pretrained_cosine"] >= _LEAST_COSINE)
-        return (likely & on_the_subject) | (coverage >= _FULL_COVERAGE)
+        has_answer = self.calibration.log_odds(self.evidence) >= BUILT_IN.least_log_odds
+        return np.asarray((self.gaps <= self.calibration.widest_gap) & has_answer)
 
     @property
+    def standing(self) -> Evidence:
+        """Tell how the best candidate stands, which is what foretells a citation best."""
+        best = self.order[0]
+        return {BIAS: 1, "score": float(self.scores[best]), "share": float(np.log(self.shares[best]))}
+
+    @cached_property
     def chance_of_a_hit(self) -> float:
-        """The chance that a right ticket is among the first five, counting only those that are shown."""
-        return float((self.chances * self.worth_showing)[self.order[:SHOWN]].sum())
+        """The chance that a right ticket is among the first five."""
+        fitted = self.calibration.confidence
+        log_odds = dot(fitted, self.standing) if fitted else self.calibration.log_odds(self.evidence)
+        return float(1 + np.tanh(log_odds / 2)) / 2

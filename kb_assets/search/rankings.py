@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable
 
-from kb_assets.search.features import gather
+from kb_assets.search.features import Candidates, gather
 from kb_assets.search.query import Query, Scored
+from kb_assets.search.ranker import Rating
 
 PER_SIDE = 50
 _RRF_K = 60
@@ -19,12 +20,22 @@ def fuse(*lists: Scored) -> Scored:
     return sorted(scores.items(), key=lambda item: (-item[1], item[0]))
 
 
+def named_first(query: Query, candidates: Candidates, rating: Rating) -> list[int]:
+    """Order the candidates' places: the tickets that the question names, and then the best."""
+    ids = candidates.ids
+    named = [ids.index(ticket) for ticket in query.reading.named if ticket in ids]
+    return list(dict.fromkeys([*named, *rating.order.tolist()]))
+
+
 def _learned(query: Query, k: int) -> Scored:
     candidates = gather(query, k)
     if not candidates.rows:
         return []
     rating = query.ranker.rate(candidates.features)
-    return [(candidates.rows[place].chamado, float(rating.scores[place])) for place in rating.order[:k]]
+    return [
+        (candidates.rows[n].chamado, float(rating.scores[n]))
+        for n in named_first(query, candidates, rating)[:k]
+    ]
 
 
 def _vectors(query: Query, k: int) -> Scored:

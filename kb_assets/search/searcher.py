@@ -16,12 +16,13 @@ from kb_assets.models.embedders import Model, ModelRow, open_embedder
 from kb_assets.models.protocol import Vectors
 from kb_assets.models.spec import HISTORY
 from kb_assets.outbound.passage import Passage, Purpose
-from kb_assets.search.query import Query
+from kb_assets.search.query import Embedding, Query
 from kb_assets.search.question import MAX_RESULTS, CustomerQuestion, Question
 from kb_assets.search.question_cleaner import QuestionCleaner, Unfamiliar, open_cleaner
 from kb_assets.search.ranker import SHOWN, Ranker
 from kb_assets.search.rankings import DEFAULT_RANKING, RANKINGS
-from kb_assets.search.suggestions import Answer, answer
+from kb_assets.search.reading.reading import read
+from kb_assets.search.shown.suggestions import Answer, answer
 
 _SQL = queries("search")
 _SECONDS_BEFORE_RETRY = 30
@@ -58,7 +59,7 @@ class Searcher:
         self, cleaned: Question, k: int = SHOWN, ranking: str = DEFAULT_RANKING, ticket: int | None = None
     ) -> Answer:
         with self.query(cleaned, ticket=ticket) as query:
-            return answer(query, k, ranking, self.settings)
+            return answer(query, k, ranking, self.settings, with_weaker=self.client is None)
 
     def clean(self, question: Question) -> Question:
         question.check()
@@ -82,26 +83,36 @@ class Searcher:
     def query(
         self,
         cleaned: Question,
-        model: str | None = None,
+        models: list[str] | None = None,
         ticket: int | None = None,
         purpose: Purpose = Purpose.QUESTION,
     ) -> Iterator[Query]:
-        """Open one snapshot, with the active model unless another is named. `ticket` is the text's origin."""
+        """Open one snapshot, with the active models unless others are named. `ticket` is the text's origin."""
         with self.reader.transaction():
             self.reader.execute(_SQL["repeatable_read"])
-            stored = self.reader.first(ModelRow, _SQL["model"], {"model": model})
-            text = f"{cleaned.title}\n{cleaned.text}"
+            stored = self.reader.all(ModelRow, _SQL["models"], {"models": models})
+            reading = read(cleaned.title, cleaned.text, self.reader, self.cleaner.language, cleaned.filters)
+            text = f"{reading.title}\n{reading.text}"
             unfamiliar = Unfamiliar() if self.client is None else Unfamiliar.of(text, self.reader)
-            if not stored:
-                yield Query(self.reader, cleaned, None, Ranker(), None, "no_model", unfamiliar.stems)
-                return
-            chosen, ranker = Model.of(stored), Ranker(**stored.ordenador or {})
-            if chosen.spec.kind == HISTORY:
-                text = unfamiliar.removed_from(text)
-            elif chosen.destination and isinstance(cleaned, CustomerQuestion):
-                text = self.outbound("\n".join(cleaned.guarded))
-            vector, words_only = self._embed(Passage(text.strip(), ticket), chosen, purpose)
-            yield Query(self.reader, cleaned, chosen, ranker, vector, words_only, unfamiliar.stems)
+            embeddings = []
+            words_only = None if stored else "no_model"
+            for model in map(Model.of, stored):
+                if not model.destination:
+                    given = unfamiliar.removed_from(text) if model.spec.kind == HISTORY else text
+                elif not reading.states_a_problem:
+                    given = ""
+                elif isinstance(cleaned, CustomerQuestion):
+                    given = self.outbound("\n".join(cleaned.guarded))
+                else:  # The gate needs the markers and the cues that reading takes away.
+                    given = f"{cleaned.title}\n{cleaned.text}"
+                vector, failure = self._embed(Passage(given.strip(), ticket), model, purpose)
+                words_only = words_only or failure
+                if vector is not None:
+                    embeddings.append(Embedding(model, vector))
+            ranker = ranker_of(stored)
+            if len(embeddings) < len(stored):
+                ranker.calibration = ranker.calibration.unmeasured()
+            yield Query(self.reader, cleaned, reading, ranker, embeddings, words_only, unfamiliar.stems)
 
     def _embed(self, passage: Passage, model: Model, purpose: Purpose) -> tuple[Vectors | None, str | None]:
         """Give the question's vector, or the reason code for going by words alone."""
@@ -128,6 +139,10 @@ class Searcher:
         if vector is None:
             return None, "question_blocked"
         return vector if vector.any() else None, None
+
+
+def ranker_of(models: list[ModelRow]) -> Ranker:
+    return Ranker(**next((row.ordenador for row in models if row.ordenador), {}))
 
 
 def check_options(k: int, ranking: str) -> None:

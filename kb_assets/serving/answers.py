@@ -8,11 +8,11 @@ from uuid import UUID
 from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
 from kb_assets.search import open_tickets
-from kb_assets.search.links import link_to
 from kb_assets.search.question import CustomerQuestion, Question
 from kb_assets.search.rankings import DEFAULT_RANKING
 from kb_assets.search.searcher import Searcher, check_options
-from kb_assets.search.suggestions import Answer
+from kb_assets.search.shown.links import link_to
+from kb_assets.search.shown.suggestions import Answer
 from kb_assets.serving.keys import Caller
 
 _SQL = queries("feedback")
@@ -84,7 +84,7 @@ def give_verdict(service: Connection, caller: Caller, question: UUID, ticket: in
     """A later verdict on the same suggestion replaces the earlier one."""
     verdict = {"question": question, "client": caller.client, "ticket": ticket, "helped": helped}
     if not service.execute(_SQL["give_verdict"], verdict).rowcount:
-        raise KbError("not_found", "That ticket was not suggested for that question.")
+        raise KbError("not_found", "That ticket was not shown for that question.")
 
 
 def _shown(searcher: Searcher, row: open_tickets.OpenTicket) -> OpenTicket:
@@ -96,6 +96,12 @@ def _shown(searcher: Searcher, row: open_tickets.OpenTicket) -> OpenTicket:
 
 def _remember(searcher: Searcher, caller: Caller, answer: Answer, **about: str | int) -> UUID:
     """Store a question, which is `about` either a `title` and a `text` or an `open` ticket."""
-    shown = [each.ticket for each in answer.suggestions]
-    facts = {"client": caller.client, "shown": shown, "confidence": answer.confidence, **about}
+    facts = {
+        "client": caller.client,
+        "shown": [each.ticket for each in answer.suggestions],
+        "weaker": [each.ticket for each in answer.weaker],
+        "confidence": answer.confidence,
+        "needs_detail": answer.needs_detail,
+        **about,
+    }
     return searcher.service.one(UUID, _SQL["remember"], {"title": "", "text": "", "open": None, **facts})

@@ -7,9 +7,9 @@ from datetime import datetime
 from kb_assets.db import revocations
 from kb_assets.db.queries import queries
 from kb_assets.errors import KbError
-from kb_assets.search.cards import Card, cards_of
-from kb_assets.search.links import link_to
 from kb_assets.search.searcher import Searcher
+from kb_assets.search.shown.cards import Card, cards_of
+from kb_assets.search.shown.links import link_to
 from kb_assets.serving.keys import Caller
 
 _SQL = queries("cases")
@@ -43,7 +43,8 @@ class _Facts:
 @dataclass(frozen=True)
 class _CaseRow(_Facts):
     thread: str
-    outline: list[tuple[int, str, str | None]]  # Each message's length, role and time.
+    # Each message's length, role and time, and whether it is the solution.
+    outline: list[tuple[int, str, str | None, *tuple[bool, ...]]]
 
 
 @dataclass(frozen=True)
@@ -62,9 +63,10 @@ def read_case(searcher: Searcher, ticket: int) -> Case:
         raise KbError("not_found", "There is no such ticket in the base.")
     # The thread is the description and then each message, one to a line, so it is cut from its end.
     messages, end = list[Message](), len(row.thread)
-    for length, role, moment in reversed(row.outline):
+    for length, role, moment, *solves in reversed(row.outline):
         text, created_at = row.thread[end - length : end], datetime.fromisoformat(moment) if moment else None
-        messages.append(Message(role, created_at, text, text == row.solution))
+        # A case published under older rules has no such mark, and its solution is a whole message.
+        messages.append(Message(role, created_at, text, solves[0] if solves else text == row.solution))
         end = max(0, end - length - 1)
     return Case(
         **{each.name: getattr(row, each.name) for each in fields(_Facts)},

@@ -24,6 +24,7 @@ class Week:
     nothing_similar: int
     judged: int
     helped: int  # Judged questions for which some suggestion helped.
+    weaker_helped: int  # Questions for which a weaker case helped: a sign that too few cases pass.
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from kb_assets.db.database import Database
 from kb_assets.errors import KbError
 from kb_assets.search.open_tickets import answer_for
 from kb_assets.search.searcher import Searcher, open_searcher
-from kb_assets.search.suggestions import Answer
+from kb_assets.search.shown.suggestions import Answer
 from kb_assets.serving import keys
 from kb_assets.serving.answers import OpenTicket, newest_open
 

@@ -3,16 +3,32 @@
 import tomllib
 from pathlib import Path
 
-from kb_assets.search.suggestions import Answer
+from kb_assets.search.shown.suggestions import UNCALIBRATED, Answer, Suggestion
 
 WORDS = tomllib.loads(Path(__file__).with_name("words.toml").read_text(encoding="utf-8"))
 
 
-def confidence_of(answer: Answer) -> str:
-    if answer.hit_rate is None:
+def outcome_of(answer: Answer) -> str:
+    """Say how far to trust the suggestions, or why there are none."""
+    if answer.needs_detail:
+        return f"{WORDS['needs_detail']} {WORDS['detail_wanted']}"
+    if not answer.suggestions:
+        return str(WORDS["nothing_similar"])
+    if answer.confidence == UNCALIBRATED:
         return str(WORDS["uncalibrated"])
-    band, rate = WORDS["bands"][answer.confidence], f"{answer.hit_rate:.0%}"
-    return str(WORDS["confidence"]).format(band=band, rate=rate, questions=answer.measured_on)
+    band = WORDS["bands"][answer.confidence]
+    if answer.hit_rate is None:
+        return str(WORDS["estimated"]).format(band=band)
+    return str(WORDS["confidence"]).format(
+        band=band, rate=f"{answer.hit_rate:.0%}", questions=answer.measured_on
+    )
+
+
+def repetition_of(case: Suggestion) -> str:
+    """Count the tickets that a suggestion stands for, its own included."""
+    return str(WORDS["repeated"]["solved" if case.solution else "unsolved"]).format(
+        count=len(case.duplicates) + 1
+    )
 
 
 def words_only_notice(code: str) -> str:

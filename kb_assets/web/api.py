@@ -89,7 +89,7 @@ def open_tickets(
         return answers.newest_open(searcher, client, limit, offset)
 
 
-@router.post("/feedback", summary="Say whether a suggestion helped")
+@router.post("/feedback", summary="Say whether a suggestion or a weaker case helped")
 def feedback(verdict: Verdict, caller: AnyCaller, searchers: Searchers) -> Verdict:
     with searchers.session() as session:
         answers.give_verdict(session.service, caller, verdict.question_id, verdict.ticket, verdict.helped)

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, tzinfo
 
 from kb_assets.cleaning.engine.verdict import MARKER
-from kb_assets.search.reasons import WORD
+from kb_assets.search.shown.reasons import WORD
 from kb_assets.serving.open_report import Suggested
-from kb_assets.serving.wording import WORDS, confidence_of, words_only_notice
+from kb_assets.serving.wording import WORDS, outcome_of, repetition_of, words_only_notice
 from kb_assets.web.rendering import STATIC, templates
 
 _LONGEST_TEXT = 4000
@@ -25,7 +25,8 @@ def render(tickets: list[Suggested], client: str | None, timezone: tzinfo) -> st
         stylesheet=(STATIC / "style.css").read_text(encoding="utf-8"),
         words=WORDS,
         pieces=_pieces,
-        confidence_of=confidence_of,
+        outcome_of=outcome_of,
+        repetition_of=repetition_of,
         words_only_notice=words_only_notice,
     )
 

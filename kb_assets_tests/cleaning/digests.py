@@ -21,6 +21,8 @@ from kb_assets.cleaning.engine.operator_rules import parse_rules
 from kb_assets.cleaning.ocr import extract_misread
 from kb_assets.cleaning.sensitive.detector import categories
 from kb_assets.cleaning.threads.noise import trim, trim_description
+from kb_assets.cleaning.threads.shown import to_show
+from kb_assets.cleaning.threads.solution import is_usable
 from kb_assets.cleaning.threads.templates import fingerprint, is_noise, min_tickets
 from kb_assets.cleaning.threads.thread import Turn, read_thread
 from kb_assets.cleaning.threads.tiers import tier
@@ -85,6 +87,7 @@ def output_of(case: Case) -> list:
         [each.mask([extracted.text]) for each in WITHOUT_A_MODEL],
         extract_misread(case, RULES),
         fingerprint(case),
+        [(to_show(case, None, language), is_usable(case, language)) for language in LANGUAGES],
         read_thread(1, "SUP-40", [case], [Turn(0, None, False, None, case)], "portuguese"),
     ]
     for language in LANGUAGES:

@@ -3,6 +3,7 @@
 import pytest
 
 from kb_assets.conversation.inbound import Inbound
+from kb_assets.conversation.solved import neutral
 from kb_assets.errors import KbError
 from kb_assets_tests.conversation.talking import INVOICE, VACATION, Customer, labels
 from kb_assets_tests.support import CLIENT, CPF, PASSWORD
@@ -13,7 +14,7 @@ def test_a_solved_case_that_helps_opens_no_case(shared, local):
     offer = customer.says(INVOICE)
     assert (offer.route, offer.status) == ("model", "done")
     assert "Eu não o interpreto" in offer.reply
-    assert "cliente, consulte a chave no monitor" in offer.reply  # In place of its marker.
+    assert "consulte a chave no monitor" in offer.reply
     assert "Duplicidade ao transmitir nota" not in offer.reply  # Bravo's.
     assert "Nenhum chamado foi aberto" in customer.clicks(labels(offer)[0]).reply
     assert customer.cases(shared) == []
@@ -83,6 +84,22 @@ def test_a_greeting_is_no_description_and_a_second_problem_starts_a_clean_draft(
     assert [case["descricao"] for case in customer.cases(shared)] == [VACATION, INVOICE]
 
 
+def test_a_message_with_no_problem_is_asked_for_detail_once(shared, local):
+    telling, insisting = Customer(local), Customer(local)
+    for customer in (telling, insisting):
+        assert customer.says("Preciso de ajuda").reply.startswith("Descreva o problema")
+    assert f"Descrição: {VACATION}\n" in telling.reaches_the_summary().reply
+    assert "Descrição: Preciso de ajuda\n" in insisting.reaches_the_summary("Preciso de ajuda").reply
+    insisting.clicks("Cancelar")
+    assert insisting.says("Preciso de ajuda").reply.startswith("Se tiver outro problema")
+
+
+def test_a_weaker_case_is_not_offered_and_lends_no_module(shared, local):
+    stray = "O drone perde a telemetria ao sobrevoar a lavoura de soja nas férias do piloto"
+    assert shared.suggest(stray, client="acme").weaker
+    assert Customer(local).says(stray).reply.endswith("Em qual módulo isso acontece?")
+
+
 def test_after_an_opt_out_nothing_is_read_or_kept_until_the_customer_returns(shared, local):
     customer = Customer(local)
     customer.reaches_the_summary()
@@ -141,3 +158,7 @@ def test_talk_of_a_password_takes_neither_a_command_nor_plain_words_from_the_nex
     assert commanding.says("Socorro!").reason.startswith("command")
     telling.says("Aparece a mensagem de bloqueio na tela.")
     assert local.transcript("acme", telling.name).turns[-1].said == "Aparece a mensagem de bloqueio na tela."
+
+
+def test_an_offered_solution_has_plain_words_in_place_of_markers():
+    assert neutral("Peça a [ATENDENTE] que confira o [CPF].") == "Peça a atendente que confira o (omitido)."

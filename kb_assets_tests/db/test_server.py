@@ -31,6 +31,9 @@ FROZEN = {
     "0009_so_para_a_equipe.sql": "5c504cd8373b2dbf",
     "0010_pseudonimos.sql": "f5716f6aa788d8a4",
     "0011_escopo.sql": "55ba3af925056c78",
+    "0012_pre_treinado.sql": "1ba5b156b9e58aca",
+    "0013_menos_parecidos.sql": "09931b4cd00e8f1e",
+    "0014_avaliacao_do_mostrado.sql": "f9b2a3c66f80a95c",
 }
 
 

@@ -61,7 +61,7 @@ def test_a_whole_conversation_on_a_phone_with_only_its_token(base, page):
     page.set_viewport_size({"width": 360, "height": 640})
     log = page.get_by_role("log")
     write(page, INVOICE)
-    expect(log).to_contain_text("cliente, consulte a chave no monitor")
+    expect(log).to_contain_text("consulte a chave no monitor")
     click(page, "Não resolveu")
     expect(log).to_contain_text("Qual é o impacto")
     write(page, f"<vICMS onclick=alert(1)> senha: {PASSWORD}")

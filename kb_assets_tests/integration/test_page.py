@@ -8,7 +8,7 @@ import pytest
 
 from kb_assets.serving import keys
 from kb_assets_tests.integration.browsing import chromium, scrolls_sideways, tab_to, watched_page
-from kb_assets_tests.support import CPF, PASSWORD, said, ticket
+from kb_assets_tests.support import CPF, OFF_TOPIC, PASSWORD, said, ticket
 from kb_assets_tests.web.markup import BLOCK, HUGE_ID, MARKED_CLIENT, MARKUP, SCRIPT, TICKETS
 from kb_assets_tests.web.serving import kb_serve
 
@@ -98,7 +98,6 @@ def test_from_a_pasted_problem_to_a_verdict(desk, page):
     search(page, f"{NOTE}. Meu CPF é {CPF}, senha: {PASSWORD}")
     expect(page.locator("#asked .chip")).to_have_text(["CPF", "senha ou chave"])
     assert CPF not in page.inner_text("#answer") and PASSWORD not in page.inner_text("#answer")
-    expect(page.get_by_text("Confiança: não calibrada.")).to_be_visible()
     found = case(page, "SUP-101")
     expect(found).to_contain_text(
         re.compile(r"fechado há \d+ anos.*nível alto.*palavras em comum", re.DOTALL)
@@ -137,18 +136,54 @@ def test_filters_duplicates_and_nothing_similar(desk, page):
     expect(case(page, "SUP-101")).to_be_visible()
 
     search(page, "a balança do caixa trava")
-    page.get_by_text("1 caso quase igual").click()
+    page.get_by_text("Mesmo problema e mesma solução em 2 chamados").click()
     page.get_by_role("button", name="Chamado 30").click()
     expect(page.get_by_role("dialog")).to_contain_text("Troque o cabo serial.")
 
 
-def test_a_measured_confidence_and_a_search_by_words_alone_are_told(desk, page):
+def test_weaker_cases_are_closed_until_the_keyboard_opens_them_and_one_can_help(desk, page):
+    enter(desk, page, is_lead=True)
+    search(page, OFF_TOPIC)
+    expect(page.locator("#announcer")).to_have_text("Nada parecido na base. Há casos menos parecidos.")
+    expect(page.get_by_role("article")).to_have_count(0)
+    tab_to(page, "Ver casos menos parecidos")
+    page.keyboard.press("Enter")
+    found = case(page.get_by_role("region", name="Casos menos parecidos"), 103)
+    button(found, "Ajudou").click()
+    expect(found.get_by_role("button", pressed=True)).to_be_visible()
+    assert verdicts(desk) == [(103, True)]
+    page.goto("/painel")
+    expect(page.get_by_text("Um caso menos parecido ajudou em 1 pergunta.")).to_be_visible()
+
+    enter(desk, page, client="bravo")
+    search(page, OFF_TOPIC)
+    expect(page.locator("#announcer")).to_have_text("Nada parecido na base.")
+    assert "menos parecidos" not in page.content()
+
+
+def test_a_message_with_no_problem_gets_a_request_for_detail(desk, page):
+    enter(desk, page)
+    search(page, "obrigado")
+    expect(page.get_by_role("heading", name="Faltam detalhes do problema.")).to_be_visible()
+    expect(page.locator("#announcer")).to_contain_text("o que aconteceu")
+    assert "Nada parecido" not in page.inner_text("#answer") and not page.locator("#asked").count()
+
+
+@pytest.mark.parametrize(
+    ("confidence", "hit_rate", "words"),
+    [
+        ("medium", 0.625, r"Confiança média: .* em 63% de 48 perguntas"),
+        ("high", None, "Confiança alta: estimada pelo histórico"),
+        ("uncalibrated", None, "Confiança: não calibrada"),
+    ],
+)
+def test_the_confidence_and_a_search_by_words_alone_are_told(desk, page, confidence, hit_rate, words):
     # A calibration takes hundreds of citations, so these fields are laid over the real answer.
-    fields = {"confidence": "medium", "hit_rate": 0.625, "measured_on": 48, "words_only": "api_failed"}
+    fields = {"confidence": confidence, "hit_rate": hit_rate, "measured_on": 48, "words_only": "api_failed"}
     page.route("**/v1/suggestions", lambda route: route.fulfill(json=route.fetch().json() | fields))
     enter(desk, page)
     search(page, NOTE)
-    expect(page.get_by_text(re.compile(r"Confiança média: .* em 63% de 48 perguntas"))).to_be_visible()
+    expect(page.get_by_text(re.compile(words))).to_be_visible()
     expect(page.get_by_text("Busca só por palavras: a API de vetores não respondeu")).to_be_visible()
 
 

@@ -160,7 +160,7 @@ def test_search_never_stops_during_a_switch_and_the_old_set_goes_after_it(base, 
             while True:
                 last = stop.is_set()
                 with searcher.query(Question(text=ASKED)) as query:
-                    seen.append((query.model.spec.kind, query.by_vectors(1)[0][0]))
+                    seen.append((query.embeddings[0].model.spec.kind, query.by_vectors(1)[0][0]))
                 if last:
                     return
 
@@ -206,12 +206,11 @@ def test_models_kept_side_by_side_are_compared_and_switched_to_for_free(base, ap
     ]
     assert {scores["hit@1"] for scores in compared.values()} == {1.0}
 
-    api.received.clear()
     use(base)
-    base.catch_up(
-        until="vetor/avaliacao"
-    )  # From here on, the answer key and the open tickets are asked again.
-    assert api.received == []
+    indexed = "SELECT count(*) FROM servico.transferencia WHERE finalidade = 'index'"
+    before = base.column(indexed)
+    base.catch_up()
+    assert base.column(indexed) == before > [0]
     with pytest.raises(KbError, match="not_droppable"):
         embedders.drop(base.database, LARGE)
     embedders.drop(base.database, Spec.parse("history,chunk=whole"))

@@ -36,7 +36,7 @@ def test_nothing_personal_or_internal_arrives_from_a_load_a_search_or_an_evaluat
         "check": {None},
         "index": set(range(101, 107)),
         "question": {None, 107},
-        "evaluation": {104, 106},
+        "evaluation": {None, *range(101, 107)},
     }
 
 

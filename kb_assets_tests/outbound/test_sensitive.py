@@ -46,5 +46,8 @@ def test_exclude_keeps_it_out_of_pronto_and_is_remembered(base):
 def test_an_access_request_names_the_recipients(base, api):
     use(base)
     base.load(HISTORY)
-    (recipient,) = requests.access(base.database, Subject(cpfs=(CPF,)))["recipients"]
-    assert (recipient["destination"], recipient["purpose"], recipient["tickets"]) == (api.url, "index", [101])
+    recipients = requests.access(base.database, Subject(cpfs=(CPF,)))["recipients"]
+    assert sorted((each["purpose"], each["destination"], each["tickets"]) for each in recipients) == [
+        ("evaluation", api.url, [101]),
+        ("index", api.url, [101]),
+    ]

@@ -7,6 +7,7 @@ from datetime import UTC
 import pytest
 
 from kb_assets.cleaning.cleaner import NORMALISATION_NUMBER
+from kb_assets.cleaning.threads.shown import FILE_CHARACTERS
 from kb_assets.pipeline.bruto import attachments
 from kb_assets.pipeline.status import read_status
 from kb_assets.privacy.lineage import trace
@@ -16,7 +17,7 @@ from kb_assets.sources.attachments.outcomes import Outcome, Skipped
 from kb_assets.sources.jsonl import parse_ticket
 from kb_assets_tests.attached import pdf, with_files
 from kb_assets_tests.privacy.people import HER, forget, traces
-from kb_assets_tests.support import CPF, HISTORY, PASSWORD, ticket
+from kb_assets_tests.support import CPF, HISTORY, PASSWORD, said, ticket
 
 
 @pytest.fixture
@@ -40,7 +41,7 @@ def test_a_files_text_is_cleaned_and_found_but_is_no_message(base, folder):
     assert (base.search("FIS-4471")[0], base.search("ORA-12541")[0]) == (1, 3)
     with open_searcher(base.database) as searcher:
         case = read_case(searcher, 1)
-    assert (case.messages[-1].role, case.solution) == ("attachment", None)
+    assert case.messages[-1].role == "attachment"
     assert case.messages[-1].text == (
         log.replace(PASSWORD, "[SEGREDO]").replace(CPF, "[CPF]").replace("Zuleide Tavora", "[CLIENTE]")
     )
@@ -57,6 +58,31 @@ def test_a_files_text_is_cleaned_and_found_but_is_no_message(base, folder):
         ("read", 3),
         ("missing_file", 1),
     ]
+
+
+def test_the_solution_is_the_text_of_the_served_file_that_its_message_points_to(base, folder):
+    fix = "Recrie o índice da tabela de vendas."
+    (folder / "passos.txt").write_text(f"Prezado cliente,\n{fix}")
+    (folder / "longo.txt").write_text(f"{fix} CPF {CPF}. " * 200)
+
+    def answered(number, text, **file):
+        return ticket(number, messages=[said(text, solution=True, attachments=[file])])
+
+    base.load(
+        [
+            answered(1, "Segue em anexo.", path="passos.txt"),
+            answered(2, "Segue em anexo.", path="passos.txt", internal=True),
+            answered(3, "Segue em anexo.", path="longo.txt"),
+            answered(4, f"Em atenção ao seu pedido, informamos que basta isto: {fix}", path="passos.txt"),
+        ]
+    )
+    with open_searcher(base.database) as searcher:
+        served, internal, long, own = (read_case(searcher, number) for number in (1, 2, 3, 4))
+    assert (served.solution, [m.is_solution for m in served.messages]) == (fix, [False, True])
+    assert internal.solution == "Segue em anexo."
+    assert long.solution.startswith(f"{fix} CPF [CPF].")
+    assert len(long.solution) <= FILE_CHARACTERS
+    assert (own.solution, [m.is_solution for m in own.messages]) == (f"basta isto: {fix}", [True, False])
 
 
 def test_files_saved_by_windows_are_masked_and_reach_a_base_that_skipped_them(base, folder, monkeypatch):

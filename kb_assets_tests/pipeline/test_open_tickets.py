@@ -35,7 +35,10 @@ def served(base):
 
 
 def stored(base):
-    return dict(base.rows("SELECT chamado, casos FROM pronto.sugestao"))
+    rows = base.rows("SELECT chamado, resposta -> 'suggestions' FROM pronto.sugestao")
+    return {
+        number: [n for each in cases for n in (each["ticket"], *each["duplicates"])] for number, cases in rows
+    }
 
 
 def test_it_is_cleaned_and_answered_but_never_suggested(base):

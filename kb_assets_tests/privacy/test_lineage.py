@@ -90,9 +90,10 @@ def test_the_chunks_that_went_to_an_api_are_named_even_after_the_ticket_is_erase
         base.database.create()
         use(base)
         base.load([*HISTORY, ILL, long])
-        received = [text for inputs in api.received for text in inputs if text.startswith("Jaguatirica")]
+        *received, _ = [text for inputs in api.received for text in inputs if text.startswith("Jaguatirica")]
         found = of(base, 202)
-        (sent,), (model,) = found["transfers"], found["models"]
+        (sent, calibrating), (model,) = found["transfers"], found["models"]
+        assert (calibrating["purpose"], calibrating["texts"]) == ("evaluation", 1)
         assert (sent["destination"], sent["purpose"], sent["blocked_by"]) == (api.url, "index", None)
         assert (sent["texts"], sent["characters"]) == (len(received), sum(map(len, received)))
         assert sent["chunks"] == model["chunks"] == [0, 1, 2]
@@ -104,7 +105,7 @@ def test_the_chunks_that_went_to_an_api_are_named_even_after_the_ticket_is_erase
         forget(base, tickets=["202"])
     found = of(base, 202)
     assert (found["absent"]["reason"], found["models"], found["texts"]) == ("erased", [], [])
-    assert [(each["texts"], each["chunks"]) for each in found["transfers"]] == [(3, [])]
+    assert [(each["texts"], each["chunks"]) for each in found["transfers"]] == [(3, []), (1, [])]
 
 
 def test_what_the_source_or_the_settings_keep_out_has_its_reason(base):

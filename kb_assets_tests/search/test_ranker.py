@@ -8,18 +8,20 @@ import pytest
 
 from kb_assets.pipeline.status import read_status
 from kb_assets.pipeline.step import Task
-from kb_assets.search.ranker import BUILT_IN_WEIGHTS, Ranker
+from kb_assets.search.decision import BUILT_IN, Calibration
+from kb_assets.search.ranker import Ranker
 from kb_assets.search.rankings import RANKINGS
-from kb_assets.search.suggestions import answer as suggest
+from kb_assets.search.shown.suggestions import answer as suggest
 from kb_assets.search.training import metrics
 from kb_assets.search.training.answer_key import ask_all, read_pairs
-from kb_assets.search.training.calibration import calibrate
+from kb_assets.search.training.calibration import refine
 from kb_assets.search.training.evaluation import evaluate, stored_models
 from kb_assets.search.training.examples import Example, examples
 from kb_assets.search.training.ranker_fit import choose, split
 from kb_assets_tests.support import HISTORY, on, said, ticket
 
 CHECK = Task("vetor/avaliacao", None, 1)
+BUILT_IN_WEIGHTS = BUILT_IN.without_meaning.ranking
 
 
 def desk():
@@ -51,7 +53,7 @@ def invented(count, decisive, seed=0):
     """Questions whose right candidate is the one with the highest `decisive` feature, give or take noise."""
     draw = np.random.default_rng(seed)
     for day in range(count):
-        features = {name: draw.random(20) for name in [*BUILT_IN_WEIGHTS, "cosine", "pretrained_cosine"]}
+        features = {name: draw.random(20) for name in [*BUILT_IN_WEIGHTS, "whole_coverage", "unknown_words"]}
         right = np.arange(20) == np.argmax(features[decisive] + 0.1 * draw.random(20))
         yield Example(datetime(2024, 1, 1, tzinfo=UTC) + timedelta(days=day), features, right)
 
@@ -116,9 +118,11 @@ def test_training_sees_the_score_and_the_chance_that_serving_ranks_by(taught):
         assert [score for _, score in ranked] == rating.scores[rating.order[:100]].tolist()
         assert np.isin(tickets, list(pair.answers)).tolist() == example.right[rating.order[:100]].tolist()
         for each in shown:
-            place = rating.order[tickets.index(each.ticket)]
-            assert each.score == pytest.approx(rating.scores[place], abs=1e-6)
-            assert each.chance == rating.chances[place].round(3)
+            places = [rating.order[tickets.index(ticket)] for ticket in (each.ticket, *each.duplicates)]
+            assert each.score == pytest.approx(rating.scores[places].max(), abs=1e-6)
+            assert each.chance == pytest.approx(
+                rating.chance_of_a_hit * rating.shares[places].sum(), abs=1e-3
+            )
 
 
 def test_an_answer_carries_its_bands_measured_hit_rate(taught):
@@ -152,8 +156,8 @@ def test_a_check_that_broke_off_is_run_again_and_a_recent_pass_can_be_reused(tau
     assert (reused["reused"], reused["questions"]) == (1, measured["questions"])
 
 
-def test_a_history_with_few_citations_keeps_the_built_in_weights_and_is_uncalibrated(loaded):
-    assert stored_models(loaded.database)[1] == Ranker()
+def test_a_history_of_a_few_tickets_keeps_what_is_built_in(loaded):
+    assert stored_models(loaded.database)[1] == Ranker(calibration=Calibration(level=BUILT_IN.level))
 
 
 def test_a_fit_finds_the_feature_that_decides():
@@ -173,10 +177,27 @@ def test_questions_that_trained_the_old_ranker_never_judge_it():
     assert [len(part) for part in split(every, every[89].asked_at)] == [90, 10]
 
 
-def test_too_few_held_out_questions_give_no_calibration():
+def test_too_few_held_out_questions_measure_no_band():
     ranker = Ranker(weights={"bm25": 9, "age": 6})
-    assert calibrate(ranker, *split(list(invented(100, "bm25")))) is None
-    assert calibrate(ranker, *split(list(invented(800, "bm25")))) is not None
+    few, many = (refine(ranker, *split(list(invented(count, "bm25")))) for count in (100, 800))
+    assert [band.hit_rate for band in few.bands] == [None] * 3
+    assert many.bands[0].hit_rate < many.bands[2].hit_rate
+
+
+@pytest.mark.parametrize(("level", "lowers"), [(3, True), (-3, False)])
+def test_citations_can_lower_the_bar_but_not_raise_it(level, lowers):
+    ranker = Ranker(weights={"bm25": 9}, calibration=Calibration(level={"words": level}))
+    shift = refine(ranker, list(invented(150, "bm25")), []).shift
+    assert shift > 0 if lowers else shift == 0
+
+
+@pytest.mark.parametrize(("helped", "sign"), [(True, 1), (False, -1)])
+def test_verdicts_move_the_bar_either_way_and_more_of_them_move_it_further(helped, sign):
+    ranker = Ranker(calibration=Calibration(level={"words": 0.6}))
+    verdicts = [each._replace(right=each.right & helped) for each in invented(200, "bm25")]
+    assert (
+        0 < sign * refine(ranker, [], [], verdicts[:10]).shift < sign * refine(ranker, [], [], verdicts).shift
+    )
 
 
 def test_metrics_and_intervals():

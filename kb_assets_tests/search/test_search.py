@@ -28,7 +28,8 @@ def test_the_excerpt_is_the_closest_chunk(base):
         ticket(3, "Produtos", "Tabela de preços."),
     ]
     base.load([ticket(1, messages=[*filler[:2], answer, *filler[2:]]), *others])
-    (long,) = [case for case in base.suggest("certificado digital vencido").suggestions if case.ticket == 1]
+    found = base.suggest("certificado digital vencido")
+    (long,) = [case for case in (*found.suggestions, *found.weaker) if case.ticket == 1]
     assert "instale o novo certificado" in long.excerpt
 
 
@@ -81,7 +82,9 @@ def test_a_question_that_shares_a_word_but_no_subject_gets_nothing_similar(loade
 def test_weak_matches_do_not_fill_the_five_places(loaded):
     answer = loaded.suggest("nota fiscal com duplicidade na SEFAZ")
     assert {case.ticket for case in answer.suggestions} == {101, 104}
-    assert (answer.confidence, answer.hit_rate, answer.suggestions[0].chance) == ("uncalibrated", None, None)
+    assert (answer.confidence, answer.hit_rate) == ("high", None)
+    assert not {case.ticket for case in answer.weaker} & {101, 104}
+    assert min(case.chance for case in answer.suggestions) > max(case.chance for case in answer.weaker)
 
 
 def test_a_suggestion_says_why_in_the_questions_own_words(loaded):
@@ -105,3 +108,41 @@ def test_near_duplicates_fold_unless_they_offer_another_solution(base):
     }
     assert folded == {frozenset([0, 1]), frozenset([2])}
     assert sorted(base.search("comissões em branco")) == [0, 1, 2]
+
+
+def test_a_case_with_a_usable_solution_leads_its_equals(base):
+    problem = "O relatório de comissões por vendedor sai em branco se o período passa de um mês."
+    fixes = [[], [said("Segue em anexo.", solution=True)], [said("Atualize o componente de relatórios.")]]
+    base.load([ticket(n, "Comissões em branco", problem, messages=fix) for n, fix in enumerate(fixes)])
+    (case,) = base.suggest("comissões em branco").suggestions
+    assert (case.ticket, sorted(case.duplicates)) == (2, [0, 1])
+
+
+@pytest.mark.parametrize("text", ["101", "#101", "sup-101", "o boleto não registra, igual ao chamado 101"])
+def test_a_ticket_that_is_named_comes_first(loaded, text):
+    first = loaded.suggest(text).suggestions[0]
+    assert (first.ticket, first.why, first.duplicates) == (101, ["chamado indicado na pergunta"], [])
+    assert loaded.search(text)[0] == 101
+
+
+@pytest.mark.parametrize("filters", [{"client": "bravo"}, {"before": "2024-01-01"}])
+def test_naming_a_ticket_does_not_get_past_a_filter(loaded, filters):
+    assert 101 not in loaded.search("SUP-101", **filters)
+
+
+def test_small_talk_and_slips_change_nothing(loaded):
+    def shown(text):
+        return [(case.ticket, case.score) for case in loaded.suggest(text, before="2025-01-01").suggestions]
+
+    chat = "[02/10 10:05] Beto Loja: bom dia, tudo bem?\n[02/10 10:06] Beto Loja: ferais sem oras extras\nobrigado"
+    assert shown(chat) == shown("férias sem horas extras") != []
+
+
+def test_a_number_by_itself_brings_only_its_ticket(loaded):
+    answer = loaded.suggest("104")
+    assert ([case.ticket for case in answer.suggestions], answer.weaker) == ([104], [])
+
+
+def test_a_named_ticket_takes_no_others_place_in_another_ranking(loaded):
+    text = "boleto com carteira inválida na remessa, e férias como no chamado 102"
+    assert {103, 102} <= {case.ticket for case in loaded.suggest(text, ranking="bm25").suggestions}

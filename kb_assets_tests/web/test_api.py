@@ -121,7 +121,11 @@ def test_a_thread_comes_message_by_message_without_internal_notes(desk):
     assert case["description"].startswith("A SEFAZ devolve")
     assert case["description"].endswith("[SEGREDO]")
     first = case["messages"][0]
-    assert (first["role"], first["is_solution"], first["text"]) == ("agent", True, case["solution"])
+    assert (first["role"], first["is_solution"], first["text"]) == (
+        "agent",
+        True,
+        f"[CLIENTE], {case['solution']}",
+    )
     assert case["url"] == "https://desk.example/SUP-101?id=101"
     assert not [word for word in ("quasar", CPF, PASSWORD) if word in json.dumps(case)]
 

@@ -98,7 +98,7 @@ def test_a_lead_sees_helpfulness_reuse_and_recurring_gaps(app):
         assert judge(app, text) == []
     seen = app.get("/v1/insights").json()
     totals = {name: sum(week[name] for week in seen["weeks"]) for name in seen["weeks"][0].keys() - {"week"}}
-    assert totals == {"questions": 6, "nothing_similar": 3, "judged": 3, "helped": 2}
+    assert totals == {"questions": 6, "nothing_similar": 3, "judged": 3, "helped": 2, "weaker_helped": 0}
     assert [(each["ticket"], each["helped"]) for each in seen["most_reused"]] == [(104, 2)]
     assert [each["ticket"] for each in seen["least_helpful"]] == [103]
     assert [(gap["questions"], gap["examples"][0]) for gap in seen["unanswered"]] == [

@@ -6,7 +6,7 @@ from fastapi.testclient import TestClient
 from kb_assets.conversation.core.validation import read_graph
 from kb_assets.conversation.demo import demo_page
 from kb_assets.db.serving import Logins, ServingDatabase
-from kb_assets.search.links import link_to
+from kb_assets.search.shown.links import link_to
 from kb_assets.serving import keys
 from kb_assets.settings import Settings
 from kb_assets.ticket import id_of

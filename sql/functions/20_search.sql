@@ -25,6 +25,17 @@ AS $$
     ) AS partes (parte)
 $$;
 
+-- A case's complaint. Its thread ends with its messages, whose lengths are in `falas`.
+-- With no description before them, the complaint is the first message, as it is for an open ticket.
+CREATE OR REPLACE FUNCTION pronto.queixa(conversa text, falas jsonb) RETURNS text
+LANGUAGE sql IMMUTABLE
+AS $$
+    SELECT left(conversa, CASE WHEN length(conversa) > depois THEN length(conversa) - depois ELSE coalesce(primeira, 0) END)
+    FROM (SELECT coalesce(sum((fala ->> 0)::integer + 1), 0)::integer AS depois,
+                 min((fala ->> 0)::integer) FILTER (WHERE lugar = 1 AND fala ->> 1 IS DISTINCT FROM 'attachment') AS primeira
+          FROM jsonb_array_elements(falas) WITH ORDINALITY AS m (fala, lugar)) AS mensagens
+$$;
+
 -- Whether a condition leaves so few tickets that reading them all is quicker and surer than an index.
 CREATE OR REPLACE FUNCTION pronto.sao_poucos(condicao text, poucos integer) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp

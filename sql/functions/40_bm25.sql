@@ -102,7 +102,7 @@ $$;
 -- What the words say about each of some tickets, by up to 200 of the question's stems.
 CREATE OR REPLACE FUNCTION pronto.pontuar(termos tsvector, ids bigint[])
 RETURNS TABLE (chamado bigint, bm25 float8, bm25_titulo float8, bm25_frente float8, cobertura float8,
-               cobertura_frente float8, raros float8, tamanho integer, comuns text[])
+               cobertura_frente float8, raros float8, tamanho integer, comuns text[], desconhecido float8)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 #variable_conflict use_column
@@ -114,13 +114,14 @@ BEGIN
     RETURN QUERY EXECUTE
         'WITH q AS MATERIALIZED ('
         '    SELECT p.*, sum(peso) OVER () AS todo, sum(peso) FILTER (WHERE na_frente) OVER () AS toda_frente,'
+        '           sum(peso) FILTER (WHERE p.chamados = 0) OVER () AS de_ninguem,'
         '           a.tamanho::float8 / nullif(a.chamados, 0) AS medio, p.chamados <= greatest(5, a.chamados / 2000) AS raro'
         '    FROM pronto.pesos($1, $3) AS p, pronto.acervo a'
         '    ORDER BY p.chamados = 0, peso DESC, radical LIMIT 200)'
         'SELECT chamado, sum(peso * s), coalesce(sum(peso) FILTER (WHERE no_titulo), 0),'
         '       coalesce(sum(idf * s) FILTER (WHERE na_frente), 0), sum(peso / todo),'
         '       coalesce(sum(peso / toda_frente) FILTER (WHERE na_frente), 0), coalesce(sum(idf) FILTER (WHERE raro), 0),'
-        '       min(tamanho), (array_agg(radical))[:8]'
+        '       min(tamanho), (array_agg(radical))[:8], coalesce(min(de_ninguem / todo), 0)'
         ' FROM (SELECT q.*, o.chamado, o.tamanho, o.no_titulo, pronto.saturar(o.frequencia, o.tamanho, medio) AS s'
         '       FROM q, LATERAL (SELECT * FROM pronto.ocorrencia o'
         '                        WHERE o.radical = q.radical AND o.chamado = ANY ($2) OFFSET 0) AS o'

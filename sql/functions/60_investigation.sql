@@ -9,7 +9,7 @@ DECLARE
     amostra halfvec;
     plano jsonb;
 BEGIN
-    SELECT * INTO m FROM pronto.modelo WHERE ativo;
+    SELECT * INTO m FROM pronto.modelo WHERE ativo ORDER BY especificacao;
     SELECT vetor INTO amostra FROM pronto.vetor WHERE modelo = m.nome LIMIT 1;
     IF amostra IS NULL THEN
         RETURN;

@@ -15,8 +15,9 @@ TO {cliente};
 GRANT SELECT ON pronto.cartao TO {cliente};
 GRANT EXECUTE ON FUNCTION
     pronto.login_da_equipe, pronto.cliente_do_login, pronto.palavras, pronto.lexemas, pronto.consulta, pronto.termos,
+    pronto.queixa,
     pronto.buscar_palavra, pronto.buscar_bm25, pronto.pontuar, pronto.buscar_vetor, pronto.cossenos,
-    pronto.palavras_estranhas
+    pronto.palavras_estranhas, pronto.radicais_conhecidos, pronto.siglas, pronto.chamados_de_nome
 TO {leitor}, {cliente};
 
 GRANT USAGE ON SCHEMA servico TO {servico};

@@ -124,10 +124,6 @@ UPDATE controle.base SET indice_pendente = false
 -- name: served_tickets
 SELECT count(*) FROM controle.chamado WHERE servido
 
--- name: lacks_model
--- Whether some wanted embedder has no model yet.
-SELECT EXISTS (SELECT FROM controle.vetorizador WHERE modelo IS NULL)
-
 -- name: last_success
 -- The id of the latest run that succeeded, or zero.
 SELECT coalesce(max(id), 0) AS id FROM controle.execucao WHERE fim IS NOT NULL AND falha IS NULL

@@ -6,18 +6,11 @@ SET TRANSACTION READ ONLY
 SELECT set_config('statement_timeout', %(milliseconds)s::text, true)
 
 -- name: reports
--- Open and closed tickets alike, each with its complaint. A thread ends with its messages, whose lengths are in `falas`.
--- With no description before them, the complaint is the first message, as it is for an open ticket.
+-- Open and closed tickets alike, each with its complaint.
 SELECT f.chamado AS id, f.aberto_em AS opened_at, f.cliente AS customer, f.modulo AS module, f.versao AS version,
        left(f.titulo, 300) AS title, false AS is_open,
-       coalesce(
-           (SELECT left(conversa, least(%(characters)s, CASE WHEN length(conversa) > depois THEN length(conversa) - depois
-                                                             ELSE coalesce(primeira, 0) END))
-            FROM pronto.caso k, LATERAL (
-                SELECT coalesce(sum((fala ->> 0)::integer + 1), 0)::integer AS depois,
-                       min((fala ->> 0)::integer) FILTER (WHERE lugar = 1 AND fala ->> 1 IS DISTINCT FROM 'attachment') AS primeira
-                FROM jsonb_array_elements(falas) WITH ORDINALITY AS m (fala, lugar)) AS mensagens
-            WHERE k.chamado = f.chamado), '') AS text,
+       coalesce((SELECT left(pronto.queixa(conversa, falas), %(characters)s) FROM pronto.caso k WHERE k.chamado = f.chamado),
+                '') AS text,
        ARRAY(SELECT alvo FROM pronto.ligacao l WHERE l.chamado = f.chamado AND tipo = 'duplicate') AS duplicates,
        (SELECT chave FROM pronto.caso k WHERE k.chamado = f.chamado) AS key
 FROM pronto.fio f

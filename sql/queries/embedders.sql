@@ -1,9 +1,27 @@
 -- name: wanted
--- The embedders that the operator wants, the chosen one first.
+-- The embedders that the operator wants, the chosen ones first, and of those the history model.
 SELECT especificacao, modelo, escolhido, guardado FROM controle.vetorizador ORDER BY NOT escolhido, especificacao
 
--- name: wanted_one
-SELECT especificacao, modelo, escolhido, guardado FROM controle.vetorizador WHERE especificacao = %(spec)s
+-- name: pretrained_is_due
+-- Its vectors take a while, so it waits until search has a model. A failed fetch is tried again after a day.
+SELECT EXISTS (SELECT FROM controle.vetorizador
+               WHERE especificacao = 'pretrained' AND coalesce(falhou_em < now() - interval '1 day', modelo IS NULL))
+   AND EXISTS (SELECT FROM controle.apuracao WHERE passo = 'vetor/indice')
+
+-- name: lacks_model
+-- Whether some other wanted embedder has no model yet.
+SELECT EXISTS (SELECT FROM controle.vetorizador WHERE modelo IS NULL AND especificacao <> 'pretrained')
+
+-- name: fetch_failed
+UPDATE controle.vetorizador SET falhou_em = now(), falha = %(message)s WHERE especificacao = 'pretrained'
+
+-- name: fetch_failure
+SELECT falha FROM controle.vetorizador WHERE falha IS NOT NULL
+
+-- name: fetch_again
+-- Makes the fetch due at once, if it failed or this machine lacks the files.
+UPDATE controle.vetorizador SET falhou_em = '-infinity'
+WHERE especificacao = 'pretrained' AND (falhou_em IS NOT NULL OR (modelo IS NOT NULL AND NOT %(is_fetched)s))
 
 -- name: model_of
 -- The model that has been made for an embedder.
@@ -40,7 +58,7 @@ DELETE FROM servico.peso WHERE modelo = %(name)s
 
 -- name: assign_model
 -- Records which model serves an embedder.
-UPDATE controle.vetorizador SET modelo = %(name)s WHERE especificacao = %(spec)s
+UPDATE controle.vetorizador SET modelo = %(name)s, falhou_em = NULL, falha = NULL WHERE especificacao = %(spec)s
 
 -- name: training_sample
 -- Ordering by a hash draws the same sample from the same history. The tickets that teach the ranker stay
@@ -68,7 +86,8 @@ FROM (SELECT least(length(titulo), 200) AS titulo,
 -- name: listing
 -- What `kb models` shows.
 SELECT coalesce(m.especificacao, w.especificacao) AS embedder, m.nome AS model, m.dimensoes AS dimensions,
-       CASE WHEN m.ativo THEN 'in use' WHEN w.escolhido THEN 'being built' ELSE 'kept beside' END AS state,
+       CASE WHEN w.falha IS NOT NULL THEN 'could not be fetched' WHEN m.ativo THEN 'in use'
+            WHEN w.escolhido THEN 'being built' ELSE 'kept beside' END AS state,
        (SELECT count(*) FROM pronto.vetor WHERE modelo = m.nome) AS vectors
 FROM pronto.modelo m FULL JOIN controle.vetorizador w ON w.modelo = m.nome
 ORDER BY m.ativo IS NOT TRUE, 1

@@ -32,8 +32,8 @@ FROM limpo.pergunta p JOIN limpo.chamado a ON a.id = ANY (p.respostas)
 SELECT nome, especificacao, destino, dimensoes, ativo, ordenador FROM pronto.modelo ORDER BY NOT ativo, especificacao, nome
 
 -- name: last_ranks
--- Where the right ticket came for each question, in the last retrieval check that passed.
-SELECT pergunta, posicao FROM controle.avaliacao
+-- Where the right ticket came for each question, and whether what was shown was right, in the last check that passed.
+SELECT pergunta, posicao, acertou FROM controle.avaliacao
 
 -- name: forget_ranks
 DELETE FROM controle.avaliacao
@@ -45,3 +45,43 @@ FROM (SELECT * FROM controle.execucao
       WHERE passo = %(step)s AND contagens ? 'regressed' AND NOT contagens ? 'reused' ORDER BY id DESC LIMIT 1) AS ultima
 WHERE contagens -> 'regressed' = '0' AND inicio > now() - interval '1 hour'
   AND inicio > (SELECT max(feita_em) FROM controle.apuracao)
+
+-- name: shown_since_last_fit
+-- The last measurement of what is shown, if nothing has been fitted since.
+SELECT contagens -> 'shown' AS shown FROM controle.execucao
+WHERE passo = %(step)s AND contagens ? 'shown' AND inicio > (SELECT max(feita_em) FROM controle.apuracao)
+ORDER BY id DESC LIMIT 1
+
+-- name: served
+SELECT chamados FROM pronto.acervo
+
+-- name: complaints
+-- Ordering by a hash draws the same sample from the same history. What the gate kept from an API is left out.
+SELECT chamado, aberto_em, left(c.titulo, 1000) AS titulo, left(pronto.queixa(conversa, falas), %(characters)s) AS queixa
+FROM (SELECT chamado, aberto_em FROM pronto.fio ORDER BY md5(chamado::text) LIMIT %(count)s) AS amostra
+JOIN pronto.caso c USING (chamado)
+WHERE NOT EXISTS (SELECT FROM pronto.modelo m
+                  WHERE destino IS NOT NULL AND NOT EXISTS (
+                      SELECT FROM pronto.vetor v WHERE v.chamado = c.chamado AND v.modelo = m.nome AND ordem = 0))
+ORDER BY chamado
+
+-- name: latest_solutions
+-- The solutions of the tickets that were closed last.
+SELECT chamado, f.aberto_em, f.fechado_em, left(c.solucao, %(characters)s) AS solucao
+FROM pronto.fio f JOIN pronto.caso c USING (chamado)
+WHERE c.solucao <> ''
+ORDER BY f.fechado_em DESC, chamado DESC
+LIMIT %(latest)s
+
+-- name: as_they_arrived
+-- These tickets' complaints in the customer's own words, oldest first.
+SELECT id, aberto_em, left(titulo, 1000) AS titulo,
+       left(coalesce(nullif(descricao_original, ''), descricao), %(characters)s) AS queixa
+FROM limpo.chamado WHERE id = ANY (%(ids)s::bigint[]) ORDER BY aberto_em, id
+
+-- name: ids_of_keys
+SELECT upper(chave) AS key, id FROM limpo.chamado WHERE upper(chave) = ANY (%(keys)s::text[])
+
+-- name: known_tickets
+-- Those of these tickets that a load has read, and whether each is in scope.
+SELECT id, fora IS NULL AS in_scope FROM controle.chamado WHERE id = ANY (%(ids)s::bigint[])

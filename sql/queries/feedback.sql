@@ -1,13 +1,16 @@
 -- name: remember
 -- Stores a question with the tickets that were shown for it.
-INSERT INTO servico.pergunta (cliente, aberto, titulo, texto, sugeridos, confianca)
-VALUES (%(client)s, %(open)s, %(title)s, %(text)s, %(shown)s::bigint[], %(confidence)s) RETURNING id
+INSERT INTO servico.pergunta (cliente, aberto, titulo, texto, sugeridos, menos_parecidos, confianca, sem_problema)
+VALUES (%(client)s, %(open)s, %(title)s, %(text)s, %(shown)s::bigint[], %(weaker)s::bigint[], %(confidence)s,
+        %(needs_detail)s)
+RETURNING id
 
 -- name: give_verdict
 -- Changes no row unless the caller's own scope asked the question and was shown the ticket.
 INSERT INTO servico.opiniao (pergunta, chamado, ajudou)
 SELECT id, %(ticket)s, %(helped)s FROM servico.pergunta
-WHERE id = %(question)s AND cliente IS NOT DISTINCT FROM %(client)s AND %(ticket)s::bigint = ANY (sugeridos)
+WHERE id = %(question)s AND cliente IS NOT DISTINCT FROM %(client)s
+  AND %(ticket)s::bigint = ANY (sugeridos || menos_parecidos)
 ON CONFLICT (pergunta, chamado) DO UPDATE SET ajudou = excluded.ajudou, dada_em = now()
 
 -- name: since_last_fit
@@ -17,8 +20,10 @@ WHERE p.cliente IS NULL AND dada_em > (SELECT feita_em FROM controle.apuracao WH
 
 -- name: judged
 -- The latest questions that staff gave verdicts on; one customer must not steer the others' ranking.
--- An open ticket's text is read where it now stands.
-SELECT p.feita_em, p.aberto, p.sugeridos, v.ajudaram, v.nao_ajudaram,
+-- An open ticket's text is read where it now stands. The weaker cases compete only if one of them helped.
+SELECT p.feita_em, p.aberto,
+       p.sugeridos || CASE WHEN v.ajudaram && p.menos_parecidos THEN p.menos_parecidos END AS sugeridos,
+       v.ajudaram, v.nao_ajudaram,
        left(coalesce(a.titulo, c.titulo, p.titulo), 1000) AS titulo,
        left(coalesce(a.descricao, nullif(c.descricao_original, ''), c.descricao, p.texto), 4000) AS texto
 FROM servico.pergunta p
@@ -31,21 +36,26 @@ WHERE p.cliente IS NULL AND (p.titulo <> '' OR p.texto <> '' OR a.chamado IS NOT
 ORDER BY p.feita_em DESC LIMIT %(latest)s
 
 -- name: by_week
--- For each week, how many questions were asked, found nothing, were judged and were helped.
+-- For each week, how many questions were asked, found nothing, were judged and were helped by a suggestion, and
+-- how many by a weaker case. A message with no problem in it is no question.
 SELECT date_trunc('week', feita_em AT TIME ZONE %(zone)s)::date AS week, count(*) AS questions,
        count(*) FILTER (WHERE sugeridos = '{}') AS nothing_similar, count(v.ajudou) AS judged,
-       count(*) FILTER (WHERE v.ajudou) AS helped
-FROM servico.pergunta p
-LEFT JOIN LATERAL (SELECT bool_or(ajudou) AS ajudou FROM servico.opiniao WHERE pergunta = p.id) AS v ON true
-WHERE feita_em >= %(since)s GROUP BY 1 ORDER BY 1
+       count(*) FILTER (WHERE v.ajudou) AS helped, count(*) FILTER (WHERE v.menos_parecido) AS weaker_helped
+FROM servico.pergunta p,
+     LATERAL (SELECT bool_or(ajudou) FILTER (WHERE chamado = ANY (sugeridos)) AS ajudou,
+                     bool_or(ajudou) FILTER (WHERE chamado = ANY (menos_parecidos)) AS menos_parecido
+              FROM servico.opiniao WHERE pergunta = p.id) AS v
+WHERE feita_em >= %(since)s AND NOT sem_problema GROUP BY 1 ORDER BY 1
 
 -- name: by_case
 -- The verdicts on the most helpful cases, and on those that most often did not help.
+-- A weaker case was not expected to help, so its failing to is no reason to retire it.
 SELECT chamado, ajudou, nao_ajudou FROM (
     SELECT *, row_number() OVER (ORDER BY ajudou DESC, chamado) AS util,
            row_number() OVER (ORDER BY nao_ajudou - ajudou DESC, chamado) AS inutil
     FROM (SELECT chamado, count(*) FILTER (WHERE ajudou) AS ajudou, count(*) FILTER (WHERE NOT ajudou) AS nao_ajudou
-          FROM servico.opiniao WHERE dada_em >= %(since)s GROUP BY 1) AS contagem
+          FROM servico.opiniao o JOIN servico.pergunta p ON p.id = o.pergunta
+          WHERE dada_em >= %(since)s AND (ajudou OR chamado = ANY (sugeridos)) GROUP BY 1) AS contagem
 ) AS casos WHERE least(util, inutil) <= %(limit)s
 
 -- name: retired
@@ -54,11 +64,13 @@ SELECT chamado, por, desde FROM servico.aposentado ORDER BY desde DESC
 
 -- name: unanswered
 -- Questions for which nothing was suggested, nothing judged helped, or confidence was low and nobody said otherwise.
+-- A weaker case that helped shows that the base has an answer; one that did not says nothing of the suggestions.
 SELECT feita_em, aberto, concat_ws(E'\n', nullif(titulo, ''), nullif(texto, '')) FROM (
     SELECT DISTINCT ON (aberto, titulo, texto, CASE WHEN aberto IS NULL THEN date_trunc('hour', feita_em) END)
            feita_em, aberto, titulo, texto
     FROM servico.pergunta p,
-         LATERAL (SELECT bool_or(ajudou) AS ajudou FROM servico.opiniao WHERE pergunta = p.id) AS v
-    WHERE feita_em >= %(since)s AND (aberto IS NOT NULL OR titulo <> '' OR texto <> '')
+         LATERAL (SELECT bool_or(ajudou) AS ajudou FROM servico.opiniao
+                  WHERE pergunta = p.id AND (ajudou OR chamado = ANY (sugeridos))) AS v
+    WHERE feita_em >= %(since)s AND NOT sem_problema AND (aberto IS NOT NULL OR titulo <> '' OR texto <> '')
       AND NOT coalesce(v.ajudou, sugeridos <> '{}' AND confianca <> 'low')
 ) AS distintas ORDER BY feita_em DESC LIMIT %(limit)s

@@ -20,11 +20,15 @@ INSERT INTO pronto.ligacao (chamado, alvo, citada_em, cliente, cliente_alvo, tip
 SELECT l.chamado, l.alvo, greatest(l.citada_em, origem.aberto_em, alvo.aberto_em), origem.cliente, alvo.cliente, l.tipo, l.publica
 FROM limpo.ligacao l JOIN pronto.fio origem USING (chamado) JOIN pronto.fio alvo ON alvo.chamado = l.alvo
 
--- name: chosen_model
--- A model takes over only when no published ticket is waiting for its vectors.
-SELECT m.nome, m.especificacao, m.destino, m.dimensoes, m.ativo, m.ordenador
-FROM pronto.modelo m JOIN controle.vetorizador w ON w.modelo = m.nome
-WHERE w.escolhido AND (m.ativo OR NOT EXISTS (SELECT FROM controle.chamado WHERE etapa = 'publicado'))
+-- name: chosen_models
+-- New models take over only when no published ticket is waiting for its vectors.
+-- One whose files cannot be had steps aside, and keeps its vectors for when they can.
+WITH escolhido AS (
+    SELECT m.nome, m.especificacao, m.destino, m.dimensoes, m.ativo, m.ordenador
+    FROM pronto.modelo m JOIN controle.vetorizador w ON w.modelo = m.nome WHERE w.escolhido AND w.falha IS NULL
+)
+SELECT * FROM escolhido
+WHERE (SELECT bool_and(ativo) FROM escolhido) OR NOT EXISTS (SELECT FROM controle.chamado WHERE etapa = 'publicado')
 
 -- name: make_room_for_hnsw
 -- A parallel build needs shared memory that a container often lacks; outside memory the build is many times slower.
@@ -42,8 +46,8 @@ WHERE modelo = {model} AND dimensoes = {dimensions} AND forma = {form}
 UPDATE pronto.modelo SET ativo = false WHERE ativo
 
 -- name: activate
--- Switches search to a model, together with the ranker that was fitted for it.
-UPDATE pronto.modelo SET ativo = true, ordenador = %(ranker)s WHERE nome = %(model)s
+-- Switches search to these models, together with the ranker that was fitted for them.
+UPDATE pronto.modelo SET ativo = true, ordenador = %(ranker)s WHERE nome = ANY (%(models)s)
 
 -- name: unused_indexes
 -- The HNSW indexes of models that are not in use.

@@ -41,16 +41,16 @@ SELECT upper(chave) AS chave FROM pronto.caso WHERE upper(chave) = ANY (%(keys)s
 -- The latest distinct questions that staff typed, with the tickets that were suggested.
 SELECT id, sugeridos FROM (
     SELECT DISTINCT ON (titulo, texto) id, feita_em, sugeridos FROM servico.pergunta
-    WHERE cliente IS NULL AND (titulo <> '' OR texto <> '') ORDER BY titulo, texto, feita_em DESC
+    WHERE cliente IS NULL AND NOT sem_problema AND (titulo <> '' OR texto <> '') ORDER BY titulo, texto, feita_em DESC
 ) AS distintas ORDER BY feita_em DESC LIMIT %(limit)s
 
 -- name: latest_verdicts
--- Staff's latest verdicts. Where one suggestion for one problem was rated again, only the last counts.
+-- Staff's latest verdicts on suggestions. Where one suggestion for one problem was rated again, only the last counts.
 SELECT id, problema, chamado, ajudou FROM (
     SELECT DISTINCT ON (aberto, titulo, texto, chamado)
            p.id, chamado, ajudou, dada_em, dense_rank() OVER (ORDER BY aberto, titulo, texto) AS problema
     FROM servico.opiniao o JOIN servico.pergunta p ON p.id = o.pergunta
-    WHERE cliente IS NULL AND (aberto IS NOT NULL OR titulo <> '' OR texto <> '')
+    WHERE cliente IS NULL AND chamado = ANY (sugeridos) AND (aberto IS NOT NULL OR titulo <> '' OR texto <> '')
     ORDER BY aberto, titulo, texto, chamado, dada_em DESC
 ) AS distintas ORDER BY dada_em DESC LIMIT %(limit)s
 

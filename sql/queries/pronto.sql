@@ -3,33 +3,37 @@
 SELECT id, titulo, coalesce(nullif(descricao, ''), descricao_original) FROM limpo.chamado WHERE id = ANY (%(ids)s) ORDER BY id
 
 -- name: public_messages
-SELECT chamado, texto, papel, criada_em FROM limpo.mensagem
-WHERE chamado = ANY (%(ids)s) AND acao = 'kept' AND NOT interna
-ORDER BY chamado, ordem
+-- The solution is taken from these, so an internal, held or discarded text is never shown as one.
+SELECT m.chamado, m.texto, m.papel, m.criada_em, m.ordem IS NOT DISTINCT FROM c.solucao AS resolve
+FROM limpo.mensagem m JOIN limpo.chamado c ON c.id = m.chamado
+WHERE m.chamado = ANY (%(ids)s) AND m.acao = 'kept' AND NOT m.interna
+ORDER BY m.chamado, m.ordem
 
 -- name: begin_batch
 -- Makes the table through which a batch's threads are written.
-CREATE TEMPORARY TABLE IF NOT EXISTS fio_novo (chamado bigint, titulo text, texto text, conversa text, falas jsonb)
+CREATE TEMPORARY TABLE IF NOT EXISTS fio_novo
+    (chamado bigint, titulo text, texto text, conversa text, solucao text, util boolean, falas jsonb)
 ON COMMIT DELETE ROWS
 
 -- name: save_threads
 -- A known ticket is updated in place, so that its vectors stay and it is never missing from search.
 INSERT INTO pronto.fio (chamado, cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modulo, versao,
-                        regras, idioma, titulo, texto, sensivel)
+                        regras, idioma, titulo, texto, sensivel, solucao_util)
 SELECT c.id, c.cliente, c.aberto_em, c.fechado_em, c.nivel, %(confirmed)s = ANY (c.sinais), c.natureza, c.assunto,
-       c.modulo, c.versao, c.regras, %(language)s, novo.titulo, novo.texto, estado.sensivel <> '{}'
+       c.modulo, c.versao, c.regras, %(language)s, novo.titulo, novo.texto, estado.sensivel <> '{}', novo.util
 FROM fio_novo novo JOIN limpo.chamado c ON c.id = novo.chamado JOIN controle.chamado estado USING (id)
 ON CONFLICT (chamado) DO UPDATE
-SET (cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modulo, versao, regras, titulo, texto, sensivel)
+SET (cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modulo, versao, regras, titulo, texto, sensivel,
+     solucao_util)
   = (excluded.cliente, excluded.aberto_em, excluded.fechado_em, excluded.nivel, excluded.confirmado, excluded.natureza,
-     excluded.assunto, excluded.modulo, excluded.versao, excluded.regras, excluded.titulo, excluded.texto, excluded.sensivel)
+     excluded.assunto, excluded.modulo, excluded.versao, excluded.regras, excluded.titulo, excluded.texto, excluded.sensivel,
+     excluded.solucao_util)
 
 -- name: save_cases
--- Writes what is shown of each ticket. An internal or discarded message is never its solution.
+-- Writes what is shown of each ticket.
 INSERT INTO pronto.caso (chamado, cliente, chave, titulo, conversa, solucao, falas)
-SELECT c.id, c.cliente, c.chave, c.titulo, novo.conversa, m.texto, novo.falas
+SELECT c.id, c.cliente, c.chave, c.titulo, novo.conversa, novo.solucao, novo.falas
 FROM fio_novo novo JOIN limpo.chamado c ON c.id = novo.chamado
-LEFT JOIN limpo.mensagem m ON m.chamado = c.id AND m.ordem = c.solucao AND m.acao = 'kept' AND NOT m.interna
 WHERE c.id = ANY (%(ids)s)
 ON CONFLICT (chamado) DO UPDATE
 SET (cliente, chave, titulo, conversa, solucao, falas)

@@ -148,9 +148,9 @@ WHERE especificacao IN (SELECT especificacao FROM modelos)
        AND especificacao NOT IN (SELECT especificacao FROM antes_controle.vetorizador))
 
 -- name: default_embedder
--- Falls back to the history model when the chosen embedder was dropped.
+-- Falls back to the default pair when the chosen embedder was dropped.
 INSERT INTO controle.vetorizador (especificacao, escolhido)
-SELECT 'history', true WHERE NOT EXISTS (SELECT FROM controle.vetorizador WHERE escolhido)
+SELECT unnest('{history,pretrained}'::text[]), true WHERE NOT EXISTS (SELECT FROM controle.vetorizador WHERE escolhido)
 ON CONFLICT (especificacao) DO UPDATE SET escolhido = true
 
 -- name: last_read

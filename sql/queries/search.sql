@@ -21,9 +21,10 @@ SELECT impressao FROM servico.padrao
 -- name: repeatable_read
 SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY
 
--- name: model
--- The named embedding model, or else the active one.
-SELECT nome, especificacao, destino, dimensoes, ativo, ordenador FROM pronto.modelo WHERE coalesce(nome = %(model)s, ativo)
+-- name: models
+-- The named embedding models, or else the active ones, with the history model last.
+SELECT nome, especificacao, destino, dimensoes, ativo, ordenador FROM pronto.modelo
+WHERE coalesce(nome = ANY (%(models)s::text[]), ativo) ORDER BY starts_with(especificacao, 'history')
 
 -- name: export_snapshot
 SELECT pg_export_snapshot()
@@ -66,9 +67,10 @@ SELECT f.chamado, left(f.titulo, 200) AS titulo, left(f.texto, %(lead)s) AS inic
        coalesce(p.tamanho, length(f.tsv)) AS tamanho, citado.citacoes, citado.citacoes_recentes,
        citado.vizinhos || ARRAY(SELECT alvo FROM pronto.ligacao l
                                 WHERE l.chamado = f.chamado AND citada_em < %(asked_at)s) AS vizinhos,
-       v.cosseno
+       p.desconhecido, v.cosseno, h.cosseno AS cosseno_do_historico, f.solucao_util
 FROM pronto.fio f
-LEFT JOIN pronto.cossenos(%(model)s, %(vector)s::halfvec, %(ids)s::bigint[]) AS v USING (chamado)
+LEFT JOIN pronto.cossenos(%(meaning_model)s, %(meaning_vector)s::halfvec, %(ids)s::bigint[]) AS v USING (chamado)
+LEFT JOIN pronto.cossenos(%(history_model)s, %(history_vector)s::halfvec, %(ids)s::bigint[]) AS h USING (chamado)
 LEFT JOIN pronto.pontuar(%(terms)s, %(ids)s::bigint[]) AS p USING (chamado),
 LATERAL (SELECT count(*) AS citacoes, array_agg(l.chamado) AS vizinhos,
                 sum(exp(greatest(-50, extract(epoch FROM citada_em - %(asked_at)s)::float8 / (90 * 86400)))) AS citacoes_recentes
@@ -78,8 +80,8 @@ ORDER BY f.chamado
 
 -- name: cases
 -- What is shown of these tickets, in the order asked, and the text by which near-duplicates fold.
-SELECT c.chamado, c.chave, c.titulo, c.solucao, c.cliente, f.fechado_em, f.nivel,
-       left(f.titulo, 200) || ' ' || left(f.texto, %(compared)s) AS problema
+SELECT c.chamado, c.chave, c.titulo, c.solucao, c.cliente, f.fechado_em, f.nivel, f.solucao_util,
+       left(f.titulo, 200) || ' ' || left(pronto.queixa(c.conversa, c.falas), %(compared)s) AS problema
 FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY AS pedido (chamado, lugar)
 JOIN pronto.caso c USING (chamado)
 JOIN pronto.fio f USING (chamado)
@@ -91,7 +93,7 @@ SELECT c.chamado, c.titulo, c.conversa, perto.ordem, perto.resumo
 FROM pronto.caso c
 LEFT JOIN LATERAL (
     SELECT ordem, resumo FROM pronto.vetor v
-    WHERE v.chamado = c.chamado AND v.modelo = %(model)s AND %(vector)s::halfvec IS NOT NULL
+    WHERE v.chamado = c.chamado AND v.modelo = %(model)s
     ORDER BY v.vetor <#> %(vector)s::halfvec, ordem LIMIT 1
 ) AS perto ON true
 WHERE c.chamado = ANY (%(ids)s::bigint[])

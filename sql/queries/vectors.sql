@@ -4,7 +4,8 @@ SELECT m.nome, m.especificacao, m.destino, m.dimensoes, m.ativo, m.ordenador
 FROM pronto.modelo m JOIN controle.vetorizador w ON w.modelo = m.nome ORDER BY m.nome
 
 -- name: cases
-SELECT chamado, cliente, titulo, conversa FROM pronto.caso WHERE chamado = ANY (%(ids)s) ORDER BY chamado
+SELECT chamado, cliente, titulo, conversa, pronto.queixa(conversa, falas) AS queixa, solucao
+FROM pronto.caso WHERE chamado = ANY (%(ids)s) ORDER BY chamado
 
 -- name: begin_batch
 -- Makes the table that holds the hashes of a batch's chunks.

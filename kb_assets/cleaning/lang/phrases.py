@@ -32,6 +32,13 @@ def words_in_any_language(*list_names: str) -> frozenset[str]:
     return frozenset(" ".join(lists).split())
 
 
+def words_by_language(*list_names: str) -> dict[Language, frozenset[str]]:
+    return {
+        language: frozenset(" ".join(getattr(module, name) for name in list_names).split())
+        for language, module in _LANGUAGES.items()
+    }
+
+
 def by_language(*list_names: str) -> dict[Language, re.Pattern[str]]:
     """Compile, for each language, a pattern that finds a phrase of these lists at the start of a word."""
     return {

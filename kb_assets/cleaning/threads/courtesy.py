@@ -7,7 +7,10 @@ from kb_assets.settings import Language
 
 _GAP = r"[^\w\[]*"
 _SOMEONE = rf"(?:{in_any_language('TITLES')} ?)?{NAME}"
-_GREETING = re.compile(rf"{in_any_language('GREETINGS')}(?:[ ,]{{0,3}}@?{_SOMEONE}(?= ?(?:[,.!?:;\n]|$)))?")
+_GREETING = re.compile(
+    rf"(?:@?{_SOMEONE}[ ,!\n]{{1,3}})?{in_any_language('GREETINGS')}"
+    rf"(?:[ ,]{{0,3}}@?{_SOMEONE}(?= ?(?:[,.!?:;\n]|$)))?"
+)
 # A greeting is cut only up to a pause, since in "Bom dia [PESSOA] não acessa" the name is the subject.
 _PAUSE = re.compile(r" ?(?:,|[.!?:;]+(?!\S)|[!?]|\s*$|\n| -(?= ))[\s,!]*")
 _NAME_OR_GAP = re.compile(rf"{_GAP}(?:{_SOMEONE}{_GAP})*")

@@ -10,7 +10,7 @@ from kb_assets.settings import Language
 
 _KNOWN_NAME = re.compile(r"\[(cliente|atendente)\]")
 _CUSTOMER_VOICE = by_language("COMPLAINTS", "REFUSALS", "CONFIRMATIONS")
-_AGENT_VOICE = by_language("REMEDIES", "EXPLANATIONS", "REQUESTS", "PROMISES")
+_AGENT_VOICE = by_language("REMEDIES", "EXPLANATIONS", "REQUESTS", "PROMISES", "PREAMBLES", "ANNOUNCEMENTS")
 _HEAD = 600
 
 

@@ -1,72 +1,69 @@
-"""Routine 7: which message solved the ticket."""
+"""Routine 7: which message solved the ticket, and whether it is worth reading."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 
-from kb_assets.cleaning.lang.phrases import by_language
-from kb_assets.cleaning.threads.body import Body
-from kb_assets.cleaning.threads.citations import points_to_a_ticket
-from kb_assets.cleaning.threads.code_blocks import blank_code
+from kb_assets.cleaning.engine.folding import fold
+from kb_assets.cleaning.threads.statements import Statement, statement, subject_words
 from kb_assets.settings import Language
 
-_REMEDY = by_language("REMEDIES")
-_EXPLANATION = by_language("EXPLANATIONS")
-_CHANGE = by_language("CHANGES")
-_NOT_YET = by_language("REQUESTS", "PROMISES", "REFUSALS", "COMPLAINTS")
-_BOOKKEEPING = by_language("BOOKKEEPING")
-_QUESTION = re.compile(r"\?(?!\w)")
-_HEAD = 1200
-_FULL_ANSWER_WORDS = 60
-_MERIT_OF_A_SENTENCE = 0.12  # A plain statement of eight words reaches this.
+_FULL_ANSWER_WORDS = 25
+_GLANCE = 300
+_WORDS_BEYOND_DOUBT = 12
+
+
+class Kind(IntEnum):
+    """How much a candidate tells a reader. Each kind gives way to a higher one."""
+
+    EMPTY = 0  # It is marked or points to a file, but says nothing: "Feito."
+    HINT = 1  # The customer's own fix, or a file that its message does not mention.
+    ANSWER = 2
 
 
 @dataclass(slots=True)
 class Answer:
-    """A public message that may be the solution, and what the customer made of it."""
+    """A public message or file that may be the solution, and what the customer made of it."""
 
     order: int
+    kind: Kind
     merit: float
-    marked: bool
+    marked: bool = False
+    tentative: bool = False  # It may be only a step on the way, such as the context of a question.
     accepted: bool | None = None
-    last_word: bool = True  # Nothing of substance was written after it.
+    replied_to: bool = False  # The customer went on with the subject after it.
 
 
-def merit(body: Body, language: Language) -> float | None:
-    """Score how much a message reads like an answer: 1 or more with evidence, less for a plain statement.
-
-    Give None for a question, a promise, bookkeeping or one more report of the problem.
-    """
-    prose = blank_code(body.folded[:_HEAD])
-    words = len(prose.split())
-    evidence = (
-        2.0 * bool(_REMEDY[language].search(prose))
-        + 2.0 * bool(_EXPLANATION[language].search(prose))
-        + 1.5 * bool(_CHANGE[language].search(prose))
-        + 1.0 * points_to_a_ticket(body.text[:_HEAD], body.folded[:_HEAD])
-    )
-    doubt = 1.5 * bool(_NOT_YET[language].search(prose)) + 0.75 * bool(_QUESTION.search(prose))
-    fullness = 0.9 * min(words / _FULL_ANSWER_WORDS, 1)
-    if evidence - doubt >= 1:
-        return evidence - doubt + fullness
-    return None if doubt or _BOOKKEEPING[language].search(prose) else fullness
+def merit(said: Statement) -> float:
+    """Score how much a statement reads like an answer: 1 or more with evidence, less without."""
+    fullness = 0.9 * min(said.words / _FULL_ANSWER_WORDS, 1)
+    return fullness + (max(said.evidence - said.doubt, 1) if said.evidence else 0)
 
 
 def choose(answers: Sequence[Answer]) -> Answer | None:
-    """Choose the last marked answer, or else the best one, favouring those that are confirmed or later.
+    """Choose, of the kind that tells most, the last marked answer, or else the best: confirmed, full and late."""
+    standing = [
+        answer
+        for answer in answers
+        if answer.accepted is not False
+        and (answer.marked or answer.accepted or not (answer.tentative and answer.replied_to))
+    ]
 
-    A plain statement is the last resort, and only as the agents' last word or confirmed by the customer.
-    """
-    standing = [answer for answer in answers if answer.accepted is not False]
-    if marked := [answer for answer in standing if answer.marked]:
-        return marked[-1]
-    if scores := [
-        (answer.merit + 2 * bool(answer.accepted) + place / len(standing), place)
-        for place, answer in enumerate(standing)
-        if answer.merit >= 1
-    ]:
-        return standing[max(scores)[1]]
-    if confirmed := [answer for answer in standing if answer.accepted]:
-        return max(confirmed, key=lambda answer: answer.merit)
-    last = standing[-1] if standing else None
-    return last if last and last.last_word and last.merit >= _MERIT_OF_A_SENTENCE else None
+    def rank(place: int) -> tuple[float, ...]:
+        answer = standing[place]
+        if answer.marked:
+            return answer.kind, 2, place
+        has_evidence = answer.merit >= 1
+        # Among plain statements a late one is often a farewell, so lateness counts for less.
+        lateness = place / len(standing) * (1 if has_evidence else 0.3)
+        return answer.kind, has_evidence, answer.merit + 2 * bool(answer.accepted) + lateness, place
+
+    return standing[max(range(len(standing)), key=rank)] if standing else None
+
+
+def is_usable(solution: str | None, language: Language) -> bool:
+    """Whether a published solution tells a reader something by itself, as far as its start shows."""
+    start = (solution or "")[:_GLANCE]
+    folded = fold(start)
+    words = len(subject_words(folded, language))
+    return words >= _WORDS_BEYOND_DOUBT or (words > 0 and statement(start, folded, language).tells)

@@ -1,7 +1,7 @@
 """Routines 4 to 7 on one whole ticket: verdicts, roles, citations, the solution and its signals."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -9,27 +9,21 @@ from kb_assets.cleaning.engine.verdict import FAILED, Action, Cleaned
 from kb_assets.cleaning.threads import tiers
 from kb_assets.cleaning.threads.body import Body, body_of
 from kb_assets.cleaning.threads.citations import references
+from kb_assets.cleaning.threads.courtesy import end_of_closing
+from kb_assets.cleaning.threads.enclosures import enclosures, mentions_a_file
 from kb_assets.cleaning.threads.noise import judge
 from kb_assets.cleaning.threads.roles import infer_role
 from kb_assets.cleaning.threads.signals import accepts, closes_for_silence, reopens
-from kb_assets.cleaning.threads.solution import Answer, choose, merit
+from kb_assets.cleaning.threads.solution import Answer, Kind, choose, merit
+from kb_assets.cleaning.threads.statements import HEAD, Statement, statement, subject_words
+from kb_assets.cleaning.threads.turn import Turn
 from kb_assets.settings import Language
 from kb_assets.ticket import ATTACHMENT
 
 _NUMBERED_KEY = re.compile(r"(\D.{0,20}?-|)(\d{1,18})")
-
-
-@dataclass(frozen=True)
-class Turn:
-    """One masked message. `marked_solution` is False for an answer that the source records as refused."""
-
-    order: int
-    role: str | None
-    internal: bool
-    marked_solution: bool | None
-    masked: str
-    by_requester: bool = False
-    held: bool = False
+_MERIT_OF_A_FILE = 0.9  # As much as the fullest plain statement.
+_WORDS_OF_A_COVER_NOTE = 4
+_WORDS_OF_A_REMARK = 12
 
 
 @dataclass(frozen=True)
@@ -53,8 +47,9 @@ class Thread:
 class _Outcome:
     """Follows a ticket's public messages in order, noting each answer and whether the customer accepted it."""
 
-    def __init__(self, language: Language) -> None:
+    def __init__(self, language: Language, files: Mapping[int, int]) -> None:
         self.language = language
+        self.files = files
         self.answers: list[Answer] = []
         self.unjudged: list[Answer] = []
         self.judged: list[Answer] = []
@@ -68,18 +63,48 @@ class _Outcome:
         self.silent = closing or (self.silent and role != "client")
         if turn.internal:
             return
-        if role != "agent" or reopening:
-            self._judge(accepts(body.folded, self.language), by_customer=role == "client")
-        if kept and self.answers:
-            self.answers[-1].last_word = False
-        if kept and (turn.marked_solution or (role == "agent" and not reopening)):
-            worth = merit(body, self.language)
-            if turn.marked_solution or worth is not None:
-                self.answers.append(Answer(turn.order, worth or 0, bool(turn.marked_solution)))
-                if turn.marked_solution is False:
-                    self.answers[-1].accepted = False
-                else:
-                    self.unjudged.append(self.answers[-1])
+        accepted = accepts(body.folded, self.language) if role != "agent" or reopening else None
+        self._judge(accepted, by_customer=role == "client")
+        if kept and self.answers and role == "client" and self._goes_on(body.folded[:HEAD]):
+            self.answers[-1].replied_to = True
+        if turn.marked_solution or (role == "agent" and not reopening):
+            answer = self._answer(turn, body, kept=kept, gives_up=closing)
+        elif kept and accepted and role == "client":
+            answer = self._own_fix(turn, body)
+        else:
+            return
+        if answer:
+            self.answers.append(answer)
+            if turn.marked_solution is False:
+                answer.accepted = False
+            else:
+                self.unjudged.append(answer)
+
+    def _goes_on(self, folded: str) -> bool:
+        """Whether a customer's message adds to the subject, which one that opens with thanks does not."""
+        return not end_of_closing(folded) and bool(subject_words(folded, self.language))
+
+    def _answer(self, turn: Turn, body: Body, *, kept: bool, gives_up: bool) -> Answer | None:
+        """Give what an agent's message offers. A discarded one may still have brought the file that answers."""
+        marked, file = bool(turn.marked_solution), self.files.get(turn.order)
+        said = statement(body.text, body.folded, self.language) if kept else Statement()
+        points = mentions_a_file(body.folded, self.language) and (marked or not said.doubt)
+        if points and file is not None and not said.evidence and said.words <= _WORDS_OF_A_COVER_NOTE:
+            return Answer(file, Kind.ANSWER, _MERIT_OF_A_FILE, marked)
+        if said.tells and (said.evidence or not gives_up):
+            tentative = (
+                bool(said.doubt or said.aside) and not said.evidence and said.words <= _WORDS_OF_A_REMARK
+            )
+            return Answer(turn.order, Kind.ANSWER, merit(said), marked, tentative)
+        if marked and file is not None:
+            return Answer(file, Kind.HINT, _MERIT_OF_A_FILE, marked)
+        if kept and (marked or points):
+            return Answer(turn.order, Kind.EMPTY, 0, marked, tentative=True)
+        return None
+
+    def _own_fix(self, turn: Turn, body: Body) -> Answer | None:
+        said = statement(body.text, body.folded, self.language)
+        return Answer(turn.order, Kind.HINT, merit(said)) if said.tells and said.evidence else None
 
     def _judge(self, accepted: bool | None, *, by_customer: bool) -> None:
         # A program announces "resolvido" whatever the customer thinks, but its refusal comes from the customer.
@@ -91,12 +116,12 @@ class _Outcome:
         for answer in self.judged:
             answer.accepted = accepted
         # A change of mind, with no new answer between, is about the best of those already judged.
-        self.judged = sorted(self.judged, key=lambda answer: (answer.marked, answer.merit))[-1:]
+        self.judged = sorted(self.judged, key=lambda answer: (answer.kind, answer.marked, answer.merit))[-1:]
 
     def signals(self, solution: Answer | None) -> tuple[str, ...]:
         refused = any(answer.accepted is False for answer in self.answers)
         recorded = {
-            tiers.EXPLICIT_SOLUTION: solution and solution.marked,
+            tiers.EXPLICIT_SOLUTION: any(each.marked and each.accepted is not False for each in self.answers),
             tiers.CUSTOMER_CONFIRMED: self.confirmed,
             tiers.REOPENED: self.reopened,
             tiers.SOLUTION_REFUSED: refused and not solution,
@@ -120,9 +145,9 @@ def read_thread(
         with suppress(Exception):  # A text that cannot be read cites nothing.
             cited += _citations(body_of(text, keep_quoted=True), None, ticket, key)
     verdicts, roles = [], []
-    outcome = _Outcome(language)
+    outcome = _Outcome(language, enclosures(opening, turns, language))
     for turn in turns:
-        if turn.role == ATTACHMENT:  # An attachment has no greeting to cut, and neither answers nor cites.
+        if turn.role == ATTACHMENT:  # An attachment has no greeting to cut, and cites nothing.
             verdicts.append(Cleaned("", Action.HELD) if turn.held else Cleaned(turn.masked))
             roles.append(ATTACHMENT)
             continue

@@ -30,7 +30,9 @@ def show_forecast(expected: dict[str, Any]) -> None:
     say(f"A load would clean {expected['to_clean']:,} tickets and remove {expected['removed']:,}.")
     seconds = expected["seconds"]
     duration = f"{seconds} s" if seconds < 100 else f"{seconds / 60:,.0f} min"
-    beyond = "" if expected["embedder"].startswith("history") else ", plus the embedder's own time"
+    beyond = (
+        "" if expected["embedder"].startswith(("history", "pretrained")) else ", plus the embedder's own time"
+    )
     say(f"Estimated time: about {duration}{beyond}.")
     if expected["embedder"].startswith("api"):
         say(

@@ -117,6 +117,7 @@ def bring_up_to_date(request: "Load", settings: "Settings | None" = None) -> dic
         "attachments": state["attachments"],
         "barred_ranges": [each for each in state["ranges"] if each["barred"]],
         "retrieval_regressed": bool(done.get("regressed")),
+        "pretrained_missing": state["pretrained_missing"],
         "failed_checks": state["failed_checks"],
         "cards": card_backlog.backlog(database) if is_on(database.settings, cards.ROUTE) else None,
         "seconds": round(time.monotonic() - started, 1),
@@ -142,6 +143,8 @@ def show_summary(summary: dict[str, Any]) -> None:
             f"The gate kept {summary['chunks_blocked']:,} chunks from the API; words still find them.",
             "yellow",
         )
+    if summary["pretrained_missing"]:
+        say(summary["pretrained_missing"], "yellow")
     if summary["cards"]:
         say(f"{summary['cards']['written']:,} have a model-written card.")
         show_due(summary["cards"])

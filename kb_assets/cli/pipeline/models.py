@@ -6,11 +6,14 @@ import typer
 
 from kb_assets.cli.output import Json, say, show_table, write_json
 from kb_assets.cli.pipeline.load import bring_up_to_date, raise_if_barred
+from kb_assets.errors import KbError
 
 models = typer.Typer()
 Embedder = Annotated[
     str,
-    typer.Argument(help="history, local:NAME or api:NAME; then ,dimensions=N or ,chunk=N or ,chunk=whole."),
+    typer.Argument(
+        help="pretrained; or history, local:NAME or api:NAME, then ,dimensions=N or ,chunk=N or ,chunk=whole."
+    ),
 ]
 
 
@@ -78,12 +81,14 @@ def drop(embedder: Embedder) -> None:
 def _build(embedder: str, chosen: bool) -> None:
     from kb_assets.db.database import Database
     from kb_assets.defs.load import Load
-    from kb_assets.models.spec import Spec
+    from kb_assets.models.spec import PRETRAINED, Spec
     from kb_assets.pipeline.vetor.embedders import want
 
     spec = Spec.parse(embedder)
     want(Database.from_environment(), spec, chosen)
     summary = bring_up_to_date(Load(read_source=False))
+    if spec.kind == PRETRAINED and summary["pretrained_missing"]:
+        raise KbError("download_failed", summary["pretrained_missing"])
     blocked = f"; the gate blocked {summary['chunks_blocked']:,}" if summary["chunks_blocked"] else ""
     say(
         f"Embedded {summary['chunks_embedded']:,} chunks{blocked}. {spec} is {'in use' if chosen else 'stored'}."

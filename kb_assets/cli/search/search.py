@@ -25,6 +25,9 @@ def search(
     ranking: Annotated[
         str | None, typer.Option(help="learned (default), rrf, bm25, vectors or ts_rank.")
     ] = None,
+    weaker: Annotated[
+        bool, typer.Option("--weaker", help="Also show the next best cases, which did not pass.")
+    ] = False,
     batch: Annotated[bool, typer.Option("--batch", help="Rank JSON Lines from standard input.")] = False,
     as_json: Json = False,
     client: Annotated[str | None, _filter("Only this customer's tickets.")] = None,
@@ -67,7 +70,7 @@ def search(
         elif as_json:
             write_json(searcher.suggest(asked, k, ranking))
         else:
-            show_answer(searcher.suggest(asked, k, ranking), settings.timezone)
+            show_answer(searcher.suggest(asked, k, ranking), settings.timezone, weaker)
 
 
 def _from_options(options: dict[str, str | None], settings: "Settings") -> "Question":

@@ -1,7 +1,7 @@
 """The model turn's pure part: what a route is asked, and what becomes of its proposal."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from kb_assets.cleaning.engine.verdict import MARKER
@@ -21,6 +21,7 @@ class Nearest(NamedTuple):
     cases: tuple[int, ...] = ()  # Those to offer: none unless the customer has suggestions on.
     confidence: str = ""
     labels: Mapping[str, str] = {}  # Their prevailing `module` and `nature`.
+    needs_detail: bool = False  # The text states no problem.
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,13 @@ def settle(
     graph: Graph, known: Known, before: State, text: str, reading: Reading, nearest: Nearest | None
 ) -> tuple[Move, str]:
     """Give the move for a text that was read, and a note for its reason. `nearest` comes with a new problem."""
+    if nearest and nearest.needs_detail and not before.asked_for_detail:
+        # The question is repeated only once, so that a customer whom search misreads can still open a case.
+        before, reading, nearest = (
+            before.but(asked_for_detail=True),
+            replace(reading, is_small_talk=True),
+            None,
+        )
     start = state_for_text(graph, known, before)
     task = task_of(graph, known, start)
     state, refused = patched(graph, task, start, text, reading)

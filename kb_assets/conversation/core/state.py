@@ -63,6 +63,7 @@ class State(BaseModel):
     aside: str = ""  # Free text that no route placed in a field.
     cases: tuple[int, ...] = ()
     confidence: str = ""
+    asked_for_detail: bool = False
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

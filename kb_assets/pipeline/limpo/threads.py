@@ -8,8 +8,9 @@ from typing import NamedTuple
 from kb_assets.cleaning.engine.verdict import Action, Cleaned
 from kb_assets.cleaning.fields import FIELDS, trim_fields
 from kb_assets.cleaning.sensitive.detector import categories
-from kb_assets.cleaning.threads.thread import Turn, read_thread
+from kb_assets.cleaning.threads.thread import read_thread
 from kb_assets.cleaning.threads.tiers import tier
+from kb_assets.cleaning.threads.turn import Turn
 from kb_assets.db.queries import Connection, copy_rows, queries
 from kb_assets.hashing import hash64
 from kb_assets.pipeline import sensitive
@@ -75,7 +76,9 @@ def _clean_ticket(
     messages = {text.ordem: text for text in texts if text.campo == MESSAGE}
     turns = [
         Turn(
-            m.ordem, m.papel, bool(m.interna), m.solucao, m.texto, bool(m.solicitante), m.acao == Action.HELD
+            *(m.ordem, m.papel, bool(m.interna), m.solucao, m.texto, bool(m.solicitante)),
+            held=m.acao == Action.HELD,
+            timestamp=m.criada_em.timestamp() if m.criada_em else None,
         )
         for m in messages.values()
     ]

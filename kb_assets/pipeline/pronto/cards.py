@@ -19,8 +19,8 @@ from kb_assets.outbound.passage import Purpose
 from kb_assets.outbound.routes import Blocked, is_on
 from kb_assets.outbound.spending import check_cap
 from kb_assets.pipeline.step import Counts, Step, StepContext
-from kb_assets.search.cards import Card
 from kb_assets.search.material import case_parts, served_cases
+from kb_assets.search.shown.cards import Card
 from kb_assets.settings import Settings
 
 ROUTE = "card"

@@ -6,6 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 from kb_assets.cleaning.engine.verdict import without_markers
+from kb_assets.cleaning.threads.shown import to_show
+from kb_assets.cleaning.threads.solution import is_usable
 from kb_assets.cleaning.threads.tiers import CUSTOMER_CONFIRMED
 from kb_assets.db.queries import copy_rows, queries
 from kb_assets.pipeline import sensitive
@@ -21,6 +23,7 @@ class _Message(NamedTuple):
     texto: str
     papel: str | None
     criada_em: datetime | None
+    resolve: bool
 
 
 def publish_range(context: StepContext) -> Counts:
@@ -29,7 +32,7 @@ def publish_range(context: StepContext) -> Counts:
 
 
 def _publish(context: StepContext, ids: list[int]) -> None:
-    job = context.job
+    job, language = context.job, context.language
     ids = sorted(set(ids) - set(sensitive.excluded(job, ids)))
     messages = by_ticket(job.all(_Message, _SQL["public_messages"], {"ids": ids}))
     threads = []
@@ -37,12 +40,15 @@ def _publish(context: StepContext, ids: list[int]) -> None:
         said = [message for message in messages[ticket] if message.texto]
         text = "\n".join(filter(None, [description, *(message.texto for message in said)]))
         turns = [
-            (len(m.texto), m.papel, m.criada_em and m.criada_em.astimezone(UTC).isoformat()) for m in said
+            (len(m.texto), m.papel, m.criada_em and m.criada_em.astimezone(UTC).isoformat(), m.resolve)
+            for m in said
         ]
-        threads.append((ticket, without_markers(title), without_markers(text), text, json.dumps(turns)))
+        solution = next((to_show(m.texto, m.papel, language) for m in said if m.resolve), None)
+        shown = text, solution, is_usable(solution, language), json.dumps(turns)
+        threads.append((ticket, without_markers(title), without_markers(text), *shown))
     job.execute(_SQL["begin_batch"])
-    copy_rows(job, "fio_novo", "chamado titulo texto conversa falas", threads)
-    job.execute(_SQL["save_threads"], {"language": context.language, "confirmed": CUSTOMER_CONFIRMED})
+    copy_rows(job, "fio_novo", "chamado titulo texto conversa solucao util falas", threads)
+    job.execute(_SQL["save_threads"], {"language": language, "confirmed": CUSTOMER_CONFIRMED})
     job.execute(_SQL["save_cases"], {"ids": ids})
     job.execute(_SQL["mark_served"], {"ids": ids})
 

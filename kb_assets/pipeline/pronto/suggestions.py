@@ -12,14 +12,15 @@ from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.pipeline.step import Counts, Step, StepContext
 from kb_assets.search.open_tickets import ANSWER, OpenTicket, answer_for, search_for
 from kb_assets.search.searcher import Searcher, open_searcher
-from kb_assets.search.suggestions import Answer, Suggestion
+from kb_assets.search.shown.suggestions import Answer, Suggestion
 from kb_assets.ticket import is_derived
 
 EVENT = "suggestions.ready"
 _SQL = queries("open_tickets")
 _DELIVERY_SECONDS = 30  # This step holds the base, so a slow receiver is left to the sensor.
 _TEXTS = ("duplicate_keys", "key", "title", "excerpt", "solution", "why", "matched", "url", "card")
-_CARDS: Any = {"suggestions": {"__all__": {"card"}}}  # Cards are not stored here, but read with each answer.
+# Cards are not stored here, but read with each answer.
+_CARDS: Any = {cases: {"__all__": {"card"}} for cases in ("suggestions", "weaker")}
 
 
 def suggest_for_open(context: StepContext) -> Counts:
@@ -44,7 +45,9 @@ def _save(job: Connection, ticket: OpenTicket, answers: dict[bool, Answer], push
     with job.transaction():
         job.execute(_SQL["hold_retirements"])
         for is_staff, answer in answers.items():
-            cases = [number for each in answer.suggestions for number in (each.ticket, *each.duplicates)]
+            # Withdrawal, retirement and erasure find a stored answer by these, so none may be missing.
+            quoted = (*answer.suggestions, *answer.weaker)
+            cases = [number for each in quoted for number in (each.ticket, *each.duplicates)]
             stored = Jsonb(ANSWER.dump_python(answer, mode="json", exclude=_CARDS))
             facts = {"id": ticket.chamado, "client": ticket.cliente, "staff": is_staff}
             job.execute(_SQL["save_answer"], {**facts, "cases": cases, "answer": stored})
@@ -54,7 +57,10 @@ def _save(job: Connection, ticket: OpenTicket, answers: dict[bool, Answer], push
 
 
 def _event(database: Database, subject: str) -> outbox.Event | None:
-    """The helpdesk has the question, so only the answer goes. A case that the gate stops goes without its text."""
+    """The helpdesk has the question, so only the answer goes. A case that the gate stops goes without its text.
+
+    Weaker cases stay behind, since a receiver may show whatever it gets as a suggestion.
+    """
     with open_searcher(database) as searcher:
         if not (found := answer_for(searcher, int(subject))):
             return None
@@ -63,7 +69,7 @@ def _event(database: Database, subject: str) -> outbox.Event | None:
     own_key = [Passage(ticket.chave)] if ticket.chave and is_derived(ticket.chamado) else []
 
     def body(cleared: list[bool]) -> dict[str, Any]:
-        fields = ANSWER.dump_python(answer, mode="json", exclude={"question"})
+        fields = ANSWER.dump_python(answer, mode="json", exclude={"question", "weaker"})
         for suggestion, may_leave in zip(fields["suggestions"], cleared, strict=False):
             suggestion |= {"withheld": False} if may_leave else {**dict.fromkeys(_TEXTS), "withheld": True}
         key = ticket.chave if own_key and cleared[-1] else None

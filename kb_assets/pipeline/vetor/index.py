@@ -9,13 +9,17 @@ from kb_assets.cleaning.threads.tiers import CITED_LATER, tier
 from kb_assets.db.base import read_base
 from kb_assets.db.queries import Connection, queries
 from kb_assets.models.embedders import Model, ModelRow
+from kb_assets.models.pretrained_files import fetch_model
+from kb_assets.models.spec import PRETRAINED
 from kb_assets.pipeline import executions
 from kb_assets.pipeline.step import Counts, Step, StepContext
 from kb_assets.pipeline.vetor import retrieval_check
+from kb_assets.pipeline.vetor.embedders import unless_unfetchable
 from kb_assets.search.training.ranker_fit import fit_ranker
 
 _SQL = queries("index")
 _EMBEDDERS = queries("embedders")
+_SEARCH = queries("search")
 _OPEN = queries("open_tickets")
 _CONTROL = queries("control")
 _FEEDBACK = queries("feedback")
@@ -27,22 +31,27 @@ def build_index(context: StepContext, refit: bool = False) -> Counts:
     with job.transaction():
         _retier(job)
         job.execute(_SQL["refresh_links"])
-    chosen = job.first(ModelRow, _SQL["chosen_model"])
+    if any(row.especificacao == PRETRAINED for row in job.all(ModelRow, _SQL["chosen_models"])):
+        with unless_unfetchable(job):  # The fit and the check ask questions, which need its files.
+            fetch_model(context.database.settings.pretrained_dir)
+    chosen = [Model.of(row) for row in job.all(ModelRow, _SQL["chosen_models"])]
+    active = [Model.of(row) for row in job.all(ModelRow, _SEARCH["models"], {"models": None})]
     fitted: Counts = {}
     if (
         refit
         or executions.must_start_over(job, STEP.name, context.task.rules)
-        or (chosen and not chosen.ativo)
+        or (chosen and set(chosen) != set(active))
     ):
         job.execute(_SQL["vacuum"])
         if chosen:
-            model = Model.of(chosen)
-            _build_hnsw(job, model)
-            ranker, fitted = fit_ranker(context.database, job, model)
+            for model in chosen:
+                _build_hnsw(job, model)
+            ranker, fitted = fit_ranker(context.database, job, context.language, chosen)
+            names = [model.name for model in chosen]
             with job.transaction():
                 job.execute(_SQL["deactivate"])
                 job.execute(
-                    _SQL["activate"], {"model": model.name, "ranker": Jsonb(ranker.model_dump(mode="json"))}
+                    _SQL["activate"], {"models": names, "ranker": Jsonb(ranker.model_dump(mode="json"))}
                 )
         executions.mark_done(context, executions.served_tickets(job))
     # The old index goes first, so that deleting the old vectors has no graph to repair.
@@ -92,8 +101,8 @@ def _is_due(job: Connection, rules: int) -> bool:
 
 STEP: Step = Step(
     "vetor/indice",
-    "Links and tiers by join, the HNSW index, and the `learned` ranker with its confidence bands, fitted on "
-    "the history's own citations; then the switch to a new model. `refit: true` fits the ranker again.",
+    "Links and tiers by join, the HNSW index, the `learned` ranker and its decision to show, fitted on "
+    "the history itself; then the switch to a new model. `refit: true` fits the ranker again.",
     inputs=("vetor/trecho",),
     run=build_index,
     is_due=_is_due,

@@ -1,6 +1,7 @@
 """`vetor/trecho`: a vector for each chunk under each stored model. Unchanged text is never embedded twice."""
 
 from collections import Counter
+from contextlib import nullcontext
 from typing import NamedTuple
 
 from pgvector import HalfVector
@@ -12,10 +13,12 @@ from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
 from kb_assets.models.embedders import Model, ModelRow, open_embedder
 from kb_assets.models.protocol import Embedder
+from kb_assets.models.spec import PRETRAINED, SUMMARY
 from kb_assets.outbound.gate import open_gate
 from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.pipeline.step import Counts, Stage, Step, StepContext
-from kb_assets.search.chunks import chunks, led_by_title
+from kb_assets.pipeline.vetor.embedders import unless_unfetchable
+from kb_assets.search.chunks import chunks, led_by_title, summary
 
 _SQL = queries("vectors")
 _VECTOR_TYPES = ("int8", "text", "int4", "int8", "text", "int4", "text", "halfvec")
@@ -26,6 +29,13 @@ class _Case(NamedTuple):
     cliente: str | None
     titulo: str
     conversa: str
+    queixa: str
+    solucao: str | None
+
+    def chunks(self, form: str) -> list[str]:
+        if form == SUMMARY:
+            return [summary(self.queixa, self.solucao)]
+        return chunks(self.titulo, self.conversa, form)
 
 
 def embed_range(context: StepContext) -> Counts:
@@ -34,7 +44,10 @@ def embed_range(context: StepContext) -> Counts:
     counts = Counter(chunks_embedded=0, chunks_blocked=0)
     with open_gate(context.database) as gate:
         models = [Model.of(row) for row in job.all(ModelRow, _SQL["wanted_models"])]
-        embedders = {model: open_embedder(model, job, gate) for model in models}
+        embedders: dict[Model, Embedder | None] = dict.fromkeys(models)
+        for model in models:
+            with unless_unfetchable(job) if model.spec.kind == PRETRAINED else nullcontext():
+                embedders[model] = open_embedder(model, job, gate)
 
         def embed(ids: list[int]) -> None:
             if not models:
@@ -48,11 +61,12 @@ def embed_range(context: StepContext) -> Counts:
     return {"indexed": indexed, **counts, **context.totals(_SQL["totals"])}
 
 
-def _embed(job: Connection, model: Model, embedder: Embedder, cases: list[_Case]) -> Counts:
+def _embed(job: Connection, model: Model, embedder: Embedder | None, cases: list[_Case]) -> Counts:
+    """With no embedder, the vectors of text that has changed still go."""
     texts = {
         (case.chamado, case.cliente, order): led_by_title(case.titulo, chunk)
         for case in cases
-        for order, chunk in enumerate(chunks(case.titulo, case.conversa, model.spec.form))
+        for order, chunk in enumerate(case.chunks(model.spec.form))
     }
     names = {"model": model.name, "dimensions": model.dimensions, "form": model.spec.form}
     names["ids"] = [case.chamado for case in cases]
@@ -63,7 +77,7 @@ def _embed(job: Connection, model: Model, embedder: Embedder, cases: list[_Case]
     job.execute(_SQL["set_aside_moved"], names)
     job.execute(_SQL["restore_kept"], names)
     missing = job.all(tuple[int, str | None, int, int], _SQL["chunks_without_vector"], names)
-    if not missing:
+    if not missing or not embedder:
         return {}
     vectors = embedder.embed([Passage(texts[chunk[:3]], chunk[0]) for chunk in missing], Purpose.INDEX)
     made = [(chunk, vector) for chunk, vector in zip(missing, vectors, strict=True) if vector is not None]
@@ -76,7 +90,8 @@ def _embed(job: Connection, model: Model, embedder: Embedder, cases: list[_Case]
 
 STEP = Step(
     "vetor/trecho",
-    "A vector for each chunk of up to 1,000 characters. Unchanged text is never embedded again.",
+    "A vector for each chunk of up to 1,000 characters, and a pretrained one for each ticket. Unchanged text is "
+    "never embedded again.",
     inputs=("pronto/fio", "vetor/modelo"),
     run=embed_range,
     by_range=True,

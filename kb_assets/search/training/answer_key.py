@@ -24,22 +24,25 @@ _LONGEST = MAX_QUESTION_CHARACTERS // 2
 
 @dataclass(frozen=True)
 class Pair:
-    ticket: int
+    ticket: int | None  # Where the question comes from.
     asked_at: datetime
     question: Question  # The complaint as it arrived: cleaned, and limited to what was closed by then.
     official: Question | None  # The description, where an agent rewrote it.
     answers: frozenset[int]
 
 
+def unserved(database: Database) -> set[int]:
+    """Give the held and the retired tickets, which may be neither question nor answer."""
+    with database.connect(Role.INSPECTOR) as inspector, database.connect(Role.SERVICE) as service:
+        return {*inspector.all(int, _SQL["unserved"]), *service.all(int, _SQL["retired"])}
+
+
 def read_pairs(database: Database, latest: int, after: datetime | None = None) -> list[Pair]:
     """Read the latest questions, oldest first. Neither a held ticket nor a citation itself is in any of them."""
-    with database.connect(Role.INSPECTOR) as inspector:
-        unserved = inspector.all(int, _SQL["unserved"])
-    with database.connect(Role.SERVICE) as service:
-        unserved += service.all(int, _SQL["retired"])
+    left_out = list(unserved(database))
     with database.connect(Role.AUDITOR) as auditor:
         keys = set(auditor.all(str, _SQL["keys"]))
-        limits = {"latest": latest, "after": after, "characters": _LONGEST, "unserved": unserved}
+        limits = {"latest": latest, "after": after, "characters": _LONGEST, "unserved": left_out}
         rows = auditor.all(tuple[int, datetime, list[int], str, str | None, str], _SQL["pairs"], limits)
 
     def ask(title: str, text: str, when: datetime) -> Question:
@@ -58,7 +61,7 @@ def ask_all(
     database: Database,
     pairs: Sequence[Pair],
     use: Callable[[Pair, Query], Result],
-    model: str | None = None,
+    models: list[str] | None = None,
     side_by_side: bool = True,
 ) -> list[Result]:
     """Call `use` on each pair's query, in order. Most of the time is the database's, so threads share it out."""
@@ -67,7 +70,7 @@ def ask_all(
         results = []
         with open_searcher(database) as searcher:
             for pair in share:
-                with searcher.query(pair.question, model, pair.ticket, Purpose.EVALUATION) as query:
+                with searcher.query(pair.question, models, pair.ticket, Purpose.EVALUATION) as query:
                     results.append(use(pair, query))
         return results
 

@@ -41,29 +41,39 @@ class Example(NamedTuple):
         return int(self.right[ranker.rate(self.features).order].argmax()) + 1 if self.right.any() else None
 
 
-def examples(database: Database, pairs: Sequence[Pair], model: str | None = None) -> list[Example]:
+def examples(database: Database, pairs: Sequence[Pair], models: list[str] | None = None) -> list[Example]:
     def example(pair: Pair, query: Query) -> Example:
         candidates = gather(query)
         return Example(pair.asked_at, candidates.features, np.isin(candidates.ids, list(pair.answers)))
 
-    return ask_all(database, pairs, example, model)
+    return ask_all(database, pairs, example, models)
 
 
-def from_verdicts(database: Database, job: Connection, model: str, held_out: Container[int]) -> list[Example]:
-    """Make examples that only teach, and that no evaluation reads. The tickets in `held_out` will test the fit."""
-    found = []
+def from_verdicts(
+    database: Database, job: Connection, models: list[str], held_out: Container[int | None]
+) -> tuple[list[Example], list[Example]]:
+    """Make examples that only teach: some for the order of cases, and some for whether to show any.
+
+    No evaluation reads them. The tickets in `held_out` will test the fit.
+    """
+    for_order, for_decision = [], []
     with open_searcher(database) as searcher:
         for row in job.all(_Judged, _SQL["judged"], {"latest": _MOST_JUDGED}):
             if row.aberto in held_out:
                 continue
             question = Question(title=row.titulo, text=row.texto, before=row.feita_em)
-            with searcher.query(question, model, row.aberto, Purpose.EVALUATION) as query:
+            with searcher.query(question, models, row.aberto, Purpose.EVALUATION) as query:
                 candidates = gather(query)
+            helped = np.isin(candidates.ids, row.ajudaram)
+            # One case turned down among several says that the order was wrong, not that all were useless.
+            if helped.any() or (
+                candidates.rows and row.sugeridos and {*row.sugeridos} <= {*row.nao_ajudaram}
+            ):
+                for_decision.append(Example(row.feita_em, candidates.features, helped))
             shown = np.isin(candidates.ids, row.sugeridos)  # Only these compete: nobody judged the rest.
-            ids = np.array(candidates.ids)[shown]
             # With no helpful one, all that is known is that those turned down belong below the others.
-            right = np.isin(ids, row.ajudaram) if row.ajudaram else ~np.isin(ids, row.nao_ajudaram)
+            right = (helped if row.ajudaram else ~np.isin(candidates.ids, row.nao_ajudaram))[shown]
             if right.any() and not right.all():
                 features = {name: column[shown] for name, column in candidates.features.items()}
-                found.append(Example(row.feita_em, features, right))
-    return found
+                for_order.append(Example(row.feita_em, features, right))
+    return for_order, for_decision

@@ -122,10 +122,12 @@ def _sample(staff: Searcher, size: int) -> Iterator[tuple[int | None, Problem, l
     """Give the newest open tickets and, where there are too few, the latest questions that staff typed."""
     newest = staff.reader.all(OpenTicket, _OPEN["newest"], {"client": None, "limit": size, "offset": 0})
     for row in newest:
-        if found := answer_for(staff, row.chamado):
+        # A ticket that states no problem was not searched, so its empty list is no failure of search.
+        if (found := answer_for(staff, row.chamado)) and not found[1].needs_detail:
+            size -= 1
             shown = [each.ticket for each in found[1].suggestions]
             yield row.chamado, partial(material.problem_of_ticket, staff.reader, row.chamado), shown
-    typed = staff.service.all(tuple[UUID, list[int]], _SQL["latest_questions"], {"limit": size - len(newest)})
+    typed = staff.service.all(tuple[UUID, list[int]], _SQL["latest_questions"], {"limit": size})
     for question, suggested in typed:
         yield None, _asked(staff, question), suggested[:SHOWN]
 

@@ -8,31 +8,42 @@ import { cardOf, drafting } from "./written.js";
 const COPIED_MS = 2000;
 const worded = (template, values) => template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
-export const summaryOf = ({ suggestions }) =>
-  suggestions.length ? count(suggestions.length, "caso parecido", "casos parecidos") : words.nothing_similar;
+function headline({ suggestions, needs_detail }) {
+  if (suggestions.length) return count(suggestions.length, "caso parecido", "casos parecidos");
+  return needs_detail ? words.needs_detail : words.nothing_similar;
+}
+
+/** What a screen reader is told when an answer arrives. */
+export function summaryOf(answer) {
+  const more = answer.needs_detail ? words.detail_wanted : answer.weaker.length > 0 && words.weaker.offered;
+  return more ? `${headline(answer).replace(/\.$/, "")}. ${more}` : headline(answer);
+}
 
 /** `wayOut` is offered when nothing is similar. */
 export function answerView(answer, me, wayOut = null) {
   const code = answer.words_only;
   const notice = code && el("p", { class: "notice" }, worded(words.words_only, { cause: words.causes[code] ?? words.causes.other, code }));
+  const list = (cases) => el("ol", { class: "bare stack" }, cases.map((each) => el("li", {}, caseCard(each, answer.question_id, me))));
+  const weaker = answer.weaker.length > 0 && el("details", { class: "weaker" },
+    el("summary", {}, worded(words.weaker.open, { count: answer.weaker.length })),
+    el("section", { class: "stack", "aria-label": words.weaker.heading }, el("p", { class: "muted small" }, words.weaker.warning), list(answer.weaker)));
   if (!answer.suggestions.length) {
-    const why = "Nenhum caso resolvido chega perto o bastante para valer a leitura. Pode ser um problema novo.";
-    return [notice, el("div", { class: "empty" }, el("h2", {}, words.nothing_similar), el("p", {}, why), wayOut)];
+    const why = answer.needs_detail ? words.detail_wanted : "Nenhum caso resolvido chega perto o bastante. Pode ser um problema novo.";
+    return [notice, el("div", { class: "empty" }, el("h2", {}, headline(answer)), el("p", {}, why), !answer.needs_detail && wayOut), weaker];
   }
-  const cases = answer.suggestions.map((each) => el("li", {}, caseCard(each, answer.question_id, me)));
   const draft = me.client === null ? drafting(answer, me) : null;
-  return [notice, heading(answer, draft?.button), draft?.place, el("ol", { class: "bare stack" }, cases)];
+  return [notice, heading(answer, draft?.button), draft?.place, list(answer.suggestions), weaker];
 }
 
 function heading(answer, action) {
-  const band = answer.hit_rate !== null && words.bands[answer.confidence];
+  const band = words.bands[answer.confidence];
   const sentence = band
-    ? worded(words.confidence, { band, rate: percent(answer.hit_rate), questions: answer.measured_on })
+    ? worded(answer.hit_rate === null ? words.estimated : words.confidence, { band, rate: percent(answer.hit_rate), questions: answer.measured_on })
     : words.uncalibrated;
   return el("div", { class: "stack tight" },
     el("div", { class: "row apart" },
       el("div", { class: "row" },
-        el("h2", {}, summaryOf(answer)),
+        el("h2", {}, headline(answer)),
         band && el("span", { class: `badge ${answer.confidence}`, "aria-hidden": "true" }, `confiança ${band}`)),
       action),
     el("p", { class: "muted small" }, sentence));
@@ -48,15 +59,17 @@ function caseCard(found, question, me) {
       facts(nameOf(found), found.client, when("fechado", found.closed_at)),
       el("div", { class: "row" }, el("span", { class: "badge bad retired", hidden: true }, "aposentada"), tierOf(found)),
       el("h3", {}, titleOf(found, found.matched))),
+    found.duplicates.length > 0 && el("details", { class: "repeated" },
+      el("summary", {}, worded(words.repeated[found.solution ? "solved" : "unsolved"], { count: found.duplicates.length + 1 })),
+      el("div", { class: "row" },
+        el("span", { class: "muted small" }, "Além deste:"),
+        found.duplicates.map((ticket) => threadButton(ticket, null, nameOf({ ticket, key: found.duplicate_keys[ticket] }))))),
     solutionOf(found, report),
     cardOf(found),
     found.excerpt !== "" && el("div", { class: "stack tight" },
       el("span", { class: "label" }, "Trecho mais parecido"),
       el("p", { class: "text excerpt" }, cleaned(found.excerpt, found.matched))),
     found.why.length > 0 && el("ul", { class: "bare row reasons", "aria-label": "Por que apareceu" }, found.why.map((why) => el("li", {}, why))),
-    found.duplicates.length > 0 && el("details", {},
-      el("summary", {}, count(found.duplicates.length, "caso quase igual", "casos quase iguais")),
-      el("div", { class: "row" }, found.duplicates.map((ticket) => threadButton(ticket, null, nameOf({ ticket, key: found.duplicate_keys[ticket] }))))),
     trouble,
     el("footer", { class: "row apart" },
       el("div", { class: "row" }, threadButton(found.ticket, "quiet", "Ver conversa"), sourceLink(found)),

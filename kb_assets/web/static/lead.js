@@ -15,15 +15,17 @@ const dateOf = (iso) => iso.split("-").reverse();
 const none = (text) => el("p", { class: "muted" }, text);
 
 function figures(weeks) {
-  const [questions, judged, helped, nothing] = ["questions", "judged", "helped", "nothing_similar"].map((name) =>
+  const [questions, judged, helped, nothing, weaker] = ["questions", "judged", "helped", "nothing_similar", "weaker_helped"].map((name) =>
     weeks.reduce((sum, week) => sum + week[name], 0));
   return [
     ["Perguntas", number(questions), "buscas e chamados abertos vistos"],
     ["Avaliadas", share(judged, questions), `${number(judged)} de ${number(questions)}`],
-    ["Algum caso ajudou", share(helped, judged), `${number(helped)} de ${count(judged, "avaliada", "avaliadas")}`],
+    ["Alguma sugestão ajudou", share(helped, judged), `${number(helped)} de ${count(judged, "avaliada", "avaliadas")}`,
+      weaker > 0 && `Um caso menos parecido ajudou em ${count(weaker, "pergunta", "perguntas")}.`],
     ["Nada parecido", share(nothing, questions), `${number(nothing)} de ${number(questions)}`],
-  ].map(([name, value, detail]) =>
-    el("li", { class: "card stack tight" }, el("span", { class: "label" }, name), el("strong", {}, value), el("span", { class: "muted small" }, detail)));
+  ].map(([name, value, ...details]) =>
+    el("li", { class: "card stack tight" }, el("span", { class: "label" }, name), el("strong", {}, value),
+      details.filter(Boolean).map((detail) => el("span", { class: "muted small" }, detail))));
 }
 
 /** Every week of the period, so that one without questions leaves a gap. */

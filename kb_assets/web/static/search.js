@@ -32,7 +32,7 @@ async function search() {
   announce("Buscando…");
   try {
     const answer = await ask("/v1/suggestions", { body });
-    fill($("answer"), searched(answer.question, filtersUsed), answerView(answer, me, widen || null));
+    fill($("answer"), !answer.needs_detail && searched(answer.question, filtersUsed), answerView(answer, me, widen || null));
     announce(summaryOf(answer));
   } catch (failure) {
     fill($("answer"), failed(failure));

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kb_assets.cleaning.threads.noise import trim, trim_description
+from kb_assets.cleaning.threads.shown import to_show
 from kb_assets.cleaning.threads.templates import fingerprint
 from kb_assets.cleaning.threads.thread import Turn, read_thread
 
@@ -61,6 +62,12 @@ def test_no_frame_takes_the_content_with_it(before, after):
     assert CONTENT in trim(f"{before}\n{CONTENT}\n{after}", "portuguese").text
 
 
+@seeded
+@given(messages, messages)
+def test_the_shown_solution_keeps_the_content(before, after):
+    assert CONTENT in to_show(f"{before}\n{CONTENT}\n{after}", None, "portuguese")
+
+
 def test_the_fingerprint_is_the_same_in_every_process():
     assert fingerprint("Seu chamado segue na fila.") == -36502985067004522
 
@@ -71,3 +78,4 @@ def test_the_fingerprint_is_the_same_in_every_process():
 def test_a_long_run_ends_and_keeps_the_content(unit):
     turn = Turn(1, None, False, None, f"{CONTENT}\n{unit * 50_000}")
     assert CONTENT in read_thread(9, None, [], [turn], "portuguese", {0}).turns[0].text
+    assert CONTENT in to_show(turn.masked, None, "portuguese")

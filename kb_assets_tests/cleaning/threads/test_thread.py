@@ -17,8 +17,8 @@ def agent(text, **changes):
     return replace(Turn(0, "agent", False, None, text), **changes)
 
 
-def client(text):
-    return agent(text, role="client")
+def client(text, **changes):
+    return agent(text, role="client", **changes)
 
 
 def read(*turns, language="portuguese"):

@@ -129,6 +129,8 @@ def test_everything_is_there_before_and_after_a_reload_and_goes_on_working(old, 
         reload = home.json("load")
         assert (reload["removed"], reload["quarantined"], reload["searchable"]) == (0, 0, 8)
         assert schema_of(home) == schema_of(fresh)
+        in_use = {each["embedder"] for each in home.json("models")["models"] if each["state"] == "in use"}
+        assert in_use == {"history", "pretrained"}
         check_everything(home, old)
 
         with home.listening("serve") as api:

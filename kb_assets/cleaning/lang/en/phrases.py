@@ -40,6 +40,16 @@ CLOSINGS = """
     (?:please )?let (?:me|us) know if you (?:have|need) any(?: other| more| further)? (?:questions|help)
     looking forward to (?:your reply|hearing from you)
 """
+PREAMBLES = (
+    rf"(?:in (?:response|reply)|with (?:regard|reference)|further) to your {_TICKET}[^,.\n]{{0,120}}(?=,)"
+)
+ANNOUNCEMENTS = "please be (?:advised|informed) that|we (?:would like to )?inform you that"
+FORMULAS = """
+    satisfaction survey|rate (?:our|the) (?:support|service)|(?:do not|don't) hesitate|anything else (?:i|we) can
+    if you have any (?:other |more |further )?questions|let (?:me|us) know|(?:sorry|apologi[sz]e|apologies) for
+    (?:thanks|thank you) for|(?:feel free to|please) (?:re-?open|reach out|contact us)|glad (?:to|it|that|you)
+    (?:if [^.]{0,80})?(?:raise|create|open|file) a new ticket(?s:.*)|no worries
+"""
 SMALL_TALK = r"""
     ok(?:ay)?|great|perfect|awesome|cool|noted|got it|understood|will do|no problem|you(?:'re| are) welcome
     please|and|bump|ping|(?<=\+)1
@@ -54,6 +64,7 @@ JOBS_AND_FIRMS = """
     analyst assistant manager director engineer developer consultant specialist officer founder ceo cto
     team department support sales
 """
+OFFICES = "team helpdesk"
 FIRM_ENDINGS = "inc ltd llc gmbh corp"
 CONTACT_LABELS = "phone mobile cell office ext web website address or"
 TROUBLE_WORDS = """
@@ -159,6 +170,13 @@ PROMISES = """
 BOOKKEEPING = """
     clos(?:ing|ed)|resolving|marking|moving|moved|assign(?:ing|ed)|tested|verified|passed|repro(?:duc[a-z]+)?
     waiting|test ?case|ticket|reviewed
+"""
+ENCLOSURES = "attach(?:ed|ing)|(?:see|in) (?:the )?attachments?|enclosed"
+EMPTY_WORDS = """
+    not no yes ok t me us they so but now here today all also just very much again already still do does did were had can
+    could should please done fixed fix resolved solved solution completed complete confirmed working works fine good great
+    close closed per discussed agreed requested explained mentioned talked spoke over via phone call chat mail remote session
+    see find above below previous comment comments problem bug thanks thank appreciated hi hello sorry html
 """
 CONFIRMATIONS = """
     (?:that|it|this) (?:worked|did the trick|(?:fixed|solved|resolved) (?:it|the|my))|works (?:now|great|perfectly|like a charm)

@@ -52,10 +52,13 @@ class Explainer:
         words = list(dict.fromkeys(self._word_of[stem] for stem in row.comuns or () if stem in self._word_of))
         title = overlap(gram_set(query.title or query.text[:200]), gram_set(row.titulo))
         days = (query.asked_at - row.fechado_em).days
+        has_vector = row.cosseno is not None or row.cosseno_do_historico is not None
+        if ticket in query.reading.named:
+            return ["chamado indicado na pergunta"]
         reasons = {
             f"palavras em comum: {', '.join(words[:_WORDS_NAMED])}": words,
             "título parecido": title >= _SIMILAR_TITLE,
-            "assunto próximo": row.cosseno is not None and (value["cosine_above_others"] >= 1 or not words),
+            "assunto próximo": has_vector and (value["cosine_above_others"] >= 1 or not words),
             f"mesmo módulo: {row.modulo}": value["module_named"],
             "fechado há menos de um mês": 0 <= days < _RECENT_DAYS,
             f"já citado por {row.citacoes} chamado{'s' * (row.citacoes > 1)}": row.citacoes,

@@ -1,0 +1,23 @@
+"""The lists of `cleaning/lang/*/questions.py`, in the forms that reading uses."""
+
+from types import ModuleType
+
+from kb_assets.cleaning.lang.en import questions as english
+from kb_assets.cleaning.lang.pt import questions as portuguese
+from kb_assets.settings import Language
+
+LISTS: dict[Language, ModuleType] = {"portuguese": portuguese, "english": english}
+
+
+def lines(language: Language, name: str) -> list[str]:
+    return [line.strip() for line in getattr(LISTS[language], name).strip().splitlines()]
+
+
+def phrases(*names: str) -> str:
+    """Build a pattern for one whole phrase of these lists, in either language."""
+    each = (line for name in names for language in LISTS for line in lines(language, name))
+    return rf"(?:{'|'.join(each)})(?![a-z0-9])"
+
+
+def words(name: str) -> frozenset[str]:
+    return frozenset(word for module in LISTS.values() for word in getattr(module, name).split())
