@@ -55,10 +55,9 @@ class Candidates(NamedTuple):
 def gather(query: Query, k: int = 0) -> Candidates:
     """Describe the best tickets by words and by vectors, and the best recent ones, which are cited far more often."""
     ids = {*query.reading.named, *query.word_candidates(max(_PER_SIDE, k), _RECENT_PER_SIDE)}
+    # The embedders share one side, so that a second does not slow search down.
+    ways = len(query.embeddings)
     for each in query.embeddings:
-        ways = len(
-            query.embeddings
-        )  # The embedders share one side, so that a second does not slow search down.
         near = query.by_vectors(max(_PER_SIDE // ways, k), by=each)
         recent = query.by_vectors(_RECENT_PER_SIDE // ways, recent=True, by=each)
         ids.update(ticket for ticket, _ in near + recent)

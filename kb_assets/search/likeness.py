@@ -6,20 +6,19 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from kb_assets.cleaning.engine.folding import fold
+from kb_assets.cleaning.engine.folding import ONLY_WORDS, fold
 
 Grams = frozenset[int]
 
 _RUN = 4
 _HASH_BITS = 16
 _NOT_A_WORD = re.compile(r"[\W_]+")
-_ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 
 
 def spelled(text: str) -> bytes:
     folded = fold(text)
     if folded.isascii():  # Nearly all are; a search spells hundreds of texts, and this is ten times quicker.
-        return b" ".join([b"", *folded.encode().translate(_ONLY_WORDS).split(), b""])
+        return b" ".join([b"", *folded.encode().translate(ONLY_WORDS).split(), b""])
     return _NOT_A_WORD.sub(" ", f" {folded} ").encode()
 
 
@@ -53,8 +52,7 @@ def likeness_table(texts: Sequence[str]) -> NDArray[np.float64]:
     runs = [np.unique(_grams([spelled(text)])[0]) if text else np.zeros(0, np.uint32) for text in texts]
     _, columns, held_by = np.unique(np.concatenate(runs), return_inverse=True, return_counts=True)
     rows = np.repeat(np.arange(len(texts)), [len(each) for each in runs])
-    weights = np.log1p(len(texts) / held_by[columns])
-    weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+    weights = rarity_weights(rows, columns, len(texts))
     # Most runs stand in one text, and add nothing to a cosine with another.
     is_shared = held_by[columns] > 1
     shared, columns = np.unique(columns[is_shared], return_inverse=True)
@@ -62,6 +60,12 @@ def likeness_table(texts: Sequence[str]) -> NDArray[np.float64]:
     table[rows[is_shared], columns] = weights[is_shared]
     # A matrix product would wake BLAS's threads, which takes far longer than this on a busy machine.
     return np.asarray(np.einsum("ik,jk->ij", table, table), float)
+
+
+def rarity_weights(rows: NDArray[np.intp], columns: NDArray[np.intp], texts: int) -> NDArray[np.float64]:
+    """Weigh each term that a text holds by how few texts hold it, so that each text's row has length one."""
+    weights = np.log1p(texts / np.bincount(columns)[columns])
+    return np.asarray(weights / np.sqrt(np.bincount(rows, weights**2))[rows])
 
 
 def _hashes(grams: NDArray[np.unsignedinteger]) -> NDArray[np.unsignedinteger]:

@@ -31,3 +31,7 @@ def fold(text: str) -> str:
         offset += len(pieces[index]) + 1
         pieces[index] += _fold_character(text[offset])
     return "".join(pieces)
+
+
+# For `bytes.translate`: it turns all but letters and digits into spaces.
+ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))

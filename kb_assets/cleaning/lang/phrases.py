@@ -16,7 +16,7 @@ _LANGUAGES: dict[Language, ModuleType] = {"portuguese": portuguese, "english": e
 NAME = r"\[(?:cliente|atendente|pessoa|login)\]"
 
 
-def _any_phrase(*phrase_lists: str) -> str:
+def any_phrase(*phrase_lists: str) -> str:
     """Build a pattern for one whole phrase of these lists."""
     lines = (line.strip() for phrases in phrase_lists for line in phrases.splitlines())
     return rf"(?:{'|'.join(filter(None, lines))})(?![a-z0-9])"
@@ -24,7 +24,7 @@ def _any_phrase(*phrase_lists: str) -> str:
 
 def in_any_language(*list_names: str) -> str:
     """Build a pattern for these lists in both languages, since mail programs write English in any helpdesk."""
-    return _any_phrase(*(getattr(module, name) for module in _LANGUAGES.values() for name in list_names))
+    return any_phrase(*(getattr(module, name) for module in _LANGUAGES.values() for name in list_names))
 
 
 def words_in_any_language(*list_names: str) -> frozenset[str]:
@@ -42,6 +42,6 @@ def words_by_language(*list_names: str) -> dict[Language, frozenset[str]]:
 def by_language(*list_names: str) -> dict[Language, re.Pattern[str]]:
     """Compile, for each language, a pattern that finds a phrase of these lists at the start of a word."""
     return {
-        language: re.compile(r"\b" + _any_phrase(*(getattr(module, name) for name in list_names)))
+        language: re.compile(r"\b" + any_phrase(*(getattr(module, name) for name in list_names)))
         for language, module in _LANGUAGES.items()
     }

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from kb_assets.cleaning.engine.folding import ONLY_WORDS
 from kb_assets.cleaning.engine.verdict import MARKER_NAMES
 from kb_assets.cleaning.lang.phrases import by_language, words_by_language, words_in_any_language
 from kb_assets.cleaning.threads.citations import points_to_a_ticket
@@ -22,7 +23,6 @@ _EMPTY = {
     language: frozenset(word.encode() for word in words | set(MARKER_NAMES.lower().split()))
     for language, words in words_by_language("FUNCTION_WORDS", "HANDLING_SUBJECTS", "EMPTY_WORDS").items()
 }
-_ONLY_WORDS = bytes(code if chr(code).isalnum() else ord(" ") for code in range(256))
 # A full stop after an abbreviation or an item's number ends no sentence, nor does a line break that only wraps one.
 _SENTENCE_END = re.compile(
     r"""
@@ -72,7 +72,7 @@ def sentences(text: str) -> list[slice]:
 
 def subject_words(folded: str, language: Language) -> set[bytes]:
     """Give the words that could not be said of any ticket. They are bytes because those split fastest."""
-    return set(folded.encode("latin-1", "replace").translate(_ONLY_WORDS).split()) - _EMPTY[language]
+    return set(folded.encode("latin-1", "replace").translate(ONLY_WORDS).split()) - _EMPTY[language]
 
 
 def statement(text: str, folded: str, language: Language) -> Statement:

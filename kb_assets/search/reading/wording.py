@@ -3,6 +3,7 @@
 from types import ModuleType
 
 from kb_assets.cleaning.lang.en import questions as english
+from kb_assets.cleaning.lang.phrases import any_phrase
 from kb_assets.cleaning.lang.pt import questions as portuguese
 from kb_assets.settings import Language
 
@@ -15,8 +16,7 @@ def lines(language: Language, name: str) -> list[str]:
 
 def phrases(*names: str) -> str:
     """Build a pattern for one whole phrase of these lists, in either language."""
-    each = (line for name in names for language in LISTS for line in lines(language, name))
-    return rf"(?:{'|'.join(each)})(?![a-z0-9])"
+    return any_phrase(*(getattr(module, name) for name in names for module in LISTS.values()))
 
 
 def words(name: str) -> frozenset[str]:

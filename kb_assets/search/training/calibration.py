@@ -18,6 +18,7 @@ from kb_assets.search.ranker import SHOWN, Column, Features, Ranker, Rating
 from kb_assets.search.training import no_answer
 from kb_assets.search.training.answer_key import Pair, ask_all
 from kb_assets.search.training.examples import Example
+from kb_assets.search.training.remembering import remembering
 from kb_assets.settings import Language
 
 _SQL = queries("evaluation")
@@ -44,7 +45,7 @@ class Unanswered:
             return gather(query).features
 
         def own(pair: Pair, query: Query) -> Features:
-            return gather(no_answer.without_neighbourhood(pair, query)).features
+            return gather(no_answer.without_neighbourhood(pair, remembering(query))).features
 
         self.kinds = [
             ask_all(database, no_answer.off_topic(language), off_topic, models),

@@ -20,7 +20,7 @@ from kb_assets.db.base import loaded_base
 from kb_assets.db.database import Database
 from kb_assets.db.queries import queries
 from kb_assets.db.roles import Role
-from kb_assets.search.likeness import spelled
+from kb_assets.search.likeness import rarity_weights, spelled
 from kb_assets.search.question import MAX_QUESTION_CHARACTERS, Question
 from kb_assets.search.training.answer_key import Pair
 from kb_assets.settings import Language
@@ -96,8 +96,7 @@ def _alike(texts: Sequence[str], places: Sequence[int]) -> Iterator[list[int]]:
     words = [{known[word] for word in spelled(without_markers(text)).split()} for text in texts]
     rows = np.repeat(np.arange(len(texts)), [len(each) for each in words])
     columns = np.fromiter((word for each in words for word in each), int)
-    weights = np.log1p(len(texts) / np.bincount(columns)[columns])
-    weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+    weights = rarity_weights(rows, columns, len(texts))
     table = csr_array((weights, (rows, columns)), shape=(len(texts), len(known)))
     by_word = table.T.tocsr()
     for some in chunked(places, _TRIED_AT_ONCE):
