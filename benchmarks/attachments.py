@@ -23,10 +23,11 @@ from PIL import Image, ImageFilter
 from playwright.sync_api import Page, sync_playwright
 from tabulate import tabulate
 
-from kb_assets.cleaning.cleaner import Cleaner, extract
+from kb_assets.cleaning.cleaner import Cleaner
 from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.cleaning.engine.verdict import without_markers
+from kb_assets.cleaning.extraction import extract
 from kb_assets.cleaning.ocr import extract_misread
 from kb_assets.models.ner import name_finder
 from kb_assets.sources.attachments.folder import read_file

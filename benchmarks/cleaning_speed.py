@@ -19,7 +19,7 @@ Clean = Callable[[Sequence[str]], object]
 People = list[dict[str, str]]
 
 # It makes both cleaners load their model, and shares no unusual word with the measured messages.
-WARM_UP = "A nota foi para Xandu Kirotê, CPF 111.444.777-35, e a senha é abacaxi."
+WARM_UP = "A nota foi para Xandu Kirotê, CPF 111.444.777-35, em 02/05/1970, e a senha é abacaxi."
 
 
 def kb_assets(people: People) -> Clean:

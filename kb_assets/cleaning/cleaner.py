@@ -7,123 +7,40 @@
 Nothing here raises on a text: one that cannot be cleaned is held, with a reason.
 """
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from kb_assets.cleaning.engine.normalise import normalise
+from kb_assets.cleaning.engine.draft import MOST_PASSES, UNSETTLED, Draft
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
-from kb_assets.cleaning.engine.spans import Page, Scanner, Span, replace
-from kb_assets.cleaning.engine.tables import find_cells
-from kb_assets.cleaning.engine.verdict import FAILED, Action, Cleaned
-from kb_assets.cleaning.identifiers.addresses import DATES_AND_POSTCODES, find_addresses
-from kb_assets.cleaning.identifiers.contacts import CONTACTS
-from kb_assets.cleaning.identifiers.documents import DOCUMENTS
-from kb_assets.cleaning.identifiers.logins import LOGINS, find_more_logins
-from kb_assets.cleaning.identifiers.siblings import with_siblings
-from kb_assets.cleaning.lang.identifier_words import PERSONAL_COLUMNS
+from kb_assets.cleaning.engine.spans import Page, Span
+from kb_assets.cleaning.engine.verdict import FAILED, Cleaned
+from kb_assets.cleaning.engine.views import View, find_in, views
+from kb_assets.cleaning.extraction import extract
+from kb_assets.cleaning.identifiers.finder import UNMISTAKABLE, find_identifiers
+from kb_assets.cleaning.identifiers.keyed import find_keyed
 from kb_assets.cleaning.names.directory import Directory, Person
-from kb_assets.cleaning.names.finder import NameFinder, NameRules
-from kb_assets.cleaning.secrets.finder import find_secrets
+from kb_assets.cleaning.names.finder import NameRules, Usage
+from kb_assets.cleaning.names.guess import Guess, NameFinder
 from kb_assets.cleaning.threads import noise
 from kb_assets.errors import KbError
 from kb_assets.settings import Language
 
-RULES_NUMBER = 2  # Raise it whenever any routine's output changes; docs/cleaning.md says how.
-NORMALISATION_NUMBER = 1  # Raise it whenever normalise's output changes, so the source is read again.
+RULES_NUMBER = 3  # Raise it whenever any routine's output changes; docs/cleaning.md says how.
+NORMALISATION_NUMBER = 2  # Raise it whenever normalise's output changes, so the source is read again.
 
-MAX_CHARACTERS = 12_000_000
-# A marker changes what its neighbours look like, so a text is read again until nothing more is found.
-_MOST_PASSES = 8
-# Past this many doubtful names in one text, the model is not asked and all are masked.
-_MOST_DOUBTS = 200
-_MODEL_CONTEXT = 60
-_TOO_LONG = Cleaned("", Action.HELD, ("too_long",))
-_UNSETTLED = Cleaned("", Action.HELD, ("unsettled",))
-
-_REASONS = {
-    "SEGREDO": "secret",
-    "CIFRADO": "encrypted_block",
-    "CLIENTE": "client_name",
-    "ATENDENTE": "agent_name",
-    "PESSOA": "person_name",
-    "PROCESSO": "lawsuit_number",
-    "DOCUMENTO": "document",
-    "CARTAO": "card",
-    "CONTA": "bank_account",
-    "PLACA": "plate",
-    "TELEFONE": "phone",
-    "ENDERECO": "address",
-    "NASCIMENTO": "birth_date",
-    "REMOVIDO": "operator_rule",
-}
-_PERSONAL_DATA = Scanner([*DOCUMENTS, *CONTACTS, *LOGINS, *DATES_AND_POSTCODES])
-_UNMISTAKABLE = _PERSONAL_DATA.only("CPF", "CNPJ", "PROCESSO", "EMAIL")
+_MOST_DOUBTS = 200  # On a text's further doubts the judge decides without the model.
+_BATCH = 500  # The model is faster on many texts at once, and their evidence must fit in memory.
 
 
 @dataclass
-class _Draft:
-    """A text on its way through the routines."""
-
-    text: str
-    reasons: list[str] = field(default_factory=list)
-    held: Cleaned | None = None
-    changed: bool = True
-    doubts: list[Span] = field(default_factory=list)
-
-    def attempt(self, step: Callable[["_Draft"], None]) -> None:
-        if len(self.text) > MAX_CHARACTERS:
-            self.held = _TOO_LONG
-        if self.held:
-            return
-        try:
-            step(self)
-        except Exception:
-            self.held = FAILED
-
-    def cut(self, spans: Iterable[Span]) -> None:
-        self.text, markers = replace(self.text, spans)
-        self.reasons += (_REASONS.get(marker, marker.lower()) for marker in dict.fromkeys(markers))
-        self.changed |= bool(markers)
-
-    def cut_all(self, find: Callable[[Page], Iterable[Span]]) -> None:
-        for _ in range(_MOST_PASSES):
-            self.changed = False
-            self.cut(find(Page(self.text)))
-            if not self.changed:
-                return
-        self.held = _UNSETTLED
-
-    def verdict(self) -> Cleaned:
-        return self.held or Cleaned(self.text, reasons=tuple(dict.fromkeys(self.reasons)))
-
-
-def extract(raw: str, rules: OperatorRules) -> Cleaned:
-    """Give what may be stored of a source's text: it is normalised, and its secrets are masked."""
-
-    def normalise_draft(draft: _Draft) -> None:
-        plain = normalise(draft.text)
-        draft.text, draft.reasons = plain.text, list(plain.reasons)
-
-    draft = _Draft(raw)
-    draft.attempt(normalise_draft)
-    return _without_secrets(draft, rules)
-
-
-def extract_again(text: str, rules: OperatorRules) -> Cleaned:
-    """Apply today's secret rules to a text that is already normalised."""
-    return _without_secrets(_Draft(text), rules)
-
-
-def extract_also(extracted: Cleaned, find: Callable[[Page], Iterable[Span]]) -> Cleaned:
-    """Mask what one more rule finds in an extracted text."""
-    draft = _Draft(extracted.text)
-    draft.attempt(lambda draft: draft.cut(find(Page(draft.text))))
-    return extracted.then(draft.verdict())
-
-
-def _without_secrets(draft: _Draft, rules: OperatorRules) -> Cleaned:
-    draft.attempt(lambda draft: draft.cut_all(lambda page: [*find_secrets(page), *rules.secrets(page)]))
-    return draft.verdict()
+class _Draft(Draft):
+    guesses: dict[Guess, View] = field(default_factory=dict)
+    read_for_identifiers: set[str] = field(default_factory=set)
+    read_for_names: set[str] = field(default_factory=set)
+    # A thread's drafts share this: each word of a name found so far, with its marker.
+    named: dict[str, str] = field(default_factory=dict)
+    names_sought: int = 0
 
 
 class Cleaner:
@@ -135,10 +52,11 @@ class Cleaner:
         people: Iterable[Person],
         rules: OperatorRules,
         find_names: NameFinder | None,
+        usage: Usage | None = None,
     ) -> None:
         self._language = language
         self._directory = Directory(people)
-        self._names = NameRules(self._directory, portuguese=language == "portuguese")
+        self._names = NameRules(self._directory, language == "portuguese", usage)
         self._rules = rules
         self._find_names = find_names
 
@@ -151,82 +69,99 @@ class Cleaner:
             for first, second in zip(extracted, masked, strict=True)
         ]
 
-    def mask(self, texts: Sequence[str]) -> list[Cleaned]:
-        """Mask the personal data in extracted texts. They come in a batch only because that speeds up the model."""
-        unsettled = drafts = [_Draft(text) for text in texts]
-        for _ in range(_MOST_PASSES):
-            for draft in unsettled:
-                draft.changed = False
-                draft.attempt(self._read)
-            self._ask_model([draft for draft in unsettled if draft.doubts and not draft.held])
-            unsettled = [draft for draft in unsettled if draft.changed and not draft.held]
+    def mask(self, texts: Sequence[str], threads: Sequence[Hashable] | None = None) -> list[Cleaned]:
+        """Mask the personal data in extracted texts. A name found in one goes in all that have the same thread."""
+        named: dict[Hashable, dict[str, str]] = defaultdict(dict)
+        drafts = [
+            _Draft(text, named=named[thread])
+            for text, thread in zip(texts, threads or range(len(texts)), strict=True)
+        ]
+        unsettled = drafts
+        for _ in range(MOST_PASSES):
+            for start in range(0, len(unsettled), _BATCH):
+                self._mask_once(unsettled[start : start + _BATCH])
+            for draft in drafts:
+                if len(draft.named) > draft.names_sought:
+                    draft.names_sought = len(draft.named)
+                    draft.attempt(self._mask_repeats)
+            unsettled = [draft for draft in drafts if draft.changed and not draft.held]
         for draft in unsettled:
-            draft.held = _UNSETTLED
+            draft.held = UNSETTLED
         return [draft.verdict() for draft in drafts]
+
+    def _mask_once(self, drafts: list[_Draft]) -> None:
+        for draft in drafts:
+            draft.changed = False
+            draft.attempt(self._read)
+        if self._find_names:
+            self._ask_model([draft for draft in drafts if not draft.held], self._find_names)
+        for draft in drafts:
+            draft.attempt(self._mask_names)
 
     def mask_label(self, text: str) -> Cleaned:
         """Mask only unmistakable personal data in a module, version or key, since these serve as filters."""
 
         def find(page: Page) -> list[Span]:
-            found = [*_UNMISTAKABLE.find(page), *self._names.find_full_names(page)]
+            found = [*UNMISTAKABLE.find(page), *self._names.full_names(page)]
             return [*self._rules.unless_kept(page, found), *self._rules.removed(page)]
 
         draft = _Draft(text)
         draft.attempt(lambda draft: draft.cut_all(find))
         return draft.verdict()
 
-    def _read(self, draft: _Draft) -> None:
-        page = Page(draft.text)
-        found = [
-            *with_siblings(page, _PERSONAL_DATA.find(page)),
-            *find_addresses(page),
-            *self._directory.find_logins(page),
-            *find_more_logins(page),
-            *find_cells(page, PERSONAL_COLUMNS),
-        ]
-        draft.cut([*self._rules.removed(page), *self._rules.unless_kept(page, found)])
-        if draft.changed:
-            page = Page(draft.text)
-        names, doubts = self._names.find(page)
-        draft.cut(self._rules.unless_kept(page, names))
-        # The model is asked only once the rules find nothing more, since by then most doubtful names are masked.
-        draft.doubts = [] if draft.changed or not self._find_names else self._rules.unless_kept(page, doubts)
+    def _find_identifiers(self, page: Page) -> list[Span]:
+        keyed = (self._directory.with_role(page, span) for span in find_keyed(page))
+        return [*find_identifiers(page), *self._directory.find_logins(page), *keyed]
 
-    def _ask_model(self, drafts: list[_Draft]) -> None:
-        """Mask the doubtful names that the model confirms. It reads only the few words around each."""
-        asked = [draft for draft in drafts if len(draft.doubts) <= _MOST_DOUBTS]
-        passages = list({_passage(draft.text, span)[0]: None for draft in asked for span in draft.doubts})
+    def _read(self, draft: _Draft) -> None:
+        """Mask the identifiers, then weigh the names in what is left."""
+        readings = views(draft.text)
+        parts = [part for view in readings for part in view.unread(draft.read_for_identifiers)]
+        found = self._unless_kept(draft, find_in(parts, self._find_identifiers))
+        draft.cut([*find_in(parts if self._rules.remove else (), self._rules.removed), *found])
+        parts = (views(draft.text) if draft.changed else readings)[-1].unread(draft.read_for_names)
+        draft.guesses = {
+            guess.weigh(): part for part in parts for guess in self._names.guesses(Page(part.text))
+        }
+
+    def _ask_model(self, drafts: list[_Draft], find_names: NameFinder) -> None:
+        doubts = [
+            (draft, [guess for guess in draft.guesses if guess.is_doubtful()][:_MOST_DOUBTS])
+            for draft in drafts
+        ]
+        passages = list({guess.passage()[0]: None for _, guesses in doubts for guess in guesses})
         try:
-            answers = self._find_names(passages) if passages and self._find_names else []
+            entities = dict(zip(passages, find_names(passages), strict=True))
         except KbError:
             raise  # The model could not be fetched, which must fail the run and not hold a text.
         except Exception:
-            for draft in asked:
+            entities = {}
+        for draft, guesses in doubts:
+            if guesses and not entities:
                 draft.held = FAILED
-            answers = [[] for _ in passages]
-        people = dict(zip(passages, answers, strict=True))
+            for guess in guesses if entities else ():
+                guess.hear(entities[guess.passage()[0]]).weigh()
 
-        def is_confirmed(text: str, span: Span) -> bool:
-            passage, offset = _passage(text, span)
-            return any(
-                start < span.end - offset and span.start - offset < end for start, end in people[passage]
-            )
+    def _mask_names(self, draft: _Draft) -> None:
+        found = {
+            view.original(span): words
+            for guess, view in draft.guesses.items()
+            for span, words in self._names.names(guess)
+        }
+        names = self._unless_kept(draft, found)
+        draft.named.update((word, span.marker) for span in names for word in found[span])
+        draft.cut(names)
+        draft.guesses = {}
 
-        for draft in drafts:
-            too_many = len(draft.doubts) > _MOST_DOUBTS
-            draft.cut([span for span in draft.doubts if too_many or is_confirmed(draft.text, span)])
+    def _mask_repeats(self, draft: _Draft) -> None:
+        found = find_in(views(draft.text)[-1:], lambda page: self._names.repeats(page, draft.named))
+        draft.cut(self._unless_kept(draft, found))
+
+    def _unless_kept(self, draft: _Draft, spans: Iterable[Span]) -> list[Span]:
+        return self._rules.unless_kept(Page(draft.text), list(spans)) if self._rules.keep else list(spans)
 
     def _trim(self, masked: str, templates: Container[int]) -> Cleaned:
         try:
             return noise.trim(masked, self._language, templates)
         except Exception:
             return FAILED
-
-
-def _passage(text: str, span: Span) -> tuple[str, int]:
-    """Give the whole words around a span on its own line, and the offset at which they start."""
-    start, end = max(0, span.start - _MODEL_CONTEXT), span.end + _MODEL_CONTEXT
-    before, after = text[start : span.start], text[span.end : end]
-    before = before.rpartition("\n")[2] if "\n" in before or not start else before.partition(" ")[2]
-    after = after.partition("\n")[0] if "\n" in after or end >= len(text) else after.rpartition(" ")[0]
-    return before + text[span.start : span.end] + after, span.start - len(before)

@@ -1,13 +1,13 @@
-"""A ticket's fields, and how each is cleaned. Closed tickets, open tickets and questions all take this path."""
+"""A ticket's fields, and how each is cleaned. Tickets and questions take this path."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 
 from kb_assets.cleaning.cleaner import Cleaner
 from kb_assets.cleaning.engine.verdict import Cleaned
 from kb_assets.cleaning.threads.noise import trim_description
 from kb_assets.settings import Language
 
-# These map each column of `bruto.chamado` that holds text to the ticket's field behind it.
+# These map each text column of `bruto.chamado` to the ticket's field behind it.
 PROSE = {
     "titulo": "title",
     "descricao": "description",
@@ -18,12 +18,12 @@ LABELS = {"chave": "key", "natureza": "nature", "modulo": "module", "versao": "v
 FIELDS = PROSE | LABELS
 
 
-def mask_fields(cleaner: Cleaner, extracted: Collection[tuple[str, Cleaned]]) -> list[Cleaned]:
-    """Mask texts, each given with its field's name. A label is a filter, so it loses only unmistakable data."""
-    prose = iter(cleaner.mask([each.text for field, each in extracted if field not in LABELS]))
+def mask_fields(cleaner: Cleaner, texts: list[tuple[str, Cleaned]], ids: Sequence[int] = ()) -> list[Cleaned]:
+    """Mask the fields of one ticket, or of `ids`. A label is a filter, so it loses less."""
+    prose = ["" if field in LABELS else each.text for field, each in texts]
     return [
-        each.then(cleaner.mask_label(each.text) if field in LABELS else next(prose))
-        for field, each in extracted
+        each.then(cleaner.mask_label(each.text) if field in LABELS else masked)
+        for (field, each), masked in zip(texts, cleaner.mask(prose, ids or [0] * len(texts)), strict=True)
     ]
 
 

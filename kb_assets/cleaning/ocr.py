@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 
-from kb_assets.cleaning.cleaner import extract, extract_also
 from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.cleaning.engine.spans import Page, Span
 from kb_assets.cleaning.engine.verdict import MARKER, Cleaned
+from kb_assets.cleaning.extraction import extract, extract_also
 from kb_assets.cleaning.lang.lexicon import LISTED, frequency, kind_of
 from kb_assets.cleaning.lang.password_words import DESCRIBES, WEAK_PASSWORDS
 
@@ -60,12 +60,13 @@ _ADDRESS = re.compile(
     re.VERBOSE,
 )
 _PIECE_BEFORE = re.compile(r"(?<!\S)(\S++)[ ]\Z")
-_ORDINARY_BESIDE_AN_ADDRESS = 4.0
+_ORDINARY_BESIDE = 4.0
 
 
 def extract_misread(raw: str, rules: OperatorRules) -> Cleaned:
     """Extract a text that OCR read, and also mask whatever could be a garbled secret or identifier."""
-    return extract_also(extract(_mend_codes(raw), rules), _suspect_spans)
+    extracted = extract(_mend_codes(raw), rules)
+    return extract_also(extracted, lambda page: [*_addresses(page), *_numbers(page), *_passwords(page)])
 
 
 def _mend_codes(text: str) -> str:
@@ -75,16 +76,10 @@ def _mend_codes(text: str) -> str:
     )
 
 
-def _suspect_spans(page: Page) -> Iterator[Span]:
-    yield from _addresses(page)
-    yield from _numbers(page)
-    yield from _passwords(page)
-
-
 def _addresses(page: Page) -> Iterator[Span]:
     for address in _ADDRESS.finditer(page.folded):
         if not re.search(r"://|\bwww\.", address[0]):
-            yield Span(_start_of_mailbox(page, address.start()), address.end(), "EMAIL")
+            yield Span(_start_of_mailbox(page, address.start()), address.end(), "EMAIL", "EMAIL.misread")
 
 
 def _start_of_mailbox(page: Page, start: int) -> int:
@@ -93,9 +88,7 @@ def _start_of_mailbox(page: Page, start: int) -> int:
         if not (piece := _PIECE_BEFORE.search(page.text, max(0, start - 80), start)):
             break
         bare = piece[1].strip(_EDGES)
-        is_word = bare.isalpha() and (
-            bare[0].isupper() or frequency(fold(bare)) >= _ORDINARY_BESIDE_AN_ADDRESS
-        )
+        is_word = bare.isalpha() and (bare[0].isupper() or frequency(fold(bare)) >= _ORDINARY_BESIDE)
         if is_word or piece[1].endswith((":", "]")) or _CODE.fullmatch(bare) or not re.search("[a-z]", bare):
             break
         start = piece.start()
@@ -106,7 +99,7 @@ def _numbers(page: Page) -> Iterator[Span]:
     text = _NOT_A_DOCUMENT.sub(lambda known: "#" * len(known[0]), page.text)
     for number in _LONG_NUMBER.finditer(text):
         if sum(map(str.isdigit, number[0])) >= _FEWEST_DIGITS:
-            yield Span(*number.span(), "DOCUMENTO")
+            yield Span(*number.span(), "DOCUMENTO", "DOCUMENTO.misread")
 
 
 def _passwords(page: Page) -> Iterator[Span]:
@@ -133,7 +126,7 @@ def _passwords(page: Page) -> Iterator[Span]:
             is_mixed = _MIXED.fullmatch(value[:80]) and not _TECHNICAL.fullmatch(value[:80])
             least = _ORDINARY_IN_A_FIELD if follows_label else ordinary
             if is_mixed or (least and _may_be_a_password(value, page.before(start), least)):
-                yield Span(start, start + len(value), "SEGREDO")
+                yield Span(start, start + len(value), "SEGREDO", "SEGREDO.misread")
 
 
 @lru_cache(maxsize=50_000)

@@ -8,14 +8,13 @@ from typing import Annotated, NamedTuple, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
-from kb_assets.cleaning.cleaner import extract, extract_again
-from kb_assets.cleaning.engine.verdict import MARKER, Action, Cleaned
+from kb_assets.cleaning.engine.verdict import Action
+from kb_assets.cleaning.extraction import extract, extract_thread
 from kb_assets.errors import KbError
 from kb_assets.search.question_cleaner import QuestionCleaner
 
 MOST_CHARACTERS = 10_000
 CONVERSATION_ID = r"^[A-Za-z0-9][A-Za-z0-9_.:@+=-]{0,127}$"
-_CONTEXT_CHARACTERS = 200
 
 _Optional = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 
@@ -57,21 +56,10 @@ def kept_of(inbound: Inbound, cleaner: QuestionCleaner, earlier: str) -> Kept:
         raise KbError("question_held", "The message could not be cleaned. Shorten or reword it.")
     if not (text.text or inbound.choice_id):
         raise KbError("empty_question", "The message is empty. Write something.")
-    alone, text = text.text, Cleaned(_in_context(earlier, text.text, cleaner))
+    # In a chat, "a senha é" and the password are often two messages.
+    alone, text = text.text, extract_thread([inbound.text], cleaner.rules, earlier=earlier)[0]
     # The digest leaves the secrets out, because a hash of a short password can be guessed.
     content = json.dumps([text.text, inbound.choice_id, inbound.message_ref])
     digest = hmac.digest(inbound.idempotency_key.encode(), content.encode(), "sha256")
     text, reference = cleaner.without_erased([text, reference])
     return Kept(alone, text.text, reference.text, digest)
-
-
-def _in_context(earlier: str, text: str, cleaner: QuestionCleaner) -> str:
-    """In a chat, "a senha é" and the password are often two messages."""
-    cue = earlier.rpartition("\n")[2][-_CONTEXT_CHARACTERS:]
-    for joint in (" ", "\n") if cue else ():
-        together = extract_again(f"{cue}{joint}{text}", cleaner.rules).text
-        rest = together.removeprefix(cue + joint)
-        # Only a new marker counts: a secret that began in the earlier message must not swallow this one's words.
-        if rest != together and len(MARKER.findall(rest)) > len(MARKER.findall(text)):
-            text = rest
-    return text

@@ -6,7 +6,7 @@ from uuid import UUID
 
 from pydantic import BaseModel
 
-from kb_assets.cleaning.cleaner import extract_again
+from kb_assets.cleaning.extraction import extract_again
 from kb_assets.conversation.core.state import protocol_of
 from kb_assets.conversation.store import NEW_CASE
 from kb_assets.db.database import Database

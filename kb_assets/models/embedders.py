@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from kb_assets.db.queries import Connection
+from kb_assets.encoder.files import REVISION
 from kb_assets.errors import KbError
 from kb_assets.models.history import HistoryEmbedder
 from kb_assets.models.local import LocalEmbedder
 from kb_assets.models.pretrained import PretrainedEmbedder
-from kb_assets.models.pretrained_files import REVISION
 from kb_assets.models.protocol import Embedder
 from kb_assets.models.remote import RemoteEmbedder
 from kb_assets.models.spec import API, HISTORY, MAX_DIMENSIONS, PRETRAINED, Spec

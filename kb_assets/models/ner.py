@@ -1,5 +1,6 @@
-"""spaCy's Portuguese model, as the second opinion on names that the rules only suspect."""
+"""spaCy's Portuguese model, whose opinion the cleaner's judge hears on doubtful names."""
 
+import re
 import threading
 from collections.abc import Sequence
 from functools import cache
@@ -10,18 +11,19 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from spacy.language import Language as Pipeline
 
-    from kb_assets.cleaning.names.finder import NameFinder
+    from kb_assets.cleaning.names.guess import NameFinder
     from kb_assets.settings import Language
 
 _MODEL = "pt_core_news_md"
 # The entity recogniser has its own embedding layer and needs none of these.
 _UNUSED = ("tok2vec", "morphologizer", "parser", "lemmatizer", "attribute_ruler", "senter")
+_CAPITALISED = re.compile(r"[A-ZÀ-Þ][^\W\d_]+")
 _ONE_AT_A_TIME = threading.Lock()  # The end of a memory zone frees the words of every thread.
 
 
 def name_finder(language: "Language") -> "NameFinder | None":
     """Loading takes seconds, so it waits for the first text that needs the model."""
-    return _find_people if language == "portuguese" else None
+    return _find_entities if language == "portuguese" else None
 
 
 def fetch_model() -> Path:
@@ -42,12 +44,20 @@ def _pipeline() -> "Pipeline":
     return spacy.load(fetch_model(), exclude=_UNUSED)
 
 
-def _find_people(texts: Sequence[str]) -> list[list[tuple[int, int]]]:
+def _find_entities(texts: Sequence[str]) -> list[list[tuple[int, int, str]]]:
+    """Give each text's entities, then what the model's vocabulary tells of each capitalised word."""
     if not texts:
         return []
+    from kb_assets.models.word_likeness import likeness
+
     # Outside a memory zone, spaCy keeps every new word for the life of the process.
     with _ONE_AT_A_TIME, (pipeline := _pipeline()).memory_zone():
         return [
-            [(entity.start_char, entity.end_char) for entity in document.ents if entity.label_ == "PER"]
+            [(entity.start_char, entity.end_char, entity.label_) for entity in document.ents]
+            + [
+                (*word.span(), like)
+                for word in _CAPITALISED.finditer(document.text)
+                for like in likeness(pipeline, word[0])
+            ]
             for document in pipeline.pipe(texts, batch_size=128)
         ]

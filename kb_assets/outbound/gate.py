@@ -1,5 +1,6 @@
 """The one way by which text leaves the machine. No other module may import a network client."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -9,14 +10,17 @@ from urllib.parse import urlsplit
 
 from kb_assets.cleaning.audit.detectors import Auditor
 from kb_assets.cleaning.audit.suspicion import suspect
-from kb_assets.cleaning.cleaner import Cleaner, extract_again
+from kb_assets.cleaning.cleaner import Cleaner
 from kb_assets.cleaning.engine.operator_rules import OperatorRules, read_rules
+from kb_assets.cleaning.engine.spans import WORD
 from kb_assets.cleaning.engine.verdict import MARKER, Cleaned
+from kb_assets.cleaning.extraction import extract_again
 from kb_assets.cleaning.names.directory import Person
 from kb_assets.cleaning.sensitive.detector import categories
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, copy_rows, queries
 from kb_assets.db.roles import Role
+from kb_assets.encoder.sensitive import SecondOpinion
 from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
 from kb_assets.outbound import spending, webhook
@@ -47,6 +51,18 @@ def _scanners(
 ) -> tuple[Auditor, Cleaner]:
     """Build the scanners once for all the gates of a process, since a large directory makes it slow."""
     return Auditor(language, people), Cleaner(language, people, rules, None)
+
+
+@lru_cache(maxsize=1)
+def _lenient_cleaners(language: Language, people: tuple[Person, ...], rules: OperatorRules) -> list[Cleaner]:
+    """The gate may not read how the history uses a word, so these suppose each thing that it could show."""
+    return [
+        Cleaner(language, people, rules, None, use) for use in (lambda _: "lower", lambda _: "impersonal")
+    ]
+
+
+def _lost_words(text: str, again: Cleaned) -> Counter[str]:
+    return Counter(WORD.findall(text)) - Counter(WORD.findall(again.text))
 
 
 @dataclass(eq=False, repr=False)
@@ -131,7 +147,10 @@ class Gate:
 
     def objects_to(self, text: str) -> bool:
         """Whether a cleaned text still looks personal or sensitive, and so should not be stored either."""
-        return bool(self._objections([text])[0] or categories(text, self.language))
+        try:
+            return bool(self._objections([text])[0]) or self._reads_as_sensitive(text)
+        except KbError:
+            return True
 
     def leak_in(self, text: str) -> str | None:
         """Name the detector that finds a secret or personal data in a text, if any does."""
@@ -169,9 +188,16 @@ class Gate:
         if may_leave:
             return [None] * len(passages)
         return [
-            "sensitive" if passage.ticket in flagged or categories(passage.text, self.language) else None
+            "sensitive" if passage.ticket in flagged or self._reads_as_sensitive(passage.text) else None
             for passage in passages
         ]
+
+    def _reads_as_sensitive(self, text: str) -> bool:
+        """Ask the rules, then the pretrained model if the base has it. If that cannot be had, this raises."""
+        if categories(text, self.language):
+            return True
+        asks_model = self.service.one(bool, _SENSITIVE["gate_asks_model"])
+        return asks_model and bool(SecondOpinion(self.settings.pretrained_dir).categories([text]))
 
     def _objections(self, texts: list[str]) -> list[str | None]:
         """Scan with the audit's detectors, and with the cleaner's own rules in case a caller skipped them."""
@@ -185,10 +211,19 @@ class Gate:
                 return "scan_failed"
             for again in (extract_again(text, self.rules), masked):
                 if again.reasons and MARKER.sub("", again.text) != MARKER.sub("", text):
-                    return again.reasons[0]
+                    return None if self._history_may_spare(text, again) else again.reasons[0]
             return None
 
         return [objection(text, masked) for text, masked in zip(texts, cleaner.mask(texts), strict=True)]
+
+    def _history_may_spare(self, text: str, again: Cleaned) -> bool:
+        """Whether all that the cleaner took were names so doubtful that the history's evidence would keep them."""
+        if again.reasons != ("person_name",):
+            return False
+        lost = _lost_words(text, again)
+        for cleaner in _lenient_cleaners(self.language, tuple(self.people), self.rules):
+            lost &= _lost_words(text, cleaner.mask([text])[0])
+        return not lost
 
     def _request(
         self,

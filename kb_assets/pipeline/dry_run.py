@@ -10,7 +10,9 @@ from typing import Any
 
 from kb_assets.cleaning.cleaner import Cleaner
 from kb_assets.cleaning.engine.operator_rules import OperatorRules, read_rules
+from kb_assets.cleaning.extraction import extract
 from kb_assets.cleaning.fields import PROSE
+from kb_assets.cleaning.threads.noise import trim
 from kb_assets.db.base import loaded_base, recorded_base
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding
@@ -97,17 +99,19 @@ def _workload(job: Connection, language: Language, rules: OperatorRules) -> tupl
     """The tickets to clean, the rules' seconds on them and their public characters; the last two from a sample."""
     sizes = dict(job.all(tuple[int, int], _SQL["to_clean"]))
     ids = list(sizes)[:_SAMPLED_TICKETS]
-    texts = job.all(tuple[str, bool], _SQL["texts_to_clean"], {"ids": ids, "fields": list(PROSE)})
-    if not any(sample := [text[:_SAMPLED_CHARACTERS] for text, _ in texts]):
+    texts = job.all(tuple[int, str, bool], _SQL["texts_to_clean"], {"ids": ids, "fields": list(PROSE)})
+    if not any(sample := [text[:_SAMPLED_CHARACTERS] for _, text, _ in texts]):
         return len(sizes), 0, 0
     cleaner = Cleaner(language, (), rules, None)
-    cleaner.clean(sample)  # A load is long enough to run with its caches full.
-    started = time.process_time()
-    cleaner.clean(sample)
-    seconds = (time.process_time() - started) * sum(len(text) for text, _ in texts) / sum(map(len, sample))
+    for _ in range(2):  # The second round is timed, since a load is long enough to run with its caches full.
+        started = time.process_time()
+        extracted = [extract(text, rules).text for text in sample]
+        for masked in cleaner.mask(extracted, [ticket for ticket, _, _ in texts]):
+            trim(masked.text, language, ())
+    seconds = (time.process_time() - started) * sum(len(text) for _, text, _ in texts) / sum(map(len, sample))
     scale = sum(sizes.values()) / sum(sizes[each] for each in ids)
     return (
         len(sizes),
         seconds * scale,
-        round(sum(len(text) for text, internal in texts if not internal) * scale),
+        round(sum(len(text) for _, text, internal in texts if not internal) * scale),
     )

@@ -1,4 +1,4 @@
-"""Rules versions: the code's declared number together with the operator's rules."""
+"""Rules versions: the code's declared number, the operator's rules and one count of the history's words."""
 
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
+from kb_assets.pipeline import word_usage
 
 _SQL = queries("control")
 
@@ -29,13 +30,13 @@ def latest_version(connection: Connection) -> int:
 
 
 def current_version(job: Connection, rules: OperatorRules) -> int | None:
-    """The latest version, unless the code or the operator's rules have changed since it was issued."""
+    """The latest version, unless the code or the operator's rules have changed, or the history has outgrown it."""
     latest = latest_rules(job)
     if latest and latest.numero > RULES_NUMBER:
         raise KbError("newer_base", "A newer release of kb-assets cleaned this base. Upgrade kb-assets.")
-    return (
-        latest.versao if latest and (latest.numero, latest.operador) == (RULES_NUMBER, rules.digest) else None
-    )
+    if not latest or (latest.numero, latest.operador) != (RULES_NUMBER, rules.digest):
+        return None
+    return None if word_usage.is_outgrown(job, latest.versao) else latest.versao
 
 
 def ensure_version(job: Connection, rules: OperatorRules) -> int:
@@ -46,6 +47,7 @@ def ensure_version(job: Connection, rules: OperatorRules) -> int:
         if version := current_version(job, rules):
             return version
         job.execute(_SQL["mask_again"], {"ids": None})
+        word_usage.drop(job)
         secrets = [hash64(repr(rule)) for rule in rules.remove if rule.secret]
         if (latest := latest_rules(job)) and not set(latest.segredos) <= set(secrets):
             # What a withdrawn secret rule took from `bruto`, only the source still has.

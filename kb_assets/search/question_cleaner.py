@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Self
 
-from kb_assets.cleaning.cleaner import Cleaner, extract
+from kb_assets.cleaning.cleaner import Cleaner
 from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.engine.operator_rules import OperatorRules, read_rules
 from kb_assets.cleaning.engine.verdict import MARKER, Action, Cleaned
+from kb_assets.cleaning.extraction import extract
 from kb_assets.cleaning.fields import mask_fields, trim_fields
 from kb_assets.cleaning.lang.lexicon import LISTED, NEVER, frequency, kind_of
 from kb_assets.cleaning.lang.name_words import PARTICLES

@@ -18,6 +18,7 @@ from pathlib import Path
 from kb_assets.cleaning import cleaner
 from kb_assets.cleaning.engine.normalise import normalise
 from kb_assets.cleaning.engine.operator_rules import parse_rules
+from kb_assets.cleaning.extraction import extract
 from kb_assets.cleaning.ocr import extract_misread
 from kb_assets.cleaning.sensitive.detector import categories
 from kb_assets.cleaning.threads.noise import trim, trim_description
@@ -30,6 +31,8 @@ from kb_assets_tests.cleaning.masking import PEOPLE, written
 from kb_assets_tests.cleaning.recognisers import pattern_recognisers, sensitive_rules
 
 HERE = Path(__file__).parent
+PACKAGE = Path(cleaner.__file__).parents[1]
+WEIGHTS = sorted([*PACKAGE.glob("cleaning/lang/data/*.json"), *PACKAGE.glob("encoder/*.json")])
 COMMAND = "python -m kb_assets_tests.cleaning.digests"
 # A test's parameter holds a case if it has one of these names.
 CASE_PARAMETERS = {"case", "text", "raw", "read", "pasted", "sample", "turn", "turns"}
@@ -40,8 +43,8 @@ Case = str | tuple[Turn, ...]
 
 
 def confirm_every_doubt(texts):
-    """Stand in for spaCy, so that the digests show every doubtful name and depend on no model's version."""
-    return [[(0, len(text))] for text in texts]
+    """Stand in for spaCy, so that the digests depend on no model's version."""
+    return [[(0, len(text), "PER")] for text in texts]
 
 
 CLEANER = cleaner.Cleaner("portuguese", PEOPLE, RULES, confirm_every_doubt)
@@ -79,7 +82,7 @@ def output_of(case: Case) -> list:
     if not isinstance(case, str):
         threads = [read_thread(1, None, [], case, language) for language in LANGUAGES]
         return [(thread, tier(thread.signals)) for thread in threads]
-    extracted = cleaner.extract(case, RULES)
+    extracted = extract(case, RULES)
     output = [
         extracted,
         CLEANER.clean([case]),
@@ -104,6 +107,8 @@ def rules_digests() -> dict[str, str]:
     return {key: digest(output_of(case)) for key, case in cases().items()} | {
         # A new recogniser may change no known case, and yet it changes the texts that it was written for.
         "number of recognisers": str(len(pattern_recognisers()) + len(sensitive_rules())),
+        # A refit may likewise change no known case.
+        "fitted weights": digest([file.read_text(encoding="utf-8") for file in WEIGHTS]),
         "tickets that make a template": digest([min_tickets(size) for size in range(0, 200_000, 1000)]),
     }
 

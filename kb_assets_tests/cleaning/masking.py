@@ -2,8 +2,9 @@
 
 import re
 
-from kb_assets.cleaning.cleaner import Cleaner, extract
+from kb_assets.cleaning.cleaner import Cleaner
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
+from kb_assets.cleaning.extraction import extract
 from kb_assets.cleaning.names.directory import Person
 from kb_assets.models.ner import name_finder
 
@@ -22,6 +23,11 @@ _MARKED = re.compile("«([A-Z]+):([^»]*)»")
 
 def masked(raw: str, cleaner: Cleaner = CLEANER) -> str:
     return cleaner.mask([extract(raw, NO_RULES).text])[0].text
+
+
+def fired(raw: str) -> tuple[str, ...]:
+    """The names of the recognisers that mask something in a text."""
+    return CLEANER.clean([raw])[0].recognisers
 
 
 def written(case: str) -> str:

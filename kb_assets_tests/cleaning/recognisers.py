@@ -16,13 +16,13 @@ from kb_assets.cleaning.lang.sensitive_rule import Rule
 from kb_assets.cleaning.sensitive import detector
 
 # The functions and regular expressions of these packages and modules count as recognisers.
-ROUTINES = ("secrets", "identifiers", "names", "threads", "ocr", "engine.tables")
-# These serve erasure, the customers' names and training, or only run when a cleaner is built.
+ROUTINES = ("secrets", "identifiers", "names", "threads", "ocr", "engine.structure")
+# These serve erasure, the customers' names, training and spaCy, or only run when a cleaner is built.
 LEFT_OUT = (
-    *("names.customers", "names.glued", "identifiers.phone_numbers"),
+    *("names.customers", "names.glued", "names.usage", "names.guess", "identifiers.phone_numbers"),
     *("names.directory.words_of", "names.directory.given_name_first", "threads.citations.without_citations"),
 )
-MATCHES_NOTHING = re.compile("(?!)")
+MATCHES_NOTHING = re.compile("(?!)()()")  # A replacement may name its groups.
 
 
 def modules() -> list[ModuleType]:
@@ -137,7 +137,7 @@ class Switches:
             for name, value in list(vars(holder).items()):
                 if id(value) in wrappers:
                     patch.setitem(vars(holder), name, wrappers[id(value)])
-        for cell in (cell for each in validators for cell in each.__closure__ or ()):
+        for cell in (cell for each in validators for cell in getattr(each, "__closure__", None) or ()):
             if id(cell.cell_contents) in wrappers:
                 patch.setattr(cell, "cell_contents", wrappers[id(cell.cell_contents)])
 

@@ -8,9 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from stdnum.br import cnpj
 
-from kb_assets.cleaning.cleaner import MAX_CHARACTERS, Cleaner, extract, extract_again
+from kb_assets.cleaning.cleaner import Cleaner
+from kb_assets.cleaning.engine.draft import MAX_CHARACTERS
 from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.engine.verdict import Action, Cleaned
+from kb_assets.cleaning.extraction import extract, extract_again
 from kb_assets_tests.cleaning.masking import CLEANER, NO_RULES, masked
 
 SEEDED = settings(derandomize=True, database=None, deadline=None, max_examples=150)
@@ -116,6 +118,7 @@ def test_no_control_character_survives_and_folding_keeps_offsets(raw: str) -> No
         "Ana ",
         "\u0301",
         "aB3",
+        "\\",
         "vpn a1! ",
         "rg 1020304 e ",
     ],

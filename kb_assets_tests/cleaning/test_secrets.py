@@ -2,8 +2,8 @@ import base64
 
 import pytest
 
-from kb_assets.cleaning.cleaner import extract, extract_again
-from kb_assets_tests.cleaning.masking import NO_RULES, expected, written
+from kb_assets.cleaning.extraction import extract, extract_again, extract_thread
+from kb_assets_tests.cleaning.masking import NO_RULES, expected, fired, masked, written
 
 BLOCK = base64.b64encode(bytes(range(0, 256, 2))).decode()
 
@@ -63,9 +63,9 @@ BLOCK = base64.b64encode(bytes(range(0, 256, 2))).decode()
         f"veio «CIFRADO:{BLOCK}» no campo",
         "veio «CIFRADO:data:image/png;base64,aW52ZW50YWRv»",
         "gravou «CIFRADO:$2b$10$inventadoinventadoinventado»",
-        "o valor cifrado é «CIFRADO:aw52zw50ywrvaw52zw50ywrv»",
+        "o valor cifrado é «SEGREDO:aw52zw50ywrvaw52zw50ywrv»",
         "/baixar?sig=«SEGREDO:inventadoinventado»&p=2",
-        "example.com/api/webhooks/«SEGREDO:inventado/inventado»",
+        "example.com/api/webhooks/«SEGREDO:20/in7ven8ta9do1»",
         "Authorization: Token «SEGREDO:inventado»",
         "smtp_pass «SEGREDO:qwrt zxcv plkj mnbv»",
         "mandei basic «SEGREDO:aw52zw50ywrv»",
@@ -128,3 +128,172 @@ def test_extraction_alone_removes_a_secret(case: str) -> None:
 )
 def test_talk_about_secrets_stays(text: str) -> None:
     assert extract(text, NO_RULES).text == text
+
+
+# Each row has a recogniser, a case in which it fires, and a near miss that stays.
+NAMED = [
+    ("CIFRADO.data_uri", "veio «CIFRADO:data:image/png;base64,aW52ZW50»", "veio data:image/png no campo"),
+    ("CIFRADO.hash", "gravou «CIFRADO:$2b$10$inventadoinventadoinventado»", "troque $1 por $2"),
+    (
+        "CIFRADO.armoured",
+        "«CIFRADO:-----BEGIN X-----\naW52\n-----END X-----»",
+        "-----BEGIN PGP SIGNED MESSAGE-----",
+    ),
+    ("CIFRADO.base64", f"«CIFRADO:{BLOCK}»", "modulos/fiscal/" * 9),
+    ("SEGREDO.armoured", "«SEGREDO:-----BEGIN PRIVATE KEY-----»", "falta a chave privada"),
+    ("SEGREDO.vendor_prefix", "usei «SEGREDO:ghp_inventadoinventado»", "o prefixo ghp_ sumiu"),
+    ("SEGREDO.url_credentials", "redis://«SEGREDO::tatu»@cache/0", "http://cache:6379/a@b"),
+    (
+        "SEGREDO.url_path",
+        "example.com/api/webhooks/«SEGREDO:20/in7ven8ta9do1»",
+        "example.com/api/webhooks/novo",
+    ),
+    ("SEGREDO.after_colon", "db:5432:loja:«SEGREDO:leitor:tatubola»", "veja db:5432:loja"),
+    ("SEGREDO.authorization", "Authorization: Token «SEGREDO:inventado»", "Authorization: Token xxxxxxxx"),
+    (
+        "SEGREDO.app_password",
+        "senha de app: «SEGREDO:qwrt zxcv plkj mnbv»",
+        "senha de app para cada nova loja",
+    ),
+    ("SEGREDO.bearer", "basic «SEGREDO:aw52zw50ywrv»", "basic authentication"),
+    ("SEGREDO.bearer", "Bearer «SEGREDO:inventado.2031.vale»", "Bearer ausente"),
+    ("SEGREDO.labelled_token", "o token é «SEGREDO:q7Zx81LmP0aa42»", "o token é da versão 2.10.3"),
+    ("SEGREDO.long_key", "a serial é «SEGREDO:aw52zw50ywrvaw52zw50»", "a porta serial é COM3"),
+    ("SEGREDO.licence", "licença «SEGREDO:AAA-2031-BBBB-77CC»", "licença pré-paga vencida"),
+    ("SEGREDO.one_time_code", "o otp foi «SEGREDO:2040»", "o otp dá erro 2040"),
+    ("SEGREDO.sms_code", "chegou por sms o código «SEGREDO:204060»", "o código 204060 está sem estoque"),
+    ("SEGREDO.sms_code", "token «SEGREDO:204060»", "token 401"),
+    ("SEGREDO.assigned", "senha: «SEGREDO:Xk9&R2z=4»", "senha: erro 401"),
+    ("SEGREDO.assigned", "senha: «SEGREDO:Abc<1234»", "password: get(2)"),
+    ("SEGREDO.assigned", "a senha é «SEGREDO:Mudar 2024»", "a senha é de 2024"),
+    (
+        "SEGREDO.column",
+        "Senha | «SEGREDO:tapioca»\nSistema | Financeiro\nSetor | Compras",
+        "Troquei a senha, reiniciei, nada\nAbri o sistema, cliquei, travou",
+    ),
+    ("SEGREDO.card_code", "cvv «SEGREDO:123»", "cvv de 3 dígitos"),
+    ("SEGREDO.remote_id", "anydesk «SEGREDO:200 300 400»", "anydesk 7.1.13"),
+    ("SEGREDO.spaced_id", "meu id «SEGREDO:200 300 400»", "meu id 2003"),
+    ("SEGREDO.random", "mandei «SEGREDO:r5Yj3Wn8Qc2Uk7Mv4Sd9Gx6T»", "mandei X509Sha256RsaSigner"),
+    (
+        "SEGREDO.element",
+        '<item name="SmtpSenha">\n  <value>«SEGREDO:tatu»</value>',
+        "<SenhaMax>120</SenhaMax>",
+    ),
+    ("SEGREDO.named", '<add key="SenhaBanco" value="«SEGREDO:tatu»"/>', '<add key="Banco" value="loja"/>'),
+    ("SEGREDO.query", "/entrar?u=caixa&p=«SEGREDO:tatu»&v=2", "/lista?u=caixa&p=2"),
+    ("SEGREDO.connection", "Server=db;Pwd=«SEGREDO:tatu bola»;Pooling=true", "Server=db;Pwd=;Pooling=true"),
+    ("SEGREDO.setting", "DBPASS=«SEGREDO:ta;tu»", "SalvarSenha=Sim\nPWD=/home/app\nbypass=ativo"),
+    ("SEGREDO.quoted", '"SenhaBD"="«SEGREDO:tatu»"', '"PasswordHint"="animal"'),
+    ("SEGREDO.label", "X-Auth-Token: «SEGREDO:Sabia6» e nada", "X-Auth-Token: ausente"),
+    ("SEGREDO.call", "define('DB_PASSWORD', '«SEGREDO:tatu»');", "define('DB_NAME', 'loja');"),
+    ("SEGREDO.directive", "ldap_version 3\nbindpw «SEGREDO:tatu»", "PasswordAuthentication yes"),
+    ("SEGREDO.flag", "keytool -storepass «SEGREDO:tatu» -list", "docker login --password-stdin registro"),
+    ("SEGREDO.command", "mongodump -u root -p '«SEGREDO:tatu»'", "pg_dump -p 5432 loja"),
+    ("SEGREDO.column", "Loja | Cota | Senha\nsul | | «SEGREDO:tatu»", "Loja | Data da senha\nsul | ontem"),
+    (
+        "SEGREDO.insert",
+        "insert into u (id, senha) values (1, md5('«SEGREDO:tatu»'))",
+        "(senha) values (null)",
+    ),
+    ("SEGREDO.judged_word", "Qual a senha do cofre? «SEGREDO:alambique»", "Qual a senha do cofre? Não sei."),
+    ("SEGREDO.judged_mixed", "deixei «SEGREDO:Trocar@456»", "A senha foi trocada às 08:00h, ver SUP-4821"),
+    ("SEGREDO.judged_number", "a senha é «SEGREDO:7351»", "a senha dá erro 7351"),
+    ("SEGREDO.judged_phrase", 'a senha é "«SEGREDO:meu gato mia»"', 'a senha dá "acesso negado"'),
+    (
+        "SEGREDO.repeated",
+        "senha: «SEGREDO:alambique»\n" + "Fim. " * 60 + "«SEGREDO:alambique»",
+        "o alambique",
+    ),
+    (
+        "NASCIMENTO.key",
+        "Turma | Dt. Nasc.\nsul | «NASCIMENTO:08042020»",
+        "Turma | Dt. Início\nsul | 08/04/2020",
+    ),
+    ("TELEFONE.key", '{"foneContato": "«TELEFONE:15500100»"}', '{"tipoFone": "2"}'),
+    ("CPF.key", "<nrCpfTrab>«CPF:1020304»</nrCpfTrab>", "<nrCpfTrab>vazio</nrCpfTrab>"),
+    ("PIS.key", "PIS;Linha;Motivo\n«PIS:102030405»;1;erro", "Valor PIS;Linha\n1020.30;1"),
+    ("CNS.key", "Linha;CNS;UF\n1;«CNS:102030405»;SP", "Linha;CNS;UF\n1;falta;SP"),
+    ("CNH.key", "Linha;CNH;UF\n1;«CNH:102030405»;SP", "Linha;Tipo CNH;UF\n1;AB;SP"),
+    ("CEP.key", "Linha;CEP;UF\n1;«CEP:1020304»;SP", "Linha;CEP;UF\n1;;SP"),
+    ("RG.key", "Linha | RG | UF\n12 | «RG:4829173» | SP", "Linha | RG | UF\n12 | ausente | SP"),
+    ("DOCUMENTO.key", "Linha,Matr.,Setor\n1,«DOCUMENTO:40871»,compras", "Linha,Matr.,Setor\n1,nova,compras"),
+    ("CONTA.key", "Linha;Agência;UF\n1;«CONTA:1020»;SP", "Linha;Agência;UF\n1;centro;SP"),
+    ("PLACA.key", "Linha;Placa;UF\n1;«PLACA:abc5120»;SP", "Linha;Placa;UF\n1;sem;SP"),
+    ("PIX.key", "Linha;Pix;UF\n1;«PIX:1020304050»;SP", "Linha;Pix;UF\n1;ativo;SP"),
+    ("ENDERECO.key", "Logradouro;Loja\n«ENDERECO:das gaivotas»;sul", "Logradouro;Loja\nvazio;sul"),
+    ("LOGIN.key", "Login;Loja\n«LOGIN:pardal»;sul", "Login;Loja\nsuporte;sul"),
+    ("PESSOA.key", '{"nomeMae": "«PESSOA:flor do campo»"}', '{"nomeProduto": "flor do campo"}'),
+]
+
+
+@pytest.mark.parametrize(("name", "case", "text"), NAMED, ids=[row[0] for row in NAMED])
+def test_each_recogniser_fires_by_name_and_spares_its_near_miss(name: str, case: str, text: str) -> None:
+    assert masked(written(case)) == expected(case)
+    assert name in fired(written(case))
+    assert masked(text) == text
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        '<add value="«SEGREDO:jaca mole»" key="SmtpPassword"/>',
+        "<key>Password</key>\n<string>«SEGREDO:tatu»</string>",
+        "env:\n  - name: DB_PASSWORD\n    value: «SEGREDO:tatu»",
+        "db:\n  password: «SEGREDO:tatu»\n  pool: 5",
+        'payload "{\\"senha\\":\\"«SEGREDO:tatu»\\"}"',
+        "mount -o user=loja,password=«SEGREDO:tatu»,vers=3.0",
+        "ldapsearch -x -w «SEGREDO:tatu» e nada",
+        "net use Z: \\\\srv\\fiscal «SEGREDO:tatu» /persistent:yes",
+        "sincroniza -u loja -p «SEGREDO:tatu77» -v",
+        'echo "«SEGREDO:tatu»" | sudo -S reboot',
+        "define( 'DB_PASSWORD', '«SEGREDO:tatu»' );\ndefine( 'DB_CHARSET', 'utf8mb4' );",
+        "smtp.password=«SEGREDO:tatu»\nsmtp.port=587\nDB_NAME=erp2024",
+        "API_TOKEN=«SEGREDO:tatubolinha»\npassword_encryption = scram-sha-256",
+        "rocommunity «SEGREDO:tatu» default",
+        "7z a -p«SEGREDO:tatu» notas.7z",
+        'mysqli_connect("db", "loja", "«SEGREDO:tatu»", "vendas");',
+        "jdbc:oracle:thin:loja/«SEGREDO:tatu»@db:1521:orcl",
+        "https://example.com/«SEGREDO:bot10020030:AAinventadoinventado»/sendMessage",
+        "https://example.com/redefinir-senha/«SEGREDO:in7ven8ta9do1»?lang=pt",
+        "digita «SEGREDO:alambique» quando pedir a senha",
+        "||Loja||Senha||\n|sul|«SEGREDO:tatu»|",
+        "| Loja | Senha |\n|---|---|\n| sul | «SEGREDO:tatu» |",
+        "LOJA SENHA\n---- -----\nsul «SEGREDO:tatu»",
+        "Acessos\nloja;senha;turno\nsul;;noite\nnorte;«SEGREDO:tatu»;",
+        "[09:12] Suporte: qual a senha do cofre?\n[09:13] Loja Sul: «SEGREDO:alambique»",
+        "Podem testar, «SEGREDO:alambique» é a senha.",
+        'Digitei a senha que veio ("«SEGREDO:alambique»") e nada.',
+        "o wifi é «SEGREDO:bolodecenoura» tudo junto",
+    ],
+)
+def test_a_secret_goes_in_any_structure_and_any_place_beside_its_label(case: str) -> None:
+    assert extract(written(case), NO_RULES).text == expected(case)
+
+
+@pytest.mark.parametrize(
+    "thread",
+    [
+        ["Qual é a senha do certificado?\n\nAtt,\nSuporte", "Bom dia,\n\né «SEGREDO:alambique»."],
+        ["Pode me passar a senha?", "Só um minuto", "«SEGREDO:alambique»"],
+        ["Ontem «SEGREDO:alambique» servia.", "Oi", "A senha é «SEGREDO:alambique»."],
+        ["Resetei a senha, pode testar?", "Funcionou, obrigada!"],
+        ["Qual é a senha?", "Não sei.", "Em qual loja?", "Itaquera"],
+        ["senha: «SEGREDO:janela»", "A janela fecha sozinha."],
+    ],
+)
+def test_a_password_goes_from_the_next_message_and_from_the_whole_thread(thread: list[str]) -> None:
+    extracted = extract_thread([written(each) for each in thread], NO_RULES)
+    assert [each.text for each in extracted] == [expected(each) for each in thread]
+
+
+@pytest.mark.parametrize("text", ["Qual é a senha?", "A minha senha é"])
+def test_an_answer_is_read_after_the_earlier_turn(text: str) -> None:
+    answer = extract_thread(["alambique"], NO_RULES, earlier=text)[0]
+    assert (answer.text, answer.recognisers) == ("[SEGREDO]", ("SEGREDO.next_message",))
+
+
+def test_an_attachment_loses_a_password_that_a_message_gave() -> None:
+    attached = [extract("conectando com alambique", NO_RULES)]
+    file = extract_thread(["A senha é alambique."], NO_RULES, attached=attached)[-1]
+    assert (file.text, file.reasons) == ("conectando com [SEGREDO]", ("secret",))

@@ -35,6 +35,7 @@ def test_plain_text_is_explained_and_stays_text(tmp_path):
     shown = clean(tmp_path, "-", feed=f"O CPF {CPF} falha em [bold]Cadastro[/bold]\n").stdout
     assert f"{CPF} -> [CPF]" in shown
     assert "Reasons: cpf." in shown
+    assert "Found by: CPF.label." in shown
     assert shown.count("[bold]Cadastro[/bold]") == 2
 
 

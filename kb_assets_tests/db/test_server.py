@@ -34,6 +34,7 @@ FROZEN = {
     "0012_pre_treinado.sql": "1ba5b156b9e58aca",
     "0013_menos_parecidos.sql": "09931b4cd00e8f1e",
     "0014_avaliacao_do_mostrado.sql": "f9b2a3c66f80a95c",
+    "0015_uso_das_palavras.sql": "b2219b9d2c53904c",
 }
 
 

@@ -134,9 +134,9 @@ def test_a_trail_stores_no_word_and_follows_its_tickets(desk):
 
 def test_erasure_and_retention_reach_trails(desk):
     about_them, quiet = spike(desk).id, spike(desk, until=UNTIL - timedelta(weeks=30)).id
-    desk.rows("UPDATE servico.investigacao SET por = 'Xandoquina Quaglioto'")
+    desk.rows("UPDATE servico.investigacao SET por = 'Xandoquina Quagliotei'")
     requests.forget(
-        desk.database, Subject(names=("Xandoquina Quaglioto",)), [str(INCIDENT[3]["id"])], act=True
+        desk.database, Subject(names=("Xandoquina Quagliotei",)), [str(INCIDENT[3]["id"])], act=True
     )
     with pytest.raises(KbError, match="not_found"):
         read(desk, about_them)

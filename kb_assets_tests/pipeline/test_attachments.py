@@ -134,11 +134,11 @@ def test_each_change_of_a_file_is_noticed_and_nothing_else_is_parsed(base, folde
 
 def test_an_erased_person_leaves_a_files_text_and_does_not_return(base, folder):
     history = [with_files(1, "a.txt"), ticket(2)]
-    (folder / "a.txt").write_text(f"a catraca barra xandoquina quaglioto, {CPF}")
+    (folder / "a.txt").write_text(f"a catraca barra xandoquina quagliotei, {CPF}")
     base.load(history)
     assert {"xandoquin", "cpf"} <= traces(base)
     forget(base, HER)
     assert traces(base) == set()
-    (folder / "a.txt").write_text(f"o portal recusa xandoquina quaglioto, {CPF}")
+    (folder / "a.txt").write_text(f"o portal recusa xandoquina quagliotei, {CPF}")
     assert base.read(history)["changed"] == 1
     assert traces(base) == set()

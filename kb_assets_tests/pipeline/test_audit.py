@@ -1,11 +1,9 @@
 """The leak audit: what it holds, what frees it, and what its report may show."""
 
 import json
-from types import SimpleNamespace
 
 import pytest
 
-from kb_assets.cleaning import cleaner
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.pipeline.limpo.leak_audit import release
@@ -131,15 +129,15 @@ def test_canaries_leave_no_row_anywhere(loaded):
 @pytest.mark.parametrize(
     ("broken", "replacement", "kind"),
     [
-        ("find_secrets", lambda *_: [], "password"),
-        ("_PERSONAL_DATA", SimpleNamespace(find=lambda page: []), "cpf"),
-        ("normalise", None, "canary_lost"),
+        ("extraction.find_secrets", lambda *_: [], "password"),
+        ("cleaner.find_identifiers", lambda page: [], "cpf"),
+        ("extraction.normalise", None, "canary_lost"),
     ],
 )
 def test_a_broken_routine_lets_a_canary_through_and_nothing_is_published(
     base, monkeypatch, broken, replacement, kind
 ):
-    monkeypatch.setattr(cleaner, broken, replacement)
+    monkeypatch.setattr(f"kb_assets.cleaning.{broken}", replacement)
     with pytest.raises(KbError, match=kind):
         base.load([ticket(1)])
     assert base.column(SERVED) == []

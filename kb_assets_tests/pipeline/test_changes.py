@@ -13,7 +13,7 @@ from kb_assets.pipeline.step import Task
 from kb_assets.pipeline.steps import STEPS
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import open_searcher
-from kb_assets_tests.support import HISTORY, on, said, ticket
+from kb_assets_tests.support import CLIENT, HISTORY, on, said, ticket
 
 LONG = [
     said(" ".join(f"O passo {step} da rotina {name} foi conferido." for step in range(22))) for name in "ABCD"
@@ -132,6 +132,26 @@ def test_a_confirmed_secret_rule_rewrites_bruto_in_place(base):
     base.write_rules("")
     base.load(changed(103, title="Erro em CNAB", messages=[said("Gere o CNAB de novo.")]))
     assert base.search("CNAB", ranking="bm25") == [103], "the source gives back what a mistaken rule took"
+
+
+ASKED = [said("Qual é a senha do certificado?"), said("alambique", CLIENT), said("Gerei com alambique.")]
+
+
+def test_a_password_in_a_later_message_reaches_no_table(base):
+    base.load(changed(103, messages=ASKED[:1]))
+    base.load(changed(103, messages=ASKED))
+    assert "alambique" not in base.dump()
+    assert base.read(changed(103, messages=ASKED))["changed"] == 0
+
+
+def test_an_upgrade_removes_a_password_that_was_stored_from_a_later_message(base, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr("kb_assets.pipeline.bruto.extraction.NORMALISATION_NUMBER", 1)
+        older.setattr("kb_assets.cleaning.extraction.unanswered_label", lambda _: "")
+        base.load(changed(103, messages=ASKED))
+    assert "alambique" in base.dump()
+    base.load(changed(103, messages=ASKED))
+    assert "alambique" not in base.dump()
 
 
 def test_a_new_normalisation_extracts_everything_again(history, monkeypatch):

@@ -84,13 +84,13 @@ def test_a_stored_answer_goes_with_a_case_that_it_quotes_and_is_made_again(with_
 
 @pytest.mark.parametrize("expired", [False, True])
 def test_new_rules_and_new_people_reach_it(base, expired):
-    about = {**OPEN, "description": "a nota de xandoquina quaglioto cita a jabuticaba"}
+    about = {**OPEN, "description": "a nota de xandoquina quagliotei cita a jabuticaba"}
     base.load([*SOLVED, about])
     if expired:
         base.configure(bruto_days=0)
         retention.expire(base.database)
         assert base.rows("SELECT FROM bruto.aberto") == []
-    newcomer = ticket(9, author={"name": "Xandoquina Quaglioto", "role": "client"})
+    newcomer = ticket(9, author={"name": "Xandoquina Quagliotei", "role": "client"})
     base.load([*SOLVED, about, newcomer])
     assert served(base) == {301: "a nota de [CLIENTE] cita a jabuticaba"}
     base.write_rules('[[remove]]\nwords = ["jabuticaba"]\n')
@@ -116,7 +116,7 @@ def test_a_sensitive_one_follows_the_policy(base):
 
 @pytest.mark.parametrize("expired", [False, True])
 def test_access_and_erasure_reach_it(base, expired):
-    about = {**OPEN, "description": "a nota de xandoquina quaglioto duplica"}
+    about = {**OPEN, "description": "a nota de xandoquina quagliotei duplica"}
     history = [*SOLVED[1:], about, {**OPEN, "id": 302}, {**OPEN, "id": 303, "description": "Nada."}]
     base.load(history)
     if expired:

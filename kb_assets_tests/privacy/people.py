@@ -10,20 +10,20 @@ from kb_assets.privacy.erasure.subjects import Subject
 from kb_assets_tests.support import CPF, HISTORY, said, ticket
 
 # In no list and no directory, and written so that nothing announces a name: the cleaner misses her.
-MISSED = "Xandoquina Quaglioto"
+MISSED = "Xandoquina Quagliotei"
 HER = Subject(names=(MISSED,), cpfs=(CPF,))
 MENTIONS = [
-    ticket(201, "Holerite não abre", "o holerite de xandoquina quaglioto não abre no portal"),
+    ticket(201, "Holerite não abre", "o holerite de xandoquina quagliotei não abre no portal"),
     ticket(
         202,
         "Ponto duplicado",
         "O espelho de ponto duplica as batidas.",
         messages=[
             said(f"Exclua a batida repetida do cadastro {re.sub('[.-]', '', CPF)}.", solution=True),
-            said("pasta QUAGLIOTO_XANDOQUINA conferida", internal=True),
+            said("pasta quagliotei_xandoquina conferida", internal=True),
         ],
     ),
-    ticket(203, "Crachá bloqueado", "a catraca barra xandoquina quaglioto toda segunda", client="bravo"),
+    ticket(203, "Crachá bloqueado", "a catraca barra xandoquina quagliotei toda segunda", client="bravo"),
 ]
 WITH_HER = [*HISTORY, *MENTIONS]
 

@@ -32,7 +32,7 @@ def test_a_cpf_and_a_missed_name_stay_gone_after_a_reload_new_rules_and_a_restor
 
     changed = [{**each, "title": f"{each['title']} de novo"} for each in WITH_HER]
     new = ticket(
-        204, "Vale negado", "XANDOQUINA  QUAGLIÔTO, 318 604 275 53, ficou sem vale", author={"name": MISSED}
+        204, "Vale negado", "XANDOQUINA  QUAGLIÔTEI, 318 604 275 53, ficou sem vale", author={"name": MISSED}
     )
     with_her.load([*changed, new])
     with_her.write_rules('[[remove]]\nwords = ["catraca"]\n')
@@ -95,7 +95,7 @@ def test_an_erased_ticket_never_comes_back(history):
 def test_a_question_loses_an_erased_name_too(with_her):
     forget(with_her, HER)
     assert (
-        with_her.suggest("o ponto de xandoquina quaglioto duplica").question == "o ponto de [PESSOA] duplica"
+        with_her.suggest("o ponto de xandoquina quagliotei duplica").question == "o ponto de [PESSOA] duplica"
     )
 
 
@@ -165,8 +165,8 @@ def test_a_backup_from_before_the_key_was_lost_can_be_restored(with_her, tmp_pat
 def test_she_does_not_return_to_the_directory_under_another_spelling(with_her):
     forget(with_her, HER)
     authors = [
-        {"name": "Quaglioto, Xandoquina", "login": "u77"},
-        {"email": "xandoquina.quaglioto@acme.example"},
+        {"name": "Quagliotei, Xandoquina", "login": "u77"},
+        {"email": "xandoquina.quagliotei@acme.example"},
     ]
     with_her.load([*WITH_HER, *(ticket(300 + n, author=author) for n, author in enumerate(authors))])
     assert traces(with_her) == set()

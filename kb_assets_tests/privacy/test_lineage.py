@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from kb_assets import cleaning
-from kb_assets.cleaning import cleaner, suppression
+from kb_assets.cleaning import suppression
+from kb_assets.cleaning.engine import draft
 from kb_assets.cleaning.engine.verdict import MARKER_NAMES
 from kb_assets.errors import KbError
 from kb_assets.pipeline.runner import run_task
@@ -211,7 +212,11 @@ def spelled_reasons():
     for file in Path(cleaning.__file__).parent.rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
             match node:
-                case ast.Call(func=called) if ast.unparse(called) in ("Cleaned", "reasons.append"):
+                case ast.Call(func=called) if ast.unparse(called) in (
+                    "Cleaned",
+                    "reasons.append",
+                    "reasons.insert",
+                ):
                     yield from strings(node)
                 case ast.Assign(targets=[target]) if "reason" in ast.unparse(target):
                     yield from strings(node)
@@ -225,7 +230,7 @@ def strings(node):
 
 
 def test_every_reason_that_the_cleaner_can_give_has_a_routine():
-    from_markers = {cleaner._REASONS.get(marker, marker.lower()) for marker in MARKER_NAMES.split()}
+    from_markers = {draft._REASONS.get(marker, marker.lower()) for marker in MARKER_NAMES.split()}
     codes = {*from_markers, *spelled_reasons(), suppression.REASON}
     assert {"html", "quoted_reply", "footer", "closing", "template", "too_long"} < codes
     assert by_routine([*codes, "retired_code"])["other"] == ["retired_code"]

@@ -47,7 +47,7 @@ BEFORE = [
     *SINCE_THEN,
     ticket(301, "Portaria parada", "A catraca da portaria não lê o crachá."),
     ticket(302, "Contato do fornecedor", "Escreva para suporte@fabrica.example sobre a balança."),
-    ticket(303, "Holerite errado", "o holerite de xandoquina quaglioto não abre"),
+    ticket(303, "Holerite errado", "o holerite de xandoquina quagliotei não abre"),
     ticket(304, "Ponto sem marcação", "A catraca do refeitório não grava o ponto.", status="open"),
     ticket(305, "Atestado recusado", "O funcionário tem diagnóstico de HIV e o atestado não entra."),
     ticket(306, "Estoque negativo", "O saldo do estoque ficou negativo."),
@@ -56,7 +56,7 @@ NOW = [
     *(each for each in BEFORE if each["id"] not in (*CHANGES, 306)),
     *({**each, **CHANGES[each["id"]]} for each in SINCE_THEN if CHANGES[each["id"]]),
     {**BEFORE[-1], "messages": [said("Refaça o inventário do depósito.")]},
-    ticket(401, author={"name": "Xandoquina Quaglioto", "role": "client"}),
+    ticket(401, author={"name": "Xandoquina Quagliotei", "role": "client"}),
 ]
 SERVED = "SELECT chamado FROM pronto.fio UNION SELECT chamado FROM pronto.aberto"
 CHOICES = "SELECT (fonte, opcoes, excluidos, sensiveis)::text FROM controle.base"
@@ -171,7 +171,7 @@ def test_the_present_rules_names_and_policy_hold_from_the_first_moment(restored,
         assert word in str(then.base.column(SHOWN))
         assert word not in str(restored.column(SHOWN))
     with open_cleaner(restored.database) as cleaner:
-        assert "xandoquina" not in cleaner.mask("o holerite de xandoquina quaglioto não abre")
+        assert "xandoquina" not in cleaner.mask("o holerite de xandoquina quagliotei não abre")
     rules = read_rules(restored.settings.rules_file)
     assert ([rule.source for rule in rules.remove], rules.keep) == (["catraca", "termica"], ())
 
@@ -249,7 +249,7 @@ def test_what_a_failed_read_withdrew_stays_out_however_often_one_restores(live, 
 
 @pytest.mark.integration
 def test_an_erasure_holds_though_only_the_replaced_base_lists_it(live, then):
-    requests.forget(live.database, Subject(names=("Xandoquina Quaglioto",)), ["101"], act=True)
+    requests.forget(live.database, Subject(names=("Xandoquina Quagliotei",)), ["101"], act=True)
     live.settings.erasures_file.unlink()
     assert restore(live, then.file)["erasures"] == 1
     live.catch_up()
@@ -259,7 +259,7 @@ def test_an_erasure_holds_though_only_the_replaced_base_lists_it(live, then):
 
 @pytest.mark.integration
 def test_a_customer_who_turned_out_to_be_a_person_keeps_the_pseudonym(live, tmp_path):
-    name = "Xandoquina Quaglioto"
+    name = "Xandoquina Quagliotei"
     history = [*BEFORE, ticket(402, client=name)]
     live.load(history)
     key = keys.add(live.database, "dela", name)

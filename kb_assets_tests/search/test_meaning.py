@@ -3,8 +3,8 @@
 import pytest
 
 from kb_assets.db.roles import Role
+from kb_assets.encoder.files import fetch_model
 from kb_assets.models import pretrained
-from kb_assets.models.pretrained_files import fetch_model
 from kb_assets.models.spec import Spec
 from kb_assets.pipeline.status import read_status
 from kb_assets.pipeline.step import Task
@@ -169,7 +169,7 @@ def test_the_converted_model_from_a_folder_gives_the_publishers_vectors(tmp_path
     from huggingface_hub import snapshot_download
     from sentence_transformers import SentenceTransformer
 
-    from kb_assets.models.pretrained_files import REPOSITORY, REVISION
+    from kb_assets.encoder.files import REPOSITORY, REVISION
     from kb_assets.outbound.passage import Passage, Purpose
 
     texts = ["A nota fiscal foi rejeitada por duplicidade.", "Printer offline 🙁", "férias " * 500]

@@ -107,12 +107,15 @@ def test_a_lead_sees_helpfulness_reuse_and_recurring_gaps(app):
 
 
 def test_a_stored_question_is_clean_erasable_and_expires(base, app):
-    judge(app, f"o ponto de xandoquina quaglioto duplica, senha: {PASSWORD}, CPF {CPF}")
+    judge(app, f"o ponto de xandoquina quagliotei duplica, senha: {PASSWORD}, CPF {CPF}")
     judge(app, "a funcionária foi diagnosticada com depressão, CID F32")
     stored = "SELECT texto FROM servico.pergunta ORDER BY feita_em"
-    assert base.column(stored) == ["o ponto de xandoquina quaglioto duplica, senha: [SEGREDO], CPF [CPF]", ""]
+    assert base.column(stored) == [
+        "o ponto de xandoquina quagliotei duplica, senha: [SEGREDO], CPF [CPF]",
+        "",
+    ]
     assert forget(base, HER)["counts"]["questions"] == 1
-    judge(app, "e o de xandoquina quaglioto some")  # The running server has learnt of the erasure.
+    judge(app, "e o de xandoquina quagliotei some")  # The running server has learnt of the erasure.
     assert traces(base) == set()
     base.configure(log_days=0)
     retention.expire(base.database)

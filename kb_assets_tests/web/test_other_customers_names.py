@@ -18,7 +18,7 @@ from kb_assets_tests.support import HISTORY, said, ticket
 from kb_assets_tests.web.serving import app_of, bearer
 
 # Ordinary or unlisted words, so that only a directory can tell that they name someone.
-THEIRS = [{"name": name, "role": "client"} for name in ("Brisa Xandoquina", "Nota Quartzo")]
+THEIRS = [{"name": name, "role": "client"} for name in ("Brisa Xandoquina", "Nota Arenito")]
 OURS = {"name": "Garoa Basalto", "role": "client"}
 AGENT = {"name": "Nevasca Granito", "role": "agent"}
 COMMON = [
@@ -34,7 +34,7 @@ QUESTIONS = [
     f"{VACATION}, disse brisa xandoquina",
     f"Brisa Xandoquina avisou que {VACATION}",
     f"{VACATION}. Falei com a Brisa.",
-    "nota quartzo rejeitada por duplicidade",
+    "nota arenito rejeitada por duplicidade",
 ]
 AS_OF = "2025-01-01"  # So that a ticket's age is the same at each request.
 
@@ -115,12 +115,12 @@ def test_a_name_that_cleaning_missed_in_anothers_ticket_moves_no_score(twins):
 
 
 def test_the_erasure_list_does_not_show_and_still_guards_what_is_stored(twins, own):
-    text = f"{VACATION}, disse quaglioto zimbrano"
+    text = f"{VACATION}, disse quagliotei zimbrano"
     with app_of(own) as http:
         before = ask(http, twins.acme, text)
-        requests.forget(own.database, Subject(names=("Quaglioto Zimbrano",)), act=True)
+        requests.forget(own.database, Subject(names=("Quagliotei Zimbrano",)), act=True)
         assert ask(http, twins.acme, text) == before
-    assert "quaglioto" not in own.dump().lower()
+    assert "quagliotei" not in own.dump().lower()
 
 
 def test_a_person_follows_a_ticket_to_another_customer_and_outlasts_its_expiry(own):
@@ -151,4 +151,4 @@ def test_an_api_and_a_chat_model_are_sent_the_same_and_never_the_name(twins):
                 ask(http, twins.acme, QUESTIONS[4])
     assert sent[0] == sent[1]
     everything = (api.everything + model.everything).lower()
-    assert [word for word in ("brisa", "xandoquina", "quartzo", "férias") if word in everything] == ["férias"]
+    assert [word for word in ("brisa", "xandoquina", "arenito", "férias") if word in everything] == ["férias"]

@@ -48,7 +48,8 @@ FROM controle.faixa f,
 -- `versao` moves whenever a running server must read again what it cleans questions with.
 CREATE OR REPLACE VIEW servico.base AS
 SELECT idioma, sensiveis, fonte = 'demo:' AS demonstracao,
-       concat_ws(' ', idioma, pessoas_gravadas, (SELECT count(*) FROM servico.supressao)) AS versao
+       concat_ws(' ', idioma, pessoas_gravadas, (SELECT count(*) FROM servico.supressao)) AS versao,
+       EXISTS (SELECT FROM controle.vetorizador WHERE especificacao = 'pretrained') AS pre_treinado
 FROM controle.base;
 
 -- Closed and open tickets alike, for erasure and retention.

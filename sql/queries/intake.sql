@@ -12,6 +12,8 @@ DELETE FROM limpo.padrao;
 DELETE FROM limpo.vetor_guardado;
 DELETE FROM bruto.chamado;
 DELETE FROM bruto.entrada;
+DELETE FROM bruto.uso;
+UPDATE controle.regras SET amostra = NULL;
 DELETE FROM bruto.pessoa;
 DELETE FROM controle.chamado;
 DELETE FROM controle.aberto;
@@ -139,11 +141,11 @@ SELECT id, greatest(tamanho, 1) FROM controle.chamado WHERE etapa < 'limpo' ORDE
 -- name: texts_to_clean
 -- Each text of the tickets, from the newest place that holds them, and whether it is an internal note.
 WITH chamados AS (
-    SELECT coalesce(l.chamado, e.chamado, to_jsonb(c)) AS campos,
+    SELECT id, coalesce(l.chamado, e.chamado, to_jsonb(c)) AS campos,
            coalesce(l.mensagens, e.mensagens, (SELECT jsonb_agg(m) FROM bruto.mensagem m WHERE m.chamado = escolhidos.id)) AS mensagens
     FROM unnest(%(ids)s::bigint[]) AS escolhidos (id)
     LEFT JOIN lido l USING (id) LEFT JOIN bruto.entrada e USING (id) LEFT JOIN bruto.chamado c USING (id)
 )
-SELECT campos ->> campo, false FROM chamados, unnest(%(fields)s::text[]) AS campo WHERE campos ->> campo <> ''
+SELECT id, campos ->> campo, false FROM chamados, unnest(%(fields)s::text[]) AS campo WHERE campos ->> campo <> ''
 UNION ALL
-SELECT m ->> 'texto', (m -> 'interna')::boolean FROM chamados, jsonb_array_elements(mensagens) AS m
+SELECT id, m ->> 'texto', (m -> 'interna')::boolean FROM chamados, jsonb_array_elements(mensagens) AS m

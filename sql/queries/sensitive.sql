@@ -39,3 +39,31 @@ UPDATE controle.chamado SET etapa = 'auditado' WHERE sensivel <> '{}' AND etapa 
 SELECT coalesce((SELECT sensiveis FROM servico.base), 'local') = 'send' AS may_leave,
        ARRAY(SELECT chamado FROM (TABLE servico.sensivel UNION ALL TABLE servico.aberto_sensivel) AS todos
              WHERE chamado = ANY (%(ids)s::bigint[])) AS flagged
+
+-- name: gate_asks_model
+-- Under `send` the gate stops nothing for being sensitive, so it has no use for a second opinion.
+SELECT EXISTS (SELECT FROM servico.base WHERE pre_treinado AND sensiveis <> 'send')
+
+-- name: model_has_failed
+-- Whether the last fetch of the pretrained model failed. A base that does not want the model has no row.
+SELECT falha IS NOT NULL FROM controle.vetorizador WHERE especificacao = 'pretrained'
+
+-- name: owe_second_opinion
+-- Notes that the tickets so far were read without the pretrained model, as if its fetch had failed long ago.
+UPDATE controle.vetorizador SET falhou_em = '-infinity'
+WHERE especificacao = 'pretrained' AND EXISTS (SELECT FROM controle.base)
+
+-- name: second_opinion_is_owed
+SELECT EXISTS (SELECT FROM controle.vetorizador WHERE especificacao = 'pretrained' AND falhou_em IS NOT NULL)
+
+-- name: unflagged
+SELECT id FROM limpo.chamado WHERE id NOT IN (SELECT chamado FROM servico.sensivel) ORDER BY id
+
+-- name: kept_texts
+-- Each ticket's texts, as cleaning left them.
+SELECT id, ARRAY[titulo, descricao, descricao_original]
+           || ARRAY(SELECT texto FROM limpo.mensagem WHERE chamado = c.id ORDER BY ordem) AS texts
+FROM limpo.chamado c WHERE id = ANY (%(ids)s::bigint[])
+
+-- name: clean_open_again
+UPDATE controle.aberto SET regras = NULL WHERE sensivel = '{}'

@@ -8,22 +8,24 @@ from kb_assets.cleaning.audit import vocabulary
 from kb_assets.cleaning.audit.passage import MASKED, Hit, Passage
 
 _ANNOUNCING_WORDS = vocabulary.PASSWORD_WORDS | vocabulary.KEY_WORDS
-_QUALIFIER = "|".join(sorted(vocabulary.KEY_QUALIFIERS))
+_SIGNS = _ANNOUNCING_WORDS | {"key", "chave"}
+_QUALIFIER = "|".join(vocabulary.KEY_QUALIFIERS)
 ANNOUNCEMENT = re.compile(
-    rf"""(?<![a-z])(?:{"|".join(sorted(_ANNOUNCING_WORDS))}
+    rf"""(?<![a-z])(?:{"|".join(_ANNOUNCING_WORDS)}
         | (?:{_QUALIFIER})[ _-]key | chave\ (?:d[ae]\ )?(?:{_QUALIFIER}))(?![a-z])""",
     re.VERBOSE,
 )
 _REACH_CHARACTERS, _REACH_TOKENS = 160, 6
-_SENTENCE_END = re.compile(rf"{MASKED}|[.?;]\s|[{{}}]|\n\s*\n|[^:\s] *\n")
-_TOKEN = re.compile(r"""[^\s"'`«»“”<>(){}\[\],;:=]+""")
+_SENTENCE_END = re.compile(rf"{MASKED}|[.?;]\s|[{{}}]|\n\s*\n|[^:\s] *\n| \| [^|\n]*\|")
+_TOKEN = re.compile(r"""\w+://\S+|[^\s"'`«»“”<>(){}\[\],;:=]+""")
+_IN_ADDRESS = re.compile(r"://\S*\Z")
 _ASSIGNED = re.compile(r"""(?: ?:[ \n]?|=)(?P<value>[^\W_]{4,40})(?=\ *(?:\n|$)|;\w)""")
 _DIGITS_GIVEN = re.compile(r"""(?:\ ?[:=]\ ?|\ (?:e|eh|is)\ |\ )["']?(?P<value>\d{4,12})(?![\w/-]|[.,:]\d)""")
 # These mix letters and digits too, but are not passwords.
 _TECHNICAL = re.compile(
     r"""  .*[/\\|].* | .*\.\w+\.\w.* | .*\.(?:[a-z]{2,5}|p12)    # a path, a dotted name, a file
         | [\w.-]*\d\.[\dx][\w.-]*                                # a version
-        | [A-Z]{1,10}-\d+ | 0x\w+ | \#\d+                        # an error code, a ticket
+        | [A-Z]{1,10}-\d+ | 0x\w+ | (?:\#|art\.)\d+              # an error code, a ticket, an article
         | \+?\d+(?:[a-zA-Zº°ª]{1,5}|-[a-z]+|h\d+(?:min)?)        # a quantity, a time
         | [A-Z0-9]+(?:_[A-Z0-9]+)+ | __\w+                       # a name in code
         | (?i:(?:sha|md|aes|rsa|tls|ssl|utf|base|pkcs|oauth|win|windows|office|ios|iphone|android|x|ipv)
@@ -49,20 +51,16 @@ _RANDOM_CHANGE_RATE = 0.5
 
 
 def find_credentials(passage: Passage) -> Iterator[Hit]:
-    text, words = passage.text, passage.words
-    if not _ANNOUNCING_WORDS.isdisjoint(words) or (
-        ("key" in words or "chave" in words) and not vocabulary.KEY_QUALIFIERS.isdisjoint(words)
-    ):
+    text = passage.text
+    if _SIGNS & passage.words:
         for announcement in ANNOUNCEMENT.finditer(passage.folded):
             is_command = text[announcement.start() - 1 : announcement.start()] in ("`", "$")  # `pwd`, $PWD
             if not is_command and (span := _announced(passage, announcement)):
                 yield Hit("announced_secret", *span)
-    if "://" in text:
-        for match in _URL_PASSWORD.finditer(text):
-            if not _is_stand_in(match["value"]):
-                yield Hit("url_password", *match.span("value"))
-    if "PRIVATE KEY" in text:
-        yield from (Hit("private_key", *match.span("value")) for match in _PRIVATE_KEY.finditer(text))
+    for match in _URL_PASSWORD.finditer(text):
+        if not _is_stand_in(match["value"]):
+            yield Hit("url_password", *match.span("value"))
+    yield from (Hit("private_key", *match.span("value")) for match in _PRIVATE_KEY.finditer(text))
     yield from _keys(text)
 
 
@@ -78,19 +76,27 @@ def _keys(text: str) -> Iterator[Hit]:
 
 
 def _announced(passage: Passage, announcement: re.Match[str]) -> tuple[int, int] | None:
-    after = announcement.end()
+    start, after = announcement.span()
     if announcement[0] in vocabulary.PASSWORD_WORDS:
         given = _DIGITS_GIVEN.match(passage.folded, after) or _ASSIGNED.match(passage.folded, after)
-        if given and not _is_stand_in(given["value"]):
+        in_queue = given and len(given[0]) == 5 and vocabulary.QUEUE_WORDS & passage.words
+        if given and not in_queue and not _is_stand_in(given["value"]):
             return given.span("value")
-    reach = after + _REACH_CHARACTERS
+    # A link to /nova-senha announces nothing.
+    in_address = _IN_ADDRESS.search(passage.text, max(0, start - _REACH_CHARACTERS), start)
+    return None if in_address and not passage.text.startswith("=", after) else _within_reach(passage, after)
+
+
+def _within_reach(passage: Passage, after: int) -> tuple[int, int] | None:
+    reach, previous = after + _REACH_CHARACTERS, ""
     if stop := _SENTENCE_END.search(passage.text, after, reach):
         reach = stop.start() + 1
     for token in islice(_TOKEN.finditer(passage.text, after, reach), _REACH_TOKENS):
         value = token[0].rstrip(f".?{MASKED}")
-        is_variable = re.fullmatch(r"pass(?:word)?\d", value)
-        if token.start() > after and not is_variable and _looks_like_password(value):
+        is_a_name = previous in vocabulary.NAMES_A_THING or re.fullmatch(r"pass(?:word)?\d", value)
+        if token.start() > after and not is_a_name and _looks_like_password(value):
             return token.start(), token.start() + len(value)
+        previous = passage.folded[token.start() : token.end()]
     return None
 
 

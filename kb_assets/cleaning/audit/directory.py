@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 from kb_assets.cleaning.audit import vocabulary
-from kb_assets.cleaning.audit.names import WORD_PAIR, is_namesake
+from kb_assets.cleaning.audit.names import WORD_PAIR, census, given_names, is_namesake, written_words
 from kb_assets.cleaning.audit.passage import WORD, Hit, Passage
 from kb_assets.cleaning.engine.folding import fold
 
 _HANDLE = re.compile(r"(?P<login>[a-z0-9]++(?:[._][a-z0-9]++)*+)(?:@[a-z0-9-]++(?:\.[a-z0-9-]++)*+)?")
 _SHORTEST_LOGIN = 6
+_FEWEST_BEARERS = 100
 
 
 class Listed(Protocol):
@@ -38,11 +39,11 @@ class Directory:
 
     def find(self, passage: Passage) -> Iterator[Hit]:
         words = passage.words
-        if any(not self._later_names[first].isdisjoint(words) for first in self._later_names.keys() & words):
+        if any(self._later_names[first] & words for first in self._later_names.keys() & words):
             for pair in WORD_PAIR.finditer(passage.folded):
                 if pair[2] in self._later_names.get(pair[1], ()) and not is_namesake(passage, pair.start()):
                     yield Hit("directory_name", pair.start(), pair.end(2))
-        if not self._handle_starts.isdisjoint(words):
+        if self._handle_starts & words:
             for handle in _HANDLE.finditer(passage.folded):
                 if handle[0] in self._emails:
                     yield Hit("directory_email", *handle.span())
@@ -54,10 +55,20 @@ class Directory:
             self._emails.add(fold(person.email))
         words = WORD.findall(fold(person.name))
         names = [word for word in words if len(word) > 2 and word not in vocabulary.NAME_PARTICLES]
-        if len(names) > 1 and vocabulary.ACCOUNT_WORDS.isdisjoint(names):
+        if len(names) > 1 and _is_personal(names):
             self._later_names.setdefault(names[0], set()).update(names[1:])
         login = fold(person.login or "")
         # A login of letters alone may be an ordinary word, and one of digits any number.
         distinctive = len(login) >= _SHORTEST_LOGIN and login[0].isalpha() and not login.isalpha()
-        if distinctive and vocabulary.ACCOUNT_WORDS.isdisjoint(WORD.findall(login)):
+        if distinctive and _is_personal(WORD.findall(login)):
             self._logins.add(login)
+
+
+def _is_personal(words: list[str]) -> bool:
+    """Whether an entry is a person's. An institution's starts with ordinary words, as "Receita Federal" does."""
+    if vocabulary.ACCOUNT_WORDS & set(words):
+        return False
+    if len(words) < 2 or len(words[0]) == 1 or census().get(words[0], 0) >= _FEWEST_BEARERS:
+        return True
+    is_ordinary = all(word in written_words() for word in words[:2])
+    return not is_ordinary or words[1] in vocabulary.SURNAMES or words[1] in given_names()

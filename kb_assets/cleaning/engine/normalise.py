@@ -48,6 +48,20 @@ _INVISIBLE = re.compile(
 # Latin-1 is left alone, so `nº` and `m²` stay. Short pieces keep the sorting of accents linear.
 _BEYOND_LATIN = re.compile("[a-zA-Z]?[^\x00-\xff]{1,64}")
 _HYPHEN = re.compile("[\u2010-\u2012\u2212]")
+# Rows pasted from a spreadsheet keep their cells, the empty ones too. A list or a form has tabs but no cells.
+_TABBED_ROWS = re.compile(
+    r"^(?:(?:[^\W\d][^\t\n]*+|#)(?<![:)])\t|\t\w+\t).*+(?:\n[^\t\n]*+\t.*+)++", re.MULTILINE
+)
+# So do columns that are lined up with spaces under headings, which are capitalised or well known.
+_ALIGNED_ROWS = re.compile(
+    r"^(?=[A-Z]\S*+ ++[A-Z]|.*\b(?:senha|login|cpf|nome)\b)[^\W\d][\w./]++(?: {2,}+[^\W\d][\w./]++(?: \w++\.?)?+)++"
+    r"(?:\n\w\S*+(?: \S++)*+ {2,}+\S.*+)++",
+    re.MULTILINE,
+)
+_LINK = re.compile(
+    r"""<a\s[^<>]{0,300}?href=["'](https?://[^\s"'<>]{1,300})["'][^<>]{0,300}>(.{1,300}?)</a>""",
+    re.IGNORECASE,
+)
 _SPACES = re.compile("  +")
 _BLANK_LINES = re.compile("\n\n\n+")
 _DEEPEST_INDENT = 16
@@ -92,19 +106,25 @@ def _is_html(text: str) -> bool:
 
 
 def _without_tags(text: str) -> str:
-    text = _NOT_DISPLAYED.sub("", text)
+    text = _LINK.sub(_with_address, _NOT_DISPLAYED.sub("", text))
     pieces: list[str] = []
-    offset = breaks = 0
+    offset = breaks = quotes = 0
     for tag in (*_TAG.finditer(text), None):
         words = text[offset : tag.start() if tag else None]
         if words.strip():
-            pieces += "\n" * breaks, words.lstrip("\n") if breaks else words
+            line = f"\n{'> ' * min(quotes, _DEEPEST_INDENT)}"
+            pieces += (
+                "\n" * (breaks - 1),
+                (f"\n{words.lstrip(chr(10))}" if breaks else words).replace("\n", line),
+            )
             breaks = 0
         elif words and not breaks:
             pieces.append(" ")
         if tag is None:
             break
         offset, name = tag.end(), tag["name"].lower()
+        if name == "blockquote":
+            quotes = max(0, quotes + (-1 if tag["closes"] else 1))
         if name == "br":
             breaks += 1
         elif name in ("td", "th") and not tag["closes"] and not breaks and pieces:
@@ -114,17 +134,27 @@ def _without_tags(text: str) -> str:
     return "".join(pieces)
 
 
+def _with_address(link: re.Match[str]) -> str:
+    """Write a link's address after its words, since "veja aqui" alone tells a reader nothing."""
+    words = _TAG.sub("", link[2]).strip()
+    return link[0] if words.rstrip("./…") in link[1] else f"{link[0]} ({link[1]})"
+
+
 def plain_characters(text: str) -> str:
     if text.replace("\n", " ").isprintable() and text.isascii():
         return text
     text = _INVISIBLE.sub("", _LINE_END.sub("\n", _TERMINAL_COLOUR.sub("", text)))
     if len(text.encode("latin-1", "ignore")) < len(text):
         text = _HYPHEN.sub("-", _BEYOND_LATIN.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text))
-    return text.replace("\xa0", " ").replace("\t", "  ")
+    return text.replace("\xa0", " ")
 
 
 def _plain_spacing(text: str) -> str:
     """Leave one space between words and one blank line at most. Indentation stays, since code needs it."""
+    if "\t" in text:
+        text = _TABBED_ROWS.sub(lambda rows: rows[0].replace("\t", " | "), text).replace("\t", "  ")
+    if "  " in text:
+        text = _ALIGNED_ROWS.sub(lambda rows: _SPACES.sub(" | ", rows[0]), text)
     lines = []
     for line in text.split("\n"):
         words = line.strip()

@@ -65,7 +65,7 @@ class OperatorRules:
                 around = max(0, start - 12)
                 written = MARKER.finditer(page.text, around, end + 12)
                 if start < end and not any(old.start() <= start and end <= old.end() for old in written):
-                    yield Span(start, end, marker)
+                    yield Span(start, end, marker, f"{marker}.rules_file")
 
 
 def _compiled(rules: Iterable[Rule]) -> list[tuple[re.Pattern[str], bool, str]]:

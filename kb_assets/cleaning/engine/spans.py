@@ -26,6 +26,7 @@ class Span(NamedTuple):
     start: int
     end: int
     marker: str
+    by: str = ""  # This is the name of the recogniser that found it.
 
 
 class Page:
@@ -85,20 +86,25 @@ class Labels(Generic[T]):
 
 @dataclass(frozen=True)
 class Recogniser:
-    """A marker, a verbose pattern and a validator. The group `value`, if there is one, is what is masked.
+    """A name, a verbose pattern and a validator. The group `value`, if there is one, is what is masked.
 
+    The name starts with the marker, as in `CPF.check_digits`.
     With `labels`, the pattern is tried only where a label ends, and must be bounded in length.
     Otherwise it is searched in the lines that hold one of `needs` (where 9 is any digit), or, if it
     is `numeric`, only around numbers of seven digits or more.
     """
 
-    marker: str
+    name: str
     pattern: str
     labels: str = ""
     needs: tuple[str, ...] = ()
     accepts: Validator | None = None
     cased: bool = False  # The pattern reads the text as written, not folded.
     numeric: bool = False
+
+    @cached_property
+    def marker(self) -> str:
+        return self.name.partition(".")[0]
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
@@ -108,7 +114,7 @@ class Recogniser:
         start, end = match.span("value" if "value" in self.regex.groupindex else 0)
         if self.accepts and not self.accepts(page, start, end):
             return None
-        return Span(start, end, self.marker)
+        return Span(start, end, self.marker, self.name)
 
 
 class Scanner:
@@ -164,17 +170,15 @@ def settle(spans: Iterable[Span]) -> list[Span]:
     return settled
 
 
-def replace(text: str, spans: Iterable[Span]) -> tuple[str, list[str]]:
-    """Put a marker in place of each span, and give the new text with the markers that were written."""
+def replace(text: str, spans: Iterable[Span]) -> tuple[str, list[Span]]:
+    """Put a marker in place of each span, and give the new text with the spans that were replaced."""
     pieces: list[str] = []
-    markers: list[str] = []
     offset = 0
-    for start, end, marker in settle(spans):
-        if start < end and not MARKER.fullmatch(text, start, end):
-            pieces += text[offset:start], f"[{marker}]"
-            markers.append(marker)
-            offset = end
-    return "".join([*pieces, text[offset:]]), markers
+    cut = [span for span in settle(spans) if span.start < span.end and not MARKER.fullmatch(text, *span[:2])]
+    for span in cut:
+        pieces += text[offset : span.start], f"[{span.marker}]"
+        offset = span.end
+    return "".join([*pieces, text[offset:]]), cut
 
 
 def any_of(words: str) -> str:
@@ -185,7 +189,3 @@ def any_of(words: str) -> str:
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
-
-
-def pair_set(pairs: str) -> frozenset[tuple[str, ...]]:
-    return frozenset(tuple(pair.split("_")) for pair in pairs.split())

@@ -1,7 +1,7 @@
 """What the routines say about one text."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 # These are all the markers that a routine may write. They are taken out of the search text.
@@ -31,12 +31,14 @@ class Cleaned:
     text: str
     action: Action = Action.KEPT
     reasons: tuple[str, ...] = ()
+    recognisers: tuple[str, ...] = field(default=(), compare=False)  # These fired; they are not stored.
 
     def then(self, later: "Cleaned") -> "Cleaned":
         """Join this result with a later routine's. A held or discarded text stays so, with its first reasons."""
         if self.action is not Action.KEPT:
             return self
-        return Cleaned(later.text, later.action, tuple(dict.fromkeys(self.reasons + later.reasons)))
+        reasons = tuple(dict.fromkeys(self.reasons + later.reasons))
+        return Cleaned(later.text, later.action, reasons, self.recognisers + later.recognisers)
 
 
 # An exception's message may quote the text, so only the fact of the failure is kept.

@@ -1,4 +1,4 @@
-"""Reads a Brazilian phone number into its area code and its last eight digits (`line`), however it is written."""
+"""Reads a Brazilian phone number into its area code and its last eight digits (`line`)."""
 
 import re
 from collections.abc import Iterator

@@ -50,7 +50,11 @@ def _bearers() -> dict[str, str]:
 
 @cache
 def _listed(name: str) -> frozenset[str]:
-    return frozenset(_read(name).split())
+    return frozenset(_read(f"{name}.txt").split())
+
+
+def is_listed(word: str, name: str) -> bool:
+    return word in _listed(name)
 
 
 def _read(name: str) -> str:
@@ -66,9 +70,14 @@ def is_english(word: str) -> bool:
     return _frequencies("en").get(word, 0.0) > 4.5
 
 
+def foreignness(word: str) -> float:
+    """Give how much more a word is used in English than in Portuguese."""
+    return _frequencies("en").get(word, 0.0) - _frequencies("pt").get(word, 0.0)
+
+
 def is_portuguese(word: str) -> bool:
     """Whether a word is far more used in Portuguese than in English, which a product's name is not."""
-    return _frequencies("pt").get(word, 0.0) > _frequencies("en").get(word, 0.0) + 1.5
+    return foreignness(word) < -1.5
 
 
 def is_verb(word: str) -> bool:
@@ -81,13 +90,23 @@ def is_given_name(word: str) -> bool:
     return bool(kind_of(word) & GIVEN)
 
 
+def bearers(word: str) -> int:
+    return int(_bearers().get(word, 0))
+
+
+def is_borne(word: str) -> bool:
+    """Whether somebody is called by a word that is not among the commonest."""
+    is_known = bearers(word) or word in _listed("foreign-names") or word in _listed("wordlike-surnames")
+    return bool(is_known) and frequency(word) < 4.8
+
+
 def has_bearers(word: str, fewest: int = 100) -> bool:
     """Whether the census has people of this name, however common the word is otherwise: Pacífico, Nenê."""
-    return int(_bearers().get(word, 0)) >= fewest and word not in name_words.NAMESAKES
+    return bearers(word) >= fewest and word not in name_words.NAMESAKES
 
 
 def is_surname(word: str) -> bool:
-    return word in _listed("surnames.txt")
+    return word in _listed("surnames")
 
 
 @lru_cache(maxsize=200_000)
@@ -95,7 +114,7 @@ def kind_of(word: str) -> int:
     if word in name_words.NEVER_NAMES or word in name_words.PARTICLES:
         return NEVER
     used = frequency(word)
-    kind = _as_given_name(word, used) | BRAND * (word in _listed("brands.txt"))
+    kind = _as_given_name(word, used) | BRAND * (word in _listed("brands"))
     if word in name_words.AMBIGUOUS_SURNAMES or word in name_words.EVERYDAY_SURNAMES:
         kind = kind & MAYBE_GIVEN | MAYBE_SURNAME
     elif is_surname(word) or (used < 3.5 and len(word) > 5 and word.endswith(name_words.SURNAME_ENDINGS)):
@@ -113,13 +132,13 @@ def _is_pet_name(word: str) -> bool:
         return False
     stem = re.sub("gu$", "g", re.sub("qu$", "c", pet[1]))
     names = (stem + ending for ending in ("", "a", "o", "e", "on", "os", "ia", "io"))
-    return any(int(_bearers().get(name, 0)) > 20_000 or _is_plain_surname(name) for name in names)
+    return any(bearers(name) > 20_000 or _is_plain_surname(name) for name in names)
 
 
 def _as_given_name(word: str, used: float) -> int:
     if word in name_words.AMBIGUOUS_GIVEN or word in name_words.PRODUCT_LIKE_GIVEN:
         return MAYBE_GIVEN
-    if word in name_words.HOMOGRAPHS or (int(_bearers().get(word, 0)) > 5000 and used < 4 and is_verb(word)):
+    if word in name_words.HOMOGRAPHS or (bearers(word) > 5000 and used < 4 and is_verb(word)):
         return GIVEN
     if word in name_words.NICKNAMES:
         return GIVEN | POPULAR
@@ -127,12 +146,12 @@ def _as_given_name(word: str, used: float) -> int:
         return GIVEN | POPULAR
     if used < 2 and len(word) > 6 and word.endswith(name_words.GIVEN_ENDINGS) and word not in _bearers():
         return GIVEN
-    if not (bearers := int(_bearers().get(word, 0))) or len(word) < 3 or word in name_words.NAMESAKES:
+    if not (people := bearers(word)) or len(word) < 3 or word in name_words.NAMESAKES:
         return 0
     # A name is written about as often as it is borne. One written far more often is also a word.
-    excess = used - math.log10(bearers)
-    if excess < 0.1 and bearers >= 1000:
-        return GIVEN | POPULAR if excess < -0.2 and (len(word) > 3 or bearers > 20_000) else GIVEN
+    excess = used - math.log10(people)
+    if excess < 0.1 and people >= 1000:
+        return GIVEN | POPULAR if excess < -0.2 and (len(word) > 3 or people > 20_000) else GIVEN
     if excess < 0.1 and len(word) > 4:
-        return GIVEN | POPULAR if used < 2 and bearers >= 150 and len(word) > 6 else GIVEN
+        return GIVEN | POPULAR if used < 2 and people >= 150 and len(word) > 6 else GIVEN
     return MAYBE_GIVEN if excess < 1.3 and used < 4.2 else 0

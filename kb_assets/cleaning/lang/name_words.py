@@ -1,39 +1,37 @@
 """Language data for finding names: who is announced by what, and what is never a person. All folded."""
 
-from kb_assets.cleaning.engine.spans import pair_set, word_set
+from kb_assets.cleaning.engine.spans import word_set
 
 PARTICLES = word_set("de da do das dos di du del della dal dall dalla dell van von der den la le el al bin")
-FOREIGN_PARTICLES = word_set("dal dalla della von")
-DETERMINERS = word_set("o a os as um uma seu sua esse essa este esta")
 
 # These are given names that the census lacks or that read as rare, and what people are called at work.
 NICKNAMES = word_set(
     """
-    ze zeca zezinho chico tiao toninho tonho juninho beto betinho dudu edu duda gabi rafa dani fabi pati
-    paty cris carol bia ju juju juh lu nanda nando fer gui leo vini rodrigao paulinho carlinhos pedrinho
-    marcinho marquinhos joaozinho aninha cidinha cida tati nath nat manu isa mari malu lele cacau binho tuca
-    guto caca kika tete dede neto serginho luizinho claudinha renatinha fernandinha marcelinho ricardinho
-    dri adri vivi luh gih dany gaby neia leninha dinho fran bira lay vitinho rafinha tiaguinho duduzinho
-    john james robert michael david richard joseph thomas charles christopher matthew anthony steven steve
-    paul andrew joshua kevin brian george edward jason jeff jeffrey ryan jacob gary nicholas eric stephen
-    larry justin scott benjamin samuel gregory patrick dennis tyler aaron henry adam nathan peter kyle
-    jeremy keith sean chris mike dave tim jim joe jon ben greg josh matt tony mary jennifer elizabeth susan
-    sarah karen nancy lisa emily michelle laura rachel hannah kate pierre jacques giuseppe francesco hans
-    klaus mohamed mohammed muhammad ahmed ahmad hassan hiroshi kenji akira yuki wei alejandro juan pablo
-    rick phil bob jerry jimmy johnny harry bruce simon martin stefan jane betty bete nathy naty nati taty
-    thay thata jessi jaque josi josy luci lucy meire leti rapha gabs biel didi dudinha guga gugu juca
-    juquinha lalo lili maze mila mimi nena netinho nico pepe sil simo suzy teco teo tina tuti vava vane wal
-    xande xandao zeze zezinha zito zefa zefinha betao carlao marcao paulao pedrao luizao serjao tonhao sidao
-    zezao chicao jorjao fabinho flavinha flavinho binha nandinho leozinho totonho otto nay clo
+    ze zeca zezinho chico tiao toninho tonho juninho beto betinho dudu edu duda gabi rafa dani fabi pati paty
+    cris carol bia ju juju juh lu nanda nando fer gui leo vini rodrigao paulinho carlinhos pedrinho marcinho
+    marquinhos joaozinho aninha cidinha cida tati nath nat manu isa mari malu lele cacau binho tuca guto caca
+    kika tete dede neto serginho luizinho claudinha renatinha fernandinha marcelinho ricardinho dri adri vivi
+    luh gih dany gaby neia leninha dinho fran bira lay vitinho rafinha tiaguinho duduzinho john james robert
+    michael david richard joseph thomas charles christopher matthew anthony steven steve paul andrew joshua
+    kevin brian george edward jason jeff jeffrey ryan jacob gary nicholas eric stephen larry justin scott
+    benjamin samuel gregory patrick dennis tyler aaron henry adam nathan peter kyle jeremy keith sean chris
+    mike dave tim jim joe jon ben greg josh matt tony mary jennifer elizabeth susan sarah karen nancy lisa
+    emily michelle laura rachel hannah kate pierre jacques giuseppe francesco hans klaus mohamed mohammed
+    muhammad ahmed ahmad hassan hiroshi kenji akira yuki wei alejandro juan pablo rick phil bob jerry jimmy
+    johnny harry bruce simon martin stefan jane betty bete nathy naty nati taty thay thata jessi jaque josi
+    josy luci lucy meire leti rapha gabs biel didi dudinha guga gugu juca juquinha lalo lili maze mila mimi
+    nena netinho nico pepe sil simo suzy teco teo tina tuti vava vane wal xande xandao zeze zezinha zito zefa
+    zefinha betao carlao marcao paulao pedrao luizao serjao tonhao sidao zezao chicao jorjao fabinho flavinha
+    flavinho binha nandinho leozinho totonho otto nay clo pri
     """
 )
 
 # These are names when capitalised or after "o" or "a", but otherwise words, places or mere syllables.
 HOMOGRAPHS = word_set(
     """
-    marcos marina regina dalva ivo leo caio mara lia cida eva ema lina lena nina isa caca dede tete ju lu
-    nat fer gui dri edu ze lele manu pri rui magno armando sara vera nelson edison newton franklin lincoln
-    washington kennedy orlando fausto nilo ariel mari jo val ro
+    marcos marina regina dalva ivo leo caio mara lia cida eva ema lina lena nina isa caca dede tete nat fer
+    gui edu lele rui magno armando sara vera nelson edison newton franklin lincoln washington kennedy orlando
+    fausto nilo ariel mari jo val ro fe
     """
 )
 # These given names are everyday words or places even when capitalised, so they need some context.
@@ -46,14 +44,6 @@ AMBIGUOUS_GIVEN = word_set(
     bento benta domingos pascoal natal natalina natalino neto junior maximo modesto severo gentil vital
     primo urbano romano germano silvestre clemente inocencia nata cacau virginia georgia olinda olimpia luna
     cora magna tais rolando norma hudson
-    """
-)
-# Of those, these mean a person after an article even in lower case: "consulta da vitória".
-MOSTLY_GIVEN = word_set(
-    """
-    vitoria clara rosa gloria graca conceicao aparecida aparecido jade margarida mercedes aurora celeste
-    iris messias bento junior tais hudson luna cora virginia olinda penha piedade flora violeta esmeralda
-    perola
     """
 )
 # These given names more often mean a product or an English word, so they need a surname or a title.
@@ -105,79 +95,58 @@ GIVEN_ENDINGS = tuple(
     """
     )
 )
-# Rare words with these endings are drugs, exams and other terms.
-TERM_ENDINGS = tuple(
-    word_set(
-        """
-    ina ana ol ica ico ada ato ase ose ite ona ida ivo iva oso osa ria rio gia fia pia mia al ar cao ista
-    nte eiro dor
-    """
-    )
-)
 
-# The word after one of these is a name, whatever it is: "Dra. Pimenta".
+# These are forms of address: "Dra. Pimenta".
 TITLES = word_set(
     """
     mr mrs sr sra srta dr dra doutor doutora senhor senhora dona prof profa professor professora ministro
-    ministra min desembargador desembargadora des juiz juiza deputado deputada senador senadora vereador
-    vereadora prefeito prefeita governador governadora padre pastor pastora eng enf sargento sgt tenente ten
-    coronel cel capitao soldado sd major brigadeiro almirante delegado delegada conselheiro
+    ministra juiz juiza deputado deputada senador senadora vereador vereadora prefeito prefeita governador
+    governadora padre pastor pastora eng enf sargento sgt tenente ten coronel cel capitao soldado sd major
+    delegado delegada conselheiro exmo exma ilmo ilma srs drs
     """
 )
-# The word after one of these is a name, unless it is a common one: "a paciente Xênia".
+# These say what a person is or does: "a paciente Xênia".
 ROLES = word_set(
     """
     paciente pacientes aluno aluna alunos alunas estudante funcionario funcionaria funcionarios colaborador
     colaboradora servidora empregado empregada estagiario estagiaria dependente beneficiario beneficiaria
-    titular responsavel solicitante requerente requerido requerida reclamante autor autora reu re apelante
-    apelado apelada agravante agravado impetrante embargante recorrente acusado acusada denunciado
-    testemunha vitima advogado advogada adv relator relatora revisor procurador procuradora promotor
-    promotora perito medico medica enfermeiro enfermeira dentista fisioterapeuta psicologa psicologo
-    nutricionista recepcionista secretario gerente diretor diretora coordenador coordenadora supervisor
-    supervisora contador contadora vendedor vendedora operadora motorista entregador tecnico tecnica
-    analista atendente consultor consultora corretor corretora socio socia inquilino inquilina locatario
-    locataria fiador morador moradora sindico sindica hospede segurado segurada candidato candidata tutor
-    tutora colega chefe mae pai filho filha esposa esposo marido irmao irma tio tia avo neta sobrinha menino
-    menina crianca bebe personal nutri condomino condomina proprietario proprietaria orientador orientadora
-    cuidadora baba esteticista manicure cabeleireira fono terapeuta veterinario veterinaria mecanico
-    pedreiro balconista assessor assessora preposta amigo amiga rapaz moca motoboy pct pcte func aprendiz
-    menor gestante monitor monitora comprador compradora exequente executado executada inventariante
-    herdeiro herdeira preposto porteiro zelador farmaceutica falecido falecida favorecido seu garcom
-    garconete inspetor inspetora oficial caseiro cozinheiro cozinheira chef camareira barbeiro instrutor
-    instrutora professores bolsista formando formanda doador doadora acompanhante cunhado cunhada sogro
-    sogra genro nora prima vizinho vizinha namorado namorada noivo noiva padrasto madrasta enteado enteada
-    vo vovo madrinha padrinho patrao patroa contribuinte devedor devedora credora avalista fiadora locador
-    locadora passageiro passageira frentista estoquista repositor conferente faxineira diarista vigia
-    montador instalador eletricista costureira farmaceutico biomedica biomedico pediatra cardiologista
-    ortopedista anestesista plantonista psiquiatra pedagoga bibliotecaria merendeira escrevente tabeliao
-    curador curadora outorgante outorgado espolio viuva viuvo despachante representante freguesa fregues
-    guri guria garoto garota portador portadora condutor condutora destinataria favorecida executante
-    aniversariante
+    titular responsavel solicitante requerente requerido requerida reclamante autor autora reu acusado acusada
+    testemunha vitima advogado advogada adv procurador procuradora promotor promotora perito medico medica
+    enfermeiro enfermeira dentista fisioterapeuta psicologa psicologo nutricionista recepcionista secretario
+    gerente diretor diretora coordenador coordenadora supervisor supervisora contador contadora vendedor
+    vendedora operadora motorista entregador tecnico tecnica analista atendente consultor consultora corretor
+    corretora socio socia inquilino inquilina locatario locataria fiador morador moradora sindico sindica
+    hospede segurado segurada candidato candidata tutor tutora colega chefe mae pai filho filha esposa esposo
+    marido irmao irma tio tia avo neta sobrinha menino menina crianca bebe personal nutri condomino condomina
+    proprietario proprietaria orientador orientadora cuidadora baba esteticista manicure cabeleireira fono
+    terapeuta veterinario veterinaria mecanico pedreiro balconista assessor assessora preposta amigo amiga
+    rapaz moca motoboy pct pcte func aprendiz menor gestante monitor monitora comprador compradora exequente
+    executado executada inventariante herdeiro herdeira preposto porteiro zelador farmaceutica falecido
+    falecida favorecido seu garcom garconete inspetor inspetora oficial caseiro cozinheiro cozinheira chef
+    camareira barbeiro instrutor instrutora professores bolsista formando formanda doador doadora acompanhante
+    cunhado cunhada sogro sogra genro nora prima vizinho vizinha namorado namorada noivo noiva padrasto
+    madrasta enteado enteada vo vovo madrinha padrinho patrao patroa contribuinte devedor devedora credora
+    avalista fiadora locador locadora passageiro passageira frentista estoquista repositor conferente
+    faxineira diarista vigia montador instalador eletricista costureira farmaceutico biomedica biomedico
+    pediatra cardiologista ortopedista anestesista plantonista psiquiatra pedagoga bibliotecaria merendeira
+    escrevente tabeliao curador curadora outorgante outorgado espolio viuva viuvo despachante representante
+    freguesa fregues guri guria garoto garota portador portadora condutor condutora destinataria favorecida
+    executante aniversariante presidente
     """
 )
-# These announce products and companies as well as people, so only a listed name counts after them.
+# These announce products and companies as well as people.
 WEAK_CUES = word_set(
     """
-    cliente usuario usuaria servidor operador contato cc para com familia
+    cliente usuario usuaria servidor operador contato cc familia assignee reporter author
     """
 )
-GREETINGS = word_set("ola oi ei prezado prezada caro cara valeu dia tarde noite")
-ARTICLES = word_set("o a ao do da pro pra pelo pela")
-ENGLISH_TITLES = word_set("mr mrs dr")
-ENGLISH_CUES = word_set("hi hello hey dear thanks cc regards cheers")
-# These pairs of words introduce a name.
-INTRODUCTIONS = pair_set(
-    """
-    me_chamo se_chama nome_e nome_eh nome_completo nome_social nome_de falar_com falei_com fale_com
-    falou_com conversei_com procurar_por assinado_por atendido_por atendida_por eletronicamente_por aqui_e
-    fala_e a_c
-    """
-)
-INTRODUCERS = word_set("chamo chama falar falei fale falou conversei sou aqui fala por")
+ARTICLES = word_set("o a ao do da pro pra pelo pela com e")
+GREETINGS = word_set("ola oi ei prezado prezada caro cara valeu dia tarde noite hi hello hey dear")
+INTRODUCERS = word_set("quem chamo chama sou aqui fala")
 NAME_FIELDS = word_set(
     """
     nome sobrenome apelido xnome nmtrab nomecompleto ass assinado nomepaciente nomealuno nomecliente nomemae
-    nomepai nomeresponsavel nmmae nmdep nmsoc surname lastname firstname fullname
+    nomepai nomeresponsavel nmmae nmdep nmsoc surname lastname firstname fullname name
     """
 )
 SIGN_OFFS = word_set(
@@ -218,13 +187,11 @@ NAMESAKES = word_set(
     aeroporto rodovia ponte estadio teatro parque vila jardim municipio cidade comarca prefeitura camara
     estado forum palacio edificio shopping emef emei ubs upa creche premio banco loja lojas casas magazine
     farmacia drogaria padaria mercado supermercado clinica laboratorio construtora editora grupo filial
-    unidade fonte san saint metodo sindrome doenca biblioteca auditorio ginasio campus residencial
-    condominio projeto programa marca otica livraria academia hotel pousada restaurante cartorio maternidade
+    unidade fonte san saint metodo sindrome doenca biblioteca auditorio ginasio campus residencial condominio
+    projeto programa marca otica livraria academia hotel pousada restaurante cartorio maternidade associacao
+    centro sindicato companhia empresa agencia museu igreja paroquia praca rua avenida bairro trofeu taca
+    operacao usina terminal estacao
     """
-)
-# These may have "de" before the name.
-NAMESAKES_WITH_DE = word_set(
-    "municipio cidade comarca prefeitura camara estado forum filial unidade sindrome doenca mal escala"
 )
 # Shops give their goods a single given name: "Sandália Helena".
 GOODS = word_set(
@@ -234,44 +201,52 @@ GOODS = word_set(
     colar camisa camiseta sapato biquini oculos armacao esmalte batom torta bolo pizza
     """
 )
-NAMED_PLACES = pair_set(
-    """
-    joao_pessoa paulo_afonso bento_goncalves duque_caxias teofilo_otoni francisco_beltrao vitoria_conquista
-    lauro_freitas afonso_pena julio_castilhos benjamin_constant carlos_barbosa franco_rocha elias_fausto
-    aparecida_goiania costa_rica monte_carlo francisco_morato ferraz_vasconcelos joao_monlevade
-    pedro_leopoldo miguel_pereira casimiro_abreu artur_nogueira eduardo_magalhaes candido_rondon
-    telemaco_borba flores_cunha cornelio_procopio venancio_aires campos_jordao campos_goytacazes
-    governador_valadares coronel_fabriciano conselheiro_lafaiete senador_canedo presidente_epitacio
-    presidente_venceslau almirante_tamandare
-    """
-)
 COMPANY_FORMS = word_set("ltda eireli epp inc")
+
+# The judge learns what each class of word says of a name beside it. A word in two classes counts as the later.
+CUES = {
+    word: cue
+    for cue, words in {
+        "goods": GOODS,
+        "department": DEPARTMENTS,
+        "namesake": NAMESAKES,
+        "company": COMPANY_FORMS,
+        "weak": WEAK_CUES,
+        "introducer": INTRODUCERS,
+        "deed": PERSON_VERBS,
+        "addressing": ADDRESSING,
+        "field": NAME_FIELDS,
+        "greeting": GREETINGS,
+        "sign-off": SIGN_OFFS,
+        "role": ROLES,
+        "title": TITLES,
+    }.items()
+    for word in words
+}
+OPENING_CUES = word_set("weak introducer addressing field greeting sign-off role title")
 
 # These are never part of a name, however it is written and whatever the census says.
 NEVER_NAMES = word_set(
     """
     a o e as os um uma em no na nos nas ao aos com sem por para pra pelo pela que se nao sim ja so ou mas eu
-    ele ela eles elas voce vc meu minha sua nosso nossa este esta esse essa isso aqui ali la foi era sera
-    tem ter ser estou ta to bom boa dia tarde noite ola oi favor hoje ontem amanha agora ainda quando como
-    onde sobre ate apos desde segue conforme tambem porque pois entao mais muito todos todas pessoal equipe
-    time the and or of in on at is it for from with this that was has have can not but if we you he she they
+    ele ela eles elas voce vc meu minha sua nosso nossa este esta esse essa isso aqui ali la foi era sera tem
+    ter ser estou ta to bom boa dia tarde noite ola oi favor hoje ontem amanha agora ainda quando como onde
+    sobre ate apos desde segue conforme tambem porque pois entao mais muito todos todas pessoal equipe time
+    the and or of in on at is it for from with this that was has have can not but if we you he she they
     janeiro fevereiro abril maio junho julho agosto setembro outubro novembro dezembro segunda terca quarta
     quinta sexta sabado domingo feira cpf cnpj rg cnh pis cns cep crm oab tel fone telefone celular ramal
     email mail senha login usuario matricula codigo data nome assunto enviado enviada endereco rua avenida
     whatsapp suporte financeiro fiscal contabil contabilidade comercial compras vendas rh dp ti recursos
     humanos setor departamento secretaria recepcao faturamento estoque almoxarifado juridico administrativo
-    administracao diretoria gerencia coordenacao tesouraria atendimento cliente clientes empresa sistema
-    erro nota folha ferias rescisao salario boleto relatorio cadastro modulo tela chamado ticket protocolo
-    versao teste servidor servico publico publica federal estadual municipal distrital nacional geral
-    regional tribunal justica conselho ministerio presidente vice substituto substituta militar civil vara
-    turma orgao acordao voto ementa decisao sentenca processo recurso agravo apelacao plenario documento art
-    julgado julgamento dje dj df exercito marinha aeronautica uniao republica defensoria assinatura
-    presidencia windows linux android ios iphone ipad mac google microsoft apple chrome firefox mozilla
-    safari edge opera outlook excel word office java oracle sql server studio adobe ubuntu facebook gmail
-    youtube internet cumprimentos saudacoes atenciosamente att abs grato grata obrigado obrigada thanks
-    prezado prezada consulta kaspersky vivaldi avira macos mailto lorem ipsum eula jira bacen libra setorial
-    juridica fisica caros support team admin administrador administrator system bot test user error null
-    true false app api web regente adjunto adjunta auxiliar assistente nasc dn
+    administracao diretoria gerencia coordenacao tesouraria atendimento cliente clientes empresa sistema erro
+    nota folha ferias rescisao salario boleto relatorio cadastro modulo tela chamado ticket protocolo versao
+    teste servidor servico publico publica federal estadual municipal nacional geral regional tribunal justica
+    conselho ministerio processo documento assinatura windows linux android ios iphone ipad mac google
+    microsoft apple chrome firefox safari edge outlook excel word office java oracle sql server studio adobe
+    ubuntu facebook gmail youtube internet cumprimentos saudacoes atenciosamente att abs grato grata obrigado
+    obrigada thanks prezado prezada consulta macos mailto juridica fisica caros support team admin
+    administrador administrator system bot test user error null true false app api web adjunto adjunta
+    auxiliar assistente nasc dn
     """
 )
 

@@ -1,19 +1,25 @@
-"""What people write in a helpdesk, by language: the data behind routines 4 to 7, and none of their logic.
+"""Reads what people write in a helpdesk from each language's `phrases.ini`, for routines 4 to 7.
 
-Everything is folded (lower case, no accents). A phrase list holds one regular expression a line, the longer
-of two overlapping phrases first; a word list is split on white space.
+Everything is folded. A phrase list holds one regular expression a line, the longer of two overlapping phrases
+first, and no group captures. A word list is split on white space, and "feito/a" stands for both genders.
 """
 
 import re
-from types import ModuleType
+from configparser import ConfigParser
+from pathlib import Path
 
-from kb_assets.cleaning.lang.en import phrases as english
-from kb_assets.cleaning.lang.pt import phrases as portuguese
 from kb_assets.settings import Language
 
-_LANGUAGES: dict[Language, ModuleType] = {"portuguese": portuguese, "english": english}
-
 NAME = r"\[(?:cliente|atendente|pessoa|login)\]"
+
+
+def _read(folder: str) -> dict[str, str]:
+    file = ConfigParser()
+    file.read_string((Path(__file__).parent / folder / "phrases.ini").read_text("utf-8"))
+    return {name.upper(): re.sub(r"(?<!\\)\((?!\?)", "(?:", value) for name, value in file["phrases"].items()}
+
+
+_LISTS: dict[Language, dict[str, str]] = {"portuguese": _read("pt"), "english": _read("en")}
 
 
 def any_phrase(*phrase_lists: str) -> str:
@@ -22,26 +28,24 @@ def any_phrase(*phrase_lists: str) -> str:
     return rf"(?:{'|'.join(filter(None, lines))})(?![a-z0-9])"
 
 
-def in_any_language(*list_names: str) -> str:
+def in_any_language(*names: str) -> str:
     """Build a pattern for these lists in both languages, since mail programs write English in any helpdesk."""
-    return any_phrase(*(getattr(module, name) for module in _LANGUAGES.values() for name in list_names))
+    return any_phrase(*(lists[name] for lists in _LISTS.values() for name in names))
 
 
-def words_in_any_language(*list_names: str) -> frozenset[str]:
-    lists = (getattr(module, name) for module in _LANGUAGES.values() for name in list_names)
-    return frozenset(" ".join(lists).split())
+def anywhere(*names: str) -> re.Pattern[str]:
+    return re.compile(r"\b" + in_any_language(*names))
 
 
-def words_by_language(*list_names: str) -> dict[Language, frozenset[str]]:
-    return {
-        language: frozenset(" ".join(getattr(module, name) for name in list_names).split())
-        for language, module in _LANGUAGES.items()
-    }
-
-
-def by_language(*list_names: str) -> dict[Language, re.Pattern[str]]:
+def by_language(*names: str) -> dict[Language, re.Pattern[str]]:
     """Compile, for each language, a pattern that finds a phrase of these lists at the start of a word."""
-    return {
-        language: re.compile(r"\b" + any_phrase(*(getattr(module, name) for name in list_names)))
-        for language, module in _LANGUAGES.items()
-    }
+    return {each: re.compile(r"\b" + any_phrase(*(_LISTS[each][name] for name in names))) for each in _LISTS}
+
+
+def words_of(language: Language, *names: str) -> frozenset[str]:
+    words = " ".join(_LISTS[language][name] for name in names)
+    return frozenset(re.sub(r"(\w+?)(o?)/a", r"\1\2 \1a", words).split())
+
+
+def words_in_any_language(*names: str) -> frozenset[str]:
+    return words_of("portuguese", *names) | words_of("english", *names)

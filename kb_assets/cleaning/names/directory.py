@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.engine.spans import WORD, Page, Span
 from kb_assets.cleaning.lang.lexicon import GIVEN, LISTED, frequency, kind_of
-from kb_assets.cleaning.lang.name_words import NEVER_NAMES, PARTICLES, SHARED_ACCOUNTS, TITLES
+from kb_assets.cleaning.lang.name_words import NAMESAKES, NEVER_NAMES, PARTICLES, SHARED_ACCOUNTS, TITLES
 
 _LOGIN = re.compile(r"\w[\w.-]*\w")
 _MARKERS = {"client": "CLIENTE", "agent": "ATENDENTE"}
@@ -56,6 +56,8 @@ class Directory:
         words = [word for word in words if word not in NEVER_NAMES]
         if not words or "@" in person.name or (written[0] in NEVER_NAMES and not kind_of(words[0]) & GIVEN):
             return
+        if written[0] in NAMESAKES - {"santo", "santa"}:  # It is an institution's account.
+            return
         first, *others = words
         self.first_names.add(first)
         self.words.update((first, *others))
@@ -88,6 +90,10 @@ class Directory:
         """Give the marker for the role of whoever has this name, or PESSOA if nobody has it or both roles do."""
         return self._markers.get(tuple(words)) or self._markers.get(tuple(words[:2]), "PESSOA")
 
+    def with_role(self, page: Page, span: Span) -> Span:
+        words = [word for word in page.letters[span.start : span.end].split() if word not in PARTICLES]
+        return span._replace(marker=self.marker(words)) if span.marker == "PESSOA" else span
+
     def find_logins(self, page: Page) -> Iterator[Span]:
         if self._login_words.isdisjoint(page.letters.split()):
             return
@@ -98,4 +104,4 @@ class Directory:
             # A login that is also a word or a name is left to the rules that read its context.
             is_word = len(login) < 4 or frequency(login) >= 2.5 or kind_of(login) & LISTED
             if not (is_word and login.isalpha()):
-                yield Span(*match.span(), "LOGIN")
+                yield Span(*match.span(), "LOGIN", "LOGIN.directory")

@@ -1,289 +1,221 @@
-"""Routine 2: passwords as people announce them. "A senha é Verde77" is masked; "a senha expirou" stays.
+"""Routine 2: passwords in people's own words. "A senha é Verde77" is masked; "a senha expirou" stays.
 
-The words after a label are read one by one. The more a word looks like a password, the further from
-the label it may stand; a plain word must be assigned outright.
+Each token near a word about passwords or getting in is a candidate, and a fitted judge weighs its evidence.
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from enum import IntEnum
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import takewhile
+from string import ascii_uppercase, digits
+from typing import NamedTuple
 
 from kb_assets.cleaning.engine.folding import fold
-from kb_assets.cleaning.engine.spans import Labels, Page, Span
-from kb_assets.cleaning.engine.verdict import MARKER
+from kb_assets.cleaning.engine.judge import Evidence, odds
+from kb_assets.cleaning.engine.spans import Labels, Page, Span, settle
+from kb_assets.cleaning.identifiers.logins import is_state
 from kb_assets.cleaning.lang import password_words as words
-from kb_assets.cleaning.lang.lexicon import frequency, is_english, is_verb
+from kb_assets.cleaning.lang.lexicon import frequency, is_given_name, is_portuguese, is_verb
+from kb_assets.cleaning.secrets.shapes import is_placeholder
 
-_REACH = 240
-_MOST_WORDS = 16
-_LABELS = Labels(
-    [(words.PASSWORD_LABELS, "password"), (words.SHORT_LABELS, "short"), (words.ACCESS_LABELS, "access")]
-)
-
-_PIECE = re.compile(
-    r"""(?P<line> \n\s*+ )
-      | [*_]{0,3}+ (?P<sign> =>|-+>|:=|[:=→] | (?<=[ ])[|/-](?=\s) )
-      | ["'“‘`] (?P<quoted> [^\s"“”`'][^\n"“”`'’]{0,80}+ ) ["'”’`] (?!\w)
-      | (?P<word> [^\W\d]{1,30}+ (?=["']?[:=]) | [\w.-]{1,40}+ (?=:\s) | [^\s"“”`]++ )""",
+_BEFORE = 60
+_REACH = {"password": 220, "short": 80, "access": 100}
+_LABELS = Labels(words.LABELS)
+_TYPICAL = re.compile(r"9(?<=[a-z]{3}9)99|[@#$!&*](?<=[a-z9]{2}.)(?:[a-z]{0,20}9|(?<=99.))")
+_MAY_HOLD_ONE = re.compile(r'[9:/"@#]| com \w++(?! \w)|(?:fi|ria) (?:e|eh|era) ')
+_TOKEN = re.compile(
+    r"""\n\s*+ (?: \[?\d\d?[/:]\d\d[\d/:, ]{0,18}+\]?[ -]{0,3} [^\n:]{1,40}+:[ ] )?  # A chat's header is a line break.
+      | \[[A-Z]++\] | (?:\$\{|<)[^\s<>{}]{1,40}[>}] | [^\W\d][\w.-]{0,40}+ (?= = | :(?!//) )
+      | [^\W\d_]{2,30}+ (?:-[a-z]++)?+ (?= [,!*]++(?!\w) | ,\w+, | /(?i:senha|pass) )
+      | (?: [\w@\#$] | (?<!\S)[!&%](?=\w) | (?<!\S)[-/.\\]++(?=\w) ) (?: [^\s"“”;|]* [\w@\#$!&%+] )? (?:\*(?!\*))?
+      | [=-]+> | [^\s*]""",
     re.VERBOSE,
 )
-_SETTING = re.compile(
-    r"""\w{0,20}+ (?: > (?P<element> [^<>\n]{1,200}+ ) </
-      | = (?![="'\s]) (?P<bare> (?: &\w{2,4}; | &(?!\w{1,30}=) | [^\s;&"'<>] ){1,200}+ )
-      | ["']?\]?[ ]?(?:=>|[:=(]|[ ]value=)[ ]?(?P<quote>["']) (?P<quoted> [^\n]{0,200}? ) (?P=quote) )""",
+_NEVER = re.compile(
+    r"""\d\d?(?::\d\d){1,2}(?:h|hs|hrs|[ap]m)? | \d\d?h(?:\d\d|s|rs)? | \d{1,4}(?:[oa]|min|ms|px|[kmg]b) | r\$.*
+      | 0x[\da-f]++ | \d{15,} | \d+[*x]\d+ | h\d\..* | \w+@[\da-f]{7,8}
+      | (?:win(?:dows)?|office|excel|wpa|sha|md|tls|pkcs\#?)\d{1,4}
+      | .*(?:://|\\|[a-z][(\[{=]|\('|[<>]).* | www\..* | [-/.].* | [^@]++@[\w-]++(?:\.\w++){1,5} | (?:ctrl|alt)\+.*""",
     re.VERBOSE,
 )
-_GLUED = re.compile(r"(?P<rest>[\d@#][\w@#!]\S{0,40}+)|[\d_]|[.-][a-zA-Z]")
-_PAIR = re.compile(
-    r"""(?:[ ][^\W\d]{1,12}){0,4}? :? \s{1,20} \(? (?P<user>[\w.@-]{2,60}+)
-    (?: [ ]?[/|][ ]? | : | \n(?=\S{6,40}+(?:\n|\Z)) ) (?P<value> [^\s/]{3,80}+ ) (?!/)""",
-    re.VERBOSE,
-)
-_WITH = re.compile(
-    r"""(?:[ ][a-z]{1,12}){0,3}? [ ](?:com|usando|pra|para)[ ]
-    (?:[\w.@-]{2,60}+[ ]e[ ])? (?P<value> \S{6,80}+ )""",
-    re.VERBOSE,
-)
-_WORD_AND_NUMBER = re.compile(r"(?!win|office|excel|android)[a-z]{4,}\W?\d{3,}\w{0,3}\W{0,2}")
-_BEFORE_LABEL = re.compile(
-    r"(?<!\S)(\S{4,40}) (?:como|de|na|no campo|e a|eh a|era a|as|as the) (?:(?:minha|sua|nova) ){0,2}\w+\Z"
-)
-# A passphrase is some words and a number, as in "café com leite 22".
 _PHRASE = re.compile(
-    r"""(?: [ ] (?!(?:desde|erro|ha|há|faz|mas|e|em|no|na|dia|a|o|que|por)[ ]) [^\W\d]{1,15} ){0,3}
-    [ ](?: \d{2,6} | \d(?=[,.\n]|[ ](?:e|mas)[ ]|\Z) ) (?![\w/:]|[.,]\d|[ ](?:car|d[ií]g|dias|vez|min|hor))""",
-    re.VERBOSE,
-)
-_REST_OF_LINE = re.compile(r"(?:[ ][^\W\d]{2,15}){1,3}(?=\n|\Z)")
-_IN_USE = re.compile(
-    r"""(?: (?:usuario|usuaria|login|user|como|com):? [ ] (?:eh?[ ])?
-        (?!(?:minha|sua|nova|outra|essa|esta|uma|mesma|usuario|login)[ ])
-        \S{3,} [ ] (?:e[ ](?:a[ ])?)?
-      | (?:tentei|usei|digitei|coloquei|botei)[ ](?:com[ ])?a[ ] ) senha[ ] \Z""",
-    re.VERBOSE,
-)
-_CLAUSE_ENDS = re.compile(
-    r" ?(?:\Z|[\n(|-])| (?:e |ou |mas |tudo|tda|toda|mesmo|sem|com|em m|min[uú]s|mai[uú]s)"
+    r"""(?<=[\s(:]["“']) [^\s"“”']++ (?:[ ][^\s"“”']++){1,5} (?=["”'])
+      | [^\W\d]++ (?:[ ][^\W\d]++){0,3}? [ ]\d{1,6}+ (?![\w/:]|[.,]\d) | [^\W\d]++ (?:[ ][^\W\d]++){1,3} $""",
+    re.VERBOSE | re.MULTILINE,
 )
 
-_PLACEHOLDER = re.compile(
-    r"""[*x.•#_?-]++ | <.*> | \{.*\} | \$\{.* | \$[A-Z_]++ | %\w++%? | \$\..*
-      | (?i: (?:your|my|sua|minha)?[_ -]?(?:password|senha|token) )""",
-    re.VERBOSE,
-)
-_TECHNICAL = re.compile(
-    r"""v?\d++(?:[.,:/-]\d++)++%? | \#\d++ | 0x[\da-f]++ | r\$.*            # versions, dates, amounts
-      | \d{1,3}(?:%|px|h\d{0,2}|x|[oa]|min|s|[kmg]b|bits?)                 # measures
-      | (?:sha|md|aes|rsa|utf|wpa|base|win|pkcs|tls|x|ipv|oauth)-?\d{1,3} | [23]fa
-      | (?:ctrl|alt|shift)\+.* | \*\w+\* | [-.].*                          # keys, emphasis, options
-      | .*(?:://|[\\(\[<>{}]|=\Z).* | [a-z]++:[a-z]++ | www\..* | /.*      # code, addresses, paths
-      | [^@]++@[\w-]++\.[a-z.]++ | [a-z_$][\w$-]*+(?:\.[a-z_][\w-]*+)++ (?::\d++)?""",
-    re.VERBOSE,
-)
-_PREDICATE = re.compile(r".{3,}(?:[ai]d[ao]s?|nte|vel|veis|ndo|[ao]ria|iva|itos|ed|ing)")
+
+class _Token(NamedTuple):
+    start: int
+    end: int
+    kind: str  # It is "word", "number", "mixed", or empty for what cannot be a password.
+    name: str  # A common word or a sign stands for itself, and anything else for its kind.
+    role: str
 
 
-class _Shape(IntEnum):
-    NEVER = 0
-    WORD = 1
-    NUMBER = 2
-    MIXED = 3  # It has letters with digits or symbols.
-
-
-def is_placeholder(value: str) -> bool:
-    return bool(_PLACEHOLDER.fullmatch(value) or MARKER.match(value))
+_ROLES = {word: role for role, listed in reversed(words.ROLES.items()) for word in listed}
+_CLASSES = str.maketrans(f"{ascii_uppercase}{digits}@$!*&%", "A" * 26 + "9" * 10 + "#" * 6)
+_CLOSE = {f"number label distance={step}" for step in range(3)}
+_PROSE = ("word", "describes", "of", "thing", ",")
+_EDGE = _Token(0, 0, "", "\n", "\n")
 
 
 def find_passwords(page: Page) -> Iterator[Span]:
-    found: set[tuple[int, int]] = set()
-    for offset, label in _LABELS.ends(page):
-        if label == "access":
-            found.update(_in_access(page, offset))
-        elif setting := _SETTING.match(page.text, offset):
-            found.update(_in_setting(page, setting))
-        elif glued := _GLUED.match(page.text, offset):
-            # The label is the password's own beginning, as in "senha123", or part of a name in code.
-            found.update([_stripped(page, page.word_start(offset), glued.end())] if glued["rest"] else [])
-        else:
-            found.update(_after_label(page, offset, label == "short"), _before_label(page, offset))
-    # Once known, a password is masked wherever else the text repeats it.
-    values = {page.text[start:end] for start, end in found if end - start >= 6}
-    if known := {value for value in values if _shape_of(value) is _Shape.MIXED}:
-        places = (_stripped(page, *word.span()) for word in re.finditer(r"\S+", page.text))
-        found.update((start, end) for start, end in places if page.text[start:end] in known)
-    return (Span(start, end, "SEGREDO") for start, end in found)
+    """A common word is a greater loss than a rare one, so it needs better odds, and a number near its label worse."""
+    for span, evidence in candidates(page):
+        zipf = frequency(page.folded[span.start : span.end]) if "word" in evidence else 0
+        is_close = span.end - span.start > 5 and not _CLOSE.isdisjoint(evidence)
+        if odds("passwords", evidence) > (-1.5 if is_close else zipf and min(1, max(-1, zipf - 3.7))):
+            yield span
 
 
-def _shape_of(value: str) -> _Shape:
-    folded = fold(value)
-    is_ticket_key = re.fullmatch(r"[A-Z]{1,8}-\d+", value)
-    if len(value) < 3 or is_ticket_key or is_placeholder(value) or _TECHNICAL.fullmatch(folded):
-        return _Shape.NEVER
-    if value.isdecimal():
-        return _Shape.NUMBER
-    if re.fullmatch(r"[^\W\d]+(?:[-/'.,][^\W\d]+)*[!?]*", value):
-        return _Shape.NEVER if folded.rstrip("!?") in words.DESCRIBES else _Shape.WORD
-    return _Shape.MIXED if re.search(r"\w", value) else _Shape.NEVER
+def candidates(page: Page) -> Iterator[tuple[Span, Evidence]]:
+    labels = dict(_LABELS.ends(page))
+    # Words about getting in are common, so one counts only if something that could be a value is near it.
+    telling = (
+        end
+        for end in labels
+        if labels[end] != "access" or _MAY_HOLD_ONE.search(page.shape, max(0, end - 40), end + 70)
+    )
+    windows = [Span(end - _BEFORE, end + _REACH[labels[end]], "") for end in telling]
+    typical = _TYPICAL.finditer(page.shape) if "9" in page.shape else ()
+    for window in settle([*windows, *(Span(at.end() - _BEFORE, at.end() + 40, "") for at in typical)]):
+        tokens = [_EDGE] * 6
+        for match in _TOKEN.finditer(page.text, max(0, window.start), window.end):
+            start, end = match.span()
+            kind, name, role = _read("…" if start == window.start > 0 or end == window.end else match[0])
+            tokens.append(_Token(start, end, kind, name, labels.get(end, role)))
+        yield from _in_window(page, tokens + [_EDGE] * 2)
 
 
-def _stripped(page: Page, start: int, end: int) -> tuple[int, int]:
-    """Strip the sentence's punctuation from a password."""
-    word = page.text[start:end]
-    bare = word.lstrip("('\"")
-    return end - len(bare), end - len(bare) + len(bare.rstrip(".,;:?)'\"}"))
+def _in_window(page: Page, tokens: list[_Token]) -> Iterator[tuple[Span, Evidence]]:
+    label = cue = -99
+    for at, token in enumerate(tokens):
+        if token.kind and _is_candidate(page, tokens, at, label, cue):
+            facts = (
+                _around(tokens, at, at) + _since(tokens, label, at, "label") + _since(tokens, cue, at, "cue")
+            )
+            yield _candidate(page, token.start, token.end, token.kind, facts)
+        is_led = at - label < 12 and tokens[at - 1].role in ("assigns", "and", ":", '"', "password")
+        if is_led and token.start and (phrase := _PHRASE.match(page.text, token.start, token.start + 80)):
+            inside = list(takewhile(lambda each: 0 < each.end <= phrase.end(), tokens[at : at + 12]))
+            facts = [f"first={token.role}", *(f"holds={each.role}" for each in inside[1:])]
+            facts += _around(tokens, at, at + len(inside) - 1) + _since(tokens, label, at, "label")
+            yield _candidate(page, *phrase.span(), "phrase", facts)
+        label = at if token.role == "password" else label
+        cue = at if token.role in ("short", "access") else cue
 
 
-def _in_setting(page: Page, setting: re.Match[str]) -> Iterator[tuple[int, int]]:
-    """Find the password in a setting: `Password=x;`, `"senha": "x"` or `<senha>x</senha>`."""
-    group = setting.lastgroup or ""
-    value = setting[group]
-    is_code = group == "bare" and re.match(r"[a-z]+\.[a-zA-Z.]+\W*$|\w+\(|/\w+/", value)
-    is_phrase = " " in value and fold(value.split(" ")[0]) in words.DESCRIBES
-    is_remark = is_phrase or fold(value).rstrip(",)") in words.DESCRIBES
-    if len(value) > 2 and not (is_code or is_remark or is_placeholder(value)):
-        yield setting.span(group)
-
-
-def _in_access(page: Page, offset: int) -> Iterator[tuple[int, int]]:
-    """Find a password after a word about getting in: "entrei com ana / Verde77" or "abre com Verde2024"."""
-    if used := _WITH.match(page.folded, offset):
-        start, end = _stripped(page, *used.span("value"))
-        # With so weak a label, only a whole word with a number after it will do.
-        is_typical = _WORD_AND_NUMBER.fullmatch(page.folded[start:end])
-        if is_typical and _shape_of(page.text[start:end]) is _Shape.MIXED:
-            yield start, end
-    if pair := _PAIR.match(page.folded, offset):
-        start, end = _stripped(page, *pair.span("value"))
-        value, user = page.folded[start:end], pair["user"]
-        is_host = "." in user and pair.start("value") == pair.end("user") + 1 and value.isdecimal()
-        has_a_word = user[0].isalpha() or value[:1].isalpha()
-        if is_host or ":" in value or user in words.NAMES_A_THING or not has_a_word:
-            return
-        shape = _shape_of(page.text[start:end])
-        is_mixed = shape is _Shape.MIXED and re.search(r"[\d@#$]", value) and len(value) > 4
-        if is_mixed or (value in words.WEAK_PASSWORDS and value == user) or value.startswith("123"):
-            yield start, end
-
-
-def _before_label(page: Page, offset: int) -> Iterator[tuple[int, int]]:
-    """Find a password that comes before its label, as in "usei Verde77 como senha"."""
-    window = max(0, offset - 70)
-    if match := _BEFORE_LABEL.search(page.folded, window, offset):
-        start, end = _stripped(page, *match.span(1))
-        shape = _shape_of(page.text[start:end])
-        is_named = not words.NAMES_A_THING.isdisjoint(page.letters[window:start].split()[-1:])
-        if shape >= _Shape.NUMBER and not is_named:
-            yield start, end
-
-
-@dataclass
-class _Sentence:
-    """Holds what has been read since the label."""
-
-    previous: str = ""
-    read: int = 0
-    line: int = 0
-    after_sign: bool = False  # A colon, an equals sign or an arrow came last.
-    assigned: bool = False  # A sign or a verb such as "é" came last.
-    has_password: bool = False
-
-    @property
-    def leads(self) -> bool:
-        return self.assigned or not self.read or self.previous in words.LEADS
-
-
-def _after_label(page: Page, offset: int, is_short: bool) -> Iterator[tuple[int, int]]:
-    state = _Sentence()
-    for piece in _PIECE.finditer(page.text, offset, offset + _REACH):
-        if piece["sign"]:
-            state.assigned = state.previous not in words.NAMES_A_THING or (state.read > 1 and not state.line)
-            state.after_sign = state.assigned and piece["sign"] not in "/-|"
-            continue
-        if piece["line"]:
-            state.line += 1
-            if state.line > 3 or state.has_password:
-                return
-            continue
-        start, end = piece.span("quoted") if piece["quoted"] else _stripped(page, *piece.span())
-        value = page.folded[start:end]
-        follows = page.text[end : end + 2]
-        is_other_field = follows == '="' or (state.line and follows[:1] == ":" and value not in words.LEADS)
-        if value in ("senha", "password") or (state.read and is_other_field):
-            return  # The next label has its own reading, and another field needs none.
-        if MARKER.match(value) and state.leads and value.startswith("[SEGREDO"):
-            return
-        if start > piece.start() and not piece["quoted"]:
-            state.previous = ""  # What is in brackets is not the name of the thing before it.
-        if password_end := _password_end(page, piece, start, end, state, is_short):
-            yield start, password_end
-            state.has_password = True
-        state.read += 1
-        stop = page.text[end : piece.end()]
-        if state.read > (_MOST_WORDS if not is_short else 3) or ("." in stop and state.has_password):
-            return
-        # Without its accent, "é" may as well be "and": it leads to a password but assigns no plain word.
-        state.assigned = value in words.ASSIGNS and page.text[start:end] not in ("e", "E")
-        state.previous = "" if stop else "para" if value == "e" else value
-        state.after_sign = False
-
-
-def _password_end(
-    page: Page, piece: re.Match[str], start: int, end: int, state: _Sentence, is_short: bool
-) -> int | None:
-    """Give the end of the password that starts with this piece, or None if the piece starts none."""
-    value, folded = page.text[start:end], page.folded[start:end]
-    after = page.text[piece.end() : piece.end() + 12]
-    is_last = end < piece.end() or bool(_CLAUSE_ENDS.match(after))
-    is_alone = not is_short and page.before(start, 20).rstrip(" ").endswith("\n") and after[:1] in ("", "\n")
-    is_led = is_alone or (state.leads and (not state.line or (state.read < 8 and is_last)))
-    if piece["quoted"] and " " in value:
-        is_phrase = state.assigned and state.read < 4 and words.DESCRIBES.isdisjoint(folded.split()[:2])
-        return end if is_phrase else None
-    is_field_name = after[:1] in (":", "=") and not (state.assigned and not value.isalpha())
-    if is_field_name or (state.previous in words.NAMES_A_THING and not (state.assigned or is_alone)):
-        return None
-    match _shape_of(value):
-        case _Shape.MIXED:
-            is_upper_code = value.isupper() and value.isalnum()
-            is_strong = len(value) >= 6 and not is_upper_code and bool(re.search(r"[\d@#$]", value))
-            is_announced = is_led and (not is_short or state.assigned or is_strong)
-            is_password = is_announced or (is_strong and not (state.line or is_short))
-        case _Shape.NUMBER:
-            counts = re.match(r" (?:car|d[ií]g|dias|vez|char|bits|seg|tent|usu)", after)
-            fits = len(value) > 3 or (is_last and not is_short and not (state.line and state.read))
-            is_doubtful = state.line or is_short or re.fullmatch(r"20\d\d", value)
-            is_near = is_last and (state.read < 5 or not state.previous) and not is_doubtful
-            is_password = not counts and (((is_led or is_near) and fits) or value.startswith("1234"))
-        case _Shape.WORD if not state.has_password and not (state.line and state.read > 3):
-            if not state.read and _IN_USE.search(page.before(start, 60)):
-                state.assigned = True  # In "usuário ana senha girassol", no verb is needed.
-                is_last |= frequency(folded) < 3.5 and not is_verb(folded)
-            if state.assigned and state.read < 7 and (phrase := _PHRASE.match(page.text, end)):
-                return None if _PREDICATE.fullmatch(folded) else phrase.end()
-            if state.after_sign and not is_short and (phrase := _REST_OF_LINE.match(page.text, end)):
-                is_remark = words.DESCRIBES.intersection(page.folded[start : phrase.end()].split())
-                return None if is_remark or state.read > 3 or _PREDICATE.fullmatch(folded) else phrase.end()
-            is_quoted = bool(piece["quoted"]) and is_led and not is_short
-            is_stated = is_quoted or (state.after_sign and is_last and state.read < 5)
-            closes_clause = is_led and is_last and (state.assigned or not is_short)
-            is_password = _is_plain_password(folded, is_stated, closes_clause, state)
-        case _Shape.NEVER if state.assigned and state.read < 2:
-            # Assigned outright, even what looks like a date or a version is the password.
-            is_code = is_placeholder(value) or re.search(r"://|[{\[]|\w\(|^[A-Z]+-\d+$", value)
-            is_password = is_last and not (is_code or is_short) and bool(re.search(r"\d", value))
-        case _:
-            is_password = False
-    return end if is_password else None
-
-
-def _is_plain_password(word: str, is_stated: bool, closes_clause: bool, state: _Sentence) -> bool:
-    if word in words.WEAK_PASSWORDS:
-        return is_stated or (closes_clause and (state.assigned or word in ("admin", "root")))
-    if _PREDICATE.fullmatch(word) and (frequency(word) or not is_stated):
+def _is_candidate(page: Page, tokens: Sequence[_Token], at: int, label: int, cue: int) -> bool:
+    """The weaker the label, the more a token must look like a password. "Mudar@123" needs none."""
+    start, end, kind, name, _ = tokens[at]
+    is_another_keys = (
+        page.text[start - 1] == "="
+        and at - max(label, cue) > 2
+        and (kind != "mixed" or tokens[at - 2].role == "thing")
+    )
+    if is_another_keys or page.text.startswith(("()", "( ", '="'), end):
         return False
-    if is_stated:
-        return frequency(word) <= 5 or (closes_clause and not state.read and not is_english(word))
-    if state.assigned:
-        return closes_clause and frequency(word) <= 4.8
-    return closes_clause and state.read < 4 and word.isalpha() and len(word) >= 10 and not frequency(word)
+    if any(each.role == "password" for each in tokens[at + 1 : at + 6]) and tokens[at + 1].role != ",":
+        return True
+    if at - label < 24:
+        # A word of the language that merely follows another is part of the sentence.
+        is_prose = kind == "word" and frequency(page.folded[start:end]) > 2 and tokens[at - 1].role in _PROSE
+        return not (is_prose and tokens[at + 1].role not in ("\n", "spelling"))
+    if kind != "mixed":
+        return at - cue < 9 and (name == kind or tokens[at - 1].role in ("assigns", "and", ":", "/"))
+    is_before_cue = any(each.role == "access" for each in tokens[at : at + 9])
+    is_typical = re.fullmatch(r"[^\W_]+[@#$!&*]+[A-Z]?[a-zà-ü]*\d*|[^\W\d_]+123\d*", page.text[start:end])
+    return bool(is_typical) or (end - start < 30 and (max(label, cue) > 0 or is_before_cue))
+
+
+def _candidate(page: Page, start: int, end: int, kind: str, facts: Evidence) -> tuple[Span, Evidence]:
+    """A number, a word and a mix need different surroundings, so each fact about those is also told by kind."""
+    by_kind = [f"{kind} {fact}" for fact in facts if not fact.startswith("~")]
+    evidence = [kind, *facts, *by_kind, *(f"{kind} {fact}" for fact in _looks(page.text[start:end]))]
+    return Span(start, end, "SEGREDO", f"SEGREDO.judged_{kind}"), evidence
+
+
+@lru_cache(maxsize=100_000)
+def _read(token: str) -> tuple[str, str, str]:
+    """Give a token's kind, name and role."""
+    word = fold(token)
+    if not re.search(r"\w", token) or token[0] in "[\n":
+        sign = token if token[1:2].isupper() else words.SIGNS.get(token[0], token[0])
+        return "", sign, sign
+    kind = "number" if word.isdecimal() else "word" if word.replace("-", "").isalpha() else "mixed"
+    name = "é" if token.lower() in ("é", "eh") else word if kind == "word" and frequency(word) > 4 else kind
+    role = "assigns" if name == "é" else _ROLES.get(word.rpartition("_")[2], kind)
+    is_common = kind == "word" and (is_state(word) or (frequency(word) > 5.4 and role != "weak"))
+    is_never = is_placeholder(token) or _NEVER.fullmatch(word) or re.fullmatch(r"[A-Z]{2,8}-\d+", token)
+    return "" if is_common or is_never or not 2 < len(token) <= 80 else kind, name, role
+
+
+@lru_cache(maxsize=10_000)
+def _looks(value: str) -> tuple[str, ...]:
+    """Give the evidence in a candidate's own characters."""
+    folded = fold(value)
+    shape = re.sub(r"(.)\1+", r"\1", re.sub(r"[^\W\dA_]", "a", value.translate(_CLASSES)))
+    stem = max(re.findall("[a-z]*", folded), key=len)
+    is_adjective = all(frequency(stem.removesuffix("s")[:-1] + ending) > 2 for ending in ("os", "as"))
+    return (
+        f"shape={shape[:6]}",
+        f"length={bisect((4, 5, 6, 8, 11, 15, 22), len(value))}",
+        f"digits={bisect((1, 2, 3, 4, 5, 7), sum(map(str.isdecimal, value)))}",
+        f"stem={bisect((2, 4), len(stem))} {int(frequency(stem) * 1.5)}",
+        f"language={is_portuguese(stem)} {frequency(stem) > 0}",
+        f"ending={folded[-2:] if folded.isalpha() else ''}",
+        f"verb={bool(stem) and is_verb(stem)} adjective={is_adjective} name={is_given_name(folded)}",
+        f"role={_read(stem or '0')[2]}",
+        *(f"pair={shape[at : at + 2]}" for at in range(len(shape) - 1)),
+        *(name for name, pattern in words.TRAITS.items() if re.search(pattern, folded)),
+    )
+
+
+def _around(tokens: Sequence[_Token], first: int, last: int) -> Evidence:
+    near = {-step: tokens[first - step] for step in (1, 2, 3)} | {
+        step: tokens[last + step] for step in (1, 2)
+    }
+    ahead = [token.role for token in tokens[last + 1 : last + 7]]
+    return [
+        *(f"{step}={token.role}" for step, token in near.items()),
+        *(f"~{step}={near[step].name}" for step in (-2, -1, 1)),
+        f"between={near[-1].role} {near[1].role}",
+        f"~after={near[-2].role} {near[-1].name}",
+        f"~label next={near[1].name} {ahead.index('password')}" if "password" in ahead else "no label next",
+    ]
+
+
+def _since(tokens: Sequence[_Token], label: int, at: int, name: str) -> Evidence:
+    """Give the evidence in the way from a label to the candidate."""
+    if at - label > 60:
+        return [f"no {name}"]
+    way = [token.role for token in tokens[label + 1 : at]]
+    stops = "".join(role for role in way if role in ("\n", ".", "?", ":", ",", "[SEGREDO]"))
+    return [
+        f"{name} distance={bisect((1, 2, 3, 5, 8, 13, 25), len(way))}",
+        f"{name} stops={stops[:3]}",
+        f"~{name}={tokens[label].name} {tokens[label].role} {len(way) < 3}",
+        *(f"{name} passes={role}" for role in way if role not in ("word", "describes", "of")),
+        *(f"{name} after={token.role}" for token in tokens[max(0, label - 4) : label]),
+        *(f"~{name} follows={token.name}" for token in tokens[label - 2 : label]),
+    ]
+
+
+def unanswered_label(message: str) -> str:
+    """Give the last sentences about a password, if none has been given since. The next message may hold it."""
+    page = Page(message[-1000:])
+    end = max((end for end, kind in _LABELS.ends(page) if kind != "access"), default=0)
+    if not end or "[SEGREDO]" in page.text[end:]:
+        return ""
+    return page.text[:end].rpartition("\n")[2][-_BEFORE:] + page.text[end:].partition("\n")[0][:100]
+
+
+def find_repeated(page: Page, secrets: frozenset[str]) -> Iterator[Span]:
+    """Find known secrets wherever they stand, unless they are common words or short numbers."""
+    for token in _TOKEN.finditer(page.text) if secrets else ():
+        value = token[0] if token[0] in secrets else token[0].rstrip("!*")
+        is_telling = value in secrets and len(value) > 4 and value not in words.WEAK_PASSWORDS
+        if is_telling and not (value.isalpha() and frequency(fold(value)) > 4):
+            yield Span(token.start(), token.start() + len(value), "SEGREDO", "SEGREDO.repeated")

@@ -4,10 +4,13 @@ from typing import NamedTuple
 
 from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.threads.courtesy import end_of_greeting
+from kb_assets.cleaning.threads.earlier import Earlier
 from kb_assets.cleaning.threads.footers import cut_footers
-from kb_assets.cleaning.threads.quotes import split_quotes
+from kb_assets.cleaning.threads.headers import find_headers
+from kb_assets.cleaning.threads.quotes import Quotes
 from kb_assets.cleaning.threads.signatures import cut_signature
 
+QUOTED = "--- Texto citado ---\n"
 _MOST_PASSES = 8
 
 
@@ -15,9 +18,10 @@ class Body(NamedTuple):
     text: str
     folded: str
     reasons: tuple[str, ...]
+    quoted: str = ""  # Other people's words that are new to the thread.
 
 
-def body_of(masked: str, *, keep_quoted: bool = False) -> Body:
+def body_of(masked: str, earlier: Earlier | None = None, *, keep_quoted: bool = False) -> Body:
     """Cut until nothing more is found, since one cut can expose another.
 
     A text that does not settle in a few passes is no ordinary message and stays whole. That bounds the
@@ -25,16 +29,20 @@ def body_of(masked: str, *, keep_quoted: bool = False) -> Body:
     """
     text = masked.strip()
     reasons: list[str | None] = []
+    quoted: list[str] = []
     for _ in range(_MOST_PASSES):
         folded = fold(text)
-        parts, reason = split_quotes(text, folded, keep_quoted=keep_quoted)
-        reasons.append(reason)
-        if reason:
-            cut = "\n\n".join(filter(None, [_cut_edges(part, fold(part), reasons) for part in parts]))
+        if headers := list(find_headers(text, folded)):
+            quotes = Quotes(text, headers, lambda part: _cut_edges(part, fold(part), reasons), earlier)
+            forwards = keep_quoted or quotes.forwards
+            (quotes.read_as_forward if forwards else quotes.read_as_reply)()
+            reasons.insert(0, "forwarded_header" if forwards else "quoted_reply")
+            cut = "\n\n".join(filter(None, quotes.said))
+            quoted += filter(None, quotes.quoted)
         else:
             cut = _cut_edges(text, folded, reasons)
         if cut == text:
-            return Body(text, folded, tuple(dict.fromkeys(filter(None, reasons))))
+            return Body(text, folded, tuple(dict.fromkeys(filter(None, reasons))), "\n\n".join(quoted))
         text = cut
     return Body(masked.strip(), fold(masked.strip()), ())
 

@@ -9,7 +9,7 @@ from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from kb_assets.cleaning.engine.folding import fold
-from kb_assets.cleaning.lang.phrases import in_any_language
+from kb_assets.cleaning.lang.phrases import anywhere, in_any_language
 from kb_assets.cleaning.threads.code_blocks import blank_code
 
 _NUMBER = rf"""
@@ -24,11 +24,12 @@ _NOUN = re.compile(
 _FIRST = re.compile(_NUMBER, re.VERBOSE)
 _NEXT = re.compile(rf"(?:,?\ (?-x:{in_any_language('JOINERS')})\ |[,;]\ |\ /\ )\#?{_NUMBER}", re.VERBOSE)
 _NOT_OURS = re.compile(rf"\b{in_any_language('NOT_OUR_TICKET')} $")
-_POINTER = re.compile(rf"\b{in_any_language('POINTERS')}")
+_POINTER = anywhere("POINTERS")
 _KEY = re.compile(
-    r"(?<![\w/=.-])(?:[A-Z][A-Z0-9]{1,9}-[1-9]\d{0,8}|[A-Za-z]{3,10}-[1-9]\d{2,8})(?![\w-]|\.\w)"
+    r"(?<![\w/=.-])(?:[A-Z][A-Z0-9]{1,9}-[1-9]\d{0,8}|[A-Za-z]{3,10}-[1-9]\d{2,8}|[A-Za-z]{2,6}0\d{5,11})"
+    r"(?![\w-]|\.\w)"
 )
-_KEY_TAIL = re.compile(r"-[1-9]")
+_KEY_TAIL = re.compile(r"-[1-9]|[a-z]0\d{5}")
 _STANDARDS = re.compile(r"(?:utf|iso|sha|aes|rsa|rfc|cve|ora|pls|tns|http|err|nbr|nr|cid|covid|windows)-")
 _LINK = re.compile(
     r"""
@@ -42,7 +43,6 @@ _LINK = re.compile(
     """,
     re.VERBOSE,
 )
-_DIGIT = re.compile(r"\d")
 
 
 class Reference(NamedTuple):
@@ -53,7 +53,7 @@ class Reference(NamedTuple):
 
 
 def references(text: str, folded: str) -> list[Reference]:
-    if not _DIGIT.search(text):
+    if not re.search(r"\d", text):
         return []
     prose = blank_code(folded)
     found = list(_numbers(prose))

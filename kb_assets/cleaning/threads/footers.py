@@ -2,7 +2,7 @@
 
 import re
 
-from kb_assets.cleaning.lang.phrases import in_any_language
+from kb_assets.cleaning.lang.phrases import anywhere, in_any_language
 
 _FOOTER = re.compile(
     rf"""
@@ -12,7 +12,7 @@ _FOOTER = re.compile(
     """,
     re.VERBOSE,
 )
-_LEGAL_TERM = re.compile(rf"\b{in_any_language('LEGAL_TERMS')}")
+_LEGAL_TERM = anywhere("LEGAL_TERMS")
 # This runs to the end of the sentence or the paragraph, since a single line break is only wrapping.
 _SENTENCE = re.compile(r"(?:[^.\n]|\.(?=\S)|\n(?=[a-z])){1,600}\.?\s?")
 _TAIL = 4000

@@ -1,41 +1,62 @@
-"""Routine 4: messages that a program wrote, as far as one message alone shows it.
+"""Routine 4: messages that a program wrote. A notice that says more is left to the templates."""
 
-A notice that says anything beyond the ticket's handling, such as the reason for a transfer, is left to the
-templates, which see the whole history.
-"""
-
+import json
 import re
+from collections.abc import Mapping
+from importlib.resources import files
+from itertools import combinations, pairwise
 
+from kb_assets.cleaning.engine.judge import Evidence, odds
 from kb_assets.cleaning.engine.spans import WORD
-from kb_assets.cleaning.lang.phrases import in_any_language, words_in_any_language
-from kb_assets.cleaning.threads.courtesy import end_of_greeting
+from kb_assets.cleaning.lang.phrases import anywhere, words_in_any_language
 
-_LABEL = re.compile(rf"[\[*( ]{{0,4}}{in_any_language('AUTOMATIC_LABELS')} ?[-:.\])*\n]\W{{0,8}}")
-_NOTICE = re.compile(in_any_language("NOTICES"))
-_BOUNCE = re.compile(in_any_language("BOUNCES"))
-_HANDLING = words_in_any_language("HANDLING_SUBJECTS", "HANDLING_WORDS", "FUNCTION_WORDS")
+_NOTICE = anywhere("NOTICES")
+_TELLS = anywhere("REMEDIES", "EXPLANATIONS", "CHANGES", "CONFIRMATIONS", "REFUSALS")
+HANDLING = words_in_any_language("HANDLING_SUBJECTS", "HANDLING_WORDS", "FUNCTION_WORDS")
 _CALENDAR = words_in_any_language("CALENDAR_WORDS")
-_FILLED_IN = re.compile(r"\[[a-z]+\]|https?://\S+")
-_KEY = re.compile(r"\b[a-z]{2,10}-\d+")
-_LONGEST_NOTICE = 1000
+_FILLED_IN = re.compile(r"\[[a-z]+\]|https?://\S+|\b[a-z]{2,10}-\d+")
+# The ticket's subject follows these.
+_SUBJECT = re.compile(r"(assunto|subject|\A.{0,20}(?:automatic|tempor|auto.?repl).{0,12}):.{0,90}\n")
+KINDS_FILE = files("kb_assets.cleaning.lang") / "data" / "automatic-stems.json"
+_KINDS = {stem: kind for kind, each in json.loads(KINDS_FILE.read_bytes()).items() for stem in each.split()}
+_NO_SIGN = {"NEW", "DESK", "USUAL", "TROUBLE", "ASK", "FIX"}
+_LONGEST, _START = 700, 250
 
 
 def plain_words(folded: str) -> list[str]:
     """Give the words of a text, without what a program fills in: markers, numbers, dates, keys and links."""
-    bare = _FILLED_IN.sub(" ", folded)
-    if "-" in bare:
-        bare = _KEY.sub(" ", bare)
-    return [word for word in WORD.findall(bare) if word not in _CALENDAR]
+    return [word for word in WORD.findall(_FILLED_IN.sub(" ", folded)) if word not in _CALENDAR]
 
 
 def is_automatic(folded: str) -> bool:
-    """Whether a program wrote a message, which is given folded and without its greeting."""
-    start = folded[:_LONGEST_NOTICE]
-    if _BOUNCE.match(start):
-        return "[email]" in start and "\n" in start
-    if label := _LABEL.match(start):
-        # The label alone may be a customer's subject: "Mensagem automática: não chega aos pacientes".
-        is_notice = _NOTICE.match(start, end_of_greeting(start, label.end()))
-        return bool(is_notice) or _HANDLING.issuperset(plain_words(start))
-    is_notice = _NOTICE.match(start) if len(folded) <= _LONGEST_NOTICE else None
-    return bool(is_notice) and _HANDLING.issuperset(plain_words(start))
+    """Whether a program wrote a message, which is given without its greeting."""
+    return bool(_NOTICE.match(folded) and HANDLING.issuperset(plain_words(folded))) or is_auto_reply(folded)
+
+
+def is_auto_reply(folded: str) -> bool:
+    """Whether a message is only an absence, a receipt, a bounce or the like."""
+    if len(folded) <= _LONGEST:
+        return bool(facts := evidence(folded, _KINDS)) and odds("automatic", facts) > 0
+    start = folded[:_START]  # Only a bounce is long, and its start shows it.
+    return "[email]" in start and "DELIVERY" in map(_KINDS.get, stems(start)) and is_auto_reply(start)
+
+
+def stems(folded: str) -> list[str]:
+    return [word[:6] for word in plain_words(_SUBJECT.sub(r"\1 ", folded))]
+
+
+def evidence(folded: str, kind_of: Mapping[str, str]) -> Evidence:
+    """Describe a message that shows two signs, asks nothing and has few other words."""
+    words = [] if "? " in folded or folded.endswith("?") else stems(folded)
+    kinds = [kind_of.get(word, "NEW") for word in words]
+    if len(set(kinds) - _NO_SIGN) < 2 or kinds.count("DESK") + kinds.count("NEW") > 1 + len(words) / 4:
+        return []
+    broad = [word if kind == "USUAL" else kind for word, kind in zip(words, kinds, strict=True)]
+    return [
+        *words,
+        *(" ".join(pair) for row in (words, broad) for pair in pairwise(["^", *row, "$"])),
+        *(f"{kind}>{count}" for kind in set(kinds) for count in range(min(kinds.count(kind), 4))),
+        *map("+".join, combinations(sorted(set(kinds)), 2)),
+        *(sign for sign in ('"', "[email]", "[pessoa]") if sign in folded),
+        f"tells={bool(_TELLS.search(folded))}",
+    ]

@@ -1,145 +1,122 @@
-"""Routine 4: quoted replies and the headers of forwarded mail.
+"""Routine 4: what stays of the mail that a message quotes or forwards.
 
-A quoted reply repeats what the ticket already holds, so it is cut. Forwarded mail is new to the ticket, so only
-its header is cut. Lines that start with ">" are a quote only under "… wrote:"; logs start that way too.
+A thread keeps what is new to it. With no thread, a reply's quote goes and a forward's stays.
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from itertools import takewhile
 
 from kb_assets.cleaning.engine.folding import fold
-from kb_assets.cleaning.lang.phrases import NAME, in_any_language, words_in_any_language
-from kb_assets.cleaning.threads.code_blocks import blank_code
-from kb_assets.cleaning.threads.courtesy import end_of_greeting
+from kb_assets.cleaning.lang.phrases import anywhere
+from kb_assets.cleaning.threads.courtesy import end_of_closing, end_of_greeting
+from kb_assets.cleaning.threads.earlier import Earlier
+from kb_assets.cleaning.threads.headers import MARKS, Header
+from kb_assets.cleaning.threads.statements import HEAD, sentences
 
-_FROM = words_in_any_language("FROM_FIELDS")
-_DATED = words_in_any_language("SENT_FIELDS", "DATE_FIELDS")
-_ONLY_IN_MAIL = words_in_any_language("SENT_FIELDS", "SUBJECT_FIELDS")
-_SUBJECT = words_in_any_language("SUBJECT_FIELDS")
-_FIELDS = _FROM | _DATED | _SUBJECT | words_in_any_language("OTHER_FIELDS")
-_FIELD = re.compile(r"\*?([a-z]{2,11})(?: em| a|-to)? ?:")
-_FORWARD = re.compile(rf"[-_=#* ]{{0,40}}{in_any_language('FORWARD_RULERS')}(?: ?[-_=]{{2,40}}|:)")
-_REPLY = re.compile(rf"[-_=#*][-_=#* ]{{1,40}}{in_any_language('REPLY_RULERS')}[-_=#* ]{{0,40}}")
-_FORWARD_PREFIX = re.compile(rf"^\S+ {in_any_language('FORWARD_PREFIXES')}:")
-_WROTE = re.compile(rf"\b{in_any_language('WROTE')} ?:$")
-_WHEN = re.compile(r"(?:em|on|no dia|a[s]?) .{0,60}\d")
-_BY_A_PROGRAM = re.compile(r"\d[:h]\d\d|\[email\]")
-_ONLY_A_NAME = re.compile(rf"{NAME} \w+ ?:")
-_POINTS_BELOW = re.compile(rf"\b{in_any_language('POINTS_BELOW')}")
-# Most messages have no header at all, and one scan for these says so.
-_SIGN_OF_A_HEADER = re.compile(rf": ?$|[-_=#*]{{2}}|^\*?(?:{'|'.join(sorted(_FROM))}) ?:", re.MULTILINE)
-_LONGEST_HEADER_LINE = 400
-
-
-@dataclass(frozen=True, slots=True)
-class _Header:
-    """The lines that introduce someone else's text."""
-
-    start: int
-    end: int
-    forwarded: bool = False
-    subject: int | None = None
+_POINTS_BELOW = re.compile(anywhere("POINTS_BELOW").pattern + "|:$")
+_HANDOVER = anywhere("HANDOVERS")
+_ANSWERS_INSIDE = anywhere("ANSWERS_INSIDE")
+_ADVICE = anywhere("REMEDIES", "EXPLANATIONS", "CHANGES")
+_REACTION = anywhere("CONFIRMATIONS", "REFUSALS", "REQUESTS", "PROMISES", "REACTIONS")
+_DESK = re.compile(r"\[atendente\]|s[uo]pp?ort|atendimento|desk|chamado|ticket")
+_PREFIX = re.compile(r":\** (?:\[.{1,30}\] ?)?(?:(enc|fwd?|rv)|res?) ?:")
+_TICKED = re.compile(r"[(\[] ?[xX] ?[)\]] ")
+# This reads the last character of the line above, a line break and the line.
+_STANDS_OUT = re.compile(
+    r"""(?:\n\W{0,6}|[?:.]\ )(?i:r|resp|resposta|answer)\.?\ ?(?::|[-=]\ ) | (?:\n>?|[?.])\ ?(?:=+>|-->|→)
+    | \?\s>?\ ?(?:[*_]+\w|\[\[|[A-ZÀ-Ú]{3}[^a-z\[]*$|->|\ \ ) | \n.*\?\ [a-z(] | \ -\ (?:OK|FEITO)\b""",
+    re.VERBOSE,
+)
+_FEW_WORDS = 8
+_WRAPPED = 60
 
 
-def split_quotes(text: str, folded: str, *, keep_quoted: bool) -> tuple[list[str], str | None]:
-    """Give the parts of a message that stay, one for each mail in it, and the reason code if anything was cut."""
-    if "\n" not in text or not _SIGN_OF_A_HEADER.search(folded):
-        return [text], None
-    lines = text.split("\n")
-    plain = [line.strip() for line in _as_lines(blank_code(folded), lines)]
+class Quotes:
+    """Sorts a message into the parts that it says, and the quoted parts that are new to its thread."""
 
-    parts: list[str] = []
-    reason, start = None, 0
-    for header in _headers(plain):
-        if header.start < start:
-            continue
-        own = "\n".join(lines[start : header.start]).strip()
-        parts += [own] if own else []
-        start = _end_of_marked_quote(plain, header.end)
-        if start > header.end and not (keep_quoted or header.forwarded):
-            reason = "quoted_reply"
-            continue
-        if parts and not (keep_quoted or header.forwarded or _only_introduces(fold(own))):
-            return parts, "quoted_reply"
-        keep_quoted = True  # The history inside a forwarded mail is new to the ticket too.
-        reason, start = reason or "forwarded_header", header.end
-        if header.subject is not None:
-            parts.append(lines[header.subject].strip())
-    if reason is None:
-        return [text], None
-    return [*parts, "\n".join(lines[start:]).strip()], reason
+    def __init__(self, text: str, headers: list[Header], cut: Callable[[str], str], earlier: Earlier | None):
+        top = text[: headers[0].start].strip()
+        self.said = [cut(top)]
+        self.quoted: list[str] = []
+        self._cut, self._earlier = cut, None if headers[0].kind == "pasted" else earlier
+        cover, silent = fold(self.said[0][-HEAD:]), end_of_greeting(fold(top)) == len(top)
+        ends = [*(header.start for header in headers[1:]), len(text)]
+        mails = [(each, text[each.end : end].strip()) for each, end in zip(headers, ends, strict=True)]
+        self._announced = bool(_ANSWERS_INSIDE.search(cover) or _TICKED.search(mails[0][1]))
+        self._mails = list(takewhile(lambda mail: mail[0].kind != "line" or silent or self._announced, mails))
+        bare = silent and not mails[0][1].startswith(">")
+        self.forwards = bare or (not self._announced and _is_forward(headers[0], cover or fold(top)))
 
+    def read_as_forward(self) -> None:
+        for header, mail in self._mails:
+            new = self._cut(MARKS.sub("", mail).strip() if mail[:1] == ">" else mail)
+            new = self._earlier.new_in(new) if self._earlier else new
+            parts = [new] if new.startswith(header.subject) else [header.subject, new]
+            if not self._earlier:
+                self.said += parts
+            elif new:  # What an agent passes on may be the solution only if it is someone else's advice.
+                advises = "[CLIENTE]" not in header.sender and _ADVICE.search(fold(new[:HEAD]))
+                apart = not advises and (self.said[0] or self._earlier.by_agent)
+                (self.quoted if apart else self.said).extend(parts)
 
-def _only_introduces(own: str) -> bool:
-    """Whether the writer's own words only present what follows."""
-    return bool(own) and (
-        own[-1] == ":" or end_of_greeting(own) == len(own) or bool(_POINTS_BELOW.search(own))
-    )
+    def read_as_reply(self) -> None:
+        marked = True  # Once a mail is quoted without marks, all that follows belongs to it.
+        for place, (header, mail) in enumerate(self._mails):
+            marked = marked and mail[:1] in ">"
+            answers, rest = self._split(mail, marked=marked, latest=not place)
+            self.said.append(self._cut(answers))
+            if self._earlier:
+                by_desk = bool(_DESK.search(fold(header.sender + header.subject)))
+                self.quoted.append(self._earlier.new_in_reply(self._cut(rest.strip()), by_desk=by_desk))
 
+    def _split(self, mail: str, *, marked: bool, latest: bool) -> tuple[str, str]:
+        """Give the answers written between or inside a mail's lines, with their questions, and the rest."""
+        lines = [line for line in mail.split("\n") if line.strip("> ")]
+        between = marked and not all(line.startswith(">") for line in lines)
+        answers: list[str] = []
+        rest: list[str] = []
+        above, answered = "", False
+        for line in lines:
+            unquoted = between and _is_unquoted(line, above, answered=answered)
+            own = unquoted or (latest and self._is_answer(line, above, between=between))
+            if own and rest and not answered and _needs_question(line, above, between=between):
+                answers.append(rest.pop())
+            (answers if own else rest).append(line if unquoted else MARKS.sub("", line))
+            above, answered = line, own
+        return "\n".join(answers), "\n".join(rest)
 
-def _as_lines(blanked: str, lines: list[str]) -> Iterator[str]:
-    """Split the blanked text at the original line ends, which blanking overwrote."""
-    start = 0
-    for line in lines:
-        yield blanked[start : start + len(line)]
-        start += len(line) + 1
-
-
-def _headers(plain: list[str]) -> Iterator[_Header]:
-    for at, line in enumerate(plain):
-        if not line or len(line) > _LONGEST_HEADER_LINE or line[0] == ">":
-            continue
-        forwarded = bool(_FORWARD.fullmatch(line))
-        if forwarded or _REPLY.fullmatch(line):
-            fields = _fields(plain, at + 1) or _Header(at, at + 1)
-            yield _Header(at, fields.end, forwarded or fields.forwarded, fields.subject)
-        elif _field_name(line) in _FROM and (block := _fields(plain, at)):
-            yield replace(block, start=at - 1) if at and plain[at - 1].startswith("____") else block
-        elif line[-1] == ":" and (attribution := _attribution(plain, at)):
-            yield attribution
-
-
-def _field_name(line: str) -> str | None:
-    field = _FIELD.match(line)
-    return field[1] if field and field[1] in _FIELDS else None
-
-
-def _fields(plain: list[str], start: int) -> _Header | None:
-    """Read a block of mail fields. "De:" and "Para:" alone are a range or a change, not a mail."""
-    found: dict[str, int] = {}
-    for at, line in enumerate(plain[start : start + 16], start):
-        name = _field_name(line)
-        if name and name not in found and len(line) <= _LONGEST_HEADER_LINE:
-            found[name] = at
-        elif line:
-            break
-    if len(found) < 3 or _FROM.isdisjoint(found) or _ONLY_IN_MAIL.isdisjoint(found):
-        return None
-    subject = next((at for name, at in found.items() if name in _SUBJECT), None)
-    forwarded = subject is not None and bool(_FORWARD_PREFIX.search(plain[subject]))
-    # A mail program dates what it quotes; an undated header was pasted to show something.
-    return _Header(start, max(found.values()) + 1, forwarded or _DATED.isdisjoint(found), subject)
+    def _is_answer(self, line: str, above: str, *, between: bool) -> bool:
+        if self._earlier and self._earlier.holds(line):
+            return False
+        asked = above if above.endswith("?") else line.partition("? ")[0]
+        if self._earlier and " " in asked and self._earlier.holds(asked):
+            return True
+        return bool(_STANDS_OUT.search(f"{above[-1:]}\n{line}")) or (self._announced and not between)
 
 
-def _attribution(plain: list[str], at: int) -> _Header | None:
-    """Read a line like "Em 3 de março, 10:02, [CLIENTE] escreveu:", which mail programs may wrap over two lines."""
-    if not _WROTE.search(plain[at]):
-        return None
-    wrapped = at > 0 and not _WHEN.match(plain[at]) and _WHEN.match(plain[at - 1]) and len(plain[at]) < 60
-    start = at - 1 if wrapped and not plain[at - 1].endswith((".", "!", "?")) else at
-    line = " ".join(plain[start : at + 1])
-    marked = _end_of_marked_quote(plain, at + 1) > at + 1
-    if _WHEN.match(line) and (marked or _BY_A_PROGRAM.search(line)):
-        return _Header(start, at + 1)
-    return _Header(at, at + 1) if marked and _ONLY_A_NAME.fullmatch(plain[at]) else None
+def _is_forward(header: Header, cover: str) -> bool:
+    """Tell by the header, and by whether the note above only hands the mail over."""
+    subject = fold(header.subject)
+    prefix = _PREFIX.search(subject)
+    last = "".join(cover[span] for span in sentences(cover)[-2:])
+    if header.kind in ("forward", "pasted") or (prefix and prefix[1]) or _POINTS_BELOW.search(last):
+        return True
+    if _DESK.search(fold(header.sender)):
+        return False
+    told = "".join(cover[span] for span in sentences(cover) if not _HANDOVER.search(cover[span]))
+    if prefix or not subject or _DESK.search(subject):
+        return bool(cover) and not told
+    return not (_REACTION.search(told) or (_ADVICE.search(told) and "?" not in told))
 
 
-def _end_of_marked_quote(plain: list[str], start: int) -> int:
-    end = start
-    for at in range(start, len(plain)):
-        if plain[at].startswith(">"):
-            end = at + 1
-        elif plain[at]:
-            break
-    return end
+def _is_unquoted(line: str, above: str, *, answered: bool) -> bool:
+    if line.startswith(">"):  # The writer may be setting off a command.
+        return answered and above.endswith(":")
+    # A long quoted line loses its mark where it is wrapped again.
+    return answered or not (len(above) > _WRAPPED and above[-1].isalnum() and line[0].islower())
+
+
+def _needs_question(answer: str, above: str, *, between: bool) -> bool:
+    brief = not between or len(answer.split()) <= _FEW_WORDS
+    return above.endswith("?") and brief and not end_of_closing(fold(answer))

@@ -6,6 +6,7 @@ from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.lang.phrases import by_language
 from kb_assets.cleaning.threads.body import Body
 from kb_assets.cleaning.threads.notices import is_automatic
+from kb_assets.cleaning.threads.turn import Turn
 from kb_assets.settings import Language
 
 _KNOWN_NAME = re.compile(r"\[(cliente|atendente)\]")
@@ -14,15 +15,15 @@ _AGENT_VOICE = by_language("REMEDIES", "EXPLANATIONS", "REQUESTS", "PROMISES", "
 _HEAD = 600
 
 
-def infer_role(masked: str, body: Body, language: Language, *, by_requester: bool, staff_only: bool) -> str:
-    """Decide by the record (`staff_only` is a note or a solution), then who signs or is greeted, then wording."""
+def infer_role(turn: Turn, body: Body, language: Language) -> str:
+    """Decide by the record, then who signs or is greeted, then wording."""
     if is_automatic(body.folded):
         return "system"
-    if by_requester:
+    if turn.by_requester:
         return "client"
-    if staff_only:
+    if turn.internal or turn.marked_solution:
         return "agent"
-    greeting, found, ending = masked.partition(body.text) if body.text else ("", "", "")
+    greeting, found, ending = turn.masked.partition(body.text) if body.text else ("", "", "")
     if found and "signature" in body.reasons and (signer := _KNOWN_NAME.search(fold(ending))):
         return "client" if signer[1] == "cliente" else "agent"
     if found and (greeted := _KNOWN_NAME.search(fold(greeting))):

@@ -7,6 +7,7 @@ import re
 
 from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.lang.phrases import NAME, by_language, in_any_language, words_in_any_language
+from kb_assets.cleaning.threads.body import QUOTED
 from kb_assets.cleaning.threads.code_blocks import blank_code
 from kb_assets.cleaning.threads.courtesy import end_of_closing, end_of_greeting
 from kb_assets.cleaning.threads.statements import sentences, statement, subject_words
@@ -45,6 +46,7 @@ _LONGEST_FORMULA = 500
 
 def to_show(text: str, role: str | None, language: Language) -> str:
     """Give what is published of the text that solves a ticket. At least one sentence always stays."""
+    text = text.partition(QUOTED)[0].strip() or text
     folded = fold(text)
     start = _start(text, folded, language)
     shown = _without_ending(text[start:], folded[start:], language).strip()

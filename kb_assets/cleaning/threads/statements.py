@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kb_assets.cleaning.engine.folding import ONLY_WORDS
 from kb_assets.cleaning.engine.verdict import MARKER_NAMES
-from kb_assets.cleaning.lang.phrases import by_language, words_by_language, words_in_any_language
+from kb_assets.cleaning.lang.phrases import by_language, words_in_any_language, words_of
 from kb_assets.cleaning.threads.citations import points_to_a_ticket
 from kb_assets.cleaning.threads.code_blocks import blank_code
 from kb_assets.settings import Language
@@ -19,10 +19,8 @@ _NOT_YET = by_language("REQUESTS", "PROMISES")
 _REPORT = by_language("REFUSALS", "COMPLAINTS")
 _ASIDE = by_language("BOOKKEEPING", "ENCLOSURES")
 _FORMULA = by_language("FORMULAS")
-_EMPTY = {
-    language: frozenset(word.encode() for word in words | set(MARKER_NAMES.lower().split()))
-    for language, words in words_by_language("FUNCTION_WORDS", "HANDLING_SUBJECTS", "EMPTY_WORDS").items()
-}
+_LISTS, _MARKERS = ("FUNCTION_WORDS", "HANDLING_SUBJECTS", "EMPTY_WORDS"), set(MARKER_NAMES.lower().split())
+_EMPTY = {each: {word.encode() for word in words_of(each, *_LISTS) | _MARKERS} for each in _REMEDY}
 # A full stop after an abbreviation or an item's number ends no sentence, nor does a line break that only wraps one.
 _SENTENCE_END = re.compile(
     r"""

@@ -9,13 +9,12 @@ import math
 from kb_assets.cleaning.lang.phrases import by_language, words_in_any_language
 from kb_assets.cleaning.threads.body import Body, body_of
 from kb_assets.cleaning.threads.citations import points_to_a_ticket
-from kb_assets.cleaning.threads.notices import plain_words
+from kb_assets.cleaning.threads.notices import HANDLING, plain_words
 from kb_assets.cleaning.threads.signals import closes_for_silence
 from kb_assets.hashing import hash64
 from kb_assets.settings import Language
 
 _SUBJECTS = words_in_any_language("HANDLING_SUBJECTS")
-_HANDLING = _SUBJECTS | words_in_any_language("HANDLING_WORDS")
 _FUNCTION_WORDS = words_in_any_language("FUNCTION_WORDS")
 _ANSWER = by_language("REMEDIES", "EXPLANATIONS", "CHANGES")
 _BOOKKEEPING = by_language("BOOKKEEPING")
@@ -57,7 +56,7 @@ def is_noise(sample: str, language: Language, tickets: int, marked_solution: int
     words = [word for word in plain_words(folded) if word not in _FUNCTION_WORDS]
     if not words or _ANSWER[language].search(folded):
         return False
-    handling = sum(word in _HANDLING for word in words) / len(words) if _SUBJECTS.intersection(words) else 0
+    handling = sum(word in HANDLING for word in words) / len(words) if _SUBJECTS.intersection(words) else 0
     if marked_solution * 5 >= tickets:
         # Some helpdesks mark whatever closes the ticket, even "encerrado por falta de retorno".
         return closes_for_silence(folded, language) or (

@@ -5,13 +5,16 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.engine.verdict import FAILED, Action, Cleaned
 from kb_assets.cleaning.threads import tiers
-from kb_assets.cleaning.threads.body import Body, body_of
+from kb_assets.cleaning.threads.body import QUOTED, Body, body_of
 from kb_assets.cleaning.threads.citations import references
 from kb_assets.cleaning.threads.courtesy import end_of_closing
+from kb_assets.cleaning.threads.earlier import Earlier
 from kb_assets.cleaning.threads.enclosures import enclosures, mentions_a_file
 from kb_assets.cleaning.threads.noise import judge
+from kb_assets.cleaning.threads.notices import is_auto_reply
 from kb_assets.cleaning.threads.roles import infer_role
 from kb_assets.cleaning.threads.signals import accepts, closes_for_silence, reopens
 from kb_assets.cleaning.threads.solution import Answer, Kind, choose, merit
@@ -143,8 +146,8 @@ def read_thread(
     cited: list[Citation] = []
     for text in opening:
         with suppress(Exception):  # A text that cannot be read cites nothing.
-            cited += _citations(body_of(text, keep_quoted=True), None, ticket, key)
-    verdicts, roles = [], []
+            cited += _citations(body_of(text, keep_quoted=True).text, None, ticket, key)
+    verdicts, roles, earlier = [], [], Earlier(*opening)
     outcome = _Outcome(language, enclosures(opening, turns, language))
     for turn in turns:
         if turn.role == ATTACHMENT:  # An attachment has no greeting to cut, and cites nothing.
@@ -152,18 +155,10 @@ def read_thread(
             roles.append(ATTACHMENT)
             continue
         try:
-            body = body_of("" if turn.held else turn.masked)
-            staff_only = turn.internal or bool(turn.marked_solution)
-            role = turn.role or infer_role(
-                turn.masked, body, language, by_requester=turn.by_requester, staff_only=staff_only
-            )
-            verdict = Cleaned("", Action.HELD) if turn.held else judge(body, language, templates, role)
-            kept = verdict.action is Action.KEPT
-            citations = list(_citations(body, turn.order, ticket, key)) if kept else []
-            outcome.read(turn, role, body, kept)
+            verdict, role = _read(turn, earlier, outcome, templates)
+            cited += _citations(verdict.text.partition(QUOTED)[0], turn.order, ticket, key)
         except Exception:
-            verdict, role, citations = FAILED, turn.role or "agent", []
-        cited += citations
+            verdict, role = FAILED, turn.role or "agent"
         verdicts.append(verdict)
         roles.append(role)
     solution = choose(outcome.answers)
@@ -171,8 +166,22 @@ def read_thread(
     return Thread(verdicts, roles, order, outcome.signals(solution), list(dict.fromkeys(cited)))
 
 
-def _citations(body: Body, order: int | None, ticket: int, key: str | None) -> Iterator[Citation]:
-    for reference in references(body.text, body.folded):
+def _read(turn: Turn, earlier: Earlier, outcome: _Outcome, templates: Container[int]) -> tuple[Cleaned, str]:
+    earlier.by_agent = turn.role == "agent"
+    body = body_of("" if turn.held else turn.masked, earlier)
+    earlier.unread.append(turn.masked)
+    role = turn.role or infer_role(turn, body, outcome.language)
+    verdict = Cleaned("", Action.HELD) if turn.held else judge(body, outcome.language, templates, role)
+    automatic = "automatic" in verdict.reasons
+    if not (automatic and is_auto_reply(body.folded)):
+        outcome.read(turn, role, body, verdict.action is Action.KEPT)
+    if body.quoted and not automatic:
+        verdict = Cleaned(f"{verdict.text}\n\n{QUOTED}{body.quoted}".lstrip(), Action.KEPT, body.reasons)
+    return verdict, role
+
+
+def _citations(text: str, order: int | None, ticket: int, key: str | None) -> Iterator[Citation]:
+    for reference in references(text, fold(text)):
         target = reference.target
         # Where keys are numbered apart from ids, people never see an id: "chamado 12" means SUP-12.
         if isinstance(target, int) and (own := _NUMBERED_KEY.fullmatch(key or "")) and int(own[2]) != ticket:

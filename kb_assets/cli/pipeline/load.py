@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from kb_assets.settings import Settings
 
 _SOURCE_IS_AWAY = ("missing_source", "unreadable_source", "source_unreachable", "source_login_refused")
+_WORTH_A_LOOK = 200  # A load that cleans this many tickets is a first one or has new rules, on most desks.
 
 
 def load(
@@ -138,6 +139,8 @@ def show_summary(summary: dict[str, Any]) -> None:
     )
     held = f" The leak audit holds {summary['held']:,}; see `kb audit`." if summary["held"] else ""
     say(f"{summary['searchable']:,} tickets are searchable.{held}", "bold")
+    if summary["cleaned"] >= _WORTH_A_LOOK:
+        say("If answers lost the desk's own phone or a product's name, see `kb rules suggest`.")
     if summary["chunks_blocked"]:
         say(
             f"The gate kept {summary['chunks_blocked']:,} chunks from the API; words still find them.",

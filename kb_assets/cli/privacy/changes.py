@@ -32,6 +32,8 @@ def show_change(raw: str, cleaned: Cleaned) -> None:
         say("Changes", "bold")
     for went, came in (change for change in changes if any(change)):
         say(f"  {' '.join(went.split())} -> {' '.join(came.split()) or '(removed)'}")
+    if cleaned.recognisers:
+        say(f"Found by: {', '.join(cleaned.recognisers)}.")
     say(f"Action: {cleaned.action}. Reasons: {', '.join(cleaned.reasons) or 'none'}.", "bold")
 
 

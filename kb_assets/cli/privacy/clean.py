@@ -1,11 +1,13 @@
 """`kb clean`."""
 
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from kb_assets.cleaning.engine.verdict import Action, Cleaned
 from kb_assets.cli.output import Json, write_json
 from kb_assets.cli.privacy.changes import show_change
 from kb_assets.errors import KbError
@@ -44,10 +46,10 @@ def clean(
 
     def answer(fields: dict[str, Any]) -> dict[str, Any]:
         cleaned = cleaner.clean([Line.model_validate(fields).text])[0]
-        return {"text": cleaned.text, "action": cleaned.action, "reasons": cleaned.reasons}
+        return asdict(cleaned)
 
     if text is None:
-        answer_lines(_LINE_BYTES, answer, lambda code: {"text": "", "action": "held", "reasons": [code]})
+        answer_lines(_LINE_BYTES, answer, lambda code: asdict(Cleaned("", Action.HELD, (code,))))
         return
     if text == "-":
         try:

@@ -1,5 +1,6 @@
-"""`kb rules diff`."""
+"""`kb rules diff` and `kb rules suggest`."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,7 @@ import typer
 from kb_assets.cli.output import Json, say, show_table, write_json
 from kb_assets.errors import KbError
 
-rules = typer.Typer(help="Try a change of the cleaning rules before it is made.")
+rules = typer.Typer(help="Find and try changes of the cleaning rules before they are made.")
 
 
 @rules.command()
@@ -42,3 +43,29 @@ def diff(
         show_table("Texts, by action", ("", ""), effect["actions"].items())
     if effect["same_reasons"]:
         say(f"{effect['same_reasons']:,} texts change under reasons that they already had.")
+
+
+@rules.command()
+def suggest(
+    customers: Annotated[
+        int, typer.Option(min=2, help="Propose only what stands in the tickets of this many customers.")
+    ] = 5,
+    as_json: Json = False,
+) -> None:
+    """Propose entries to keep: the desk's own phone, e-mail and address, and products taken for people."""
+    from kb_assets.db.database import Database
+    from kb_assets.privacy.keeps.suggestion import suggest_keeps
+
+    proposals = suggest_keeps(Database.from_environment(), customers)
+    if as_json:
+        write_json({"keep": [{**asdict(each), "toml": each.toml} for each in proposals]})
+        return
+    # The entries alone go to standard output, which is therefore a valid rules file.
+    for each in proposals:
+        say(each.toml)
+    advice = (
+        "Nothing was changed. Read each entry, since a kept value is shown to every customer. Paste those that "
+        "are no person's into rules.toml; `kb rules diff` previews them and `kb load` applies them."
+    )
+    nothing = f"Nothing to propose: no masked contact or product is common to {customers} customers' tickets."
+    say(advice if proposals else nothing, stderr=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from kb_assets.cleaning.cleaner import extract
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.cleaning.engine.verdict import Action, Cleaned
+from kb_assets.cleaning.extraction import extract
 from kb_assets.cleaning.ocr import extract_misread
 from kb_assets.settings import Settings
 from kb_assets.sources.attachments.folder import File, Kind, read_file

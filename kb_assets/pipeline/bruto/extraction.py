@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 import pydantic_core
 
-from kb_assets.cleaning.cleaner import NORMALISATION_NUMBER, extract
+from kb_assets.cleaning.cleaner import NORMALISATION_NUMBER
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.cleaning.engine.verdict import Action, Cleaned
+from kb_assets.cleaning.extraction import extract, extract_thread
 from kb_assets.cleaning.fields import FIELDS, LABELS, PROSE
 from kb_assets.cleaning.names.directory import Person
 from kb_assets.cleaning.suppression import REASON, Suppression
@@ -91,11 +92,12 @@ class Extractor:
 
     def _texts(self, ticket: Ticket, attached: list[Attached]) -> list[Cleaned]:
         """Extract the fields, the messages and the attachments, in that order."""
-        written = [getattr(ticket, name) or "" for name in FIELDS.values()]
+        written = [getattr(ticket, name) or "" for name in PROSE.values()]
         written += [message.text for message in ticket.messages]
+        texts = extract_thread(written, self.rules, attached=[each.text for each in attached if each.text])
+        labels = [extract(getattr(ticket, name) or "", self.rules) for name in LABELS.values()]
         authors = map(as_person, person_rows(ticket.authors))
-        texts = [extract(text, self.rules) for text in written]
-        return self.suppression.apply(texts + [each.text for each in attached if each.text], authors)
+        return self.suppression.apply([*texts[: len(PROSE)], *labels, *texts[len(PROSE) :]], authors)
 
     def _rows(self, ticket: Ticket) -> tuple[str, str]:
         attached = self.attachments.read(ticket.files, self.rules)

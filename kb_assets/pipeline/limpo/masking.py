@@ -6,14 +6,17 @@ from functools import partial
 from psycopg import sql
 from psycopg.types.json import Jsonb
 
-from kb_assets.cleaning.cleaner import Cleaner, extract_again
+from kb_assets.cleaning.cleaner import Cleaner
+from kb_assets.cleaning.extraction import extract_again
 from kb_assets.cleaning.fields import mask_fields
 from kb_assets.cleaning.threads.templates import fingerprint
 from kb_assets.db.queries import Connection, copy_rows, queries
 from kb_assets.models.ner import name_finder
 from kb_assets.pipeline.bruto.people import directory
 from kb_assets.pipeline.bruto.texts import CLOSED, MESSAGE, Text, raw_texts
+from kb_assets.pipeline.rules_version import current_version
 from kb_assets.pipeline.step import Counts, Stage, Step, StepContext
+from kb_assets.pipeline.word_usage import usage_under
 from kb_assets.ticket import ATTACHMENT
 
 _BRUTO = queries("bruto")
@@ -26,8 +29,9 @@ def mask_range(context: StepContext) -> Counts:
 
 
 def cleaner_of(context: StepContext) -> Cleaner:
-    language = context.language
-    return Cleaner(language, directory(context.job), context.rules, name_finder(language))
+    job, language = context.job, context.language
+    usage = usage_under(job, current_version(job, context.rules))
+    return Cleaner(language, directory(job), context.rules, name_finder(language), usage)
 
 
 def mask(context: StepContext, cleaner: Cleaner, ids: list[int], table: sql.Identifier = CLOSED) -> None:
@@ -39,7 +43,8 @@ def mask(context: StepContext, cleaner: Cleaner, ids: list[int], table: sql.Iden
         context, table, raw_texts(job, table, ids) + masked_texts(job, expired), up_to_date
     )
     rows = []
-    masked = mask_fields(cleaner, [(text.campo, text.cleaned) for text in texts])
+    extracted = [(text.campo, text.cleaned) for text in texts]
+    masked = mask_fields(cleaner, extracted, [text.chamado for text in texts])
     for text, cleaned in zip(texts, masked, strict=True):
         may_repeat = text.campo == MESSAGE and text.papel != ATTACHMENT
         rows.append((*text.changed_to(cleaned), fingerprint(cleaned.text) if may_repeat else None))

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from kb_assets.cleaning.engine.verdict import Action, Cleaned
 from kb_assets.cleaning.fields import FIELDS, trim_fields
-from kb_assets.cleaning.sensitive.detector import categories
 from kb_assets.cleaning.threads.thread import read_thread
 from kb_assets.cleaning.threads.tiers import tier
 from kb_assets.cleaning.threads.turn import Turn
@@ -56,10 +55,11 @@ def clean(context: StepContext, templates: Container[int], ids: list[int]) -> No
     )
     copy_rows(job, "limpo.citacao", "chamado numero chave tipo publica citada_em", rows.citations)
     _record_history(context, ids, rows.outcomes)
-    found: dict[int, set[str]] = {ticket: set() for ticket in ids}
+    kept: dict[int, list[str]] = {ticket: [] for ticket in ids}
     for (number, _, _), outcome in rows.outcomes.items():
-        found[number] |= categories(outcome.text, language)
-    sensitive.flag(job, found)
+        kept[number].append(outcome.text)
+    model = sensitive.second_opinion(job, context.database.settings)
+    sensitive.flag(job, {ticket: sensitive.categories(kept[ticket], language, model) for ticket in ids})
 
 
 def _clean_ticket(

@@ -4,7 +4,6 @@ from kb_assets.cleaning.audit.detectors import Auditor
 from kb_assets.cleaning.audit.suspicion import suspect
 from kb_assets.cleaning.engine.verdict import Action
 from kb_assets.cleaning.fields import FIELDS, trim_fields
-from kb_assets.cleaning.sensitive.detector import categories
 from kb_assets.db.base import BaseRow, loaded_base
 from kb_assets.db.queries import queries
 from kb_assets.errors import KbError
@@ -12,6 +11,7 @@ from kb_assets.pipeline.bruto.people import directory
 from kb_assets.pipeline.bruto.texts import OPEN, Text, by_ticket
 from kb_assets.pipeline.limpo import masking
 from kb_assets.pipeline.limpo.canaries import pass_canaries
+from kb_assets.pipeline.sensitive import categories, second_opinion
 from kb_assets.pipeline.step import Counts, Step, StepContext
 
 _SQL = queries("open_tickets")
@@ -49,7 +49,8 @@ def _publish(
         found.detector for each in fields.values() for found in suspect(each.text, auditor, context.rules)
     ]
     held = doubt or next(iter(objections), None)
-    sensitive = sorted({kind for each in fields.values() for kind in categories(each.text, base.idioma)})
+    model = second_opinion(context.job, context.database.settings)
+    sensitive = sorted(categories([each.text for each in fields.values()], base.idioma, model))
     values = {name: (name in fields and fields[name].text) or None for name in FIELDS}
     has_text = values["titulo"] or values["descricao"]
     served = bool(has_text) and not held and not (sensitive and base.sensiveis == "exclude")

@@ -10,14 +10,15 @@ from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
+from kb_assets.encoder.files import is_fetched
 from kb_assets.errors import KbError
 from kb_assets.models.embedders import Model, ModelRow, has_moved, model_name, probe
 from kb_assets.models.history import DIMENSIONS
 from kb_assets.models.history_fit import fit
-from kb_assets.models.pretrained_files import is_fetched
 from kb_assets.models.spec import API, HISTORY, LOCAL, PRETRAINED, SUMMARY, WHOLE, Spec, chunk_characters
 from kb_assets.outbound import spending
 from kb_assets.outbound.gate import open_gate
+from kb_assets.pipeline import sensitive
 from kb_assets.pipeline.executions import must_start_over, served_tickets
 from kb_assets.pipeline.step import Counts, Stage, Step, StepContext
 from kb_assets.search.chunks import pieces
@@ -59,7 +60,8 @@ def unless_unfetchable(job: Connection) -> Iterator[None]:
 
 def fetch_warnings(connection: Connection) -> list[str]:
     return [
-        f"Search goes by words and the history model alone, until a load gets the pretrained embedder. {message}"
+        "Search goes by words and the history model alone, and only rules flag sensitive content, "
+        f"until a load gets the pretrained embedder. {message}"
         for message in connection.all(str, _SQL["fetch_failure"])
     ]
 
@@ -90,6 +92,8 @@ def want(database: Database, spec: Spec, chosen: bool) -> None:
                 job.execute(_SQL["unchoose"])
             for each in (HISTORY, spec) if chosen and spec.kind == PRETRAINED else (spec,):
                 job.execute(_SQL["want"], {"spec": str(each), "chosen": chosen})
+            if spec.kind == PRETRAINED and not known:
+                job.execute(queries("sensitive")["owe_second_opinion"])
             if moved:
                 job.execute(_SQL["assign_model"], {"spec": str(spec), "name": None})
             job.execute(_SQL["forget_unwanted"])
@@ -141,6 +145,7 @@ def make_models(context: StepContext, refit: bool = False) -> Counts:
             if spec.kind == PRETRAINED:
                 if job.one(bool, _SQL["pretrained_is_due"]):
                     with unless_unfetchable(job):
+                        sensitive.catch_up(job, settings)
                         _add(job, probe(spec, settings, gate))
                         made += 1  # Even a known one lacks the tickets that came while it could not be had.
             elif wanted.modelo and (spec.kind == API or not start_over):

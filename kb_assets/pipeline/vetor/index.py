@@ -8,8 +8,8 @@ from psycopg.types.json import Jsonb
 from kb_assets.cleaning.threads.tiers import CITED_LATER, tier
 from kb_assets.db.base import read_base
 from kb_assets.db.queries import Connection, queries
+from kb_assets.encoder.files import fetch_model
 from kb_assets.models.embedders import Model, ModelRow
-from kb_assets.models.pretrained_files import fetch_model
 from kb_assets.models.spec import PRETRAINED
 from kb_assets.pipeline import executions
 from kb_assets.pipeline.step import Counts, Step, StepContext

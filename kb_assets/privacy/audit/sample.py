@@ -3,13 +3,14 @@
 from typing import Any, NamedTuple
 
 from kb_assets.cleaning.audit.detectors import Auditor, Finding
-from kb_assets.cleaning.audit.shapes import invented_example, shape
+from kb_assets.cleaning.audit.shapes import shape
 from kb_assets.cleaning.audit.suspicion import suspect
 from kb_assets.db.base import loaded_base
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
 from kb_assets.pipeline.rules_version import latest_version
+from kb_assets.privacy.audit.examples import invented_example
 from kb_assets.search.question_cleaner import open_cleaner
 from kb_assets.search.training.metrics import share_of
 from kb_assets.ticket import is_derived

@@ -15,7 +15,7 @@ from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, copy_rows, queries
 from kb_assets.files import write_private
 from kb_assets.models.history import count_terms
-from kb_assets.pipeline import withdrawal
+from kb_assets.pipeline import withdrawal, word_usage
 from kb_assets.pipeline.bruto import people
 from kb_assets.pipeline.bruto.extraction import as_person, person_id
 from kb_assets.pipeline.bruto.texts import MESSAGE
@@ -164,6 +164,8 @@ def _rewrite(job: Connection, mention: Mention) -> None:
         place = {"ticket": mention.ticket, "field": row.campo, "order": row.ordem}
         return {**place, "text": masked(row.texto, hits), "reason": REASON}
 
+    found = mention.raw + mention.later
+    word_usage.forget(job, (row.texto[hit.start : hit.end] for row, hits in found for hit in hits))
     for row, hits in mention.raw:
         field = sql.SQL(_SQL["rewrite_field"]).format(column=sql.Identifier(row.campo))
         job.execute(_SQL["rewrite_message"] if row.campo == MESSAGE else field, values(row, hits))

@@ -4,8 +4,9 @@ import pytest
 
 from kb_assets.cleaning.audit.canaries import CANARIES, Canary
 from kb_assets.cleaning.audit.detectors import Auditor
-from kb_assets.cleaning.cleaner import Cleaner, extract
+from kb_assets.cleaning.cleaner import Cleaner
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
+from kb_assets.cleaning.extraction import extract
 from kb_assets.settings import Language
 
 pytestmark = pytest.mark.parametrize("canary", CANARIES, ids=lambda canary: canary.kind)

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from stdnum.br import cpf
 
 from kb_assets.cleaning.audit.detectors import Auditor
+from kb_assets.cleaning.audit.suspicion import suspect
+from kb_assets.cleaning.engine.operator_rules import parse_rules
 from kb_assets.cleaning.engine.verdict import MARKER_NAMES
 
 
@@ -22,6 +24,10 @@ PEOPLE = [
     Entry("Iolanda Quaresma de Brum", "iolanda@intranet", "iquaresma2"),
     Entry("Suporte Técnico", login="suporte01"),
     Entry("", login="carteira"),
+    Entry("Receita Federal", login="gov.br"),
+    Entry("Universidade Federal de Santa Maria"),
+    Entry("Oswaldo Cruz Leal"),
+    Entry("Graça Brasil"),
 ]
 PORTUGUESE, ENGLISH = Auditor("portuguese", PEOPLE), Auditor("english", PEOPLE)
 
@@ -78,6 +84,35 @@ LEAKS = [
     ("announced_name", "Bom dia, «Renata»!"),
     ("full_name", "holerite de «odete da silva» em branco"),
     ("full_name", "assinam «Odete Barroso Quintal» e outros"),
+    # These stand close to what is let pass.
+    ("directory_name", "quem viu foi «Graça Brasil»"),
+    ("directory_name", "quem viu foi «Iolanda\nQuaresma»"),
+    ("full_name", "fica na casa de «Odete Ribeiro»"),
+    ("full_name", "Liguei para a escola. «Odete Ribeiro» atendeu."),
+    ("full_name", "quem viu foi «Carlos Barbosa Lima»"),
+    ("full_name", "assina o Gen Ex LUIS «CARLOS GOMES»"),
+    ("cnj", "processo nº «00418731920215090664»"),
+    ("cpf", "documento nº «52931084689»"),
+    ("phone", "retorno em «(61) 2022-2015»"),
+    ("phone", "fale conosco (https://wa.me/«5547996120358»)"),
+    ("announced_secret", "Senha | «Jabuti7294»"),
+    ("announced_secret", "abra (https://erp.example/entrar?senha=«Jabuti7294»)"),
+]
+
+# A finding in another view covers the value as it is written.
+DISGUISED = [
+    ("email", "/busca?q=«odete%40vimeiro.com.br»&p=2"),
+    ("email", "n=C3=A3o chega a «odete=40vimei=\nro.com.br» hoje"),
+    ("email", "mande para «odete&#64;vimeiro.com.br»"),
+    ("phone", "/envio?para=«%2847%29%2099612-0358»"),
+    ("cpf", "consta «529.310.\n846-89» na ficha"),
+    ("cpf", "consta «529.310.846-89»Nome da mãe"),
+    ("announced_secret", r"{\"senha\":\"«Jabuti7294»\"}"),
+    ("announced_secret", "**Senha:** *«girassol»*"),
+    ("announced_name", r"a funcion\u00e1ria «Odete Barroso» saiu"),
+    ("full_name", "holerite de «JoÃ£o GonÃ§alves» em branco"),
+    ("full_name", "segue Holerite«OdeteRibeiro».pdf"),
+    ("directory_name", "/ficha?nome=«Iol%C3%A2nda+Quaresma»"),
 ]
 
 ORDINARY = [
@@ -107,6 +142,24 @@ ORDINARY = [
     "A Lei Maria da Penha vale na Prefeitura de Bento Gonçalves e em Carlos Barbosa.",
     "Encaminhei ao Suporte Técnico, login suporte01, sobre a carteira.",
     "Troquei a placa GTX1060.",
+    "A Receita Federal e a Universidade Federal pedem a conta gov.br.",
+    "FUNDAÇÃO OSWALDO CRUZ",
+    "Biblioteca Mário de Andrade, Casa de Rui Barbosa e os municípios de Antônio Cardoso e outros.",
+    "ESCOLA MUNICIPAL PROFESSORA MARIA JOSÉ DA SILVA",
+    "A FundaÃ§Ã£o Maria Pereira enviou EditalPremioOdeteRibeiro.pdf.",
+    "Elói Mendes/MG, Álvares Machado (SP) e depois Bento Gonçalves.",
+    "Contrato com a Odete Ribeiro Transportes.",
+    "NUP 23480.012345/2019-11, requerimento 47996120358 e autorização especial nº 88715-340.",
+    "O contato 12345/2018 cobre os itens 12 2016-2017 do ano corrente 2019-1.",
+    "Nas capitais, telefone 3003 3030.",
+    "Registros de nascimento de 01/01/2015 a 31/12/2018; o padrão é nascimento 01/01/1900.",
+    "Rodovia Presidente Dutra, 230 km, Rodovia BR 101 e Estrada de Ferro Carajás 2019.",
+    "A senha do Enem2019 expirou, e a senha nova tem o protocolo 2019AB123456.",
+    "Peguei a senha 1045 na agência.",
+    "Troque a senha (https://erp.example/recuperar-senha?origem=portal2020) hoje.",
+    "Troca de senha | CH2024001 | aberto",
+    "Serviço | Telefone\n20190001 | nenhum",
+    'defaultPin1.title = "title2"',
 ]
 
 
@@ -119,7 +172,7 @@ def unmarked(marked: str) -> tuple[str, str]:
     return marked.replace("«", "").replace("»", ""), marked.partition("«")[2].partition("»")[0]
 
 
-@pytest.mark.parametrize(("detector", "marked"), LEAKS)
+@pytest.mark.parametrize(("detector", "marked"), LEAKS + DISGUISED)
 def test_a_leak_is_found_whole(detector: str, marked: str) -> None:
     text, value = unmarked(marked)
     assert found(PORTUGUESE, text) == [(detector, value)]
@@ -133,6 +186,26 @@ def test_ordinary_technical_text_raises_no_alarm(text: str) -> None:
 def test_a_finding_names_the_routine_that_missed_it() -> None:
     findings = PORTUGUESE.scan("senha Jabuti7294, cadastro 529.310.846-89")
     assert [finding.routine for finding in findings] == ["secrets", "personal_data"]
+
+
+@pytest.mark.parametrize(
+    ("kept", "text", "detectors"),
+    [
+        ("(47) 3321-0358", "Ligue +55 (47) 3321-0358.", []),
+        ("3321-0358", "Ligue (47) 3321-0358.", []),
+        ("(47) 3321-0358", "Abra o AnyDesk e ligue (47) 3321-0358.", []),
+        ("(47) 3321-0358", "Ligue (47) 3321-0358 ou (47) 99612-0358.", ["phone"]),
+        ("Rua das Gaivotas", "Fica na Rua das Gaivotas, 418.", []),
+        ("ajuda@vimeiro.example", "Escreva para nós (mailto:ajuda@vimeiro.example).", []),
+        ("vimeiro.example", "Escreva para odete@vimeiro.example.", ["email"]),
+        ("Jabuti7294", "senha Jabuti7294", ["announced_secret"]),
+    ],
+)
+def test_only_the_personal_data_that_a_rule_keeps_is_not_suspect(
+    kept: str, text: str, detectors: list[str]
+) -> None:
+    rules = parse_rules(f'[[keep]]\nwords = ["{kept}"]')
+    assert [finding.detector for finding in suspect(text, PORTUGUESE, rules)] == detectors
 
 
 def test_markers_are_no_findings() -> None:
@@ -158,7 +231,9 @@ def test_a_valid_cpf_is_found_whatever_its_separators(base: int, form: str) -> N
 
 
 @settings(derandomize=True, database=None, max_examples=150, deadline=None)
-@given(st.lists(st.sampled_from([unmarked(marked)[0] for _, marked in LEAKS]) | st.text(max_size=8)))
+@given(
+    st.lists(st.sampled_from([unmarked(marked)[0] for _, marked in LEAKS + DISGUISED]) | st.text(max_size=8))
+)
 def test_findings_are_in_order_inside_the_text_and_never_overlap(pieces: list[str]) -> None:
     text = "".join(pieces)
     edges = [edge for finding in PORTUGUESE.scan(text) for edge in (finding.start, finding.end)]
@@ -166,7 +241,8 @@ def test_findings_are_in_order_inside_the_text_and_never_overlap(pieces: list[st
 
 
 @pytest.mark.parametrize(
-    "unit", ["1", "1.", "1-", " ", "a", "a.", "@", "a@", "senha ", "://a:", "Ana ", "Rua "]
+    "unit",
+    ["1", "1.", "1-", " ", "a", "a.", "@", "a@", "senha ", "://a:", "Ana ", "Rua ", "%41", "aaB", "senha | "],
 )
 def test_a_leak_is_still_found_after_a_long_hostile_run(unit: str) -> None:
     assert found(PORTUGUESE, unit * 20_000 + ".\n\nconsta 529.310.846-89")[-1] == ("cpf", "529.310.846-89")

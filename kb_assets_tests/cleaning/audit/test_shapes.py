@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kb_assets.cleaning.audit.detectors import Auditor
-from kb_assets.cleaning.audit.shapes import invented_example, shape
+from kb_assets.cleaning.audit.shapes import shape
+from kb_assets.privacy.audit.examples import invented_example
 from kb_assets_tests.cleaning.audit.test_detectors import LEAKS, PORTUGUESE, Entry, found, unmarked
 
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from kb_assets.cleaning.cleaner import Cleaner, extract, extract_again
+from kb_assets.cleaning.cleaner import Cleaner
 from kb_assets.cleaning.engine.operator_rules import OperatorRules, parse_rules
+from kb_assets.cleaning.extraction import extract, extract_again
 from kb_assets.errors import KbError
 
 MANUAL = Path(__file__).parents[3] / "docs" / "cleaning.md"

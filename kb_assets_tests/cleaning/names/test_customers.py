@@ -4,7 +4,9 @@ import pytest
 
 from kb_assets.cleaning.names.customers import is_person, names_of
 
-DIRECTORY = names_of(["Xandoquina Quaglioto", "Padaria Central", "Acme", "Marlene Teixeira", "Acme Sistemas"])
+DIRECTORY = names_of(
+    ["Xandoquina Quagliotei", "Padaria Central", "Acme", "Marlene Teixeira", "Acme Sistemas"]
+)
 
 
 @pytest.mark.parametrize(
@@ -36,7 +38,7 @@ DIRECTORY = names_of(["Xandoquina Quaglioto", "Padaria Central", "Acme", "Marlen
         "Dra. Joana M. Pereira",
         "Joana Pereira ME",
         "Rosa Pereira",
-        "Xandoquina Quaglioto",
+        "Xandoquina Quagliotei",
         "Marlene Teixeira (Acme)",
     ],
 )

@@ -7,11 +7,12 @@ from kb_assets.cleaning.cleaner import Cleaner
 from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.names.directory import Person
 from kb_assets.models.ner import name_finder
-from kb_assets_tests.cleaning.masking import CLEANER, NO_RULES, PEOPLE, expected, masked, written
+from kb_assets_tests.cleaning.masking import CLEANER, NO_RULES, PEOPLE, expected, fired, masked, written
 
 FROM_DIRECTORY = [
     "«CLIENTE:Iolanda Prestes de Barros» falou com «ATENDENTE:TIBURCIO VALENCA»",
     "a «CLIENTE:iolanda barros» pediu",
+    "«CLIENTE:Rosa campos» pediu",
     "obrigada, «ATENDENTE:Tibúrcio»",
     "«CLIENTE:Rosa Campos» não vê os campos em rosa",
 ]
@@ -38,7 +39,8 @@ def test_a_name_that_a_client_and_an_agent_share_has_no_role() -> None:
         "«PESSOA:Heitor» do Financeiro e «PESSOA:Lívia» da Transvale",
         "a Dra. «PESSOA:Pimenta» e o sr «PESSOA:grabovsk»",
         "a paciente «PESSOA:Zuarã» faltou",
-        "o «PESSOA:Costa» e a «PESSOA:clara» saíram",
+        "o «PESSOA:Costa» e a «PESSOA:Clara» saíram",
+        "a «PESSOA:vitoria» pediu o extrato",
         "o aluno «PESSOA:Caetano Terras Altas» saiu",
         "nossa advogada é a «PESSOA:Nakazone»",
         "o cliente «PESSOA:Pacífico Moreira» e o Dr. «PESSOA:Omar El-Hage»",
@@ -46,18 +48,23 @@ def test_a_name_that_a_client_and_an_agent_share_has_no_role() -> None:
         "quem resolve isso é o «PESSOA:Brakel»",
         "pode procurar «PESSOA:Zuarã» amanhã",
         "o «PESSOA:Brakel», nosso contador, não entra",
-        "o garçom «PESSOA:Paraíba» e o «PESSOA:Dieguinho»",
+        "o garçom «PESSOA:Bigode» e o «PESSOA:Dieguinho»",
         "honorários de «PESSOA:Vanzolini»",
         "PID|1|«PESSOA:RESENDE^DANILO^BRAKEL»|",
         "a «PESSOA:Edite» saiu",
         "Requerente: «PESSOA:T. R. Vanzolli»",
         "«PESSOA:Xandu Kirotê», CPF «CPF:111.444.777-35»",
-        "«PESSOA:MOREIRA, Danilo» abriu",
+        "«PESSOA:MOREIRA», «PESSOA:Danilo» abriu",
         "«PESSOA:Lia Dall'Oglio» e «PESSOA:Ana-Lúcia Sá»",
         "anexo ponto_«PESSOA:Renato_Leite»_03.pdf",
         "«PESSOA:Danilo Brakel» abriu. «PESSOA:Brakel» fechou.",
         "<xNome>«PESSOA:Quirá Tembé»</xNome>",
         "Att,\n«PESSOA:Zuarã»",
+        "Me chamo «PESSOA:Iracema Guarani» e administro uma padaria",
+        "aguardando «PESSOA:Brakel» liberar",
+        "aguardando «PESSOA:Zuarã» liberar",
+        "cliquei em «PESSOA:Ana Paula Ferreira» e deu erro em «PESSOA:João da Silva»",
+        "atestado.«PESSOA:joao.silva».pdf de <«PESSOA:Mariana»>",
         "avisei «PESSOA:Danilo K. Brakel» ontem",
         "avisei ontem, e «PESSOA:Pimenta» da oficina viu",
     ],
@@ -88,10 +95,51 @@ def test_other_people_go_however_they_are_written(case: str) -> None:
         "o Professor Adjunto reservou a Biblioteca Cecília Meireles",
         "o dr reimprimindo tudo",
         "falha em app.Vanzolini ao abrir",
+        "veja https://example.com/Bianchi/ajuda",
     ],
 )
 def test_places_laws_products_and_code_are_not_people(text: str) -> None:
     assert masked(text) == text
+
+
+@pytest.mark.parametrize(
+    ("name", "case"),
+    [
+        ("CLIENTE.directory", "Prezado(a) «CLIENTE:Iolanda Barros», veja o Hospital Barros Lima"),
+        ("PESSOA.key", '{"nomeTitular": "«CLIENTE:Iolanda Barros»"}'),
+        ("PESSOA.judge", r'"texto": "Att,\n«PESSOA:Am\u00e9lia»"'),
+        ("PESSOA.judge", "Bom dia«PESSOA:Luciana»O boleto saiu, Sr. Secretário"),
+        ("PESSOA.judge", "anexo «PESSOA:RenatoTeixeira»_CNH.png e o de **«PESSOA:Heloísa»**"),
+        ("PESSOA.judge_with_spacy", "Ontem o contrato foi assinado, e «PESSOA:Dmitrov» ficou com uma via."),
+        ("PESSOA.repeated", "«PESSOA:Danilo Brakel» abriu. Reabra o de «PESSOA:brakel» amanhã."),
+    ],
+)
+def test_each_way_to_find_a_name_says_that_it_fired(name: str, case: str) -> None:
+    assert masked(written(case)) == expected(case)
+    assert name in fired(written(case))
+
+
+def test_a_name_found_once_goes_in_its_whole_thread_and_in_no_other() -> None:
+    texts = [
+        "o cadastro de brakel some",
+        "Att,\nDanilo Brakel Campos",
+        "Os campos somem",
+        "o cadastro de brakel some",
+    ]
+    results = [each.text for each in CLEANER.mask(texts, [1, 1, 1, 2])]
+    assert results == ["o cadastro de [PESSOA] some", "Att,\n[PESSOA]", texts[2], texts[3]]
+
+
+def test_the_history_never_outweighs_the_directory_or_a_plain_full_name() -> None:
+    for usage in ("lower", "impersonal"):
+        cleaner = Cleaner("portuguese", PEOPLE, NO_RULES, None, lambda _, usage=usage: usage)
+        text = "a Iolanda falou com a Dra. Luciana Teixeira"
+        assert masked(text, cleaner) == "a [CLIENTE] falou com a Dra. [PESSOA]"
+
+
+def test_an_institution_in_the_directory_lends_its_words_to_nobody() -> None:
+    cleaner = Cleaner("portuguese", [Person("Instituto Tecnova", "client")], NO_RULES, None)
+    assert masked("O Instituto Tecnova pediu a guia", cleaner) == "O Instituto Tecnova pediu a guia"
 
 
 def test_a_directory_name_that_is_an_english_word_leaves_the_word_alone() -> None:
@@ -106,13 +154,13 @@ def test_the_model_reads_only_the_words_around_a_doubt() -> None:
     real = name_finder("portuguese")
     assert real
 
-    def spy(texts: Sequence[str]) -> list[list[tuple[int, int]]]:
+    def spy(texts: Sequence[str]) -> list:
         asked.extend(texts)
         return real(texts)
 
-    line = "Ontem o contrato foi assinado, e Dmitrov Halvorsen ficou com uma via."
+    line = "Ontem o contrato foi assinado, e Dmitrov ficou com uma via."
     result = masked(f"O caixa da Luciana travou.\n{line}", Cleaner("portuguese", [], NO_RULES, spy))
-    assert result == "O caixa da [PESSOA] travou.\n" + line.replace("Dmitrov Halvorsen", "[PESSOA]")
+    assert result == "O caixa da [PESSOA] travou.\n" + line.replace("Dmitrov", "[PESSOA]")
     assert set(asked) == {line}
 
 

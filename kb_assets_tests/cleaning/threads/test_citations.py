@@ -85,3 +85,8 @@ def test_references_can_be_taken_out():
     text = "Erro NFE-539 como nos chamados 123 e 456, ver SUP-12."
     assert without_citations(text) == "Erro como nos, ver."
     assert without_citations(text, keys={"SUP-12"}) == "Erro NFE-539 como nos, ver."
+
+
+@pytest.mark.parametrize(("text", "keys"), [("Igual ao INC0012345.", ["INC0012345"]), ("Erro E0012345.", [])])
+def test_a_key_padded_with_zeros_is_cited(text, keys):
+    assert cited(text) == keys

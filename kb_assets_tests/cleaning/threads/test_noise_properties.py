@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kb_assets.cleaning.engine.verdict import Action
 from kb_assets.cleaning.threads.noise import trim, trim_description
 from kb_assets.cleaning.threads.shown import to_show
 from kb_assets.cleaning.threads.templates import fingerprint
@@ -49,11 +50,14 @@ def test_trimming_twice_changes_nothing_more(text, routine):
 
 @seeded
 @given(st.lists(messages, max_size=4))
-def test_a_thread_reads_the_same_again_and_agrees_with_trim(texts):
+def test_a_thread_reads_the_same_again_and_agrees_with_trim_where_nothing_is_quoted(texts):
     turns = [Turn(order, None, False, None, text) for order, text in enumerate(texts)]
     thread = read_thread(1, None, texts, turns, "portuguese", ())
     assert thread == read_thread(1, None, texts, turns, "portuguese", ())
-    assert thread.turns == [trim(text, "portuguese") for text in texts]
+    for turn, text in zip(thread.turns, texts, strict=True):
+        assert turn.action is not Action.HELD
+        if not any(quoting in text for quoting in QUOTING[:6]):
+            assert turn == trim(text, "portuguese")
 
 
 @seeded
@@ -73,7 +77,22 @@ def test_the_fingerprint_is_the_same_in_every_process():
 
 
 @pytest.mark.parametrize(
-    "unit", [" ", "-", ">", "\n", "oi ", "Att\n", "www.", "`", "chamado 1 ", "De: a\n", "{code:"]
+    "unit",
+    [
+        " ",
+        "-",
+        ">",
+        "\n",
+        "oi ",
+        "Att\n",
+        "www.",
+        "`",
+        "chamado 1 ",
+        "De: a\n",
+        "Em 1/1 ",
+        "Assunto: De: ",
+        "{code:",
+    ],
 )
 def test_a_long_run_ends_and_keeps_the_content(unit):
     turn = Turn(1, None, False, None, f"{CONTENT}\n{unit * 50_000}")

@@ -4,7 +4,7 @@ from functools import partial
 
 from kb_assets.cleaning.lang.disease_codes import code_rules, dotted_code_rule
 from kb_assets.cleaning.lang.pt import health_words as words
-from kb_assets.cleaning.lang.pt.sensitive import FIELD, FILLED_IN, IS, NAMED, OF_PERSON, PERSON
+from kb_assets.cleaning.lang.pt.sensitive import FIELD, FILLED_IN, IMPERSONAL, IS, NAMED, OF_PERSON, PERSON
 from kb_assets.cleaning.lang.sensitive_rule import Rule, gap
 
 _WAS_ORDINARY = "|".join(f"(?:(?<={word})|(?<={word}s))" for word in words.ORDINARY.split())
@@ -42,35 +42,34 @@ _HAS = r"""(?:(?:tem|tenho|teve|tive|pegou|contraiu)|(?:esta|estou|estava|ta|dia
     (?:uma?[ ])?"""
 # A disease in the name of a product, an institution, a campaign or a rule of law is nobody's.
 _TOPIC = rf"""{FIELD} | (?:hospital|instituto|associacao|liga|centro|dia[ ]mundial|semana|testes?|kit|estabilidade
-        |prevencao|combate|conscientizacao|vacinas?|vacinacao|protocolo|curso|palestra|cartilha|questionario)
+        |prevencao|combate|conscientizacao|vacinas?|vacinacao|protocolo|curso|palestra|cartilha|questionario
+        |clinica|guia|cadastro|resultados|pedidos|casos)
         [ ](?:(?:d[aeo]s?|a|ao|contra|sobre|para)[ ](?:[oa][ ])?)?
     | (?:produtos?|alimentos?|linha|meias?|roupas?|moda|racao|assentos?|atendimento|desconto|isencao){gap(2)}
         (?:para|pra)[ ](?:\w+[ ])?
-    | (?:caes|cao|gatos?|cachorros?)[ ](?:com[ ])?"""
+    | (?:artigo|texto|corrida){gap(3)}(?:sobre|contra)[ ](?:[oa][ ])? | quase[ ]\w+[ ]um[ ]"""
+_A_PUBLIC = r"(?<=ntes|nsos|stas|icos|idas)"  # It is plural.
 _A_SERVICE = r"(?:agendamento|clinica|sala|servico|aparelho|equipamento|preco|valor|cadastro)s?[ ]d[aeo][ ]"
 
-_rule = partial(Rule, "health")
+_rule = partial(Rule, "health", not_before=FIELD)
 RULES = (
     *code_rules("cid c_i_d icd", _MEDICAL, _TECHNICAL),
     dotted_code_rule(_TECHNICAL),
-    _rule(words.DISEASES, not_before=_TOPIC, misspelt=True),
-    _rule(words.DISEASES, before=_DOES, after=OF_PERSON, near=NAMED),
+    _rule(words.DISEASES, not_before=_TOPIC, not_after=_A_PUBLIC, misspelt=True),
+    _rule(
+        words.DISEASES, before=f"{_DOES}|(?:s|est)ao[ ]", after=OF_PERSON, near=NAMED, not_before=IMPERSONAL
+    ),
     _rule(words.DOUBTFUL_ENDINGS, before=rf"{_HAS}\w{{2,20}}", not_after=_WAS_ORDINARY),
     # The cleaner takes the eponym for a person.
-    _rule(
-        "sindrome_de doenca_de mal_de",
-        after=r"[ ]\[PESSOA\]",
-        not_before=rf"{FIELD}|(?:fal|trat)\w+[ ]",
-    ),
+    _rule("sindrome_de doenca_de mal_de", after=r"[ ]\[PESSOA\]", not_before=rf"{FIELD}|(?:fal|trat)\w+[ ]"),
     _rule(
         "has dm dm9 icc irc drc iam itu tag tept",
         before=rf"(?:paciente|pcte|anos|portadora?[ ]de|hd){gap(1)}",
     ),
-    _rule("ela", before=r"(?:portadora?[ ]de|diagnostico[ ]de|diagnosticad[oa][ ]com)[ ]"),
+    _rule("ela", before=r"(?:portadora?|diagnostico)[ ]de[ ]"),
     _rule(
         "hipotese_diagnostica queixa_principal alergia comorbidade doenca deficiencia medicacao_em_uso",
         after=FILLED_IN,
-        not_before=FIELD,
     ),
     _rule(words.ENDINGS, not_before=rf"{FIELD}|nost|home"),
     _rule(
@@ -92,7 +91,6 @@ RULES = (
             | (?:foi|fui|vai|vou|ir|encaminhad[oa])[ ](?:ao|a|n[oa]|pr[oa]|para[ ][oa])[ ]
             | {_DOES}(?:consulta|passa|passou|trata\w*|acompanha\w*|retorno|sessao){gap(3)}""",
         after=r"[ ](?:del[ae]|deu|afastou|receitou|prescreveu|atestou|diagnosticou|recomendou)",
-        not_before=FIELD,
     ),
     _rule(
         "engessad@ enfaixad@ quebrad@ fraturad@ machucad@ inchad@ imobilizad@",
@@ -109,10 +107,7 @@ RULES = (
         after=rf"[ ](?:n[oa]s?|de)[ ](?:{_BODY}|coluna)",
         not_after=r"[ ]\w+[ ](?:colunas?|visao|pe|mao)[ ](?!e[ ]|ha[ ]|desde)\S+",
     ),
-    _rule(
-        "nao_enxerga nao_escuta nao_ouve",
-        after=r"[ ](?:d[eo][ ]|com[ ]o[ ])(?:um[ ])?(?:olho|ouvido)",
-    ),
+    _rule("nao_enxerga nao_escuta nao_ouve", after=r"[ ](?:d[eo][ ]|com[ ]o[ ])(?:um[ ])?(?:olho|ouvido)"),
     _rule("nao_pode_comer nao_pode_ingerir nao_pode_consumir intolerante", near=PERSON),
     _rule(
         "droga alcool cocaina crack maconha bebida",
@@ -120,11 +115,7 @@ RULES = (
         not_after="[ ](?:em[ ])?gel",
         not_before=rf"{FIELD}\w+[ ]\w+[ ]",
     ),
-    _rule(
-        "capacidade_laboral capacidade_laborativa incapacidade_laboral incapacidade_laborativa",
-        near=rf"{PERSON}|pericia",
-        not_before=FIELD,
-    ),
+    _rule("*capacidade_laboral *capacidade_laborativa", near=rf"{PERSON}|pericia"),
     _rule(
         words.COMPLAINTS,
         before=rf"{_SUFFERS}|{_AWAY}|{_DOES}(?:com|c/|de|por){gap(1)}|{NAMED}\W{{1,4}}|(?:minha|meu)[ ]",
@@ -136,7 +127,6 @@ RULES = (
         words.KINDS_OF_ILLNESS,
         before=rf"{_SUFFERS}|{_IS_AWAY}|{_DOES}(?:com|c/|por){gap(2)}|(?:minha|sua)[ ]",
         after=rf"(?:[ ]\w+)? {OF_PERSON}",
-        not_before=FIELD,
         not_after=_OF_A_MACHINE,
     ),
     _rule("transtorno disturbio", after=rf"[ ](?:{_CLINICAL}|{_DISORDERS})"),
@@ -146,27 +136,19 @@ RULES = (
         before=r"(?:(?:esta|estou|estava|ta|to|ficou|fiquei)[ ]n|levad[oa][ ](?:a|pr|para[ ]))[oa][ ]",
     ),
     _rule("toma tomo tomando tomou usa uso usando", after=rf"{gap(3)}\d+[ ]?(?:mg|mcg|ui|gotas)"),
-    _rule(
-        "pa pressao saturacao glicemia imc",
-        after=rf"{gap(2)}\d{{2,3}}(?:[ ]?(?:x|por|/)[ ]?\d{{1,3}}|%)",
-        not_before=FIELD,
-    ),
+    _rule("pa pressao saturacao glicemia imc", after=rf"{gap(2)}\d{{2,3}}(?:[ ]?(?:x|por|/)[ ]?\d{{1,3}}|%)"),
     _rule("sofre sofro padece portador portadora", after=r"[ ]de[ ]\w+(?:ite|ose|ia|oma|ismo)"),
-    _rule(
-        "diagnostico hd queixa anamnese sintoma evolucao",
-        near=r"paciente[ ]\[PESSOA\]|pcte",
-        not_before=FIELD,
-    ),
+    _rule("diagnostico hd queixa anamnese sintoma evolucao", near=r"paciente[ ]\[PESSOA\]|pcte"),
     _rule(
         """doente internad@ hospitalizad@ acamad@ alergic@ surd@ ceg@ deficiente pcd bipolar obes@ deprimid@
         gripad@ acidentad@ lesionad@ inapt@ vacinad@ medicad@ entubad@ intubad@ lactante amamentando
         neurodivergente transplantad@ em_coma de_cama""",
         before=rf"{PERSON}(?:[ ]|,[ ]|[ ]\() | (?:{PERSON}{gap(5)}{IS}|sou|estou|fiquei|fui|como){gap(1)}",
-        not_before=r"(?:empresa|cnpj|inscricao|sistema|conferencia)[ ](?:\w+[ ]){0,2}",
+        not_before=rf"{IMPERSONAL}|(?:empresa|cnpj|inscricao|conferencia)[ ](?:\w+[ ]){{0,2}}",
         not_after=r"(?:(?<=inapto)|(?<=inapta))[ ](?:a|na[ ]receita|na[ ]sefaz)",
     ),
-    _rule("doente internad@ hospitalizad@ alergic@ pcd", before=rf"{IS}{gap(1)}", not_before=FIELD),
-    _rule("deficiente", after=r"[ ](?:visual|auditiv[oa]|fisic[oa]|intelectual)", not_before=FIELD),
+    _rule("doente internad@ hospitalizad@ alergic@ pcd", before=rf"{IS}{gap(1)}"),
+    _rule("deficiente", after=r"[ ](?:visual|auditiv[oa]|fisic[oa]|intelectual)"),
     _rule(
         "diagnosticad@ operad@",
         before=rf"(?:{PERSON}{gap(3)}(?:foi|sera|ser|sido)|fui)[ ]",
@@ -181,8 +163,7 @@ RULES = (
     ),
     _rule(
         "tratamento acompanhamento laudo problema afastamento licenca alta",
-        after=rf"[ ](?:{_CLINICAL}) (?<!cronico)(?<!medica) | (?<=alta)[ ]medica",
-        not_before=FIELD,
+        after=rf"[ ](?:{_CLINICAL}) (?<!cronico|.medica) | (?<=alta)[ ]medica",
     ),
     _rule(
         """atestado licenca_medica licenca_saude licenca_maternidade auxilio_doenca auxilio_acidente
@@ -191,7 +172,6 @@ RULES = (
             | (?:(?:esta|estou|ta|ficou|entrou|saiu|voltou)[ ](?:de|em|d[oa])|afastad[oa][ ]p\w+|sofreu|sofri
                 |trouxe|entregou|apresentou|pegou){gap(1)}""",
         after=rf"(?:[ ]medico)?[ ]d[oa][ ](?:\w+[ ])?{NAMED} | (?:[ ]medico)?[ ]del[ae]",
-        not_before=FIELD,
         not_after=r"[ ]de[ ](?:capacidade|matricula|frequencia|antecedentes|residencia)",
     ),
     _rule(
@@ -200,11 +180,7 @@ RULES = (
         after=rf"{gap(2)}{_BODY}",
         not_after=r"(?:(?<=perdeu)|(?<=perdi))[ ]a[ ]mao",
     ),
-    _rule(
-        "dor_de_cabeca",
-        before=rf"(?:com|sentiu|sentindo)[ ](?:forte[ ])?|{_AWAY}",
-        not_after=r"[ ](?:com|por[ ]causa|para|pra)",
-    ),
+    _rule("faz_uso_continuo faco_uso_continuo"),
     _rule("passou_mal passando_mal desmaiou desmaiei adoeceu se_acidentou testou_positivo positivou"),
     _rule(
         "exame teste_de_gravidez toxicologico sorologia hcg glicemia glicose psa tsh hemoglobina plaquetas aso",
@@ -212,7 +188,6 @@ RULES = (
                 |reagente|inapt[oa]|acusou|detectou|constatou) | {gap(1)} (?:positivo|negativo|alterad[oa]|alt[oa])
             | {gap(4)} \d+(?:[.,]\d+)?[ ]?(?:mg|ng|g/dl|mui)""",
     ),
-    _rule("uso_continuo", before=r"(?:faz|faco|fazia)[ ]"),
     _rule(
         "acidente atropelamento queda",
         before=r"(?:sofreu|sofri)[ ](?:uma?[ ])?",

@@ -1,14 +1,14 @@
 """The vocabulary of health in Brazilian Portuguese, written as the cues of a `Rule`."""
 
 DISEASES = """
-    diabetes diabete diabetic@ hipertensao hipertens@ pressao_alta cancer tumor tumores neoplasia carcinoma
+    diabete diabetic@ hipertensao hipertens@ pressao_alta cancer tumor tumores neoplasia carcinoma
     leucemia linfoma melanoma metastase hiv aids soropositiv@ sifilis gonorreia hpv herpes hepatite cirrose
     tuberculose hanseniase pneumonia bronquite asma asmatic@ enfisema dpoc sinusite rinite amigdalite otite
     faringite conjuntivite meningite gastrite gastroenterite apendicite pancreatite dermatite tendinite bursite
-    artrite artrose labirintite endometriose osteoporose escoliose trombose esclerose psoriase fibromialgia
-    lombalgia cervicalgia cefaleia enxaqueca hernia tunel_do_carpo ler_dort dort lupus anemia hemofilia
+    labirintite endometriose osteoporose escoliose trombose esclerose psoriase
+    cefaleia enxaqueca hernia tunel_do_carpo ler_dort dort lupus anemia hemofilia
     hipotireoidismo hipertireoidismo obesidade celiac@ doenca_de_crohn chikungunya zika malaria catapora sarampo
-    caxumba virose infarto infartou enfarte avc aneurisma arritmia cardiopatia cardiopata embolia epilepsia
+    caxumba virose infarto infartou enfarte avc aneurisma arritmia cardiopata embolia epilepsia
     epileptic@ convulsao convulsoes alzheimer parkinson demencia glaucoma catarata miopia daltonic@ daltonismo
     depressao depressiv@ esquizofrenia esquizofrenic@ psicose bipolaridade burnout anorexia bulimia autismo
     autista asperger tdah dislexia dislexic@ discalculia alcoolismo alcoolatra dependente_quimic@ overdose
@@ -29,11 +29,11 @@ DISEASES = """
 """
 ENDINGS = "*ectomia *plastia *opatia *algia *sarcoma *cardia *plegia *ostomia *glicemia *artrose *artrite"
 MEDICINES = """
-    insulina metformina glifage ozempic mounjaro losartana enalapril captopril atenolol hidroclorotiazida
-    anlodipino levotiroxina puran sertralina fluoxetina paroxetina escitalopram citalopram venlafaxina
-    duloxetina bupropiona amitriptilina rivotril zolpidem quetiapina risperidona olanzapina haloperidol
+    insulina metformina glifage ozempic mounjaro enalapril captopril atenolol hidroclorotiazida
+    anlodipino levotiroxina puran sertralina escitalopram citalopram venlafaxina
+    bupropiona amitriptilina rivotril zolpidem quetiapina risperidona olanzapina haloperidol
     carbonato_de_litio ritalina venvanse metilfenidato carbamazepina gardenal depakene pregabalina gabapentina
-    morfina tramadol codeina canabidiol varfarina prednisona amoxicilina azitromicina dipirona ibuprofeno
+    morfina tramadol codeina canabidiol varfarina prednisona dipirona ibuprofeno
     paracetamol tamoxifeno antidepressivo ansiolitico antibiotico anticoncepcional antirretroviral
     anticoagulante corticoide tarja_preta
     *zepam *zepan *zolam *zolan *xetina *sartana *cilina *micina *floxacino *statina *prazol *umabe

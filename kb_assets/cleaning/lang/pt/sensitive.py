@@ -12,10 +12,15 @@ PERSON = rf"""(?:{SOMEBODY}|el[ae]|eu|funcionari[oa]|func|colaborador|colaborado
     |bebe|assessora?|moca|rapaz|motorista|gerente|soci[oa]|vendedora?|operadora?|diretora?|responsavel|testemunha|hospede)"""
 IS = r"(?:e|eh|era|esta|ta|estava|foi|ficou|ser|sao|sendo|virou|tornou|segue|continua)"
 OF_PERSON = rf"(?:[ ]d[oae][ ](?:(?:meu|minha|noss[oa]|uma?)[ ])?(?:ex[ -])?{PERSON}|[ ]del[ae])"
+# These open a supposition, or are a group, an animal or a machine.
+IMPERSONAL = rf"""(?:se|caso|quando)[ ](?:[oa]|uma?)[ ]\w+[ ](?:e|esta|tem|for|e?s?tiver)[ ](?:\w+[ ])?
+    | (?:pessoa|paciente|aluno|crianca|cliente|funcionario|empregado|colaboradore|cae|gato)s[ ]com[ ]
+    | (?<!no[ ])(?:cao|gat[oa]|cachorr[oa]|pet|vaca|sistema|computador|notebook)
+        {OF_PERSON}?[ ](?:{IS}|tem|fez|toma)[ ](?:(?:com|em|uma?)[ ])?"""
 # What follows these is a part of the product or a topic, and belongs to nobody.
-FIELD = r"""(?:campos?|opcao|opcoes|coluna|aba|botao|tela|menu|modulo|relatorios?|filtro|flag|checkbox|rubricas?
-    |verbas?|tabela|categoria|campanha|cotas?|vagas?|fila|modelo|formulario|tipo|grafico|indicador|programa
-    |produtos?|setor|agenda)[ :]{1,2}(?:(?:de|da|do|para)[ ])?['"“]?"""
+FIELD = rf"""(?:{IMPERSONAL}|(?:campos?|opcao|opcoes|coluna|aba|botao|tela|menu|modulo|relatorios?|filtro|flag
+    |checkbox|rubricas?|verbas?|tabela|categoria|campanha|cotas?|vagas?|fila|modelo|formulario|tipo|grafico|indicador
+    |programa|produtos?|setor|agenda|lista|painel|ala|app|disciplina)[ :]{{1,2}}(?:(?:de|da|do|para)[ ])?['"“]?)"""
 
 # This matches a value filled in after a form's label. "Raça: Branca" comes out of the cleaner as "Raça: [PESSOA]".
 FILLED_IN = (

@@ -1,0 +1,78 @@
+"""Routines 1 and 2, which give what may be stored of a source's text: it is normalised, and has no secret."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from kb_assets.cleaning.engine.draft import Draft
+from kb_assets.cleaning.engine.normalise import normalise
+from kb_assets.cleaning.engine.operator_rules import OperatorRules
+from kb_assets.cleaning.engine.spans import Page, Span
+from kb_assets.cleaning.engine.verdict import Cleaned
+from kb_assets.cleaning.engine.views import find_in, views
+from kb_assets.cleaning.secrets.finder import find_secrets
+from kb_assets.cleaning.secrets.passwords import find_passwords, find_repeated, unanswered_label
+
+_ANSWER_CHARACTERS = 300
+_FEW_SECRETS = 50  # Up to this many, looking for each is quicker than reading a text again.
+
+
+def extract(raw: str, rules: OperatorRules) -> Cleaned:
+    return extract_thread([raw], rules)[0]
+
+
+def extract_thread(
+    raws: Sequence[str], rules: OperatorRules, *, earlier: str = "", attached: Sequence[Cleaned] = ()
+) -> list[Cleaned]:
+    """Extract texts that follow `earlier` in order. One may answer a request for a password, or repeat one.
+
+    The `attached` texts are extracted already. They come last, without the secrets that the others gave.
+    """
+    drafts, labels = [Draft(raw) for raw in raws], [unanswered_label(earlier)]
+    for draft in filter(lambda draft: draft.text, drafts):
+        draft.attempt(_normalise)
+        draft.attempt(partial(_cut_secrets, rules=rules))
+        # A request stays open over one more message, such as "só um minuto".
+        if label := labels[-1] or labels[0]:
+            draft.attempt(partial(_cut_answer, label=label))
+        is_answered = "[SEGREDO]" in draft.text
+        labels = ["" if is_answered else labels[-1], unanswered_label(draft.text) if len(drafts) > 1 else ""]
+    files = [Draft(each.text) for each in attached]
+    if known := frozenset().union(*(draft.secrets for draft in drafts)):
+        for draft in (*drafts, *files):
+            draft.attempt(partial(_cut_secrets, rules=rules, known=known))
+    verdicts = [each.then(file.verdict()) for each, file in zip(attached, files, strict=True)]
+    return [draft.verdict() for draft in drafts] + verdicts
+
+
+def extract_again(text: str, rules: OperatorRules) -> Cleaned:
+    """Apply today's secret rules to a text that is already normalised."""
+    draft = Draft(text)
+    draft.attempt(partial(_cut_secrets, rules=rules))
+    return draft.verdict()
+
+
+def extract_also(extracted: Cleaned, find: Callable[[Page], Iterable[Span]]) -> Cleaned:
+    """Mask what one more rule finds in an extracted text."""
+    draft = Draft(extracted.text)
+    draft.attempt(lambda draft: draft.cut(find(Page(draft.text))))
+    return extracted.then(draft.verdict())
+
+
+def _normalise(draft: Draft) -> None:
+    plain = normalise(draft.text)
+    draft.text, draft.reasons = plain.text, list(plain.reasons)
+
+
+def _cut_secrets(draft: Draft, rules: OperatorRules, known: frozenset[str] = frozenset()) -> None:
+    if not known or len(known) > _FEW_SECRETS or any(map(draft.text.__contains__, known)):
+        draft.cut_all(lambda page: [*find_secrets(page), *rules.secrets(page), *find_repeated(page, known)])
+
+
+def _cut_answer(draft: Draft, label: str) -> None:
+    """Read the start of a message as the line after the one that spoke of a password."""
+    shift = len(label) + 1
+    found = find_in(views(f"{label}\n{draft.text[:_ANSWER_CHARACTERS]}", split=False), find_passwords)
+    spans = [(span.start - shift, span.end - shift) for span in found if span.start >= shift]
+    draft.cut(
+        Span(*span, "SEGREDO", "SEGREDO.next_message") for span in spans if span[1] < _ANSWER_CHARACTERS
+    )

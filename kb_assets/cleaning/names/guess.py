@@ -1,0 +1,54 @@
+"""One proposed name on its way through the judge, and the model's opinion of it."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from kb_assets.cleaning.engine.judge import Evidence, odds
+from kb_assets.cleaning.names.runs import Doc, Run
+
+# Each has a start, an end and a label, such as `PER` or `like place 3`.
+Entities = Sequence[tuple[int, int, str]]
+NameFinder = Callable[[Sequence[str]], Sequence[Entities]]
+
+_DOUBT, SURE_ODDS = -2.0, 2.5  # Between these log odds the model is asked.
+_CONTEXT = 40
+_WORDS_BEFORE = re.compile(r"\s(.*+)\Z")
+_WORDS_AFTER = re.compile(rf".{{0,{_CONTEXT}}}(?!\S)")
+
+
+class Guess:
+    """A run, with the evidence and the odds for each of its words."""
+
+    def __init__(self, doc: Doc, run: Run, evidence: list[Evidence]) -> None:
+        self.doc, self.run, self.evidence, self.by = doc, run, evidence, "judge"
+        self.odds: list[float] = []
+
+    def weigh(self) -> "Guess":
+        self.odds = [odds("names", facts) for facts in self.evidence]
+        return self
+
+    def is_doubtful(self) -> bool:
+        return any(_DOUBT < each < SURE_ODDS for each in self.odds)
+
+    def passage(self) -> tuple[str, int]:
+        """Give the whole words around the run on its own line, and the offset at which they start."""
+        text, start, end = self.doc.page.text, self.doc.starts[self.run[0]], self.doc.end(self.run[-1])
+        # The model learnt names in title case, and can tell nothing from a sentence in lower case.
+        name = text[start:end].title() if text[start:end].isupper() else text[start:end]
+        if name.islower():
+            return name.title(), start
+        before = _WORDS_BEFORE.search(f" {text[max(0, start - _CONTEXT) : start]}", int(start > _CONTEXT))
+        lead, tail = before[1] if before else "", _WORDS_AFTER.match(text, end)
+        return f"{lead}{name}{tail[0] if tail else ''}".replace("\xa0", " "), start - len(lead)
+
+    def hear(self, entities: Entities) -> "Guess":
+        offset, self.by = self.passage()[1], "judge_with_spacy"
+        extent = (self.doc.starts[self.run[0]] - offset, self.doc.end(self.run[-1]) - offset)
+        for index, facts in zip(self.run, self.evidence, strict=True):
+            facts.append(f"asked {facts[0]}")
+            side = "lower" if self.doc.written[index].islower() else "model"
+            for start, end, label in entities:
+                if start <= self.doc.starts[index] - offset < end:
+                    fit = f" {(start, end) == extent}" * label.isupper()
+                    facts += f"{side}={label}", f"{side}={label} {len(self.run) > 1}{fit}"
+        return self

@@ -1,0 +1,74 @@
+"""`bruto.uso`: how the history uses each word, as evidence on names. It is counted once for a rules version."""
+
+import secrets
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from kb_assets.cleaning.engine.folding import fold
+from kb_assets.cleaning.engine.spans import WORD
+from kb_assets.cleaning.names.usage import usage_of
+from kb_assets.cleaning.suppression import keyed
+from kb_assets.db.queries import Connection, queries
+
+_SQL = queries("word_usage")
+_SAMPLED_TICKETS = 5000
+# A history that has grown this many times, to at least so many tickets, is no longer the one that was counted.
+_GROWTH, _FEWEST_TICKETS = 5, 200
+_USAGES = ("lower", "impersonal")
+
+
+class _Row(NamedTuple):
+    sal: bytes
+    minusculas: list[int]
+    impessoais: list[int]
+
+
+def sample(job: Connection) -> list[int]:
+    return job.all(int, _SQL["sample"], {"size": _SAMPLED_TICKETS})
+
+
+def count(job: Connection, ids: list[int]) -> dict[str, str]:
+    with job.transaction():
+        return usage_of(job.stream(list[str], _SQL["texts"], {"ids": ids}))
+
+
+def usage_under(job: Connection, version: int | None) -> Callable[[str], str]:
+    """Give a rules version's evidence. Rules that are only tried have no version, and get today's count."""
+    if version is None:
+        usage = count(job, sample(job))
+        return lambda word: usage.get(word, "")
+    row = job.first(_Row, _SQL["stored"], {"rules": version}) or _freeze(job, version)
+    by_hash = dict.fromkeys(row.minusculas, "lower") | dict.fromkeys(row.impessoais, "impersonal")
+    return lambda word: by_hash.get(keyed(row.sal, word), "")
+
+
+def _freeze(job: Connection, version: int) -> _Row:
+    """The first run to come counts, and those beside it wait for its row."""
+    rules = {"rules": version}
+    with job.transaction():
+        job.execute(_SQL["wait_for_other_runs"], rules)
+        if not job.first(_Row, _SQL["stored"], rules):
+            # The erasure key would not do: a base that has erased nobody is restored without one.
+            ids, salt = sample(job), secrets.token_bytes(32)
+            usage = count(job, ids)
+            hashes = {
+                kind: sorted(keyed(salt, word) for word in usage if usage[word] == kind) for kind in _USAGES
+            }
+            job.execute(_SQL["store"], {**rules, **hashes, "tickets": len(ids), "salt": salt})
+        return job.one(_Row, _SQL["stored"], rules)
+
+
+def is_outgrown(job: Connection, version: int) -> bool:
+    limits = {"size": _SAMPLED_TICKETS, "growth": _GROWTH, "fewest": _FEWEST_TICKETS}
+    return job.one(bool, _SQL["is_outgrown"], {**limits, "rules": version})
+
+
+def drop(job: Connection) -> None:
+    job.execute(_SQL["drop_all"])
+
+
+def forget(job: Connection, erased: Iterable[str]) -> None:
+    """Drop an erased name that passed for impersonal. A word that is mostly in lower case tells of nobody."""
+    words = set(WORD.findall(fold(" ".join(erased))))
+    hashes = [keyed(salt, word) for salt in job.all(bytes, _SQL["salts"]) for word in words]
+    job.execute(_SQL["drop_impersonal"], {"hashes": hashes})
