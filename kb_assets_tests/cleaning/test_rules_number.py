@@ -25,6 +25,7 @@ def test_disabling_any_one_recogniser_changes_a_recorded_digest(monkeypatch):
     try:
         # One pass with nothing disabled shows which few cases are worth trying for each recogniser.
         for switches.case in sorted(digests.cases().keys() & recorded.keys()):
+            switches.disable("")  # This empties the caches, which would hide what a case needs.
             assert not trips(switches.case), "An output has changed already; see the test of the number."
         unnoticed = []
         for name in switches.names:
