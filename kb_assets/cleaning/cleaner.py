@@ -11,6 +11,8 @@ from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from more_itertools import chunked
+
 from kb_assets.cleaning.engine.draft import MOST_PASSES, UNSETTLED, Draft
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.cleaning.engine.spans import Page, Span
@@ -78,8 +80,8 @@ class Cleaner:
         ]
         unsettled = drafts
         for _ in range(MOST_PASSES):
-            for start in range(0, len(unsettled), _BATCH):
-                self._mask_once(unsettled[start : start + _BATCH])
+            for batch in chunked(unsettled, _BATCH):
+                self._mask_once(batch)
             for draft in drafts:
                 if len(draft.named) > draft.names_sought:
                     draft.names_sought = len(draft.named)

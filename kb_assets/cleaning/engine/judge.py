@@ -9,9 +9,8 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-Evidence = list[
-    str
-]  # These are facts about one candidate, such as "case=upper". The judge ignores unknown ones.
+# These are facts about one candidate, such as "flat upper". The judge ignores unknown ones.
+Evidence = list[str]
 
 
 @cache
