@@ -8,6 +8,8 @@ _TABLES = """
        OR (schemaname = 'servico' AND tablename IN ('nome', 'padrao', 'peso'))
     ORDER BY 1"""
 _OTHERS = {
+    # Each base draws its own salt, so the hashes of the same words differ.
+    "bruto.uso": "SELECT regras, cardinality(minusculas), cardinality(impessoais) AS impessoais FROM bruto.uso",
     # Not `resposta`: its scores weigh a case's age at the moment of asking.
     "pronto.sugestao": "SELECT chamado, cliente, da_equipe, casos FROM pronto.sugestao",
     "stages": "SELECT id, fora, etapa, resumo, retido, regras FROM controle.chamado",
