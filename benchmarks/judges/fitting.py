@@ -14,6 +14,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.neural_network import MLPClassifier
 
 from kb_assets.cleaning import lang
+from kb_assets.cleaning.engine.judge import judge_of
 from kb_assets.cleaning.engine.spans import Span
 
 TEXTS = Path(__file__).parent / "texts"
@@ -55,9 +56,9 @@ def fit(
     """Fit a judge that masks above the probability `least`. It first reports on a fifth of the texts, held out."""
     held = [zlib.crc32(each.text.encode()) % 5 == 0 for each in examples]
     fitting = [each for each, is_held in zip(examples, held, strict=True) if not is_held]
-    trial = _weights(fitting, least, units, decay, epochs, fewest)
+    trial = judge_of(_weights(fitting, least, units, decay, epochs, fewest))
     verdicts = Counter(
-        (each.is_right, _odds(trial, each.evidence) > 0)
+        (each.is_right, trial(each.evidence) > 0)
         for each, is_held in zip(examples, held, strict=True)
         if is_held
     )
@@ -89,10 +90,3 @@ def _weights(
         "output": np.rint(np.vstack([net.coefs_[1] for net in nets]) * _STEPS).astype(int).ravel().tolist(),
         "facts": {fact: row for fact, row in zip(facts, weights, strict=True) if any(row)},
     }
-
-
-def _odds(stored: dict, evidence: Sequence[str]) -> float:
-    rows = [stored["facts"][fact] for fact in set(evidence) if fact in stored["facts"]]
-    return (
-        np.sum([stored["bias"], *rows], axis=0).clip(0) @ stored["output"] / stored["scale"] + stored["shift"]
-    )

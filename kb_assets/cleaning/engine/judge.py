@@ -4,7 +4,7 @@
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -13,17 +13,25 @@ from typing import Any
 Evidence = list[str]
 
 
-@cache
-def _fitted(judge: str) -> tuple[dict[str, int], Any, Any, dict[str, Any]]:
+def judge_of(stored: dict[str, Any]) -> Callable[[Iterable[str]], float]:
     import numpy as np
 
-    stored = json.loads((files("kb_assets.cleaning.lang") / "data" / f"judge-{judge}.json").read_bytes())
     rows = {fact: row for row, fact in enumerate(stored["facts"], start=1)}
-    return rows, np.array([stored["bias"], *stored["facts"].values()]), np.array(stored["output"]), stored
+    weights, output = np.array([stored["bias"], *stored["facts"].values()]), np.array(stored["output"])
+
+    def weigh(evidence: Iterable[str]) -> float:
+        hidden = weights.take([0, *filter(None, set(map(rows.get, evidence)))], axis=0).sum(axis=0)
+        return float(int((hidden * (hidden > 0)).dot(output)) / stored["scale"] + stored["shift"])
+
+    return weigh
+
+
+@cache
+def _fitted(judge: str) -> Callable[[Iterable[str]], float]:
+    file = files("kb_assets.cleaning.lang") / "data" / f"judge-{judge}.json"
+    return judge_of(json.loads(file.read_bytes()))
 
 
 def odds(judge: str, evidence: Iterable[str]) -> float:
     """Give the log odds that a guess is right, shifted so that anything above zero is to be masked."""
-    rows, weights, output, stored = _fitted(judge)
-    hidden = weights.take([0, *filter(None, set(map(rows.get, evidence)))], axis=0).sum(axis=0)
-    return float(int((hidden * (hidden > 0)).dot(output)) / stored["scale"] + stored["shift"])
+    return _fitted(judge)(evidence)

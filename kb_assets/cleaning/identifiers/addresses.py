@@ -33,9 +33,10 @@ PLACES = (
 )
 
 _NUMBER = rf"""(?i: (?:(?:n[oº°.]{{0,2}}|n[uú]mero|num\.?|nr\.?|km)[ ]?)?
-    (?:\d{{1,3}}\.\d{{3}}|\d{{1,5}}(?:-?[a-g]|/\d{{3}})?|s/?n[oº°]?) (?![\w/:]|[.,]\d\d|[ ]{words.COUNTED}\b) )"""
+    (?:\d{{1,3}}\.\d{{3}}|\d{{1,5}}(?:-?[a-g]|/\d{{3,4}})?|s/?n[oº°]?) (?![\w/:]|[.,]\d\d|[ ]{words.COUNTED}\b) )"""
 _WORD = rf"""(?!{words.NOT_IN_STREET_NAMES}\b)
-    (?:\d{{1,3}}o?(?=[ ]de[ ]|,) | [a-z]{{2}}-\d{{2,3}} | [a-z][a-z']{{0,24}}+(?:(?<![a-z]{{5}})\.a?)?)"""
+    (?:\d{{1,3}}o?(?=[ ]de[ ]|,) | [a-z]{{2}}-\d{{2,3}}
+    | [a-z](?:[a-z']|-(?=[a-z])){{0,24}}+(?:(?<![a-z]{{5}})\.a?)?)"""
 _NUMBERED = rf"{_WORD} (?:[ ]{_WORD}){{0,7}}? (?:[ ]?[,-][ ]?|[ ]) {_NUMBER}"
 _UNIT = rf"""(?i: [ ,/(-]{{1,3}} (?:{words.UNITS}\.?[ ]?(?:\d{{1,5}}-?[a-z]?|(?<=[ .])[a-z]\d{{0,3}})
     | \d\d?[oº°]?[ ]andar|fundos|t[eé]rreo|centro(?![ ](?-i:[A-Z][a-z]))|zona[ ]rural|interior) (?!\w) \)? )"""
@@ -47,7 +48,8 @@ _BLOCK = r"\.?[ ]?(?:\d{1,4}|(?<=[ .])[a-z])\b"
 _ANY_STREET = f"{words.STREETS} {words.DOUBTFUL_STREETS}"
 _HOMES = "endereco morada moro_na moro_no mora_na mora_no residente_na reside_na"
 # A street with no number is a public place, unless someone lives there.
-_is_a_home = partial(context.is_near, pattern=r"\bmor(?:[ao]|am|ada)\b|resid|ender|entreg|\bmud[eo]|\[CEP")
+_OF_A_HOME = r"\bmor(?:[ao]|am|ada)\b|resid|ender|entreg|\bmud[eo]|\[CEP|(?:numero|casa) \d+(?:,| d[ao]) "
+_is_a_home = partial(context.is_near, pattern=_OF_A_HOME)
 
 
 def _opens_a_cell(page: Page, start: int, end: int) -> bool:
@@ -61,7 +63,11 @@ _STREETS = Scanner(
             "ENDERECO.planned_street", rf"{_BLOCK} (?:(?:,[ ]?|[ ](?=n)){_NUMBER}|{_UNIT})", words.STREETS
         ),
         Recogniser("ENDERECO.street_name", _NAME, words.STREETS, (), _is_a_home, cased=True),
-        Recogniser("ENDERECO.abbreviated", rf"\.[ ]?(?=[a-z. ]{{7}}){_NUMBERED}", words.STREET_ABBREVIATIONS),
+        Recogniser(
+            "ENDERECO.abbreviated",
+            rf"(?:\.[ ]?|[ ](?=d[ao]s[ ])) (?=[a-z. ]{{7}}){_NUMBERED}",
+            words.STREET_ABBREVIATIONS,
+        ),
         Recogniser("ENDERECO.estate", rf"{_NAME} (?:[ ]?,[ ]?{_NUMBER}|{_UNIT})", _ANY_STREET, cased=True),
         Recogniser("ENDERECO.cell", r"[ ][a-z .]{3,60}(?=[|;])", _ANY_STREET, (), _opens_a_cell),
         Recogniser("ENDERECO.block", _BLOCK + _UNIT, words.BLOCKS),

@@ -13,7 +13,8 @@ _MONTH = "(?:jan|fe[vb]|mar|a[bp]r|ma[iy]|jun|jul|ago|aug|se[tp]|o[uc]t|nov|de[z
 _OF = "(?:[ ]de[ ]|[ /-])"
 _WHOLE = rf"""\d\d?(?:/\d\d?/(?:\d\d)?|[ .-][01]?\d[ .-](?:19|20))\d\d | \d{{4}}[/-]\d\d[/-]\d\d
     | \d\d?[o°]?{_OF}{_MONTH}{_OF}\d{{2,4}}"""
-_LOOSE = rf"""(?:{_WHOLE} | \d\d?(?:[ ]?[ /.-][ ]?\d\d?){{2}}(?:\d\d)? | \d{{8}} | \d\d/\d\d(?:\d\d)?
+_LOOSE = rf"""(?:{_WHOLE} | \d\d?(?:[ ]?[ /.-][ ]?\d\d?){{2}}(?:\d\d)? | \d{{8}} | [0-3]\d[01]\d{{3}}
+    | \d\d/\d\d(?:\d\d)?
     | (?:\d\d?o?|primeiro|(?<=dia[ ]|aos[ ])\w+(?:[ ]e[ ]\w+)?){_OF}{_MONTH}\b (?:[ ]de[ ]\w+(?:[ ]e[ ]\w+)?)?
     | {_MONTH}[ ]\d\w{{0,3}},?[ ]\d{{4}}) (?!\d)"""
 _TOKEN = re.compile(
@@ -55,11 +56,14 @@ LABELLED = after(
     "NASCIMENTO.label",
     "*nascimento *nasc *nascto nascido nascida nasceu nasci aniversario niver *birth birthday "
     "birthdate born nacimento nasimento nacido nacida naceu dn d_n dob d_o_b",
-    rf"{OWNER} ,? {NEAR} (?:(?:em|aos|on|no|dia):?[ ]){{0,2}}",
+    # In a pasted chat, the answer is on the next line, after its author.
+    rf"{OWNER} (?: , | \?(?:\n[^\n]{{1,60}}?:[ ])? )? {NEAR} (?:(?:em|aos|on|no|dia):?[ ]){{0,2}}",
     _LOOSE,
 )
 # A log gives the old date and the new one.
 CHANGED = after("NASCIMENTO.changed", "NASCIMENTO", r"\] \s{1,3} (?:para|pra|to|-?>) :?[ ]", _LOOSE)
+# It is the seventh field of an HL7 patient segment.
+IN_HL7 = after("NASCIMENTO.hl7", "pid", r"(?:\|[^|\n]{0,200}+){6} \|", r"\d{8,14}")
 GUESSED = anywhere(
-    "NASCIMENTO.judge", rf"{STARTS} (?:{_WHOLE}) {ENDS}", "9/99|9.9999|9-99| 9999", _is_birth_date
+    "NASCIMENTO.judge", rf"{STARTS} (?:{_WHOLE}) {ENDS}", "9/99|/9999|9.9999|9-99| 9999", _is_birth_date
 )

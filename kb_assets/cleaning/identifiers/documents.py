@@ -32,7 +32,11 @@ _WRAPPED = re.compile(r"(?<![\w./-])\d[\d./-]{0,17}+\n[> ]{0,4}[\d./-]{0,17}\d(?
 def _checked(is_valid: Callable[[str], bool]) -> Validator:
     def check(page: Page, start: int, end: int) -> bool:
         number = re.sub(r"[ ./-]", "", page.folded[start:end])
-        return len(set(number)) > 1 and is_valid(number) and context.has_no_technical_label(page, start, end)
+        if len(set(number)) == 1 or not is_valid(number):
+            return False
+        # In "CPF na nota", the number is not the invoice's.
+        is_named = re.search(r"\b(?:cpf|cnpj|pis|cns|cartao)\b\D*\Z", page.before(start))
+        return bool(is_named) or context.has_no_technical_label(page, start, end)
 
     return check
 
@@ -66,7 +70,7 @@ def _is_staff_number(page: Page, start: int, end: int) -> bool:
 
 def _is_plate(page: Page, start: int, end: int) -> bool:
     """Whether a code is a number plate. `ABC-1234` could be a ticket key, so it needs a vehicle near it."""
-    plate = page.text[start:end]
+    plate = page.text[start:end].upper()
     is_mercosur = re.fullmatch(r"(?!CID|NBR|[\dA-F]{7})[A-Z]{3}[ -]?\d[A-Z]\d\d", plate)
     has_vehicle = is_near(page, start, end, _VEHICLE) and not re.match(
         "(?:ANO|ATE|POR|COM|ISO|[GR]TX) |... 20", plate
@@ -135,6 +139,7 @@ DOCUMENTS = (
     _number("CNS.label", "cns sus cartao_nacional_de_saude", 14, 16),
     _with_check("CNS.check_digit", r"[12789]\d\d(?:[ .]?\d{4}){3}", _is_cns),
     _number("CNH.label", "cnh habilitacao carteira_de_motorista", 9, 12),
+    _number("CNH.further_on", "cnh habilitacao", 11, 11, rf"\D{{0,70}}? \b(?:registro|numero) {NEAR}"),
     _number("CNH.driver", "condutor condutora motorista", 11, 11),
     after("RG.label", "rg rgs r_g identidade registro_geral ssp sesp sds ifp c_i", FAR, _RG, _is_not_a_date),
     anywhere("RG.issuer_after", rf"{_RG} (?=[ ,/(-]{{1,3}}(?:{_ISSUERS})[ /-]?{_UF}?\b)", _ISSUERS),
@@ -183,14 +188,13 @@ DOCUMENTS = (
         FAR,
         rf"\b(?: [a-z]{{1,2}}\d{{6,7}}(?:-?[a-z\d])? | (?=[a-z]{{0,8}}\d)\w{{17}} | {_GROUPED}(?![.,-]\d) )\b",
     ),
-    _number(
-        "CARTAO.label", "cartao cartoes card visa mastercard", 13, 19, rf"(?!.{{1,4}}(?:sus|nacional)) {FAR}"
-    ),
+    _number("CARTAO.label", words.CARDS, 13, 19, rf"(?!.{{1,4}}(?:sus|nacional)) {FAR}"),
     _with_check(
         "CARTAO.check_digit",
         r"(?<!\d{4}[ ]) (?:(?:2[2-7]|[3-6]\d)\d\d(?:[ .-]?\d{4}){3}|3[47]\d\d[ .-]?\d{6}[ .-]?\d{5}) (?![ ]\d{4})",
         luhn.is_valid,
     ),
+    shaped("CARTAO.with_code", r"[2-6]\d{3}(?:[ .-]?\d{4}){3} (?=\W{1,3}(?:cv[vc]|validade))", "9999"),
     after(
         "CARTAO.code",
         "CARTAO",
@@ -199,7 +203,7 @@ DOCUMENTS = (
     ),
     after(
         "CARTAO.ending",
-        "cartao card visa mastercard master",
+        words.CARDS,
         r"[^\d\n.\[]{0,30}? (?:final|termina(?:do)?[ ]em|ending[ ]in):?[ ]",
         r"\d{4}\b",
     ),
@@ -215,7 +219,12 @@ DOCUMENTS = (
         rf"(?<!custo[ ]cc) {NEAR} (?<!de[ ]) {_NO_YEAR} (?!\d+\.\d\d?\b)",
         rf"(?:\d{{2,4}}[ ])? (?=[\d.-]{{4}}){_ACCOUNT} (?:[ ]dig\w*\.?[ ][\dx])? {_NO_COUNT}",
     ),
-    after("CONTA.bank", words.BANKS, f",?{NEAR}", rf"{_BRANCH}[ ,/]{{1,3}}(?=\d{{5}}){_ACCOUNT}{_NO_COUNT}"),
+    after(
+        "CONTA.bank",
+        words.BANKS,
+        f",?{NEAR}",
+        rf"{_BRANCH} (?: [ ,/]{{1,3}}(?=\d{{5}}){_ACCOUNT}{_NO_COUNT} | (?<=\d{{4}})(?=,?[ ](?:c/?c|conta)\b) )",
+    ),
     anywhere(
         "CONTA.glued", r"(?<![\w/.<=-])(?:ag|cc) (?P<value>\d{3,12}(?:-[\dx])?) (?![\w-])", "ag999|cc999"
     ),
@@ -239,6 +248,10 @@ DOCUMENTS = (
     after("PLACA.label", "placa placas", NEAR, r"(?!gtx|rtx)[a-z]{3}[ .-]{0,3}\d[ -]?[a-z\d][ -]?\d\d\b"),
     after("PLACA.vehicle", words.VEHICLES, FAR, r"\b[a-z]{3}-?\d[a-z\d]\d\d\b", _is_plate),
     anywhere(
-        "PLACA.capitals", r"[A-Z](?<![\w/-].)[A-Z]{2}[ -]?\d[A-Z\d]\d\d(?![\w-])", "99", _is_plate, cased=True
+        "PLACA.shape",
+        r"(?<![\w/-]) (?: [A-Z]{3}[ -]?\d[A-Z\d] | (?<!\S)[a-z]{3}\d[a-z] ) \d\d (?![\w-])",
+        "99",
+        _is_plate,
+        cased=True,
     ),
 )

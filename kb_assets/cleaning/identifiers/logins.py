@@ -11,7 +11,7 @@ from kb_assets.cleaning.lang import identifier_words as words
 from kb_assets.cleaning.lang import lexicon
 from kb_assets.cleaning.lang.lexicon import SURNAME, frequency, is_given_name, is_surname, kind_of
 from kb_assets.cleaning.lang.name_words import SHARED_ACCOUNTS, TITLES
-from kb_assets.cleaning.lang.password_words import DESCRIBES
+from kb_assets.cleaning.lang.password_words import DESCRIBES, REMOTE_TOOLS
 
 _LABELS = "usuario usuaria user username login user_id userid uid usr logado_como logada_como operador skype client_id"
 _WHOSE = r"(?:[ ]del[ea])?(?:[ ][dn][aeo][ ](?:[\w\[\]-]{2,20}+[ ]?){1,3}?(?=:|(?<=[ ])(?:e|eh|era)[ ])|[ ]de[ ]rede)?"
@@ -70,7 +70,7 @@ def _is_unknown(word: str) -> bool:
 def _is_paired(word: str) -> bool:
     """Whether the word before a password is a person's account, and not a common word."""
     word = fold(word)
-    is_common = word.isalpha() and (is_state(word) or frequency(word) > 5.3)
+    is_common = word.isalpha() and (is_state(word) or frequency(word) > 5.3 or word in REMOTE_TOOLS.split())
     return not is_common and (word.startswith("adm") or _is_personal(word))
 
 

@@ -26,6 +26,7 @@ STAFF_NUMBERS = (
 # Land and goods have a "matrícula" or a "chapa" too.
 GOODS = any_of("imovel imoveis cartorio cri terreno loteamento gleba aco mdf inox produto patrimonio")
 VEHICLES = "placa veiculo carro caminhao caminhoes moto carreta onibus frota ambulancia van viatura"
+CARDS = "cartao cartoes card visa mastercard master elo amex hipercard diners"
 BANKS = "itau bradesco santander cef bb nubank inter sicoob sicredi banrisul unicred c6 do_brasil"
 # A clause with one of these is about logins.
 ACCOUNT_WORDS = (
@@ -41,10 +42,12 @@ DOUBTFUL_STREETS = (
     "largo via sitio fazenda chacara condominio cond residencial edificio ed linha loteamento "
     f"assentamento povoado comunidade {STREET_ABBREVIATIONS}"
 )
-BLOCKS = "quadra qd sqn sqs shin shis qi ql qnm qnn qnl qnp qr qs qe cln cls scs apto apartamento ap bloco"
+BLOCKS = (
+    "quadra qd sqn sqs shin shis qi ql qnm qnn qnl qnp qr qs qe cln cls scs apto apartamento ap bloco torre"
+)
 UNITS = any_of(
     "apartamento apto apt ap bloco bl casa cs sala sl loja conjunto conj cj quadra qd lote lt torre km andar "
-    "box unidade galpao galpão chacara rua predio prédio modulo"
+    "box unidade galpao galpão chacara chácara rua predio prédio modulo módulo"
 )
 NOT_IN_STREET_NAMES = any_of(
     "nao que com para pra por sem em no na foi esta estao ta fica tem mas ou quando porque pois se ha as os "

@@ -5,7 +5,8 @@ from kb_assets.cleaning.engine.spans import word_set
 _PASSWORD = (
     "senha novasenha senhas senah sehna snha snh cenha *password passwords *passwd psw pswd passphrase passcode "
     "palavra_passe codigo_de_acesso contrasena psk chave_do_wifi chave_do_wi_fi chave_da_rede "
-    "pergunta_secreta resposta_secreta frase_secreta palavra_secreta frase_de_seguranca codigo_secreto"
+    "pergunta_secreta resposta_secreta frase_secreta palavra_secreta frase_de_seguranca codigo_secreto "
+    "chave_compartilhada frase_de_recuperacao"
 )
 REMOTE_TOOLS = (
     "anydesk any_desk anidesk anydesck any teamviewer team_viewer teamview teamviwer rustdesk ultraviewer "

@@ -120,8 +120,11 @@ class NameRules:
 
 
 def _plain_name(doc: Doc, run: Run) -> Run:
-    is_introduced = CUES.get(doc.word(run[0] - 1)) == "introducer" and doc.gaps[run[0]] == " "
-    if is_introduced and doc.kinds[run[0]] & GIVEN and doc.written[run[0]].istitle():
+    cue = CUES.get(doc.word(run[0] - 1)) if doc.gaps[run[0]] == " " else None
+    # "Dona Benta" may be a brand, but "dona Aurora" is not.
+    is_addressed = cue == "title" and doc.written[run[0] - 1].islower()
+    kinds = GIVEN | MAYBE_GIVEN if is_addressed else GIVEN if cue == "introducer" else 0
+    if doc.kinds[run[0]] & kinds and doc.written[run[0]].istitle():
         return run
     first = next((place for place, index in enumerate(run) if doc.kinds[index] & POPULAR), len(run))
     last = max((place for place, index in enumerate(run) if doc.kinds[index] & SURNAME), default=0)

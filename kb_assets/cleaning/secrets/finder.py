@@ -28,6 +28,9 @@ _LONE_TOKEN = re.compile(
     r"""(?<![^\s"'`(\[=:>]) (?<!boundary=) [\w+-]{16,}+ ={0,2} (?![/(]|\.\w)""", re.VERBOSE
 )
 _KEY = r"[a-z0-9_+/$] [\w.+/=~:$|-]{4,4000} [\w=+/]"
+# A label is tried only once, so a long word on the way, as in "token de produção", must not pass for the key.
+_HAS_A_DIGIT = r"(?=[^\s\d]{0,200}+\d)"
+_BACKUP_CODE = r"(?=[a-z-]{0,10}\d) [a-z\d]{4,5}-?[a-z\d]{4,5}\b"
 _SENT_TO_PHONE = r"\b(?:sms|chegou|autenticador|authenticator|2fa|token|dois fatores|duas etapas|fechadura)\b"
 _REMOTE_ID = r"(?: (?: (?:\d[ .-]?)? \d{3} | \d\d ) [ .-]? \d{3} [ .-]? \d{3} | [\w.-]{2,30}@ad )"
 
@@ -84,14 +87,15 @@ _RECOGNISERS = (
     after(
         "SEGREDO.labelled_token",
         "*token tokens secret segredo apikey api_key chave_da_api chave_api csc chave_secreta de_ativacao",
-        rf"{FAR} (?<![\w./+-])",
+        rf"{FAR} (?<![\w./+-]) {_HAS_A_DIGIT}",
         _KEY,
         is_key,
     ),
     after(
         "SEGREDO.long_key",
         "chave key licenca serial credencial cifrado criptografado encrypted",
-        rf"(?![ ]pix) {FAR} (?<![\w./+-]) (?![\da-f]{{8}}-[\da-f]{{4}}-|0x|\w{{0,3}}\d{{44}}) (?=[\w+/-]{{16}})",
+        rf"""(?![ ]pix) {FAR} (?<![\w./+-]) (?![\da-f]{{8}}-[\da-f]{{4}}-|0x|\w{{0,3}}\d{{44}})
+        (?=[\w+/-]{{16}}) {_HAS_A_DIGIT}""",
         _KEY,
         is_key,
     ),
@@ -101,6 +105,12 @@ _RECOGNISERS = (
         rf"{FAR} (?<![\w-]) (?!win|office) (?=[a-z-]{{0,20}}\d)",
         r"\w{3,6} (?:-\w{3,6}){2,7} (?![\w-])",
         is_not_technical,
+    ),
+    after(
+        "SEGREDO.backup_codes",
+        "codigos_de_backup codigos_de_recuperacao codigos_reserva backup_codes recovery_codes",
+        NEAR,
+        rf"{_BACKUP_CODE} (?:(?:,?\s|[ ]e[ ]){_BACKUP_CODE}){{0,15}}",
     ),
     after(
         "SEGREDO.one_time_code",

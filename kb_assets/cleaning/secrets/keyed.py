@@ -13,7 +13,8 @@ _PASSWORD_KEY = re.compile(
     r"|\b(?:passe|pin|psk|snh|clave)\b|shared key"
 )
 _TOKEN_KEY = re.compile(
-    r"""(?: token | secret | segredo | sess(?:ion)?[ ]?id | \bsid | signature | \bcsc | \bauth | credential | credencial
+    r"""(?: token | secret | segredo | session | sess(?:ion)?[ ]?id | \bsid | signature | \bcsc | \bauth
+      | credential | credencial
       | (?:api|access|private|account|app|consumer|subscription|auth|client|secret|license|master|encryption)[ ]?key
       | chave[ ](?:d[ae][ ])?(?:api|secreta|privada|integracao) | token[ ]\w+ | key[ ](?:id|base) )$""",
     re.VERBOSE,
