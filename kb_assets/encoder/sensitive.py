@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 
 from kb_assets.cleaning.engine.folding import ONLY_WORDS, fold
 from kb_assets.cleaning.engine.verdict import without_markers
+from kb_assets.encoder.files import fetch_model
 from kb_assets.encoder.model import Encoder
 
 _MOST_SENTENCES = 4  # This bounds what one ticket can cost.
@@ -90,7 +91,7 @@ class SecondOpinion:
 
     def __init__(self, source: Path | None) -> None:
         self._source = source
-        Encoder(source)
+        fetch_model(source)  # Loading takes seconds, so it waits for a sentence that needs it.
 
     def categories(self, texts: Iterable[str]) -> set[str]:
         """Give the sensitive categories that one ticket's masked texts tell about some person."""

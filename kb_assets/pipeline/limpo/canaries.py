@@ -17,15 +17,16 @@ _SQL = queries("audit")
 
 def pass_canaries(context: StepContext) -> None:
     """Fail if planted data is still there: a secret in `bruto`, or anything in `limpo`."""
-    everything = "\n".join(canary.text for canary in CANARIES)
+    # Each field gets a hand of secrets and identifiers, since this runs before every range.
+    hands = ["\n".join(canary.text for canary in CANARIES[first::4]) for first in range(4)]
     ticket = Ticket.model_construct(
         id=LOWEST_ID - context.execution,  # No source can use it, and no other run does.
         status="closed",
         opened_at=datetime.now(UTC),
-        title=everything,
-        description=everything,
-        original_description=everything,
-        subject=everything,
+        title=hands[0],
+        description=hands[1],
+        original_description=hands[2],
+        subject=hands[3],
         messages=tuple(Message(text=canary.text) for canary in CANARIES),
     )
     staged = Extractor(Scope(UTC), context.rules, context.task.rules or 0).see(ticket, size=0).staged
