@@ -132,6 +132,8 @@ CASES = [
     ("NASCIMENTO.label", "nascida em «NASCIMENTO:2 de maio de 1970»"),
     ("NASCIMENTO.label", "digitei a data de nascimento «NASCIMENTO:020570» e não abre"),
     ("NASCIMENTO.label", "Robô: Data de nascimento?\nCliente: «NASCIMENTO:02051970»"),
+    ("NASCIMENTO.label", "nasc. «NASCIMENTO:02MAI1970» no bilhete"),
+    ("ENDERECO.home", "endereço do sacado: «ENDERECO:al rio claro 900 ap 3»"),
     ("NASCIMENTO.hl7", "PID|1||||||«NASCIMENTO:19700502»|F"),
     ("NASCIMENTO.judge", "a ficha da «PESSOA:Luciana» («NASCIMENTO:2/mai/1970») sumiu"),
     ("NASCIMENTO.label", "dn «NASCIMENTO:02/05/2021»"),

@@ -246,6 +246,7 @@ def test_each_recogniser_fires_by_name_and_spares_its_near_miss(name: str, case:
         '<add value="«SEGREDO:jaca mole»" key="SmtpPassword"/>',
         "<key>Password</key>\n<string>«SEGREDO:tatu»</string>",
         "env:\n  - name: DB_PASSWORD\n    value: «SEGREDO:tatu»",
+        "usei o PIN «SEGREDO:7351» três vezes",
         "Cookie: loja_session=«SEGREDO:0a1b2c3d4e5f6a7b»; tema=claro",
         "chave compartilhada «SEGREDO:tatu-Bola-77», tipo L2TP",
         "db:\n  password: «SEGREDO:tatu»\n  pool: 5",

@@ -71,7 +71,7 @@ _STREETS = Scanner(
         Recogniser("ENDERECO.estate", rf"{_NAME} (?:[ ]?,[ ]?{_NUMBER}|{_UNIT})", _ANY_STREET, cased=True),
         Recogniser("ENDERECO.cell", r"[ ][a-z .]{3,60}(?=[|;])", _ANY_STREET, (), _opens_a_cell),
         Recogniser("ENDERECO.block", _BLOCK + _UNIT, words.BLOCKS),
-        after("ENDERECO.home", _HOMES, r"(?::|(?<=[ ]n[ao]))[ ]", _NUMBERED),
+        after("ENDERECO.home", _HOMES, rf"(?:{context.OWNER}:|(?<=[ ]n[ao]))[ ]", _NUMBERED),
     )
 )
 # One capitalised word may as well open the next clause, unless punctuation closes it.

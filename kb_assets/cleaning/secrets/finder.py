@@ -133,7 +133,7 @@ _RECOGNISERS = (
         r"(?:[ ]?:[ ]?|[ ](?:e|eh)[ ]) (?!erro|cod|min|max|de[ ]|http|[a-z]:|[\w.]++[(<]/?[a-z])",
         r"(?: (?=\S{0,80}\d) \w[^\s<>\\|=;]{0,40}+[<>\\|=;]\w\S{0,40}+ | [a-z]{3,15}[ ]\d{3,8} ) (?=\.?(?:\n|\Z))",
     ),
-    after("SEGREDO.card_code", "cvv cvc codigo_de_seguranca", NEAR, rf"\d{{3,4}} {ENDS}"),
+    after("SEGREDO.card_code", "cvv cvc pin codigo_de_seguranca", NEAR, rf"\d{{3,4}} {ENDS}"),
     after(
         "SEGREDO.remote_id",
         REMOTE_TOOLS,
