@@ -56,8 +56,10 @@ def kept_of(inbound: Inbound, cleaner: QuestionCleaner, earlier: str) -> Kept:
         raise KbError("question_held", "The message could not be cleaned. Shorten or reword it.")
     if not (text.text or inbound.choice_id):
         raise KbError("empty_question", "The message is empty. Write something.")
-    # In a chat, "a senha é" and the password are often two messages.
-    alone, text = text.text, extract_thread([inbound.text], cleaner.rules, earlier=earlier)[0]
+    alone = text.text
+    if earlier:
+        # In a chat, "a senha é" and the password are often two messages.
+        text = extract_thread([inbound.text], cleaner.rules, earlier=earlier)[0]
     # The digest leaves the secrets out, because a hash of a short password can be guessed.
     content = json.dumps([text.text, inbound.choice_id, inbound.message_ref])
     digest = hmac.digest(inbound.idempotency_key.encode(), content.encode(), "sha256")
