@@ -19,6 +19,7 @@ class Lock(IntEnum):
     SPENDING = 0x6B620005
     OUTBOX = 0x6B620006
     DAGSTER = 0x6B620007  # Making or migrating its tables.
+    REQUESTS = 0x6B620008
     ANSWER = 0x6B620080  # One question to a chat model.
 
 

@@ -17,6 +17,7 @@ from kb_assets.cleaning.fields import mask_fields, trim_fields
 from kb_assets.cleaning.lang.lexicon import LISTED, NEVER, frequency, kind_of
 from kb_assets.cleaning.lang.name_words import PARTICLES
 from kb_assets.cleaning.names.directory import Person
+from kb_assets.cleaning.written import clean_written
 from kb_assets.db import customers, erasure_list
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, queries
@@ -67,6 +68,17 @@ class QuestionCleaner:
 
     def clean_message(self, text: str) -> Cleaned:
         return self._cleaner.clean([text], set(self.service.all(int, _SQL["templates"])))[0]
+
+    def clean_written(self, *texts: str) -> list[str]:
+        """Clean and audit what a lead wrote. What is still suspect is refused, so that it is never stored."""
+        cleaned = clean_written(texts, self._cleaner, self.rules, self._suppression)
+        for each in cleaned:
+            if cause := each.reasons[-1] if each.action is Action.HELD else self.gate.leak_in(each.text):
+                raise KbError(
+                    "text_held",
+                    f"The cleaned text is still suspect ({cause}), so nothing was saved. Reword it.",
+                )
+        return [each.text for each in cleaned]
 
     def stored_customer(self, client: str | None) -> str | None:
         """Translate the source's name for a customer into the base's, which may be a pseudonym."""

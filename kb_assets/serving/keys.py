@@ -20,6 +20,13 @@ class Caller(NamedTuple):
     name: str
     client: str | None = None  # None is staff.
     is_lead: bool = False
+    is_officer: bool = False
+
+    @property
+    def role(self) -> str:
+        if self.client is not None:
+            return "customer"
+        return "officer" if self.is_officer else "lead" if self.is_lead else "agent"
 
 
 def new_key() -> str:
@@ -30,16 +37,18 @@ def digest(key: str) -> bytes:
     return hashlib.sha256(key.encode()).digest()
 
 
-def add(database: Database, name: str, client: str | None = None, is_lead: bool = False) -> str:
+def add(
+    database: Database, name: str, client: str | None = None, is_lead: bool = False, is_officer: bool = False
+) -> str:
     """Make a key and return it. Only its hash is stored."""
     for option, value in (("The name", name), ("--client", client)):
         # An unset shell variable must not turn a customer's key into a staff key.
         if value is not None and not 0 < len(tidy(value)) <= MAX_LABEL_CHARACTERS:
             raise KbError("bad_usage", f"{option} is empty or too long. Give it a value.")
-    if client and is_lead:
-        raise KbError("bad_usage", "A lead sees every customer. Give --lead or --client, not both.")
+    if bool(client) + is_lead + is_officer > 1:
+        raise KbError("bad_usage", "A key has one role. Give only one of --lead, --officer and --client.")
     key, client = new_key(), client and tidy(client)
-    values = {"digest": digest(key), "name": tidy(name), "lead": is_lead}
+    values = {"digest": digest(key), "name": tidy(name), "lead": is_lead, "officer": is_officer}
     try:
         with database.connect(Role.JOB) as job, job.transaction():
             if client:

@@ -4,7 +4,7 @@ import hmac
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any, cast
 
-from fastapi import Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
@@ -17,6 +17,7 @@ from kb_assets.serving import keys
 from kb_assets.serving.keys import Caller
 from kb_assets.serving.pool import SearcherPool
 from kb_assets.ticket import HIGHEST_ID
+from kb_assets.web.failures import RESPONSES
 
 MAX_BODY_BYTES = 1024 * 1024
 BEARER = HTTPBearer(auto_error=False, description="A key from `kb keys add`.")
@@ -55,7 +56,11 @@ class AccessControl:
 
 
 class KeyedRoute(APIRoute):
-    """A route that needs a key."""
+    """A route that needs a key, but not the officer's."""
+
+    def check(self, caller: Caller) -> None:
+        if caller.is_officer:
+            raise KbError("forbidden", "The officer's key opens only the routes under /v1/privacy.")
 
     def identify(self, request: Request, key: str) -> Caller | None:
         return cast(AccessControl, request.app.state.access).caller_of(key)
@@ -65,6 +70,7 @@ class KeyedRoute(APIRoute):
 
         async def guarded(request: Request) -> Response:
             request.state.caller = await request.app.state.access.admit(request, self.identify)
+            self.check(request.state.caller)
             body = await _bounded_body(request)
 
             async def replay() -> dict[str, Any]:
@@ -73,6 +79,25 @@ class KeyedRoute(APIRoute):
             return await handle(Request(request.scope, replay))
 
         return guarded
+
+
+class AnyKeyRoute(KeyedRoute):
+    def check(self, caller: Caller) -> None:
+        """Admit every role."""
+
+
+class _OfficerRoute(KeyedRoute):
+    def check(self, caller: Caller) -> None:
+        if not caller.is_officer:
+            raise KbError("forbidden", "This needs the officer's key, from `kb keys add NAME --officer`.")
+
+
+def keyed_router(route: type[KeyedRoute] = KeyedRoute) -> APIRouter:
+    return APIRouter(prefix="/v1", route_class=route, responses=RESPONSES)
+
+
+def officer_router() -> APIRouter:
+    return APIRouter(prefix="/v1/privacy", route_class=_OfficerRoute, responses=RESPONSES)
 
 
 async def _bounded_body(request: Request) -> bytes:
@@ -92,6 +117,12 @@ async def _caller(request: Request, _: Annotated[object, Depends(BEARER)]) -> Ca
     return cast(Caller, request.state.caller)
 
 
+async def _staff(caller: "AnyCaller") -> Caller:
+    if caller.client is not None:
+        raise KbError("forbidden", "This needs a staff key.")
+    return caller
+
+
 async def _lead(caller: "AnyCaller") -> Caller:
     if not caller.is_lead:
         raise KbError("forbidden", "This needs a lead's key, from `kb keys add NAME --lead`.")
@@ -99,6 +130,7 @@ async def _lead(caller: "AnyCaller") -> Caller:
 
 
 AnyCaller = Annotated[Caller, Depends(_caller)]
+Staff = Annotated[Caller, Depends(_staff)]
 Lead = Annotated[Caller, Depends(_lead)]
 Searchers = Annotated[SearcherPool, Depends(_searchers)]
 Offset = Annotated[int, Query(ge=0, le=HIGHEST_ID)]

@@ -3,7 +3,7 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Path, Query
+from fastapi import Path, Query
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, ValidationError
 
@@ -12,10 +12,16 @@ from kb_assets.search.ranker import SHOWN
 from kb_assets.search.rankings import DEFAULT_RANKING
 from kb_assets.serving import answers, cases, insights
 from kb_assets.ticket import HIGHEST_ID, LOWEST_ID, SourceId
-from kb_assets.web.access import AnyCaller, KeyedRoute, Lead, Offset, Searchers
-from kb_assets.web.failures import RESPONSES
+from kb_assets.web.access import (
+    AnyCaller,
+    AnyKeyRoute,
+    Lead,
+    Offset,
+    Searchers,
+    keyed_router,
+)
 
-router = APIRouter(prefix="/v1", route_class=KeyedRoute, responses=RESPONSES)
+router, for_every_role = keyed_router(), keyed_router(AnyKeyRoute)
 TicketId = Annotated[SourceId, Path(description="Its number, or the text that is its id in the helpdesk.")]
 Days = Annotated[int, Query(ge=1, le=3660)]
 
@@ -47,11 +53,12 @@ class Me(BaseModel):
     name: str
     client: str | None
     lead: bool
+    role: str = Field(examples=["agent", "lead", "officer", "customer"])
 
 
-@router.get("/me", summary="Whose key this is")
+@for_every_role.get("/me", summary="Whose key this is")
 def me(caller: AnyCaller) -> Me:
-    return Me(name=caller.name, client=caller.client, lead=caller.is_lead)
+    return Me(name=caller.name, client=caller.client, lead=caller.is_lead, role=caller.role)
 
 
 @router.post("/suggestions", summary="Solved cases for a new problem")

@@ -4,7 +4,7 @@ import asyncio
 import time
 from typing import Annotated, cast
 
-from fastapi import APIRouter, Depends, FastAPI, Path, Query, Request
+from fastapi import Depends, FastAPI, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials
 
@@ -14,8 +14,14 @@ from kb_assets.conversation.inbound import CONVERSATION_ID, Inbound
 from kb_assets.conversation.store import BUSY
 from kb_assets.errors import KbError
 from kb_assets.serving.keys import Caller
-from kb_assets.web.access import BEARER, AnyCaller, KeyedRoute, Offset, Searchers
-from kb_assets.web.failures import RESPONSES
+from kb_assets.web.access import (
+    BEARER,
+    AnyCaller,
+    KeyedRoute,
+    Offset,
+    Searchers,
+    keyed_router,
+)
 from kb_assets.web.pages import serve_fixed
 from kb_assets.web.rendering import templates
 
@@ -40,8 +46,8 @@ async def _channel(request: Request) -> Channel:
 TheChannel = Annotated[Channel, Depends(_channel)]
 Id = Annotated[str, Path(pattern=CONVERSATION_ID, description="Chosen by the caller; use a UUID.")]
 BearerKey = Annotated[HTTPAuthorizationCredentials, Depends(BEARER)]
-_with_token = APIRouter(prefix="/v1", route_class=ConversationRoute, responses=RESPONSES)
-_with_key = APIRouter(prefix="/v1", route_class=KeyedRoute, responses=RESPONSES)
+_with_token = keyed_router(ConversationRoute)
+_with_key = keyed_router()
 
 
 @_with_token.post("/conversations/{id}/turns", summary="Take a turn; the first one makes the conversation")

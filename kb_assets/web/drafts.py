@@ -4,15 +4,14 @@ import logging
 import threading
 from uuid import UUID
 
-from fastapi import APIRouter, Request
+from fastapi import Request
 from pydantic import BaseModel
 
 from kb_assets.errors import KbError
 from kb_assets.serving import drafts, pool
-from kb_assets.web.access import AnyCaller, KeyedRoute
-from kb_assets.web.failures import RESPONSES
+from kb_assets.web.access import Staff, keyed_router
 
-router = APIRouter(prefix="/v1", route_class=KeyedRoute, responses=RESPONSES)
+router = keyed_router()
 _AT_ONCE = threading.BoundedSemaphore(pool.AT_ONCE)
 _LOG = logging.getLogger("kb")
 
@@ -22,9 +21,7 @@ class Drafting(BaseModel):
 
 
 @router.post("/drafts", summary="A model's draft reply from the cases suggested for a question")
-def draft(drafting: Drafting, caller: AnyCaller, request: Request) -> drafts.Draft:
-    if caller.client is not None:
-        raise KbError("forbidden", "A draft is for an agent to review, so this needs a staff key.")
+def draft(drafting: Drafting, _: Staff, request: Request) -> drafts.Draft:
     if not _AT_ONCE.acquire(blocking=False):
         return drafts.refused("busy")
     try:

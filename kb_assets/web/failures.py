@@ -21,7 +21,7 @@ _STATUSES = {
     404: "not_found",
     409: "key_reused conversation_busy cannot_decide cannot_resume trail_changed still_loading",
     413: "too_large question_too_long",
-    422: "invalid_request empty_question question_held bad_k unknown_ranking unknown_topic",
+    422: "invalid_request empty_question question_held text_held bad_k unknown_ranking unknown_topic",
     429: "rate_limited",
     500: "unexpected_error",
 }

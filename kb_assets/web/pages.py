@@ -14,15 +14,15 @@ class Page(NamedTuple):
     path: str
     name: str  # Its files are templates/NAME.html, which extends base.html, and static/NAME.js.
     title: str
-    for_lead: bool = False  # This only hides it from other keys; the API protects its data.
+    roles: str = "agent lead customer"  # This only hides it from other keys; the API protects its data.
 
 
-# The navigation bar lists them in this order.
+# The navigation bar lists them in this order, and a role starts at the first that it has.
 PAGES = (
     Page("/", "search", "Buscar"),
     Page("/abertos", "open", "Chamados abertos"),
     Page("/investigacoes", "investigations", "Investigações"),
-    Page("/painel", "lead", "Painel", for_lead=True),
+    Page("/painel", "lead", "Painel", "lead"),
 )
 
 

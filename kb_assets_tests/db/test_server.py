@@ -37,6 +37,7 @@ FROZEN = {
     "0015_uso_das_palavras.sql": "b2219b9d2c53904c",
     "0016_helpdesk.sql": "8f607289aaf995fa",
     "0017_chamados_do_chat.sql": "413257c68ca40fd7",
+    "0018_encarregado.sql": "15220eb47b4be50b",
 }
 
 

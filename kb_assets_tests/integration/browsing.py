@@ -1,8 +1,12 @@
 """Chromium on a running `kb serve`."""
 
 import shutil
+import uuid
 from contextlib import contextmanager
 
+from kb_assets.serving import keys
+
+PHONE = {"width": 360, "height": 740}
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
@@ -53,3 +57,33 @@ def scrolls_sideways(page):
         "[document.documentElement, ...document.querySelectorAll('dialog, .thread, .tickets')]"
         ".some(each => each.scrollWidth > each.clientWidth)"
     )
+
+
+def expect(target):
+    from playwright import sync_api  # An extra, which the ordinary tests must not need.
+
+    return sync_api.expect(target)
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def enter(desk, page, path="/", **scope):
+    key = keys.add(desk.database, uuid.uuid4().hex[:8], **scope)
+    page.goto(f"{path}#key={key}")
+    expect(button(page, "Sair")).to_be_visible()
+    return key
+
+
+def assert_accessible(page):
+    """What is on the screen fits its width, and axe finds nothing serious in it, light or dark."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    assert not scrolls_sideways(page)
+    for scheme in ("dark", "light"):
+        page.emulate_media(color_scheme=scheme)
+        # To preload, axe would fetch the style sheets, which the content policy has not been asked about.
+        violations = Axe().run(page, options={"preload": False}).response["violations"]
+        serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+        assert not [(each["id"], node["html"]) for each in serious for node in each["nodes"]]

@@ -1,13 +1,20 @@
 """The agents' pages in Chromium, against the real `kb serve`."""
 
 import re
-import uuid
 
 import httpx2
 import pytest
 
 from kb_assets.serving import keys
-from kb_assets_tests.integration.browsing import chromium, scrolls_sideways, tab_to, watched_page
+from kb_assets_tests.integration.browsing import (
+    button,
+    chromium,
+    enter,
+    expect,
+    scrolls_sideways,
+    tab_to,
+    watched_page,
+)
 from kb_assets_tests.support import CPF, OFF_TOPIC, PASSWORD, said, ticket
 from kb_assets_tests.web.markup import BLOCK, HUGE_ID, MARKED_CLIENT, MARKUP, SCRIPT, TICKETS
 from kb_assets_tests.web.serving import kb_serve
@@ -21,12 +28,6 @@ TWINS = [
     for number in (301, 302)
 ]
 QUEUE = [ticket(number, "Dúvida antiga", status="open", client="fila") for number in range(401, 431)]
-
-
-def expect(target):
-    from playwright import sync_api  # An extra, which the ordinary tests must not need.
-
-    return sync_api.expect(target)
 
 
 @pytest.fixture(scope="module")
@@ -43,17 +44,6 @@ def page(desk):
     desk.rows("TRUNCATE servico.pergunta, servico.aposentado CASCADE")
     with watched_page(desk.browser, desk.running.url) as page:
         yield page
-
-
-def enter(desk, page, path="/", **scope):
-    key = keys.add(desk.database, uuid.uuid4().hex[:8], **scope)
-    page.goto(f"{path}#key={key}")
-    expect(button(page, "Sair")).to_be_visible()
-    return key
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
 
 
 def search(page, text):
@@ -271,7 +261,7 @@ def test_a_customer_sees_its_own_and_no_panel(desk, page):
     button(page, "Ir").click()
     expect(page.get_by_text("Não há chamado aberto com esse número")).to_be_visible()
     page.goto("/painel")
-    expect(page.get_by_text("só está disponível para a chave de um líder")).to_be_visible()
+    expect(page.get_by_text("A sua chave não dá acesso")).to_be_visible()
 
 
 def judge(page, text, name, verdict):

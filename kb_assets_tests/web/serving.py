@@ -16,8 +16,8 @@ from kb_assets.serving import keys
 from kb_assets.web.app import build_app
 
 
-def bearer(base, name, client=None, is_lead=False):
-    return {"Authorization": f"Bearer {keys.add(base.database, name, client, is_lead)}"}
+def bearer(base, name, client=None, is_lead=False, is_officer=False):
+    return {"Authorization": f"Bearer {keys.add(base.database, name, client, is_lead, is_officer)}"}
 
 
 def app_of(base):

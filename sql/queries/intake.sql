@@ -24,6 +24,8 @@ DELETE FROM servico.autoatendimento;
 DELETE FROM controle.canal;
 DELETE FROM servico.aposentado;
 DELETE FROM servico.entrega;
+DELETE FROM servico.registro;
+DELETE FROM servico.pedido;
 DELETE FROM controle.apagamento;
 UPDATE servico.transferencia SET chamado = NULL;
 DELETE FROM servico.investigacao;

@@ -17,7 +17,10 @@ def add(
         str | None, typer.Option(help="Make a customer's key, which sees that customer only.")
     ] = None,
     lead: Annotated[
-        bool, typer.Option("--lead", help="May also retire fixes and see the statistics.")
+        bool, typer.Option("--lead", help="May also curate the base and see the statistics.")
+    ] = False,
+    officer: Annotated[
+        bool, typer.Option("--officer", help="Make the data-protection officer's key, which cannot search.")
     ] = False,
 ) -> None:
     """Print a new key. Only its hash is stored, so it cannot be shown again."""
@@ -26,7 +29,7 @@ def add(
     from kb_assets.ticket import tidy
 
     database = Database.from_environment()
-    print(keys.add(database, name, client, lead))
+    print(keys.add(database, name, client, lead, officer))
     if not client:
         return
     if (stored := keys.stored_name(database, client)) != tidy(client):
@@ -48,14 +51,15 @@ def listing(as_json: Json = False) -> None:
     rows = [
         (
             key["name"],
-            key["client"] or "every customer",
+            key["client"] or ("no case" if key["officer"] else "every customer"),
             "yes" * bool(key["lead"]),
+            "yes" * bool(key["officer"]),
             key["created_at"],
             key["revoked_at"],
         )
         for key in found
     ]
-    show_table("Keys", ("name", "sees", "lead", "created", "revoked"), rows)
+    show_table("Keys", ("name", "sees", "lead", "officer", "created", "revoked"), rows)
 
 
 @keys.command()

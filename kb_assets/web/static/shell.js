@@ -4,13 +4,15 @@ import words from "./words.js";
 const KEY = "kb-key";
 const EXPIRED = "kb-key-expired";
 const LONGEST_WAIT_MS = 60_000;
+const ROLES = { agent: "equipe", lead: "líder", officer: "encarregado de dados" };
 // By the API's code, or else by status.
 const FAILURES = {
   empty_question: "Descreva o problema antes de enviar.",
   question_held: "Não foi possível tirar os dados pessoais deste texto, e por isso ele não foi usado. Reescreva-o sem eles.",
+  text_held: "Mesmo depois de mascarado, o texto parece trazer um dado pessoal ou uma senha, e por isso não foi guardado. Reescreva-o sem esse dado.",
   network: "Sem resposta do servidor. Confira a conexão e tente de novo.",
   401: "Esta chave não vale: está errada, foi revogada ou expirou.",
-  403: "Isto só está disponível para a chave de um líder.",
+  403: "A sua chave não dá acesso a isto.",
   404: "Não encontrado. Pode ter saído da base ou não estar ao alcance da sua chave.",
   413: "O texto é longo demais. Deixe só a parte que descreve o problema e tente de novo.",
   422: "O pedido não foi aceito. Confira o que foi preenchido.",
@@ -166,7 +168,7 @@ function unavailable(why) {
   return never();
 }
 
-/** Waits for a key in force, shows the page, and gives `{name, client, lead}`. */
+/** Waits for a key in force, shows the page, and gives what `/v1/me` says. */
 export async function signedIn() {
   takeKeyFromLink();
   addEventListener("hashchange", () => takeKeyFromLink() && location.reload());
@@ -174,9 +176,12 @@ export async function signedIn() {
   addEventListener("pageshow", (event) => event.persisted && location.reload()); // Back, perhaps after signing out.
   $("sign-out").onclick = signOut;
   const me = await (localStorage.getItem(KEY) ? api("/v1/me").catch(({ message }) => unavailable(message)) : askForKey());
-  $("who").textContent = [me.name, me.client ?? (me.lead ? "líder" : "equipe")].join(" · ");
-  for (const each of document.querySelectorAll(me.lead ? "[data-signed-in], [data-lead]" : "[data-signed-in]")) each.hidden = false;
-  if ("forLead" in $("page").dataset && !me.lead) return unavailable(FAILURES[403]);
-  $("page").hidden = false;
-  return me;
+  $("who").textContent = [me.name, me.client ?? ROLES[me.role]].join(" · ");
+  const isMine = ({ dataset }) => dataset.roles?.split(" ").includes(me.role) ?? true;
+  for (const each of document.querySelectorAll("[data-signed-in], [data-roles]")) each.hidden = !isMine(each);
+  if (isMine($("page"))) return me;
+  const start = document.querySelector("nav a:not([hidden])");
+  if (location.pathname !== "/" || !start) return unavailable(FAILURES[403]);
+  location.replace(start.href);
+  return never();
 }

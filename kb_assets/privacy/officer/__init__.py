@@ -1,0 +1,1 @@
+"""What the job does for the data-protection officer."""

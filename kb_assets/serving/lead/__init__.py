@@ -1,0 +1,1 @@
+"""What a lead curates: solutions, articles, recurring problems and gaps."""
