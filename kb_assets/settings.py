@@ -15,6 +15,7 @@ Language = Literal["portuguese", "english"]
 SensitivePolicy = Literal["exclude", "local", "send"]
 DEFAULT_LANGUAGE: Language = "portuguese"
 ENV_FILE = Path(".env")
+_SIX_MONTHS = 184  # The longest six, in days. The Marco Civil (art. 15) has access logs kept that long.
 
 
 def _usable_cores() -> int:
@@ -74,6 +75,7 @@ class Settings(BaseSettings):
     bruto_days: int | None = Field(default=None, ge=0, le=36_500)
     log_days: int | None = Field(default=None, ge=0, le=36_500)
     conversation_days: int | None = Field(default=None, ge=0, le=36_500)
+    activity_days: int | None = Field(default=None, ge=0, le=36_500)
     conversation_graph: Path | None = None  # Unset means the shipped one.
     conversation_route: str = Field(default="local", pattern=r"^[a-z][a-z0-9_]{0,39}$")
     conversation_seconds: float = Field(default=20, gt=0, le=600)  # How long a turn waits for a chat model.
@@ -111,6 +113,11 @@ class Settings(BaseSettings):
         """In days. They are unmasked text and a log at once, so by default the shorter of those terms holds."""
         others = [days for days in (self.bruto_days, self.log_days) if days is not None]
         return min(others, default=None) if self.conversation_days is None else self.conversation_days
+
+    @property
+    def activity_lasts(self) -> int:
+        """In days. The officer's log says what each employee did, so it always has a term."""
+        return next(days for days in (self.activity_days, self.log_days, _SIX_MONTHS) if days is not None)
 
     @property
     def rules_file(self) -> Path:

@@ -22,6 +22,7 @@ from kb_assets.conversation.core.validation import read_graph
 from kb_assets.conversation.inbound import Inbound, Kept, kept_of
 from kb_assets.conversation.session import TurnSession
 from kb_assets.conversation.store import Store, Turn
+from kb_assets.db import activity
 from kb_assets.db.database import Database
 from kb_assets.db.pool import SessionPool
 from kb_assets.db.queries import Connection
@@ -109,7 +110,14 @@ class Channel:
 
         return Store.open(session, client, name, first)
 
-    def take(self, client: str | None, name: str, inbound: Inbound, waited: bool = False) -> Result:
+    def take(
+        self,
+        client: str | None,
+        name: str,
+        inbound: Inbound,
+        waited: bool = False,
+        reader: activity.Actor | None = None,
+    ) -> Result:
         """Answer a turn. While another one is under way it does nothing, and fails with `conversation_busy`.
 
         A turn that has `waited` for another was written before its sender could see that one's reply.
@@ -125,9 +133,9 @@ class Channel:
                 if is_next:
                     self.attempt(store, turn, is_late=False)
                     turn = store.turn(inbound.key) or turn
-        return self._result(turn, self._cases(client, turn.reply))
+        return self._result(turn, self._cases(client, turn.reply, reader))
 
-    def transcript(self, client: str | None, name: str) -> Transcript:
+    def transcript(self, client: str | None, name: str, reader: activity.Actor | None = None) -> Transcript:
         client = require_customer(client)
         with self.sessions.session() as session:
             known = self._known(session.service, client)
@@ -136,7 +144,8 @@ class Channel:
                 turns, waiting = store.turns(_TURNS_SHOWN), len(store.pending())
                 confirmed = store.cases()
         now = prompts.say(self.graph, prompts.adopted(self.graph, known, state), waiting=waiting)
-        cases = self._cases(client, [*now.reply, *(each for turn in turns for each in turn.reply)])
+        replies = [*now.reply, *(each for turn in turns for each in turn.reply)]
+        cases = self._cases(client, replies, reader, polled=True)
         return Transcript(
             turns=[
                 Exchange(said=solved.neutral(turn.text), **dict(self._result(turn, cases))) for turn in turns
@@ -276,11 +285,16 @@ class Channel:
             self._values[client] = time.monotonic() + _VALUES_SECONDS, flags, values
         return values
 
-    def _cases(self, client: str, reply: Paragraphs) -> dict[int, str]:
+    def _cases(
+        self, client: str, reply: Paragraphs, reader: activity.Actor | None, polled: bool = False
+    ) -> dict[int, str]:
         if not (ids := [each for each in reply if isinstance(each, int)]):
             return {}
         with self._searchers.searcher(client) as searcher:
-            return solved.case_texts(searcher, client, ids)
+            texts = solved.case_texts(searcher, client, ids)
+            if reader:
+                activity.record_reading(searcher.service, reader, "chat.offer", texts, polled=polled)
+        return texts
 
     def _result(self, turn: Turn, cases: dict[int, str]) -> Result:
         reply = solved.shown(turn.reply, cases, self.graph.notices.case_gone)

@@ -10,8 +10,9 @@ from pydantic import BaseModel
 from kb_assets.cleaning.extraction import extract_again
 from kb_assets.conversation.core.state import protocol_of
 from kb_assets.conversation.store import CASE_EVENTS, NEW_CASE
+from kb_assets.db import activity
 from kb_assets.db.database import Database
-from kb_assets.db.queries import queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.outbound import outbox
@@ -57,16 +58,25 @@ def cases(
     return found
 
 
+def log_reading(service: Connection, who: activity.Actor, shown: list[ConfirmedCase]) -> None:
+    """They have no ticket of the base yet, so the log names them by protocol."""
+    if shown:
+        activity.record(service, who, "new_case.read", subject=", ".join(case.protocol for case in shown))
+
+
 def mark_taken(database: Database, protocol: str, ticket: str | None = None) -> None:
     """Mark a case as entered in the helpdesk by hand, so that it is no longer sent and may expire."""
     if ticket is not None and not _TICKET.fullmatch(ticket := ticket.strip()):
         raise KbError("bad_usage", "--ticket takes a ticket's number or key, such as 4812 or SUP-12.")
-    with database.connect(Role.JOB) as job:
+    with database.connect(Role.JOB) as job, job.transaction():
         digits = protocol.strip().lower().replace("-", "")
         if not job.execute(
             _SQL["mark_taken"], {"kinds": CASE_EVENTS, "digits": digits, "ticket": ticket}
         ).rowcount:
             raise KbError("not_found", "No waiting case has that protocol. See `kb chat cases`.")
+        activity.record(
+            job, activity.operator(), "new_case.take", subject=protocol_of(UUID(digits.ljust(32, "0")))
+        )
 
 
 def _event(database: Database, subject: str) -> outbox.Event | None:

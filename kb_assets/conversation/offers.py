@@ -1,6 +1,6 @@
 """Which customers are offered their own solved cases."""
 
-from kb_assets.db import revocations
+from kb_assets.db import activity, revocations
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
@@ -14,10 +14,13 @@ def set_suggestions(database: Database, client: str, is_on: bool) -> bool:
     """Turn a customer's suggestions on or off, and tell whether that changed anything."""
     if not tidy(client):
         raise KbError("bad_usage", "The customer is empty. Give its name.")
-    with database.connect(Role.JOB) as job:
+    with database.connect(Role.JOB) as job, job.transaction():
         if not is_on:
             revocations.note_self_service_off(database.settings, tidy(client))
-        return bool(job.execute(_SQL["enable" if is_on else "disable"], {"client": tidy(client)}).rowcount)
+        if changed := job.execute(_SQL["enable" if is_on else "disable"], {"client": tidy(client)}).rowcount:
+            action = "self_service.on" if is_on else "self_service.off"
+            activity.record(job, activity.operator(), action, client=tidy(client))
+        return bool(changed)
 
 
 def with_suggestions(service: Connection) -> list[str]:

@@ -32,6 +32,7 @@ def mint(channel: Channel, client: str | None, name: str, key: str | None) -> Pa
 
 
 def caller_of(channel: Channel, name: str, token: str) -> Caller | None:
+    """A token's holder goes by the name of the key that made it."""
     with channel.sessions.session() as session:
-        found = dict(session.service.all(tuple[str, str], _SQL["token_holder"], {"digest": digest(token)}))
-    return Caller("conversation", found[name]) if name in found else None
+        found = session.service.all(tuple[str, str, str], _SQL["token_holder"], {"digest": digest(token)})
+    return next((Caller(made_by, client) for opens, client, made_by in found if opens == name), None)

@@ -42,7 +42,7 @@ def expirar(context: dg.OpExecutionContext, base: Base) -> None:
 
 
 @dg.job(
-    description="Deletes what has outlived KB_BRUTO_DAYS, KB_LOG_DAYS or KB_CONVERSATION_DAYS, if any is set."
+    description="Deletes what has outlived KB_BRUTO_DAYS, KB_LOG_DAYS, KB_CONVERSATION_DAYS or KB_ACTIVITY_DAYS."
 )
 def retencao_job() -> None:
     expirar()

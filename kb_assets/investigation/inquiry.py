@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import partial
 
+from kb_assets.db import activity
 from kb_assets.db.database import Database
 from kb_assets.db.queries import queries
 from kb_assets.db.roles import Role
@@ -111,7 +112,9 @@ def resume(database: Database | None, searcher: Searcher, asker: Caller, number:
     return _run(searcher, store, trail, _planner(searcher), database)
 
 
-def decide(searcher: Searcher, by: str, number: int, approved: bool) -> Trail:
+def decide(
+    searcher: Searcher, by: str, number: int, approved: bool, who: activity.Actor | None = None
+) -> Trail:
     """Records a person's verdict on the cause, and does nothing else. An approved cause becomes a precedent."""
     if not 0 < len(by := tidy(by)) <= MAX_LABEL_CHARACTERS:
         raise KbError("bad_usage", "--by is empty or too long. Say who decides.")
@@ -123,7 +126,10 @@ def decide(searcher: Searcher, by: str, number: int, approved: bool) -> Trail:
         raise KbError("cannot_decide", "That investigation has not stopped. Wait for it, or resume it.")
     if not leader(belief_of(trail.investigation)):
         raise KbError("cannot_decide", "That investigation found no cause, so there is nothing to decide.")
-    return store.decide(trail, approved, by)
+    with searcher.service.transaction():
+        action = "investigation.approve" if approved else "investigation.reject"
+        activity.record(searcher.service, who or activity.operator(), action, subject=number)
+        return store.decide(trail, approved, by)
 
 
 def ticket_scope(searcher: Searcher, client: str | None, investigation: Investigation) -> TicketScope:

@@ -4,6 +4,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+from kb_assets.db import activity
 from kb_assets.db.queries import Connection, queries
 
 _SQL = queries("switches")
@@ -27,10 +28,16 @@ class Writing(StrEnum):
         return switch if (switch := self.switch(connection)) and not switch.parada else None
 
     def turn_on(self, job: Connection, destination: str, queue: str | None = None) -> None:
-        job.execute(_SQL["turn_on"], {"kind": self.value, "destination": destination, "queue": queue})
+        with job.transaction():
+            job.execute(_SQL["turn_on"], {"kind": self.value, "destination": destination, "queue": queue})
+            activity.record(job, activity.operator(), f"{self}.on")
 
     def turn_off(self, job: Connection) -> None:
-        job.execute(_SQL["turn_off"], {"kind": self.value})
+        with job.transaction():
+            if job.execute(_SQL["turn_off"], {"kind": self.value}).rowcount:
+                activity.record(job, activity.operator(), f"{self}.off")
 
     def stop(self, job: Connection, reason: str) -> None:
-        job.execute(_SQL["stop"], {"kind": self.value, "reason": reason})
+        with job.transaction():
+            if job.execute(_SQL["stop"], {"kind": self.value, "reason": reason}).rowcount:
+                activity.record(job, activity.PIPELINE, f"{self}.stop")

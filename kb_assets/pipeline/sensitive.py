@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from more_itertools import chunked
 
 from kb_assets.cleaning.sensitive import detector
+from kb_assets.db import activity
 from kb_assets.db.base import read_base
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, queries
@@ -67,4 +68,5 @@ def apply_policy(job: Connection, settings: Settings) -> None:
     if base and settings.sensitive not in (None, base.sensiveis):
         with holding(job, Lock.BASE), job.transaction():
             job.execute(_SQL["set_policy"], {"policy": settings.sensitive})
+            activity.record(job, activity.operator(), f"sensitive.{settings.sensitive}")
             withdrawal.withdraw(job, excluded(job))

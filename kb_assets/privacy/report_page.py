@@ -7,18 +7,34 @@ from typing import Any
 
 import jinja2
 
+from kb_assets.models.spec import Spec
+
 _FOLDER = Path(__file__).parent
+WORDS = tomllib.loads((_FOLDER / "report_words.toml").read_text(encoding="utf-8"))
+STYLES = (_FOLDER / "report.css").read_text(encoding="utf-8")
+_DOCUMENT = """<!doctype html>
+<html lang="pt-BR">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>Relatório de proteção de dados</title>
+<style>
+{styles}</style>
+</head>
+<body>
+{body}
+</body>
+</html>
+"""
 _SWAP_SEPARATORS = str.maketrans(",.", ".,")
 
 
 def render(facts: dict[str, Any], timezone: tzinfo) -> str:
-    words = tomllib.loads((_FOLDER / "report_words.toml").read_text(encoding="utf-8"))
+    """Give the report's HTML, which has no style of its own, so that the server's page can show it too."""
 
     def moment(value: datetime | None) -> str:
         return f"{value.astimezone(timezone):%d/%m/%Y %H:%M}" if value else "—"
-
-    def in_words(code: str, subject: str) -> str:
-        return str(words[subject].get(code, code))
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_FOLDER),
@@ -27,8 +43,28 @@ def render(facts: dict[str, Any], timezone: tzinfo) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": _number, "percent": _percent, "moment": moment, "words": in_words}
-    return environment.get_template("report.html.jinja").render(facts, timezone=timezone)
+    environment.filters |= {
+        "number": _number,
+        "percent": _percent,
+        "moment": moment,
+        "words": _in_words,
+        "named": _named,
+    }
+    return environment.get_template("report.html.jinja").render(facts, timezone=timezone, words=WORDS)
+
+
+def as_document(body: str) -> str:
+    return _DOCUMENT.format(styles=STYLES, body=body)
+
+
+def _in_words(code: str, subject: str) -> str:
+    return str(WORDS[subject].get(code, code))
+
+
+def _named(embedder: str) -> str:
+    """Say what an embedder is, such as `api:NAME,dimensions=256`."""
+    spec = Spec.parse(embedder)
+    return f"{_in_words(spec.kind, 'embedder')} {spec.model}".strip()
 
 
 def _number(value: float, decimals: int = 0) -> str:

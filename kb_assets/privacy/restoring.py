@@ -10,7 +10,7 @@ from psycopg.types.json import Jsonb
 
 from kb_assets.cleaning.engine.operator_rules import OperatorRules, read_rules
 from kb_assets.cleaning.engine.spans import Page
-from kb_assets.db import customers, revocations
+from kb_assets.db import activity, customers, revocations
 from kb_assets.db.backup import archive, dump
 from kb_assets.db.backup.operator_rules import rules_in
 from kb_assets.db.base import read_base
@@ -46,6 +46,8 @@ _CARRIED = {
     "doubtful_tickets": "always",
     "transfers": "always",
     "spending": "always",
+    "log_entries": "alike",
+    "logged_keys": "same",
     "outrun_conversations": "alike",
     "conversations": "alike",
     "new_cases": "alike",
@@ -137,6 +139,8 @@ def _carry_forward(database: Database, theirs: OperatorRules, report: Report) ->
             _keep_choices(job, settings, relation, since, counts)
             _hold(job, _withdrawn(job, relation, since), counts)
             _clean_again(job, relation, read_rules(settings.rules_file), theirs, counts)
+            made_at = f"{report.made_at.astimezone(settings.timezone):%d/%m/%Y %H:%M}"
+            activity.record(job, activity.operator(), "base.restore", subject=made_at)
         revocations.note_keys(job, settings)
     if counts["people"]:  # Questions are cleaned by the directory too.
         run_task(database, Task(people.STEP.name))

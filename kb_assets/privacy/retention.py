@@ -1,4 +1,4 @@
-"""The optional expiry of `bruto`, conversations and logs (LGPD arts. 15 and 16)."""
+"""The expiry of `bruto`, conversations and logs (LGPD arts. 15 and 16)."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -17,6 +17,7 @@ from kb_assets.privacy.erasure.mentions import raw_tickets
 from kb_assets.privacy.erasure.removal import forget_statistics
 
 _SQL = queries("retention")
+_ACTIVITY = queries("activity")
 _LOGS = ("cleanings", "runs", "questions", "model_answers", "deliveries", "investigations")
 _BATCH = 250
 _SHORTEST_ANCHOR = 4
@@ -45,7 +46,13 @@ def expire(database: Database) -> Counts:
             counts["log_rows_deleted"] = sum(
                 job.execute(_SQL[f"old_{log}"], before).rowcount for log in _LOGS
             )
+        counts["activity_rows_deleted"] = _expire_activity(job, cutoff(settings.activity_lasts))
     return counts
+
+
+def _expire_activity(job: Connection, before: datetime) -> int:
+    kinds = ("entries", "requests", "report", "keys")
+    return sum(job.execute(_ACTIVITY[f"old_{kind}"], {"before": before}).rowcount for kind in kinds)
 
 
 def _expire_tickets(job: Connection, key: bytes, ids: list[int]) -> None:

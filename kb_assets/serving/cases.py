@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, fields
 from datetime import datetime
 
-from kb_assets.db import revocations
+from kb_assets.db import activity, revocations
 from kb_assets.db.queries import queries
 from kb_assets.errors import KbError
 from kb_assets.search.searcher import Searcher
@@ -94,10 +94,14 @@ def filter_values(searcher: Searcher) -> dict[str, list[str]]:
 
 def retire(searcher: Searcher, caller: Caller, ticket: int) -> None:
     read_case(searcher, ticket)
-    searcher.service.execute(_SQL["retire"], {"id": ticket, "by": caller.name})
+    with searcher.service.transaction():
+        if searcher.service.execute(_SQL["retire"], {"id": ticket, "by": caller.name}).rowcount:
+            activity.record(searcher.service, caller, "case.retire", [ticket])
     with suppress(OSError):  # The server's account may have no right to write in the home.
         revocations.note(searcher.settings, retired=[ticket])
 
 
-def reinstate(searcher: Searcher, ticket: int) -> None:
-    searcher.service.execute(_SQL["reinstate"], {"id": ticket})
+def reinstate(searcher: Searcher, caller: Caller, ticket: int) -> None:
+    with searcher.service.transaction():
+        if searcher.service.execute(_SQL["reinstate"], {"id": ticket}).rowcount:
+            activity.record(searcher.service, caller, "case.reinstate", [ticket])

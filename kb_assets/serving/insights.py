@@ -50,6 +50,7 @@ class Gap:
     questions: int
     last_asked_at: datetime
     examples: list[str]
+    open_tickets: list[int]  # Those whose text is among the examples.
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,12 @@ class Insights:
     retired: list[RetiredCase]
     unanswered: list[Gap]
     notes: Notes
+
+    @property
+    def quoted(self) -> list[int]:
+        judged = [case.ticket for case in (*self.most_reused, *self.least_helpful)]
+        asked = [ticket for gap in self.unanswered for ticket in gap.open_tickets]
+        return [*judged, *(case.ticket for case in self.retired), *asked]
 
 
 def gather(searcher: Searcher, days: int) -> Insights:
@@ -105,9 +112,13 @@ def _gaps(searcher: Searcher, since: datetime) -> list[Gap]:
         else:
             groups.append((grams, asked_at, [text]))
     recurring = sorted((group for group in groups if len(group[2]) > 1), key=lambda group: -len(group[2]))
-    return [Gap(len(texts), last, _examples(searcher, texts)) for _, last, texts in recurring[:_LISTED]]
+    return [_gap(searcher, last, texts, still_open) for _, last, texts in recurring[:_LISTED]]
 
 
-def _examples(searcher: Searcher, texts: list[str]) -> list[str]:
+def _gap(searcher: Searcher, last: datetime, texts: list[str], still_open: dict[int | None, str]) -> Gap:
     """Clean a few questions again, since the rules and the directory may have grown since they were asked."""
-    return [searcher.cleaner.clean("", text)[1] for text in list(dict.fromkeys(texts))[:_EXAMPLES]]
+    examples = list(dict.fromkeys(texts))[:_EXAMPLES]
+    quoted = [
+        n for n, text in still_open.items() if n is not None and text[:_COMPARED_CHARACTERS] in examples
+    ]
+    return Gap(len(texts), last, [searcher.cleaner.clean("", text)[1] for text in examples], quoted)

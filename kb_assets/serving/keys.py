@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import psycopg
 
-from kb_assets.db import customers, erasure_list, revocations, roles
+from kb_assets.db import activity, customers, erasure_list, revocations, roles
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
@@ -56,6 +56,8 @@ def add(
                 client = customers.protect(job, database.settings, [client]).get(client, client)
                 roles.customer_login(job, client)
             job.execute(_SQL["add"], {**values, "client": client})
+            role = Caller(name, client, is_lead, is_officer).role
+            activity.record(job, activity.operator(), f"key.add_{role}", subject=tidy(name))
     except psycopg.errors.UniqueViolation:
         raise KbError("key_exists", "A key has that name. Revoke it, or choose another name.") from None
     return key
@@ -80,8 +82,10 @@ def has_tickets(database: Database, stored: str) -> bool:
 
 def revoke(database: Database, name: str) -> None:
     with database.connect(Role.JOB) as job:
-        if not job.execute(_SQL["revoke"], {"name": tidy(name)}).rowcount:
-            raise KbError("unknown_key_name", "No key in force has that name. See `kb keys list`.")
+        with job.transaction():
+            if not (stored := job.first(str, _SQL["revoke"], {"name": tidy(name)})):
+                raise KbError("unknown_key_name", "No key in force has that name. See `kb keys list`.")
+            activity.record(job, activity.operator(), "key.revoke", subject=stored)
         revocations.note_keys(job, database.settings)
 
 

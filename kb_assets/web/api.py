@@ -7,6 +7,7 @@ from fastapi import Path, Query
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, ValidationError
 
+from kb_assets.db import activity
 from kb_assets.search.question import MAX_RESULTS, Question
 from kb_assets.search.ranker import SHOWN
 from kb_assets.search.rankings import DEFAULT_RANKING
@@ -69,7 +70,9 @@ def suggestions(asking: Asking, caller: AnyCaller, searchers: Searchers) -> answ
     except ValidationError as error:
         raise RequestValidationError(error.errors(include_input=False)) from None
     with searchers.searcher(caller.client) as searcher:
-        return answers.ask(searcher, caller, question, asking.k, asking.ranking)
+        answer = answers.ask(searcher, caller, question, asking.k, asking.ranking)
+        activity.record_reading(searcher.service, caller, "case.search", answer.quoted)
+    return answer
 
 
 @router.get("/filters", summary="The values to filter by")
@@ -81,7 +84,9 @@ def filters(caller: AnyCaller, searchers: Searchers) -> dict[str, list[str]]:
 @router.get("/tickets/{ticket:path}/suggestions", summary="Solved cases for an open ticket")
 def suggestions_for_open(ticket: TicketId, caller: AnyCaller, searchers: Searchers) -> answers.AnsweredTicket:
     with searchers.searcher(caller.client) as searcher:
-        return answers.ask_for_open(searcher, caller, ticket)
+        answer = answers.ask_for_open(searcher, caller, ticket)
+        activity.record_reading(searcher.service, caller, "open_ticket.read", [ticket, *answer.quoted])
+    return answer
 
 
 @router.get("/open-tickets", summary="Open tickets, newest first")
@@ -93,7 +98,9 @@ def open_tickets(
     offset: Offset = 0,
 ) -> list[answers.OpenTicket]:
     with searchers.searcher(caller.client) as searcher:
-        return answers.newest_open(searcher, client, limit, offset)
+        found = answers.newest_open(searcher, client, limit, offset)
+        activity.record_reading(searcher.service, caller, "open_ticket.list", (each.ticket for each in found))
+    return found
 
 
 @router.post("/feedback", summary="Say whether a suggestion or a weaker case helped")
@@ -110,19 +117,23 @@ def retire(ticket: TicketId, caller: Lead, searchers: Searchers) -> None:
 
 
 @router.delete("/tickets/{ticket:path}/retirement", status_code=204, summary="Put it back")
-def reinstate(ticket: TicketId, _: Lead, searchers: Searchers) -> None:
+def reinstate(ticket: TicketId, caller: Lead, searchers: Searchers) -> None:
     with searchers.searcher(None) as searcher:
-        cases.reinstate(searcher, ticket)
+        cases.reinstate(searcher, caller, ticket)
 
 
 # A text id may hold a slash, so this comes after the other routes of a ticket.
 @router.get("/tickets/{ticket:path}", summary="A solved ticket, cleaned")
 def case(ticket: TicketId, caller: AnyCaller, searchers: Searchers) -> cases.Case:
     with searchers.searcher(caller.client) as searcher:
-        return cases.read_case(searcher, ticket)
+        found = cases.read_case(searcher, ticket)
+        activity.record_reading(searcher.service, caller, "case.read", [ticket])
+    return found
 
 
 @router.get("/insights", summary="Helpfulness, reuse and questions with no good answer")
-def lead_insights(_: Lead, searchers: Searchers, days: Days = 90) -> insights.Insights:
+def lead_insights(caller: Lead, searchers: Searchers, days: Days = 90) -> insights.Insights:
     with searchers.searcher(None) as searcher:
-        return insights.gather(searcher, days)
+        found = insights.gather(searcher, days)
+        activity.record_reading(searcher.service, caller, "insights.read", found.quoted)
+    return found

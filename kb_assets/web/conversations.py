@@ -56,7 +56,7 @@ async def turn(id: Id, inbound: Inbound, caller: AnyCaller, channel: TheChannel)
     deadline, pause, waited = time.monotonic() + _LONGEST_WAIT_SECONDS, _FIRST_PAUSE, False
     while True:
         try:
-            return await run_in_threadpool(channel.take, caller.client, id, inbound, waited)
+            return await run_in_threadpool(channel.take, caller.client, id, inbound, waited, caller)
         except KbError as error:
             if error.code != BUSY or time.monotonic() > deadline:
                 raise
@@ -66,7 +66,7 @@ async def turn(id: Id, inbound: Inbound, caller: AnyCaller, channel: TheChannel)
 
 @_with_token.get("/conversations/{id}", summary="The latest turns, and the prompt that stands now")
 def transcript(id: Id, caller: AnyCaller, channel: TheChannel) -> Transcript:
-    return channel.transcript(caller.client, id)
+    return channel.transcript(caller.client, id, caller)
 
 
 @_with_key.post(
@@ -85,7 +85,9 @@ def confirmed_cases(
     offset: Offset = 0,
 ) -> list[new_cases.ConfirmedCase]:
     with searchers.session() as session:
-        return new_cases.cases(session.cleaner, caller.client, waiting, limit, offset)
+        found = new_cases.cases(session.cleaner, caller.client, waiting, limit, offset)
+        new_cases.log_reading(session.service, caller, found)
+    return found
 
 
 def add_to(app: FastAPI, channel: Channel) -> None:

@@ -7,6 +7,7 @@ from uuid import UUID
 from fastapi import Request
 from pydantic import BaseModel
 
+from kb_assets.db import activity
 from kb_assets.errors import KbError
 from kb_assets.serving import drafts, pool
 from kb_assets.web.access import Staff, keyed_router
@@ -21,12 +22,14 @@ class Drafting(BaseModel):
 
 
 @router.post("/drafts", summary="A model's draft reply from the cases suggested for a question")
-def draft(drafting: Drafting, _: Staff, request: Request) -> drafts.Draft:
+def draft(drafting: Drafting, caller: Staff, request: Request) -> drafts.Draft:
     if not _AT_ONCE.acquire(blocking=False):
         return drafts.refused("busy")
     try:
         with request.app.state.draft_searchers.searcher(None) as staff:
-            return drafts.for_question(staff, drafting.question_id)
+            written = drafts.for_question(staff, drafting.question_id)
+            activity.record_reading(staff.service, caller, "draft.read", written.cited)
+        return written
     except KbError as error:
         if error.code not in ("chat_failed", "chat_refused", "spending_cap"):
             raise

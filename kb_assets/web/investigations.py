@@ -9,11 +9,13 @@ from typing import Annotated
 from fastapi import APIRouter, Path, Query
 from pydantic import BaseModel, Field, StrictBool
 
+from kb_assets.db import activity
 from kb_assets.errors import KbError
 from kb_assets.investigation import inquiry
 from kb_assets.investigation.store import Trail
 from kb_assets.investigation.view import Shown, show
 from kb_assets.search.searcher import Searcher
+from kb_assets.serving.keys import Caller
 from kb_assets.serving.pool import SearcherPool
 from kb_assets.ticket import HIGHEST_ID, MAX_LABEL_CHARACTERS
 from kb_assets.web.access import AnyCaller, KeyedRoute, Lead, Offset, Searchers
@@ -52,43 +54,49 @@ def _one_at_a_time(searchers: SearcherPool, client: str | None) -> Iterator[Sear
         _ONE_AT_A_TIME.release()
 
 
-def _shown(trail: Trail, searcher: Searcher) -> Shown:
-    return show(trail, searcher.settings, "portuguese")
+def _shown(trail: Trail, searcher: Searcher, caller: Caller) -> Shown:
+    shown = show(trail, searcher.settings, "portuguese")
+    activity.record(searcher.service, caller, "investigation.read", trail.tickets, trail.id)
+    return shown
 
 
 @router.get("", summary="Investigations, newest first")
 def listing(caller: AnyCaller, searchers: Searchers, limit: Limit = 20, offset: Offset = 0) -> list[Shown]:
     with searchers.searcher(caller.client) as searcher:
         trails = inquiry.store_of(searcher, caller.client).newest(limit, offset)
-        return [_shown(trail, searcher) for trail in trails]
+        tickets = (ticket for trail in trails for ticket in trail.tickets)
+        activity.record_reading(searcher.service, caller, "investigation.list", tickets)
+        return [show(trail, searcher.settings, "portuguese") for trail in trails]
 
 
 @router.post("/spike", summary="Investigate why tickets jumped")
 def spike(asked: Spike, caller: AnyCaller, searchers: Searchers) -> Shown:
     with _one_at_a_time(searchers, caller.client) as searcher:
         until = datetime.combine(asked.until, time.max, searcher.settings.timezone) if asked.until else None
-        return _shown(inquiry.spike(searcher, caller, until, asked.about), searcher)
+        return _shown(inquiry.spike(searcher, caller, until, asked.about), searcher, caller)
 
 
 @router.post("/ticket", summary="Investigate what is behind a ticket")
 def ticket(asked: AboutATicket, caller: AnyCaller, searchers: Searchers) -> Shown:
     with _one_at_a_time(searchers, caller.client) as searcher:
-        return _shown(inquiry.ticket(searcher, caller, str(asked.ticket)), searcher)
+        return _shown(inquiry.ticket(searcher, caller, str(asked.ticket)), searcher, caller)
 
 
 @router.get("/{number}", summary="One investigation and its trail")
 def read(number: Number, caller: AnyCaller, searchers: Searchers) -> Shown:
     with searchers.searcher(caller.client) as searcher:
-        return _shown(inquiry.store_of(searcher, caller.client).read(number), searcher)
+        return _shown(inquiry.store_of(searcher, caller.client).read(number), searcher, caller)
 
 
 @router.post("/{number}/resumption", summary="Go on, with a new budget")
 def resume(number: Number, caller: AnyCaller, searchers: Searchers) -> Shown:
     with _one_at_a_time(searchers, caller.client) as searcher:
-        return _shown(inquiry.resume(None, searcher, caller, number), searcher)
+        return _shown(inquiry.resume(None, searcher, caller, number), searcher, caller)
 
 
 @router.post("/{number}/decision", summary="Approve or reject its cause")
 def decide(number: Number, decision: Decision, caller: Lead, searchers: Searchers) -> Shown:
     with searchers.searcher(None) as searcher:
-        return _shown(inquiry.decide(searcher, caller.name, number, decision.approved), searcher)
+        return _shown(
+            inquiry.decide(searcher, caller.name, number, decision.approved, caller), searcher, caller
+        )

@@ -13,6 +13,7 @@ from mcp.server.mcpserver.tools import Tool
 from mcp.types import ToolAnnotations
 from pydantic import Field, StrictInt
 
+from kb_assets.db import activity
 from kb_assets.errors import KbError
 from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.search.question import MAX_RESULTS, Question
@@ -72,7 +73,8 @@ def find_cases(
         answer = answers.ask(searcher, caller, Question(text=text), k, DEFAULT_RANKING)
         # A model would take whatever it is given for an answer.
         found, less_alike = _cleared(searcher, answer.suggestions), _cleared(searcher, answer.weaker * weaker)
-    answer = replace(answer, suggestions=found, weaker=less_alike, nothing_similar=not found)
+        answer = replace(answer, suggestions=found, weaker=less_alike, nothing_similar=not found)
+        activity.record_reading(searcher.service, caller, "assistant.search", answer.quoted)
     return Found(**vars(answer), outcome=outcome_of(answer))
 
 
@@ -89,6 +91,7 @@ def read_case(call: Call, ticket: Ticket) -> cases.Case:
             raise KbError(
                 "forbidden", "That case is sensitive, so no assistant gets it. Read it on the page."
             )
+        activity.record_reading(searcher.service, caller, "assistant.read", [case.ticket])
     return case
 
 

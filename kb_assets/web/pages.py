@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fastapi import FastAPI, Response
 from fastapi.staticfiles import StaticFiles
 
+from kb_assets.privacy import report_page
 from kb_assets.serving.wording import WORDS
 from kb_assets.web.rendering import STATIC, templates
 
@@ -23,6 +24,8 @@ PAGES = (
     Page("/abertos", "open", "Chamados abertos"),
     Page("/investigacoes", "investigations", "Investigações"),
     Page("/painel", "lead", "Painel", "lead"),
+    Page("/registro", "log", "Registro", "officer"),
+    Page("/relatorio", "report", "Relatório", "officer"),
 )
 
 
@@ -32,6 +35,7 @@ def add_to(app: FastAPI) -> None:
         shell = environment.get_template(f"{page.name}.html").render(page=page, pages=PAGES, words=WORDS)
         serve_fixed(app, page.path, shell, "text/html")
     serve_fixed(app, "/static/words.js", f"export default {json.dumps(WORDS)};\n", "text/javascript")
+    serve_fixed(app, "/static/sheet.css", report_page.STYLES, "text/css")
     app.mount("/static", StaticFiles(directory=STATIC))
 
 

@@ -30,6 +30,7 @@ GRANT UPDATE (estado, mexida_em, token, token_ate, token_de) ON servico.conversa
 GRANT UPDATE (motivo, situacao, resposta, opcoes, tentativas, defeitos, proxima_em, falha) ON servico.turno TO {servico};
 GRANT UPDATE (a_avisar) ON servico.caso_novo TO {servico};
 GRANT INSERT (por, papel, acao, chamados, assunto) ON servico.registro TO {servico};
+GRANT INSERT (cliente) ON servico.registro TO {servico};
 GRANT INSERT (tipo, por, chamado) ON servico.pedido TO {servico};
 GRANT INSERT, UPDATE ON servico.opiniao TO {servico};
 GRANT INSERT, DELETE ON servico.aposentado, servico.resposta TO {servico};

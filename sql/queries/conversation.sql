@@ -110,7 +110,8 @@ WHERE id = %(conversation)s AND cliente = %(client)s RETURNING token_ate
 
 -- name: token_holder
 -- The conversation that a page token opens, while the token and the key that made it are in force.
-SELECT nome, cliente FROM servico.conversa c
+SELECT nome, cliente, coalesce((SELECT nome FROM servico.credencial WHERE resumo = c.token_de), 'chat') AS made_by
+FROM servico.conversa c
 WHERE token = %(digest)s AND token_ate > now()
   AND (token_de IS NULL OR EXISTS (SELECT FROM servico.credencial WHERE resumo = c.token_de AND revogada_em IS NULL))
 

@@ -112,9 +112,16 @@ UPDATE servico.pergunta SET titulo = %(title)s, texto = %(text)s WHERE id = %(id
 -- The names of API keys, wherever one is stored.
 SELECT nome FROM servico.credencial UNION SELECT por FROM servico.aposentado
 UNION SELECT por FROM servico.investigacao UNION SELECT decidida_por FROM servico.investigacao WHERE aprovada IS NOT NULL
+UNION SELECT DISTINCT por FROM servico.registro UNION SELECT assunto FROM servico.registro WHERE starts_with(acao, 'key.')
+UNION SELECT por FROM servico.pedido
 
 -- name: rename_key
 WITH aposentado AS (UPDATE servico.aposentado SET por = %(new)s WHERE por = %(old)s),
+     pedido AS (UPDATE servico.pedido SET por = %(new)s WHERE por = %(old)s),
+     registro AS (UPDATE servico.registro
+                  SET por = CASE por WHEN %(old)s THEN %(new)s ELSE por END,
+                      assunto = CASE WHEN starts_with(acao, 'key.') AND assunto = %(old)s THEN %(new)s ELSE assunto END
+                  WHERE por = %(old)s OR starts_with(acao, 'key.') AND assunto = %(old)s),
      investigacao AS (UPDATE servico.investigacao
                       SET por = CASE por WHEN %(old)s THEN %(new)s ELSE por END,
                           decidida_por = CASE decidida_por WHEN %(old)s THEN %(new)s ELSE decidida_por END

@@ -35,6 +35,8 @@ DELETE FROM controle.suspeita;
 DELETE FROM controle.revisao;
 DELETE FROM controle.apuracao;
 DELETE FROM controle.avaliacao;
+DELETE FROM servico.chave_retirada;
+DELETE FROM servico.relatorio;
 DELETE FROM controle.base
 
 -- name: known_digests

@@ -4,6 +4,7 @@ VALUES (%(digest)s, %(name)s, %(client)s, %(lead)s, %(officer)s)
 
 -- name: revoke
 UPDATE servico.credencial SET revogada_em = now() WHERE lower(nome) = lower(%(name)s) AND revogada_em IS NULL
+RETURNING nome
 
 -- name: listing
 -- Every key, revoked ones too.

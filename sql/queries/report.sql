@@ -21,6 +21,49 @@ SELECT count(*) AS seen,
        count(*) FILTER (WHERE etapa < 'vetorizado' AND NOT retido) AS waiting
 FROM controle.chamado
 
+-- name: export_snapshot
+SELECT pg_export_snapshot()
+
+-- name: one_moment
+SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY
+
+-- name: join_snapshot
+SET TRANSACTION SNAPSHOT {snapshot}
+
+-- name: retired
+SELECT chamado FROM servico.aposentado
+
+-- name: states
+-- Every ticket that a read has met, under the one reason that would have to go first.
+WITH barradas AS MATERIALIZED (
+    SELECT f.ids FROM controle.auditoria a JOIN controle.faixa f ON f.nome = a.faixa WHERE barrada
+)
+SELECT CASE WHEN a.id IS NOT NULL THEN 'open'
+            WHEN fora IS NOT NULL THEN fora
+            WHEN c.retido THEN 'held'
+            WHEN c.servido AND id = ANY (%(retired)s::bigint[]) THEN 'retired'
+            WHEN c.servido THEN 'searchable'
+            WHEN c.sensivel <> '{}' AND sensiveis = 'exclude' THEN 'sensitive'
+            WHEN etapa = 'auditado' AND id <@ ANY (SELECT ids FROM barradas) THEN 'range_barred'
+            WHEN expirado_em IS NOT NULL AND c.resumo IS NULL THEN 'stale'
+            ELSE 'waiting' END AS state,
+       count(*) AS tickets
+FROM controle.chamado c LEFT JOIN controle.aberto a USING (id), controle.base GROUP BY 1 ORDER BY 1
+
+-- name: open_states
+SELECT CASE WHEN servido THEN 'shown'
+            WHEN retido IS NOT NULL THEN 'held'
+            WHEN sensivel <> '{}' AND sensiveis = 'exclude' THEN 'sensitive'
+            WHEN regras IS NULL THEN 'waiting'
+            ELSE 'no_text' END AS state,
+       count(*) AS tickets
+FROM controle.aberto, controle.base GROUP BY 1 ORDER BY 1
+
+-- name: held
+-- The held tickets, and whether the key itself is under suspicion.
+SELECT id, EXISTS (SELECT FROM controle.suspeita WHERE chamado = id AND campo = 'chave') AS has_suspect_key
+FROM controle.chamado WHERE retido ORDER BY id
+
 -- name: open_tickets
 SELECT count(*) AS tickets, count(*) FILTER (WHERE servido) AS served, count(retido) AS held,
        count(*) FILTER (WHERE sensivel <> '{}') AS sensitive
@@ -33,7 +76,8 @@ FROM pronto.modelo ORDER BY ativo DESC, especificacao
 
 -- name: oldest_conversation
 SELECT least((SELECT min(recebido_em) FROM servico.turno), (SELECT min(confirmado_em) FROM servico.caso_novo))
-    AS oldest_conversation
+    AS oldest_conversation,
+    (SELECT min(feito_em) FROM servico.registro) AS oldest_activity
 
 -- name: retention
 -- How much has expired, and the oldest of what has not.
@@ -59,11 +103,11 @@ SELECT detector, count(DISTINCT chamado) FILTER (WHERE liberada_em IS NULL) AS h
 FROM controle.suspeita GROUP BY detector ORDER BY detector
 
 -- name: sensitive
-SELECT count(*) AS tickets, count(*) FILTER (WHERE servido) AS searchable
+SELECT count(*) AS tickets, count(*) FILTER (WHERE servido AND id <> ALL (%(retired)s::bigint[])) AS searchable
 FROM controle.chamado WHERE fora IS NULL AND sensivel <> '{}'
 
 -- name: sensitive_by_category
-SELECT category, count(*) AS tickets, count(*) FILTER (WHERE servido) AS searchable
+SELECT category, count(*) AS tickets, count(*) FILTER (WHERE servido AND id <> ALL (%(retired)s::bigint[])) AS searchable
 FROM controle.chamado, unnest(sensivel) AS category WHERE fora IS NULL GROUP BY category ORDER BY category
 
 -- name: sensitive_sent
@@ -82,3 +126,16 @@ FROM servico.transferencia GROUP BY 1, 2 ORDER BY 1, 2
 -- name: erasures
 SELECT recibo AS receipt, pedido_em AS asked_at, tipos AS kinds, contagens AS counts
 FROM controle.apagamento ORDER BY pedido_em DESC, recibo
+
+-- name: store
+INSERT INTO servico.relatorio (gerado_em, corpo) VALUES (%(at)s, %(body)s)
+ON CONFLICT (unico) DO UPDATE SET gerado_em = excluded.gerado_em, corpo = excluded.corpo
+
+-- name: stored
+SELECT gerado_em, corpo FROM servico.relatorio
+
+-- name: discard
+DELETE FROM servico.relatorio
+
+-- name: waiting
+SELECT id FROM servico.pedido WHERE tipo = 'report' AND concluido_em IS NULL ORDER BY feito_em LIMIT 1

@@ -4,6 +4,7 @@
 -- name: lock
 -- A request that began before the swap may still be writing there.
 LOCK antes_servico.conversa, antes_servico.turno, antes_servico.caso_novo, antes_servico.entrega,
+     antes_servico.registro,
      antes_servico.credencial, antes_servico.aposentado, antes_servico.transferencia, antes_servico.gasto IN SHARE MODE
 
 -- name: relation
@@ -151,6 +152,17 @@ SELECT linha.*
 FROM (TABLE antes_servico.transferencia EXCEPT ALL TABLE servico.transferencia) AS t,
      jsonb_populate_record(NULL::servico.transferencia,
                            to_jsonb(t) - CASE WHEN %(same)s THEN '' ELSE 'chamado' END) AS linha
+
+-- name: log_entries
+-- A row is known by its moment, since an erasure gives a key another name in each base.
+-- In another history, the tickets' ids would name strangers.
+INSERT INTO servico.registro (feito_em, por, papel, acao, chamados, assunto, cliente)
+SELECT feito_em, por, papel, acao, CASE WHEN %(same)s THEN chamados ELSE '{}' END, assunto, cliente
+FROM antes_servico.registro a
+WHERE NOT EXISTS (SELECT FROM servico.registro r WHERE (r.feito_em, r.acao) = (a.feito_em, a.acao)) ORDER BY id
+
+-- name: logged_keys
+INSERT INTO servico.chave_retirada TABLE antes_servico.chave_retirada ON CONFLICT DO NOTHING
 
 -- name: spending
 INSERT INTO servico.gasto TABLE antes_servico.gasto EXCEPT ALL TABLE servico.gasto

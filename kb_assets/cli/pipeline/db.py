@@ -26,6 +26,7 @@ _CARRIED = {
     "events": "Outbox events queued or settled",
     "transfers": "Rows of the transfer ledger",
     "spending": "Rows of the spending ledger",
+    "log_entries": "Entries of the officer's log",
     "api_embedders": "API embedders that stay dropped",
     "expired": "Rows that retention deleted again",
 }

@@ -72,15 +72,18 @@ def release(
     everything: Annotated[bool, typer.Option("--all", help="Release every held ticket.")] = False,
 ) -> None:
     """Publish held tickets. A release lasts while the suspect text stays the same."""
+    from kb_assets.db import activity
     from kb_assets.db.database import Database
+    from kb_assets.db.locks import Lock, holding
     from kb_assets.db.roles import Role
     from kb_assets.defs.load import Load
     from kb_assets.pipeline.limpo import leak_audit
 
     if bool(tickets) == everything:
         raise KbError("bad_usage", "Name the tickets to release, or pass --all.")
-    with Database.from_environment().connect(Role.JOB) as job:
-        released = leak_audit.release(job, tickets or None)
+    with Database.from_environment().connect(Role.JOB) as job, holding(job, Lock.BASE), job.transaction():
+        if released := leak_audit.release(job, tickets or None):
+            activity.record(job, activity.operator(), "audit.release", released)
     summary = bring_up_to_date(Load(read_source=False))
     say(
         f"Released: {len(released):,}. Still held: {summary['held']:,}. Searchable: {summary['searchable']:,}."

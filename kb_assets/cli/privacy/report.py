@@ -8,7 +8,6 @@ import typer
 from kb_assets.cli.output import Json, check_page_name, say, write_json
 
 _DEFAULT_FILE = Path("kb-report.html")
-_SAMPLE, _SEED = 1000, 1  # They are the defaults of `kb audit`, so that the two agree.
 
 
 def report(
@@ -19,16 +18,15 @@ def report(
 ) -> None:
     """Write the data-protection report: one HTML page, in Portuguese, from the live base."""
     from kb_assets.db.database import Database
-    from kb_assets.privacy.audit import sample
     from kb_assets.privacy.report import gather
-    from kb_assets.privacy.report_page import render
+    from kb_assets.privacy.report_page import as_document, render
 
     check_page_name(file)
     database = Database.from_environment()
-    facts = gather(database, sample.report(database, sample.draw_sample(database, _SAMPLE, _SEED)))
+    facts = gather(database)
     if file or not as_json:
         file = file or _DEFAULT_FILE
-        file.write_text(render(facts, database.settings.timezone), encoding="utf-8")
+        file.write_text(as_document(render(facts, database.settings.timezone)), encoding="utf-8")
         say(f"Wrote {file}.", stderr=as_json)
     if as_json:
         write_json(facts)

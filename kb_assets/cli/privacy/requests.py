@@ -87,6 +87,7 @@ def forget(
     as_json: Json = False,
 ) -> None:
     """Erase a ticket, or one person from every ticket, for good. Give all that you know of the person at once."""
+    from kb_assets.db.activity import operator
     from kb_assets.db.database import Database
     from kb_assets.defs.load import Load
     from kb_assets.privacy.erasure import requests
@@ -100,7 +101,7 @@ def forget(
             "bad_usage", "Give --ticket, --name, --cpf, --email or --phone; or only --key-is-lost --yes."
         )
     receipt = _listing_namesakes(
-        lambda: requests.forget(database, who, ticket or (), person or (), yes), as_json
+        lambda: requests.forget(database, who, ticket or (), person or (), yes, logged_as=operator()), as_json
     )
     try:
         if yes:
@@ -118,18 +119,13 @@ def forget(
 
 
 def expire(as_json: Json = False) -> None:
-    """Delete now what has outlived KB_BRUTO_DAYS, KB_LOG_DAYS or KB_CONVERSATION_DAYS."""
+    """Delete now what has outlived KB_BRUTO_DAYS, KB_LOG_DAYS, KB_CONVERSATION_DAYS or KB_ACTIVITY_DAYS."""
     from kb_assets.db.base import recorded_base
     from kb_assets.db.database import Database
     from kb_assets.defs import retention
     from kb_assets.defs.build import open_instance
 
     database = Database.from_environment()
-    if database.settings.conversations_last is None:  # It follows the other two.
-        raise KbError(
-            "no_retention",
-            "Nothing is set to expire. Set KB_BRUTO_DAYS, KB_LOG_DAYS or KB_CONVERSATION_DAYS.",
-        )
     if not recorded_base(database):
         raise database.no_base()
     with open_instance(database) as instance:

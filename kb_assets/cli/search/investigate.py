@@ -1,6 +1,5 @@
 """`kb investigate`."""
 
-import getpass
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
@@ -49,10 +48,9 @@ def _session(client: str | None = None) -> Iterator[_Session]:
 
 
 def _login() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
-        return "operator"
+    from kb_assets.db.activity import operator
+
+    return operator().name
 
 
 def _report(work: Callable[[_Session], "Trail"], as_json: bool, client: str | None = None) -> None:

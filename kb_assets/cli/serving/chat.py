@@ -78,10 +78,12 @@ def cases(
 ) -> None:
     """Show the confirmed cases that nobody has received yet. They hold personal data."""
     from kb_assets.conversation import new_cases
+    from kb_assets.db import activity
     from kb_assets.search.question_cleaner import open_cleaner
 
     with open_cleaner(_database()) as cleaner:
         found = new_cases.cases(cleaner, None, not everything, limit + 1)
+        new_cases.log_reading(cleaner.service, activity.operator(), found[:limit])
     if as_json:
         write_json([case.model_dump(mode="json") for case in found[:limit]])
         return

@@ -23,7 +23,7 @@ from kb_assets.pipeline.executions import start_over
 from kb_assets.pipeline.limpo import templates
 from kb_assets.pipeline.step import Counts
 from kb_assets.pipeline.vetor import embedders
-from kb_assets.privacy.erasure import conversations
+from kb_assets.privacy.erasure import conversations, log
 from kb_assets.privacy.erasure.mentions import Mention, StoredText, customers_named, find_mentions
 from kb_assets.settings import Settings
 from kb_assets.sources.registry import DEMO
@@ -131,6 +131,7 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
     withdrawal.withdraw(job, exposed)
     job.execute(_SQL["drop_derived"], {"ids": exposed})
     job.execute(_SQL["drop_trails"], {"ids": [*is_marked, *exposed]})
+    log.erase(job, suppression)
     # Even if no mention was found, the history model may have learnt from text that the source has since dropped.
     start_over(job, templates.STEP.name, embedders.STEP.name)
     job.execute(_CONTROL["index_is_stale"])

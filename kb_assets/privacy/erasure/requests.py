@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from kb_assets.cleaning.identifiers.phone_numbers import areas_of, read_phone
 from kb_assets.cleaning.names.directory import Person
 from kb_assets.cleaning.suppression import Kind, keyed
-from kb_assets.db import erasure_list
+from kb_assets.db import activity, erasure_list
 from kb_assets.db.base import loaded_base
 from kb_assets.db.database import Database
 from kb_assets.db.erasure_list import Erasure
@@ -79,6 +79,7 @@ def forget(
     tickets: Sequence[str] = (),
     chosen: Sequence[int] = (),
     act: bool = False,
+    logged_as: activity.Actor | None = None,  # An officer's request was logged when it was made.
 ) -> dict[str, Any]:
     """Erase and give the receipt. Without `act` the same work is rolled back, so its counts are the real ones."""
     settings = database.settings
@@ -97,6 +98,8 @@ def forget(
         if act:
             # The home's list comes first, so that after a crash the next load finishes the erasure.
             removal.add_to_file(settings, [request])
+        if logged_as:  # Before the erasure, which may be of that very login.
+            activity.record(job, logged_as, "erasure.run", typed, request.receipt)
         suppression = erasure_list.suppression_of(key, [request])
         counts, touched = removal.erase(job, suppression)
         notes = _notes_to_remove(job, [*typed, *touched])
@@ -154,6 +157,7 @@ def abandon_list(database: Database) -> int:
         except KbError:
             requests = len(erasure_list.read_table(job))
             job.execute(_LIST["abandon"])
+            activity.record(job, activity.operator(), "erasure.abandon")
             if settings.erasures_file.exists():
                 settings.erasures_file.replace(settings.home / _ABANDONED)
             return requests

@@ -64,6 +64,11 @@ class Answer:
     weaker: list[Suggestion] = field(default_factory=list)  # The next best, for staff only.
     needs_detail: bool = False  # The message states no problem, so nothing was searched.
 
+    @property
+    def quoted(self) -> list[int]:
+        """The cases whose text it holds. Of a folded duplicate it has only the id."""
+        return [each.ticket for each in (*self.suggestions, *self.weaker)]
+
 
 class _Rated(NamedTuple):
     score: float

@@ -88,12 +88,13 @@ export class Failure extends Error {
 // A ticket's id has 64 bits, which a JavaScript number would round. The API takes it back as a string.
 const exactly = (_, value, context) => (Number.isInteger(value) && !Number.isSafeInteger(value) ? (context?.source ?? value) : value);
 
-async function call(key, path, { body, method = body ? "POST" : "GET" } = {}) {
+async function call(key, path, { body, method = body ? "POST" : "GET", file = false } = {}) {
   if (!/^[!-~]+$/.test(key ?? "")) throw new Failure("unauthorized", 401); // No header could carry it.
   const headers = { Authorization: `Bearer ${key}`, ...(body && { "Content-Type": "application/json" }) };
   let response, content;
   try {
     response = await fetch(path, { method, headers, body: JSON.stringify(body), signal: AbortSignal.timeout(LONGEST_WAIT_MS) });
+    if (file && response.ok) return await response.blob();
     content = response.status === 204 ? null : JSON.parse(await response.text(), exactly);
   } catch {
     if (!response || response.ok) throw new Failure("network"); // Else a proxy's own error page: its status tells.

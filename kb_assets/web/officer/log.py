@@ -1,0 +1,44 @@
+"""The routes for the log of who read which case and who changed what."""
+
+from typing import Annotated
+
+from fastapi import Query, Response
+from pydantic import BaseModel, Field
+
+from kb_assets.serving.officer import log
+from kb_assets.ticket import HIGHEST_ID
+from kb_assets.web.access import AnyCaller, Searchers, officer_router
+
+router = officer_router()
+
+
+class Paged(log.Wanted):
+    limit: int = Field(50, ge=1, le=200)
+    before: int | None = Field(None, ge=1, le=HIGHEST_ID, description="The `next` of the page before.")
+
+
+class LogPage(BaseModel):
+    entries: list[log.Entry]
+    next: int | None
+
+
+@router.get("/log", summary="Who read which case and who changed what, newest first")
+def entries(wanted: Annotated[Paged, Query()], searchers: Searchers) -> LogPage:
+    with searchers.searcher(None) as staff:
+        found = log.entries(staff, wanted, wanted.limit + 1, wanted.before)
+    shown = found[: wanted.limit]
+    return LogPage(entries=shown, next=shown[-1].id if len(found) > len(shown) else None)
+
+
+@router.get("/log/filters", summary="The people and the actions to filter the log by")
+def filters(searchers: Searchers) -> log.LogFilters:
+    with searchers.searcher(None) as staff:
+        return log.filters(staff)
+
+
+@router.get("/log.csv", summary="The log as a spreadsheet", response_class=Response)
+def download(wanted: Annotated[log.Wanted, Query()], caller: AnyCaller, searchers: Searchers) -> Response:
+    with searchers.searcher(None) as staff:
+        content = log.download(staff, caller, wanted)
+    headers = {"Content-Disposition": 'attachment; filename="registro.csv"'}
+    return Response(content, media_type="text/csv", headers=headers)

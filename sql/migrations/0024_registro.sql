@@ -1,0 +1,19 @@
+-- depends: 0018_encarregado
+
+-- The customer whose switch was turned. Under this name, a customer's rename reaches it.
+ALTER TABLE servico.registro ADD cliente text;
+CREATE INDEX ON servico.registro (lower(por), feito_em);
+CREATE INDEX ON servico.registro (cliente) WHERE cliente IS NOT NULL;
+
+-- The key under which a logged ticket was served, so that the officer can still name it once it is withdrawn.
+CREATE TABLE servico.chave_retirada (
+    chamado bigint PRIMARY KEY,
+    chave   text NOT NULL
+);
+
+-- The latest data-protection report, which the job writes and the server shows.
+CREATE TABLE servico.relatorio (
+    unico     boolean PRIMARY KEY DEFAULT true CHECK (unico),
+    gerado_em timestamptz NOT NULL,
+    corpo     text NOT NULL
+);
