@@ -170,6 +170,8 @@ def test_keys_see_their_own_scope_and_only_a_lead_decides(desk):
             409,
         ]
         assert web.get(f"{PATH}/{everyones['id']}", headers=staff).json()["decision"]["by"] == "lia"
+        logged = desk.rows("SELECT por, assunto FROM servico.registro WHERE acao = 'investigation.approve'")
+        assert logged[-1] == ("lia", str(everyones["id"]))
 
 
 def test_a_model_chooses_the_probes_and_nothing_else(desk):

@@ -228,6 +228,8 @@ def test_the_commands_count_erase_and_leave_nothing_in_dagsters_logs(with_her):
     assert "Nothing was changed" in with_her.kb("forget", *arguments).stdout
     done = with_her.kb("forget", *arguments, "--yes", "--json")
     assert json.loads(done.stdout)["kinds"] == ["name", "cpf"]
+    logged = with_her.rows("SELECT papel, acao, assunto FROM servico.registro")
+    assert logged == [("operator", "erasure.run", json.loads(done.stdout)["receipt"])]
     assert "andoquina" not in done.stdout + done.stderr
     assert traces(with_her) == set()
     assert with_her.plan() == []

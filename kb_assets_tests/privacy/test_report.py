@@ -7,9 +7,8 @@ from html.parser import HTMLParser
 import pytest
 
 from kb_assets.privacy import retention
-from kb_assets.privacy.audit import sample
 from kb_assets.privacy.report import gather
-from kb_assets.privacy.report_page import render
+from kb_assets.privacy.report_page import as_document, render
 from kb_assets_tests.models import fake_api
 from kb_assets_tests.models.test_api import use
 from kb_assets_tests.outbound.test_sensitive import ILL
@@ -39,8 +38,8 @@ class Page(HTMLParser):
 
 
 def report(base):
-    facts = gather(base.database, sample.report(base.database, sample.draw_sample(base.database, 1000, 1)))
-    return facts, Page(render(facts, base.settings.timezone))
+    facts = gather(base.database)
+    return facts, Page(as_document(render(facts, base.settings.timezone)))
 
 
 @pytest.fixture(scope="module")
@@ -70,12 +69,12 @@ def test_the_flow_is_what_the_layers_hold(eventful):
     ]
     assert [facts["flow"][layer] for layer in ("bruto", "limpo", "pronto")] == held == [0, 9, 7]
     for line in (
-        "chamados vistos: 12",
-        "pronto (busca) chamados: 7",
+        "chamados lidos: 12",
+        "pronto chamados: 7",
         "Confidenciais 1",
-        "Queixas guardadas: 1; mascaradas e visíveis em pronto: 1",
+        "Mascaradas e visíveis 1",
         "Eliminados a pedido 1",
-        "Linhas da origem em quarentena 1",
+        "número de um chamado: 1",
         "Camada bruto 0 dias",
         "expiraram da camada bruto: 10",
     ):
@@ -86,7 +85,7 @@ def test_the_flow_is_what_the_layers_hold(eventful):
 def test_the_audit_has_its_interval_and_says_what_was_not_measured(eventful):
     *_, facts, page = eventful
     assert re.search(r"documento ou contato 1 de \d+ \(\d+,\d\d% a \d+,\d\d%\) não medido", page.text)
-    assert "suspeita de vazamento: 1. Números: 103." in page.text
+    assert "suspeita de vazamento: 1. Chamados: 103." in page.text
     assert facts["held"]["by_detector"][0]["held"] == 1
 
 
@@ -96,7 +95,7 @@ def test_transfers_are_what_the_api_received_sensitive_ones_too(eventful):
     assert f"{api.url} Indexação" in page.text
     assert sum(month["tokens"] for month in facts["spending"]["months"]) == api.billed
     assert (
-        "Sinalizados: 1; desses, na busca: 0; com algum texto já enviado a um modelo externo: 1." in page.text
+        "sinalizados: 1; desses, na busca: 0; com algum texto já enviado a um modelo externo: 1." in page.text
     )
     assert "Saúde 1 0" in page.text
 

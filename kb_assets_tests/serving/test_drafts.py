@@ -161,3 +161,4 @@ def test_the_route_is_for_staff_says_when_it_is_off_and_keeps_no_search_waiting(
         assert [each.result().json()["cited"] for each in slow] == [[101]] * 4
         again = post(app, ask(app, staff, f"{NOTE} 0")).json()
         assert (again["text"], again["written_by"], len(chat.requests)) == (REPLY, "model", 6)
+        assert desk.column("SELECT chamados FROM servico.registro WHERE acao = 'draft.read'") == [[101]] * 5

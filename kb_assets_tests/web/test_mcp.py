@@ -95,6 +95,15 @@ def test_the_official_client_gets_what_the_api_gives(desk, mode):
     assert {**found, "question_id": None} == {**expected, "question_id": None}
 
 
+def test_the_log_has_the_cases_that_the_assistant_got(desk):
+    found = post(desk, desk.staff, "find_cases", text=PROBLEM)
+    post(desk, desk.acme, "read_case", ticket="sup-101")
+    assert desk.base.rows("SELECT por, acao, chamados FROM servico.registro ORDER BY id")[-2:] == [
+        ("maria", "assistant.search", [each["ticket"] for each in found["suggestions"]]),
+        ("acme", "assistant.read", [101]),
+    ]
+
+
 def test_a_customers_key_gets_no_other_customers_case(desk):
     for who, own, other in ((desk.acme, 101, "104"), (desk.bravo, 104, "SUP-101")):
         found = call(desk, who, "find_cases", text=PROBLEM, weaker=True)
