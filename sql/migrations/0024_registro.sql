@@ -4,6 +4,8 @@
 ALTER TABLE servico.registro ADD cliente text;
 CREATE INDEX ON servico.registro (lower(por), feito_em);
 CREATE INDEX ON servico.registro (cliente) WHERE cliente IS NOT NULL;
+-- Each withdrawn ticket is looked up here, and every look-up would read the whole list of pending rows.
+ALTER INDEX servico.registro_chamados_idx SET (fastupdate = off);
 
 -- The key under which a logged ticket was served, so that the officer can still name it once it is withdrawn.
 CREATE TABLE servico.chave_retirada (

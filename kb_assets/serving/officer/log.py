@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import tomllib
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -20,6 +21,7 @@ _SQL = queries("activity")
 WORDS = tomllib.loads(Path(__file__).with_name("log_words.toml").read_text(encoding="utf-8"))
 LABELS: dict[str, str] = {code: label for kind in WORDS["actions"].values() for code, label in kind.items()}
 MOST_DOWNLOADED = 50_000
+_UUID_AFTER_ITS_START = re.compile(r"(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$")
 
 
 class Wanted(BaseModel):
@@ -160,5 +162,5 @@ def _with_keys(staff: Searcher, ids: list[int]) -> dict[int, LoggedTicket]:
 def _detail(row: _Row) -> str:
     if row.cliente:
         return f"Cliente {row.cliente}"
-    noun = WORDS["subjects"].get(row.acao.partition(".")[0], "")
-    return f"{noun} {row.assunto}".strip() if row.assunto else ""
+    noun = WORDS["subjects"].get(row.acao.partition(".")[0])
+    return f"{noun} {_UUID_AFTER_ITS_START.sub('', row.assunto)}" if noun and row.assunto else ""

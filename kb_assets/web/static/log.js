@@ -23,7 +23,7 @@ function ticketList(tickets) {
   const lead = el("span", { class: "muted small" }, tickets.length === 1 ? "Chamado" : "Chamados");
   const unfold = () => fill(list, lead, tickets.map(ticketLink)).children[TICKETS_SHOWN + 1].focus();
   const rest = tickets.length - TICKETS_SHOWN;
-  const more = rest > 0 && el("button", { class: "link small", onclick: unfold }, `e mais ${rest.toLocaleString("pt-BR")}`);
+  const more = rest > 0 && el("button", { class: "link", onclick: unfold }, `e mais ${rest.toLocaleString("pt-BR")}`);
   return fill(list, lead, tickets.slice(0, TICKETS_SHOWN).map(ticketLink), more);
 }
 
