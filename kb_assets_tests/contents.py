@@ -14,7 +14,7 @@ _OTHERS = {
     "pronto.sugestao": "SELECT chamado, cliente, da_equipe, casos FROM pronto.sugestao",
     "stages": "SELECT id, fora, etapa, resumo, retido, regras FROM controle.chamado",
     "ranges": "SELECT * FROM controle.faixa",
-    "suspicions": "SELECT * FROM controle.suspeita",
+    "suspicions": "SELECT chamado, campo, ordem, detector, forma, resumo, liberada_em FROM controle.suspeita",
     "cleanings": "SELECT chamado, campo, ordem, resumo, acao, motivos FROM controle.limpeza",
     "evaluation": "SELECT * FROM controle.avaliacao",
     "indexes": "SELECT indexrelid::regclass::text, indisvalid FROM pg_index "

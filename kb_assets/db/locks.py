@@ -20,6 +20,7 @@ class Lock(IntEnum):
     OUTBOX = 0x6B620006
     DAGSTER = 0x6B620007  # Making or migrating its tables.
     REQUESTS = 0x6B620008
+    HELD = 0x6B620022  # One ticket's reports and decisions.
     ANSWER = 0x6B620080  # One question to a chat model.
 
 

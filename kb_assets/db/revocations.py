@@ -35,6 +35,7 @@ class Revocation(BaseModel):
     keys: list[str] = []  # Their hashes, in hexadecimal.
     tickets: list[int] = []  # Those that the source changed or dropped.
     retired: list[int] = []
+    reported: list[int] = []  # Those in which someone saw a leak.
     self_service_off: list[int] = []  # A hash of each customer.
     choices: Choices | None = None
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from kb_assets.db.base import read_base
+from kb_assets.db.leak_reports import withdraw_reported
 from kb_assets.db.queries import Connection, queries
 from kb_assets.pipeline import withdrawal
 from kb_assets.pipeline.ranges import range_names
@@ -45,6 +46,7 @@ def _due_ranges(
 
 def plan(job: Connection, rules: int) -> list[Task]:
     """`next_tasks`, for whoever carries them out: when there are none, the base is noted as up to date."""
+    withdraw_reported(job)
     # The audit does this as it ends, but it may have been killed just before.
     for id_range in job.all(str, _AUDIT["barred_ranges"]):
         withdrawal.withdraw_outdated(job, id_range)

@@ -65,6 +65,7 @@ def read_status(database: Database) -> dict[str, Any]:
                 *failed.values(),
                 *_damage(inspector),
                 *stale_warning(tickets["stale"]),
+                *_reports(inspector),
                 *_deliveries(database),
             ],
         }
@@ -99,6 +100,11 @@ def stale_warning(tickets: int) -> Iterator[str]:
             f"Stale tickets: {tickets:,}. They have expired from bruto, so they keep their earlier cleaning "
             "until `kb load` can read the source."
         )
+
+
+def _reports(inspector: Connection) -> Iterator[str]:
+    if reported := inspector.all(int, queries("held")["reported"], {"ids": None}):
+        yield f"Tickets with a reported leak: {len(reported):,}. The data-protection officer decides at /retidos."
 
 
 def _deliveries(database: Database) -> Iterator[str]:

@@ -37,6 +37,7 @@ _CAUSES = {
     "unknown_status": "Its status is not known, so it counts as open. Map it under [statuses] in a --columns file.",
     "restored": "It changed or left after the restored backup was made. Run `kb load`.",
     "erased": "It was erased on request, and no load brings it back.",
+    "reported": "A leak was reported in it. The data-protection officer decides at /retidos.",
     "stale": "It has expired from bruto and must be read again. Run `kb load`.",
     "unknown_key": "No ticket is known by that key. If it has a number too, give that to learn why it is absent.",
 }
@@ -63,7 +64,7 @@ def trace(database: Database, name: str) -> Json:
         database.connect(Role.SERVICE) as service,
     ):
         base = loaded_base(database, inspector)
-        number = _named(inspector, reader, name.strip())
+        number = _named(inspector, reader, service, name.strip())
         ticket = {"id": number, "intake": intake.STEP.name, "ready": _READY.value}
         keys = [*reader.all(str, _SQL["key"], ticket), as_key(name)]
         state = inspector.first(_State, _SQL["ticket"], ticket)
@@ -71,8 +72,10 @@ def trace(database: Database, name: str) -> Json:
             {"line": line, "reason": reason, "cause": str(Refusal(reason, field))}
             for line, reason, field in inspector.all(tuple[int, str, str], _SQL["quarantine"], ticket)
         ]
-        absent = None
-        if not (state and state.servido):
+        absent, reports = None, service.all(Json, queries("held")["reports"], ticket)
+        if reports:
+            absent = {"reason": "reported", "cause": _CAUSES["reported"]}
+        elif not (state and state.servido):
             nameless = inspector.one(int, _SQL["nameless_lines"])
             reason, cause = _why_absent(number, state, base.sensiveis, quarantine, nameless)
             absent = {"reason": reason, "cause": cause or _CAUSES.get(reason, "It is out of scope.")}
@@ -98,14 +101,15 @@ def trace(database: Database, name: str) -> Json:
                 {**describe(reason), "order": order} for reason, order in (state and state.anexos) or ()
             ],
             "suspicions": inspector.all(Json, _SQL["suspicions"], ticket),
+            "reports": reports,
             "models": reader.all(Json, _SQL["models"], ticket),
             "transfers": [_with_chunks(row, vectors) for row in service.all(Json, _SQL["transfers"], ticket)],
             "notes": service.all(Json, queries("notes")["about"], {"cases": [number], "tickets": [number]}),
         }
 
 
-def _named(inspector: Connection, reader: Connection, name: str) -> int | None:
-    """A number is an id, as in a citation. A key leads to the id that is derived from it, or to a served ticket."""
+def _named(inspector: Connection, reader: Connection, service: Connection, name: str) -> int | None:
+    """A number is an id, as in a citation. A key leads to the id derived from it, or to a served or held ticket."""
     if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable() or re.match(r"-\D", name):
         raise KbError("bad_usage", "That names no ticket. Give an id, or a key such as SUP-101.")
     if ids := tickets_named(inspector, _SQL["with_id"], name):
@@ -114,7 +118,10 @@ def _named(inspector: Connection, reader: Connection, name: str) -> int | None:
         return number
     if name.lstrip("#+-").isdecimal():
         raise KbError("bad_usage", "No ticket can have that id. Check the number.")
-    if len(ids := tickets_named(reader, _SQL["with_key"], name)) > 1:
+    ids = tickets_named(reader, _SQL["with_key"], name) + tickets_named(
+        service, queries("held")["named"], name
+    )
+    if len(ids := sorted(set(ids))) > 1:
         raise KbError("ambiguous_key", f"Tickets {', '.join(map(str, ids))} share that key. Give one id.")
     return ids[0] if ids else None
 

@@ -15,6 +15,7 @@ from kb_assets.db.backup import archive, dump
 from kb_assets.db.backup.operator_rules import rules_in
 from kb_assets.db.base import read_base
 from kb_assets.db.database import Database
+from kb_assets.db.leak_reports import withdraw_reported
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.revocations import Choices, Revocation
@@ -55,6 +56,7 @@ _CARRIED = {
     "notes": "same",
     "customer_logins": "same",
     "retired_cases": "same",
+    "leak_reports": "same",
     "self_service_off": "same",
     "api_embedders": "same",
     "default_embedder": "same",
@@ -137,6 +139,7 @@ def _carry_forward(database: Database, theirs: OperatorRules, report: Report) ->
             _keep_choices(job, settings, relation, since, counts)
             _hold(job, _withdrawn(job, relation, since), counts)
             _clean_again(job, relation, read_rules(settings.rules_file), theirs, counts)
+            withdraw_reported(job)
         revocations.note_keys(job, settings)
     if counts["people"]:  # Questions are cleaned by the directory too.
         run_task(database, Task(people.STEP.name))
@@ -162,6 +165,8 @@ def _follow_journal(
     counts["revoked_keys"] += job.execute(_SQL["noted_keys"], {"keys": keys}).rowcount
     retired = [ticket for line in since for ticket in line.retired]
     counts["retired_cases"] += job.execute(_SQL["noted_retirements"], {"ids": retired}).rowcount
+    reported = [ticket for line in since for ticket in line.reported]
+    counts["leak_reports"] += job.execute(_SQL["noted_reports"], {"ids": reported}).rowcount
     off = {client for line in since for client in line.self_service_off}
     for client in job.all(str, _CASES["enabled"]):
         if hash64(client) in off:

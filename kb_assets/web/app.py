@@ -15,7 +15,8 @@ from kb_assets.db.database import Database
 from kb_assets.serving.pool import SearcherPool
 from kb_assets.web import api, conversations, drafts, failures, investigations, mcp_endpoint, pages
 from kb_assets.web.access import AccessControl
-from kb_assets.web.officer import requests
+from kb_assets.web.leak_reports import router as leak_reports
+from kb_assets.web.officer import held, requests
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
@@ -77,6 +78,8 @@ def build_app(database: Database, link_key: bytes | None = None) -> FastAPI:
     for kind in (HTTPException, RequestValidationError):
         app.add_exception_handler(kind, failures.respond)
     app.include_router(requests.router)
+    app.include_router(held.router)
+    app.include_router(leak_reports)
     # The route of a case takes any path under a ticket, so the others come before it.
     app.include_router(api.for_every_role)
     app.include_router(api.router)

@@ -19,7 +19,8 @@ _STATUSES = {
     401: "unauthorized",
     403: "forbidden",
     404: "not_found",
-    409: "key_reused conversation_busy cannot_decide cannot_resume trail_changed still_loading",
+    409: "key_reused conversation_busy cannot_decide cannot_resume trail_changed still_loading"
+    " decision_waiting held_changed",
     413: "too_large question_too_long",
     422: "invalid_request empty_question question_held text_held bad_k unknown_ranking unknown_topic",
     429: "rate_limited",

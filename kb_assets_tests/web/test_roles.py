@@ -18,6 +18,7 @@ ADMITTED = {
     r"GET /v1/insights": LEAD,
     r"POST /v1/investigations/\{number\}/decision": LEAD,
     r"POST /v1/drafts": STAFF,
+    r"POST /v1/tickets/\{ticket\}/leak-report": STAFF,
     r"\w+ /v1/conversations/.*": CUSTOMER,
     r"\w+ /v1/investigations.*": CUSTOMER | STAFF,
     r"GET /v1/(filters|open-tickets|new-cases|tickets/\{ticket\}(/suggestions)?)": CUSTOMER | STAFF,

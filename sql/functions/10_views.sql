@@ -38,10 +38,12 @@ FROM limpo.chamado,
 WHERE texto <> '';
 
 -- A range is barred from `pronto` above 2% held. One suspect alone says nothing about the rules.
+-- A ticket that is only reported does not count, or a few reports could stop a whole range.
 CREATE OR REPLACE VIEW controle.auditoria AS
 SELECT f.nome AS faixa, auditados, retidos, retidos > 1 AND retidos > 0.02 * auditados AS barrada
 FROM controle.faixa f,
-     LATERAL (SELECT count(*) AS auditados, count(*) FILTER (WHERE retido) AS retidos
+     LATERAL (SELECT count(*) AS auditados, count(*) FILTER (WHERE retido AND EXISTS (
+                  SELECT FROM controle.suspeita s WHERE s.chamado = c.id AND s.liberada_em IS NULL)) AS retidos
               FROM controle.chamado c
               WHERE c.id <@ f.ids AND c.etapa >= 'auditado') AS contagem;
 

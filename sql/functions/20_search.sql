@@ -2,7 +2,7 @@
 -- would not use the indexes. Each applies the caller's scope itself, through `pronto.condicao`.
 -- They use EXECUTE so that every call is planned with its own values, never by a generic plan.
 
--- The caller's scope and filters, less what is retired, as a condition on `pronto.fio f`.
+-- The caller's scope and filters, less what is retired or reported, as a condition on `pronto.fio f`.
 CREATE OR REPLACE FUNCTION pronto.condicao(filtro jsonb) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 AS $$
@@ -11,6 +11,8 @@ AS $$
         SELECT format('f.cliente = %L AND NOT f.sensivel', pronto.cliente_do_login()) WHERE NOT pronto.login_da_equipe()
         UNION ALL
         SELECT format('f.chamado <> ALL (%L::bigint[])', array_agg(chamado)) FROM servico.aposentado HAVING count(*) > 0
+        UNION ALL
+        SELECT format('f.chamado <> ALL (%L::bigint[])', ids) FROM servico.por_retirar() AS ids WHERE ids <> '{}'
         UNION ALL
         SELECT format(molde, filtro ->> chave)
         FROM (VALUES ('cliente', 'f.cliente = %L'),

@@ -11,27 +11,23 @@ SELECT (SELECT c::text || (SELECT string_agg(texto, ' ') FROM bruto.mensagem WHE
 -- name: kept_texts
 SELECT chamado, campo, ordem, texto FROM limpo.mantido WHERE chamado = ANY (%(ids)s)
 
--- name: released
--- The suspicions of these tickets that a person has released.
-SELECT chamado, detector, resumo, liberada_em FROM controle.suspeita
-WHERE chamado = ANY (%(ids)s) AND liberada_em IS NOT NULL
+-- name: take_suspicions
+-- Deletes these tickets' suspicions, and gives when each was first found and when a person released it.
+DELETE FROM controle.suspeita WHERE chamado = ANY (%(ids)s) RETURNING chamado, detector, resumo, desde, liberada_em
 
--- name: delete_suspicions
-DELETE FROM controle.suspeita WHERE chamado = ANY (%(ids)s)
+-- name: now
+SELECT clock_timestamp()
 
 -- name: set_held
--- Holds each of these tickets that has a suspicion with no release, and frees the rest.
+-- Holds each of these tickets that is reported or has a suspicion with no release, and frees the rest.
 UPDATE controle.chamado c
-SET retido = EXISTS (SELECT FROM controle.suspeita s WHERE s.chamado = c.id AND s.liberada_em IS NULL)
+SET retido = EXISTS (SELECT FROM controle.achado a WHERE a.chamado = c.id)
 WHERE id = ANY (%(ids)s)
 RETURNING id, retido
 
 -- name: held
 -- The held tickets among these, or all of them.
 SELECT id FROM controle.chamado WHERE retido AND (%(ids)s::bigint[] IS NULL OR id = ANY (%(ids)s::bigint[])) ORDER BY id
-
--- name: release
-UPDATE controle.suspeita SET liberada_em = now() WHERE chamado = ANY (%(ids)s) AND liberada_em IS NULL
 
 -- name: barred_ranges
 SELECT faixa FROM controle.auditoria a JOIN controle.faixa f ON f.nome = a.faixa WHERE barrada ORDER BY f.ids
@@ -43,6 +39,8 @@ FROM controle.suspeita WHERE liberada_em IS NULL ORDER BY 1, 2, 3, 4 LIMIT %(lim
 
 -- name: keys
 SELECT id, chave FROM limpo.chamado WHERE id = ANY (%(ids)s)
+UNION ALL
+SELECT id, texto FROM controle.aberto JOIN limpo.texto ON chamado = id WHERE id = ANY (%(ids)s) AND campo = 'chave'
 
 -- name: one_text
 -- One text as it was kept, after trimming.

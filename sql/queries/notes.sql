@@ -17,6 +17,7 @@ SELECT chamado, chave, k.titulo, solucao, f.aberto_em
 FROM pronto.fio f JOIN pronto.caso k USING (chamado)
 WHERE chamado = ANY (%(ids)s) AND NOT sensivel AND solucao <> ''
   AND chamado NOT IN (SELECT chamado FROM servico.aposentado)
+  AND chamado NOT IN (SELECT chamado FROM servico.relato)
 FOR SHARE OF f, k
 
 -- name: begin

@@ -5,6 +5,10 @@ WITH fora AS (
     WHERE lido.id = a.id AND (lido.resumo_aberto IS NULL OR lido.aberto IS NOT NULL) RETURNING a.id
 ), resumos AS (
     DELETE FROM controle.identificador WHERE chamado IN (SELECT id FROM fora)
+), suspeitas AS (
+    -- A ticket that only changed or closed is audited again, which keeps the release of a text that is the same.
+    DELETE FROM controle.suspeita s USING fora JOIN lido USING (id)
+    WHERE s.chamado = fora.id AND lido.aberto IS NULL AND lido.chamado IS NULL
 ), ficha AS (
     DELETE FROM limpo.ficha WHERE id IN (SELECT id FROM fora)
 )

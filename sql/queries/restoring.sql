@@ -4,6 +4,7 @@
 -- name: lock
 -- A request that began before the swap may still be writing there.
 LOCK antes_servico.conversa, antes_servico.turno, antes_servico.caso_novo, antes_servico.entrega,
+     antes_servico.relato,
      antes_servico.credencial, antes_servico.aposentado, antes_servico.transferencia, antes_servico.gasto IN SHARE MODE
 
 -- name: relation
@@ -52,6 +53,15 @@ WHERE cliente IS NOT NULL AND nome NOT IN (SELECT nome FROM antes_acesso.login)
 
 -- name: retired_cases
 INSERT INTO servico.aposentado SELECT * FROM antes_servico.aposentado ON CONFLICT DO NOTHING
+
+-- name: leak_reports
+-- The rows that the backup has stay too, so a ticket that was released since is held again.
+INSERT INTO servico.relato SELECT * FROM antes_servico.relato ON CONFLICT DO NOTHING
+
+-- name: noted_reports
+-- Holds the tickets that the home's journal lists as reported, unless they have been erased.
+INSERT INTO servico.relato (chamado)
+SELECT unnest(%(ids)s::bigint[]) EXCEPT SELECT id FROM controle.chamado WHERE fora = 'erased'
 
 -- name: self_service_off
 DELETE FROM servico.autoatendimento WHERE cliente NOT IN (SELECT cliente FROM antes_servico.autoatendimento)

@@ -3,6 +3,7 @@
 SELECT count(*) AS in_scope,
        count(*) FILTER (WHERE servido) AS searchable,
        count(*) FILTER (WHERE retido) AS held,
+       count(*) FILTER (WHERE id IN (SELECT chamado FROM controle.achado WHERE relato IS NOT NULL)) AS reported,
        count(*) FILTER (WHERE etapa < 'vetorizado' AND NOT retido) AS waiting,
        count(*) FILTER (WHERE sensivel <> '{}') AS sensitive,
        count(expirado_em) AS expired,

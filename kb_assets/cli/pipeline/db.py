@@ -15,6 +15,7 @@ _CARRIED = {
     "revoked_keys": "Keys that stay revoked",
     "newer_keys": "Keys made since, to be made again",
     "retired_cases": "Cases that stay retired",
+    "leak_reports": "Leak reports that still hold their tickets",
     "tickets_held": "Tickets withdrawn or changed since, which wait for `kb load`",
     "tickets_cleaned_again": "Tickets out of search until they are cleaned again, now",
     "keep_rules_left_out": "Keep rules of the backup that were left out",

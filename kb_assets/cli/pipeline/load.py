@@ -147,7 +147,7 @@ def show_summary(summary: dict[str, Any]) -> None:
         f"Cleaned {summary['cleaned']:,} tickets, embedded {summary['chunks_embedded']:,} chunks and removed "
         f"{summary['removed']:,} tickets, in {summary['seconds']:.0f} s."
     )
-    held = f" The leak audit holds {summary['held']:,}; see `kb audit`." if summary["held"] else ""
+    held = f" Held for a possible leak: {summary['held']:,}; see `kb audit`." if summary["held"] else ""
     say(f"{summary['searchable']:,} tickets are searchable.{held}", "bold")
     if summary["cleaned"] >= _WORTH_A_LOOK:
         say("If answers lost the desk's own phone or a product's name, see `kb rules suggest`.")

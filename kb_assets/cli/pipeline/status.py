@@ -33,7 +33,7 @@ def status(as_json: Json = False) -> None:
     show_table("Tickets", ("", ""), [*counts, *excluded, ("quarantined lines", state["quarantined"])])
     show_table(
         "Ranges",
-        ("range", "tickets", "searchable", "held", "audit"),
+        ("range", "tickets", "searchable", "suspect", "audit"),
         [
             (
                 each["name"],

@@ -69,7 +69,10 @@ def release(
     tickets: Annotated[
         list[str] | None, typer.Argument(help="Held tickets that you found to be clean.")
     ] = None,
-    everything: Annotated[bool, typer.Option("--all", help="Release every held ticket.")] = False,
+    everything: Annotated[bool, typer.Option("--all", help="Release all that the audit suspects.")] = False,
+    reported: Annotated[
+        bool, typer.Option("--reported", help="Also those with a reported leak, in the officer's place.")
+    ] = False,
 ) -> None:
     """Publish held tickets. A release lasts while the suspect text stays the same."""
     from kb_assets.db.database import Database
@@ -80,7 +83,7 @@ def release(
     if bool(tickets) == everything:
         raise KbError("bad_usage", "Name the tickets to release, or pass --all.")
     with Database.from_environment().connect(Role.JOB) as job:
-        released = leak_audit.release(job, tickets or None)
+        released = leak_audit.release(job, tickets or None, reported)
     summary = bring_up_to_date(Load(read_source=False))
     say(
         f"Released: {len(released):,}. Still held: {summary['held']:,}. Searchable: {summary['searchable']:,}."
@@ -150,8 +153,11 @@ def _show(report: dict[str, Any]) -> None:
         say(f"Not published, with over 2% held: {', '.join(report['barred_ranges'])}.", "red")
     if report["held"]:
         say("Add a rule to rules.toml and run `kb load`, or run `kb audit release TICKET` for a false alarm.")
-    else:
+    elif not report["reported_tickets"]:
         say("No ticket is held.")
+    if reported := report["reported_tickets"]:
+        ids = ", ".join(map(str, reported[:_ROWS_SHOWN])) + ", …" * (len(reported) > _ROWS_SHOWN)
+        say(f"Held for a reported leak, until the data-protection officer decides at /retidos: {ids}.")
     if not report["reviewed"]:
         say("Rules see only some leaks. `kb audit --review` measures the other errors.")
     if report["by_model"] == "off":

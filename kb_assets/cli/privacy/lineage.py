@@ -60,6 +60,14 @@ def _show(found: dict[str, Any]) -> None:
         [(_place(s), s["detector"], s["shape"], s["released_at"] or "no") for s in found["suspicions"]],
     )
     _table(
+        "Leak reports",
+        ("when", "by", "kind", "text"),
+        [
+            (r["at"], r["by"] or "", r["kind"] or "", _place(r) if r["field"] else "")
+            for r in found["reports"]
+        ],
+    )
+    _table(
         "Vectors",
         ("model", "embedder", "where", "chunks", ""),
         [

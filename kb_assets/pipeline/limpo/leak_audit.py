@@ -3,13 +3,10 @@
 from datetime import datetime
 
 from kb_assets.cleaning.audit.detectors import Auditor
-from kb_assets.cleaning.audit.shapes import shape
-from kb_assets.cleaning.audit.suspicion import suspect
 from kb_assets.db.locks import Lock, holding
-from kb_assets.db.queries import Connection, copy_rows, queries
+from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
-from kb_assets.hashing import hash64
-from kb_assets.pipeline import withdrawal
+from kb_assets.pipeline import suspicions, withdrawal
 from kb_assets.pipeline.bruto.people import directory
 from kb_assets.pipeline.limpo.canaries import pass_canaries
 from kb_assets.pipeline.step import Check, Counts, Stage, StepContext
@@ -17,6 +14,7 @@ from kb_assets.ticket import id_for
 
 _SQL = queries("audit")
 _CONTROL = queries("control")
+_HELD = queries("held")
 
 
 def audit_range(context: StepContext) -> Counts:
@@ -35,19 +33,8 @@ def audit_range(context: StepContext) -> Counts:
 
 def _scan(context: StepContext, auditor: Auditor, ids: list[int]) -> None:
     job, batch = context.job, {"ids": ids}
-    released = {row[:3]: row[3] for row in job.all(tuple[int, str, int, datetime], _SQL["released"], batch)}
-    suspicions = {}
-    for ticket, field, order, text in job.all(tuple[int, str, int, str], _SQL["kept_texts"], batch):
-        for finding in suspect(text, auditor, context.rules):
-            digest = hash64(text)
-            suspicions[ticket, field, order, finding.detector] = (
-                shape(text[finding.start : finding.end]),
-                digest,
-                released.get((ticket, finding.detector, digest)),
-            )
-    job.execute(_SQL["delete_suspicions"], batch)
-    columns = "chamado campo ordem detector forma resumo liberada_em"
-    copy_rows(job, "controle.suspeita", columns, (key + facts for key, facts in suspicions.items()))
+    texts = job.all(tuple[int, str, int, str], _SQL["kept_texts"], batch)
+    suspicions.record(job, ids, list(suspicions.find(texts, auditor, context.rules)))
     verdicts = job.all(tuple[int, bool], _SQL["set_held"], batch)
     withdrawal.withdraw(job, [ticket for ticket, is_held in verdicts if is_held])
 
@@ -73,19 +60,31 @@ def require_passed(context: StepContext) -> None:
         )
 
 
-def release(job: Connection, tickets: list[str] | None) -> list[int]:
-    """Free held tickets (None: all) for as long as their suspect texts stay as they are."""
+def release(job: Connection, tickets: list[str] | None, reports: bool = False) -> list[int]:
+    """Free held tickets (None: all). One that is reported is the officer's to free, unless `reports` is set."""
     with holding(job, Lock.BASE), job.transaction():
-        ids = list(map(id_for, tickets)) if tickets else None
-        held = job.all(int, _SQL["held"], {"ids": ids})
-        if unknown := [name for name in tickets or () if id_for(name) not in held]:
-            raise KbError(
-                "not_held", f"Ticket {unknown[0]} is not held, so none was released. See `kb audit`."
-            )
-        job.execute(_SQL["release"], {"ids": held})
-        job.execute(_SQL["set_held"], {"ids": held})
-        job.execute(_CONTROL["index_is_stale"])
-    return held
+        reported = set(job.all(int, _HELD["reported"], {"ids": None}))
+        suspect = set(job.all(int, _HELD["suspect"]))
+        held = suspect | reported if reports else suspect - reported
+        for name in tickets or ():
+            if id_for(name) in reported - held:
+                raise KbError(
+                    "reported",
+                    f"A leak was reported in ticket {name}, so none was released. The data-protection officer "
+                    "decides at /retidos; --reported decides in their place.",
+                )
+            if id_for(name) not in held:
+                raise KbError("not_held", f"Ticket {name} is not held, so none was released. See `kb audit`.")
+        ids = sorted(set(map(id_for, tickets)) if tickets else held)
+        lift(job, ids, reports)
+    return ids
+
+
+def lift(job: Connection, ids: list[int], reports: bool, until: datetime | None = None) -> None:
+    """Release for as long as the suspect texts stay as they are. Call it in a transaction, under the base's lock."""
+    job.execute(_HELD["release"], {"ids": ids, "reports": reports, "until": until})
+    job.execute(_SQL["set_held"], {"ids": ids})
+    job.execute(_CONTROL["index_is_stale"])
 
 
 CHECK = Check(

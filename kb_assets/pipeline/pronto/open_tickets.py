@@ -1,12 +1,12 @@
 """`pronto/aberto`: the complaints of open tickets, cleaned and audited like any other text."""
 
 from kb_assets.cleaning.audit.detectors import Auditor
-from kb_assets.cleaning.audit.suspicion import suspect
-from kb_assets.cleaning.engine.verdict import Action
+from kb_assets.cleaning.engine.verdict import Action, Cleaned
 from kb_assets.cleaning.fields import FIELDS, trim_fields
 from kb_assets.db.base import BaseRow, loaded_base
 from kb_assets.db.queries import queries
 from kb_assets.errors import KbError
+from kb_assets.pipeline import suspicions
 from kb_assets.pipeline.bruto.people import directory
 from kb_assets.pipeline.bruto.texts import OPEN, Text, by_ticket
 from kb_assets.pipeline.limpo import masking
@@ -15,6 +15,7 @@ from kb_assets.pipeline.sensitive import categories, second_opinion
 from kb_assets.pipeline.step import Counts, Step, StepContext
 
 _SQL = queries("open_tickets")
+_HELD = queries("held")
 _BATCH = 100
 
 
@@ -44,11 +45,8 @@ def _publish(
     context: StepContext, base: BaseRow, auditor: Auditor, ticket: int, texts: list[Text], doubt: str | None
 ) -> None:
     fields = trim_fields({text.campo: text.cleaned for text in texts}, base.idioma)
-    objections = [each.reasons[-1] for each in fields.values() if each.action is Action.HELD]
-    objections += [
-        found.detector for each in fields.values() for found in suspect(each.text, auditor, context.rules)
-    ]
-    held = doubt or next(iter(objections), None)
+    objection = _objection(context, auditor, ticket, fields)
+    held = doubt or objection
     model = second_opinion(context.job, context.database.settings)
     sensitive = sorted(categories([each.text for each in fields.values()], base.idioma, model))
     values = {name: (name in fields and fields[name].text) or None for name in FIELDS}
@@ -61,6 +59,21 @@ def _publish(
         )
     outcome = {"held": held, "sensitive": sensitive, "served": served, "execution": context.execution}
     context.job.execute(_SQL["record"], {**context.scope, **outcome, "id": ticket})
+
+
+def _objection(context: StepContext, auditor: Auditor, ticket: int, fields: dict[str, Cleaned]) -> str | None:
+    """Record what is suspect, and give the first reason to hold the ticket. A text that was held back has no shape."""
+    found = [
+        suspicions.Suspicion(ticket, name, 0, each.reasons[-1], "", 0)
+        for name, each in fields.items()
+        if each.action is Action.HELD
+    ]
+    found += suspicions.find(
+        [(ticket, name, 0, each.text) for name, each in fields.items()], auditor, context.rules
+    )
+    if holding := suspicions.record(context.job, [ticket], found):
+        return holding[0].detector
+    return "reported" if context.job.all(int, _HELD["reported"], {"ids": [ticket]}) else None
 
 
 STEP = Step(

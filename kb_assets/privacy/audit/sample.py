@@ -16,6 +16,7 @@ from kb_assets.search.training.metrics import share_of
 from kb_assets.ticket import is_derived
 
 _SQL = queries("audit")
+_HELD = queries("held")
 _HELD_LISTED = 1000
 
 # What can go wrong, as routine and kind of error. Rules can see only the leaks.
@@ -68,7 +69,8 @@ def report(database: Database, sample: list[Sampled]) -> dict[str, Any]:
         reviews = [row[3] for row in inspector.all(tuple[int, str, int, list[str]], _SQL["reviews"])]
         state = {
             "rules_version": latest_version(inspector),
-            "held_tickets": inspector.all(int, _SQL["held"], {"ids": None}),
+            "held_tickets": inspector.all(int, _HELD["suspect"]),
+            "reported_tickets": inspector.all(int, _HELD["reported"], {"ids": None}),
             "barred_ranges": inspector.all(str, _SQL["barred_ranges"]),
         }
         suspicions = inspector.all(dict[str, Any], _SQL["suspicions"], {"limit": _HELD_LISTED})

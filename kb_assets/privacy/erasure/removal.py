@@ -34,6 +34,7 @@ _OPEN = queries("open_tickets")
 _CONTROL = queries("control")
 _NOTES = queries("notes")
 _LISTING = queries("listing")
+_HELD = queries("held")
 _COUNTED = ("tickets_removed", "directory_entries", "tickets", "texts", "tickets_where_it_was_visible")
 
 
@@ -129,6 +130,7 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
     job.execute(_OPEN["withdraw"], {"ids": touched})
     job.execute(_NOTES["remove_quoting"], {"ids": exposed})
     withdrawal.withdraw(job, exposed)
+    job.execute(_HELD["erase"], {"removed": list(is_marked), "exposed": exposed})
     job.execute(_SQL["drop_derived"], {"ids": exposed})
     job.execute(_SQL["drop_trails"], {"ids": [*is_marked, *exposed]})
     # Even if no mention was found, the history model may have learnt from text that the source has since dropped.

@@ -16,11 +16,15 @@ from kb_assets.db.requests import Request
 from kb_assets.db.roles import Role
 from kb_assets.errors import without_text
 from kb_assets.pipeline.step import Counts
+from kb_assets.privacy.officer import held
 
 _SQL = queries("requests")
 
 # By the request's kind. One that is killed runs again, and what it returns is shown to the officer.
-HANDLERS: dict[str, Callable[[Database, Request], dict[str, Any]]] = {}
+HANDLERS: dict[str, Callable[[Database, Request], dict[str, Any]]] = {
+    "release": held.release,
+    "erase_ticket": held.erase_ticket,
+}
 
 
 def carry_out(database: Database) -> Counts:

@@ -1,4 +1,5 @@
 // An answer: its confidence and its cases, each with its solution and the agent's verdict.
+import { leakButton } from "./leak.js";
 import { facts, failed, folded, nameOf, sourceLink, tierOf, titleOf, toClipboard, when } from "./parts.js";
 import { announce, api, cleaned, count, el, fill, markersIn, percent } from "./shell.js";
 import { openThread } from "./thread.js";
@@ -72,7 +73,7 @@ function caseCard(found, question, me) {
     found.why.length > 0 && el("ul", { class: "bare row reasons", "aria-label": "Por que apareceu" }, found.why.map((why) => el("li", {}, why))),
     trouble,
     el("footer", { class: "row apart" },
-      el("div", { class: "row" }, threadButton(found.ticket, "quiet", "Ver conversa"), sourceLink(found)),
+      el("div", { class: "row" }, threadButton(found.ticket, "quiet", "Ver conversa"), sourceLink(found), leakButton(found, me)),
       verdictButtons(question, found.ticket, report)));
 }
 

@@ -10,6 +10,8 @@ const FAILURES = {
   empty_question: "Descreva o problema antes de enviar.",
   question_held: "Não foi possível tirar os dados pessoais deste texto, e por isso ele não foi usado. Reescreva-o sem eles.",
   text_held: "Mesmo depois de mascarado, o texto parece trazer um dado pessoal ou uma senha, e por isso não foi guardado. Reescreva-o sem esse dado.",
+  held_changed: "Há novidade neste chamado desde que você abriu a página, e por isso ele não foi liberado. Confira e decida de novo.",
+  decision_waiting: "Outra decisão sobre este chamado já aguarda o processamento.",
   network: "Sem resposta do servidor. Confira a conexão e tente de novo.",
   401: "Esta chave não vale: está errada, foi revogada ou expirou.",
   403: "A sua chave não dá acesso a isto.",

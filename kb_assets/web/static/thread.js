@@ -1,4 +1,5 @@
 // A solved case's cleaned thread, in a dialog. The browser keeps the focus inside it, and gives it back.
+import { leakButton } from "./leak.js";
 import { facts, failed, folded, nameOf, retirementButton, sourceLink, tierOf, titleOf } from "./parts.js";
 import { api, day, el, fill, moment } from "./shell.js";
 
@@ -40,5 +41,6 @@ function footer(found, me) {
   return el("footer", { class: "stack tight" }, state,
     el("div", { class: "row apart" },
       el("div", { class: "row" }, tierOf(found), sourceLink(found)),
+      leakButton(found, me),
       me.lead && retirementButton(found.ticket, found.retired, report)));
 }
