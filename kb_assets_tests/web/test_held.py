@@ -7,6 +7,7 @@ from contextlib import contextmanager, nullcontext
 from types import SimpleNamespace
 
 import pytest
+from psycopg.errors import InsufficientPrivilege
 
 from kb_assets.conversation import offers
 from kb_assets.db.backup import dump
@@ -290,6 +291,21 @@ def test_erasing_gives_a_receipt_and_leaves_neither_the_report_nor_the_key(kb):
     kb.base.rows("UPDATE servico.relato SET por = 'Iolanda Vilhena'")
     forget(kb.base.database, Subject(names=("Iolanda Vilhena",)), act=True)
     assert [each["reports"][0]["by"][:8] for each in kb.queue()["tickets"]] == ["apagada-"]
+
+
+def test_a_report_on_the_demo_holds_no_ticket_of_the_real_history(kb):
+    kb.report(101)
+    kb.base.rows("UPDATE controle.base SET fonte = 'demo:'")
+    kb.base.read(HISTORY)
+    assert (
+        kb.base.column("SELECT chamado FROM servico.relato UNION SELECT chamado FROM servico.chave_retida")
+        == []
+    )
+
+
+def test_a_customers_login_cannot_ask_what_is_reported(prepared):
+    with prepared.database.connect_as_customer("acme") as customer, pytest.raises(InsufficientPrivilege):
+        customer.execute("SELECT servico.por_retirar()")
 
 
 @pytest.mark.integration

@@ -29,6 +29,9 @@ RETURNING id, retido
 -- The held tickets among these, or all of them.
 SELECT id FROM controle.chamado WHERE retido AND (%(ids)s::bigint[] IS NULL OR id = ANY (%(ids)s::bigint[])) ORDER BY id
 
+-- name: held_open
+SELECT id FROM controle.aberto WHERE retido IS NOT NULL ORDER BY id
+
 -- name: barred_ranges
 SELECT faixa FROM controle.auditoria a JOIN controle.faixa f ON f.nome = a.faixa WHERE barrada ORDER BY f.ids
 
@@ -40,7 +43,8 @@ FROM controle.suspeita WHERE liberada_em IS NULL ORDER BY 1, 2, 3, 4 LIMIT %(lim
 -- name: keys
 SELECT id, chave FROM limpo.chamado WHERE id = ANY (%(ids)s)
 UNION ALL
-SELECT id, texto FROM controle.aberto JOIN limpo.texto ON chamado = id WHERE id = ANY (%(ids)s) AND campo = 'chave'
+SELECT chamado, texto FROM limpo.texto  -- An open ticket's.
+WHERE chamado = ANY (%(ids)s) AND campo = 'chave' AND NOT EXISTS (SELECT FROM limpo.chamado c WHERE c.id = texto.chamado)
 
 -- name: one_text
 -- One text as it was kept, after trimming.

@@ -128,7 +128,9 @@ def _show(report: dict[str, Any]) -> None:
     )
     tables = {
         "Findings in the sample": report["findings"],
-        f"Held out of search: {len(report['held_tickets']):,} tickets": report["held"],
+        f"Held out of search: {len(report['held_tickets'] + report['held_open_tickets']):,} tickets": report[
+            "held"
+        ],
     }
     for title, findings in tables.items():
         if findings:

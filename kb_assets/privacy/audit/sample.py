@@ -69,7 +69,8 @@ def report(database: Database, sample: list[Sampled]) -> dict[str, Any]:
         reviews = [row[3] for row in inspector.all(tuple[int, str, int, list[str]], _SQL["reviews"])]
         state = {
             "rules_version": latest_version(inspector),
-            "held_tickets": inspector.all(int, _HELD["suspect"]),
+            "held_tickets": inspector.all(int, _SQL["held"], {"ids": None}),
+            "held_open_tickets": inspector.all(int, _SQL["held_open"]),
             "reported_tickets": inspector.all(int, _HELD["reported"], {"ids": None}),
             "barred_ranges": inspector.all(str, _SQL["barred_ranges"]),
         }

@@ -30,7 +30,7 @@ def release(
     ticket: TicketId, caller: AnyCaller, searchers: Searchers, releasing: Releasing | None = None
 ) -> Request:
     with searchers.session() as session:
-        return held.decide(session.service, caller, ticket, "release", releasing and releasing.version)
+        return held.decide(session.service, caller, ticket, "release", (releasing or Releasing()).version)
 
 
 @router.post("/held/{ticket:path}/erasure", status_code=202, summary="Ask to erase a ticket for good")
