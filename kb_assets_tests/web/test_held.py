@@ -265,6 +265,7 @@ def test_a_held_open_ticket_is_released_while_its_text_stays_the_same(kb, blind_
     assert (held["key"], held["state"], held["suspicions"][0]["place"]) == ("SUP-201", "open", "Título")
     kb.decide(201, "release")
     carry_out(kb.base.database)
+    assert read_status(kb.base.database)["open_tickets"]["held"] == 0
     for _ in range(2):
         kb.base.catch_up(until="pronto/sugestao")
         assert 201 in kb.base.column(SERVED)

@@ -58,14 +58,16 @@ SELECT chamado, id FROM (
 ) AS ultimos WHERE concluido_em IS NULL OR falha IS NOT NULL
 
 -- name: release
--- Lifts what held these tickets at a given moment, or now. An open ticket is then cleaned again.
+-- Lifts what held these tickets at a given moment, or now.
 WITH relatos AS (
     DELETE FROM servico.relato WHERE chamado = ANY (%(ids)s) AND %(reports)s AND desde <= coalesce(%(until)s, now())
-), abertos AS (
-    UPDATE controle.aberto SET regras = NULL WHERE id = ANY (%(ids)s)
 )
 UPDATE controle.suspeita SET liberada_em = now()
 WHERE chamado = ANY (%(ids)s) AND liberada_em IS NULL AND desde <= coalesce(%(until)s, now())
+
+-- name: free_open
+-- Sends back to cleaning those of these open tickets that nothing holds any more.
+UPDATE controle.aberto SET retido = NULL, regras = NULL WHERE id = ANY (%(ids)s) AND id NOT IN (SELECT chamado FROM controle.achado)
 
 -- name: still_held
 SELECT EXISTS (SELECT FROM controle.achado WHERE chamado = %(id)s)

@@ -84,6 +84,7 @@ def lift(job: Connection, ids: list[int], reports: bool, until: datetime | None 
     """Release for as long as the suspect texts stay as they are. Call it in a transaction, under the base's lock."""
     job.execute(_HELD["release"], {"ids": ids, "reports": reports, "until": until})
     job.execute(_SQL["set_held"], {"ids": ids})
+    job.execute(_HELD["free_open"], {"ids": ids})
     job.execute(_CONTROL["index_is_stale"])
 
 
