@@ -24,6 +24,7 @@ PAGES = (
     Page("/abertos", "open", "Chamados abertos"),
     Page("/investigacoes", "investigations", "Investigações"),
     Page("/painel", "lead", "Painel", "lead"),
+    Page("/retidos", "held", "Retidos", "officer"),
     Page("/registro", "log", "Registro", "officer"),
     Page("/relatorio", "report", "Relatório", "officer"),
 )
