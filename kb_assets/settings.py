@@ -124,6 +124,10 @@ class Settings(BaseSettings):
     def erasures_file(self) -> Path:
         return self.home / "erasures.jsonl"
 
+    @property
+    def copies_folder(self) -> Path:
+        return self.home / "copies"
+
     def environment(self) -> dict[str, str]:
         """These settings as variables, for a child process that may start in another folder."""
         routes = [

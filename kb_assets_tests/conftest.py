@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from kb_assets.privacy.erasure import removal
+from kb_assets.privacy.receipt_words import WORDS
 from kb_assets.sources.api import client
 from kb_assets_tests.models import fake_api
 from kb_assets_tests.models.scripts import TICKETS
@@ -17,6 +19,21 @@ def no_outside_settings(tmp_path_factory):
         for name in [name for name in os.environ if name.startswith("KB_") and name != "KB_CACHE_DIR"]:
             patch.delenv(name)
         patch.chdir(tmp_path_factory.mktemp("cwd"))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def every_count_of_a_receipt_has_a_label():
+    """Any test that erases fails on a count that the officer would read in English."""
+    record = removal.add_to_table
+
+    def checked(job, erasure, counts):
+        unlabelled = set(counts) - set(WORDS["counts"])
+        assert not unlabelled, f"Add {unlabelled} to [erasure] in kb_assets/privacy/report_words.toml."
+        record(job, erasure, counts)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(removal, "add_to_table", checked)
         yield
 
 

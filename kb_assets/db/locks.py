@@ -20,6 +20,7 @@ class Lock(IntEnum):
     OUTBOX = 0x6B620006
     DAGSTER = 0x6B620007  # Making or migrating its tables.
     REQUESTS = 0x6B620008
+    PREVIEW = 0x6B620023  # Confirming one.
     ANSWER = 0x6B620080  # One question to a chat model.
 
 

@@ -16,7 +16,7 @@ from kb_assets.db.locks import Lock, holding_by_polling
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
 from kb_assets.db.schema import newer_base
-from kb_assets.defs import conversations, outbox, runs, sensors
+from kb_assets.defs import conversations, outbox, requests, runs, sensors
 from kb_assets.defs.assets import ASSETS, HEALTH_JOB, INTAKE_JOB, JOBS, MONITORS
 from kb_assets.defs.retention import retencao_job
 from kb_assets.files import SHIPPED, write_private
@@ -54,6 +54,7 @@ def build_definitions(settings: Settings) -> dg.Definitions:
             sensors.checks_sensor,
             sensors.abandoned_runs_sensor,
             outbox.outbox_sensor,
+            requests.requests_sensor,
             conversations.pending_turns_sensor,
             sensors.spike_sensor,
             sensors.failed_check_sensor,

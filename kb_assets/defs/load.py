@@ -7,6 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 from uuid import uuid4
 
+from kb_assets.db import requests
 from kb_assets.db.base import recorded_base
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding, is_held
@@ -24,6 +25,7 @@ from kb_assets.pipeline.notes import posting
 from kb_assets.pipeline.pronto import cards
 from kb_assets.pipeline.step import Counts, Task
 from kb_assets.pipeline.vetor.embedders import fetch_again, want
+from kb_assets.privacy.officer.runner import carry_out
 from kb_assets.settings import Settings
 from kb_assets.sources.registry import locate
 from kb_assets.sources.source import SourceOptions
@@ -102,13 +104,13 @@ def check_before_load(settings: Settings, load: Load) -> tuple[Database, list[st
 
 
 def has_work_without_source(settings: Settings, source: str | None) -> bool:
-    """Whether `source` is the base's own, and some step is stale. A mistyped path must start nothing."""
+    """Whether `source` is the base's own, and work waits. A mistyped path must start nothing."""
     database = Database(settings)
     base = recorded_base(database)
     if not base or (source and locate(source) != base.fonte):
         return False
     with database.connect(Role.JOB) as job:
-        return bool(planner.next_tasks(job, planning.prepare(job, settings)))
+        return bool(planner.next_tasks(job, planning.prepare(job, settings)) or requests.waiting(job))
 
 
 def run_load(database: Database, load: Load, watch: Watcher = lambda step: None) -> Counts:
@@ -122,6 +124,7 @@ def run_load(database: Database, load: Load, watch: Watcher = lambda step: None)
         stack.enter_context(holding(job, Lock.LOAD))
         runs.close_dead_runs(runner.instance, job)
         start = executions.progress_mark(job)
+        answered = carry_out(database)  # First, since an erasure must not wait for the source.
         if load.read_source:
             watch(intake.STEP.name)
             config = {
@@ -144,7 +147,7 @@ def run_load(database: Database, load: Load, watch: Watcher = lambda step: None)
                 _raise_first(pool().map(partial(_run_in_worker, settings), tasks))
         outbox.deliver(database, posting.EVENTS)
         checks.show_verdicts(runner.instance, job)
-        return executions.work_since(job, start)
+        return executions.work_since(job, start) | answered
 
 
 @contextmanager

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from kb_assets.db import requests
 from kb_assets.db.base import loaded_base
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, queries
@@ -66,6 +67,7 @@ def read_status(database: Database) -> dict[str, Any]:
                 *_damage(inspector),
                 *stale_warning(tickets["stale"]),
                 *_deliveries(database),
+                *_waiting_requests(database),
             ],
         }
 
@@ -108,6 +110,14 @@ def _deliveries(database: Database) -> Iterator[str]:
     if events:
         receiver = "webhook" if failure.startswith("webhook") else "webhook or the helpdesk"
         yield f"Events that the {receiver} has not taken: {events:,}. They are retried. [{failure}]"
+
+
+def _waiting_requests(database: Database) -> Iterator[str]:
+    with database.connect(Role.SERVICE) as service:
+        if waiting := requests.waiting(service):
+            idle = "Nothing is carrying them out; start `kb ui`, or run `kb load --skip-source`."
+            advice = "They are being carried out." if requests.is_attended(service) else idle
+            yield f"Requests of the data-protection officer that wait: {waiting:,}. {advice}"
 
 
 def damaged_source(kept: int) -> KbError:

@@ -51,6 +51,8 @@ _CARRIED = {
     "new_cases": "alike",
     "events": "alike",
     "expired_events": "alike",
+    "requests": "alike",
+    "lost_requests": "always",
     "switches_off": "always",
     "notes": "same",
     "customer_logins": "same",

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from kb_assets.cleaning.engine.verdict import MARKER
 from kb_assets.cleaning.suppression import author_spellings, keyed, spellings_in
-from kb_assets.db import erasure_list
+from kb_assets.db import erasure_list, requests
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, copy_rows, queries
@@ -13,6 +13,7 @@ from kb_assets.db.roles import Role
 from kb_assets.pipeline.bruto import people
 from kb_assets.pipeline.bruto.extraction import as_person, person_id
 from kb_assets.pipeline.step import Counts
+from kb_assets.privacy.erasure import copies
 from kb_assets.privacy.erasure.mentions import raw_tickets
 from kb_assets.privacy.erasure.removal import forget_statistics
 
@@ -31,6 +32,8 @@ def expire(database: Database) -> Counts:
     settings, counts = database.settings, {"tickets_expired": 0, "log_rows_deleted": 0}
     with database.connect(Role.JOB) as job, holding(job, Lock.BASE):
         job.execute(queries("listing")["forget_old"])
+        requests.expire(job)
+        copies.expire(settings)
         if settings.bruto_days is not None:
             ids = job.all(int, _SQL["due"], {"before": cutoff(settings.bruto_days)})
             counts["tickets_expired"] = len(ids)
@@ -45,6 +48,7 @@ def expire(database: Database) -> Counts:
             counts["log_rows_deleted"] = sum(
                 job.execute(_SQL[f"old_{log}"], before).rowcount for log in _LOGS
             )
+            counts["log_rows_deleted"] += job.execute(queries("requests")["delete_old"], before).rowcount
     return counts
 
 

@@ -26,6 +26,10 @@ _STATUSES = {
     500: "unexpected_error",
 }
 _STATUS_OF = {code: status for status, codes in _STATUSES.items() for code in codes.split()}
+_STATUS_OF |= dict.fromkeys(
+    ("bad_name", "bad_cpf", "bad_email", "bad_phone", "bad_ticket", "no_identifier"), 422
+)
+_STATUS_OF |= dict.fromkeys(("preview_needed", "not_as_previewed"), 409)
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503: {"Retry-After": "5"}}
 
 

@@ -23,6 +23,7 @@ PAGES = (
     Page("/abertos", "open", "Chamados abertos"),
     Page("/investigacoes", "investigations", "Investigações"),
     Page("/painel", "lead", "Painel", "lead"),
+    Page("/pedidos", "requests", "Pedidos de titulares", "officer"),
 )
 
 

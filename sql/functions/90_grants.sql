@@ -31,6 +31,8 @@ GRANT UPDATE (motivo, situacao, resposta, opcoes, tentativas, defeitos, proxima_
 GRANT UPDATE (a_avisar) ON servico.caso_novo TO {servico};
 GRANT INSERT (por, papel, acao, chamados, assunto) ON servico.registro TO {servico};
 GRANT INSERT (tipo, por, chamado) ON servico.pedido TO {servico};
+REVOKE ALL ON FUNCTION servico.guardar_titular, servico.expirar_pedidos FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION servico.guardar_titular, servico.expirar_pedidos TO {servico};
 GRANT INSERT, UPDATE ON servico.opiniao TO {servico};
 GRANT INSERT, DELETE ON servico.aposentado, servico.resposta TO {servico};
 

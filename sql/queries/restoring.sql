@@ -4,6 +4,7 @@
 -- name: lock
 -- A request that began before the swap may still be writing there.
 LOCK antes_servico.conversa, antes_servico.turno, antes_servico.caso_novo, antes_servico.entrega,
+     antes_servico.pedido,
      antes_servico.credencial, antes_servico.aposentado, antes_servico.transferencia, antes_servico.gasto IN SHARE MODE
 
 -- name: relation
@@ -121,6 +122,30 @@ WHERE e.proxima_em IS NOT NULL AND excluded.proxima_em IS NULL
 DELETE FROM servico.entrega
 WHERE assunto IN (SELECT id::text FROM antes_servico.caso_novo EXCEPT SELECT assunto FROM antes_servico.entrega)
   AND %(events_expire)s
+
+-- name: requests
+-- Each request takes the state that it had reached, so that none is lost or done twice. In another history an id
+-- would name a stranger, so only those that waited are kept, to be reported as lost.
+WITH copiados AS (
+    INSERT INTO servico.pedido AS p
+    SELECT * FROM antes_servico.pedido WHERE %(same)s OR concluido_em IS NULL
+    ON CONFLICT (id) DO UPDATE
+    SET (por, concluido_em, resultado, falha) = (excluded.por, excluded.concluido_em, excluded.resultado, excluded.falha)
+    WHERE p.concluido_em IS NULL
+    RETURNING id, concluido_em
+), titulares AS (
+    INSERT INTO acesso.titular
+    SELECT t.* FROM antes_acesso.titular t JOIN copiados ON id = pedido WHERE %(same)s AND concluido_em IS NULL
+    ON CONFLICT DO NOTHING
+)
+SELECT FROM copiados
+
+-- name: lost_requests
+-- Fails the waiting requests that the replaced base cannot vouch for. An erasure that is on the list was done,
+-- and is left for the job to close. `receipt_of` in `privacy/officer/subjects.py` names its receipt likewise.
+UPDATE servico.pedido p SET concluido_em = now(), falha = 'lost_in_restore'
+WHERE concluido_em IS NULL AND NOT (%(same)s AND id IN (SELECT id FROM antes_servico.pedido))
+  AND NOT (tipo = 'erasure' AND EXISTS (SELECT FROM controle.apagamento WHERE recibo LIKE '%%-' || left(p.id::text, 8)))
 
 -- name: switches_off
 -- Writing stays on only where the replaced base had it on, so that a copy on another machine writes nothing.

@@ -22,6 +22,7 @@ _CARRIED = {
     "self_service_off": "Customers whose self-service stays off",
     "conversations": "Conversations begun or continued",
     "new_cases": "New cases",
+    "requests": "The officer's requests, made or ended",
     "notes": "Private notes posted or removed",
     "events": "Outbox events queued or settled",
     "transfers": "Rows of the transfer ledger",
@@ -32,6 +33,7 @@ _CARRIED = {
 _NOTES = {
     "rules": "This home's rules.toml stays in force, with any remove rules that only the backup had.",
     "switches_off": "Writing to the helpdesk is off. `kb notes on` and `kb chat tickets on` turn it on again.",
+    "lost_requests": "Some of the officer's requests were waiting, and are lost. /pedidos lists them; ask again.",
     "policy": "The stricter policy for sensitive tickets stays in force.",
     "source": "The source and its options stay those of the last load. To read another, run `kb load SOURCE`.",
 }

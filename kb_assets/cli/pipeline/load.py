@@ -119,6 +119,8 @@ def bring_up_to_date(request: "Load", settings: "Settings | None" = None) -> dic
                 "chunks_embedded",
                 "chunks_blocked",
                 "absent_kept",
+                "requests_done",
+                "requests_failed",
             )
         },
         **state["tickets"],
@@ -147,6 +149,10 @@ def show_summary(summary: dict[str, Any]) -> None:
         f"Cleaned {summary['cleaned']:,} tickets, embedded {summary['chunks_embedded']:,} chunks and removed "
         f"{summary['removed']:,} tickets, in {summary['seconds']:.0f} s."
     )
+    if summary["requests_done"] or summary["requests_failed"]:
+        say(
+            f"The officer's requests: {summary['requests_done']:,} done, {summary['requests_failed']:,} failed."
+        )
     held = f" The leak audit holds {summary['held']:,}; see `kb audit`." if summary["held"] else ""
     say(f"{summary['searchable']:,} tickets are searchable.{held}", "bold")
     if summary["cleaned"] >= _WORTH_A_LOOK:

@@ -11,6 +11,7 @@ from kb_assets.cli.privacy.lineage import show_notes
 from kb_assets.errors import KbError
 
 if TYPE_CHECKING:
+    from kb_assets.db.database import Database
     from kb_assets.privacy.erasure.subjects import Subject
 
 Names = Annotated[list[str] | None, typer.Option("--name", help="The person's full name.")]
@@ -32,6 +33,9 @@ def subject(
     email: Emails = None,
     phone: Phones = None,
     person: Chosen = None,
+    copy: Annotated[
+        bool, typer.Option("--copy", help="Write a copy of their own data, to hand to them.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Answer an access request: the tickets by or about one person, and who received them."""
@@ -42,6 +46,9 @@ def subject(
     if not (who.kinds or ticket):
         raise KbError("bad_usage", "Say who, with --name, --cpf, --email, --phone or --ticket.")
     database = Database.from_environment()
+    if copy:
+        _copy(database, who, ticket or [], person or [], as_json)
+        return
     found = _listing_namesakes(lambda: access(database, who, person or (), ticket or ()), as_json)
     if as_json:
         write_json(found)
@@ -70,6 +77,27 @@ def subject(
     _show_recipients(found["recipients"], keys)
 
 
+def _copy(database: "Database", who: "Subject", tickets: list[str], chosen: list[int], as_json: bool) -> None:
+    from kb_assets.privacy.copy.answer import answer_in
+    from kb_assets.privacy.erasure.requests import new_receipt, transaction
+    from kb_assets.privacy.officer.subjects import record_command
+
+    if not who.kinds:
+        raise KbError("bad_usage", "--copy needs to know whose: give --name, --cpf, --email or --phone.")
+    with transaction(database, keep=False) as job:
+        receipt = _listing_namesakes(
+            lambda: answer_in(job, database.settings, who, tickets, chosen, receipt=new_receipt()), as_json
+        )
+    record_command(database, "access", "kb subject", receipt)
+    if as_json:
+        write_json(receipt)
+        return
+    rows = [(name.replace("_", " "), count) for name, count in receipt["counts"].items()]
+    show_table(f"Receipt {receipt['receipt']}", ("", ""), rows)
+    say(f"Wrote {database.settings.home / receipt['file']}. Read it before you hand it over.", "bold")
+    say(f"It is deleted after {receipt['kept_until']:%Y-%m-%d}.")
+
+
 def forget(
     ticket: Annotated[list[str] | None, typer.Option(help="A ticket to remove, by id or key.")] = None,
     name: Names = None,
@@ -90,6 +118,7 @@ def forget(
     from kb_assets.db.database import Database
     from kb_assets.defs.load import Load
     from kb_assets.privacy.erasure import requests
+    from kb_assets.privacy.officer.subjects import record_command
 
     database, who = Database.from_environment(), _subject(name, cpf, email, phone)
     if key_is_lost and yes and not (who.kinds or ticket):
@@ -104,6 +133,7 @@ def forget(
     )
     try:
         if yes:
+            record_command(database, "erasure", "kb forget", receipt)
             bring_up_to_date(Load(read_source=False))
             receipt["notes"] = requests.notes_now(database, receipt["notes"])
     finally:

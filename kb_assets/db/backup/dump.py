@@ -19,6 +19,7 @@ from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 
 SCHEMAS = sorted([*schema.SCHEMAS, "dagster", "migracao"])
+_SHORT_LIVED = ("acesso.titular", "servico.candidato")  # Whom a request is about must not outlast it.
 _SQL = queries("backup")
 _SCHEMA = queries("schema")
 _ROOM_FOR_HNSW = queries("index")["make_room_for_hnsw"]
@@ -74,7 +75,7 @@ def restore(
     with archive.reading(path) as contents, database.open_job() as job:
         if is_held(job, Lock.LOAD, Lock.BASE):
             raise KbError("load_running", "A load, backup or restore is running. Try again when it ends.")
-        with holding(job, Lock.LOAD), holding(job, Lock.OUTBOX):
+        with holding(job, Lock.LOAD), holding(job, Lock.REQUESTS), holding(job, Lock.OUTBOX):
             found = job.all(str, _SQL["schemas"], {"schemas": SCHEMAS})
             if found and not replace:
                 raise KbError("base_exists", "There is a base here already. Pass --yes to replace it.")
@@ -102,6 +103,7 @@ def restore(
 
 def _dump(database: Database, stream: IO[bytes]) -> None:
     options = ["--format=custom", "--compress=zstd", "--no-acl", *(f"--schema={name}" for name in SCHEMAS)]
+    options += [f"--exclude-table-data={table}" for table in _SHORT_LIVED]
     try:
         with client_programs.running(
             database, "pg_dump", *options, *client_programs.login_options(database)

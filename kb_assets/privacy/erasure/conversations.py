@@ -43,7 +43,7 @@ def erase(job: Connection, suppression: Suppression) -> Counts:
         documents = _documents(job, [name])[name]
         hits = _hits(suppression, name, documents)
         for document in documents:
-            if (content := _rewritten(document.content, hits)) != document.content:
+            if (content := rewritten(document.content, hits)) != document.content:
                 place = {"name": name, "id": document.id}
                 job.execute(_SQL[f"rewrite_{document.kind}"], {**place, "content": Jsonb(content)})
         if name in hits:
@@ -72,9 +72,9 @@ def texts_in(value: object) -> Iterator[str]:
         yield from texts_in(list(value.values()))
 
 
-def _rewritten(value: object, hits: dict[str, list[Hit]]) -> object:
+def rewritten(value: object, hits: dict[str, list[Hit]]) -> object:
     if isinstance(value, list):
-        return [_rewritten(each, hits) for each in value]
+        return [rewritten(each, hits) for each in value]
     if isinstance(value, dict):
-        return {key: _rewritten(each, hits) for key, each in value.items()}
+        return {key: rewritten(each, hits) for key, each in value.items()}
     return masked(value, hits[value]) if isinstance(value, str) and value in hits else value

@@ -23,7 +23,7 @@ from kb_assets.pipeline.executions import start_over
 from kb_assets.pipeline.limpo import templates
 from kb_assets.pipeline.step import Counts
 from kb_assets.pipeline.vetor import embedders
-from kb_assets.privacy.erasure import conversations
+from kb_assets.privacy.erasure import conversations, copies, results
 from kb_assets.privacy.erasure.mentions import Mention, StoredText, customers_named, find_mentions
 from kb_assets.settings import Settings
 from kb_assets.sources.registry import DEMO
@@ -70,6 +70,7 @@ def reconcile(job: Connection, settings: Settings) -> int:
         key = erasure_list.made_key(job, settings)
         # One pass serves them all, so each receipt gets the sum.
         counts, _ = erase(job, erasure_list.suppression_of(key, [*lacking, *outdated]))
+        counts |= copies.erase(settings, erasure_list.suppression_of(key, lacking), act=True)
         for erasure in lacking:
             add_to_table(job, erasure, {**counts, "reapplied_together": len(lacking)})
         job.execute(_LIST["redone"], {"receipts": [erasure.receipt for erasure in outdated]})
@@ -126,6 +127,7 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
     job.execute(_SQL["drop_model_answers"])
     counts.update(conversations.erase(job, suppression))
     counts.update(_rename_customers_and_keys(job, suppression))
+    results.erase(job, suppression)
     job.execute(_OPEN["withdraw"], {"ids": touched})
     job.execute(_NOTES["remove_quoting"], {"ids": exposed})
     withdrawal.withdraw(job, exposed)

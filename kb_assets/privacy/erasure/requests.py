@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from kb_assets.cleaning.identifiers.phone_numbers import areas_of, read_phone
 from kb_assets.cleaning.names.directory import Person
-from kb_assets.cleaning.suppression import Kind, keyed
+from kb_assets.cleaning.suppression import Kind, Suppression, keyed
 from kb_assets.db import erasure_list
 from kb_assets.db.base import loaded_base
 from kb_assets.db.database import Database
@@ -20,12 +20,13 @@ from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.pipeline.bruto import people
 from kb_assets.pipeline.bruto.extraction import as_person, person_id
-from kb_assets.privacy.erasure import conversations, removal
+from kb_assets.privacy.erasure import conversations, copies, removal
 from kb_assets.privacy.erasure.leftovers import find_leftovers, stored_texts
 from kb_assets.privacy.erasure.mentions import find_mentions
 from kb_assets.privacy.erasure.resemblance import Resemblance
 from kb_assets.privacy.erasure.subjects import Spellings, Subject, candidates, spellings
 from kb_assets.privacy.ticket_names import as_key, tickets_named
+from kb_assets.settings import Settings
 from kb_assets.ticket import id_of
 
 _SQL = queries("erasure")
@@ -44,9 +45,9 @@ class NamesakesError(KbError):
         self.choices = choices
 
 
-class _Resolved(NamedTuple):
+class Resolved(NamedTuple):
     wanted: Spellings
-    entries: int = 0  # The person's rows in the directory.
+    entries: Sequence[Person] = ()  # The person's rows in the directory.
     like: Resemblance | None = None
 
 
@@ -54,15 +55,15 @@ def access(
     database: Database, subject: Subject, chosen: Sequence[int] = (), tickets: Sequence[str] = ()
 ) -> dict[str, Any]:
     """List the tickets by or about the person, with those given, and who has received them."""
-    with _transaction(database, keep=False) as job:
+    with transaction(database, keep=False) as job:
         key = erasure_list.checked_key(job, database.settings) or secrets.token_bytes(32)
-        typed, person = _known_tickets(job, tickets), _resolve(job, subject, chosen)
-        suppression = erasure_list.suppression_of(key, [_request(key, subject.kinds, person.wanted)])
+        typed, person = known_tickets(job, tickets), resolve(job, subject, chosen)
+        suppression = as_list(key, person.wanted)
         mentions = find_mentions(job, suppression) if subject.kinds else ()
         found = [(m.ticket, m.is_author, bool(m.later)) for m in mentions]
         ids = {"ids": sorted({*typed, *(ticket for ticket, _, _ in found)})}
         return {
-            "directory_entries": person.entries,
+            "directory_entries": len(person.entries),
             "tickets": ids["ids"],
             "keys": _keys_of(job, ids["ids"], typed),
             "as_author": [ticket for ticket, is_author, _ in found if is_author],
@@ -81,48 +82,68 @@ def forget(
     act: bool = False,
 ) -> dict[str, Any]:
     """Erase and give the receipt. Without `act` the same work is rolled back, so its counts are the real ones."""
-    settings = database.settings
-    with _transaction(database, keep=act) as job:
-        typed = _known_tickets(job, tickets)
-        wanted, _, like = _resolve(job, subject, chosen)
-        if typed:
-            wanted[Kind.TICKET] = {f"ticket={ticket}" for ticket in typed}
-        if act:
-            removal.reconcile(job, settings)
-            key = erasure_list.ensure_key(job, settings)
-        else:
-            key = erasure_list.checked_key(job, settings) or secrets.token_bytes(32)
-        request = _request(key, [*subject.kinds, *["ticket"] * bool(tickets)], wanted)
-        request.demo = removal.is_demo(job)
-        if act:
-            # The home's list comes first, so that after a crash the next load finishes the erasure.
-            removal.add_to_file(settings, [request])
-        suppression = erasure_list.suppression_of(key, [request])
-        counts, touched = removal.erase(job, suppression)
-        notes = _notes_to_remove(job, [*typed, *touched])
-        counts |= {"notes_quoting": len(notes)} if notes else {}
-        outcome = "erased" if any(counts.values()) else "nothing_found"
-        if left := find_leftovers(job, like, list(typed)):
-            outcome, counts["places_left"] = "incomplete", len(left)
-        # A key that still looks like the person is their text too.
-        keys = _keys_of(job, [*touched, *(each["ticket"] for each in left)], typed)
-        keys = {ticket: name for ticket, name in keys.items() if not (like and like.kinds_in(name))}
-        if act:
-            removal.add_to_table(job, request, counts)
-            removal.forget_statistics(job)
-        rules = settings.rules_file.read_text(encoding="utf-8") if settings.rules_file.exists() else ""
-        return {
-            "receipt": request.receipt if act else None,
-            "at": request.asked_at,
-            "kinds": request.kinds,
-            "outcome": outcome,
-            "counts": counts,
-            "left": left,
-            "keys": keys,
-            "recipients": job.all(dict, _SQL["recipients"], {"ids": touched}),
-            "notes": notes,
-            "named_in_rules_file": any(suppression.find_in_ticket([rules])),
-        }
+    with transaction(database, keep=act) as job:
+        receipt = new_receipt() if act else None
+        return forget_in(job, database.settings, subject, tickets, chosen, receipt=receipt)
+
+
+def forget_in(
+    job: Connection,
+    settings: Settings,
+    subject: Subject,
+    tickets: Sequence[str],
+    chosen: Sequence[int],
+    *,
+    receipt: str | None,
+) -> dict[str, Any]:
+    """Erase in a `transaction`. Without a `receipt` it leaves no mark outside it, and the caller rolls it back."""
+    act = receipt is not None
+    typed = known_tickets(job, tickets)
+    wanted, _, like = resolve(job, subject, chosen)
+    if typed:
+        wanted[Kind.TICKET] = {f"ticket={ticket}" for ticket in typed}
+    if act:
+        removal.reconcile(job, settings)
+        key = erasure_list.ensure_key(job, settings)
+    else:
+        key = erasure_list.checked_key(job, settings) or secrets.token_bytes(32)
+    request = _request(key, [*subject.kinds, *["ticket"] * bool(tickets)], wanted, receipt or "")
+    request.demo = removal.is_demo(job)
+    if act:
+        # The home's list comes first, so that after a crash the next load finishes the erasure.
+        removal.add_to_file(settings, [request])
+    suppression = erasure_list.suppression_of(key, [request])
+    names = names_of(job, list(typed))  # A removed ticket takes its key along.
+    counts, touched = removal.erase(job, suppression)
+    counts |= copies.erase(settings, suppression, act=act)
+    notes = _notes_to_remove(job, [*typed, *touched])
+    counts |= {"notes_quoting": len(notes)} if notes else {}
+    outcome = "erased" if any(counts.values()) else "nothing_found"
+    if left := find_leftovers(job, like, list(typed)):
+        outcome, counts["places_left"] = "incomplete", len(left)
+    # A key that still looks like the person is their text too.
+    keys = _keys_of(job, [*touched, *(each["ticket"] for each in left)], typed)
+    keys = {ticket: name for ticket, name in keys.items() if not (like and like.kinds_in(name))}
+    names |= names_of(job, [*touched, *(each["ticket"] for each in (*left, *notes))]) | keys
+    names = {ticket: name for ticket, name in names.items() if not (like and like.kinds_in(name))}
+    if act:
+        removal.add_to_table(job, request, counts)
+        removal.forget_statistics(job)
+    rules = settings.rules_file.read_text(encoding="utf-8") if settings.rules_file.exists() else ""
+    return {
+        "receipt": receipt,
+        "at": request.asked_at,
+        "kinds": request.kinds,
+        "outcome": outcome,
+        "counts": counts,
+        "tickets": sorted({*typed, *touched}),
+        "left": left,
+        "keys": keys,
+        "ticket_names": names,
+        "recipients": job.all(dict, _SQL["recipients"], {"ids": touched}),
+        "notes": notes,
+        "named_in_rules_file": any(suppression.find_in_ticket([rules])),
+    }
 
 
 def _notes_to_remove(job: Connection, cases: list[int]) -> list[dict[str, Any]]:
@@ -148,7 +169,7 @@ def reapply(database: Database) -> int:
 def abandon_list(database: Database) -> int:
     """Drop the hashes of a lost key, which nothing can match any more, and count their requests."""
     settings = database.settings
-    with _transaction(database, keep=True) as job:
+    with transaction(database, keep=True) as job:
         try:
             erasure_list.checked_key(job, settings)
         except KbError:
@@ -161,13 +182,13 @@ def abandon_list(database: Database) -> int:
 
 
 @contextmanager
-def _transaction(database: Database, keep: bool) -> Iterator[Connection]:
+def transaction(database: Database, keep: bool) -> Iterator[Connection]:
     with database.connect(Role.JOB) as job, holding(job, Lock.BASE), job.transaction(force_rollback=not keep):
         loaded_base(database, job)
         yield job
 
 
-def _known_tickets(job: Connection, typed: Sequence[str]) -> dict[int, str]:
+def known_tickets(job: Connection, typed: Sequence[str]) -> dict[int, str]:
     """Map the id of each ticket to what was typed. Any ticket that a read has met counts, in scope or not."""
     found = {}
     for place, name in enumerate(typed, 1):
@@ -190,37 +211,59 @@ def _known_tickets(job: Connection, typed: Sequence[str]) -> dict[int, str]:
 
 def _keys_of(job: Connection, ids: Iterable[int], typed: dict[int, str]) -> dict[int, str]:
     """Give the key of each ticket whose id is derived from it, as far as it is stored or was typed."""
-    stored = job.all(tuple[int, str], _SQL["keys"], {"ids": list(ids)})
+    stored = names_of(job, list(ids)).items()
     return {ticket: key for ticket, key in (*typed.items(), *stored) if id_of(key) == ticket}
 
 
-def _request(key: bytes, kinds: list[str], wanted: Spellings) -> Erasure:
-    now = datetime.now(UTC)
+def names_of(job: Connection, ids: list[int]) -> dict[int, str]:
+    """Give the key of each ticket that has one, since that is what people quote."""
+    return dict(job.all(tuple[int, str], _SQL["keys"], {"ids": ids}))
+
+
+def new_receipt() -> str:
+    return f"{datetime.now(UTC):%Y%m%d}-{secrets.token_hex(4)}"
+
+
+def as_list(key: bytes, wanted: Spellings) -> Suppression:
+    """Give a list of one person, to find them by."""
+    return erasure_list.suppression_of(key, [_request(key, [], wanted, "")])
+
+
+def _request(key: bytes, kinds: list[str], wanted: Spellings, receipt: str) -> Erasure:
     return Erasure(
-        receipt=f"{now:%Y%m%d}-{secrets.token_hex(4)}",
-        asked_at=now,
+        receipt=receipt,
+        asked_at=datetime.now(UTC),
         kinds=kinds,
         key=erasure_list.fingerprint(key),
         hashes={kind: sorted(keyed(key, each) for each in values) for kind, values in wanted.items()},
     )
 
 
-def _resolve(job: Connection, subject: Subject, chosen: Sequence[int]) -> _Resolved:
+def resolve(job: Connection, subject: Subject, chosen: Sequence[int]) -> Resolved:
     if not subject.kinds:
-        return _Resolved({})
-    subject = replace(subject, phones=tuple(_with_area_code(job, phone) for phone in subject.phones))
+        return Resolved({})
+    subject = with_area_codes(job, subject)
     ids = {as_person(row): person_id(row) for row in people.everyone(job)}
     found = candidates(subject, ids)
     if any(not 0 <= number <= len(found) for number in chosen) or (len(found) > 1 and not chosen):
-        authors = [ids[row] for rows in found for row in rows]
-        written = dict(job.all(tuple[int, int], _SQL["tickets_by_author"], {"authors": authors}))
-        raise NamesakesError(
-            [_choice(n, rows, sum(written.get(ids[r], 0) for r in rows)) for n, rows in enumerate(found, 1)]
-        )
+        raise NamesakesError(could_be(job, subject))
     theirs = [row for number, rows in enumerate(found, 1) if not chosen or number in chosen for row in rows]
     others = [row for row in ids if row not in theirs]
     wanted = spellings(subject, theirs, others)
-    return _Resolved(wanted, len(theirs), Resemblance(subject, wanted, others))
+    return Resolved(wanted, theirs, Resemblance(subject, wanted, others))
+
+
+def could_be(job: Connection, subject: Subject) -> list[dict[str, Any]]:
+    """List the people of the directory who could be meant, each under the number that chooses them."""
+    ids = {as_person(row): person_id(row) for row in people.everyone(job)}
+    found = candidates(subject, ids)
+    authors = [ids[row] for rows in found for row in rows]
+    written = dict(job.all(tuple[int, int], _SQL["tickets_by_author"], {"authors": authors}))
+    return [_choice(n, rows, sum(written.get(ids[r], 0) for r in rows)) for n, rows in enumerate(found, 1)]
+
+
+def with_area_codes(job: Connection, subject: Subject) -> Subject:
+    return replace(subject, phones=tuple(_with_area_code(job, phone) for phone in subject.phones))
 
 
 def _with_area_code(job: Connection, typed: str) -> str:

@@ -1,14 +1,113 @@
 """The routes for what the officer asks of the pipeline."""
 
+from typing import Annotated, Literal
 from uuid import UUID
 
+from fastapi import Depends, Query
+from fastapi.security import HTTPAuthorizationCredentials
+from pydantic import BaseModel, ConfigDict, Field
+
 from kb_assets.db import requests
-from kb_assets.web.access import Searchers, officer_router
+from kb_assets.db.typed import Typed
+from kb_assets.errors import KbError
+from kb_assets.privacy.erasure.subjects import Subject
+from kb_assets.privacy.receipt_words import WORDS
+from kb_assets.serving.officer import subjects
+from kb_assets.web.access import BEARER, AnyCaller, Offset, Searchers, officer_router
+
+MOST_VALUES = 50
+LONGEST_VALUE = 200
+_WANTED = {
+    "name": "a name in letters, of at most 24 words",
+    "cpf": "a CPF of 11 digits whose check digits hold",
+    "email": "one whole address",
+    "phone": "one number, such as (48) 99555-0142",
+    "ticket": "a ticket's id or key",
+}
 
 router = officer_router()
+
+
+class Asking(BaseModel):
+    """Each list holds up to 50 values of up to 200 characters, all about one person."""
+
+    model_config = ConfigDict(extra="forbid")  # A mistyped field would leave an identifier out of an erasure.
+
+    kind: Literal["preview_access", "preview_erasure", "access", "erasure"]
+    names: list[str] = []
+    cpfs: list[str] = []
+    emails: list[str] = []
+    phones: list[str] = []
+    tickets: list[str | int] = []
+    persons: list[Annotated[int, Field(ge=0, le=100_000)]] = Field(
+        default=[],
+        max_length=MOST_VALUES,
+        description="The numbers chosen among a preview's `people`; 0 for none.",
+    )
+    preview: UUID | None = Field(default=None, description="The preview that this confirms or chooses from.")
+
+
+class History(BaseModel):
+    requests: list[subjects.Past]
+    has_more: bool
+    unattended: bool = Field(description="Nothing is carrying requests out.")
+    words: dict[str, dict[str, str]] = Field(description="The Portuguese for the codes of a receipt.")
+
+
+@router.post(
+    "/requests", status_code=202, summary="Ask for a preview, a copy of a person's data, or an erasure"
+)
+def ask(
+    body: Asking,
+    caller: AnyCaller,
+    bearer: Annotated[HTTPAuthorizationCredentials, Depends(BEARER)],
+    searchers: Searchers,
+) -> requests.Request:
+    given = _checked(body)
+    with searchers.session() as session:
+        return subjects.ask(session.service, caller, bearer.credentials, body.kind, given, body.preview)
+
+
+@router.get("/requests", summary="Access and erasure requests and their receipts, newest first")
+def history(
+    searchers: Searchers, limit: Annotated[int, Query(ge=1, le=200)] = 20, offset: Offset = 0
+) -> History:
+    with searchers.session() as session:
+        found, attended = (
+            subjects.history(session.service, limit + 1, offset),
+            requests.is_attended(session.service),
+        )
+    return History(requests=found[:limit], has_more=len(found) > limit, unattended=not attended, words=WORDS)
 
 
 @router.get("/requests/{request}", summary="A request's state and, once it has run, its result")
 def one(request: UUID, searchers: Searchers) -> requests.Request:
     with searchers.session() as session:
-        return requests.read(session.service, request)
+        return subjects.read(session.service, request)
+
+
+def _checked(body: Asking) -> Typed:
+    """Refuse a bad identifier now, by its field and place. Its value is never repeated."""
+    fields = {}
+    for kind, wanted in _WANTED.items():
+        values = [" ".join(str(each).split()) for each in getattr(body, f"{kind}s")]
+        if len(values) > MOST_VALUES:
+            raise KbError(f"bad_{kind}", f"{kind}s: give at most {MOST_VALUES}.")
+        for place, value in enumerate(values, 1):
+            if value and not _is_valid(kind, value):
+                limit = f"in at most {LONGEST_VALUE} characters"
+                raise KbError(f"bad_{kind}", f"{kind}s: value {place} must be {wanted}, {limit}.")
+        fields[f"{kind}s"] = tuple(sorted(set(values) - {""}))
+    is_erasure = body.kind.endswith("erasure")
+    if not any(values for name, values in fields.items() if is_erasure or name != "tickets"):
+        raise KbError("no_identifier", "Give names, cpfs, emails or phones; for an erasure, tickets will do.")
+    return Typed.model_validate({**fields, "persons": sorted(set(body.persons))})
+
+
+def _is_valid(kind: str, value: str) -> bool:
+    if len(value) > LONGEST_VALUE or not value.isprintable():
+        return False
+    try:
+        return kind == "ticket" or bool(Subject(**{f"{kind}s": (value,)}))
+    except KbError:
+        return False
