@@ -80,5 +80,5 @@ def test_the_officer_answers_an_access_request_and_an_erasure(base):
         kept = page.evaluate("JSON.stringify([location.href, {...localStorage}, {...sessionStorage}])")
         assert [each for each in ("arlene", CPF) if each in kept] == []
         page.emulate_media(media="print")
-        expect(page.locator("#ask")).to_be_hidden()
+        expect(page.locator("#request")).to_be_hidden()
         expect(outcome).to_be_visible()

@@ -5,8 +5,10 @@ import os
 import stat
 
 import pytest
+from typer.testing import CliRunner
 
 from kb_assets.cleaning.suppression import Hit, Kind
+from kb_assets.cli.main import app
 from kb_assets.privacy import retention
 from kb_assets.privacy.copy.answer import answer_in
 from kb_assets.privacy.copy.excerpts import with_their_data
@@ -61,9 +63,20 @@ def test_the_copy_shows_her_data_and_nobody_elses(desk):
         assert hers in page
     assert [each for each in (*OF_OTHERS, "<b>", "SUP-5") if each in page] == []
     counts = request["result"]["counts"]
-    assert (request["result"]["tickets"], counts["records_left_out"]) == ([1, 2, 6], 3)
+    assert (request["result"]["tickets"], request["result"]["tickets_left_out"]) == ([1, 2, 6], [3, 4, 5])
     assert set(counts) <= set(WORDS["counts"])
     assert "Marlene" not in str(request)
+
+
+def test_the_commands_copy_is_the_same_and_the_page_lists_it(desk):
+    arguments = ["subject", "--copy", "--email", "marlene@acme.example"]
+    said = CliRunner().invoke(app, arguments, env=desk.settings.environment()).output
+    (file,) = files(desk)
+    assert "SUP-3, SUP-5." in " ".join(said.split())
+    assert "Marlene, limpe o cache do portal." in (desk.settings.home / file).read_text()
+    with officer_of(desk) as officer:
+        (listed,) = officer.past()
+        assert (listed["by"], officer.read(listed)["result"]["file"]) == ("kb subject", file)
 
 
 def test_a_ticket_that_may_be_the_namesakes_goes_in_once_the_officer_names_it(desk):

@@ -140,6 +140,17 @@ def test_namesakes_are_kept_only_until_one_is_chosen_and_the_choice_cannot_slip(
     assert (officer.read(request)["failure"], typed(base), receipts(base)) == ("directory_changed", 0, [])
 
 
+def test_a_receipt_tells_what_has_since_become_of_its_notes(officer):
+    officer.base.rows(
+        "INSERT INTO servico.nota (chamado, destino, situacao, casos) VALUES (6, 'desk.example', 'posted', '{1}')"
+    )
+    request = officer.done("erasure", tickets=["SUP-1"])
+    assert [(each["ticket"], each["state"]) for each in request["result"]["notes"]] == [(6, "removing")]
+    assert request["result"]["ticket_names"] == {"1": "SUP-1", "6": "SUP-6"}
+    officer.base.rows("UPDATE servico.nota SET situacao = 'removed'")
+    assert officer.read(request)["result"]["notes"][0]["state"] == "removed"
+
+
 def test_a_request_that_never_runs_expires_and_so_does_a_preview(officer):
     base = officer.base
     request = officer.confirmed("erasure", tickets=["SUP-5"])

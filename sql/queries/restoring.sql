@@ -145,7 +145,7 @@ SELECT FROM copiados
 -- and is left for the job to close. `receipt_of` in `privacy/officer/subjects.py` names its receipt likewise.
 UPDATE servico.pedido p SET concluido_em = now(), falha = 'lost_in_restore'
 WHERE concluido_em IS NULL AND NOT (%(same)s AND id IN (SELECT id FROM antes_servico.pedido))
-  AND NOT (tipo = 'erasure' AND EXISTS (SELECT FROM controle.apagamento WHERE recibo LIKE '%%-' || left(p.id::text, 8)))
+  AND NOT EXISTS (SELECT FROM controle.apagamento WHERE recibo LIKE '%%-' || left(p.id::text, 8))
 
 -- name: switches_off
 -- Writing stays on only where the replaced base had it on, so that a copy on another machine writes nothing.

@@ -58,9 +58,9 @@ WHERE c.id = ANY (%(ids)s) AND (c.fora IS NULL OR a.id IS NOT NULL) ORDER BY ope
 
 -- name: customers_words
 -- What customers wrote in these conversations, and in the new cases that came of them.
-SELECT nome AS conversation, '' AS new_case, c.cliente AS customer, recebido_em AS at, referencia AS sender, texto AS text
+SELECT nome AS conversation, '' AS new_case, c.cliente AS customer, recebido_em AS at, texto AS text
 FROM servico.turno t JOIN servico.conversa c ON c.id = t.conversa WHERE nome = ANY (%(names)s) AND texto <> ''
 UNION ALL
-SELECT conversa, id::text, cliente, confirmado_em, referencia, value
+SELECT conversa, id::text, cliente, confirmado_em, value
 FROM servico.caso_novo, jsonb_each_text(campos) WHERE conversa = ANY (%(names)s) AND value <> ''
 ORDER BY at

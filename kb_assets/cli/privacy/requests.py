@@ -94,6 +94,11 @@ def _copy(database: "Database", who: "Subject", tickets: list[str], chosen: list
         return
     rows = [(name.replace("_", " "), count) for name, count in receipt["counts"].items()]
     show_table(f"Receipt {receipt['receipt']}", ("", ""), rows)
+    if left_out := receipt["tickets_left_out"]:
+        say(
+            f"Left out, as another customer's or perhaps a namesake's: {_ids(left_out, receipt['ticket_names'])}."
+        )
+        say("Pass --ticket for each that you know to be about the person.")
     say(f"Wrote {database.settings.home / receipt['file']}. Read it before you hand it over.", "bold")
     say(f"It is deleted after {receipt['kept_until']:%Y-%m-%d}.")
 

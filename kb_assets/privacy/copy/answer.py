@@ -46,7 +46,8 @@ def answer_in(
     records, doubtful = Finder(job, person, entries, subject.names).records(vouched)
     excerpts = list(map(_excerpter(job, settings, person).of, records)) if records else []
     ids = [each.ticket for each in records if each.ticket is not None]
-    names, now = requests.names_of(job, ids), datetime.now(UTC)
+    left_out = [each.ticket for each in doubtful if each.ticket is not None]
+    names, now = requests.names_of(job, [*ids, *left_out]), datetime.now(UTC)
     result = {
         "receipt": receipt,
         "at": now,
@@ -58,9 +59,10 @@ def answer_in(
             "conversations": len(records) - len(ids),
             "texts_copied": sum(len(each.shown) for each in excerpts),
             "texts_left_out": sum(each.left_out for each in excerpts),
-            "records_left_out": doubtful,
+            "records_left_out": len(doubtful),
         },
         "tickets": ids,
+        "tickets_left_out": left_out,
         "ticket_names": {
             ticket: name for ticket, name in names.items() if not (like and like.kinds_in(name))
         },

@@ -50,7 +50,6 @@ class _Said(NamedTuple):
     new_case: str
     customer: str
     at: datetime
-    sender: str
     text: str
 
 
@@ -63,21 +62,20 @@ class Finder:
         self._words = {word for name in (*names, *(row.name for row in entries)) for word in _words(name)}
         self._has_namesake = any(entry.kind is Kind.NAMESAKE for entry in person.entries)
 
-    def records(self, vouched: Collection[int]) -> tuple[list[Record], int]:
-        """Give their records, and count those that may be about someone else or belong to another customer."""
+    def records(self, vouched: Collection[int]) -> tuple[list[Record], list[Record]]:
+        """Give their records, and those that may be about someone else or belong to another customer."""
         found = [*self._tickets(vouched), *self._conversations()]
-        sure = [each for each in found if each.took_part or self._has_contact(each)]
-        customers = {each.customer for each in [one for one in sure if one.took_part] or sure}
+        # Their customers are those they wrote for; failing that, those who hold a contact of theirs.
+        sure = [each for each in found if each.took_part] or list(filter(self._has_contact, found))
+        customers = {each.customer for each in sure}
         if not sure and len({each.customer for each in found}) == 1:
             customers = {found[0].customer}
-        theirs = [
-            each
-            for each in found
-            if each.took_part
-            or each.ticket in vouched
-            or (each.customer in customers and (not self._has_namesake or self._has_contact(each)))
-        ]
-        return theirs, len(found) - len(theirs)
+        theirs: list[Record] = []
+        doubtful: list[Record] = []
+        for each in found:
+            is_about_them = each.customer in customers and (not self._has_namesake or self._has_contact(each))
+            (theirs if each.took_part or each.ticket in vouched or is_about_them else doubtful).append(each)
+        return theirs, doubtful
 
     def _has_contact(self, record: Record) -> bool:
         return any(hit.kind in CONTACTS for each in record.pieces for hit in self._person.find(each.text))
@@ -132,21 +130,18 @@ class Finder:
         )
 
     def _conversations(self) -> Iterator[Record]:
-        """A message is the person's if the channel sent it under a contact of theirs."""
+        """A conversation is the person's if the channel named it after a contact of theirs."""
         grouped = defaultdict(list)
         names = conversations.naming(self._job, self._person)
         for said in self._job.all(_Said, _SQL["customers_words"], {"names": names}):
             grouped[said.conversation, said.new_case].append(said)
-        for (_, new_case), texts in grouped.items():
+        for (name, new_case), texts in grouped.items():
             label = "Campo preenchido" if new_case else "Mensagem"
-            pieces = [Piece(label, each.at, each.text, self._is_sender(each)) for each in texts]
-            took_part = any(each.is_theirs for each in pieces)
+            took_part = any(hit.kind in CONTACTS for hit in self._person.find(name))
+            pieces = [Piece(label, each.at, each.text, is_theirs=took_part) for each in texts]
             if took_part or any(self._person.find(each.text) for each in pieces):
                 title = "Chamado novo, pedido pelo chat" if new_case else "Conversa no chat"
                 yield Record(title, texts[0].at, texts[0].customer, pieces, took_part=took_part)
-
-    def _is_sender(self, said: _Said) -> bool:
-        return any(hit.kind in CONTACTS for hit in self._person.find(said.sender or said.conversation))
 
 
 def _written(texts: list[Text], own: set[str], others: set[str]) -> set[int]:

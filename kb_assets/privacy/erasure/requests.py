@@ -137,6 +137,7 @@ def forget_in(
         "outcome": outcome,
         "counts": counts,
         "tickets": sorted({*typed, *touched}),
+        "removed": sorted(typed),
         "left": left,
         "keys": keys,
         "ticket_names": names,

@@ -44,6 +44,7 @@ def access(database: Database, request: Request) -> Result:
 
 
 def erasure(database: Database, request: Request) -> Result:
+    """Erase what was typed, or else the request's own ticket. However often it runs, there is one receipt."""
     settings, receipt = database.settings, receipt_of(request)
     with transaction(database, keep=True) as job:
         listed = (*erasure_list.read_file(settings.erasures_file), *erasure_list.read_table(job))
@@ -86,7 +87,8 @@ def _preview(database: Database, request: Request, *, erases: bool) -> Result:
 
 def _asked(job: Connection, request: Request) -> tuple[Typed, Subject, list[dict[str, Any]]]:
     """Give what was typed, and who in the directory could be meant. They must be those whom the officer saw."""
-    if not (given := typed.read(job, request.id)):
+    given = typed.read(job, request.id) if request.ticket is None else Typed(tickets=(str(request.ticket),))
+    if not given:
         raise KbError("expired", "The request's identifiers are gone. Make it again.")
     subject = with_area_codes(job, Subject(given.names, given.cpfs, given.emails, given.phones))
     people = could_be(job, subject)

@@ -31,12 +31,17 @@ export function described(result, erases, words) {
   const name = (ticket) => result.ticket_names?.[ticket] ?? String(ticket);
   const names = (tickets) => tickets.slice(0, MOST_TICKETS).map(name).join(", ")
     + (tickets.length > MOST_TICKETS ? ` e mais ${count(tickets.length - MOST_TICKETS, "chamado", "chamados")}` : "");
+  const listed = (title, tickets, about) => tickets?.length > 0
+    && part(title, about && el("p", { class: "muted small" }, about), el("p", {}, names(tickets)));
   const isDone = Boolean(result.receipt);
   return [
     verdict(result, erases, isDone),
     result.resumed && el("p", { class: "notice" }, "O atendimento foi interrompido e depois concluído. As listas abaixo são as da prévia."),
     counts(result.counts, erases ? (isDone ? "O que foi alcançado" : "O que será alcançado") : "O que a cópia traz", words),
-    result.tickets?.length > 0 && part("Chamados", el("p", {}, names(result.tickets))),
+    listed("Chamados removidos por inteiro", result.removed),
+    listed("Chamados em que a pessoa aparece", result.tickets?.filter((each) => !result.removed?.includes(each))),
+    listed("Chamados omitidos da cópia", result.tickets_left_out,
+      "São de outro cliente, ou podem tratar de um homônimo. Leia-os no helpdesk e informe no campo Chamados os que forem dessa pessoa."),
     result.left?.length > 0 && left(result.left, isDone, name, words),
     result.recipients && result.outcome !== "nothing_found" && recipients(result.recipients, erases, names, words),
     result.notes?.length > 0 && part("Notas privadas no helpdesk", list(result.notes.map((note) =>
@@ -91,6 +96,6 @@ function left(places, isDone, name, words) {
 function recipients(all, erases, names, words) {
   if (!all.length) return part("Quem recebeu os textos", el("p", {}, "Não há registro de envio desses chamados a outro sistema."));
   return part(erases ? "Quem recebeu os textos e deve ser avisado (LGPD, art. 18, § 6º)" : "Quem recebeu os textos",
-    list(all.map((each) => `${each.destination}: ${words.purposes[each.purpose] ?? "outra finalidade"}. `
+    list(all.map((each) => `${words.destinations[each.destination] ?? each.destination}: ${words.purposes[each.purpose] ?? "outra finalidade"}. `
       + `Último envio em ${moment(each.last_at)}. Chamados: ${names(each.tickets)}.`)));
 }

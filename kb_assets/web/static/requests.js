@@ -39,7 +39,7 @@ const FAILED = "Não foi possível concluir o pedido. Faça-o de novo; se falhar
 let words, pages = 1, listed, refresh;
 let turn = 0; // It goes up whenever what is on the screen stops being wanted.
 
-const kind = () => $("ask").elements.kind.value;
+const kind = () => $("request").elements.kind.value;
 const lines = (id) => $(id).value.split(id === "names" ? /[\n;]/ : /[\n;,]/).map((each) => each.trim()).filter(Boolean);
 const action = (label, onclick, look) => el("button", { type: "button", class: look, onclick }, label);
 
@@ -84,7 +84,7 @@ async function send(body) {
     tell("");
     if (request.state === "failed") return refuse({ code: request.failure, message: FAILED });
     if (isPreview) return (request.result.outcome === "choose_a_person" ? offerNamesakes : offerPreview)(request, body);
-    $("ask").reset();
+    $("request").reset();
     showReceipt(request);
   } catch (failure) {
     tell("");
@@ -182,8 +182,8 @@ async function listPast() {
 
 await signedIn();
 clear();
-$("ask").oninput = clear; // A preview is of what was typed then, so any change withdraws it.
-$("ask").onsubmit = (event) => {
+$("request").oninput = clear; // A preview is of what was typed then, so any change withdraws it.
+$("request").onsubmit = (event) => {
   event.preventDefault();
   send({ kind: `preview_${kind()}`, ...Object.fromEntries(Object.keys(FIELDS).map((field) => [field, lines(field)])) });
 };
