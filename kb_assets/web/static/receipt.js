@@ -39,7 +39,7 @@ export function described(result, erases, words) {
     result.resumed && el("p", { class: "notice" }, "O atendimento foi interrompido e depois concluído. As listas abaixo são as da prévia."),
     counts(result.counts, erases ? (isDone ? "O que foi alcançado" : "O que será alcançado") : "O que a cópia traz", words),
     listed("Chamados removidos por inteiro", result.removed),
-    listed("Chamados em que a pessoa aparece", result.tickets?.filter((each) => !result.removed?.includes(each))),
+    listed(erases ? "Chamados com o nome ou os dados da pessoa" : "Chamados na cópia", result.tickets?.filter((each) => !result.removed?.includes(each))),
     listed("Chamados omitidos da cópia", result.tickets_left_out,
       "São de outro cliente, ou podem tratar de um homônimo. Leia-os no helpdesk e informe no campo Chamados os que forem dessa pessoa."),
     result.left?.length > 0 && left(result.left, isDone, name, words),
