@@ -21,6 +21,7 @@ class Lock(IntEnum):
     DAGSTER = 0x6B620007  # Making or migrating its tables.
     REQUESTS = 0x6B620008
     HELD = 0x6B620022  # One ticket's reports and decisions.
+    PREVIEW = 0x6B620023  # Confirming one.
     ANSWER = 0x6B620080  # One question to a chat model.
 
 

@@ -25,6 +25,7 @@ PAGES = (
     Page("/investigacoes", "investigations", "Investigações"),
     Page("/painel", "lead", "Painel", "lead"),
     Page("/retidos", "held", "Retidos", "officer"),
+    Page("/pedidos", "requests", "Pedidos de titulares", "officer"),
     Page("/registro", "log", "Registro", "officer"),
     Page("/relatorio", "report", "Relatório", "officer"),
 )

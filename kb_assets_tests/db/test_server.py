@@ -40,6 +40,7 @@ FROZEN = {
     "0018_encarregado.sql": "15220eb47b4be50b",
     "0022_retidos.sql": "9a2b440923ec30ae",
     "0024_registro.sql": "089ef0930658718a",
+    "0023_titulares.sql": "82040772d552f0eb",
 }
 
 

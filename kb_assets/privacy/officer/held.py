@@ -1,4 +1,4 @@
-"""The officer's two decisions on a held ticket."""
+"""The officer's release of a held ticket."""
 
 from typing import Any
 
@@ -8,8 +8,6 @@ from kb_assets.db.queries import queries
 from kb_assets.db.requests import Request
 from kb_assets.db.roles import Role
 from kb_assets.pipeline.limpo import leak_audit
-from kb_assets.privacy.erasure.requests import forget
-from kb_assets.privacy.erasure.subjects import Subject
 
 _SQL = queries("held")
 
@@ -20,8 +18,3 @@ def release(database: Database, request: Request) -> dict[str, Any]:
     with database.connect(Role.JOB) as job, holding(job, Lock.BASE), job.transaction():
         leak_audit.lift(job, [request.ticket], reports=True, until=request.asked_at)
         return {"still_held": job.one(bool, _SQL["still_held"], {"id": request.ticket})}
-
-
-def erase_ticket(database: Database, request: Request) -> dict[str, Any]:
-    """Give the receipt of `kb forget`. It is stored, so the ticket's key stays out of it."""
-    return {**forget(database, Subject(), [str(request.ticket)], act=True), "keys": {}}
