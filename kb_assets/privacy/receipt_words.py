@@ -8,9 +8,6 @@ _REPORT = tomllib.loads(Path(__file__).with_name("report_words.toml").read_text(
 WORDS: dict[str, dict[str, str]] = {
     "counts": {
         **_REPORT["erasure"],
-        "conversations": "conversas",
-        "cases_sent_to_the_helpdesk": "chamados novos que o helpdesk pode ter recebido",
-        "notes_quoting": "notas privadas a retirar do helpdesk",
         "texts_copied": "textos na cópia",
         "texts_left_out": "textos omitidos, por dúvida ou por tratarem de outra pessoa",
         "records_left_out": "chamados e conversas omitidos, de outro cliente ou talvez de um homônimo",

@@ -38,6 +38,3 @@ RETURNING id, tentativas
 WITH titular AS (DELETE FROM acesso.titular WHERE pedido = %(id)s)
 UPDATE servico.pedido SET concluido_em = clock_timestamp(), resultado = %(result)s, falha = %(failure)s
 WHERE id = %(id)s AND concluido_em IS NULL
-
--- name: delete_old
-DELETE FROM servico.pedido WHERE concluido_em <= %(before)s
