@@ -2,7 +2,7 @@
 
 from kb_assets.pipeline.bruto import extracted, intake, people
 from kb_assets.pipeline.limpo import cleaned, masking, templates
-from kb_assets.pipeline.pronto import cards, open_tickets, published, suggestions
+from kb_assets.pipeline.pronto import cards, corrections, open_tickets, published, suggestions
 from kb_assets.pipeline.step import Step
 from kb_assets.pipeline.vetor import embedders, index, vectors
 
@@ -20,6 +20,7 @@ def _by_name(*steps: Step) -> dict[str, Step]:
 STEPS = _by_name(
     intake.STEP,
     people.STEP,
+    corrections.STEP,
     open_tickets.STEP,
     extracted.STEP,
     masking.STEP,

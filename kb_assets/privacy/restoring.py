@@ -36,6 +36,7 @@ _SQL = queries("restoring")
 _CONTROL = queries("control")
 _CASES = queries("new_cases")
 _OPEN = queries("open_tickets")
+_CORRECTIONS = queries("corrections")
 _STRICTEST_FIRST = ("exclude", "local", "send")
 
 # The statements that copy from the replaced base, in order, and how it must be related to the backup for each.
@@ -133,6 +134,8 @@ def _carry_forward(database: Database, theirs: OperatorRules, report: Report) ->
         since = [line for line in journal if applies and line.at > report.made_at]
         with job.transaction():
             _copy_rows(job, settings, relation, counts)
+            if relation.current:
+                job.execute(_CORRECTIONS["carry_forward"])
             _follow_journal(job, journal, [] if relation.known else since, counts)
             _keep_choices(job, settings, relation, since, counts)
             _hold(job, _withdrawn(job, relation, since), counts)

@@ -17,7 +17,7 @@ from kb_assets.privacy.erasure.mentions import raw_tickets
 from kb_assets.privacy.erasure.removal import forget_statistics
 
 _SQL = queries("retention")
-_LOGS = ("cleanings", "runs", "questions", "model_answers", "deliveries", "investigations")
+_LOGS = ("cleanings", "runs", "questions", "model_answers", "deliveries", "investigations", "corrections")
 _BATCH = 250
 _SHORTEST_ANCHOR = 4
 _LONGEST_VALUE = 500

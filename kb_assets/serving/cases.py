@@ -14,6 +14,7 @@ from kb_assets.serving.keys import Caller
 from kb_assets.ticket import id_for, tidy
 
 _SQL = queries("cases")
+_CORRECTIONS = queries("corrections")
 _FILTERS = ("client", "nature", "subject", "module", "version")
 
 
@@ -23,6 +24,7 @@ class Message:
     created_at: datetime | None
     text: str
     is_solution: bool
+    superseded: bool  # It was the solution, until a lead corrected that.
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,9 @@ class _Facts:
     module: str | None
     version: str | None
     solution: str | None
+    revision: str | None  # A lead's solution is `written` or `chosen`; while `held`, there is none.
+    revised_at: datetime | None
+    thread_version: str
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,7 @@ class _CaseRow(_Facts):
     thread: str
     # Each message's length, role and time, and whether it is the solution.
     outline: list[tuple[int, str, str | None, *tuple[bool, ...]]]
+    source_message: int | None  # The place of the source's solution, in a corrected case.
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,7 @@ class Case(_Facts):
     retired: bool
     url: str | None
     card: Card | None
+    solution_version: int
 
 
 def id_named(searcher: Searcher, name: str) -> int:
@@ -68,14 +75,18 @@ def id_named(searcher: Searcher, name: str) -> int:
 def read_case(searcher: Searcher, ticket: int) -> Case:
     """Another customer's ticket and one that does not exist get the same refusal."""
     asked = {"id": ticket}
+    # The version is read first, so that it is never newer than the solution beside it.
+    version = searcher.service.one(int, _CORRECTIONS["latest_version"], asked)
     if not (row := searcher.reader.first(_CaseRow, _SQL["case"], asked)):
         raise KbError("not_found", "There is no such ticket in the base.")
     # The thread is the description and then each message, one to a line, so it is cut from its end.
     messages, end = list[Message](), len(row.thread)
-    for length, role, moment, *solves in reversed(row.outline):
+    for place, (length, role, moment, *solves) in reversed(list(enumerate(row.outline))):
         text, created_at = row.thread[end - length : end], datetime.fromisoformat(moment) if moment else None
         # A case published under older rules has no such mark, and its solution is a whole message.
-        messages.append(Message(role, created_at, text, solves[0] if solves else text == row.solution))
+        is_solution = solves[0] if solves else text == row.solution
+        superseded = place == row.source_message and not is_solution
+        messages.append(Message(role, created_at, text, is_solution, superseded))
         end = max(0, end - length - 1)
     return Case(
         **{each.name: getattr(row, each.name) for each in fields(_Facts)},
@@ -84,6 +95,7 @@ def read_case(searcher: Searcher, ticket: int) -> Case:
         retired=searcher.service.one(bool, _SQL["is_retired"], asked),
         url=link_to(searcher.settings, ticket, row.key),
         card=cards_of(searcher.reader, [ticket]).get(ticket),
+        solution_version=version,
     )
 
 

@@ -26,6 +26,8 @@ _STATUSES = {
     500: "unexpected_error",
 }
 _STATUS_OF = {code: status for status, codes in _STATUSES.items() for code in codes.split()}
+_STATUS_OF |= dict.fromkeys(("solution_changed", "thread_changed", "version_gone"), 409)
+_STATUS_OF |= dict.fromkeys(("empty_solution", "text_sensitive"), 422)
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503: {"Retry-After": "5"}}
 
 

@@ -80,6 +80,7 @@ def read_case(call: Call, ticket: Ticket) -> cases.Case:
     """Read one solved ticket in full: its description, its public messages in order, and its solution.
 
     If `retired` is true, the fix is out of date: do not recommend it.
+    If `revision` is set, a lead has corrected the fix: give `solution` only, never an answer from the messages.
     A ticket that is still open, or that this API key may not see, is `not_found`.
     """
     caller, searchers = _asker(call)

@@ -74,6 +74,7 @@ def test_the_graph_has_the_layers_their_partitions_and_the_checks(base):
         "pronto/aberto": (["bruto/entrada", "bruto/pessoa"], "regras"),
         "pronto/sugestao": (["pronto/aberto", "vetor/indice"], "regras"),
         "pronto/cartao": (["pronto/fio"], "regras"),
+        "pronto/correcao": (["bruto/pessoa"], "regras"),
         "servico/conversas": ([], None),
     }
     assert {name: shape.get(name) for name in released} == released
@@ -92,7 +93,7 @@ def test_the_graph_has_the_layers_their_partitions_and_the_checks(base):
 def test_a_load_records_runs_counts_and_checks_in_the_instance(base, runner):
     load(base)
     runs = runner.instance.get_runs()
-    assert len(runs) == len(STEPS.keys() - {"pronto/cartao"})  # With no model, it is never run.
+    assert len(runs) == len(STEPS.keys() - {"pronto/cartao", "pronto/correcao"})  # Neither has any work.
     assert all(run.is_success and run.tags[".dagster/repository"] for run in runs)
     latest = runner.instance.get_latest_materialization_event(
         dg.AssetKey(["pronto", "fio"])

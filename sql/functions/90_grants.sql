@@ -33,6 +33,9 @@ GRANT INSERT (por, papel, acao, chamados, assunto) ON servico.registro TO {servi
 GRANT INSERT (tipo, por, chamado) ON servico.pedido TO {servico};
 GRANT INSERT, UPDATE ON servico.opiniao TO {servico};
 GRANT INSERT, DELETE ON servico.aposentado, servico.resposta TO {servico};
+REVOKE ALL ON FUNCTION servico.corrigir FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION servico.corrigir TO {servico};
+GRANT EXECUTE ON FUNCTION pronto.citavel, pronto.versao_da_conversa TO {leitor}, {cliente};
 
 GRANT INSERT (por, cliente, ocasiao, sal, trilha), UPDATE (trilha, passos, chamados, aprovada, decidida_por, decidida_em)
 ON servico.investigacao TO {servico};

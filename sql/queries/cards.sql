@@ -34,6 +34,10 @@ ON CONFLICT (chamado) DO UPDATE
 SET resultado = excluded.resultado, motivo = excluded.motivo, tentativas = k.tentativas + 1,
     repetir_em = now() + %(wait)s::interval * 2 ^ least(k.tentativas, 10)
 
+-- name: is_current
+-- Whether the case still has the solution that the model read. It is locked, so that a correction finds the card.
+SELECT solucao IS NOT DISTINCT FROM %(solution)s FROM pronto.caso WHERE chamado = %(id)s FOR SHARE
+
 -- name: save
 INSERT INTO pronto.cartao (chamado, cliente, resumo, modelo, sintoma, causa, correcao)
 VALUES (%(id)s, %(client)s, %(digest)s, %(model)s, %(symptom)s, %(cause)s, %(fix)s)

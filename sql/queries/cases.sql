@@ -2,7 +2,9 @@
 -- One served case, with its whole thread.
 SELECT c.chamado AS ticket, c.chave AS key, c.titulo AS title, c.cliente AS client, f.aberto_em AS opened_at,
        f.fechado_em AS closed_at, f.nivel AS tier, f.natureza AS nature, f.assunto AS subject, f.modulo AS module,
-       f.versao AS version, c.solucao AS solution, c.conversa AS thread, c.falas AS outline
+       f.versao AS version, c.solucao AS solution, c.conversa AS thread, c.falas AS outline,
+       c.revisao AS revision, c.revisado_em AS revised_at, pronto.versao_da_conversa(c.conversa) AS thread_version,
+       (c.original ->> 'fala')::integer AS source_message
 FROM pronto.caso c JOIN pronto.fio f USING (chamado) WHERE c.chamado = %(id)s
 
 -- name: named

@@ -4,7 +4,8 @@ UPDATE controle.chamado SET etapa = 'extraido', extraido_em = now() WHERE etapa 
 
 -- name: tickets
 -- The tickets in the base, closed or open.
-SELECT id FROM controle.chamado WHERE fora IS NULL UNION ALL SELECT id FROM controle.aberto ORDER BY id
+SELECT id FROM controle.chamado WHERE fora IS NULL UNION ALL SELECT id FROM controle.aberto
+UNION SELECT chamado FROM servico.correcao ORDER BY id
 
 -- name: raw_texts
 SELECT id AS chamado, 'bruto' AS camada, campo, 0 AS ordem, texto
@@ -19,7 +20,8 @@ SELECT chamado, 'bruto', 'mensagem', ordem, texto FROM bruto.mensagem WHERE cham
 -- name: traces
 -- What ties each ticket to people, apart from its text: authors, hashes and customers.
 SELECT c.id, coalesce(b.autores, '{}') AS autores, coalesce(i.resumos, '{}') AS resumos,
-       c.etapa = 'vetorizado' AND b.id IS NOT NULL AS em_dia, ARRAY[b.cliente, f.cliente] AS clientes
+       c.etapa = 'vetorizado' AND b.id IS NOT NULL AND c.id NOT IN (SELECT chamado FROM servico.correcao) AS em_dia,
+       ARRAY[b.cliente, f.cliente] AS clientes
 FROM controle.chamado c
 LEFT JOIN bruto.todos b USING (id) LEFT JOIN limpo.ficha f USING (id)
 LEFT JOIN controle.identificador i ON i.chamado = c.id
@@ -30,6 +32,8 @@ WHERE c.id = ANY (%(ids)s) ORDER BY c.id
 SELECT chamado, 'texto' AS camada, campo, ordem, texto FROM limpo.texto WHERE chamado = ANY (%(ids)s) AND texto <> ''
 UNION ALL
 SELECT chamado, 'limpo', campo, ordem, texto FROM limpo.mantido WHERE chamado = ANY (%(ids)s)
+UNION ALL
+SELECT chamado, 'correcao', 'correcao', versao, texto FROM servico.correcao WHERE chamado = ANY (%(ids)s) AND texto <> ''
 UNION ALL
 SELECT chamado, 'pronto', '', 0,
        concat_ws(E'\n', chave, k.titulo, conversa, f.assunto, f.natureza, f.modulo, f.versao)
@@ -111,10 +115,12 @@ UPDATE servico.pergunta SET titulo = %(title)s, texto = %(text)s WHERE id = %(id
 -- name: key_names
 -- The names of API keys, wherever one is stored.
 SELECT nome FROM servico.credencial UNION SELECT por FROM servico.aposentado
+UNION SELECT por FROM servico.correcao
 UNION SELECT por FROM servico.investigacao UNION SELECT decidida_por FROM servico.investigacao WHERE aprovada IS NOT NULL
 
 -- name: rename_key
 WITH aposentado AS (UPDATE servico.aposentado SET por = %(new)s WHERE por = %(old)s),
+     correcao AS (UPDATE servico.correcao SET por = %(new)s WHERE por = %(old)s),
      investigacao AS (UPDATE servico.investigacao
                       SET por = CASE por WHEN %(old)s THEN %(new)s ELSE por END,
                           decidida_por = CASE decidida_por WHEN %(old)s THEN %(new)s ELSE decidida_por END

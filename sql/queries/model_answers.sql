@@ -12,7 +12,8 @@ INSERT INTO servico.resposta (resumo, chamados, valor) VALUES (%(digest)s, %(tic
 
 -- name: cases
 -- Those of these tickets that are still served, in the order asked.
-SELECT c.chamado, c.cliente, c.chave, c.titulo, c.conversa, c.solucao, c.falas <> '[]' AS respondido, f.sensivel
+SELECT c.chamado, c.cliente, c.chave, c.titulo, pronto.citavel(c.conversa, c.falas, c.revisao) AS conversa, c.solucao,
+       coalesce(c.revisao <> 'held', c.falas <> '[]') AS respondido, f.sensivel
 FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY AS pedido (chamado, lugar) JOIN pronto.caso c USING (chamado)
 JOIN pronto.fio f USING (chamado)
 ORDER BY lugar

@@ -30,14 +30,15 @@ SET (cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modul
      excluded.solucao_util)
 
 -- name: save_cases
--- Writes what is shown of each ticket.
-INSERT INTO pronto.caso (chamado, cliente, chave, titulo, conversa, solucao, falas)
+-- Writes what is shown of each ticket. A corrected solution stays, or its card and its notes would go for nothing.
+INSERT INTO pronto.caso AS k (chamado, cliente, chave, titulo, conversa, solucao, falas)
 SELECT c.id, c.cliente, c.chave, c.titulo, novo.conversa, novo.solucao, novo.falas
 FROM fio_novo novo JOIN limpo.chamado c ON c.id = novo.chamado
 WHERE c.id = ANY (%(ids)s)
 ON CONFLICT (chamado) DO UPDATE
 SET (cliente, chave, titulo, conversa, solucao, falas)
-  = (excluded.cliente, excluded.chave, excluded.titulo, excluded.conversa, excluded.solucao, excluded.falas)
+  = (excluded.cliente, excluded.chave, excluded.titulo, excluded.conversa,
+     CASE WHEN k.revisao IS NULL THEN excluded.solucao ELSE k.solucao END, excluded.falas)
 
 -- name: mark_served
 UPDATE controle.chamado SET servido = true WHERE id = ANY (%(ids)s) AND NOT servido

@@ -248,7 +248,7 @@ WHERE c.servido AND (NOT a.servido OR NOT a.sensivel <@ c.sensivel
 -- name: served_texts
 SELECT chamado, textos.texto
 FROM pronto.caso k JOIN pronto.fio f USING (chamado),
-     unnest(ARRAY[k.chave, k.titulo, k.conversa, f.assunto, f.natureza, f.modulo, f.versao]) AS textos (texto)
+     unnest(ARRAY[k.chave, k.titulo, k.conversa, k.solucao, f.assunto, f.natureza, f.modulo, f.versao]) AS textos (texto)
 WHERE textos.texto <> ''
 UNION ALL
 SELECT chamado, texto

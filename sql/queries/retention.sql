@@ -31,6 +31,11 @@ DELETE FROM servico.resposta WHERE feita_em <= %(before)s
 -- name: old_investigations
 DELETE FROM servico.investigacao WHERE aberta_em <= %(before)s
 
+-- name: old_corrections
+-- The version in force stays, and each other one for that long after it was replaced.
+DELETE FROM servico.correcao c
+WHERE EXISTS (SELECT FROM servico.correcao WHERE chamado = c.chamado AND versao > c.versao AND feita_em <= %(before)s)
+
 -- name: old_deliveries
 DELETE FROM servico.entrega WHERE proxima_em IS NULL AND criada_em <= %(before)s
 

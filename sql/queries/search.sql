@@ -80,7 +80,7 @@ ORDER BY f.chamado
 
 -- name: cases
 -- What is shown of these tickets, in the order asked, and the text by which near-duplicates fold.
-SELECT c.chamado, c.chave, c.titulo, c.solucao, c.cliente, f.fechado_em, f.nivel, f.solucao_util,
+SELECT c.chamado, c.chave, c.titulo, c.solucao, c.cliente, f.fechado_em, f.nivel, f.solucao_util, c.revisao,
        left(f.titulo, 200) || ' ' || left(pronto.queixa(c.conversa, c.falas), %(compared)s) AS problema
 FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY AS pedido (chamado, lugar)
 JOIN pronto.caso c USING (chamado)
@@ -89,7 +89,7 @@ ORDER BY lugar
 
 -- name: threads
 -- Each ticket's thread, with the place and the hash of its chunk that is closest to the question.
-SELECT c.chamado, c.titulo, c.conversa, perto.ordem, perto.resumo
+SELECT c.chamado, c.titulo, pronto.citavel(c.conversa, c.falas, c.revisao), perto.ordem, perto.resumo
 FROM pronto.caso c
 LEFT JOIN LATERAL (
     SELECT ordem, resumo FROM pronto.vetor v

@@ -4,7 +4,8 @@ SELECT m.nome, m.especificacao, m.destino, m.dimensoes, m.ativo, m.ordenador
 FROM pronto.modelo m JOIN controle.vetorizador w ON w.modelo = m.nome ORDER BY m.nome
 
 -- name: cases
-SELECT chamado, cliente, titulo, conversa, pronto.queixa(conversa, falas) AS queixa, solucao
+SELECT chamado, cliente, titulo, pronto.queixa(conversa, falas) AS queixa, solucao,
+       concat_ws(E'\n', conversa, CASE revisao WHEN 'written' THEN solucao END) AS conversa
 FROM pronto.caso WHERE chamado = ANY (%(ids)s) ORDER BY chamado
 
 -- name: begin_batch

@@ -89,6 +89,7 @@ class _Writer:
             return self._record(ticket, "no_answer")
         parts = case_parts(case)
         place = {"id": ticket, "client": case.cliente, "digest": hash64(text_of(parts))}
+        place["solution"] = case.solucao
         if twin := self._job.first(Card, _SQL["twin"], place):
             return self._save(place, twin)
         try:
@@ -126,6 +127,8 @@ class _Writer:
 
     def _save(self, place: dict[str, Any], card: Card) -> str:
         with self._job.transaction():
+            if not self._job.first(bool, _SQL["is_current"], place):
+                return "outdated"
             outcome = self._record(place["id"], "written")
             self._job.execute(_SQL["save"], {**place, **vars(card)})
         return outcome

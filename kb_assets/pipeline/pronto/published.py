@@ -13,6 +13,7 @@ from kb_assets.db.queries import copy_rows, queries
 from kb_assets.pipeline import sensitive
 from kb_assets.pipeline.bruto.texts import by_ticket
 from kb_assets.pipeline.limpo import leak_audit
+from kb_assets.pipeline.pronto import corrections
 from kb_assets.pipeline.step import Counts, Stage, Step, StepContext
 
 _SQL = queries("pronto")
@@ -50,6 +51,12 @@ def _publish(context: StepContext, ids: list[int]) -> None:
     copy_rows(job, "fio_novo", "chamado titulo texto conversa solucao util falas", threads)
     job.execute(_SQL["save_threads"], {"language": language, "confirmed": CUSTOMER_CONFIRMED})
     job.execute(_SQL["save_cases"], {"ids": ids})
+    if corrected := corrections.corrected_among(job, ids):
+        as_solutions = {
+            ticket: [to_show(m.texto, m.papel, language) for m in messages[ticket] if m.texto]
+            for ticket in corrected
+        }
+        corrections.apply_to_published(job, as_solutions)
     job.execute(_SQL["mark_served"], {"ids": ids})
 
 

@@ -18,6 +18,7 @@ from kb_assets.ticket import is_derived
 
 EVENT = "suggestions.ready"
 _SQL = queries("open_tickets")
+_CORRECTIONS = queries("corrections")
 _DELIVERY_SECONDS = 30  # This step holds the base, so a slow receiver is left to the sensor.
 _TEXTS = ("duplicate_keys", "key", "title", "excerpt", "solution", "why", "matched", "url", "card")
 # Cards are not stored here, but read with each answer.
@@ -45,6 +46,7 @@ def suggest_for_open(context: StepContext) -> Counts:
 def _save(job: Connection, ticket: OpenTicket, answers: dict[bool, Answer], push: bool) -> None:
     with job.transaction():
         job.execute(_SQL["hold_retirements"])
+        job.execute(_CORRECTIONS["hold"])
         for is_staff, answer in answers.items():
             # Withdrawal, retirement and erasure find a stored answer by these, so none may be missing.
             quoted = (*answer.suggestions, *answer.weaker)
@@ -52,6 +54,7 @@ def _save(job: Connection, ticket: OpenTicket, answers: dict[bool, Answer], push
             stored = Jsonb(ANSWER.dump_python(answer, mode="json", exclude=_CARDS))
             facts = {"id": ticket.chamado, "client": ticket.cliente, "staff": is_staff}
             job.execute(_SQL["save_answer"], {**facts, "cases": cases, "answer": stored})
+        job.execute(_CORRECTIONS["drop_outdated_answers"], {"id": ticket.chamado})
         shown = hash64(repr(sorted(each.ticket for each in answers[True].suggestions)))
         if job.first(bool, _SQL["mark_suggested"], {"id": ticket.chamado, "pushed": shown if push else None}):
             outbox.queue(job, EVENT, str(ticket.chamado))

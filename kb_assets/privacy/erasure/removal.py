@@ -34,6 +34,7 @@ _OPEN = queries("open_tickets")
 _CONTROL = queries("control")
 _NOTES = queries("notes")
 _LISTING = queries("listing")
+_CORRECTIONS = queries("corrections")
 _COUNTED = ("tickets_removed", "directory_entries", "tickets", "texts", "tickets_where_it_was_visible")
 
 
@@ -177,6 +178,8 @@ def _rewrite(job: Connection, mention: Mention) -> None:
     for row, hits in mention.later:
         if row.camada == "texto":
             job.execute(_SQL["rewrite_masked"], values(row, hits))
+        if row.camada == "correcao":
+            job.execute(_CORRECTIONS["rewrite"], values(row, hits))
         # Any layer counts, since an intake that came first may have withdrawn the ticket from `pronto`.
         words = " ".join(row.texto[hit.start : hit.end] for hit in hits)
         job.execute(_SQL["drop_terms"], {"terms": list(count_terms(words))})

@@ -45,6 +45,7 @@ class Suggestion:
     url: str | None = None
     card: Card | None = None
     duplicate_keys: dict[str, str] = field(default_factory=dict)  # By id, of the duplicates that have one.
+    revision: str | None = None  # A lead's solution is `written` or `chosen`; while `held`, there is none.
 
     @property
     def duplicate_names(self) -> list[str]:
@@ -80,6 +81,7 @@ class _Case(NamedTuple):
     fechado_em: datetime
     nivel: str
     solucao_util: bool
+    revisao: str | None
     problema: str
 
 
@@ -124,6 +126,7 @@ def answer(query: Query, k: int, ranking: str, settings: Settings, with_weaker: 
             matched=explainer.matched(case.chamado, f"{case.titulo} {excerpts[case.chamado]}"),
             url=link_to(settings, case.chamado, case.chave),
             card=cards.get(case.chamado),
+            revision=case.revisao,
         )
 
     suggestions, weaker = ([suggestion(*each) for each in some] for some in (passing, groups[len(passing) :]))
@@ -162,7 +165,9 @@ def _folded(query: Query, ranked: dict[int, _Rated]) -> list[list[_Case]]:
         Told(case.problema, fix, ranked[case.chamado].passes)
         for case, fix in zip(cases, solutions, strict=True)
     ]
-    return named + [[cases[place] for place in group] for group in fold(told)]
+    groups = [[cases[place] for place in group] for group in fold(told)]
+    # A small correction still folds with the twins that have the old fix, and must not hide behind one.
+    return named + [sorted(group, key=lambda case: case.revisao in (None, "held")) for group in groups]
 
 
 def _excerpts(query: Query, tickets: list[int]) -> Iterator[tuple[int, str]]:

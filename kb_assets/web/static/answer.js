@@ -1,4 +1,5 @@
 // An answer: its confidence and its cases, each with its solution and the agent's verdict.
+import { followingEdits } from "./editing.js";
 import { facts, failed, folded, nameOf, sourceLink, tierOf, titleOf, toClipboard, when } from "./parts.js";
 import { announce, api, cleaned, count, el, fill, markersIn, percent } from "./shell.js";
 import { openThread } from "./thread.js";
@@ -64,7 +65,7 @@ function caseCard(found, question, me) {
       el("div", { class: "row" },
         el("span", { class: "muted small" }, "Além deste:"),
         found.duplicates.map((ticket) => threadButton(ticket, null, nameOf({ ticket, key: found.duplicate_keys[ticket] }))))),
-    solutionOf(found, report),
+    followingEdits(found, (now) => solutionOf(now, report)),
     cardOf(found),
     found.excerpt !== "" && el("div", { class: "stack tight" },
       el("span", { class: "label" }, "Trecho mais parecido"),

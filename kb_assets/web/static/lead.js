@@ -1,4 +1,5 @@
 // What a lead sees: helpfulness by week, the cases that help and that do not, and the gaps in the base.
+import { listFlagged } from "./flagged.js";
 import { facts, folded, nameOf, retirementButton, titleOf, when } from "./parts.js";
 import { $, count, el, fill, newestOnly, percent, signedIn } from "./shell.js";
 import { openThread } from "./thread.js";
@@ -125,4 +126,5 @@ document.addEventListener("retirement", async () => {
   load();
 });
 $("days").onchange = load;
+listFlagged($("flagged"), me);
 load();

@@ -1,4 +1,5 @@
 // A solved case's cleaned thread, in a dialog. The browser keeps the focus inside it, and gives it back.
+import { showSolution } from "./editing.js";
 import { facts, failed, folded, nameOf, retirementButton, sourceLink, tierOf, titleOf } from "./parts.js";
 import { api, day, el, fill, moment } from "./shell.js";
 
@@ -18,6 +19,7 @@ export async function openThread(ticket, me) {
     fill(title, titleOf(found)).parentElement.append(
       facts(nameOf(found), found.client, found.module, version, found.nature, found.subject, `fechado em ${day(found.closed_at)}`));
     fill(body, el("ol", { class: "bare stack" }, turnsOf(found)));
+    showSolution(body, found, me, turnsOf);
     dialog.append(footer(found, me));
   } catch (failure) {
     fill(body, failed(failure));

@@ -1,0 +1,70 @@
+"""The routes by which a lead corrects a case's solution."""
+
+from typing import Annotated, Self
+
+from fastapi import Query
+from pydantic import BaseModel, Field, model_validator
+
+from kb_assets.serving.cases import Case
+from kb_assets.serving.lead import corrections
+from kb_assets.serving.lead.corrections import MAX_CHARACTERS, Editor
+from kb_assets.web.access import Lead, Searchers, keyed_router
+from kb_assets.web.api import TicketId
+
+router = keyed_router()
+_PATH = "/tickets/{ticket:path}/solution"
+_HIGHEST = 2**31 - 1
+_EXPECTED = "The case's `solution_version`. If it has another by now, the answer is 409."
+Number = Annotated[int, Field(ge=0, le=_HIGHEST, strict=True)]
+Expected = Annotated[int | None, Query(ge=0, le=_HIGHEST, description=_EXPECTED)]
+
+
+class Correction(BaseModel):
+    """Give one of `text`, `message` and `restore`."""
+
+    text: str | None = Field(default=None, max_length=MAX_CHARACTERS)
+    message: Number | None = Field(default=None, description="A place in the case's `messages`, from zero.")
+    restore: Number | None = Field(default=None, description="An earlier version's number.")
+    expected_version: Number | None = Field(default=None, description=_EXPECTED)
+    thread_version: str | None = Field(default=None, description="The case's own; it guards `message`.")
+
+    @model_validator(mode="after")
+    def _has_one_change(self) -> Self:
+        if [self.text, self.message, self.restore].count(None) != 2:
+            raise ValueError("give exactly one of text, message and restore")
+        return self
+
+
+@router.put(_PATH, summary="Correct a case's solution, choose a message as it, or restore a version")
+def correct(ticket: TicketId, correction: Correction, lead: Lead, searchers: Searchers) -> Case:
+    with searchers.searcher(None) as staff:
+        editor = Editor(staff, lead, ticket, correction.expected_version)
+        if correction.message is not None:
+            return editor.choose(correction.message, correction.thread_version)
+        if correction.restore is not None:
+            return editor.restore(correction.restore)
+        return editor.write(correction.text or "")
+
+
+@router.delete(_PATH, summary="Go back to the source's solution")
+def revert(ticket: TicketId, lead: Lead, searchers: Searchers, expected_version: Expected = None) -> Case:
+    with searchers.searcher(None) as staff:
+        return Editor(staff, lead, ticket, expected_version).revert()
+
+
+@router.post(f"{_PATH}/confirmation", summary="Keep a flagged correction")
+def confirm(ticket: TicketId, lead: Lead, searchers: Searchers, expected_version: Expected = None) -> Case:
+    with searchers.searcher(None) as staff:
+        return Editor(staff, lead, ticket, expected_version).confirm()
+
+
+@router.get(f"{_PATH}/versions", summary="A solution's versions, newest first")
+def versions(ticket: TicketId, _: Lead, searchers: Searchers) -> list[corrections.Version]:
+    with searchers.searcher(None) as staff:
+        return corrections.history(staff, ticket)
+
+
+@router.get("/flagged-solutions", summary="The corrections that a lead should look at again")
+def flagged(_: Lead, searchers: Searchers) -> list[corrections.Flagged]:
+    with searchers.searcher(None) as staff:
+        return corrections.flagged(staff)
