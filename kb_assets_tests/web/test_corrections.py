@@ -20,6 +20,7 @@ from kb_assets_tests.conversation.talking import Customer
 from kb_assets_tests.helpdesks import INVOICE, SLIP, Following
 from kb_assets_tests.models import fake_chat
 from kb_assets_tests.models.scripts import CARD
+from kb_assets_tests.outbound.fake_webhook import receiving
 from kb_assets_tests.sources.api.jira_stand_in import JiraStandIn
 from kb_assets_tests.support import CPF, PASSWORD, said, ticket
 from kb_assets_tests.web.serving import app_of, bearer
@@ -236,21 +237,21 @@ def test_every_version_is_cleaned_again_by_new_names_and_new_rules(kb):
 
 @pytest.mark.parametrize(
     ("missed", "flag"),
-    [("Fale com quaresma77 antes.", "suspect"), ("O operador tem diagnóstico de HIV.", "sensitive")],
+    [("Fale com kx4471b antes.", "suspect"), ("O operador tem diagnóstico de HIV.", "sensitive")],
 )
 def test_an_edit_that_the_pipeline_doubts_is_held_and_the_old_answer_does_not_return(
     kb, monkeypatch, missed, flag
 ):
     kb.put(text=RIGHT)
     kb.base.rows("UPDATE servico.correcao SET texto = %s", [f"{RIGHT} {missed}"])
-    kb.base.rows("INSERT INTO bruto.pessoa (login) VALUES ('quaresma77')")
+    kb.base.rows("INSERT INTO bruto.pessoa (login) VALUES ('kx4471b')")
     monkeypatch.setattr(
         "kb_assets.pipeline.limpo.masking.directory", lambda job: []
     )  # The cleaner misses it.
     kb.base.catch_up(until="vetor/trecho")
     (found,) = kb.found(who=bearer(kb.base, "portal", "acme"))
     assert (found["solution"], found["revision"], kb.flags()) == (None, "held", {1: flag})
-    assert "quaresma77" not in kb.versions()[0]
+    assert "kx4471b" not in kb.versions()[0]
     confirmed = kb.call("POST", "tickets/1/solution/confirmation").json()
     assert confirmed.get("solution") == (f"{RIGHT} Fale com [REMOVIDO] antes." if flag == "suspect" else None)
 
@@ -336,3 +337,12 @@ def test_a_card_goes_with_the_edit_even_one_that_was_being_written(kb, monkeypat
         monkeypatch.setattr(cards._Writer, "_ask", edits_meanwhile)
         kb.base.run(Task("pronto/cartao", None, 1))
     assert (kb.case()["solution"], kb.case()["card"]) == (OTHER, None)
+
+
+def test_the_webhook_hears_of_the_edit(kb):
+    with receiving(kb.base) as receiver:
+        kb.base.rows("UPDATE controle.aberto SET sugerido_em = NULL")
+        kb.base.catch_up()
+        kb.put(text=RIGHT)
+        kb.base.catch_up()
+    assert [event["data"]["suggestions"][0]["solution"] for event in receiver.received] == [WRONG, RIGHT]

@@ -92,6 +92,10 @@ BEGIN
            CASE WHEN etapa >= 'publicado' OR (etapa > 'lido' AND extraido_em < indexado_em) THEN resumo END,
            pronto.impressao(k, coalesce(k.original, pronto.como_publicado(k.solucao, f.solucao_util, f.texto, k.falas)))
     FROM controle.chamado WHERE id = alvo;
+    -- The webhook's receiver has the earlier solution.
+    UPDATE controle.aberto SET enviado = NULL
+    WHERE id IN (SELECT chamado FROM pronto.sugestao
+                 WHERE da_equipe AND resposta -> 'suggestions' @> jsonb_build_array(jsonb_build_object('ticket', alvo)));
     PERFORM pronto.aplicar_correcao(alvo);
     -- With other words, the case could belong in any stored answer.
     DELETE FROM pronto.sugestao;
