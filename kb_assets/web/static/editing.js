@@ -1,6 +1,7 @@
 // A case's solution in force: how everyone sees that it was revised, and how a lead corrects it.
 import { failed, facts, folded } from "./parts.js";
 import { api, day, el, fill, markersIn, moment } from "./shell.js";
+import words from "./words.js";
 
 const MAX_CHARACTERS = 20_000;
 const HELD = "Solução em revisão. A resposta original foi corrigida, e a correção aguarda a conferência de um líder.";
@@ -33,6 +34,8 @@ export function followingEdits(found, draw) {
   redrawers.set(view, ({ solution, revision }) => {
     // The model's summary and the excerpt may repeat the earlier answer.
     for (const stale of view.parentElement.querySelectorAll(".written, :has(> .excerpt)")) stale.remove();
+    const twins = view.parentElement.querySelector(".repeated summary"); // They keep their own solution.
+    if (twins) fill(twins, words.repeated.unsolved.replace("{count}", found.duplicates.length + 1));
     view.replaceWith(followingEdits(Object.assign(found, { solution, revision, card: null, excerpt: "" }), draw));
   });
   return view;
