@@ -3,6 +3,7 @@
 import httpx2
 import pytest
 
+from kb_assets_tests.helpdesks import SLIP
 from kb_assets_tests.integration.browsing import (
     PHONE,
     assert_accessible,
@@ -119,3 +120,15 @@ def test_the_panel_lists_an_edit_whose_source_changed_until_it_is_confirmed(desk
     press(page, "Confirmar")
     expect(flagged).to_contain_text("Nenhuma.")
     expect(flagged.get_by_role("heading")).to_be_focused()
+
+
+def test_a_card_no_longer_says_that_its_twins_have_the_solution_that_was_just_edited(desk, page):
+    enter(desk, page, is_lead=True)
+    page.get_by_label("Problema do cliente").fill(SLIP[3])
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".repeated summary")).to_have_text("Mesmo problema e mesma solução em 2 chamados")
+    button(page, "Ver conversa").first.click()
+    button(page, "Corrigir solução").click()
+    page.get_by_label("Nova solução").fill("Peça ao banco que libere o convênio.")
+    button(page, "Salvar solução").click()
+    expect(page.locator(".repeated summary")).to_have_text("Mesmo problema em 2 chamados")

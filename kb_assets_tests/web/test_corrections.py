@@ -279,6 +279,7 @@ def test_edits_leave_with_their_ticket(kb, how):
     assert "zirc" not in kb.base.dump()
 
 
+@pytest.mark.integration
 def test_a_restore_keeps_the_edits_made_before_and_since_the_backup(kb, tmp_path):
     kb.put(text=RIGHT)
     dump.backup(kb.base.database, tmp_path / "then.kbbackup")
@@ -304,6 +305,7 @@ def test_retention_takes_replaced_versions_and_never_the_one_in_force(kb):
     assert kb.versions() == [RIGHT]
 
 
+@pytest.mark.integration
 def test_an_edit_made_while_its_case_is_published_or_an_answer_is_stored_is_not_overwritten(kb, monkeypatch):
     def edit_before(module, name, text):
         def interrupted(*arguments, **options):
@@ -323,6 +325,7 @@ def test_an_edit_made_while_its_case_is_published_or_an_answer_is_stored_is_not_
     assert kb.call("GET", "tickets/9/suggestions").json()["suggestions"][0]["solution"] == RIGHT
 
 
+@pytest.mark.integration
 def test_a_card_goes_with_the_edit_even_one_that_was_being_written(kb, monkeypatch):
     def edits_meanwhile(writer, parts):
         kb.put(text=OTHER)
@@ -339,6 +342,7 @@ def test_a_card_goes_with_the_edit_even_one_that_was_being_written(kb, monkeypat
     assert (kb.case()["solution"], kb.case()["card"]) == (OTHER, None)
 
 
+@pytest.mark.integration
 def test_the_webhook_hears_of_the_edit(kb):
     with receiving(kb.base) as receiver:
         kb.base.rows("UPDATE controle.aberto SET sugerido_em = NULL")
