@@ -19,7 +19,7 @@ from kb_assets.privacy.erasure.removal import forget_statistics
 
 _SQL = queries("retention")
 _ACTIVITY = queries("activity")
-_LOGS = ("cleanings", "runs", "questions", "model_answers", "deliveries", "investigations")
+_LOGS = ("cleanings", "runs", "questions", "model_answers", "deliveries", "investigations", "corrections")
 _BATCH = 250
 _SHORTEST_ANCHOR = 4
 _LONGEST_VALUE = 500

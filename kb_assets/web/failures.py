@@ -31,6 +31,8 @@ _STATUS_OF |= dict.fromkeys(
     ("bad_name", "bad_cpf", "bad_email", "bad_phone", "bad_ticket", "no_identifier"), 422
 )
 _STATUS_OF |= dict.fromkeys(("preview_needed", "not_as_previewed"), 409)
+_STATUS_OF |= dict.fromkeys(("solution_changed", "thread_changed", "version_gone"), 409)
+_STATUS_OF |= dict.fromkeys(("empty_solution", "text_sensitive"), 422)
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503: {"Retry-After": "5"}}
 
 

@@ -41,6 +41,7 @@ FROZEN = {
     "0022_retidos.sql": "9a2b440923ec30ae",
     "0024_registro.sql": "089ef0930658718a",
     "0023_titulares.sql": "82040772d552f0eb",
+    "0019_correcoes.sql": "17ada3eaf1f4f52f",
 }
 
 
