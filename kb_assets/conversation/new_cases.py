@@ -2,10 +2,10 @@
 
 import re
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from kb_assets.cleaning.extraction import extract_again
 from kb_assets.conversation.core.state import protocol_of
@@ -17,9 +17,15 @@ from kb_assets.errors import KbError
 from kb_assets.outbound import outbox
 from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.search.question_cleaner import QuestionCleaner, open_cleaner
+from kb_assets.search.shown.links import link_to
+from kb_assets.ticket import id_for
 
 _SQL = queries("new_cases")
 _TICKET = re.compile(r"#?\w[\w-]{0,39}", re.ASCII)
+_ANNOUNCED = {"id", "protocol", "client", "conversation", "message_ref", "confirmed_at", "proposed"}
+State = Literal[
+    "no_destination", "waiting", "failed", "maybe_opened", "opened", "delivered", "taken", "received"
+]
 
 
 class ConfirmedCase(BaseModel):
@@ -37,6 +43,11 @@ class ConfirmedCase(BaseModel):
     failure: str | None
     ticket: str | None  # Its number or key in the helpdesk.
     maybe_opened: bool  # An attempt got no answer, so the helpdesk may have its ticket.
+    event: str | None  # What waits in the outbox, which tells where the case goes.
+    next_attempt_at: datetime | None
+    ended: Literal["taken", "delivered"] | None = Field(exclude=True)  # Retention drops the record of it.
+    state: State = "waiting"
+    url: str | None = None
 
 
 def cases(
@@ -46,15 +57,38 @@ def cases(
     limit: int = 50,
     offset: int = 0,
     case: str | None = None,
+    has_webhook: bool = False,
 ) -> list[ConfirmedCase]:
-    """List one customer's cases, or everyone's, newest first. Today's secret rules are applied once more."""
+    """List one customer's cases, or everyone's, newest first. Today's secret rules are applied once more.
+
+    The server's settings lack the webhook, so it says that there is one with `has_webhook`.
+    """
     wanted = {"client": client, "waiting": waiting, "limit": limit, "offset": offset, "case": case}
     rows = cleaner.service.all(dict[str, object], _SQL["cases"], {**wanted, "kinds": CASE_EVENTS})
     found = [ConfirmedCase.model_validate({**row, "protocol": ""}) for row in rows]
     for each in found:
         each.protocol = protocol_of(each.id)
         each.fields = {name: extract_again(text, cleaner.rules).text for name, text in each.fields.items()}
+        each.state = _state(each, has_webhook or bool(cleaner.settings.webhook_url))
+        if each.state == "no_destination":
+            each.next_attempt_at = None
+        if each.ticket:
+            each.url = link_to(cleaner.settings, id_for(each.ticket), each.ticket.removeprefix("#"))
     return found
+
+
+def _state(case: ConfirmedCase, has_webhook: bool) -> State:
+    if case.ended == "taken":
+        return "taken"
+    if case.ticket:
+        return "opened"
+    if not case.waiting:
+        return case.ended or "received"
+    if case.maybe_opened:
+        return "maybe_opened"
+    if case.event == NEW_CASE and not has_webhook:
+        return "no_destination"
+    return "failed" if case.failure else "waiting"
 
 
 def mark_taken(database: Database, protocol: str, ticket: str | None = None) -> None:
@@ -79,7 +113,7 @@ def _event(database: Database, subject: str) -> outbox.Event | None:
         fields = {
             name: case.fields[name] if ok else None for name, ok in zip(case.fields, cleared, strict=True)
         }
-        data = case.model_dump(mode="json", exclude={"waiting", "failure", "ticket", "maybe_opened"})
+        data = case.model_dump(mode="json", include=_ANNOUNCED)
         return {**data, "fields": fields, "demo": cleaner.is_demo}
 
     return outbox.Event(Purpose.NEW_CASE, [Passage(text) for text in case.fields.values()], body)

@@ -49,6 +49,7 @@ class Trail:
     decided_by: InitVar[str]
     decided_at: InitVar[datetime]
     keys: dict[int, str] = field(default_factory=dict)  # The keys of those tickets that have one.
+    still_open: list[int] = field(default_factory=list)
 
     def __post_init__(
         self, sealed: object, approved: bool | None, decided_by: str, decided_at: datetime
@@ -117,6 +118,7 @@ class Store:
             for step in investigation.steps:
                 step.observation.tickets = [each for each in step.observation.tickets if each in served]
         trail.keys = {number: report.key for number, report in served.items() if report.key}
+        trail.still_open = sorted(number for number, report in served.items() if report.is_open)
         return trail
 
 

@@ -92,6 +92,7 @@ class Shown:
     can_resume: bool
     tickets: list[int]
     keys: dict[int, str]
+    still_open: list[int]  # Those of its tickets, and of its steps', that are not cases yet.
     weeks: list[Week]
     cost: Cost
 
@@ -123,6 +124,7 @@ def show(trail: Trail, settings: Settings, language: Language) -> Shown:
         can_resume=stop.can_resume and not trail.decision and trail.is_whole,
         tickets=best.hypothesis.tickets if best else steps[-1].observation.tickets if cause else [],
         keys=trail.keys,
+        still_open=trail.still_open,
         weeks=_weeks(investigation, best, settings),
         cost=Cost(
             len(steps),

@@ -1,6 +1,5 @@
 """An open ticket as a question. Its text in `pronto.aberto` is already clean."""
 
-from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -9,8 +8,7 @@ from pydantic import TypeAdapter
 from kb_assets.db.queries import queries
 from kb_assets.search.question import MAX_QUESTION_CHARACTERS, Question
 from kb_assets.search.searcher import Searcher
-from kb_assets.search.shown.cards import cards_of
-from kb_assets.search.shown.suggestions import Answer
+from kb_assets.search.shown.suggestions import Answer, completed
 
 ANSWER = TypeAdapter(Answer)
 _SQL = queries("open_tickets")
@@ -42,11 +40,5 @@ def answer_for(searcher: Searcher, number: int) -> tuple[OpenTicket, Answer, dat
     if not (ticket := searcher.reader.first(OpenTicket, _SQL["one"], {"id": number})):
         return None
     if stored := searcher.reader.first(tuple[object, datetime], _STORED_ANSWER, {"id": number}):
-        answer, made_at = ANSWER.validate_python(stored[0]), stored[1]
-        cards = cards_of(searcher.reader, [each.ticket for each in (*answer.suggestions, *answer.weaker)])
-        suggestions, weaker = (
-            [replace(each, card=cards.get(each.ticket)) for each in cases]
-            for cases in (answer.suggestions, answer.weaker)
-        )
-        return ticket, replace(answer, suggestions=suggestions, weaker=weaker), made_at
+        return ticket, completed(searcher.reader, ANSWER.validate_python(stored[0])), stored[1]
     return ticket, search_for(searcher, ticket), datetime.now(UTC)

@@ -1,20 +1,19 @@
-"""A solved case as an agent reads it, the values to filter by, and the retirement of a stale fix."""
+"""A solved case as an agent reads it, and the values to filter by."""
 
-from contextlib import suppress
 from dataclasses import dataclass, fields
 from datetime import datetime
 
-from kb_assets.db import revocations
 from kb_assets.db.queries import queries
 from kb_assets.errors import KbError
 from kb_assets.search.searcher import Searcher
 from kb_assets.search.shown.cards import Card, cards_of
+from kb_assets.search.shown.citations import Citation, Linked, citations_in, links_of
 from kb_assets.search.shown.links import link_to
-from kb_assets.serving.keys import Caller
 from kb_assets.ticket import id_for, tidy
 
 _SQL = queries("cases")
 _FILTERS = ("client", "nature", "subject", "module", "version")
+_MOST_LINKS = 100
 
 
 @dataclass(frozen=True)
@@ -55,10 +54,13 @@ class Case(_Facts):
     retired: bool
     url: str | None
     card: Card | None
+    citations: list[Citation]  # Those in its texts.
+    cites: list[Linked]
+    cited_by: list[Linked]
 
 
 def id_named(searcher: Searcher, name: str) -> int:
-    """Give the id of the case that a person typed, as `101`, `#101` or `sup-12`. It may be no case's."""
+    """Give the id of the ticket that a person typed, as `101`, `#101` or `sup-12`. It may be no ticket's."""
     key = tidy(name).removeprefix("#").strip()
     number = id_for(key)
     found = searcher.reader.all(int, _SQL["named"], {"id": number, "key": key})
@@ -77,6 +79,8 @@ def read_case(searcher: Searcher, ticket: int) -> Case:
         # A case published under older rules has no such mark, and its solution is a whole message.
         messages.append(Message(role, created_at, text, solves[0] if solves else text == row.solution))
         end = max(0, end - length - 1)
+    citations = citations_in(searcher.reader, {Linked(ticket, row.key): (row.thread, row.solution)})
+    links = links_of(searcher.reader, [ticket], _MOST_LINKS)[ticket]
     return Case(
         **{each.name: getattr(row, each.name) for each in fields(_Facts)},
         description=row.thread[:end],
@@ -84,20 +88,12 @@ def read_case(searcher: Searcher, ticket: int) -> Case:
         retired=searcher.service.one(bool, _SQL["is_retired"], asked),
         url=link_to(searcher.settings, ticket, row.key),
         card=cards_of(searcher.reader, [ticket]).get(ticket),
+        citations=citations[ticket],
+        cites=links.cites,
+        cited_by=links.cited_by,
     )
 
 
 def filter_values(searcher: Searcher) -> dict[str, list[str]]:
     found = dict(searcher.reader.all(tuple[str, list[str]], _SQL["filter_values"]))
     return {name: found.get(name, []) for name in _FILTERS}
-
-
-def retire(searcher: Searcher, caller: Caller, ticket: int) -> None:
-    read_case(searcher, ticket)
-    searcher.service.execute(_SQL["retire"], {"id": ticket, "by": caller.name})
-    with suppress(OSError):  # The server's account may have no right to write in the home.
-        revocations.note(searcher.settings, retired=[ticket])
-
-
-def reinstate(searcher: Searcher, ticket: int) -> None:
-    searcher.service.execute(_SQL["reinstate"], {"id": ticket})

@@ -22,7 +22,8 @@ def main() -> None:
     handover = Handover.model_validate_json(os.environ[VARIABLE])
     database = ServingDatabase(Settings(_env_file=None), handover.logins)
     try:
-        app = build_app(database, bytes.fromhex(handover.link_key) if handover.link_key else None)
+        link_key = bytes.fromhex(handover.link_key) if handover.link_key else None
+        app = build_app(database, link_key, handover.has_webhook)
         with app.state.searchers.searcher(None) as searcher:
             searcher.gate.objects_to(searcher.clean(_WARM_UP).text)
     except Exception as error:

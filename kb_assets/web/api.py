@@ -3,15 +3,17 @@
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import Path, Query
+from fastapi import Depends, Path, Query
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, StrictBool, ValidationError
 
+from kb_assets.outbound.routes import is_on
 from kb_assets.search.question import MAX_RESULTS, Question
 from kb_assets.search.ranker import SHOWN
 from kb_assets.search.rankings import DEFAULT_RANKING
-from kb_assets.serving import answers, cases, insights
-from kb_assets.ticket import HIGHEST_ID, LOWEST_ID, SourceId
+from kb_assets.search.searcher import Searcher
+from kb_assets.serving import answers, cases, drafts, insights, retirement
+from kb_assets.ticket import HIGHEST_ID, LOWEST_ID, MAX_LABEL_CHARACTERS
 from kb_assets.web.access import (
     AnyCaller,
     AnyKeyRoute,
@@ -22,8 +24,20 @@ from kb_assets.web.access import (
 )
 
 router, for_every_role = keyed_router(), keyed_router(AnyKeyRoute)
-TicketId = Annotated[SourceId, Path(description="Its number, or the text that is its id in the helpdesk.")]
 Days = Annotated[int, Query(ge=1, le=3660)]
+_MOST_TWINS = 1000
+_Number = Annotated[int, Field(ge=LOWEST_ID, le=HIGHEST_ID)]
+_Name = Annotated[
+    str, Path(max_length=MAX_LABEL_CHARACTERS, description="Its number, or its key, such as SUP-12.")
+]
+
+
+def _ticket_named(ticket: _Name, caller: AnyCaller, searchers: Searchers) -> int:
+    with searchers.searcher(caller.client) as searcher:
+        return cases.id_named(searcher, ticket)
+
+
+TicketId = Annotated[int, Depends(_ticket_named)]
 
 
 class Asking(BaseModel):
@@ -42,6 +56,24 @@ class Asking(BaseModel):
     module: str | None = None
     version: str | None = None
 
+    def question(self, searchers: Searchers) -> Question:
+        context = {"timezone": searchers.database.settings.timezone}
+        try:
+            return Question.model_validate(dict(self), context=context)
+        except ValidationError as error:
+            raise RequestValidationError(error.errors(include_input=False)) from None
+
+
+class Twins(BaseModel):
+    twins: StrictBool | Annotated[list[_Number], Field(max_length=_MOST_TWINS)] = Field(
+        default=False, description="The ids of the cases that go with it, or true for all of its `/twins`."
+    )
+
+    def along_with(self, staff: Searcher, ticket: int) -> list[int]:
+        if self.twins is True:
+            return [ticket, *(each.ticket for each in retirement.twins_of(staff, ticket, []))]
+        return [ticket, *(self.twins or ())]
+
 
 class Verdict(BaseModel):
     question_id: UUID
@@ -54,22 +86,31 @@ class Me(BaseModel):
     client: str | None
     lead: bool
     role: str = Field(examples=["agent", "lead", "officer", "customer"])
+    drafts: bool = Field(
+        description="Whether this key can get draft replies: it is staff's, and they have a model."
+    )
 
 
 @for_every_role.get("/me", summary="Whose key this is")
-def me(caller: AnyCaller) -> Me:
-    return Me(name=caller.name, client=caller.client, lead=caller.is_lead, role=caller.role)
+def me(caller: AnyCaller, searchers: Searchers) -> Me:
+    can_draft = caller.role in ("agent", "lead") and is_on(searchers.database.settings, drafts.ROUTE)
+    return Me(name=caller.name, client=caller.client, lead=caller.is_lead, role=caller.role, drafts=can_draft)
 
 
 @router.post("/suggestions", summary="Solved cases for a new problem")
 def suggestions(asking: Asking, caller: AnyCaller, searchers: Searchers) -> answers.Answered:
-    context = {"timezone": searchers.database.settings.timezone}
-    try:
-        question = Question.model_validate(dict(asking), context=context)
-    except ValidationError as error:
-        raise RequestValidationError(error.errors(include_input=False)) from None
+    question = asking.question(searchers)
     with searchers.searcher(caller.client) as searcher:
         return answers.ask(searcher, caller, question, asking.k, asking.ranking)
+
+
+@router.post("/suggestions/{question_id}", summary="Search again for a question, without counting it twice")
+def suggestions_again(
+    question_id: UUID, asking: Asking, caller: AnyCaller, searchers: Searchers
+) -> answers.AnsweredAgain:
+    question = asking.question(searchers)
+    with searchers.searcher(caller.client) as searcher:
+        return answers.ask_again(searcher, caller, question_id, question, asking.k, asking.ranking)
 
 
 @router.get("/filters", summary="The values to filter by")
@@ -96,6 +137,12 @@ def open_tickets(
         return answers.newest_open(searcher, client, limit, offset)
 
 
+@router.get("/open-tickets/clients", summary="Every customer that has an open ticket")
+def clients_with_open_tickets(caller: AnyCaller, searchers: Searchers) -> list[str]:
+    with searchers.searcher(caller.client) as searcher:
+        return answers.clients_with_open(searcher)
+
+
 @router.post("/feedback", summary="Say whether a suggestion or a weaker case helped")
 def feedback(verdict: Verdict, caller: AnyCaller, searchers: Searchers) -> Verdict:
     with searchers.session() as session:
@@ -103,16 +150,31 @@ def feedback(verdict: Verdict, caller: AnyCaller, searchers: Searchers) -> Verdi
     return verdict
 
 
-@router.put("/tickets/{ticket:path}/retirement", status_code=204, summary="Take a stale fix out of search")
-def retire(ticket: TicketId, caller: Lead, searchers: Searchers) -> None:
+@router.get(
+    "/tickets/{ticket:path}/twins", summary="The cases to retire with this one, or to put back with it"
+)
+def twins(
+    ticket: TicketId,
+    _: Lead,
+    searchers: Searchers,
+    seen: Annotated[
+        tuple[_Number, ...], Query(max_length=_MOST_TWINS, description="An answer's `duplicates`.")
+    ] = (),
+) -> list[retirement.Twin]:
     with searchers.searcher(None) as searcher:
-        cases.retire(searcher, caller, ticket)
+        return retirement.twins_of(searcher, ticket, list(seen))
+
+
+@router.put("/tickets/{ticket:path}/retirement", status_code=204, summary="Take a stale fix out of search")
+def retire(ticket: TicketId, caller: Lead, searchers: Searchers, also: Twins | None = None) -> None:
+    with searchers.searcher(None) as searcher:
+        retirement.retire(searcher, caller, (also or Twins()).along_with(searcher, ticket))
 
 
 @router.delete("/tickets/{ticket:path}/retirement", status_code=204, summary="Put it back")
-def reinstate(ticket: TicketId, _: Lead, searchers: Searchers) -> None:
+def reinstate(ticket: TicketId, caller: Lead, searchers: Searchers, also: Twins | None = None) -> None:
     with searchers.searcher(None) as searcher:
-        cases.reinstate(searcher, ticket)
+        retirement.reinstate(searcher, caller, (also or Twins()).along_with(searcher, ticket))
 
 
 # A text id may hold a slash, so this comes after the other routes of a ticket.

@@ -27,7 +27,7 @@ _HEADERS = {
 _METHODS = ("GET", "POST", "PUT", "DELETE")
 
 
-def build_app(database: Database, link_key: bytes | None = None) -> FastAPI:
+def build_app(database: Database, link_key: bytes | None = None, has_webhook: bool = False) -> FastAPI:
     # Drafts have a pool of their own, so that no search waits for a model.
     searchers, draft_searchers = SearcherPool(database), SearcherPool(database)
     channel = Channel(searchers, configured_graph(database.settings))
@@ -44,6 +44,7 @@ def build_app(database: Database, link_key: bytes | None = None) -> FastAPI:
     )
     app.state.searchers, app.state.draft_searchers = searchers, draft_searchers
     app.state.access = AccessControl(searchers, link_key)
+    app.state.has_webhook = has_webhook
     registry = prometheus.CollectorRegistry()
     prometheus.ProcessCollector(registry=registry)
     seconds = prometheus.Histogram(

@@ -1,6 +1,7 @@
 """The conversational channel's routes, and its page."""
 
 import asyncio
+import json
 import time
 from typing import Annotated, cast
 
@@ -78,6 +79,7 @@ def token(id: Id, caller: AnyCaller, channel: TheChannel, key: BearerKey) -> tok
 
 @_with_key.get("/new-cases", summary="Cases that customers confirmed, newest first, in their own words")
 def confirmed_cases(
+    request: Request,
     caller: AnyCaller,
     searchers: Searchers,
     waiting: bool = False,
@@ -85,12 +87,21 @@ def confirmed_cases(
     offset: Offset = 0,
 ) -> list[new_cases.ConfirmedCase]:
     with searchers.session() as session:
-        return new_cases.cases(session.cleaner, caller.client, waiting, limit, offset)
+        has_webhook = request.app.state.has_webhook
+        return new_cases.cases(
+            session.cleaner, caller.client, waiting, limit, offset, has_webhook=has_webhook
+        )
 
 
 def add_to(app: FastAPI, channel: Channel) -> None:
     app.state.channel = channel
     app.include_router(_with_token)
     app.include_router(_with_key)
+    # The page of new cases shows a form in the words that its customer read.
+    form = {
+        name: {"label": field.label, "options": {each.value: each.label for each in field.options}}
+        for name, field in channel.graph.fields.items()
+    }
+    serve_fixed(app, "/static/form.js", f"export default {json.dumps(form)};\n", "text/javascript")
     words = {name: command.tokens[0] for name, command in channel.graph.commands.items()}
     serve_fixed(app, "/chat", templates().get_template("chat.html").render(commands=words), "text/html")

@@ -25,6 +25,7 @@ class Handover(BaseModel):
     host: str
     port: int
     link_key: str | None  # The digest of the sign-in link's key, in hexadecimal.
+    has_webhook: bool = False  # Its address is withheld.
 
 
 def become_server(settings: Settings, handover: Handover) -> NoReturn:

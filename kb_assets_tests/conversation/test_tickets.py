@@ -277,3 +277,35 @@ def test_a_case_restored_on_another_machine_is_looked_for_and_kept_from_the_webh
 )
 def test_the_title_is_the_start_of_the_problem(problem, title):
     assert ticket_text.title(problem, "AB", "portuguese") == title
+
+
+def test_a_case_says_how_far_its_delivery_has_come(desk, shared, local, monkeypatch):
+    def states():
+        with open_cleaner(shared.database) as cleaner:
+            return [(each.state, bool(each.next_attempt_at)) for each in new_cases.cases(cleaner, None)]
+
+    shared.configure(ticket_url="https://desk.example/browse/{key}")
+    confirmed(local)
+    assert states() == [("waiting", True)]
+    deliver(shared)
+    assert (states(), the_case(shared).url) == ([("opened", False)], "https://desk.example/browse/SUP-701")
+
+    tickets.turn_off(shared.database)
+    confirmed(local)
+    with monkeypatch.context() as patch:
+        patch.setattr(shared, "settings", shared.settings.model_copy(update={"webhook_url": None}))
+        assert states()[0] == ("no_destination", False)
+    desk.webhook.failures = iter([500])
+    deliver(shared)
+    assert states()[0] == ("failed", True)
+    deliver(shared)
+    assert states()[0] == ("delivered", False)
+
+    confirmed(local)
+    shared.rows("UPDATE servico.caso_novo SET tentado_em = now()")
+    assert states()[0] == ("maybe_opened", True)
+    with open_cleaner(shared.database) as cleaner:
+        new_cases.mark_taken(shared.database, new_cases.cases(cleaner, None)[0].protocol)
+    assert states()[0] == ("taken", False)
+    shared.rows("DELETE FROM servico.entrega")
+    assert [state for state, _ in states()] == ["received", "received", "opened"]

@@ -9,7 +9,7 @@ from kb_assets.conversation import offers, resuming, tickets
 from kb_assets.outbound import outbox
 from kb_assets_tests.conversation import desk
 from kb_assets_tests.conversation.talking import INVOICE, VACATION, proposal
-from kb_assets_tests.integration.browsing import chromium, scrolls_sideways, watched_page
+from kb_assets_tests.integration.browsing import assert_accessible, chromium, scrolls_sideways, watched_page
 from kb_assets_tests.integration.test_page import expect
 from kb_assets_tests.models import fake_chat
 from kb_assets_tests.support import HISTORY, PASSWORD
@@ -64,6 +64,7 @@ def test_a_whole_conversation_on_a_phone_with_only_its_token(base, page):
     log = page.get_by_role("log")
     write(page, INVOICE)
     expect(log).to_contain_text("consulte a chave no monitor")
+    assert_accessible(page)
     click(page, "Não resolveu")
     expect(log).to_contain_text("Qual é o impacto")
     write(page, f"<vICMS onclick=alert(1)> senha: {PASSWORD}")
@@ -72,6 +73,7 @@ def test_a_whole_conversation_on_a_phone_with_only_its_token(base, page):
     expect(log).to_contain_text("Confira o chamado")
     page.reload()
     expect(log).to_contain_text("<vICMS onclick=alert(1)>")
+    assert_accessible(page)
     page.get_by_role("button", name="Confirmar").dblclick()
     expect(log).to_contain_text("Chamado registrado")
     assert (len(cases(base, page)), scrolls_sideways(page)) == (1, False)
@@ -85,6 +87,7 @@ def test_an_outage_shows_the_notice_takes_commands_and_ends_by_itself(base, page
     expect(page.get_by_role("log")).to_contain_text("Não consigo ler")
     click(page, "Emergência")
     expect(page.get_by_role("log")).to_contain_text("192")
+    assert_accessible(page)
     base.model.otherwise = proposal()
     resuming.resume(base.database, at_once=True)
     expect(page.locator(".bubble").last).to_contain_text("Isso resolveu")

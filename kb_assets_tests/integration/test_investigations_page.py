@@ -3,7 +3,7 @@
 import pytest
 
 from kb_assets.serving import keys
-from kb_assets_tests.integration.browsing import chromium, scrolls_sideways, watched_page
+from kb_assets_tests.integration.browsing import assert_accessible, chromium, watched_page
 from kb_assets_tests.investigation.weeks import filed, history, incident
 from kb_assets_tests.web.serving import kb_serve
 
@@ -28,8 +28,11 @@ def test_an_agent_investigates_and_a_lead_approves(base):
             expect(page.locator("svg.plot")).to_have_count(2)
             assert page.locator("svg circle").count() == page.locator(".trail li").count()
             expect(page.get_by_role("button", name="Aprovar a causa")).to_have_count(0)
+            assert_accessible(page)
             page.set_viewport_size({"width": 360, "height": 700})
-            assert not scrolls_sideways(page)
+            assert_accessible(page)
+            page.locator("article").get_by_role("link").first.click()
+            expect(page.locator("dialog .turn, #chosen > .card").first).to_be_visible()
         with watched_page(browser, running.url) as page:
             page.goto(f"/investigacoes#key={lead}")
             page.get_by_role("button", name="Aprovar a causa").click()

@@ -93,7 +93,9 @@ def test_from_a_pasted_problem_to_a_verdict(desk, page):
         re.compile(r"fechado há \d+ anos.*nível alto.*palavras em comum", re.DOTALL)
     )
     expect(found.locator(".excerpt mark", has_text="SEFAZ")).to_be_visible()
-    expect(found.get_by_role("link")).to_have_attribute("href", "https://helpdesk.example/t/SUP-101")
+    expect(found.get_by_role("link", name="Abrir no helpdesk")).to_have_attribute(
+        "href", "https://helpdesk.example/t/SUP-101"
+    )
 
     button(found, "Copiar solução").click()
     expect(found).to_contain_text("Copiada")
@@ -127,7 +129,7 @@ def test_filters_duplicates_and_nothing_similar(desk, page):
 
     search(page, "a balança do caixa trava")
     page.get_by_text("Mesmo problema e mesma solução em 2 chamados").click()
-    page.get_by_role("button", name="Chamado 30").click()
+    page.get_by_role("link", name="Chamado 30").click()
     expect(page.get_by_role("dialog")).to_contain_text("Troque o cabo serial.")
 
 

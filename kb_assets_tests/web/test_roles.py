@@ -15,6 +15,8 @@ ADMITTED = {
     r"GET /v1/me": CUSTOMER | STAFF | OFFICER,
     r"\w+ /v1/privacy/.*": OFFICER,
     r"\w+ /v1/tickets/\{ticket\}/retirement": LEAD,
+    r"GET /v1/tickets/\{ticket\}/twins": LEAD,
+    r"GET /v1/open-tickets/clients|POST /v1/suggestions/\{question_id\}": CUSTOMER | STAFF,
     r"GET /v1/insights": LEAD,
     r"POST /v1/investigations/\{number\}/decision": LEAD,
     r"POST /v1/drafts": STAFF,

@@ -17,10 +17,10 @@ AS $$
                      ('antes', 'f.fechado_em < %L::timestamptz'),
                      ('desde', 'f.fechado_em >= %L::timestamptz'),
                      ('nivel', 'f.nivel = %L'),
-                     ('natureza', 'lower(f.natureza) = lower(%L)'),
-                     ('assunto', 'lower(f.assunto) = lower(%L)'),
-                     ('modulo', 'lower(f.modulo) = lower(%L)'),
-                     ('versao', 'lower(f.versao) = lower(%L)')) AS filtros (chave, molde)
+                     ('natureza', 'pronto.rotulo(f.natureza) = pronto.rotulo(%L)'),
+                     ('assunto', 'pronto.rotulo(f.assunto) = pronto.rotulo(%L)'),
+                     ('modulo', 'pronto.rotulo(f.modulo) = pronto.rotulo(%L)'),
+                     ('versao', 'pronto.rotulo(f.versao) = pronto.rotulo(%L)')) AS filtros (chave, molde)
         WHERE filtro ->> chave IS NOT NULL
     ) AS partes (parte)
 $$;

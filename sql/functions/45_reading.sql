@@ -53,3 +53,14 @@ BEGIN
     USING nomes;
 END
 $$;
+-- The caller's tickets, closed or open, that have these upper-case keys. Row-level security would not use the index.
+CREATE OR REPLACE FUNCTION pronto.chamados_de_chave(chaves text[]) RETURNS SETOF bigint
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp ROWS 10
+AS $$
+    SELECT DISTINCT chamado FROM (
+        SELECT chamado, f.cliente, sensivel FROM pronto.caso JOIN pronto.fio f USING (chamado) WHERE upper(chave) = ANY (chaves)
+        UNION ALL
+        SELECT chamado, cliente, sensivel FROM pronto.aberto WHERE upper(chave) = ANY (chaves)
+    ) AS todos
+    WHERE (SELECT pronto.login_da_equipe()) OR (cliente = (SELECT pronto.cliente_do_login()) AND NOT sensivel)
+$$;

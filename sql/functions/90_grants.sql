@@ -16,6 +16,7 @@ GRANT SELECT ON pronto.cartao TO {cliente};
 GRANT EXECUTE ON FUNCTION
     pronto.login_da_equipe, pronto.cliente_do_login, pronto.palavras, pronto.lexemas, pronto.consulta, pronto.termos,
     pronto.queixa,
+    pronto.rotulo, pronto.chamados_de_chave,
     pronto.buscar_palavra, pronto.buscar_bm25, pronto.pontuar, pronto.buscar_vetor, pronto.cossenos,
     pronto.palavras_estranhas, pronto.radicais_conhecidos, pronto.siglas, pronto.chamados_de_nome
 TO {leitor}, {cliente};
@@ -28,6 +29,7 @@ GRANT INSERT ON servico.transferencia, servico.gasto, servico.pergunta TO {servi
 GRANT INSERT ON servico.conversa, servico.turno, servico.caso_novo, servico.entrega TO {servico};
 GRANT UPDATE (estado, mexida_em, token, token_ate, token_de) ON servico.conversa TO {servico};
 GRANT UPDATE (motivo, situacao, resposta, opcoes, tentativas, defeitos, proxima_em, falha) ON servico.turno TO {servico};
+GRANT UPDATE (cliente, sugeridos, menos_parecidos, confianca, sem_problema) ON servico.pergunta TO {servico};
 GRANT UPDATE (a_avisar) ON servico.caso_novo TO {servico};
 GRANT INSERT (por, papel, acao, chamados, assunto) ON servico.registro TO {servico};
 GRANT INSERT (tipo, por, chamado) ON servico.pedido TO {servico};

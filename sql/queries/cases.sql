@@ -6,26 +6,51 @@ SELECT c.chamado AS ticket, c.chave AS key, c.titulo AS title, c.cliente AS clie
 FROM pronto.caso c JOIN pronto.fio f USING (chamado) WHERE c.chamado = %(id)s
 
 -- name: named
--- The served cases that have this id, or this key in any letter case.
-SELECT chamado FROM pronto.caso WHERE chamado = %(id)s OR upper(chave) = upper(%(key)s)
+-- The served tickets, closed or open, that have this id, or this key in any letter case.
+SELECT chamado FROM pronto.caso WHERE chamado = %(id)s
+UNION SELECT chamado FROM pronto.aberto WHERE chamado = %(id)s
+UNION SELECT pronto.chamados_de_chave(ARRAY[upper(%(key)s)])
 
 -- name: filter_values
--- For each filter, its 200 commonest values.
-SELECT name, array_agg(value ORDER BY value) FROM (
-    SELECT name, value, row_number() OVER (PARTITION BY name ORDER BY count(*) DESC, value) AS lugar
+-- Every customer, and each other filter's 200 commonest labels, each in its commonest spelling.
+-- Customers are told apart exactly, as their logins are.
+WITH grafias AS (
+    SELECT name, value, count(*) AS casos
     FROM pronto.fio, LATERAL (VALUES ('client', cliente), ('nature', natureza), ('subject', assunto),
                                      ('module', modulo), ('version', versao)) AS campos (name, value)
-    WHERE length(value) <= 100 GROUP BY name, value
-) AS valores WHERE lugar <= 200 GROUP BY name
+    WHERE length(value) <= 100 OR name = 'client' AND value IS NOT NULL GROUP BY name, value
+), rotulos AS (
+    SELECT name, (array_agg(value ORDER BY casos DESC, value))[1] AS value,
+           row_number() OVER (PARTITION BY name ORDER BY sum(casos) DESC, min(value)) AS lugar
+    FROM grafias GROUP BY name, CASE name WHEN 'client' THEN value ELSE pronto.rotulo(value) END
+)
+SELECT name, array_agg(value ORDER BY pronto.rotulo(value), value) FROM rotulos
+WHERE lugar <= 200 OR name = 'client' GROUP BY name
+
+-- name: problem
+-- A served case's title and complaint.
+SELECT left(titulo, %(characters)s), left(pronto.queixa(conversa, falas), %(characters)s) FROM pronto.caso WHERE chamado = %(id)s
+
+-- name: twins
+SELECT c.chamado AS ticket, chave AS key, c.titulo AS title, c.cliente AS client, solucao AS solution
+FROM pronto.caso c JOIN pronto.fio f USING (chamado) WHERE chamado = ANY (%(ids)s::bigint[]) ORDER BY fechado_em DESC, chamado
+
+-- name: all_retired
+SELECT chamado FROM servico.aposentado
+
+-- name: retired_together
+-- The rows of one transaction share their moment. Those that a restore took from the journal share nothing else.
+SELECT outro.chamado FROM servico.aposentado este JOIN servico.aposentado outro USING (por, desde)
+WHERE este.chamado = %(id)s AND outro.chamado <> este.chamado AND por <> 'restore'
 
 -- name: is_retired
 SELECT EXISTS (SELECT FROM servico.aposentado WHERE chamado = %(id)s)
 
 -- name: retire
-INSERT INTO servico.aposentado (chamado, por) VALUES (%(id)s, %(by)s) ON CONFLICT DO NOTHING
+INSERT INTO servico.aposentado (chamado, por) SELECT unnest(%(ids)s::bigint[]), %(by)s ON CONFLICT DO NOTHING RETURNING chamado
 
 -- name: reinstate
-DELETE FROM servico.aposentado WHERE chamado = %(id)s
+DELETE FROM servico.aposentado WHERE chamado = ANY (%(ids)s::bigint[]) RETURNING chamado
 
 -- name: titles
 -- The key and title of those tickets that are served.

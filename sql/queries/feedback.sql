@@ -1,9 +1,29 @@
 -- name: remember
--- Stores a question with the tickets that were shown for it.
-INSERT INTO servico.pergunta (cliente, aberto, titulo, texto, sugeridos, menos_parecidos, confianca, sem_problema)
+-- Stores a question with the tickets that were shown for it, unless this key has already asked about this open ticket.
+INSERT INTO servico.pergunta (cliente, aberto, titulo, texto, sugeridos, menos_parecidos, confianca, sem_problema, por)
 VALUES (%(client)s, %(open)s, %(title)s, %(text)s, %(shown)s::bigint[], %(weaker)s::bigint[], %(confidence)s,
-        %(needs_detail)s)
+        %(needs_detail)s, %(by)s)
+ON CONFLICT (aberto, por, (cliente IS NULL)) WHERE aberto IS NOT NULL DO UPDATE SET cliente = excluded.cliente
 RETURNING id
+
+-- name: is_own
+-- Whether this key typed that question.
+SELECT EXISTS (SELECT FROM servico.pergunta
+               WHERE id = %(question)s AND por = %(by)s AND cliente IS NOT DISTINCT FROM %(client)s AND aberto IS NULL)
+
+-- name: shown_again
+-- Adds a later answer to its question. The cases of earlier answers stay, after the new ones, since they may have verdicts.
+UPDATE servico.pergunta
+SET sugeridos = %(shown)s::bigint[] || ARRAY(SELECT n FROM unnest(sugeridos) AS n WHERE n <> ALL (%(shown)s::bigint[])),
+    menos_parecidos = ARRAY(SELECT n FROM unnest(%(weaker)s::bigint[] || menos_parecidos) WITH ORDINALITY AS t (n, lugar)
+                            WHERE n <> ALL (%(shown)s::bigint[] || sugeridos) GROUP BY n ORDER BY min(lugar)),
+    confianca = CASE WHEN %(shown)s::bigint[] = '{}' THEN confianca ELSE %(confidence)s END,
+    sem_problema = sem_problema AND %(needs_detail)s
+WHERE id = %(question)s
+
+-- name: verdicts
+-- A question's verdicts on these tickets.
+SELECT chamado, ajudou FROM servico.opiniao WHERE pergunta = %(question)s AND chamado = ANY (%(shown)s::bigint[] || %(weaker)s::bigint[])
 
 -- name: give_verdict
 -- Changes no row unless the caller's own scope asked the question and was shown the ticket.

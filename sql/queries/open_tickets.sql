@@ -67,6 +67,10 @@ SELECT * FROM pronto.aberto WHERE chamado = %(id)s
 SELECT * FROM pronto.aberto WHERE %(client)s::text IS NULL OR cliente = %(client)s
 ORDER BY aberto_em DESC, chamado DESC LIMIT %(limit)s OFFSET %(offset)s
 
+-- name: clients
+-- Every customer that has an open ticket.
+SELECT cliente FROM pronto.aberto WHERE cliente IS NOT NULL GROUP BY cliente ORDER BY pronto.rotulo(cliente), cliente
+
 -- name: save_answer
 -- Stores an answer, unless one of its cases has been retired meanwhile.
 INSERT INTO pronto.sugestao (chamado, cliente, da_equipe, casos, resposta)

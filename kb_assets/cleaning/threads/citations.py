@@ -31,6 +31,7 @@ _KEY = re.compile(
 )
 _KEY_TAIL = re.compile(r"-[1-9]|[a-z]0\d{5}")
 _STANDARDS = re.compile(r"(?:utf|iso|sha|aes|rsa|rfc|cve|ora|pls|tns|http|err|nbr|nr|cid|covid|windows)-")
+_NUMBERED_KEY = re.compile(r"(\D.{0,20}?-|)(\d{1,18})")
 _LINK = re.compile(
     r"""
     https?://[\w.:\[\]-]{1,100}
@@ -66,6 +67,20 @@ def references(text: str, folded: str) -> list[Reference]:
             target = link["key"].upper() if link["key"] else int(link["number"])
             found.append(Reference(*link.span(), target, linked=True))
     return sorted(found, key=lambda reference: reference.start)
+
+
+def other_tickets(text: str, ticket: int, key: str | None) -> Iterator[tuple[Reference, int | str]]:
+    """Give each reference in this ticket's text to another ticket, with the id or the key that it means."""
+    for reference in references(text, fold(text)):
+        target = reference.target
+        # Where keys are numbered apart from ids, people never see an id: "chamado 12" means SUP-12.
+        if isinstance(target, int) and (own := _NUMBERED_KEY.fullmatch(key or "")) and int(own[2]) != ticket:
+            if reference.linked:  # This helpdesk's links hold a key, so this one leads to another.
+                continue
+            width = len(own[2]) if own[2].startswith("0") else 0
+            target = f"{own[1].upper()}{target:0{width}}"
+        if target not in (ticket, (key or "").upper()):
+            yield reference, target
 
 
 def points_to_a_ticket(text: str, folded: str) -> bool:

@@ -1,15 +1,13 @@
 """Routines 4 to 7 on one whole ticket: verdicts, roles, citations, the solution and its signals."""
 
-import re
 from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.engine.verdict import FAILED, Action, Cleaned
 from kb_assets.cleaning.threads import tiers
 from kb_assets.cleaning.threads.body import QUOTED, Body, body_of
-from kb_assets.cleaning.threads.citations import references
+from kb_assets.cleaning.threads.citations import other_tickets
 from kb_assets.cleaning.threads.courtesy import end_of_closing
 from kb_assets.cleaning.threads.earlier import Earlier
 from kb_assets.cleaning.threads.enclosures import enclosures, mentions_a_file
@@ -23,7 +21,6 @@ from kb_assets.cleaning.threads.turn import Turn
 from kb_assets.settings import Language
 from kb_assets.ticket import ATTACHMENT
 
-_NUMBERED_KEY = re.compile(r"(\D.{0,20}?-|)(\d{1,18})")
 _MERIT_OF_A_FILE = 0.9  # As much as the fullest plain statement.
 _WORDS_OF_A_COVER_NOTE = 4
 _WORDS_OF_A_REMARK = 12
@@ -181,13 +178,5 @@ def _read(turn: Turn, earlier: Earlier, outcome: _Outcome, templates: Container[
 
 
 def _citations(text: str, order: int | None, ticket: int, key: str | None) -> Iterator[Citation]:
-    for reference in references(text, fold(text)):
-        target = reference.target
-        # Where keys are numbered apart from ids, people never see an id: "chamado 12" means SUP-12.
-        if isinstance(target, int) and (own := _NUMBERED_KEY.fullmatch(key or "")) and int(own[2]) != ticket:
-            if reference.linked:  # This helpdesk's links hold a key, so this one leads to another.
-                continue
-            width = len(own[2]) if own[2].startswith("0") else 0
-            target = f"{own[1].upper()}{target:0{width}}"
-        if target not in (ticket, (key or "").upper()):
-            yield Citation(order, target, None) if isinstance(target, int) else Citation(order, None, target)
+    for _, target in other_tickets(text, ticket, key):
+        yield Citation(order, target, None) if isinstance(target, int) else Citation(order, None, target)

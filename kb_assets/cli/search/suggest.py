@@ -37,7 +37,7 @@ def suggest(
     tickets = gather(database, client, limit)
     if file or not as_json:
         file = file or _DEFAULT_FILE
-        file.write_text(render(tickets, client, settings.timezone), encoding="utf-8")
+        file.write_text(render(tickets, client, settings), encoding="utf-8")
         say(f"Wrote {file}. Open tickets in it: {len(tickets)}.", stderr=as_json)
     if as_json:
         write_json({"tickets": tickets})

@@ -45,7 +45,9 @@ def serve(
         say(f"Chat as one of the demo's customers at {address.rstrip('/')}{demo_page(database, graph)}")
     say("It answers in a few seconds; Ctrl+C stops it.", stderr=True)
     link_key = key and keys.digest(key).hex()
-    become_server(database.settings, Handover(logins=logins, host=host, port=port, link_key=link_key))
+    has_webhook = bool(database.settings.webhook_url)
+    handover = Handover(logins=logins, host=host, port=port, link_key=link_key, has_webhook=has_webhook)
+    become_server(database.settings, handover)
 
 
 def _check_port(host: str, port: int) -> None:

@@ -11,6 +11,7 @@ from kb_assets.search.likeness import gram_set, overlap
 from kb_assets.search.query import Query
 
 WORD = re.compile(r"[^\W_]+(?:[-_.][^\W_]+)*")
+CITED, LINKED = "já citado por", "ligado a outro caso parecido"
 _WORDS_NAMED = 5
 _WORDS_LOOKED_UP = 400
 _SIMILAR_TITLE = 0.4
@@ -61,8 +62,8 @@ class Explainer:
             "assunto próximo": has_vector and (value["cosine_above_others"] >= 1 or not words),
             f"mesmo módulo: {row.modulo}": value["module_named"],
             "fechado há menos de um mês": 0 <= days < _RECENT_DAYS,
-            f"já citado por {row.citacoes} chamado{'s' * (row.citacoes > 1)}": row.citacoes,
-            "ligado a outro caso parecido": value["linked_to_a_match"] >= 0.5,
+            f"{CITED} {row.citacoes} chamado{'s' * (row.citacoes > 1)}": row.citacoes,
+            LINKED: value["linked_to_a_match"] >= 0.5,
             "solução confirmada pelo cliente": row.confirmado,
         }
         return [reason for reason, holds in reasons.items() if holds]

@@ -1,23 +1,26 @@
 """From a ranking to what an agent is shown: only what is worth reading, folded, explained and rated."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from kb_assets.cleaning.engine.verdict import without_markers
+from kb_assets.db.queries import Connection
 from kb_assets.hashing import hash64
 from kb_assets.models.spec import DEFAULT_FORM
 from kb_assets.search.chunks import chunks, led_by_title
 from kb_assets.search.features import Candidates, describe, gather
 from kb_assets.search.likeness import gram_set, overlap
 from kb_assets.search.query import Query
+from kb_assets.search.question import MAX_RESULTS
 from kb_assets.search.ranker import NEIGHBOURHOOD
 from kb_assets.search.rankings import DEFAULT_RANKING, RANKINGS, named_first
 from kb_assets.search.shown.cards import Card, cards_of
+from kb_assets.search.shown.citations import Citation, Linked, Links, citations_in, links_of
 from kb_assets.search.shown.folding import Told, fold
 from kb_assets.search.shown.links import link_to
-from kb_assets.search.shown.reasons import Explainer
+from kb_assets.search.shown.reasons import CITED, LINKED, Explainer
 from kb_assets.settings import Settings
 
 UNCALIBRATED = "uncalibrated"
@@ -25,6 +28,7 @@ _SPARE = 15  # This many more than were asked for fill the places that folding f
 _FEWEST_WEAKER = 3
 _COMPARED_CHARACTERS = 600
 _CHUNKS_READ = 200
+_LINKS_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,8 @@ class Suggestion:
     url: str | None = None
     card: Card | None = None
     duplicate_keys: dict[str, str] = field(default_factory=dict)  # By id, of the duplicates that have one.
+    citations: list[Citation] = field(default_factory=list)  # Those in the solution and the excerpt.
+    why_cases: dict[str, list[Linked]] = field(default_factory=dict)  # By reason, the cases behind it.
 
     @property
     def duplicate_names(self) -> list[str]:
@@ -101,7 +107,6 @@ def answer(query: Query, k: int, ranking: str, settings: Settings, with_weaker: 
     groups = passing + failing[: max(_FEWEST_WEAKER, k - len(passing))]
     shown = [best.chamado for best, *_ in groups]
     explainer, excerpts = Explainer(query, candidates, shown), dict(_excerpts(query, shown))
-    cards = cards_of(query.reader, shown)
 
     def suggestion(case: _Case, *duplicates: _Case) -> Suggestion:
         rated = [ranked[each.chamado] for each in (case, *duplicates)]
@@ -123,13 +128,42 @@ def answer(query: Query, k: int, ranking: str, settings: Settings, with_weaker: 
             duplicate_keys={str(each.chamado): each.chave for each in duplicates if each.chave},
             matched=explainer.matched(case.chamado, f"{case.titulo} {excerpts[case.chamado]}"),
             url=link_to(settings, case.chamado, case.chave),
-            card=cards.get(case.chamado),
         )
 
     suggestions, weaker = ([suggestion(*each) for each in some] for some in (passing, groups[len(passing) :]))
-    return Answer(
+    found = Answer(
         asked, ranking, suggestions, not passing, words_only=query.words_only, weaker=weaker, **confidence
     )
+    return completed(query.reader, found)
+
+
+def completed(reader: Connection, found: Answer) -> Answer:
+    """Add what no stored answer holds, since it can change while its cases do not."""
+    cases = {case.ticket: case for case in (*found.suggestions, *found.weaker)}
+    cards, links = cards_of(reader, list(cases)), links_of(reader, list(cases), _LINKS_NAMED)
+    texts = {Linked(case.ticket, case.key): (case.solution, case.excerpt) for case in cases.values()}
+    citations = citations_in(reader, texts)
+
+    def whole(case: Suggestion) -> Suggestion:
+        own = case.ticket
+        behind = {why: named for why in case.why if (named := _behind(why, links[own]))}
+        return replace(case, card=cards.get(own), citations=citations[own], why_cases=behind)
+
+    return replace(found, suggestions=[*map(whole, found.suggestions)], weaker=[*map(whole, found.weaker)])
+
+
+def folded_with(query: Query, ticket: int) -> list[int]:
+    """Give the group in which a search for this question shows the ticket, looking as deep as a search can."""
+    candidates = gather(query, MAX_RESULTS)
+    ranked = _rated(query, candidates, MAX_RESULTS)[0] if candidates.rows else {}
+    groups = ([case.chamado for case in group] for group in _folded(query, {ticket: _Rated(0)} | ranked))
+    return next((group for group in groups if ticket in group), [])
+
+
+def _behind(reason: str, links: Links) -> list[Linked]:
+    if reason == LINKED:
+        return list(dict.fromkeys(links.cites + links.cited_by))[:_LINKS_NAMED]
+    return links.cited_by if reason.startswith(CITED) else []
 
 
 def _rated(query: Query, candidates: Candidates, k: int) -> tuple[dict[int, _Rated], dict[str, Any]]:

@@ -1,6 +1,7 @@
 // An answer: its confidence and its cases, each with its solution and the agent's verdict.
-import { facts, failed, folded, nameOf, sourceLink, tierOf, titleOf, toClipboard, when } from "./parts.js";
-import { announce, api, cleaned, count, el, fill, markersIn, percent } from "./shell.js";
+import { caseLink, cited, facts, failed, folded, nameOf, sourceLink, tierOf, titleOf, toClipboard, when, withCommas } from "./parts.js";
+import { retirementButton } from "./retirement.js";
+import { announce, api, count, el, fill, markersIn, percent } from "./shell.js";
 import { openThread } from "./thread.js";
 import words from "./words.js";
 import { cardOf, drafting } from "./written.js";
@@ -19,11 +20,24 @@ export function summaryOf(answer) {
   return more ? `${headline(answer).replace(/\.$/, "")}. ${more}` : headline(answer);
 }
 
+// These differ from one search to the next without anything new to read.
+const UNSEEN = ["score", "chance", "computed_at", "verdicts", "question"];
+const gist = (answer) => JSON.stringify(answer, (name, value) => (UNSEEN.includes(name) ? undefined : value));
+
+/** Calls `draw` unless the answers read the same. The focus stays with its case, or else in `place`. */
+export function redrawIfChanged(place, before, after, draw) {
+  if (gist(before) === gist(after)) return;
+  const focused = place.contains(document.activeElement) && document.activeElement;
+  const ticket = focused && focused.closest("[data-ticket]")?.dataset.ticket;
+  draw();
+  if (focused) (place.querySelector(`[data-ticket="${ticket}"]:not(.weaker *) footer button`) ?? place).focus({ preventScroll: true });
+}
+
 /** `wayOut` is offered when nothing is similar. */
 export function answerView(answer, me, wayOut = null) {
   const code = answer.words_only;
   const notice = code && el("p", { class: "notice" }, worded(words.words_only, { cause: words.causes[code] ?? words.causes.other, code }));
-  const list = (cases) => el("ol", { class: "bare stack" }, cases.map((each) => el("li", {}, caseCard(each, answer.question_id, me))));
+  const list = (cases) => el("ol", { class: "bare stack" }, cases.map((each) => el("li", {}, caseCard(each, answer.question_id, me, answer.verdicts?.[each.ticket]))));
   const weaker = answer.weaker.length > 0 && el("details", { class: "weaker" },
     el("summary", {}, worded(words.weaker.open, { count: answer.weaker.length })),
     el("section", { class: "stack", "aria-label": words.weaker.heading }, el("p", { class: "muted small" }, words.weaker.warning), list(answer.weaker)));
@@ -31,7 +45,7 @@ export function answerView(answer, me, wayOut = null) {
     const why = answer.needs_detail ? words.detail_wanted : "Nenhum caso resolvido chega perto o bastante. Pode ser um problema novo.";
     return [notice, el("div", { class: "empty" }, el("h2", {}, headline(answer)), el("p", {}, why), !answer.needs_detail && wayOut), weaker];
   }
-  const draft = me.client === null ? drafting(answer, me) : null;
+  const draft = me.drafts ? drafting(answer) : null;
   return [notice, heading(answer, draft?.button), draft?.place, list(answer.suggestions), weaker];
 }
 
@@ -49,12 +63,13 @@ function heading(answer, action) {
     el("p", { class: "muted small" }, sentence));
 }
 
-function caseCard(found, question, me) {
+function caseCard(found, question, me, verdict) {
   const trouble = el("div", { hidden: true });
   const report = (failure) => (fill(trouble, failure && failed(failure)).hidden = !failure);
   const threadButton = (ticket, kind, label) =>
     el("button", { class: kind, "aria-haspopup": "dialog", onclick: () => openThread(ticket, me) }, label);
-  return el("article", { class: "card case stack", "aria-label": nameOf(found), "data-ticket": found.ticket },
+  const twins = [found.ticket, ...found.duplicates].join(" ");
+  return el("article", { class: "card case stack", "aria-label": nameOf(found), "data-ticket": found.ticket, "data-twins": twins },
     el("header", {},
       facts(nameOf(found), found.client, when("fechado", found.closed_at)),
       el("div", { class: "row" }, el("span", { class: "badge bad retired", hidden: true }, "aposentada"), tierOf(found)),
@@ -63,20 +78,23 @@ function caseCard(found, question, me) {
       el("summary", {}, worded(words.repeated[found.solution ? "solved" : "unsolved"], { count: found.duplicates.length + 1 })),
       el("div", { class: "row" },
         el("span", { class: "muted small" }, "Além deste:"),
-        found.duplicates.map((ticket) => threadButton(ticket, null, nameOf({ ticket, key: found.duplicate_keys[ticket] }))))),
+        found.duplicates.map((ticket) => ({ ticket, key: found.duplicate_keys[ticket] })).map((twin) => caseLink(twin, nameOf(twin))))),
     solutionOf(found, report),
     cardOf(found),
     found.excerpt !== "" && el("div", { class: "stack tight" },
       el("span", { class: "label" }, "Trecho mais parecido"),
-      el("p", { class: "text excerpt" }, cleaned(found.excerpt, found.matched))),
-    found.why.length > 0 && el("ul", { class: "bare row reasons", "aria-label": "Por que apareceu" }, found.why.map((why) => el("li", {}, why))),
+      el("p", { class: "text excerpt" }, cited(found.excerpt, found.citations, found.matched))),
+    found.why.length > 0 && el("ul", { class: "bare row reasons", "aria-label": "Por que apareceu" }, found.why.map((why) => reason(why, found.why_cases[why]))),
     trouble,
     el("footer", { class: "row apart" },
       el("div", { class: "row" }, threadButton(found.ticket, "quiet", "Ver conversa"), sourceLink(found)),
-      verdictButtons(question, found.ticket, report)));
+      me.lead && retirementButton(found.ticket, false, report),
+      verdictButtons(question, found.ticket, verdict, report)));
 }
 
-function solutionOf({ solution }, report) {
+const reason = (why, cases) => el("li", {}, why, cases && [": ", withCommas(cases.map((each) => caseLink(each)))]);
+
+function solutionOf({ solution, citations }, report) {
   if (!solution) return el("p", { class: "solution none" }, `Solução ${words.no_solution}`);
   const button = el("button", { class: "quiet", onclick: copy }, "Copiar solução");
   const warning = el("p", { class: "small muted" });
@@ -89,13 +107,13 @@ function solutionOf({ solution }, report) {
     setTimeout(() => fill(button, "Copiar solução"), COPIED_MS);
   }
   return el("div", { class: "solution stack tight" },
-    el("div", { class: "row apart" }, el("span", { class: "label" }, "Solução"), button), folded(solution, 700), warning);
+    el("div", { class: "row apart" }, el("span", { class: "label" }, "Solução"), button), folded(solution, 700, citations), warning);
 }
 
-function verdictButtons(question, ticket, report) {
+function verdictButtons(question, ticket, verdict, report) {
   let previous = Promise.resolve(); // One at a time, so that the last click is the one stored.
   const buttons = [true, false].map((helped) =>
-    el("button", { "aria-pressed": "false", onclick: (event) => (previous = previous.then(() => send(helped, event.target))) },
+    el("button", { "aria-pressed": `${helped === verdict}`, onclick: (event) => (previous = previous.then(() => send(helped, event.target))) },
       helped ? "Ajudou" : "Não ajudou"));
   async function send(helped, pressed) {
     try {
@@ -111,5 +129,7 @@ function verdictButtons(question, ticket, report) {
 }
 
 document.addEventListener("retirement", ({ detail }) => {
-  for (const badge of document.querySelectorAll(`[data-ticket="${detail.ticket}"] .retired`)) badge.hidden = !detail.retired;
+  for (const ticket of detail.tickets) {
+    for (const badge of document.querySelectorAll(`[data-ticket="${ticket}"] .retired`)) badge.hidden = !detail.retired;
+  }
 });

@@ -1,6 +1,8 @@
 // Opens investigations, shows their trails, and takes a lead's decision.
+import { caseLink, handleOf, withCommas } from "./parts.js";
 import { confidenceChart, weeksChart } from "./plots.js";
 import { $, announce, api, cleaned, count, el, fill, moment, newestOnly, percent, signedIn } from "./shell.js";
+import "./thread.js";
 
 const PATH = "/v1/investigations";
 const A_PAGE = 20;
@@ -44,9 +46,13 @@ async function listMore() {
   showList();
 }
 
-function names(tickets, keys) {
+function names(tickets, { keys, still_open }) {
+  const linkTo = (found) => (still_open.includes(found.ticket)
+    ? el("a", { href: `/abertos?${new URLSearchParams({ chamado: handleOf(found) })}` }, `${found.key ?? found.ticket}`)
+    : caseLink(found));
+  const links = tickets.slice(0, TICKETS_SHOWN).map((ticket) => linkTo({ ticket, key: keys[ticket] }));
   const more = tickets.length > TICKETS_SHOWN ? ` e mais ${tickets.length - TICKETS_SHOWN}` : "";
-  return tickets.length > 0 && el("p", { class: "muted small" }, `Chamados: ${tickets.slice(0, TICKETS_SHOWN).map((each) => keys[each] ?? each).join(", ")}${more}`);
+  return tickets.length > 0 && el("p", { class: "muted small" }, "Chamados: ", withCommas(links), more);
 }
 
 function actions(shown) {
@@ -70,7 +76,7 @@ function conclusion(shown) {
   return el("article", { class: "card stack" },
     el("div", { class: "row apart" }, el("h2", {}, cleaned(shown.question)), badge(shown)),
     el("div", { class: "stack tight" }, el("span", { class: "label" }, shown.status === "concluded" ? "Causa" : "Causa provável"),
-      el("p", {}, cause ? cleaned(cause.summary) : "Nenhuma encontrada."), names(shown.tickets, shown.keys)),
+      el("p", {}, cause ? cleaned(cause.summary) : "Nenhuma encontrada."), names(shown.tickets, shown)),
     marks.length > 0 && el("div", { class: "stack tight" },
       el("span", { class: "label" }, `Confiança de ${percent(shown.confidence)}; o limiar é ${percent(shown.threshold)}`),
       el("ul", { class: "bare stack tight criteria" }, marks)),
@@ -81,21 +87,21 @@ function conclusion(shown) {
     el("p", { class: "muted small" }, `${shown.stop_text} Aberta por ${shown.opened_by}${shown.client ? `, só com os chamados de ${shown.client}` : ""}. Custo: ${spent.filter(Boolean).join(", ")}.`));
 }
 
-function trail({ trail: steps, keys }) {
+function trail(shown) {
   const planners = { triage: " (triagem)", model: " (escolha do modelo)" };
-  const items = steps.map((step) =>
+  const items = shown.trail.map((step) =>
     el("li", {}, el("span", { class: "muted" }, `${step.step}.`),
       el("div", { class: "stack tight" },
         el("strong", {}, step.action_text, step.planner_failure ? " (o modelo falhou; escolha padrão)" : planners[step.planner]),
         el("span", { class: "muted small" }, "Hipótese: ", cleaned(step.hypothesis)),
-        el("p", {}, cleaned(step.observation)), names(step.tickets, keys)),
+        el("p", {}, cleaned(step.observation)), names(step.tickets, shown)),
       el("span", { class: "badge", title: "Confiança depois deste passo" }, percent(step.confidence))));
   return el("section", { class: "card stack" }, el("h3", {}, "Trilha"), el("ol", { class: "bare trail" }, items));
 }
 
 function show(shown) {
   current = shown.id;
-  history.replaceState(null, "", `#${shown.id}`);
+  history.replaceState(history.state, "", `#${shown.id}`);
   listed = [shown, ...listed.filter(({ id }) => id !== shown.id)].sort((a, b) => b.id - a.id);
   showList();
   fill($("shown"), conclusion(shown),

@@ -1,13 +1,14 @@
 // What a lead sees: helpfulness by week, the cases that help and that do not, and the gaps in the base.
-import { facts, folded, nameOf, retirementButton, titleOf, when } from "./parts.js";
+import { caseLink, facts, folded, nameOf, titleOf, when } from "./parts.js";
+import { retirementButton } from "./retirement.js";
 import { $, count, el, fill, newestOnly, percent, signedIn } from "./shell.js";
-import { openThread } from "./thread.js";
+import "./thread.js";
 
 const DAY_MS = 86_400_000;
 const FIRST_SHOWN = 5;
 const LABELS_ON_A_NARROW_CHART = 5;
 
-const me = await signedIn();
+await signedIn();
 const ask = newestOnly();
 const number = (n) => n.toLocaleString("pt-BR");
 const share = (part, whole) => (whole ? percent(part / whole) : "—");
@@ -75,7 +76,7 @@ function caseRow(found, retired, ...details) {
   const report = (failure) => failure && fill($("trouble"), failure.message).scrollIntoView({ block: "nearest" });
   return el("li", { "data-ticket": found.ticket },
     el("div", { class: "stack tight" },
-      el("button", { class: "link", "aria-haspopup": "dialog", onclick: () => openThread(found.ticket, me) }, el("span", {}, titleOf(found))),
+      caseLink(found, titleOf(found)),
       facts(nameOf(found), ...details)),
     retirementButton(found.ticket, retired, report));
 }

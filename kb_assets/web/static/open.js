@@ -1,6 +1,6 @@
 // Open tickets, and the suggestions for the one that `?chamado=ID` names.
-import { answerView, summaryOf } from "./answer.js";
-import { facts, failed, folded, nameOf, sourceLink, titleOf, when } from "./parts.js";
+import { answerView, redrawIfChanged, summaryOf } from "./answer.js";
+import { facts, failed, folded, handleOf, nameOf, sourceLink, titleOf, when } from "./parts.js";
 import { $, announce, api, el, fill, newestOnly, signedIn } from "./shell.js";
 
 const AT_A_TIME = 30;
@@ -10,6 +10,8 @@ const me = await signedIn();
 const askForList = newestOnly();
 const askForOne = newestOnly();
 const chosenId = () => new URLSearchParams(location.search).get("chamado");
+const askAbout = (id) => askForOne(`/v1/tickets/${encodeURIComponent(id)}/suggestions`);
+let shown = {}; // The `id` in the address, and its `answer`.
 const addressOf = (id) => (id === null ? location.pathname : `?${new URLSearchParams({ chamado: id })}`);
 
 function go(id) {
@@ -31,7 +33,8 @@ function linkTo(id, attributes, ...children) {
 }
 
 function markChosen() {
-  for (const link of $("tickets").querySelectorAll("a")) link.ariaCurrent = link.dataset.id === chosenId() ? "true" : null;
+  const chosen = `${shown.answer?.ticket.ticket}`;
+  for (const link of $("tickets").querySelectorAll("a")) link.ariaCurrent = link.dataset.id === chosen ? "true" : null;
 }
 
 async function list(offset = 0) {
@@ -40,7 +43,7 @@ async function list(offset = 0) {
   try {
     const found = await askForList(`/v1/open-tickets?${query}`);
     const links = found.slice(0, AT_A_TIME).map((each) =>
-      linkTo(each.ticket, { "data-id": each.ticket }, el("span", {}, titleOf(each)), facts(each.key ?? `${each.ticket}`, each.client, when("aberto", each.opened_at))));
+      linkTo(handleOf(each), { "data-id": each.ticket }, el("span", {}, titleOf(each)), facts(each.key ?? `${each.ticket}`, each.client, when("aberto", each.opened_at))));
     $("tickets").append(...links.map((link) => el("li", {}, link)));
     if (offset) links[0]?.focus();
     fill($("list-state"), "Nenhum chamado aberto.").hidden = offset + found.length > 0;
@@ -52,35 +55,50 @@ async function list(offset = 0) {
   }
 }
 
-function ticketCard({ ticket, computed_at }) {
+function ticketCard({ ticket, computed_at, citations }) {
   return el("div", { class: "card stack" },
     el("div", { class: "stack tight" },
       facts(nameOf(ticket), ticket.client, ticket.module, when("aberto", ticket.opened_at)), el("h2", {}, titleOf(ticket))),
-    folded(ticket.description, 700),
+    folded(ticket.description, 700, citations),
     el("div", { class: "row apart" }, el("span", { class: "muted small" }, when("Sugestões calculadas", computed_at)), el("span", { class: "source" }, sourceLink(ticket))));
 }
 
-async function viewOf(id) {
-  if (id === null) {
-    return el("div", { class: "empty" }, el("h2", {}, "Escolha um chamado"), el("p", {}, "Os casos resolvidos mais parecidos com ele aparecem aqui."));
+function draw(...view) {
+  fill($("chosen"), linkTo(null, { class: "back" }, "← Todos os chamados abertos"), view).ariaBusy = false;
+  markChosen();
+}
+
+const drawAnswer = (answer) => draw(ticketCard(answer), answerView(answer, me));
+const drawFailure = (failure) => draw(failed([404, 422].includes(failure.status) ? { message: NO_SUCH } : failure));
+
+async function showChosen() {
+  const own = (shown = { id: chosenId() });
+  $("views").classList.toggle("chosen", own.id !== null);
+  if (own.id === null) {
+    return draw(el("div", { class: "empty" }, el("h2", {}, "Escolha um chamado"), el("p", {}, "Os casos resolvidos mais parecidos com ele aparecem aqui.")));
   }
+  $("chosen").ariaBusy = true;
   try {
-    const answer = await askForOne(`/v1/tickets/${encodeURIComponent(id)}/suggestions`);
-    announce(`${nameOf(answer.ticket)}: ${summaryOf(answer)}`);
-    return [ticketCard(answer), answerView(answer, me)];
+    own.answer = await askAbout(own.id);
+    if (own !== shown) return;
+    drawAnswer(own.answer);
+    announce(`${nameOf(own.answer.ticket)}: ${summaryOf(own.answer)}`);
   } catch (failure) {
-    return failed([404, 422].includes(failure.status) ? { message: NO_SUCH } : failure);
+    if (own === shown) drawFailure(failure);
   }
 }
 
-async function showChosen() {
-  const id = chosenId();
-  markChosen();
-  $("views").classList.toggle("chosen", id !== null);
-  $("chosen").ariaBusy = true;
-  const view = await viewOf(id);
-  if (id !== chosenId()) return;
-  fill($("chosen"), linkTo(null, { class: "back" }, "← Todos os chamados abertos"), view).ariaBusy = false;
+/** A case may have changed, or left, while its dialog was open. */
+async function refresh() {
+  const own = shown;
+  if (!own.answer) return;
+  try {
+    const [before, after] = [own.answer, (own.answer = await askAbout(own.id))];
+    if (own === shown) redrawIfChanged($("chosen"), before, after, () => drawAnswer(after));
+  } catch (failure) {
+    own.answer = null;
+    if (own === shown) drawFailure(failure);
+  }
 }
 
 $("jump").onsubmit = (event) => {
@@ -89,12 +107,13 @@ $("jump").onsubmit = (event) => {
 };
 $("client").onchange = () => list();
 $("more").onclick = () => list($("tickets").children.length);
-addEventListener("popstate", showChosen);
+addEventListener("popstate", () => chosenId() !== shown.id && showChosen());
+document.addEventListener("case-closed", ({ detail }) => detail.retired || refresh());
 showChosen();
 await list();
 
 if (me.client === null) {
-  const { client } = await api("/v1/filters").catch(() => ({ client: [] })); // The list works without it.
-  $("client").append(...client.map((value) => el("option", { value }, value)));
-  $("client").parentElement.hidden = !client.length;
+  const clients = await api("/v1/open-tickets/clients").catch(() => []); // The list works without it.
+  fill($("client"), $("client").firstElementChild, clients.map((value) => el("option", { value }, value)));
+  $("client").parentElement.hidden = !clients.length;
 }

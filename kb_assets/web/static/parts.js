@@ -1,5 +1,5 @@
 // Small pieces that cases, threads and lists share.
-import { ago, announce, api, cleaned, el, fill, moment } from "./shell.js";
+import { ago, cleaned, el, fill, moment } from "./shell.js";
 import words from "./words.js";
 
 export const nameOf = ({ key, ticket }) => `Chamado ${key ?? ticket}`;
@@ -14,38 +14,32 @@ export function sourceLink({ url }) {
   return url && el("a", attributes, "Abrir no helpdesk", el("span", { "aria-hidden": "true" }, "↗"));
 }
 
-/** A cleaned text. Of a long one, the start and a button for the rest. */
-export function folded(text, limit, matched = []) {
-  const paragraph = el("p", { class: "text", tabindex: -1 });
-  if (text.length <= limit * 1.2) return fill(paragraph, cleaned(text, matched));
-  const unfold = () => fill(paragraph, cleaned(text, matched)).focus({ preventScroll: true });
-  const start = text.slice(0, limit).replace(/\s\S{0,40}$/, "");
-  return fill(paragraph, cleaned(start, matched), " … ", el("button", { class: "link", onclick: unfold }, "Mostrar tudo"));
+/** A key of digits alone could be another ticket's number, so it is no address. */
+export const handleOf = ({ key, ticket }) => (/^[-+#\d\s]*$/.test(key ?? "") ? `${ticket}` : key);
+export const caseAddress = (found) => `/?${new URLSearchParams({ caso: handleOf(found) })}`;
+
+/** A link to a case. A plain click opens it in the dialog of thread.js. */
+export const caseLink = (found, ...label) =>
+  el("a", { href: caseAddress(found), "data-case": found.ticket, title: nameOf(found) }, label.length ? label : `${found.key ?? found.ticket}`);
+
+export const withCommas = (items) => items.map((each, n) => [n > 0 && ", ", each]);
+
+/** As `cleaned`, with the API's `citations` as links. */
+export function cited(text, citations = [], matched = []) {
+  if (!citations.length) return cleaned(text, matched);
+  const byText = new Map(citations.map((each) => [each.text, each]));
+  const either = [...byText.keys()].sort((a, b) => b.length - a.length).map((each) => each.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+  const citation = new RegExp(`(?<![\\w/.-])(${either.join("|")})(?![\\w-]|[.,/]\\d)`);
+  return text.split(citation).map((part, n) => (n % 2 ? caseLink(byText.get(part), cleaned(part)) : cleaned(part, matched)));
 }
 
-/** Retires a fix or puts it back. The document then gets a `retirement` event, for whatever else shows that case. */
-export function retirementButton(ticket, retired, report) {
-  const button = el("button", { onclick: toggle });
-  function show() {
-    button.className = retired ? "quiet" : "quiet danger";
-    return fill(button, retired ? "Reativar" : "Aposentar");
-  }
-  async function toggle() {
-    if (button.ariaDisabled) return;
-    button.ariaDisabled = true;
-    try {
-      await api(`/v1/tickets/${ticket}/retirement`, { method: retired ? "DELETE" : "PUT" });
-      retired = !retired;
-      show();
-      report(null, retired);
-      announce(retired ? "Solução aposentada: não aparece mais nas buscas." : "Solução reativada.");
-      document.dispatchEvent(new CustomEvent("retirement", { detail: { ticket, retired } }));
-    } catch (failure) {
-      report(failure, retired);
-    }
-    button.ariaDisabled = null;
-  }
-  return show();
+/** A cleaned text. Of a long one, the start and a button for the rest. */
+export function folded(text, limit, citations = []) {
+  const paragraph = el("p", { class: "text", tabindex: -1 });
+  if (text.length <= limit * 1.2) return fill(paragraph, cited(text, citations));
+  const unfold = () => fill(paragraph, cited(text, citations)).focus({ preventScroll: true });
+  const start = text.slice(0, limit).replace(/\s\S{0,40}$/, "");
+  return fill(paragraph, cited(start, citations), " … ", el("button", { class: "link", onclick: unfold }, "Mostrar tudo"));
 }
 
 export async function toClipboard(text) {
@@ -54,7 +48,8 @@ export async function toClipboard(text) {
     return true;
   } catch {
     // Plain HTTP beyond loopback has no Clipboard API.
-    const area = document.body.appendChild(el("textarea", { class: "unseen", readonly: true }, text));
+    const place = document.querySelector("dialog[open]") ?? document.body; // All else is inert while a dialog is open.
+    const area = place.appendChild(el("textarea", { class: "unseen", readonly: true }, text));
     area.select();
     const copied = document.execCommand("copy");
     area.remove();

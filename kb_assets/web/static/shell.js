@@ -3,6 +3,8 @@ import words from "./words.js";
 
 const KEY = "kb-key";
 const EXPIRED = "kb-key-expired";
+/** Where this tab keeps its searches, masked. They go with the key. */
+export const SEARCHES = "kb-searches";
 const LONGEST_WAIT_MS = 60_000;
 const ROLES = { agent: "equipe", lead: "líder", officer: "encarregado de dados" };
 // By the API's code, or else by status.
@@ -129,6 +131,11 @@ const never = () => new Promise(() => {});
 // Reloading leaves nothing on the screen that the old key fetched.
 function signOut() {
   localStorage.removeItem(KEY);
+  startOver();
+}
+
+function startOver() {
+  sessionStorage.removeItem(SEARCHES);
   location.reload();
 }
 
@@ -136,6 +143,7 @@ function takeKeyFromLink() {
   const key = new URLSearchParams(location.hash.slice(1)).get("key");
   if (!key) return false;
   localStorage.setItem(KEY, key);
+  sessionStorage.removeItem(SEARCHES);
   history.replaceState(null, "", location.pathname + location.search);
   return true;
 }
@@ -143,6 +151,7 @@ function takeKeyFromLink() {
 function askForKey() {
   if (sessionStorage.getItem(EXPIRED)) $("sign-in-error").textContent = FAILURES[401];
   sessionStorage.removeItem(EXPIRED);
+  sessionStorage.removeItem(SEARCHES);
   $("sign-in").hidden = false;
   $("key").focus();
   return new Promise((resolve) => {
@@ -168,20 +177,27 @@ function unavailable(why) {
   return never();
 }
 
+let admit;
+/** What `signedIn` gives, for a module that is not a page's own script. */
+export const admitted = new Promise((resolve) => (admit = resolve));
+
 /** Waits for a key in force, shows the page, and gives what `/v1/me` says. */
 export async function signedIn() {
   takeKeyFromLink();
   addEventListener("hashchange", () => takeKeyFromLink() && location.reload());
-  addEventListener("storage", (event) => event.key === KEY && location.reload()); // Another tab's doing.
+  addEventListener("storage", (event) => event.key === KEY && startOver()); // Another tab's doing.
   addEventListener("pageshow", (event) => event.persisted && location.reload()); // Back, perhaps after signing out.
   $("sign-out").onclick = signOut;
+  $("skip").onclick = (event) => (event.preventDefault(), $("main").focus()); // Following it would add a step to Back.
   const me = await (localStorage.getItem(KEY) ? api("/v1/me").catch(({ message }) => unavailable(message)) : askForKey());
   $("who").textContent = [me.name, me.client ?? ROLES[me.role]].join(" · ");
   const isMine = ({ dataset }) => dataset.roles?.split(" ").includes(me.role) ?? true;
   for (const each of document.querySelectorAll("[data-signed-in], [data-roles]")) each.hidden = !isMine(each);
-  if (isMine($("page"))) return me;
+  if (isMine($("page"))) return admit(me), me;
   const start = document.querySelector("nav a:not([hidden])");
-  if (location.pathname !== "/" || !start) return unavailable(FAILURES[403]);
-  location.replace(start.href);
+  // A colleague may have copied a case's address on a page that this key lacks.
+  const isCase = new URLSearchParams(location.search).has("caso") && start?.pathname === "/";
+  if (!start || !(isCase || location.pathname === "/")) return unavailable(FAILURES[403]);
+  location.replace(start.href + (isCase ? location.search : ""));
   return never();
 }

@@ -1,7 +1,6 @@
 // What a chat model wrote: a case's card, and a draft reply. Both say so where they are shown.
-import { failed, nameOf, toClipboard } from "./parts.js";
+import { caseLink, failed, nameOf, toClipboard } from "./parts.js";
 import { announce, api, cleaned, el, fill } from "./shell.js";
-import { openThread } from "./thread.js";
 import words from "./words.js";
 
 export function cardOf({ card }) {
@@ -13,7 +12,7 @@ export function cardOf({ card }) {
 }
 
 /** The button, and the place where its draft appears. */
-export function drafting(answer, me) {
+export function drafting(answer) {
   const place = el("section", { class: "stack", "aria-label": "Rascunho de resposta", hidden: true });
   const button = el("button", { onclick: ask }, "Rascunho de resposta");
   async function ask() {
@@ -22,7 +21,7 @@ export function drafting(answer, me) {
     fill(place, el("p", { class: "muted" }, "Escrevendo…")).hidden = false;
     try {
       const draft = await api("/v1/drafts", { body: { question_id: answer.question_id } });
-      fill(place, draft.text ? draftView(draft, answer, me) : el("p", { class: "notice" }, draft.notice));
+      fill(place, draft.text ? draftView(draft, answer) : el("p", { class: "notice" }, draft.notice));
       announce(draft.notice);
     } catch (failure) {
       fill(place, failed(failure));
@@ -32,7 +31,7 @@ export function drafting(answer, me) {
   return { button, place };
 }
 
-function draftView(draft, answer, me) {
+function draftView(draft, answer) {
   const area = el("textarea", { rows: 7, "aria-label": "Texto do rascunho" }, draft.text);
   const state = el("span", { class: "muted small", role: "status" });
   async function copy({ target }) {
@@ -44,7 +43,6 @@ function draftView(draft, answer, me) {
     el("p", { class: "notice", title: draft.model }, draft.notice),
     area,
     el("div", { class: "row apart" },
-      el("div", { class: "row" }, el("span", { class: "label" }, "Cita"), cited.map((found) =>
-        el("button", { class: "quiet", "aria-haspopup": "dialog", onclick: () => openThread(found.ticket, me) }, nameOf(found)))),
+      el("div", { class: "row" }, el("span", { class: "label" }, "Cita"), cited.map((found) => caseLink(found, nameOf(found)))),
       el("div", { class: "row" }, state, el("button", { onclick: copy }, "Copiar rascunho"))));
 }
