@@ -28,8 +28,10 @@ SELECT name, array_agg(value ORDER BY pronto.rotulo(value), value) FROM rotulos
 WHERE lugar <= 200 OR name = 'client' GROUP BY name
 
 -- name: problem
--- A served case's title and complaint.
-SELECT left(titulo, %(characters)s), left(pronto.queixa(conversa, falas), %(characters)s) FROM pronto.caso WHERE chamado = %(id)s
+-- A served case's title, and its complaint with its solution.
+SELECT left(titulo, %(characters)s),
+       concat_ws(E'\n', left(pronto.queixa(conversa, falas), %(characters)s), left(solucao, %(characters)s))
+FROM pronto.caso WHERE chamado = %(id)s
 
 -- name: twins
 SELECT c.chamado AS ticket, chave AS key, c.titulo AS title, c.cliente AS client, solucao AS solution

@@ -8,7 +8,7 @@ const DAY_MS = 86_400_000;
 const FIRST_SHOWN = 5;
 const LABELS_ON_A_NARROW_CHART = 5;
 
-await signedIn();
+const me = await signedIn();
 const ask = newestOnly();
 const number = (n) => n.toLocaleString("pt-BR");
 const share = (part, whole) => (whole ? percent(part / whole) : "—");

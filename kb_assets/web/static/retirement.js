@@ -33,7 +33,7 @@ function choose(twins, { verb, heading, why }) {
       el("div", { class: "small muted" }, facts(nameOf(twin), twin.client), twin.solution && folded(twin.solution, 140))));
   const dialog = el("dialog", { "aria-labelledby": "twins-title", "aria-describedby": "twins-why", closedby: "any", onchange: recount },
     el("header", { class: "stack tight" }, el("h2", { id: "twins-title" }, heading), el("p", { id: "twins-why", class: "muted small" }, why)),
-    el("ul", { class: "bare thread stack twins" }, rows),
+    el("div", { class: "thread" }, el("ul", { class: "bare stack twins" }, rows)),
     el("footer", { class: "row" }, recount(),
       el("button", { onclick: () => dialog.close("alone") }, `${verb} só este`),
       el("button", { class: "quiet", onclick: () => dialog.close() }, "Cancelar")));
