@@ -42,6 +42,7 @@ FROZEN = {
     "0024_registro.sql": "089ef0930658718a",
     "0023_titulares.sql": "82040772d552f0eb",
     "0019_correcoes.sql": "17ada3eaf1f4f52f",
+    "0025_pagina_do_agente.sql": "68634c730b3bf793",
 }
 
 

@@ -117,6 +117,7 @@ UPDATE servico.pergunta SET titulo = %(title)s, texto = %(text)s WHERE id = %(id
 SELECT nome FROM servico.credencial UNION SELECT por FROM servico.aposentado
 UNION SELECT por FROM servico.relato WHERE por IS NOT NULL
 UNION SELECT por FROM servico.correcao
+UNION SELECT por FROM servico.pergunta WHERE por IS NOT NULL
 UNION SELECT por FROM servico.investigacao UNION SELECT decidida_por FROM servico.investigacao WHERE aprovada IS NOT NULL
 UNION SELECT DISTINCT por FROM servico.registro UNION SELECT assunto FROM servico.registro WHERE starts_with(acao, 'key.')
 UNION SELECT por FROM servico.pedido
@@ -130,6 +131,7 @@ WITH aposentado AS (UPDATE servico.aposentado SET por = %(new)s WHERE por = %(ol
                   WHERE por = %(old)s OR starts_with(acao, 'key.') AND assunto = %(old)s),
      relato AS (UPDATE servico.relato SET por = %(new)s WHERE por = %(old)s),
      correcao AS (UPDATE servico.correcao SET por = %(new)s WHERE por = %(old)s),
+     pergunta AS (UPDATE servico.pergunta SET por = %(new)s WHERE por = %(old)s),
      investigacao AS (UPDATE servico.investigacao
                       SET por = CASE por WHEN %(old)s THEN %(new)s ELSE por END,
                           decidida_por = CASE decidida_por WHEN %(old)s THEN %(new)s ELSE decidida_por END

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 from fastapi import Query
 from pydantic import BaseModel, Field, model_validator
 
+from kb_assets.db import activity
 from kb_assets.serving.cases import Case
 from kb_assets.serving.lead import corrections
 from kb_assets.serving.lead.corrections import MAX_CHARACTERS, Editor
@@ -59,12 +60,16 @@ def confirm(ticket: TicketId, lead: Lead, searchers: Searchers, expected_version
 
 
 @router.get(f"{_PATH}/versions", summary="A solution's versions, newest first")
-def versions(ticket: TicketId, _: Lead, searchers: Searchers) -> list[corrections.Version]:
+def versions(ticket: TicketId, lead: Lead, searchers: Searchers) -> list[corrections.Version]:
     with searchers.searcher(None) as staff:
-        return corrections.history(staff, ticket)
+        found = corrections.history(staff, ticket)
+        activity.record_reading(staff.service, lead, "solution.history", [ticket])
+    return found
 
 
 @router.get("/flagged-solutions", summary="The corrections that a lead should look at again")
-def flagged(_: Lead, searchers: Searchers) -> list[corrections.Flagged]:
+def flagged(lead: Lead, searchers: Searchers) -> list[corrections.Flagged]:
     with searchers.searcher(None) as staff:
-        return corrections.flagged(staff)
+        found = corrections.flagged(staff)
+        activity.record_reading(staff.service, lead, "solution.flagged", (each.ticket for each in found))
+    return found

@@ -31,12 +31,12 @@ export function followingEdits(found, draw) {
   const view = found.revision === "held" ? el("p", { class: "solution none" }, HELD) : draw(found);
   const label = found.revision && view.querySelector(".label");
   if (label) label.replaceWith(el("span", { class: "row" }, label.cloneNode(true), revisedBadge()));
-  redrawers.set(view, ({ solution, revision }) => {
+  redrawers.set(view, ({ solution, revision, citations }) => {
     // The model's summary and the excerpt may repeat the earlier answer.
     for (const stale of view.parentElement.querySelectorAll(".written, :has(> .excerpt)")) stale.remove();
     const twins = view.parentElement.querySelector(".repeated summary"); // They keep their own solution.
     if (twins) fill(twins, words.repeated.unsolved.replace("{count}", found.duplicates.length + 1));
-    view.replaceWith(followingEdits(Object.assign(found, { solution, revision, card: null, excerpt: "" }), draw));
+    view.replaceWith(followingEdits(Object.assign(found, { solution, revision, citations, card: null, excerpt: "" }), draw));
   });
   return view;
 }

@@ -8,7 +8,7 @@ const KINDS = {
 };
 const PLACES = { title: "No título", opening: "Na abertura do chamado", solution: "Na solução" };
 const AUTHORS = { client: "do cliente", agent: "do atendente", system: "do sistema" };
-const LISTS_TITLES = ["/painel", "/investigacoes"]; // Nothing is typed there, so a reload loses nothing.
+const LISTS_TITLES = ["/painel", "/problemas", "/investigacoes"]; // Nothing is typed there, so a reload loses nothing.
 
 const options = (labels) => Object.entries(labels).map(([value, label]) => el("option", { value }, label));
 const choice = (labels) => el("select", {}, options({ "": "Não informar", ...labels }));
@@ -77,5 +77,6 @@ function takeOffTheScreen(found, thread) {
   const title = el("h2", { id: thread.getAttribute("aria-labelledby") }, nameOf(found));
   fill(thread, el("header", { class: "heading" }, title, close), el("div", {}, notice()));
   close.focus();
-  thread.addEventListener("close", () => (LISTS_TITLES.includes(location.pathname) ? location.reload() : notices[0]?.focus()));
+  // By this event the address no longer names the case.
+  document.addEventListener("case-closed", () => (LISTS_TITLES.includes(location.pathname) ? location.reload() : notices[0]?.focus()), { once: true });
 }
