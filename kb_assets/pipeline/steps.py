@@ -2,7 +2,7 @@
 
 from kb_assets.pipeline.bruto import extracted, intake, people
 from kb_assets.pipeline.limpo import cleaned, masking, templates
-from kb_assets.pipeline.pronto import cards, open_tickets, published, suggestions
+from kb_assets.pipeline.pronto import cards, open_tickets, problems, published, suggestions
 from kb_assets.pipeline.step import Step
 from kb_assets.pipeline.vetor import embedders, index, vectors
 
@@ -30,6 +30,7 @@ STEPS = _by_name(
     vectors.STEP,
     index.STEP,
     suggestions.STEP,
+    problems.STEP,
     cards.STEP,
 )
 

@@ -59,7 +59,8 @@ def ask(searcher: Searcher, caller: Caller, question: Question, k: int, ranking:
     title, text = title[:_CHARACTERS_KEPT], text[:_CHARACTERS_KEPT]
     if searcher.gate.objects_to(f"{title}\n{text}"):
         title = text = ""
-    return Answered(**vars(answer), question_id=_remember(searcher, caller, answer, title=title, text=text))
+    asked = _remember(searcher, caller, answer, title=title, text=text, filtered=bool(question.filters))
+    return Answered(**vars(answer), question_id=asked)
 
 
 def ask_for_open(searcher: Searcher, caller: Caller, number: int) -> AnsweredTicket:
@@ -98,6 +99,8 @@ def _remember(searcher: Searcher, caller: Caller, answer: Answer, **about: str |
     """Store a question, which is `about` either a `title` and a `text` or an `open` ticket."""
     facts = {
         "client": caller.client,
+        "by": caller.name,
+        "filtered": False,
         "shown": [each.ticket for each in answer.suggestions],
         "weaker": [each.ticket for each in answer.weaker],
         "confidence": answer.confidence,

@@ -3,18 +3,13 @@
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 
-from kb_assets.cleaning.engine.verdict import without_markers
 from kb_assets.db.queries import queries
-from kb_assets.search.likeness import Grams, gram_set, overlap
 from kb_assets.search.searcher import Searcher
+from kb_assets.serving.lead.gaps import Gap, find_gaps
 
 _SQL = queries("feedback")
 _CASES = queries("cases")
 _LISTED = 20
-_QUESTIONS_GROUPED = 500
-_COMPARED_CHARACTERS = 300
-_SAME_SUBJECT = 0.35
-_EXAMPLES = 3
 
 
 @dataclass(frozen=True)
@@ -43,13 +38,6 @@ class RetiredCase:
     title: str
     by: str
     since: datetime
-
-
-@dataclass(frozen=True)
-class Gap:
-    questions: int
-    last_asked_at: datetime
-    examples: list[str]
 
 
 @dataclass(frozen=True)
@@ -83,31 +71,6 @@ def gather(searcher: Searcher, days: int) -> Insights:
         most_reused=sorted(helpful, key=lambda c: (-c.helped, c.ticket))[:_LISTED],
         least_helpful=sorted(unhelpful, key=lambda c: (c.helped - c.did_not_help, c.ticket))[:_LISTED],
         retired=[RetiredCase(*served[ticket], *retired[ticket]) for ticket in retired if ticket in served],
-        unanswered=_gaps(searcher, since),
+        unanswered=find_gaps(searcher, days),
         notes=service.one(Notes, queries("notes")["use"], period),
     )
-
-
-def _gaps(searcher: Searcher, since: datetime) -> list[Gap]:
-    """Group the unanswered questions. Each, newest first, joins the group whose first is spelled most like it."""
-    period = {"since": since, "limit": _QUESTIONS_GROUPED}
-    questions = searcher.service.all(tuple[datetime, int | None, str], _SQL["unanswered"], period)
-    ids = {"ids": [ticket for _, ticket, _ in questions]}
-    still_open = dict(searcher.reader.all(tuple[int | None, str], _CASES["open_texts"], ids))
-    groups: list[tuple[Grams, datetime, list[str]]] = []
-    for asked_at, ticket, stored in questions:
-        if not (text := still_open.get(ticket, stored)[:_COMPARED_CHARACTERS]):
-            continue
-        grams = gram_set(without_markers(text))
-        nearest = max(reversed(groups), key=lambda group: overlap(grams, group[0]), default=None)
-        if nearest and overlap(grams, nearest[0]) >= _SAME_SUBJECT:
-            nearest[2].append(text)
-        else:
-            groups.append((grams, asked_at, [text]))
-    recurring = sorted((group for group in groups if len(group[2]) > 1), key=lambda group: -len(group[2]))
-    return [Gap(len(texts), last, _examples(searcher, texts)) for _, last, texts in recurring[:_LISTED]]
-
-
-def _examples(searcher: Searcher, texts: list[str]) -> list[str]:
-    """Clean a few questions again, since the rules and the directory may have grown since they were asked."""
-    return [searcher.cleaner.clean("", text)[1] for text in list(dict.fromkeys(texts))[:_EXAMPLES]]

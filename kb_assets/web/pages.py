@@ -22,6 +22,7 @@ PAGES = (
     Page("/", "search", "Buscar"),
     Page("/abertos", "open", "Chamados abertos"),
     Page("/investigacoes", "investigations", "Investigações"),
+    Page("/problemas", "problems", "Problemas", "lead"),
     Page("/painel", "lead", "Painel", "lead"),
 )
 

@@ -16,6 +16,7 @@ ADMITTED = {
     r"\w+ /v1/privacy/.*": OFFICER,
     r"\w+ /v1/tickets/\{ticket\}/retirement": LEAD,
     r"GET /v1/insights": LEAD,
+    r"GET /v1/(problems|gaps)": LEAD,
     r"POST /v1/investigations/\{number\}/decision": LEAD,
     r"POST /v1/drafts": STAFF,
     r"\w+ /v1/conversations/.*": CUSTOMER,

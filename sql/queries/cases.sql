@@ -30,7 +30,3 @@ DELETE FROM servico.aposentado WHERE chamado = %(id)s
 -- name: titles
 -- The key and title of those tickets that are served.
 SELECT chamado, chave, titulo FROM pronto.caso WHERE chamado = ANY (%(ids)s::bigint[])
-
--- name: open_texts
--- The title and description of those tickets that are still open.
-SELECT chamado, concat_ws(E'\n', nullif(titulo, ''), nullif(descricao, '')) FROM pronto.aberto WHERE chamado = ANY (%(ids)s::bigint[])

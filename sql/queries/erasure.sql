@@ -111,10 +111,12 @@ UPDATE servico.pergunta SET titulo = %(title)s, texto = %(text)s WHERE id = %(id
 -- name: key_names
 -- The names of API keys, wherever one is stored.
 SELECT nome FROM servico.credencial UNION SELECT por FROM servico.aposentado
+UNION SELECT por FROM servico.pergunta WHERE por IS NOT NULL
 UNION SELECT por FROM servico.investigacao UNION SELECT decidida_por FROM servico.investigacao WHERE aprovada IS NOT NULL
 
 -- name: rename_key
 WITH aposentado AS (UPDATE servico.aposentado SET por = %(new)s WHERE por = %(old)s),
+     pergunta AS (UPDATE servico.pergunta SET por = %(new)s WHERE por = %(old)s),
      investigacao AS (UPDATE servico.investigacao
                       SET por = CASE por WHEN %(old)s THEN %(new)s ELSE por END,
                           decidida_por = CASE decidida_por WHEN %(old)s THEN %(new)s ELSE decidida_por END

@@ -1,8 +1,9 @@
 -- name: remember
 -- Stores a question with the tickets that were shown for it.
-INSERT INTO servico.pergunta (cliente, aberto, titulo, texto, sugeridos, menos_parecidos, confianca, sem_problema)
+INSERT INTO servico.pergunta (cliente, aberto, titulo, texto, sugeridos, menos_parecidos, confianca, sem_problema, por,
+                              filtrada)
 VALUES (%(client)s, %(open)s, %(title)s, %(text)s, %(shown)s::bigint[], %(weaker)s::bigint[], %(confidence)s,
-        %(needs_detail)s)
+        %(needs_detail)s, %(by)s, %(filtered)s)
 RETURNING id
 
 -- name: give_verdict
@@ -61,16 +62,3 @@ SELECT chamado, ajudou, nao_ajudou FROM (
 -- name: retired
 -- The retired cases, with who retired each and when.
 SELECT chamado, por, desde FROM servico.aposentado ORDER BY desde DESC
-
--- name: unanswered
--- Questions for which nothing was suggested, nothing judged helped, or confidence was low and nobody said otherwise.
--- A weaker case that helped shows that the base has an answer; one that did not says nothing of the suggestions.
-SELECT feita_em, aberto, concat_ws(E'\n', nullif(titulo, ''), nullif(texto, '')) FROM (
-    SELECT DISTINCT ON (aberto, titulo, texto, CASE WHEN aberto IS NULL THEN date_trunc('hour', feita_em) END)
-           feita_em, aberto, titulo, texto
-    FROM servico.pergunta p,
-         LATERAL (SELECT bool_or(ajudou) AS ajudou FROM servico.opiniao
-                  WHERE pergunta = p.id AND (ajudou OR chamado = ANY (sugeridos))) AS v
-    WHERE feita_em >= %(since)s AND NOT sem_problema AND (aberto IS NOT NULL OR titulo <> '' OR texto <> '')
-      AND NOT coalesce(v.ajudou, sugeridos <> '{}' AND confianca <> 'low')
-) AS distintas ORDER BY feita_em DESC LIMIT %(limit)s

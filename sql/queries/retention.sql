@@ -23,7 +23,8 @@ WHERE NOT EXISTS (SELECT FROM controle.execucao e WHERE e.id = l.execucao AND e.
 
 -- name: old_questions
 -- The verdicts stay, as counts.
-UPDATE servico.pergunta SET titulo = '', texto = '' WHERE feita_em <= %(before)s AND (titulo <> '' OR texto <> '')
+UPDATE servico.pergunta SET titulo = '', texto = '', por = NULL
+WHERE feita_em <= %(before)s AND (titulo <> '' OR texto <> '' OR por IS NOT NULL)
 
 -- name: old_model_answers
 DELETE FROM servico.resposta WHERE feita_em <= %(before)s

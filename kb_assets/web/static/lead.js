@@ -1,5 +1,6 @@
 // What a lead sees: helpfulness by week, the cases that help and that do not, and the gaps in the base.
-import { facts, folded, nameOf, retirementButton, titleOf, when } from "./parts.js";
+import { gapRow } from "./gaps.js";
+import { facts, nameOf, retirementButton, titleOf, when } from "./parts.js";
 import { $, count, el, fill, newestOnly, percent, signedIn } from "./shell.js";
 import { openThread } from "./thread.js";
 
@@ -78,16 +79,6 @@ function caseRow(found, retired, ...details) {
       el("button", { class: "link", "aria-haspopup": "dialog", onclick: () => openThread(found.ticket, me) }, el("span", {}, titleOf(found))),
       facts(nameOf(found), ...details)),
     retirementButton(found.ticket, retired, report));
-}
-
-function gapRow({ questions, last_asked_at, examples: [first, ...others] }) {
-  return el("li", {},
-    el("div", { class: "stack tight" },
-      folded(first, 160),
-      el("p", { class: "muted small" }, when("Perguntada pela última vez", last_asked_at)),
-      others.length > 0 && el("details", {}, el("summary", {}, "Com outras palavras"),
-        el("div", { class: "asked stack small" }, others.map((text) => folded(text, 160))))),
-    el("span", { class: "badge warn" }, `${questions} vezes`));
 }
 
 function show({ weeks, most_reused, least_helpful, retired, unanswered, notes }, days) {

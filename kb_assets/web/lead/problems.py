@@ -1,0 +1,30 @@
+"""The routes for the problems that recur, and for the gaps in the base."""
+
+from typing import Annotated
+
+from fastapi import Query
+
+from kb_assets.serving.lead.gaps import Gap, find_gaps
+from kb_assets.serving.lead.problems import Order, Problems, recurring
+from kb_assets.web.access import Lead, Offset, Searchers, keyed_router
+from kb_assets.web.api import Days
+
+router = keyed_router()
+
+
+@router.get("/problems", summary="The problems that recur, by size or by trend")
+def problems(
+    _: Lead,
+    searchers: Searchers,
+    sort: Order = "size",
+    limit: Annotated[int, Query(ge=1, le=100)] = 20,
+    offset: Offset = 0,
+) -> Problems:
+    with searchers.searcher(None) as searcher:
+        return recurring(searcher, sort, limit, offset)
+
+
+@router.get("/gaps", summary="Recurring questions that the base does not answer")
+def gaps(_: Lead, searchers: Searchers, days: Days = 90) -> list[Gap]:
+    with searchers.searcher(None) as searcher:
+        return find_gaps(searcher, days)
