@@ -73,6 +73,7 @@ def test_the_graph_has_the_layers_their_partitions_and_the_checks(base):
         "vetor/indice": (["vetor/trecho"], "regras"),
         "pronto/aberto": (["bruto/entrada", "bruto/pessoa"], "regras"),
         "pronto/sugestao": (["pronto/aberto", "vetor/indice"], "regras"),
+        "pronto/problema": (["vetor/indice"], "regras"),
         "pronto/cartao": (["pronto/fio"], "regras"),
         "servico/conversas": ([], None),
     }

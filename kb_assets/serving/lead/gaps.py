@@ -81,7 +81,7 @@ def _askers(group: list[_Asked]) -> int:
 def _gap(searcher: Searcher, group: list[_Asked]) -> Gap | None:
     examples = list(islice(_cleaned(searcher, group), _EXAMPLES))
     refused = {ticket for each in group for ticket in each.refused}
-    if not examples or any(_is_answered(searcher, each, refused) for each in examples):
+    if not examples or _is_answered(searcher, examples[0], refused):
         return None
     return Gap(
         questions=len(group),

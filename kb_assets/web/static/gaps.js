@@ -7,11 +7,10 @@ export function gapRow({ questions, askers, last_asked_at, examples: [first, ...
   return el("li", {},
     el("div", { class: "stack tight" },
       folded(first, 160),
-      facts(when("Perguntada pela última vez", last_asked_at), askers === 1 && "sempre pela mesma chave de acesso"),
+      facts(`${questions} vezes`, when("a última", last_asked_at), askers === 1 && "sempre pela mesma chave de acesso"),
       others.length > 0 && el("details", {}, el("summary", {}, "Com outras palavras"),
         el("div", { class: "asked stack small" }, others.map((text) => folded(text, 160)))),
       open_tickets.length > 0 && el("details", {}, el("summary", {}, count(open_tickets.length, "chamado aberto", "chamados abertos")),
         el("div", { class: "row" }, open_tickets.map(link))),
-      el("div", { class: "row" }, el("a", { class: "button", href: "/artigos?novo=1" }, "Escrever artigo"))),
-    el("span", { class: "badge warn" }, `${questions} vezes`));
+      el("div", { class: "row" }, el("a", { class: "button", href: "/artigos?novo=1" }, "Escrever artigo"))));
 }

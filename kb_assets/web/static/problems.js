@@ -31,9 +31,9 @@ function chart(months, until) {
 }
 
 function trendOf({ trend, recent, earlier }) {
-  const [arrow, name, tone] = TRENDS[trend] ?? [];
+  const [arrow, name, tone] = TRENDS[trend] ?? ["", "Sem tendência clara", ""];
   return el("p", { class: "row" },
-    trend && el("span", { class: `badge ${tone}` }, el("span", { "aria-hidden": "true" }, `${arrow} `), name),
+    el("span", { class: `badge ${tone}` }, el("span", { "aria-hidden": "true" }, `${arrow} `), name),
     el("span", { class: "muted small" }, `${recent.toLocaleString("pt-BR")} nos últimos 90 dias, ${earlier.toLocaleString("pt-BR")} nos 12 meses anteriores`));
 }
 
@@ -72,7 +72,7 @@ function card(problem, until, place) {
 
 function about({ total, until, waiting }) {
   const grouped = total
-    ? `${count(total, "problema", "problemas")} com 3 ou mais chamados resolvidos. Os 90 dias terminam em ${until.split("-").reverse().join("/")}, data do mais recente. A tendência desconta o volume total, e só aparece quando os números bastam.`
+    ? `${count(total, "problema", "problemas")} com 3 ou mais chamados resolvidos. Os 90 dias terminam em ${until.split("-").reverse().join("/")}, data do mais recente. A tendência leva em conta o volume total de chamados.`
     : "Nenhum problema aparece em 3 ou mais chamados resolvidos.";
   return [grouped, waiting > 0 && ` A próxima carga vai agrupar mais ${tickets(waiting)}.`];
 }
