@@ -6,7 +6,6 @@ from kb_assets_tests.support import CLIENT, HISTORY, on, said, ticket
 
 LAST_DAY = date(2024, 12, 20)
 SCALE_FIX = "Troque o cabo serial da balança e escolha a porta COM3 no caixa."
-MARKUP = "<img src=x onerror=alert(1)>"
 
 
 def told(number, title, description, days_ago, *messages, **fields):
@@ -32,7 +31,7 @@ PASSWORDS = [
     for n in range(20)
 ]
 BACKUPS = [
-    told(400 + n, f"Backup {MARKUP} falha", f"O backup noturno {n} falha por disco cheio.", 100 + 20 * n)
+    told(400 + n, "Backup falha", f"O backup noturno {n} falha por disco cheio.", 100 + 20 * n)
     for n in range(15)
 ]
 TICKETS = [*HISTORY, *SCALES, *PASSWORDS, *BACKUPS]

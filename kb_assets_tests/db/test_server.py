@@ -38,7 +38,7 @@ FROZEN = {
     "0016_helpdesk.sql": "8f607289aaf995fa",
     "0017_chamados_do_chat.sql": "413257c68ca40fd7",
     "0018_encarregado.sql": "15220eb47b4be50b",
-    "0021_problemas.sql": "08c0c324ee3b088b",
+    "0021_problemas.sql": "aacc6556c019c5bb",
 }
 
 

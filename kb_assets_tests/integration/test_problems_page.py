@@ -12,16 +12,18 @@ from kb_assets_tests.integration.browsing import (
     tab_to,
     watched_page,
 )
-from kb_assets_tests.recurring import MARKUP, SCALE_FIX, TICKETS
+from kb_assets_tests.recurring import SCALE_FIX, TICKETS
 from kb_assets_tests.web.serving import kb_serve
 
 pytestmark = pytest.mark.integration
+MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="module")
 def desk(server, tmp_path_factory):
     with server.base(tmp_path_factory.mktemp("problems")) as base:
         base.load(TICKETS)
+        base.rows("UPDATE pronto.caso SET titulo = %s WHERE chamado >= 400", [MARKUP])
         with kb_serve(base.settings.environment()) as base.running, chromium() as base.browser:
             yield base
 
@@ -32,7 +34,7 @@ def test_a_lead_finds_the_rising_problem_and_a_gap_by_keyboard(desk, size):
     with watched_page(desk.browser, desk.running.url) as page:
         page.set_viewport_size(size)
         key = {"Authorization": f"Bearer {enter(desk, page, '/problemas', is_lead=True)}"}
-        names = ["Portal bloqueado", f"Backup {MARKUP} falha", "Balança não envia o peso"]
+        names = ["Portal bloqueado", MARKUP, "Balança não envia o peso"]
         expect(page.locator(".problem h3")).to_have_text(names)
         expect(page.locator("#gaps")).to_contain_text("Nenhuma pergunta")
         assert_accessible(page)

@@ -3,6 +3,7 @@
 -- The problem that each served case reports. It holds no text, so a case's withdrawal needs only the cascade.
 CREATE TABLE pronto.problema (
     chamado  bigint PRIMARY KEY REFERENCES pronto.fio ON DELETE CASCADE,
+    cliente  text,
     problema integer NOT NULL,  -- a case that is like no other has a number to itself
     tipico   real NOT NULL      -- its mean cosine with the others of its problem
 );

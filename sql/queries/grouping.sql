@@ -32,8 +32,9 @@ DELETE FROM pronto.problema
 
 -- name: save
 -- A case that was withdrawn meanwhile is left out.
-INSERT INTO pronto.problema (chamado, problema, tipico)
-SELECT novo.* FROM unnest(%(ids)s::bigint[], %(problems)s::integer[], %(typical)s::real[]) AS novo (chamado)
+INSERT INTO pronto.problema (chamado, problema, tipico, cliente)
+SELECT novo.*, f.cliente
+FROM unnest(%(ids)s::bigint[], %(problems)s::integer[], %(typical)s::real[]) AS novo (chamado)
 JOIN pronto.fio f USING (chamado) FOR KEY SHARE OF f
 
 -- name: follow_duplicates

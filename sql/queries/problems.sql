@@ -11,7 +11,7 @@ FROM pronto.fio LEFT JOIN pronto.problema USING (chamado) WHERE chamado <> ALL (
 
 -- name: recurring
 -- The problems that enough cases report.
-SELECT problema AS number, count(*) AS size, count(DISTINCT cliente) AS customers,
+SELECT problema AS number, count(*) AS size, count(DISTINCT fio.cliente) AS customers,
        count(*) FILTER (WHERE aberto_em > %(recent)s AND aberto_em <= %(until)s) AS recent,
        count(*) FILTER (WHERE aberto_em > %(earlier)s AND aberto_em <= %(recent)s) AS earlier
 FROM pronto.problema JOIN pronto.fio USING (chamado) WHERE chamado <> ALL (%(retired)s::bigint[])
