@@ -114,7 +114,8 @@ def _described(searcher: Searcher, counted: _Counted, trend: Trend, cases: list[
     rows = searcher.reader.all(
         tuple[int, str, str], _SQL["texts"], {"ids": [typical[0].chamado, best and best.chamado]}
     )
-    complaints, solutions = ({row[0]: row[column] for row in rows} for column in (1, 2))
+    complaints = {ticket: complaint for ticket, complaint, _ in rows}
+    solutions = {ticket: solution for ticket, _, solution in rows}
     titles = [case.titulo for case in typical[:_TITLES_COMPARED] if case.sensivel == typical[0].sensivel]
     months = Counter(f"{case.aberto_em.astimezone(searcher.settings.timezone):%Y-%m}" for case in cases)
     return Problem(
