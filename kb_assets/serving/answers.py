@@ -57,7 +57,8 @@ def ask(searcher: Searcher, caller: Caller, question: Question, k: int, ranking:
     title, text = title[:_CHARACTERS_KEPT], text[:_CHARACTERS_KEPT]
     if searcher.gate.objects_to(f"{title}\n{text}"):
         title = text = ""
-    return Answered(**vars(answer), question_id=_remember(searcher, caller, answer, title=title, text=text))
+    asked = _remember(searcher, caller, answer, title=title, text=text, filtered=bool(question.filters))
+    return Answered(**vars(answer), question_id=asked)
 
 
 def ask_again(
@@ -136,7 +137,7 @@ def _facts(answer: Answer) -> dict[str, object]:
 
 def _remember(searcher: Searcher, caller: Caller, answer: Answer, **about: str | int) -> UUID:
     """Store a question, which is `about` either a `title` and a `text` or an `open` ticket."""
-    facts = {"client": caller.client, "by": caller.name, **_facts(answer), **about}
+    facts = {"client": caller.client, "by": caller.name, "filtered": False, **_facts(answer), **about}
     return searcher.service.one(UUID, _SQL["remember"], {"title": "", "text": "", "open": None, **facts})
 
 

@@ -24,6 +24,7 @@ PAGES = (
     Page("/abertos", "open", "Chamados abertos"),
     Page("/novos-casos", "new_cases", "Novos casos", "agent lead"),
     Page("/investigacoes", "investigations", "Investigações"),
+    Page("/problemas", "problems", "Problemas", "lead"),
     Page("/painel", "lead", "Painel", "lead"),
     Page("/retidos", "held", "Retidos", "officer"),
     Page("/pedidos", "requests", "Pedidos de titulares", "officer"),

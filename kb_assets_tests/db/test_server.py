@@ -38,11 +38,12 @@ FROZEN = {
     "0016_helpdesk.sql": "8f607289aaf995fa",
     "0017_chamados_do_chat.sql": "413257c68ca40fd7",
     "0018_encarregado.sql": "15220eb47b4be50b",
-    "0022_retidos.sql": "9a2b440923ec30ae",
-    "0024_registro.sql": "089ef0930658718a",
-    "0023_titulares.sql": "82040772d552f0eb",
     "0019_correcoes.sql": "17ada3eaf1f4f52f",
-    "0025_pagina_do_agente.sql": "68634c730b3bf793",
+    "0021_problemas.sql": "960c5e54da816a95",
+    "0022_retidos.sql": "58a26ec2ce2af536",
+    "0023_titulares.sql": "5669068c268bf587",
+    "0024_registro.sql": "c5e77df52385a206",
+    "0025_pagina_do_agente.sql": "3a030442af9b06fb",
 }
 
 

@@ -19,6 +19,7 @@ ADMITTED = {
     r"GET /v1/open-tickets/clients|POST /v1/suggestions/\{question_id\}": CUSTOMER | STAFF,
     r"GET /v1/insights": LEAD,
     r"\w+ /v1/(tickets/\{ticket\}/solution.*|flagged-solutions)": LEAD,
+    r"GET /v1/(problems|gaps)": LEAD,
     r"POST /v1/investigations/\{number\}/decision": LEAD,
     r"POST /v1/drafts": STAFF,
     r"POST /v1/tickets/\{ticket\}/leak-report": STAFF,

@@ -1,4 +1,4 @@
--- depends: 0018_encarregado
+-- depends: 0021_problemas
 
 -- Leaks that staff have reported and the officer has yet to decide. It holds codes: free text would repeat the leak.
 -- No reference, so that a report outlasts whatever the source does with its ticket.

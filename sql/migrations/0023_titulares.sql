@@ -1,4 +1,4 @@
--- depends: 0018_encarregado
+-- depends: 0022_retidos
 
 ALTER TABLE servico.pedido
     ADD tentativas integer NOT NULL DEFAULT 0,

@@ -1,4 +1,4 @@
--- depends: 0018_encarregado
+-- depends: 0023_titulares
 
 -- The customer whose switch was turned. Under this name, a customer's rename reaches it.
 ALTER TABLE servico.registro ADD cliente text;

@@ -1,4 +1,4 @@
--- depends: 0018_encarregado
+-- depends: 0024_registro
 
 -- A key has one question for each open ticket, however often it looks, so that its verdicts count once.
 ALTER TABLE servico.pergunta ADD por text;  -- the key's name; null for a note, a conversation, and after retention

@@ -1,6 +1,7 @@
 // What a lead sees: helpfulness by week, the cases that help and that do not, and the gaps in the base.
 import { listFlagged } from "./flagged.js";
-import { caseLink, facts, folded, nameOf, titleOf, when } from "./parts.js";
+import { gapRow } from "./gaps.js";
+import { caseLink, facts, nameOf, titleOf, when } from "./parts.js";
 import { retirementButton } from "./retirement.js";
 import { $, count, el, fill, newestOnly, percent, signedIn } from "./shell.js";
 import "./thread.js";
@@ -80,16 +81,6 @@ function caseRow(found, retired, ...details) {
       caseLink(found, titleOf(found)),
       facts(nameOf(found), ...details)),
     retirementButton(found.ticket, retired, report));
-}
-
-function gapRow({ questions, last_asked_at, examples: [first, ...others] }) {
-  return el("li", {},
-    el("div", { class: "stack tight" },
-      folded(first, 160),
-      el("p", { class: "muted small" }, when("Perguntada pela última vez", last_asked_at)),
-      others.length > 0 && el("details", {}, el("summary", {}, "Com outras palavras"),
-        el("div", { class: "asked stack small" }, others.map((text) => folded(text, 160))))),
-    el("span", { class: "badge warn" }, `${questions} vezes`));
 }
 
 function show({ weeks, most_reused, least_helpful, retired, unanswered, notes }, days) {
