@@ -11,7 +11,7 @@ from kb_assets.cli import demo
 from kb_assets.cli.pipeline import cards, db, doctor, load, models, status
 from kb_assets.cli.privacy import audit, clean, lineage, report, requests, rules
 from kb_assets.cli.search import draft, evaluate, investigate, judge, search, suggest
-from kb_assets.cli.serving import chat, keys, notes, serve
+from kb_assets.cli.serving import articles, chat, keys, notes, serve
 from kb_assets.errors import without_text
 
 app = typer.Typer(
@@ -33,6 +33,7 @@ app.command("eval", rich_help_panel="Find solved cases")(evaluate.evaluate)
 app.add_typer(models.models, name="models", rich_help_panel="Find solved cases")
 app.command(rich_help_panel="Serve agents and customers")(serve.serve)
 app.add_typer(keys.keys, name="keys", rich_help_panel="Serve agents and customers")
+app.add_typer(articles.articles, name="articles", rich_help_panel="Serve agents and customers")
 app.add_typer(notes.notes, name="notes", rich_help_panel="Serve agents and customers")
 app.add_typer(chat.chat, name="chat", rich_help_panel="Serve agents and customers")
 app.add_typer(cards.cards, name="cards", rich_help_panel="With a chat model")

@@ -276,13 +276,13 @@ class Channel:
             self._values[client] = time.monotonic() + _VALUES_SECONDS, flags, values
         return values
 
-    def _cases(self, client: str, reply: Paragraphs) -> dict[int, str]:
-        if not (ids := [each for each in reply if isinstance(each, int)]):
+    def _cases(self, client: str, reply: Paragraphs) -> solved.Quoted:
+        if all(isinstance(each, str) for each in reply):
             return {}
         with self._searchers.searcher(client) as searcher:
-            return solved.case_texts(searcher, client, ids)
+            return solved.quoted_texts(searcher, client, reply)
 
-    def _result(self, turn: Turn, cases: dict[int, str]) -> Result:
+    def _result(self, turn: Turn, cases: solved.Quoted) -> Result:
         reply = solved.shown(turn.reply, cases, self.graph.notices.case_gone)
         return Result.model_validate({**turn._asdict(), "reply": reply})
 

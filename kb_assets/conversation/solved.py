@@ -1,6 +1,9 @@
 """What a conversation reads from the base. Every searcher here has the customer's own login."""
 
+import re
 from collections import defaultdict
+from itertools import count
+from uuid import UUID
 
 from kb_assets.cleaning.engine.verdict import MARKER
 from kb_assets.conversation.core.free_text import Nearest
@@ -8,6 +11,9 @@ from kb_assets.conversation.core.state import Known, Paragraphs
 from kb_assets.db.queries import Connection, queries
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import Searcher
+from kb_assets.search.shown.articles import articles_of
+
+Quoted = dict[int | str, str]  # By a case's or an article's id.
 
 _SQL = queries("conversation")
 _SENSITIVE = queries("sensitive")
@@ -16,6 +22,8 @@ _VOTERS = 5
 _MOST_VALUES = 12
 _TITLE_CHARACTERS = 150
 _SOLUTION_CHARACTERS = 900
+_ARTICLE_CHARACTERS = 3000
+_MARKUP = re.compile(r"^(?:## |```.*\n?)", re.MULTILINE)
 _NEUTRAL = {
     "[CLIENTE]": "cliente",
     "[ATENDENTE]": "atendente",
@@ -55,7 +63,10 @@ def nearest(searcher: Searcher, client: str, problem: str) -> Nearest:
         if is_on and each.solution:
             solutions.setdefault(each.solution, each.ticket)
     labels = {name: max(tally, key=tally.__getitem__) for name, tally in votes.items()}
-    return Nearest(tuple(solutions.values())[:_OFFERED], answer.confidence, labels, answer.needs_detail)
+    articles = tuple(str(each.id) for each in answer.articles[:1] if is_on)
+    return Nearest(
+        tuple(solutions.values())[:_OFFERED], answer.confidence, labels, answer.needs_detail, articles
+    )
 
 
 def case_texts(searcher: Searcher, client: str, ids: list[int]) -> dict[int, str]:
@@ -67,10 +78,25 @@ def case_texts(searcher: Searcher, client: str, ids: list[int]) -> dict[int, str
     }
 
 
-def shown(reply: Paragraphs, cases: dict[int, str], gone: str) -> str:
-    numbers = {each: place for place, each in enumerate((each for each in reply if isinstance(each, int)), 1)}
+def quoted_texts(searcher: Searcher, client: str, reply: Paragraphs) -> Quoted:
+    """Give the text of each case and article of a reply that may still be offered to this customer."""
+    texts: Quoted = {}
+    texts.update(case_texts(searcher, client, [each for each in reply if isinstance(each, int)]).items())
+    ids = [UUID(each["article"]) for each in reply if isinstance(each, dict)]
+    if ids and searcher.service.one(bool, _SQL["has_suggestions"], {"client": client}):
+        for article in articles_of(searcher.reader, ids):
+            text = shortened(_MARKUP.sub("", article.text), _ARTICLE_CHARACTERS)
+            texts[str(article.id)] = f"{article.title}\n{text}"
+    return texts
+
+
+def shown(reply: Paragraphs, cases: Quoted, gone: str) -> str:
+    places = count(1)
     paragraphs = (
-        each if isinstance(each, str) else f"{numbers[each]}. {cases.get(each, gone)}" for each in reply
+        each
+        if isinstance(each, str)
+        else f"{next(places)}. {cases.get(each if isinstance(each, int) else each['article'], gone)}"
+        for each in reply
     )
     return neutral("\n\n".join(paragraphs))
 

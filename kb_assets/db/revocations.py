@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
+from uuid import UUID
 
 from pydantic import BaseModel, ValidationError
 
@@ -35,6 +36,7 @@ class Revocation(BaseModel):
     keys: list[str] = []  # Their hashes, in hexadecimal.
     tickets: list[int] = []  # Those that the source changed or dropped.
     retired: list[int] = []
+    articles: list[UUID] = []  # Those that a lead rewrote, deleted or took from a customer.
     self_service_off: list[int] = []  # A hash of each customer.
     choices: Choices | None = None
 

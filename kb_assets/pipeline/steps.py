@@ -2,7 +2,7 @@
 
 from kb_assets.pipeline.bruto import extracted, intake, people
 from kb_assets.pipeline.limpo import cleaned, masking, templates
-from kb_assets.pipeline.pronto import cards, open_tickets, published, suggestions
+from kb_assets.pipeline.pronto import articles, cards, open_tickets, published, suggestions
 from kb_assets.pipeline.step import Step
 from kb_assets.pipeline.vetor import embedders, index, vectors
 
@@ -21,6 +21,7 @@ STEPS = _by_name(
     intake.STEP,
     people.STEP,
     open_tickets.STEP,
+    articles.STEP,
     extracted.STEP,
     masking.STEP,
     templates.STEP,

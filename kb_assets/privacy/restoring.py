@@ -36,6 +36,7 @@ _SQL = queries("restoring")
 _CONTROL = queries("control")
 _CASES = queries("new_cases")
 _OPEN = queries("open_tickets")
+_ARTICLES = queries("articles")
 _STRICTEST_FIRST = ("exclude", "local", "send")
 
 # The statements that copy from the replaced base, in order, and how it must be related to the backup for each.
@@ -134,6 +135,7 @@ def _carry_forward(database: Database, theirs: OperatorRules, report: Report) ->
         with job.transaction():
             _copy_rows(job, settings, relation, counts)
             _follow_journal(job, journal, [] if relation.known else since, counts)
+            _keep_articles(job, relation, since)
             _keep_choices(job, settings, relation, since, counts)
             _hold(job, _withdrawn(job, relation, since), counts)
             _clean_again(job, relation, read_rules(settings.rules_file), theirs, counts)
@@ -166,6 +168,13 @@ def _follow_journal(
     for client in job.all(str, _CASES["enabled"]):
         if hash64(client) in off:
             counts["self_service_off"] += job.execute(_CASES["disable"], {"client": client}).rowcount
+
+
+def _keep_articles(job: Connection, relation: _Relation, since: list[Revocation]) -> None:
+    if relation.same:
+        job.execute(_ARTICLES["carry_forward"])
+    else:
+        job.execute(_ARTICLES["hold_noted"], {"ids": [each for line in since for each in line.articles]})
 
 
 def _keep_choices(

@@ -9,8 +9,9 @@ from pydantic import TypeAdapter
 from kb_assets.db.queries import queries
 from kb_assets.search.question import MAX_QUESTION_CHARACTERS, Question
 from kb_assets.search.searcher import Searcher
+from kb_assets.search.shown.articles import Article, articles_for, has_articles
 from kb_assets.search.shown.cards import cards_of
-from kb_assets.search.shown.suggestions import Answer
+from kb_assets.search.shown.suggestions import Answer, tickets_of
 
 ANSWER = TypeAdapter(Answer)
 _SQL = queries("open_tickets")
@@ -33,8 +34,19 @@ class OpenTicket(NamedTuple):
 
 
 def search_for(searcher: Searcher, ticket: OpenTicket) -> Answer:
-    question = Question(title=ticket.titulo[:_LONGEST], text=ticket.descricao[:_LONGEST])
-    return searcher.answer(question, ticket=ticket.chamado)
+    return searcher.answer(_question(ticket), ticket=ticket.chamado)
+
+
+def _question(ticket: OpenTicket) -> Question:
+    return Question(title=ticket.titulo[:_LONGEST], text=ticket.descricao[:_LONGEST])
+
+
+def _articles(searcher: Searcher, ticket: OpenTicket, stored: Answer) -> list[Article]:
+    """No stored answer holds articles, so that none can be stale."""
+    if stored.needs_detail or not has_articles(searcher.reader):
+        return []
+    with searcher.query(_question(ticket), ticket=ticket.chamado) as query:
+        return articles_for(query, tickets_of(stored.suggestions))
 
 
 def answer_for(searcher: Searcher, number: int) -> tuple[OpenTicket, Answer, datetime] | None:
@@ -43,6 +55,7 @@ def answer_for(searcher: Searcher, number: int) -> tuple[OpenTicket, Answer, dat
         return None
     if stored := searcher.reader.first(tuple[object, datetime], _STORED_ANSWER, {"id": number}):
         answer, made_at = ANSWER.validate_python(stored[0]), stored[1]
+        answer = replace(answer, articles=_articles(searcher, ticket, answer))
         cards = cards_of(searcher.reader, [each.ticket for each in (*answer.suggestions, *answer.weaker)])
         suggestions, weaker = (
             [replace(each, card=cards.get(each.ticket)) for each in cases]

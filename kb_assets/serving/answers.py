@@ -100,6 +100,7 @@ def _remember(searcher: Searcher, caller: Caller, answer: Answer, **about: str |
         "client": caller.client,
         "shown": [each.ticket for each in answer.suggestions],
         "weaker": [each.ticket for each in answer.weaker],
+        "articles": [each.id for each in answer.articles],
         "confidence": answer.confidence,
         "needs_detail": answer.needs_detail,
         **about,

@@ -13,7 +13,7 @@ def outcome_of(answer: Answer) -> str:
     if answer.needs_detail:
         return f"{WORDS['needs_detail']} {WORDS['detail_wanted']}"
     if not answer.suggestions:
-        return str(WORDS["nothing_similar"])
+        return str(WORDS["only_articles" if answer.articles else "nothing_similar"])
     if answer.confidence == UNCALIBRATED:
         return str(WORDS["uncalibrated"])
     band = WORDS["bands"][answer.confidence]

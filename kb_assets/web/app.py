@@ -15,6 +15,7 @@ from kb_assets.db.database import Database
 from kb_assets.serving.pool import SearcherPool
 from kb_assets.web import api, conversations, drafts, failures, investigations, mcp_endpoint, pages
 from kb_assets.web.access import AccessControl
+from kb_assets.web.lead import articles
 from kb_assets.web.officer import requests
 
 _HEADERS = {
@@ -77,6 +78,7 @@ def build_app(database: Database, link_key: bytes | None = None) -> FastAPI:
     for kind in (HTTPException, RequestValidationError):
         app.add_exception_handler(kind, failures.respond)
     app.include_router(requests.router)
+    app.include_router(articles.router)
     # The route of a case takes any path under a ticket, so the others come before it.
     app.include_router(api.for_every_role)
     app.include_router(api.router)

@@ -26,6 +26,10 @@ _STATUSES = {
     500: "unexpected_error",
 }
 _STATUS_OF = {code: status for status, codes in _STATUSES.items() for code in codes.split()}
+_STATUS_OF |= dict.fromkeys(("article_sensitive", "article_hidden"), 409)
+_STATUS_OF |= dict.fromkeys(("title_too_long", "article_too_long", "file_too_large"), 413)
+_STATUS_OF |= dict.fromkeys(("no_title", "no_text", "bad_audience", "no_such_customer", "empty_file"), 422)
+_STATUS_OF |= dict.fromkeys(("unknown_format", "unreadable_file", "no_header", "broken_quotes"), 422)
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503: {"Retry-After": "5"}}
 
 

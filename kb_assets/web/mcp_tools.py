@@ -22,6 +22,7 @@ from kb_assets.search.searcher import Searcher
 from kb_assets.search.shown.suggestions import Suggestion
 from kb_assets.serving import answers, cases
 from kb_assets.serving.keys import Caller
+from kb_assets.serving.lead.articles import for_an_assistant
 from kb_assets.serving.pool import SearcherPool
 from kb_assets.serving.wording import outcome_of
 from kb_assets.web.api import Verdict
@@ -63,6 +64,7 @@ def find_cases(
 
     If `needs_detail` is true, the text states no problem: ask the user what went wrong.
     Otherwise, if `nothing_similar` is true, say that the base has no similar case, and do not invent a fix.
+    `articles` are the desk's own guides to the problem: prefer them, also when no case is similar.
     `outcome` tells the user how far to trust the answer, and `tier` is how well a solution was confirmed.
     Cite a case by its `key`, or else its `ticket`, with its `url`. Keep `question_id` for give_verdict.
     Cases under `weaker` may be about another problem. A case may belong to another customer: see `client`.
@@ -72,6 +74,7 @@ def find_cases(
         answer = answers.ask(searcher, caller, Question(text=text), k, DEFAULT_RANKING)
         # A model would take whatever it is given for an answer.
         found, less_alike = _cleared(searcher, answer.suggestions), _cleared(searcher, answer.weaker * weaker)
+        answer = replace(answer, articles=for_an_assistant(searcher, answer.articles))
     answer = replace(answer, suggestions=found, weaker=less_alike, nothing_similar=not found)
     return Found(**vars(answer), outcome=outcome_of(answer))
 

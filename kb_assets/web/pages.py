@@ -21,6 +21,7 @@ class Page(NamedTuple):
 PAGES = (
     Page("/", "search", "Buscar"),
     Page("/abertos", "open", "Chamados abertos"),
+    Page("/artigos", "articles", "Artigos", "agent lead"),
     Page("/investigacoes", "investigations", "Investigações"),
     Page("/painel", "lead", "Painel", "lead"),
 )

@@ -64,7 +64,7 @@ def test_a_limited_role_writes_only_what_its_work_needs(loaded, role):
 
 def test_a_customer_reads_no_statistics_vocabulary_or_other_layer(loaded, customer):
     readable = {name for name in loaded.column(RELATIONS) if allowed(customer, f"SELECT FROM {name}")}
-    served = ("fio", "caso", "vetor", "ligacao", "modelo", "aberto", "sugestao", "cartao")
+    served = ("fio", "caso", "vetor", "ligacao", "modelo", "aberto", "sugestao", "cartao", "artigo")
     assert readable == {f"pronto.{name}" for name in served}
     assert (
         customer.execute(

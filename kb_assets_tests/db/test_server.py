@@ -38,6 +38,7 @@ FROZEN = {
     "0016_helpdesk.sql": "8f607289aaf995fa",
     "0017_chamados_do_chat.sql": "413257c68ca40fd7",
     "0018_encarregado.sql": "15220eb47b4be50b",
+    "0020_artigos.sql": "2af604651fa403e3",
 }
 
 

@@ -92,7 +92,7 @@ def test_the_graph_has_the_layers_their_partitions_and_the_checks(base):
 def test_a_load_records_runs_counts_and_checks_in_the_instance(base, runner):
     load(base)
     runs = runner.instance.get_runs()
-    assert len(runs) == len(STEPS.keys() - {"pronto/cartao"})  # With no model, it is never run.
+    assert len(runs) == len(STEPS.keys() - {"pronto/cartao", "pronto/artigo"})  # Neither has work.
     assert all(run.is_success and run.tags[".dagster/repository"] for run in runs)
     latest = runner.instance.get_latest_materialization_event(
         dg.AssetKey(["pronto", "fio"])

@@ -13,6 +13,8 @@ GRANT SELECT ON ALL TABLES IN SCHEMA pronto TO {leitor};
 GRANT SELECT ON pronto.fio, pronto.caso, pronto.vetor, pronto.ligacao, pronto.modelo, pronto.aberto, pronto.sugestao
 TO {cliente};
 GRANT SELECT ON pronto.cartao TO {cliente};
+GRANT SELECT ON pronto.artigo TO {cliente};
+GRANT EXECUTE ON FUNCTION pronto.artigos_do_login, pronto.buscar_artigos TO {leitor}, {cliente};
 GRANT EXECUTE ON FUNCTION
     pronto.login_da_equipe, pronto.cliente_do_login, pronto.palavras, pronto.lexemas, pronto.consulta, pronto.termos,
     pronto.queixa,
@@ -33,6 +35,7 @@ GRANT INSERT (por, papel, acao, chamados, assunto) ON servico.registro TO {servi
 GRANT INSERT (tipo, por, chamado) ON servico.pedido TO {servico};
 GRANT INSERT, UPDATE ON servico.opiniao TO {servico};
 GRANT INSERT, DELETE ON servico.aposentado, servico.resposta TO {servico};
+GRANT INSERT, UPDATE, DELETE ON servico.artigo, servico.publico, servico.vetor_do_artigo TO {servico};
 
 GRANT INSERT (por, cliente, ocasiao, sal, trilha), UPDATE (trilha, passos, chamados, aprovada, decidida_por, decidida_em)
 ON servico.investigacao TO {servico};

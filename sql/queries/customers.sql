@@ -8,6 +8,7 @@ UNION SELECT cliente FROM limpo.ficha UNION SELECT cliente FROM limpo.chamado UN
 UNION SELECT cliente FROM servico.credencial UNION SELECT cliente FROM servico.pergunta
 UNION SELECT cliente FROM servico.investigacao UNION SELECT cliente FROM servico.conversa
 UNION SELECT cliente FROM servico.caso_novo UNION SELECT cliente FROM servico.autoatendimento
+UNION SELECT cliente FROM servico.publico
 
 -- name: read
 -- The customers of the tickets that this pass over the source has read.

@@ -1,8 +1,8 @@
 -- name: remember
 -- Stores a question with the tickets that were shown for it.
-INSERT INTO servico.pergunta (cliente, aberto, titulo, texto, sugeridos, menos_parecidos, confianca, sem_problema)
+INSERT INTO servico.pergunta (cliente, aberto, titulo, texto, sugeridos, menos_parecidos, confianca, sem_problema, artigos)
 VALUES (%(client)s, %(open)s, %(title)s, %(text)s, %(shown)s::bigint[], %(weaker)s::bigint[], %(confidence)s,
-        %(needs_detail)s)
+        %(needs_detail)s, %(articles)s::uuid[])
 RETURNING id
 
 -- name: give_verdict

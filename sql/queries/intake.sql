@@ -3,6 +3,7 @@
 UPDATE servico.credencial SET revogada_em = now() WHERE revogada_em IS NULL;
 DELETE FROM pronto.fio;
 DELETE FROM servico.resposta;
+DELETE FROM servico.artigo;
 DELETE FROM pronto.modelo;
 UPDATE controle.vetorizador SET modelo = NULL;
 DELETE FROM limpo.chamado;

@@ -101,3 +101,7 @@ WHERE c.chamado = ANY (%(ids)s::bigint[])
 -- name: stored_answer
 -- The answer that was prepared for an open ticket, in the caller's scope.
 SELECT resposta, calculada_em FROM pronto.sugestao WHERE chamado = %(id)s AND da_equipe = pronto.login_da_equipe()
+
+-- name: articles
+-- The articles closest to the question, and those that were written from these cases.
+SELECT * FROM pronto.buscar_artigos(%(terms)s, %(meaning_model)s, %(meaning_vector)s::halfvec, %(ids)s::bigint[])

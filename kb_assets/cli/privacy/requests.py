@@ -46,7 +46,7 @@ def subject(
     if as_json:
         write_json(found)
         return
-    if not (found["tickets"] or found["conversations"] or found["directory_entries"]):
+    if not (found["tickets"] or found["conversations"] or found["articles"] or found["directory_entries"]):
         say("No ticket, conversation or directory entry matches. Check the spelling.", "bold")
         return
     keys = found["keys"]
@@ -56,6 +56,8 @@ def subject(
     ]
     if found["conversations"]:
         facts.append(("conversations", ", ".join(found["conversations"])))
+    if found["articles"]:
+        facts.append(("articles", ", ".join(found["articles"])))
     show_table("In the base", ("", ""), [("directory entries", found["directory_entries"]), *facts])
     if found["readers"]:
         rows = [

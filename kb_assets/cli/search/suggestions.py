@@ -9,11 +9,17 @@ from kb_assets.search.shown.suggestions import Answer, Suggestion
 from kb_assets.serving.wording import WORDS, outcome_of, repetition_of, words_only_notice
 
 _DUPLICATES_NAMED = 5
+_ARTICLE_CHARACTERS = 1200
 
 
 def show_answer(answer: Answer, timezone: tzinfo, with_weaker: bool = False) -> None:
     if answer.words_only:
         say(words_only_notice(answer.words_only), "yellow")
+    for article in answer.articles:
+        say(f"Artigo: {article.title}", "bold")
+        show_indented(
+            plain(article.text[:_ARTICLE_CHARACTERS] + " …" * (len(article.text) > _ARTICLE_CHARACTERS))
+        )
     say(f"{outcome_of(answer)}\n" if answer.suggestions else outcome_of(answer))
     _show_cases(answer.suggestions, 1, timezone)
     words = WORDS["weaker"]

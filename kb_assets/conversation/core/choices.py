@@ -56,8 +56,8 @@ def _follow(graph: Graph, known: Known, state: State, offer: Offer, as_ticket: b
         case "helped" | "not_helped":
             helped = {offer.case: True} if offer.case is not None else {}
             verdicts = helped if offer.action == "helped" else dict.fromkeys(state.cases, False)
-            verdict = Verdict(state.cases, verdicts, state.confidence)
-            return replace(onward(state.but(cases=())), outcome=offer.action, verdict=verdict)
+            verdict = Verdict(state.cases, verdicts, state.confidence) if state.cases else None
+            return replace(onward(state.but(cases=(), articles=())), outcome=offer.action, verdict=verdict)
         case "set":
             proposed = tuple(name for name in state.proposed if name != offer.field)
             return onward(state.but(draft={**state.draft, offer.field: offer.value}, proposed=proposed))

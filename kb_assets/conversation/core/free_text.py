@@ -22,6 +22,7 @@ class Nearest(NamedTuple):
     confidence: str = ""
     labels: Mapping[str, str] = {}  # Their prevailing `module` and `nature`.
     needs_detail: bool = False  # The text states no problem.
+    articles: tuple[str, ...] = ()  # The ids of those to offer, on the same condition as the cases.
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def settle(
     state, refused = patched(graph, task, start, text, reading)
     note = "; ".join(filter(None, (reading.note, f"state guard refused {refused}" if refused else "")))
     if nearest is not None:
-        state = state.but(cases=nearest.cases, confidence=nearest.confidence)
+        state = state.but(cases=nearest.cases, articles=nearest.articles, confidence=nearest.confidence)
         if reading.by == "local":
             state = _with_labels(graph, task, state, nearest.labels)
 

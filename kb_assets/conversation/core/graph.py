@@ -90,6 +90,9 @@ class Notices(Part):
     secret: Words
     privacy_model: Words
     cases: Words
+    articles: Words = (
+        "Este artigo da nossa equipe trata do assunto:"  # A default, so older graphs still load.
+    )
     case_gone: Words
     summary: Words
     proposed: Words

@@ -35,7 +35,7 @@ def enter(graph: Graph, known: Known, state: State, name: str) -> State:
         if step.field and step.field in state.draft:
             branches = {option.value: option.to for option in graph.fields[step.field].options}
             name = branches.get(state.draft[step.field]) or step.next
-        elif step.kind == "suggest" and not state.cases:
+        elif step.kind == "suggest" and not (state.cases or state.articles):
             name = step.next
         else:
             break
@@ -88,7 +88,9 @@ def _question(graph: Graph, state: State) -> Paragraphs:
     if state.editing:
         return [graph.step_of(state.editing).say]
     if step.kind == "suggest":
-        return [graph.notices.cases, *state.cases, step.say]
+        cases: Paragraphs = [graph.notices.cases, *state.cases]
+        articles: Paragraphs = [graph.notices.articles, *({"article": each} for each in state.articles)]
+        return [*(cases if state.cases else []), *(articles if state.articles else []), step.say]
     if step.kind == "confirm":
         return ["\n".join([graph.notices.summary, *summary(graph, state.draft, state.proposed)]), step.say]
     return [step.say]
@@ -123,11 +125,14 @@ def _offers(graph: Graph, known: Known, state: State) -> Iterator[Offer]:
         yield Offer(action="back", label=graph.notices.back)
     else:
         for edge in graph.steps[state.step].edges:
-            yield from _of_edge(edge, state.cases)
+            yield from _of_edge(edge, (*state.cases, *[None] * len(state.articles)))
 
 
-def _of_edge(edge: Edge, cases: tuple[int, ...]) -> Iterator[Offer]:
-    """Make an edge's offers. With several cases there is a button for each, and a keyword names none."""
+def _of_edge(edge: Edge, cases: tuple[int | None, ...]) -> Iterator[Offer]:
+    """Make an edge's offers. With several cases there is a button for each, and a keyword names none.
+
+    None stands for an article, which takes no verdict.
+    """
     offer = Offer(**dict(edge))
     if edge.action == "helped" and edge.label and len(cases) > 1:
         for number, case in enumerate(cases, 1):

@@ -10,8 +10,9 @@ from pydantic import BaseModel, ConfigDict
 
 from kb_assets.conversation.core.graph import EdgeAction
 
-# A number stands for a solved case, whose text is read when the reply is shown and never copied.
-Paragraphs = list[str | int]
+# A number stands for a solved case, and {"article": ID} for an article. Their text is read when the reply is
+# shown, and never copied.
+Paragraphs = list[str | int | dict[str, str]]
 # The values of `module` and `nature` in the customer's own cases, commonest first.
 Known = dict[str, list[str]]
 Outcome = Literal["case", "helped", "not_helped", "opt_out"]
@@ -62,6 +63,7 @@ class State(BaseModel):
     editing: str | None = None
     aside: str = ""  # Free text that no route placed in a field.
     cases: tuple[int, ...] = ()
+    articles: tuple[str, ...] = ()
     confidence: str = ""
     asked_for_detail: bool = False
 

@@ -13,6 +13,7 @@ from kb_assets.pipeline.step import Counts, Step, StepContext
 
 _SQL = queries("people")
 _CONTROL = queries("control")
+_ARTICLES = queries("articles")
 _COLUMNS = "nome papel login email"
 
 
@@ -35,6 +36,8 @@ def write_people(context: StepContext) -> Counts:
         differences = {term for term, _ in _entries(before) ^ _entries(people)}
         affected = {ticket for ticket, _ in _holders(job, differences)}
         again = job.one(int, _CONTROL["mask_again"], {"ids": list(affected)})
+        articles = {article for article, _ in _holders(job, differences, _ARTICLES["texts"])}
+        job.execute(_ARTICLES["clean_again"], {"ids": list(articles)})
         _replace_directory(job, people)
         job.execute(_SQL["mark_written"])
     return {"people": len(people), "tickets_affected": again}
@@ -95,15 +98,15 @@ def _still_named(job: Connection, departed: set[PersonRow], present: set[PersonR
     return {person for person, terms in theirs.items() if terms & held}
 
 
-def _holders(job: Connection, terms: set[Term]) -> Iterator[tuple[int, Term]]:
-    """Each ticket with a text that holds every word of a term."""
+def _holders(job: Connection, terms: set[Term], texts: str = _SQL["texts"]) -> Iterator[tuple[object, Term]]:
+    """The id of each ticket, or of each row of `texts`, with a text that holds every word of a term."""
     if not terms or not job.one(bool, _SQL["any_masked"]):
         return
     by_word = defaultdict(list)
     for term in terms:
         by_word[max(term, key=len)].append(term)
     wanted = frozenset(by_word)
-    for ticket, text in job.stream(tuple[int, str], _SQL["texts"]):
+    for ticket, text in job.stream(tuple[object, str], texts):
         words = words_of(text)
         if found := wanted.intersection(words):
             present = set(words)

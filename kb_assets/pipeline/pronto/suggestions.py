@@ -20,8 +20,8 @@ EVENT = "suggestions.ready"
 _SQL = queries("open_tickets")
 _DELIVERY_SECONDS = 30  # This step holds the base, so a slow receiver is left to the sensor.
 _TEXTS = ("duplicate_keys", "key", "title", "excerpt", "solution", "why", "matched", "url", "card")
-# Cards are not stored here, but read with each answer.
-_CARDS: Any = {cases: {"__all__": {"card"}} for cases in ("suggestions", "weaker")}
+# Cards and articles are not stored here, but read with each answer.
+_NOT_STORED: Any = {"articles": True, **{cases: {"__all__": {"card"}} for cases in ("suggestions", "weaker")}}
 
 
 def suggest_for_open(context: StepContext) -> Counts:
@@ -49,7 +49,7 @@ def _save(job: Connection, ticket: OpenTicket, answers: dict[bool, Answer], push
             # Withdrawal, retirement and erasure find a stored answer by these, so none may be missing.
             quoted = (*answer.suggestions, *answer.weaker)
             cases = [number for each in quoted for number in (each.ticket, *each.duplicates)]
-            stored = Jsonb(ANSWER.dump_python(answer, mode="json", exclude=_CARDS))
+            stored = Jsonb(ANSWER.dump_python(answer, mode="json", exclude=_NOT_STORED))
             facts = {"id": ticket.chamado, "client": ticket.cliente, "staff": is_staff}
             job.execute(_SQL["save_answer"], {**facts, "cases": cases, "answer": stored})
         shown = hash64(repr(sorted(each.ticket for each in answers[True].suggestions)))
@@ -72,7 +72,7 @@ def _event(database: Database, subject: str) -> outbox.Event | None:
     own_key = [Passage(ticket.chave)] if ticket.chave and is_derived(ticket.chamado) else []
 
     def body(cleared: list[bool]) -> dict[str, Any]:
-        fields = ANSWER.dump_python(answer, mode="json", exclude={"question", "weaker"})
+        fields = ANSWER.dump_python(answer, mode="json", exclude={"question", "weaker", "articles"})
         for suggestion, may_leave in zip(fields["suggestions"], cleared, strict=False):
             suggestion |= {"withheld": False} if may_leave else {**dict.fromkeys(_TEXTS), "withheld": True}
         key = ticket.chave if own_key and cleared[-1] else None

@@ -23,7 +23,7 @@ from kb_assets.pipeline.executions import start_over
 from kb_assets.pipeline.limpo import templates
 from kb_assets.pipeline.step import Counts
 from kb_assets.pipeline.vetor import embedders
-from kb_assets.privacy.erasure import conversations
+from kb_assets.privacy.erasure import articles, conversations
 from kb_assets.privacy.erasure.mentions import Mention, StoredText, customers_named, find_mentions
 from kb_assets.settings import Settings
 from kb_assets.sources.registry import DEMO
@@ -99,6 +99,7 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
     removed = [ticket for ticket, marked in is_marked.items() if not marked]
     counts = Counter(dict.fromkeys(_COUNTED, 0))
     counts["tickets_removed"] = len(removed)
+    articles_before = articles.count(job)
     job.execute(_NOTES["remove_quoting"], {"ids": list(is_marked)})
     withdrawal.remove(job, removed)
     job.execute(_LISTING["erase_kept"])
@@ -125,6 +126,8 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
     counts["questions"] = _rewrite_questions(job, suppression)
     job.execute(_SQL["drop_model_answers"])
     counts.update(conversations.erase(job, suppression))
+    if reached := articles_before - articles.count(job) + articles.erase(job, suppression):
+        counts["articles"] = reached
     counts.update(_rename_customers_and_keys(job, suppression))
     job.execute(_OPEN["withdraw"], {"ids": touched})
     job.execute(_NOTES["remove_quoting"], {"ids": exposed})

@@ -20,7 +20,7 @@ from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.pipeline.bruto import people
 from kb_assets.pipeline.bruto.extraction import as_person, person_id
-from kb_assets.privacy.erasure import conversations, removal
+from kb_assets.privacy.erasure import articles, conversations, removal
 from kb_assets.privacy.erasure.leftovers import find_leftovers, stored_texts
 from kb_assets.privacy.erasure.mentions import find_mentions
 from kb_assets.privacy.erasure.resemblance import Resemblance
@@ -68,6 +68,7 @@ def access(
             "as_author": [ticket for ticket, is_author, _ in found if is_author],
             "visible_after_cleaning": [ticket for ticket, _, is_visible in found if is_visible],
             "conversations": conversations.naming(job, suppression),
+            "articles": articles.naming(job, suppression, ids["ids"]),
             "readers": job.all(dict, _SQL["readers"], ids),
             "recipients": job.all(dict, _SQL["recipients"], ids),
         }

@@ -14,6 +14,7 @@ from kb_assets.search.likeness import gram_set, overlap
 from kb_assets.search.query import Query
 from kb_assets.search.ranker import NEIGHBOURHOOD
 from kb_assets.search.rankings import DEFAULT_RANKING, RANKINGS, named_first
+from kb_assets.search.shown.articles import Article, articles_for
 from kb_assets.search.shown.cards import Card, cards_of
 from kb_assets.search.shown.folding import Told, fold
 from kb_assets.search.shown.links import link_to
@@ -63,6 +64,7 @@ class Answer:
     words_only: str | None = None
     weaker: list[Suggestion] = field(default_factory=list)  # The next best, for staff only.
     needs_detail: bool = False  # The message states no problem, so nothing was searched.
+    articles: list[Article] = field(default_factory=list)
 
 
 class _Rated(NamedTuple):
@@ -127,9 +129,12 @@ def answer(query: Query, k: int, ranking: str, settings: Settings, with_weaker: 
         )
 
     suggestions, weaker = ([suggestion(*each) for each in some] for some in (passing, groups[len(passing) :]))
-    return Answer(
-        asked, ranking, suggestions, not passing, words_only=query.words_only, weaker=weaker, **confidence
-    )
+    more: dict[str, Any] = {"weaker": weaker, "articles": articles_for(query, tickets_of(suggestions))}
+    return Answer(asked, ranking, suggestions, not passing, words_only=query.words_only, **more, **confidence)
+
+
+def tickets_of(suggestions: list[Suggestion]) -> list[int]:
+    return [ticket for each in suggestions for ticket in (each.ticket, *each.duplicates)]
 
 
 def _rated(query: Query, candidates: Candidates, k: int) -> tuple[dict[int, _Rated], dict[str, Any]]:

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from kb_assets.errors import KbError
 from kb_assets.sources.tables.header import ROWS_SEARCHED, Header, Shape
@@ -16,7 +17,7 @@ from kb_assets.vocabulary import key
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_UNPACKED_BYTES = 200_000_000
 MAX_CELLS = 10_000_000
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c (?:\w+="\w*" )*?r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>')
 _ERROR = re.compile(rb'(<c [^<>]*?) t="e"')
 _NEVER_COMPUTED = re.compile(rb'(<c r="\w+"(?: s="\d+")?)><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
@@ -61,6 +62,12 @@ def choose_sheet(path: Path, sheets: Sheets, shape: Shape, wanted: str | None) -
 
 
 def read_sheets(path: Path) -> Sheets:
+    with path.open("rb") as file:
+        return sheets_in(file, str(path), MAX_UNPACKED_BYTES, MAX_CELLS)
+
+
+def sheets_in(file: BinaryIO, name: str, most_bytes: int, most_cells: int) -> Sheets:
+    """`name` is what a refusal calls the file."""
     import pandas
     from python_calamine import CalamineError
 
@@ -68,40 +75,42 @@ def read_sheets(path: Path) -> Sheets:
         # What pandas's own call to the reader deprecates is no fault of the file, even where warnings are errors.
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             # Without these, "NA" would be an empty cell and the text 10.10 a number.
+            vetted = _vetted(file, name, most_bytes, most_cells)
             frames = pandas.read_excel(
-                _vetted(path), sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
+                vetted, sheet_name=None, header=None, dtype=object, na_filter=False, engine="calamine"
             )
     # Their messages may quote a cell. zipfile raises RuntimeError for a password or an unknown compression.
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise KbError(
             "broken_source",
-            f"{path} is not a workbook, is cut short or has a password. Save it again as .xlsx or CSV.",
+            f"{name} is not a workbook, is cut short or has a password. Save it again as .xlsx or CSV.",
         ) from None
-    return {name: [list(map(str, row)) for row in frame.to_numpy()] for name, frame in frames.items()}
+    return {tab: [list(map(str, row)) for row in frame.to_numpy()] for tab, frame in frames.items()}
 
 
-def _vetted(path: Path) -> Path | io.BytesIO:
+def _vetted(file: BinaryIO, label: str, most_bytes: int, most_cells: int) -> BinaryIO:
     """Check the workbook's size, and turn its failed formulas into the text that a CSV would show.
 
     The reader makes them empty cells, and an empty cell under "Confidential" publishes the ticket.
     """
     too_large = KbError(
         "source_too_large",
-        f"{path} is over {MAX_UNPACKED_BYTES // 10**6} MB unpacked, or its sheets span over {MAX_CELLS:,} "
+        f"{label} is over {most_bytes // 10**6} MB unpacked, or its sheets span over {most_cells:,} "
         "cells. Save it as CSV, or clear any stray cell far from the table.",
     )
-    if path.stat().st_size > MAX_UNPACKED_BYTES:
+    if file.seek(0, io.SEEK_END) > most_bytes:
         raise too_large
-    if not zipfile.is_zipfile(path):
-        return path
+    if not zipfile.is_zipfile(file):
+        file.seek(0)
+        return file
     copy, cells = io.BytesIO(), 0
-    with zipfile.ZipFile(path) as archive, zipfile.ZipFile(copy, "w") as mended:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+    with zipfile.ZipFile(file) as archive, zipfile.ZipFile(copy, "w") as mended:
+        if sum(member.file_size for member in archive.infolist()) > most_bytes:
             raise too_large
         for name in archive.namelist():
             content = archive.read(name)
             if name.startswith("xl/worksheets/"):
-                if (cells := cells + _span(content)) > MAX_CELLS:
+                if (cells := cells + _span(content)) > most_cells:
                     raise too_large
                 content = _NEVER_COMPUTED.sub(rb'\1 t="e"><v>#N/A</v></c>', content)
                 content = _ERROR.sub(rb'\1 t="str"', content)

@@ -1,4 +1,5 @@
 // An answer: its confidence and its cases, each with its solution and the agent's verdict.
+import { articlesIn } from "./article.js";
 import { facts, failed, folded, nameOf, sourceLink, tierOf, titleOf, toClipboard, when } from "./parts.js";
 import { announce, api, cleaned, count, el, fill, markersIn, percent } from "./shell.js";
 import { openThread } from "./thread.js";
@@ -8,7 +9,8 @@ import { cardOf, drafting } from "./written.js";
 const COPIED_MS = 2000;
 const worded = (template, values) => template.replace(/\{(\w+)\}/g, (_, name) => values[name]);
 
-function headline({ suggestions, needs_detail }) {
+function headline({ suggestions, needs_detail, articles }) {
+  if (articles.length && !suggestions.length) return words.only_articles;
   if (suggestions.length) return count(suggestions.length, "caso parecido", "casos parecidos");
   return needs_detail ? words.needs_detail : words.nothing_similar;
 }
@@ -27,12 +29,13 @@ export function answerView(answer, me, wayOut = null) {
   const weaker = answer.weaker.length > 0 && el("details", { class: "weaker" },
     el("summary", {}, worded(words.weaker.open, { count: answer.weaker.length })),
     el("section", { class: "stack", "aria-label": words.weaker.heading }, el("p", { class: "muted small" }, words.weaker.warning), list(answer.weaker)));
+  if (answer.articles.length && !answer.suggestions.length) return [notice, articlesIn(answer, me), wayOut, weaker];
   if (!answer.suggestions.length) {
     const why = answer.needs_detail ? words.detail_wanted : "Nenhum caso resolvido chega perto o bastante. Pode ser um problema novo.";
     return [notice, el("div", { class: "empty" }, el("h2", {}, headline(answer)), el("p", {}, why), !answer.needs_detail && wayOut), weaker];
   }
   const draft = me.client === null ? drafting(answer, me) : null;
-  return [notice, heading(answer, draft?.button), draft?.place, list(answer.suggestions), weaker];
+  return [notice, articlesIn(answer, me), heading(answer, draft?.button), draft?.place, list(answer.suggestions), weaker];
 }
 
 function heading(answer, action) {

@@ -1,0 +1,1 @@
+"""Articles from the files that a desk already has: Markdown, HTML and spreadsheets."""

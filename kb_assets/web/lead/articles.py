@@ -1,0 +1,126 @@
+"""The routes for articles. Staff read them, and only a lead changes them."""
+
+from dataclasses import dataclass
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import Query
+from pydantic import Base64Bytes, BaseModel, Field
+
+from kb_assets.db import activity
+from kb_assets.search.shown.articles import Article, articles_of
+from kb_assets.serving.lead import article_import, articles
+from kb_assets.serving.lead.articles import ArticleDraft, Audience, Listed
+from kb_assets.sources.articles.files import read_articles
+from kb_assets.ticket import SourceId
+from kb_assets.web.access import AnyCaller, Lead, Offset, Searchers, Staff, keyed_router
+from kb_assets.web.api import TicketId
+
+router = keyed_router()
+_IMPORTED_AT_ONCE = 25  # So that no request holds a searcher for long.
+
+
+class Writing(BaseModel):
+    title: str
+    text: str
+
+
+class NewArticle(Writing):
+    ticket: SourceId | None = Field(default=None, description="The case that it was written from.")
+
+
+class Sharing(BaseModel):
+    audience: Audience
+    clients: list[Annotated[str, Field(max_length=1000)]] = Field(default=[], max_length=5000)
+
+
+class Upload(BaseModel):
+    name: str = Field(max_length=500, examples=["faq.csv"])
+    content: Base64Bytes
+    offset: int = Field(default=0, ge=0, description="The `next_offset` of the previous answer.")
+
+
+@dataclass(frozen=True)
+class Imported:
+    articles: list[article_import.Outcome]
+    total: int
+    next_offset: int | None  # Send the file again with this, until it is null.
+
+
+@router.get("/articles", summary="The articles, each with the start of its text")
+def listing(
+    caller: Staff,
+    searchers: Searchers,
+    q: Annotated[str, Query(max_length=200)] = "",
+    ticket: SourceId | None = None,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+    offset: Offset = 0,
+) -> list[Listed]:
+    with searchers.session() as session:
+        return articles.listing(session.service, caller, q, ticket, limit, offset)
+
+
+@router.post("/articles", status_code=201, summary="Write an article, for staff only")
+def create(new: NewArticle, caller: Lead, searchers: Searchers) -> Listed:
+    with searchers.searcher(None) as searcher:
+        return articles.create(searcher, caller, new.title, new.text, new.ticket)
+
+
+@router.post("/articles/import", summary="Import a Markdown, HTML, CSV or xlsx file")
+def import_file(upload: Upload, caller: Lead, searchers: Searchers) -> Imported:
+    entries = list(
+        article_import.with_repeats_marked(upload.name, read_articles(upload.name, upload.content), {})
+    )
+    end = upload.offset + _IMPORTED_AT_ONCE
+    with searchers.searcher(None) as searcher:
+        outcomes = [
+            article_import.store(searcher, caller, upload.name, e) for e in entries[upload.offset : end]
+        ]
+    return Imported(outcomes, len(entries), end if end < len(entries) else None)
+
+
+@router.get("/articles/clients", summary="The customers that an article can be shared with")
+def clients(_: Lead, searchers: Searchers) -> list[str]:
+    with searchers.session() as session:
+        return articles.customers(session.service)
+
+
+@router.get("/articles/{id}", summary="An article; a customer gets neither its audience nor its ticket")
+def read(id: UUID, caller: AnyCaller, searchers: Searchers) -> Listed | Article:
+    with searchers.searcher(caller.client) as searcher:
+        found: Article | None
+        if caller.client is None:
+            found = articles.find(searcher.service, caller, id)
+        elif not (found := next(iter(articles_of(searcher.reader, [id])), None)):
+            raise articles.no_such_article()
+        tickets = found.tickets if isinstance(found, Listed) else []
+        activity.record(searcher.service, caller, "article.read", tickets, id)
+        return found
+
+
+@router.put("/articles/{id}", summary="Rewrite an article")
+def edit(id: UUID, writing: Writing, caller: Lead, searchers: Searchers) -> Listed:
+    with searchers.searcher(None) as searcher:
+        return articles.edit(searcher, caller, id, writing.title, writing.text)
+
+
+@router.put("/articles/{id}/audience", summary="Choose which customers see an article")
+def share(id: UUID, sharing: Sharing, caller: Lead, searchers: Searchers) -> Listed:
+    with searchers.searcher(None) as searcher:
+        return articles.share(searcher, caller, id, sharing.audience, sharing.clients)
+
+
+@router.delete("/articles/{id}", status_code=204, summary="Delete an article")
+def delete(id: UUID, caller: Lead, searchers: Searchers) -> None:
+    with searchers.searcher(None) as searcher:
+        articles.delete(searcher, caller, id)
+
+
+@router.get(
+    "/tickets/{ticket:path}/article-draft", summary="An article's draft from a case; nothing is stored"
+)
+def draft(ticket: TicketId, caller: Lead, searchers: Searchers) -> ArticleDraft:
+    with searchers.searcher(None) as searcher:
+        drafted = articles.draft_from(searcher, ticket)
+        activity.record(searcher.service, caller, "article.read", [ticket])
+        return drafted
