@@ -83,7 +83,8 @@ def quoted_texts(searcher: Searcher, client: str, reply: Paragraphs) -> Quoted:
     texts: Quoted = {}
     texts.update(case_texts(searcher, client, [each for each in reply if isinstance(each, int)]).items())
     ids = [UUID(each["article"]) for each in reply if isinstance(each, dict)]
-    if ids and searcher.service.one(bool, _SQL["has_suggestions"], {"client": client}):
+    is_on = bool(ids) and searcher.service.one(bool, _SQL["has_suggestions"], {"client": client})
+    if is_on:
         for article in articles_of(searcher.reader, ids):
             text = shortened(_MARKUP.sub("", article.text), _ARTICLE_CHARACTERS)
             texts[str(article.id)] = f"{article.title}\n{text}"

@@ -48,7 +48,7 @@ def test_a_lead_writes_an_article_from_a_case_shares_it_and_deletes_it_by_keyboa
     enter(desk, page, "/artigos?caso=101", is_lead=True)
     expect(page.get_by_label("Título", exact=True)).to_have_value("Nota fiscal rejeitada por duplicidade")
     page.get_by_label("Título", exact=True).fill("a" * 201)
-    page.get_by_label("Texto", exact=True).fill(f"## Passos\n1. Abra o monitor.\n2. Informe o CPF {CPF}.")
+    page.get_by_role("textbox", name="Texto").fill(f"## Passos\n1. Abra o monitor.\n2. Informe o CPF {CPF}.")
     press(page, "Salvar artigo")
     expect(page.get_by_role("alert").filter(has_text="passa de 200 caracteres")).to_be_visible()
     assert_accessible(page)

@@ -175,6 +175,8 @@ def test_sensitive_content_stays_with_staff_and_reaches_no_assistant(desk):
     with open_searcher(desk.base.database) as searcher:
         leaving = for_an_assistant(searcher, desk.base.suggest(ASKED).articles)
     assert [str(each.id) for each in leaving] == [harmless]
+    reworded = desk.call("PUT", f"articles/{article}", title=SCALE, text=STEPS).json()
+    assert (reworded["sensitive"], reworded["audience"]) == (False, "staff")
 
 
 def test_an_open_tickets_answer_has_todays_articles_and_no_stored_answer_or_event_has_any(desk):

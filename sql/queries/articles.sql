@@ -33,8 +33,11 @@ VALUES (%(ticket)s, %(title)s, %(text)s, %(sensitive)s, %(source)s, %(digest)s) 
 
 -- name: rewrite
 -- A lead's edit, or with a digest an import's. The pipeline then cleans it again, with all that the job knows.
+-- One that was sensitive has been shown as staff's alone, so rewording it must not hand it to its old audience.
+WITH publico AS (DELETE FROM servico.publico USING servico.artigo a WHERE artigo = a.id AND a.id = %(id)s AND sensivel)
 UPDATE servico.artigo
 SET titulo = %(title)s, texto = %(text)s, sensivel = %(sensitive)s, retido = NULL, regras = NULL,
+    para_todos = para_todos AND NOT sensivel,
     alterado_em = clock_timestamp(), resumo = coalesce(%(digest)s, resumo),
     editado = %(digest)s::bigint IS NULL AND (editado OR (titulo, texto) <> (%(title)s, %(text)s))
 WHERE id = %(id)s

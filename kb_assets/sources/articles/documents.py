@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from textwrap import indent
 
 import yaml
-from bs4 import BeautifulSoup, NavigableString, ParserRejectedMarkup, Tag
-from bs4.element import PageElement
+from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
+from bs4.element import NavigableString, PageElement
 from markdown_it import MarkdownIt
 
 from kb_assets.errors import KbError
