@@ -58,8 +58,8 @@ def test_a_limited_role_writes_only_what_its_work_needs(loaded, role):
     )
     ledgers = ["gasto", "transferencia"]
     serving = ["pergunta", "opiniao", "aposentado", "resposta", "conversa", "turno", "caso_novo", "entrega"]
+    serving += ["artigo", "publico", "vetor_do_artigo"]
     own = {Role.AUDITOR: ledgers, Role.SERVICE: ledgers + serving}
-    own[Role.SERVICE] = [*own[Role.SERVICE], "artigo", "publico", "vetor_do_artigo"]
     assert set(writable) == {f"servico.{name}" for name in own.get(role, [])}
 
 
