@@ -287,16 +287,17 @@ class Channel:
 
     def _cases(
         self, client: str, reply: Paragraphs, reader: activity.Actor | None, polled: bool = False
-    ) -> dict[int, str]:
-        if not (ids := [each for each in reply if isinstance(each, int)]):
+    ) -> solved.Quoted:
+        if all(isinstance(each, str) for each in reply):
             return {}
         with self._searchers.searcher(client) as searcher:
-            texts = solved.case_texts(searcher, client, ids)
+            texts = solved.quoted_texts(searcher, client, reply)
             if reader:
-                activity.record_reading(searcher.service, reader, "chat.offer", texts, polled=polled)
+                cases = (each for each in texts if isinstance(each, int))
+                activity.record_reading(searcher.service, reader, "chat.offer", cases, polled=polled)
         return texts
 
-    def _result(self, turn: Turn, cases: dict[int, str]) -> Result:
+    def _result(self, turn: Turn, cases: solved.Quoted) -> Result:
         reply = solved.shown(turn.reply, cases, self.graph.notices.case_gone)
         return Result.model_validate({**turn._asdict(), "reply": reply})
 

@@ -2,7 +2,15 @@
 
 from kb_assets.pipeline.bruto import extracted, intake, people
 from kb_assets.pipeline.limpo import cleaned, masking, templates
-from kb_assets.pipeline.pronto import cards, corrections, open_tickets, problems, published, suggestions
+from kb_assets.pipeline.pronto import (
+    articles,
+    cards,
+    corrections,
+    open_tickets,
+    problems,
+    published,
+    suggestions,
+)
 from kb_assets.pipeline.step import Step
 from kb_assets.pipeline.vetor import embedders, index, vectors
 
@@ -22,6 +30,7 @@ STEPS = _by_name(
     people.STEP,
     corrections.STEP,
     open_tickets.STEP,
+    articles.STEP,
     extracted.STEP,
     masking.STEP,
     templates.STEP,

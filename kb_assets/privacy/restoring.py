@@ -38,6 +38,7 @@ _CONTROL = queries("control")
 _CASES = queries("new_cases")
 _OPEN = queries("open_tickets")
 _CORRECTIONS = queries("corrections")
+_ARTICLES = queries("articles")
 _STRICTEST_FIRST = ("exclude", "local", "send")
 
 # The statements that copy from the replaced base, in order, and how it must be related to the backup for each.
@@ -143,6 +144,7 @@ def _carry_forward(database: Database, theirs: OperatorRules, report: Report) ->
             if relation.current:
                 job.execute(_CORRECTIONS["carry_forward"])
             _follow_journal(job, journal, [] if relation.known else since, counts)
+            _keep_articles(job, relation, since)
             _keep_choices(job, settings, relation, since, counts)
             _hold(job, _withdrawn(job, relation, since), counts)
             _clean_again(job, relation, read_rules(settings.rules_file), theirs, counts)
@@ -180,6 +182,13 @@ def _follow_journal(
     for client in job.all(str, _CASES["enabled"]):
         if hash64(client) in off:
             counts["self_service_off"] += job.execute(_CASES["disable"], {"client": client}).rowcount
+
+
+def _keep_articles(job: Connection, relation: _Relation, since: list[Revocation]) -> None:
+    if relation.same:
+        job.execute(_ARTICLES["carry_forward"])
+    else:
+        job.execute(_ARTICLES["hold_noted"], {"ids": [each for line in since for each in line.articles]})
 
 
 def _keep_choices(

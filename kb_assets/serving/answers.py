@@ -130,6 +130,7 @@ def _facts(answer: Answer) -> dict[str, object]:
     return {
         "shown": [each.ticket for each in answer.suggestions],
         "weaker": [each.ticket for each in answer.weaker],
+        "articles": [each.id for each in answer.articles],
         "confidence": answer.confidence,
         "needs_detail": answer.needs_detail,
     }

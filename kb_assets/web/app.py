@@ -13,10 +13,18 @@ from starlette.exceptions import HTTPException
 from kb_assets.conversation.channel import Channel, configured_graph
 from kb_assets.db.database import Database
 from kb_assets.serving.pool import SearcherPool
-from kb_assets.web import api, conversations, drafts, failures, investigations, mcp_endpoint, pages
+from kb_assets.web import (
+    api,
+    conversations,
+    drafts,
+    failures,
+    investigations,
+    leak_reports,
+    mcp_endpoint,
+    pages,
+)
 from kb_assets.web.access import AccessControl
-from kb_assets.web.lead import corrections, problems
-from kb_assets.web.leak_reports import router as leak_reports
+from kb_assets.web.lead import articles, corrections, problems
 from kb_assets.web.officer import held, log, report, requests
 
 _HEADERS = {
@@ -79,13 +87,8 @@ def build_app(database: Database, link_key: bytes | None = None, has_webhook: bo
 
     for kind in (HTTPException, RequestValidationError):
         app.add_exception_handler(kind, failures.respond)
-    app.include_router(requests.router)
-    app.include_router(log.router)
-    app.include_router(report.router)
-    app.include_router(held.router)
-    app.include_router(leak_reports)
-    app.include_router(corrections.router)
-    app.include_router(problems.router)
+    for routes in (held, requests, log, report, leak_reports, corrections, problems, articles):
+        app.include_router(routes.router)
     # The route of a case takes any path under a ticket, so the others come before it.
     app.include_router(api.for_every_role)
     app.include_router(api.router)

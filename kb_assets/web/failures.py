@@ -19,20 +19,17 @@ _STATUSES = {
     401: "unauthorized",
     403: "forbidden",
     404: "not_found",
-    409: "key_reused conversation_busy cannot_decide cannot_resume trail_changed still_loading"
-    " decision_waiting held_changed",
-    413: "too_large question_too_long",
-    422: "invalid_request empty_question question_held text_held bad_k unknown_ranking unknown_topic",
+    409: "key_reused conversation_busy cannot_decide cannot_resume trail_changed still_loading decision_waiting "
+    "held_changed preview_needed not_as_previewed solution_changed thread_changed version_gone "
+    "article_sensitive article_hidden",
+    413: "too_large question_too_long title_too_long article_too_long file_too_large",
+    422: "invalid_request empty_question question_held text_held bad_k unknown_ranking unknown_topic bad_name "
+    "bad_cpf bad_email bad_phone bad_ticket no_identifier empty_solution text_sensitive no_title no_text "
+    "bad_audience no_such_customer empty_file unknown_format unreadable_file no_header broken_quotes",
     429: "rate_limited",
     500: "unexpected_error",
 }
 _STATUS_OF = {code: status for status, codes in _STATUSES.items() for code in codes.split()}
-_STATUS_OF |= dict.fromkeys(
-    ("bad_name", "bad_cpf", "bad_email", "bad_phone", "bad_ticket", "no_identifier"), 422
-)
-_STATUS_OF |= dict.fromkeys(("preview_needed", "not_as_previewed"), 409)
-_STATUS_OF |= dict.fromkeys(("solution_changed", "thread_changed", "version_gone"), 409)
-_STATUS_OF |= dict.fromkeys(("empty_solution", "text_sensitive"), 422)
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "60"}, 503: {"Retry-After": "5"}}
 
 

@@ -58,13 +58,14 @@ def test_a_limited_role_writes_only_what_its_work_needs(loaded, role):
     )
     ledgers = ["gasto", "transferencia"]
     serving = ["pergunta", "opiniao", "aposentado", "resposta", "conversa", "turno", "caso_novo", "entrega"]
+    serving += ["artigo", "publico", "vetor_do_artigo"]
     own = {Role.AUDITOR: ledgers, Role.SERVICE: ledgers + serving}
     assert set(writable) == {f"servico.{name}" for name in own.get(role, [])}
 
 
 def test_a_customer_reads_no_statistics_vocabulary_or_other_layer(loaded, customer):
     readable = {name for name in loaded.column(RELATIONS) if allowed(customer, f"SELECT FROM {name}")}
-    served = ("fio", "caso", "vetor", "ligacao", "modelo", "aberto", "sugestao", "cartao")
+    served = ("fio", "caso", "vetor", "ligacao", "modelo", "aberto", "sugestao", "cartao", "artigo")
     assert readable == {f"pronto.{name}" for name in served}
     assert (
         customer.execute(

@@ -13,6 +13,8 @@ GRANT SELECT ON ALL TABLES IN SCHEMA pronto TO {leitor};
 GRANT SELECT ON pronto.fio, pronto.caso, pronto.vetor, pronto.ligacao, pronto.modelo, pronto.aberto, pronto.sugestao
 TO {cliente};
 GRANT SELECT ON pronto.cartao TO {cliente};
+GRANT SELECT ON pronto.artigo TO {cliente};
+GRANT EXECUTE ON FUNCTION pronto.artigos_do_login, pronto.buscar_artigos TO {leitor}, {cliente};
 GRANT EXECUTE ON FUNCTION
     pronto.login_da_equipe, pronto.cliente_do_login, pronto.palavras, pronto.lexemas, pronto.consulta, pronto.termos,
     pronto.queixa,
@@ -33,10 +35,9 @@ GRANT INSERT ON servico.transferencia, servico.gasto, servico.pergunta TO {servi
 GRANT INSERT ON servico.conversa, servico.turno, servico.caso_novo, servico.entrega TO {servico};
 GRANT UPDATE (estado, mexida_em, token, token_ate, token_de) ON servico.conversa TO {servico};
 GRANT UPDATE (motivo, situacao, resposta, opcoes, tentativas, defeitos, proxima_em, falha) ON servico.turno TO {servico};
-GRANT UPDATE (cliente, sugeridos, menos_parecidos, confianca, sem_problema) ON servico.pergunta TO {servico};
+GRANT UPDATE (cliente, sugeridos, menos_parecidos, confianca, sem_problema, artigos) ON servico.pergunta TO {servico};
 GRANT UPDATE (a_avisar) ON servico.caso_novo TO {servico};
-GRANT INSERT (por, papel, acao, chamados, assunto) ON servico.registro TO {servico};
-GRANT INSERT (cliente) ON servico.registro TO {servico};
+GRANT INSERT (por, papel, acao, chamados, assunto, cliente) ON servico.registro TO {servico};
 GRANT INSERT (tipo, por, chamado) ON servico.pedido TO {servico};
 REVOKE ALL ON FUNCTION servico.guardar_titular, servico.expirar_pedidos FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION servico.guardar_titular, servico.expirar_pedidos TO {servico};
@@ -45,6 +46,7 @@ GRANT INSERT, DELETE ON servico.aposentado, servico.resposta TO {servico};
 REVOKE ALL ON FUNCTION servico.corrigir FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION servico.corrigir TO {servico};
 GRANT EXECUTE ON FUNCTION pronto.citavel, pronto.versao_da_conversa TO {leitor}, {cliente};
+GRANT INSERT, UPDATE, DELETE ON servico.artigo, servico.publico, servico.vetor_do_artigo TO {servico};
 
 GRANT INSERT (por, cliente, ocasiao, sal, trilha), UPDATE (trilha, passos, chamados, aprovada, decidida_por, decidida_em)
 ON servico.investigacao TO {servico};

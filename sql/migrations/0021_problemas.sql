@@ -1,4 +1,4 @@
--- depends: 0019_correcoes
+-- depends: 0020_artigos
 
 -- The problem that each served case reports. It holds no text, so a case's withdrawal needs only the cascade.
 CREATE TABLE pronto.problema (

@@ -9,6 +9,7 @@ UNION SELECT cliente FROM servico.credencial UNION SELECT cliente FROM servico.p
 UNION SELECT cliente FROM servico.investigacao UNION SELECT cliente FROM servico.conversa
 UNION SELECT cliente FROM servico.caso_novo UNION SELECT cliente FROM servico.autoatendimento
 UNION SELECT cliente FROM servico.registro WHERE cliente IS NOT NULL
+UNION SELECT cliente FROM servico.publico
 
 -- name: read
 -- The customers of the tickets that this pass over the source has read.

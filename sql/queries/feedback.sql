@@ -1,9 +1,9 @@
 -- name: remember
 -- Stores a question with the tickets that were shown for it, unless this key has already asked about this open ticket.
 INSERT INTO servico.pergunta (cliente, aberto, titulo, texto, sugeridos, menos_parecidos, confianca, sem_problema, por,
-                              filtrada)
+                              filtrada, artigos)
 VALUES (%(client)s, %(open)s, %(title)s, %(text)s, %(shown)s::bigint[], %(weaker)s::bigint[], %(confidence)s,
-        %(needs_detail)s, %(by)s, %(filtered)s)
+        %(needs_detail)s, %(by)s, %(filtered)s, %(articles)s::uuid[])
 ON CONFLICT (aberto, por, (cliente IS NULL)) WHERE aberto IS NOT NULL DO UPDATE SET cliente = excluded.cliente
 RETURNING id
 
@@ -19,7 +19,7 @@ SET sugeridos = %(shown)s::bigint[] || ARRAY(SELECT n FROM unnest(sugeridos) AS 
     menos_parecidos = ARRAY(SELECT n FROM unnest(%(weaker)s::bigint[] || menos_parecidos) WITH ORDINALITY AS t (n, lugar)
                             WHERE n <> ALL (%(shown)s::bigint[] || sugeridos) GROUP BY n ORDER BY min(lugar)),
     confianca = CASE WHEN %(shown)s::bigint[] = '{}' THEN confianca ELSE %(confidence)s END,
-    sem_problema = sem_problema AND %(needs_detail)s
+    sem_problema = sem_problema AND %(needs_detail)s, artigos = %(articles)s::uuid[]
 WHERE id = %(question)s
 
 -- name: verdicts

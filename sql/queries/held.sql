@@ -58,9 +58,16 @@ SELECT chamado, id FROM (
 ) AS ultimos WHERE concluido_em IS NULL OR falha IS NOT NULL
 
 -- name: release
--- Lifts what held these tickets at a given moment, or now.
+-- Lifts what held these tickets at a given moment, or now. The officer reads a ticket in the helpdesk, which has
+-- nothing of what a lead wrote from it. So that may still hold the reported data, and waits for a lead.
 WITH relatos AS (
     DELETE FROM servico.relato WHERE chamado = ANY (%(ids)s) AND %(reports)s AND desde <= coalesce(%(until)s, now())
+    RETURNING chamado, campo
+), correcoes AS (
+    UPDATE servico.correcao SET retida = 'reported'
+    WHERE tipo = 'written' AND chamado IN (SELECT chamado FROM relatos WHERE coalesce(campo, 'solucao') = 'solucao')
+), artigos AS (
+    UPDATE servico.artigo SET retido = 'reported' WHERE chamado IN (SELECT chamado FROM relatos)
 )
 UPDATE controle.suspeita SET liberada_em = now()
 WHERE chamado = ANY (%(ids)s) AND liberada_em IS NULL AND desde <= coalesce(%(until)s, now())

@@ -30,11 +30,11 @@ ORDER BY f.aberto_em DESC, chamado DESC
 SELECT chamado, left(pronto.queixa(conversa, falas), 300), solucao FROM pronto.caso WHERE chamado = ANY (%(ids)s::bigint[])
 
 -- name: unanswered
--- Questions for which nothing was suggested, nothing judged helped, or confidence was low and nobody said otherwise.
+-- Questions for which no case or article was shown, nothing judged helped, or confidence was low and nobody said otherwise.
 -- An open ticket is one question, and so is what one key repeats. A search that came back empty under a filter is none.
 -- A weaker case that helped shows that the base has an answer; one that did not says nothing of the suggestions.
 WITH vez AS (
-    SELECT feita_em, aberto, por, sugeridos <> '{}' AND confianca <> 'low' AS respondida, v.*,
+    SELECT feita_em, aberto, por, artigos <> '{}' OR sugeridos <> '{}' AND confianca <> 'low' AS respondida, v.*,
            left(concat_ws(E'\n', nullif(titulo, ''), nullif(texto, '')), %(characters)s) AS texto
     FROM servico.pergunta p,
          LATERAL (SELECT bool_or(ajudou) AS ajudou FROM servico.opiniao
@@ -54,3 +54,8 @@ ORDER BY 1 DESC LIMIT %(limit)s
 -- The key, title and description of those tickets that are still open.
 SELECT chamado, chave, left(concat_ws(E'\n', nullif(titulo, ''), nullif(descricao, '')), %(characters)s)
 FROM pronto.aberto WHERE chamado = ANY (%(ids)s::bigint[])
+
+-- name: article
+-- The newest article that staff can find and that was written from one of these cases.
+SELECT id FROM servico.artigo JOIN servico.origem_do_artigo ON artigo = id
+WHERE chamado = ANY (%(ids)s::bigint[]) AND retido IS NULL ORDER BY alterado_em DESC LIMIT 1

@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from kb_assets.cleaning.audit.detectors import Auditor
+from kb_assets.db.leak_reports import withdraw_reported
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
@@ -82,6 +83,7 @@ def release(job: Connection, tickets: list[str] | None, reports: bool = False) -
 
 def lift(job: Connection, ids: list[int], reports: bool, until: datetime | None = None) -> None:
     """Release for as long as the suspect texts stay as they are. Call it in a transaction, under the base's lock."""
+    withdraw_reported(job)  # A case comes back only by being published again.
     job.execute(_HELD["release"], {"ids": ids, "reports": reports, "until": until})
     job.execute(_SQL["set_held"], {"ids": ids})
     job.execute(_HELD["free_open"], {"ids": ids})

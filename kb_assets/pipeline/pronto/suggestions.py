@@ -22,9 +22,12 @@ _CORRECTIONS = queries("corrections")
 _DELIVERY_SECONDS = 30  # This step holds the base, so a slow receiver is left to the sensor.
 _TEXTS = ("duplicate_keys", "key", "title", "excerpt", "solution", "why", "matched", "url", "card")
 _LINKS = {"citations", "why_cases"}
-# Cards and links are not stored here, but read with each answer.
-_NOT_STORED: Any = {cases: {"__all__": {"card", *_LINKS}} for cases in ("suggestions", "weaker")}
-_NOT_SENT: Any = {"question": True, "weaker": True, "suggestions": {"__all__": _LINKS}}
+# Cards, links and articles are not stored here, but read with each answer.
+_NOT_STORED: Any = {
+    "articles": True,
+    **{cases: {"__all__": {"card", *_LINKS}} for cases in ("suggestions", "weaker")},
+}
+_NOT_SENT: Any = {"question": True, "weaker": True, "articles": True, "suggestions": {"__all__": _LINKS}}
 
 
 def suggest_for_open(context: StepContext) -> Counts:

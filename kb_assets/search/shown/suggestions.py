@@ -16,6 +16,7 @@ from kb_assets.search.query import Query
 from kb_assets.search.question import MAX_RESULTS
 from kb_assets.search.ranker import NEIGHBOURHOOD
 from kb_assets.search.rankings import DEFAULT_RANKING, RANKINGS, named_first
+from kb_assets.search.shown.articles import Article, articles_for
 from kb_assets.search.shown.cards import Card, cards_of
 from kb_assets.search.shown.citations import Citation, Linked, Links, citations_in, links_of
 from kb_assets.search.shown.folding import Told, fold
@@ -70,6 +71,7 @@ class Answer:
     words_only: str | None = None
     weaker: list[Suggestion] = field(default_factory=list)  # The next best, for staff only.
     needs_detail: bool = False  # The message states no problem, so nothing was searched.
+    articles: list[Article] = field(default_factory=list)
 
     @property
     def quoted(self) -> list[int]:
@@ -142,7 +144,11 @@ def answer(query: Query, k: int, ranking: str, settings: Settings, with_weaker: 
     found = Answer(
         asked, ranking, suggestions, not passing, words_only=query.words_only, weaker=weaker, **confidence
     )
-    return completed(query.reader, found)
+    return replace(completed(query.reader, found), articles=articles_for(query, tickets_of(suggestions)))
+
+
+def tickets_of(suggestions: list[Suggestion]) -> list[int]:
+    return [ticket for each in suggestions for ticket in (each.ticket, *each.duplicates)]
 
 
 def completed(reader: Connection, found: Answer) -> Answer:

@@ -39,7 +39,7 @@ class Version:
     message: int | None
     by: str
     at: datetime
-    flag: str | None  # source_changed, message_gone, suspect or sensitive
+    flag: str | None  # source_changed, message_gone, suspect, reported or sensitive
 
 
 @dataclass(frozen=True)

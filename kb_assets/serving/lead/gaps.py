@@ -104,4 +104,4 @@ def _is_answered(searcher: Searcher, asked: _Asked, refused: set[int]) -> bool:
     """Search the whole base as it is now: it may have grown, and the asker may have seen only a part of it."""
     answer = searcher.answer(Question(text=asked.text), ticket=asked.ticket)
     best = [ticket for each in answer.suggestions[:1] for ticket in (each.ticket, *each.duplicates)]
-    return bool(best) and answer.confidence != "low" and refused.isdisjoint(best)
+    return bool(answer.articles) or (bool(best) and answer.confidence != "low" and refused.isdisjoint(best))

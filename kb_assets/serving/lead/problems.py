@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from statistics import median
 from typing import Literal, NamedTuple
+from uuid import UUID
 
 from more_itertools import map_reduce
 
@@ -56,7 +57,7 @@ class Problem:
     earlier: int
     best_case: BestCase | None  # None when no case has a usable solution.
     tickets: list[Member]  # The newest.
-    article: int | None = None
+    article: UUID | None  # The newest that was written from one of its cases.
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,7 @@ def _described(searcher: Searcher, counted: _Counted, trend: Trend, cases: list[
         earlier=counted.earlier,
         best_case=best and BestCase(best.chamado, best.chave, best.nivel, solutions[best.chamado]),
         tickets=[Member(c.chamado, c.chave, c.titulo, c.aberto_em) for c in cases[:_TICKETS_LISTED]],
+        article=searcher.service.first(UUID, _SQL["article"], {"ids": [case.chamado for case in cases]}),
     )
 
 

@@ -10,13 +10,14 @@ export const FLAGS = {
   source_changed: "O chamado mudou no helpdesk depois da correção. Ela continua valendo: confira se ainda está certa.",
   message_gone: "A mensagem escolhida foi apagada, alterada ou ficou interna. O caso está sem solução.",
   suspect: "Um trecho parecia um dado pessoal ou uma senha e foi removido. O caso está sem solução até você conferir o texto.",
+  reported: "Alguém relatou um vazamento neste caso, e o encarregado de dados não vê a correção. O caso está sem solução até você conferir o texto.",
   sensitive: "O texto parece falar de um dado sensível de alguém. O caso está sem solução até você reescrevê-lo.",
 };
 
 const drafts = new Map(); // By ticket, so that closing the dialog loses nothing that was typed.
 const redrawers = new WeakMap();
 const revisedBadge = () => el("span", { class: "badge good" }, "revisada");
-export const canConfirm = ({ flag, text }) => text !== null && ["source_changed", "suspect"].includes(flag);
+export const canConfirm = ({ flag, text }) => text !== null && ["source_changed", "suspect", "reported"].includes(flag);
 
 /** Sends one change, and tells whatever else shows that case by a `solution` event. */
 export async function change(ticket, version, method, body = null) {
