@@ -140,9 +140,7 @@ def test_a_case_gives_a_draft_and_its_article_comes_with_it_whatever_its_words(d
     assert draft["text"].endswith("## Solução\n\nConsulte a chave no monitor e baixe o XML autorizado.")
     article = desk.write(ticket=101)
     assert desk.found(INVOICE) == [article]
-    assert desk.base.rows("SELECT artigo::text, chamado, titulo FROM servico.artigo_do_chamado") == [
-        (article, 101, SCALE)
-    ]
+    assert desk.call("GET", f"articles/{article}").json()["key"] == "SUP-101"
 
 
 def test_a_customers_login_sees_an_article_only_once_it_is_shared_and_never_its_origin(desk):

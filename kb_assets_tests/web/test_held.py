@@ -27,6 +27,7 @@ from kb_assets.serving.officer.held import WORDS
 from kb_assets_tests.pipeline.test_audit import leak_into
 from kb_assets_tests.support import CPF, HISTORY, said, ticket
 from kb_assets_tests.web.serving import app_of, bearer
+from kb_assets_tests.web.test_mcp import ACCEPT, message
 
 INVOICE = "A SEFAZ devolve a rejeição 539 ao transmitir a nota, por duplicidade"
 FIX = "consulte a chave no monitor"
@@ -44,6 +45,7 @@ def prepared(server, tmp_path_factory):
             "joana": {"is_lead": True},
             "dpo": {"is_officer": True},
             "acme": {"client": "acme"},
+            "bravo": {"client": "bravo"},
         }
         base.keys = {name: bearer(base, name, **scope) for name, scope in scopes.items()}
         base.catch_up()
@@ -62,6 +64,8 @@ def kb(server, prepared, tmp_path):
 
             yield SimpleNamespace(
                 base=base,
+                app=app,
+                keys=prepared.keys,
                 call=call,
                 report=lambda name, who="maria", **request: call(
                     who, "POST", f"/tickets/{name}/leak-report", **request
@@ -147,6 +151,64 @@ def test_a_reported_case_is_out_of_every_answer_by_the_next_request(kb, is_busy)
         kb.base.column("SELECT casos FROM pronto.sugestao UNION ALL SELECT chamados FROM servico.resposta")
         == []
     )
+
+
+@pytest.mark.parametrize("is_busy", [False, True])
+def test_a_report_also_takes_the_case_from_articles_assistants_trails_and_earlier_questions(kb, is_busy):
+    draft = kb.call("joana", "GET", "/tickets/101/article-draft").json()
+    article = kb.call("joana", "POST", "/articles", json={**draft, "ticket": 101}).json()["id"]
+    kb.call("joana", "PUT", f"/articles/{article}/audience", json={"audience": "all"})
+    question = kb.call("maria", "POST", "/suggestions", json={"text": INVOICE}).json()["question_id"]
+    trail = kb.call("maria", "POST", "/investigations/ticket", json={"ticket": 201}).json()["id"]
+
+    def quoting():
+        found = [
+            kb.call("bravo", "POST", "/suggestions", json={"text": INVOICE}),
+            kb.call("bravo", "GET", f"/articles/{article}"),
+            kb.call("joana", "GET", f"/articles/{article}"),
+            kb.call("joana", "GET", "/articles"),
+            kb.call("joana", "GET", "/tickets/101/article-draft"),
+            kb.call("maria", "POST", f"/suggestions/{question}", json={"text": INVOICE}),
+            kb.call("maria", "GET", f"/investigations/{trail}"),
+            *(
+                kb.app.post("/mcp", json=asked, headers=kb.keys["maria"] | ACCEPT)
+                for asked in (message("find_cases", text=INVOICE), message("read_case", ticket="SUP-101"))
+            ),
+        ]
+        assert {each.status_code for each in found} <= {200, 404}
+        return [
+            bool(re.search(f"{FIX}|rejeitada por duplicidade|SUP-101", each.text, re.I)) for each in found
+        ]
+
+    assert quoting() == [True] * 9
+    with a_step_running(kb.base) if is_busy else nullcontext():
+        kb.report("SUP-101")
+        assert quoting() == [False] * 9
+
+
+def test_what_a_lead_wrote_from_a_reported_case_waits_for_a_lead_after_the_release(kb):
+    for number, place in ((101, None), (104, "title")):
+        kb.call(
+            "joana", "PUT", f"/tickets/{number}/solution", json={"text": "Reenvie a nota com outro número."}
+        )
+        written = {"title": "Nota em duplicidade", "text": "Reenvie a nota.", "ticket": number}
+        article = kb.call("joana", "POST", "/articles", json=written).json()["id"]
+        kb.report(number, json={"place": place})
+        kb.decide(number, "release")
+    carry_out(kb.base.database)
+    kb.base.catch_up()
+
+    def solutions():
+        return [kb.call("maria", "GET", f"/tickets/{number}").json()["solution"] for number in (101, 104)]
+
+    assert solutions() == [None, "Reenvie a nota com outro número."]
+    assert [each["flag"] for each in kb.call("joana", "GET", "/flagged-solutions").json()] == ["reported"]
+    assert kb.call("joana", "GET", f"/articles/{article}").json()["state"] == "reported"
+    assert kb.call("maria", "POST", "/suggestions", json={"text": INVOICE}).json()["articles"] == []
+    kb.call("joana", "POST", "/tickets/101/solution/confirmation")
+    kb.call("joana", "PUT", f"/articles/{article}", json=written)
+    assert solutions() == ["Reenvie a nota com outro número."] * 2
+    assert kb.call("maria", "GET", f"/articles/{article}").json()["state"] == "published"
 
 
 def test_no_detail_can_stop_a_report_and_no_free_text_is_kept(kb):

@@ -41,7 +41,7 @@ def serving(server, shared, tmp_path_factory):
 
 @pytest.fixture
 def app(serving):
-    serving.base.rows("TRUNCATE servico.pergunta, servico.aposentado CASCADE")
+    serving.base.rows("TRUNCATE servico.pergunta, servico.aposentado, servico.artigo CASCADE")
     return serving
 
 
@@ -135,6 +135,19 @@ def test_a_repeated_search_counts_once_for_each_key_and_an_open_ticket_once_for_
     (gap,) = app.get("/v1/gaps").json()
     assert (gap["questions"], gap["open_tickets"]) == (3, [{"ticket": 501, "key": "SUP-501"}])
     assert app.get("/v1/insights").json()["unanswered"] == [gap]
+
+
+def test_an_article_closes_its_gap_and_marks_its_problem(app):
+    ask(app, *DRONE)
+    assert gaps(app) == [(2, 1)]
+    drone = {
+        "title": "O drone perde a telemetria voando",
+        "text": "Troque a antena do drone que perde telemetria.",
+    }
+    scales = {"title": "Balança sem peso", "text": SCALE_FIX, "ticket": 203}
+    articles = [app.post("/v1/articles", json=each).json()["id"] for each in (drone, scales)]
+    assert gaps(app) == []
+    assert [each["article"] for each in problems(app)] == [None, None, articles[1]]
 
 
 def test_a_search_emptied_by_a_filter_is_no_gap(app):
