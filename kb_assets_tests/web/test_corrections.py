@@ -159,7 +159,7 @@ def test_versions_are_listed_restored_and_dropped_and_the_case_is_then_as_it_was
     assert kb.versions() == [None, RIGHT, OTHER, RIGHT]
     assert kb.base.column(served) == before
     assert kb.base.column("SELECT acao FROM servico.registro WHERE acao ~ '^solution' ORDER BY id") == [
-        f"solution.{verb}" for verb in ("edit", "choose", "edit", "revert")
+        f"solution.{verb}" for verb in ("edit", "choose", "edit", "revert", "history")
     ]
 
 
