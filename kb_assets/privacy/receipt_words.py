@@ -10,9 +10,10 @@ WORDS: dict[str, dict[str, str]] = {
         **_REPORT["erasure"],
         "texts_copied": "textos na cópia",
         "texts_left_out": "textos omitidos, por dúvida ou por tratarem de outra pessoa",
+        "articles_naming": "artigos que citam a pessoa; a cópia só diz quantos são",
         "records_left_out": "chamados e conversas omitidos, de outro cliente ou talvez de um homônimo",
     },
     "purposes": _REPORT["purpose"],
-    "destinations": {"mcp": "Assistente, por MCP"},
+    "destinations": _REPORT["destination"],
     "roles": {"client": "cliente", "agent": "atendente", "system": "sistema"},
 }

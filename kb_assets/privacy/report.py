@@ -87,11 +87,12 @@ def _one_snapshot(database: Database, roles: tuple[Role, ...]) -> Iterator[list[
 
 
 def _held(inspector: Connection, auditor: Connection) -> dict[str, Any]:
-    held = inspector.all(tuple[int, bool], _SQL["held"])
-    named = {"ids": [ticket for ticket, has_suspect_key in held if not has_suspect_key]}
+    held = inspector.all(tuple[int, bool, bool], _SQL["held"])
+    named = {"ids": [ticket for ticket, has_suspect_key, _ in held if not has_suspect_key]}
     keys = auditor.all(tuple[int, str | None], _AUDIT["keys"], named)
     return {
-        "tickets": [ticket for ticket, _ in held],
+        "tickets": [ticket for ticket, *_ in held],
+        "reported": [ticket for ticket, _, is_reported in held if is_reported],
         "keys": {ticket: key for ticket, key in keys if key},
         "barred_ranges": inspector.all(str, _AUDIT["barred_ranges"]),
         "by_detector": inspector.all(dict, _SQL["suspicions"]),

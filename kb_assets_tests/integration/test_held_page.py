@@ -85,17 +85,20 @@ def test_the_officer_erases_a_suspect_ticket_after_a_confirmation_and_gets_a_rec
     enter(desk, page, "/retidos", is_officer=True)
     row = page.get_by_role("article", name=f"Chamado {number}")
     expect(row).to_contain_text("no formato 999.999.999-99")
-    press(page, "Apagar…")
+    press(page, "Eliminar…")
     assert_accessible(page)
     page.keyboard.press("Enter")  # The focus starts on "Cancelar".
     assert carry_out(desk.database)["requests_done"] == 0
     page.keyboard.press("Enter")
-    press(page, "Apagar para sempre")
+    press(page, "Eliminar para sempre")
     expect(row).to_contain_text("Eliminação pedida")
     carry_out(desk.database)
     receipt = desk.column("SELECT recibo FROM controle.apagamento ORDER BY pedido_em")[-1]
-    expect(row).to_contain_text(f"Comprovante {receipt}")
+    expect(row).to_contain_text(f"Recibo {receipt}")
     assert_accessible(page)
     button(page, "Atualizar").click()
     expect(page.get_by_role("heading", name="Nenhum chamado retido")).to_be_visible()
     assert_accessible(page)
+    page.goto("/pedidos")
+    button(page, f"Ver recibo {receipt}").click()
+    expect(page.locator("#outcome")).to_contain_text(f"Chamados removidos por inteiro{number}")

@@ -45,6 +45,11 @@ def files(base):
 
 
 def test_the_copy_shows_her_data_and_nobody_elses(desk):
+    desk.rows(f"""
+        SELECT servico.corrigir(2, 'written', '{NAME} e o vizinho.', NULL, false, 'lia', 0, NULL);
+        UPDATE servico.correcao SET retida = 'reported';
+        SELECT servico.corrigir(2, 'written', 'Pergunte a {NAME}. O salário é sigiloso.', NULL, false, 'lia', 1, NULL);
+        INSERT INTO servico.artigo (titulo, texto, sensivel) VALUES ('Ponto', 'Quem libera é {NAME}.', false)""")
     with officer_of(desk) as officer:
         request = officer.done("access", **HER)
         file = desk.settings.home / request["result"]["file"]
@@ -59,9 +64,13 @@ def test_the_copy_shows_her_data_and_nobody_elses(desk):
         "ligue para [TELEFONE] se precisar",
         f"Aqui é {NAME}.",
         "O inventário trava no almoxarifado.",
+        f"Pergunte a {NAME}.",
+        "escritos pela equipe, com um nome ou contato igual ao seu: 1.",
     ):
         assert hers in page
-    assert [each for each in (*OF_OTHERS, "<b>", "SUP-5") if each in page] == []
+    assert [
+        each for each in (*OF_OTHERS, "<b>", "SUP-5", "sigiloso", "libera", "vizinho") if each in page
+    ] == []
     counts = request["result"]["counts"]
     assert (request["result"]["tickets"], request["result"]["tickets_left_out"]) == ([1, 2, 6], [3, 4, 5])
     assert set(counts) <= set(WORDS["counts"])

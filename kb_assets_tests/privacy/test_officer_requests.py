@@ -144,7 +144,9 @@ def test_a_receipt_tells_what_has_since_become_of_its_notes(officer):
     officer.base.rows(
         "INSERT INTO servico.nota (chamado, destino, situacao, casos) VALUES (6, 'desk.example', 'posted', '{1}')"
     )
+    officer.base.rows("UPDATE bruto.aberto SET chave = %s WHERE id = 6", [OTHER_CPF])
     request = officer.done("erasure", tickets=["SUP-1"])
+    assert "keys" not in request["result"]  # The server gets no key as `bruto` has it.
     assert [(each["ticket"], each["state"]) for each in request["result"]["notes"]] == [(6, "removing")]
     assert request["result"]["ticket_names"] == {"1": "SUP-1", "6": "SUP-6"}
     officer.base.rows("UPDATE servico.nota SET situacao = 'removed'")

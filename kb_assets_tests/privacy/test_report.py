@@ -85,7 +85,7 @@ def test_the_flow_is_what_the_layers_hold(eventful):
 def test_the_audit_has_its_interval_and_says_what_was_not_measured(eventful):
     *_, facts, page = eventful
     assert re.search(r"documento ou contato 1 de \d+ \(\d+,\d\d% a \d+,\d\d%\) não medido", page.text)
-    assert "suspeita de vazamento: 1. Chamados: 103." in page.text
+    assert "suspeita da auditoria: 1. Chamados: 103." in page.text
     assert facts["held"]["by_detector"][0]["held"] == 1
 
 

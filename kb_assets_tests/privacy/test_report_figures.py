@@ -42,9 +42,9 @@ MESSY = [
     ticket(35, "", "Bom dia! Obrigado.", status="open"),
 ]
 STATES = {
-    "searchable": 2, "open": 6, "held": 2, "retired": 1, "sensitive": 1, "range_barred": 1, "stale": 1, "waiting": 1,
+    "searchable": 2, "open": 6, "held": 1, "reported": 1, "retired": 1, "sensitive": 1, "range_barred": 1,
     "confidential": 1, "not_closed": 1, "no_customer": 1, "before_cutoff": 1, "left_out": 1, "unknown_status": 1,
-    "quarantined": 1, "absent": 1, "erased": 1, "restored": 1,
+    "quarantined": 1, "absent": 1, "erased": 1, "restored": 1, "stale": 1, "waiting": 1,
 }  # fmt: skip
 
 
@@ -63,6 +63,8 @@ def messy(server, tmp_path_factory):
         base.rows("""
             INSERT INTO servico.aposentado VALUES (4, 'lia'), (5, 'lia'), (9, 'lia');
             UPDATE controle.chamado SET retido = true, etapa = 'auditado' WHERE id IN (3, 4);
+            INSERT INTO controle.suspeita VALUES (4, 'titulo', 0, 'email', 'a', 0);
+            INSERT INTO servico.relato (chamado) VALUES (4), (9), (33);
             UPDATE controle.chamado SET sensivel = '{health}' WHERE id = 3;
             INSERT INTO controle.suspeita VALUES (3, 'chave', 0, 'cpf', '9', 0), (3, 'titulo', 0, 'email', 'a', 0);
             UPDATE controle.chamado SET etapa = 'auditado' WHERE id = 6;
@@ -83,7 +85,7 @@ def sums_in(html):
 def test_every_ticket_that_was_read_is_in_exactly_one_row(messy):
     facts = report.gather(messy.database)
     assert facts["states"] == STATES
-    assert facts["open_states"] == {"shown": 2, "held": 1, "waiting": 1, "sensitive": 1, "no_text": 1}
+    assert facts["open_states"] == dict.fromkeys(WORDS["open_state"], 1)
     html = render(facts, messy.settings.timezone)
     read, still_open = sums_in(html)
     assert [row[1:] for row in read if row[0] != "part"] == [
@@ -94,9 +96,12 @@ def test_every_ticket_that_was_read_is_in_exactly_one_row(messy):
         ("Total de chamados lidos", len(MESSY)),
     ]
     assert 2 + 6 + sum(count for kind, _, count in read if kind == "part") == len(MESSY)
-    assert [count for *_, count in still_open] == [2, 1, 1, 1, 1, 6]
+    assert [count for *_, count in still_open] == [1, 1, 1, 1, 1, 1, 6]
     assert facts["flow"]["pronto"] == STATES["searchable"] + STATES["retired"]
-    assert "Chamados: 3, SUP-4." in " ".join(html.split())  # The key of 3 is itself suspect.
+    text = " ".join(html.split())
+    assert "relatado pela equipe: 1. Chamados: SUP-4." in text
+    assert "suspeita da auditoria: 1. Chamados: 3." in text  # Its key is itself suspect.
+    assert "abertos retidas por vazamento relatado pela equipe: 1." in text
 
 
 def test_a_change_in_the_middle_of_a_report_is_in_none_of_its_figures(history, monkeypatch):

@@ -326,6 +326,8 @@ def test_a_held_open_ticket_is_released_while_its_text_stays_the_same(kb, blind_
     (held,) = kb.queue()["tickets"]
     assert (held["key"], held["state"], held["suspicions"][0]["place"]) == ("SUP-201", "open", "Título")
     kb.decide(201, "release")
+    (logged,) = kb.call("dpo", "GET", "/privacy/log?ticket=sup-201").json()["entries"]
+    assert logged["tickets"] == [{"ticket": 201, "key": "SUP-201"}]
     carry_out(kb.base.database)
     assert read_status(kb.base.database)["open_tickets"]["held"] == 0
     for _ in range(2):
@@ -336,19 +338,28 @@ def test_a_held_open_ticket_is_released_while_its_text_stays_the_same(kb, blind_
     assert kb.base.column("SELECT chamado FROM controle.suspeita") == []
 
 
-def test_erasing_gives_a_receipt_and_leaves_neither_the_report_nor_the_key(kb):
+def test_erasing_gives_a_listed_receipt_and_leaves_nothing_else(kb):
     asked = []
     for name in (101, 201):
         kb.report(name)
         asked.append(kb.decide(name, "erasure"))
     kb.report(102, "joana")
+    kb.base.rows("INSERT INTO controle.suspeita VALUES (201, 'chave', 0, 'plate', 'AAA-999', 0)")
     assert carry_out(kb.base.database)["requests_done"] == 2
     receipts = list(map(kb.result, asked))
     assert [(each["outcome"], each["left"]) for each in receipts] == [("erased", [])] * 2
     assert {each["receipt"] for each in receipts} == set(
         kb.base.column("SELECT recibo FROM controle.apagamento")
     )
-    assert not re.search(f"SUP-[12]01|{FIX}", kb.base.dump())
+    # Only its receipt still names a ticket, and not by a key that the audit suspects.
+    assert [each["ticket_names"] for each in receipts] == [{"101": "SUP-101"}, {}]
+    assert re.findall(f"SUP-[12]01|{FIX}", kb.base.dump()) == ["SUP-101"]
+    past = kb.call("dpo", "GET", "/privacy/requests").json()["requests"]
+    assert [(each["id"], each["kind"], each["by"]) for each in reversed(past)] == [
+        (each.json()["id"], "erasure", "dpo") for each in asked
+    ]
+    (logged,) = kb.call("dpo", "GET", "/privacy/log?ticket=101&action=erasure.run").json()["entries"]
+    assert logged["detail"] == f"Recibo {receipts[0]['receipt']}"
     assert kb.report(101).status_code == 404
 
     kb.base.rows("UPDATE servico.relato SET por = 'Iolanda Vilhena'")

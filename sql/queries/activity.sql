@@ -32,14 +32,16 @@ SELECT chamado, chave FROM pronto.caso WHERE chamado = ANY (%(ids)s::bigint[])
 UNION ALL SELECT chamado, chave FROM pronto.aberto WHERE chamado = ANY (%(ids)s::bigint[])
 
 -- name: withdrawn_keys
-SELECT chamado, chave FROM servico.chave_retirada WHERE chamado = ANY (%(ids)s::bigint[])
+-- A ticket that the audit holds may never have been served.
+SELECT chamado, chave FROM (TABLE servico.chave_retirada UNION TABLE servico.chave_retida) AS chaves
+WHERE chamado = ANY (%(ids)s::bigint[])
 
 -- name: served_with_key
 SELECT chamado FROM pronto.caso WHERE upper(chave) = upper(%(key)s)
 UNION ALL SELECT chamado FROM pronto.aberto WHERE upper(chave) = upper(%(key)s)
 
 -- name: withdrawn_with_key
-SELECT chamado FROM servico.chave_retirada WHERE upper(chave) = upper(%(key)s)
+SELECT chamado FROM (TABLE servico.chave_retirada UNION TABLE servico.chave_retida) AS chaves WHERE upper(chave) = upper(%(key)s)
 
 -- name: all_withdrawn_keys
 TABLE servico.chave_retirada

@@ -167,6 +167,12 @@ UNION SELECT id FROM bruto.entrada WHERE upper(chamado ->> 'chave') = upper(%(ke
 UNION SELECT id FROM limpo.chamado WHERE upper(chave) = upper(%(key)s)
 ORDER BY id LIMIT 10
 
+-- name: masked_keys
+-- The keys that the server may read: masked, and not under the audit's suspicion.
+SELECT chamado, texto FROM limpo.texto t
+WHERE chamado = ANY (%(ids)s) AND campo = 'chave' AND texto <> ''
+  AND NOT EXISTS (SELECT FROM controle.achado WHERE chamado = t.chamado AND campo = 'chave')
+
 -- name: keys
 SELECT id, chave FROM bruto.todos WHERE id = ANY (%(ids)s) AND chave IS NOT NULL
 UNION SELECT id, chave FROM limpo.chamado WHERE id = ANY (%(ids)s) AND chave IS NOT NULL

@@ -40,6 +40,7 @@ WITH barradas AS MATERIALIZED (
 )
 SELECT CASE WHEN a.id IS NOT NULL THEN 'open'
             WHEN fora IS NOT NULL THEN fora
+            WHEN id IN (SELECT chamado FROM controle.achado WHERE relato IS NOT NULL) THEN 'reported'
             WHEN c.retido THEN 'held'
             WHEN c.servido AND id = ANY (%(retired)s::bigint[]) THEN 'retired'
             WHEN c.servido THEN 'searchable'
@@ -51,7 +52,8 @@ SELECT CASE WHEN a.id IS NOT NULL THEN 'open'
 FROM controle.chamado c LEFT JOIN controle.aberto a USING (id), controle.base GROUP BY 1 ORDER BY 1
 
 -- name: open_states
-SELECT CASE WHEN servido THEN 'shown'
+SELECT CASE WHEN id IN (SELECT chamado FROM controle.achado WHERE relato IS NOT NULL) THEN 'reported'
+            WHEN servido THEN 'shown'
             WHEN retido IS NOT NULL THEN 'held'
             WHEN sensivel <> '{}' AND sensiveis = 'exclude' THEN 'sensitive'
             WHEN regras IS NULL THEN 'waiting'
@@ -60,9 +62,11 @@ SELECT CASE WHEN servido THEN 'shown'
 FROM controle.aberto, controle.base GROUP BY 1 ORDER BY 1
 
 -- name: held
--- The held tickets, and whether the key itself is under suspicion.
-SELECT id, EXISTS (SELECT FROM controle.suspeita WHERE chamado = id AND campo = 'chave') AS has_suspect_key
-FROM controle.chamado WHERE retido ORDER BY id
+-- The closed tickets that are held, whether the key itself is under suspicion, and whether someone reported them.
+SELECT id, EXISTS (SELECT FROM controle.suspeita WHERE chamado = id AND campo = 'chave') AS has_suspect_key,
+       relatado AS is_reported
+FROM controle.chamado, LATERAL (SELECT id IN (SELECT chamado FROM controle.achado WHERE relato IS NOT NULL)) AS r (relatado)
+WHERE fora IS NULL AND (retido OR relatado) ORDER BY id
 
 -- name: open_tickets
 SELECT count(*) AS tickets, count(*) FILTER (WHERE servido) AS served, count(retido) AS held,

@@ -32,17 +32,17 @@ SELECT recibo AS receipt, pedido_em AS at, tipos AS kinds, contagens AS counts F
 
 -- name: history
 -- The requests, newest first, and the receipts that no stored request has.
-SELECT id, tipo AS kind, por AS by, feito_em AS asked_at,
+SELECT id, CASE tipo WHEN 'access' THEN tipo ELSE 'erasure' END AS kind, por AS by, feito_em AS asked_at,
        CASE WHEN concluido_em IS NULL THEN 'waiting' WHEN falha IS NULL THEN 'done' ELSE 'failed' END AS state,
        falha AS failure,
        (SELECT jsonb_object_agg(key, value) FROM jsonb_each(resultado)
         WHERE key IN ('receipt', 'at', 'kinds', 'counts')) AS summary
-FROM servico.pedido WHERE tipo IN ('access', 'erasure')
+FROM servico.pedido WHERE tipo IN ('access', 'erasure', 'erase_ticket')
 UNION ALL
 SELECT NULL, 'erasure', NULL, pedido_em, 'done', NULL,
        jsonb_build_object('receipt', recibo, 'at', pedido_em, 'kinds', tipos, 'counts', contagens)
 FROM servico.recibo r
-WHERE NOT EXISTS (SELECT FROM servico.pedido WHERE tipo = 'erasure' AND resultado ->> 'receipt' = r.recibo)
+WHERE NOT EXISTS (SELECT FROM servico.pedido WHERE tipo IN ('erasure', 'erase_ticket') AND resultado ->> 'receipt' = r.recibo)
 ORDER BY asked_at DESC, id LIMIT %(limit)s OFFSET %(offset)s
 
 -- name: tickets
@@ -55,6 +55,11 @@ FROM controle.chamado c
 LEFT JOIN bruto.todos b USING (id) LEFT JOIN limpo.ficha f USING (id) LEFT JOIN controle.aberto a USING (id)
 LEFT JOIN pronto.aberto p ON p.chamado = c.id
 WHERE c.id = ANY (%(ids)s) AND (c.fora IS NULL OR a.id IS NOT NULL) ORDER BY opened_at, c.id
+
+-- name: corrections
+-- Each text that a lead has written as the solution of these tickets.
+SELECT chamado, texto, min(feita_em) AS feita_em, bool_or(retida IS NOT NULL) AS retida FROM servico.correcao
+WHERE chamado = ANY (%(ids)s) AND tipo = 'written' GROUP BY 1, 2 ORDER BY 3
 
 -- name: customers_words
 -- What customers wrote in these conversations, and in the new cases that came of them.

@@ -20,7 +20,7 @@ from kb_assets.pipeline.bruto import people
 from kb_assets.pipeline.bruto.extraction import as_person
 from kb_assets.privacy.copy.excerpts import Excerpter
 from kb_assets.privacy.copy.records import Finder
-from kb_assets.privacy.erasure import copies, requests
+from kb_assets.privacy.erasure import articles, copies, requests
 from kb_assets.privacy.erasure.subjects import Subject
 from kb_assets.privacy.receipt_words import WORDS
 from kb_assets.settings import DEFAULT_LANGUAGE, Settings
@@ -48,11 +48,13 @@ def answer_in(
     ids = [each.ticket for each in records if each.ticket is not None]
     left_out = [each.ticket for each in doubtful if each.ticket is not None]
     names, now = requests.names_of(job, [*ids, *left_out]), datetime.now(UTC)
+    # An article has no author or customer by which to tell the person from a namesake, so it is only counted.
+    naming = articles.naming(job, person, [])
     result = {
         "receipt": receipt,
         "at": now,
         "kinds": subject.kinds,
-        "outcome": "found" if entries or records or doubtful else "nothing_found",
+        "outcome": "found" if entries or records or doubtful or naming else "nothing_found",
         "counts": {
             "directory_entries": len(entries),
             "tickets": len(ids),
@@ -60,6 +62,7 @@ def answer_in(
             "texts_copied": sum(len(each.shown) for each in excerpts),
             "texts_left_out": sum(each.left_out for each in excerpts),
             "records_left_out": len(doubtful),
+            "articles_naming": len(naming),
         },
         "tickets": ids,
         "tickets_left_out": left_out,

@@ -29,8 +29,9 @@ class Piece(NamedTuple):
     at: datetime | None
     text: str
     is_theirs: bool = False  # They surely wrote it.
-    is_guarded: bool = False  # An internal note, an attachment, or part of a sensitive ticket.
+    is_guarded: bool = False  # An internal note, an attachment, a correction, or part of a sensitive ticket.
     may_be_theirs: bool = False
+    is_held: bool = False
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,8 @@ class Excerpter:
             end = _end_of_own_words(text) if is_whole else 0
             parts = text[:end].strip(), *_about_them(text[end:], find, alone=piece.is_guarded)
             text = " […] ".join(filter(None, parts))
-            if text and not record.is_held and not self._auditor.scan(masked(text, self._person.find(text))):
+            is_held = record.is_held or piece.is_held
+            if text and not is_held and not self._auditor.scan(masked(text, self._person.find(text))):
                 shown.append(piece._replace(text=text, is_theirs=is_whole))
             else:
                 left_out += 1

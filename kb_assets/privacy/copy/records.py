@@ -31,6 +31,7 @@ _FIELDS = {
     "descricao": "Descrição",
     "descricao_original": "Descrição original",
 }
+_CORRECTION = "Solução escrita pela equipe"
 _PARTS = frozenset({Kind.PART, Kind.WORD})
 _NAMES = _PARTS | {Kind.NAME, Kind.LOGIN}
 
@@ -43,6 +44,13 @@ class _Ticket(NamedTuple):
     is_expired: bool
     is_held: bool
     is_sensitive: bool
+
+
+class _Correction(NamedTuple):
+    chamado: int
+    texto: str
+    feita_em: datetime
+    retida: bool
 
 
 class _Said(NamedTuple):
@@ -90,8 +98,13 @@ class Finder:
             # A closed ticket's messages come with either table.
             fields = [text for text in raw_texts(job, OPEN, ids) if text.campo != MESSAGE]
             texts, keys = by_ticket([*fields, *raw_texts(job, CLOSED, ids), *expired]), names_of(job, ids)
+            corrections = by_ticket(job.all(_Correction, _SQL["corrections"], {"ids": ids}))
             for ticket in batch:
                 record = self._of_ticket(ticket, texts[ticket.id], keys.get(ticket.id, str(ticket.id)))
+                record.pieces.extend(
+                    Piece(_CORRECTION, each.feita_em, each.texto, is_guarded=True, is_held=each.retida)
+                    for each in corrections[ticket.id]
+                )
                 # Only hashes say who wrote in an expired ticket.
                 yield (
                     replace(record, took_part=authored.get(ticket.id, False)) if ticket.is_expired else record

@@ -81,7 +81,7 @@ def forget(
     tickets: Sequence[str] = (),
     chosen: Sequence[int] = (),
     act: bool = False,
-    logged_as: activity.Actor | None = None,  # An officer's request was logged when it was made.
+    logged_as: activity.Actor | None = None,
 ) -> dict[str, Any]:
     """Erase and give the receipt. Without `act` the same work is rolled back, so its counts are the real ones."""
     with transaction(database, keep=act) as job:
@@ -131,7 +131,7 @@ def forget_in(
     # A key that still looks like the person is their text too.
     keys = _keys_of(job, [*touched, *(each["ticket"] for each in left)], typed)
     keys = {ticket: name for ticket, name in keys.items() if not (like and like.kinds_in(name))}
-    names |= names_of(job, [*touched, *(each["ticket"] for each in (*left, *notes))]) | keys
+    names |= names_of(job, [*touched, *(each["ticket"] for each in (*left, *notes))])
     names = {ticket: name for ticket, name in names.items() if not (like and like.kinds_in(name))}
     if act:
         removal.add_to_table(job, request, counts)
@@ -220,13 +220,13 @@ def known_tickets(job: Connection, typed: Sequence[str]) -> dict[int, str]:
 
 def _keys_of(job: Connection, ids: Iterable[int], typed: dict[int, str]) -> dict[int, str]:
     """Give the key of each ticket whose id is derived from it, as far as it is stored or was typed."""
-    stored = names_of(job, list(ids)).items()
+    stored = job.all(tuple[int, str], _SQL["keys"], {"ids": list(ids)})
     return {ticket: key for ticket, key in (*typed.items(), *stored) if id_of(key) == ticket}
 
 
 def names_of(job: Connection, ids: list[int]) -> dict[int, str]:
-    """Give the key of each ticket that has one, since that is what people quote."""
-    return dict(job.all(tuple[int, str], _SQL["keys"], {"ids": ids}))
+    """Give the masked key of each ticket that has one, since that is what people quote."""
+    return dict(job.all(tuple[int, str], _SQL["masked_keys"], {"ids": ids}))
 
 
 def new_receipt() -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from psycopg.types.json import Jsonb
 
-from kb_assets.db import erasure_list, requests, typed
+from kb_assets.db import activity, erasure_list, requests, typed
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.requests import Request
@@ -56,8 +56,11 @@ def erasure(database: Database, request: Request) -> Result:
             result = {**(earlier.previewed or {}), **done, "resumed": True}
         else:
             given, subject, _ = _asked(job, request)
-            result = forget_in(job, settings, subject, given.tickets, given.persons, receipt=receipt)
-        result.pop("directory", None)
+            by = activity.PIPELINE  # The log has the officer's request already.
+            result = forget_in(
+                job, settings, subject, given.tickets, given.persons, receipt=receipt, logged_as=by
+            )
+        result = _for_the_server(result)
         requests.finish(job, request.id, result)
     return result
 
@@ -65,7 +68,13 @@ def erasure(database: Database, request: Request) -> Result:
 def record_command(database: Database, kind: str, command: str, result: Result) -> None:
     """Have the officer's page list what a command has done."""
     with database.connect(Role.JOB) as job:
-        job.execute(_SQL["record_command"], {"kind": kind, "by": command, "result": requests.as_json(result)})
+        stored = requests.as_json(_for_the_server(result))
+        job.execute(_SQL["record_command"], {"kind": kind, "by": command, "result": stored})
+
+
+def _for_the_server(result: Result) -> Result:
+    """`keys` are as `bruto` has them, and `directory` is of use only in a preview."""
+    return {name: value for name, value in result.items() if name not in ("keys", "directory")}
 
 
 def _preview(database: Database, request: Request, *, erases: bool) -> Result:
@@ -78,7 +87,7 @@ def _preview(database: Database, request: Request, *, erases: bool) -> Result:
             people_shown = [each for each in people if not given.persons or each["person"] in given.persons]
         else:
             people_shown = people
-    result["directory"] = _digest(people)
+    result = {**_for_the_server(result), "directory": _digest(people)}
     with database.connect(Role.JOB) as job, job.transaction():
         job.execute(_SQL["keep_people"], {"id": request.id, "people": Jsonb(people_shown)})
         requests.finish(job, request.id, result)

@@ -85,7 +85,7 @@ def read(service: Connection, request: UUID) -> Request:
     """Give a request, with the notes of its receipt as they are now: they are removed after it has ended."""
     requests.expire(service)
     found = requests.read(service, request)
-    if not (found.kind == "erasure" and found.result and found.result.get("notes")):
+    if not (found.result and found.result.get("receipt") and found.result.get("notes")):
         return found
     tickets = [note["ticket"] for note in found.result["notes"]]
     now = {

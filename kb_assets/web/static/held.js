@@ -32,7 +32,7 @@ function row(held, trouble) {
   const show = (...children) => (fill(state, children).hidden = false);
   const actions = el("div", { class: "row" },
     el("button", { onclick: () => decide("release", { version: held.version }) }, "Liberar"),
-    el("button", { class: "danger", "aria-haspopup": "dialog", onclick: () => confirmErasure(held, () => decide("erasure", {})) }, "Apagar…"));
+    el("button", { class: "danger", "aria-haspopup": "dialog", onclick: () => confirmErasure(held, () => decide("erasure", {})) }, "Eliminar…"));
   const barred = held.range_barred && el("p", { class: "notice" }, BARRED);
   const since = el("p", { class: "facts" }, el("span", {}, when("retido", held.held_since)), el("span", {}, moment(held.held_since)));
   const badges = el("div", { class: "row" },
@@ -93,24 +93,24 @@ function released({ state, range_barred }) {
 function receipt({ receipt, at, left, notes, recipients }) {
   const remark = (text) => el("p", { class: "small" }, text);
   return [
-    el("p", { class: "notice good" }, "Apagado desta base. Comprovante ", el("strong", {}, receipt), `, de ${moment(at)}.`),
-    left.length > 0 && failed({ message: "Uma segunda busca ainda achou algo deste chamado na base. Passe o comprovante a quem a administra." }),
+    el("p", { class: "notice good" }, "Eliminado desta base. Recibo ", el("strong", {}, receipt), `, de ${moment(at)}.`),
+    left.length > 0 && failed({ message: "Uma segunda busca ainda achou algo deste chamado na base. Passe o recibo a quem a administra." }),
     notes.length > 0 && remark(`No helpdesk, há ${count(notes.length, "nota privada que o cita", "notas privadas que o citam")}. A remoção foi pedida.`),
-    recipients.length > 0 && remark(`O texto mascarado já tinha sido enviado a: ${[...new Set(recipients.map((each) => each.destination))].join(", ")}.`),
-    remark(["O chamado continua no helpdesk. O comprovante fica em ", el("a", { href: "/pedidos" }, "Pedidos"), "."]),
+    recipients.length > 0 && remark("O texto mascarado já tinha sido enviado a outros sistemas. O recibo diz quem deve ser avisado."),
+    remark(["O chamado continua no helpdesk. O recibo completo fica em ", el("a", { href: "/pedidos" }, "Pedidos"), "."]),
   ];
 }
 
 function confirmErasure(held, erase) {
-  const title = el("h2", { id: "erase-title" }, `Apagar o ${nameOf(held).replace("Chamado", "chamado")}?`);
+  const title = el("h2", { id: "erase-title" }, `Eliminar o ${nameOf(held).replace("Chamado", "chamado")}?`);
   const dialog = el("dialog", { "aria-labelledby": title.id, onclose: () => dialog.remove() },
     el("header", {}, title),
     el("div", { class: "thread stack" },
       el("p", {}, "O chamado inteiro sai desta base e não volta, nem com uma nova leitura do helpdesk. ", el("strong", {}, "Não há como desfazer."), " No helpdesk, ele continua como está."),
-      el("p", { class: "muted" }, "Para apagar só os dados de uma pessoa e manter o chamado, use ", el("a", { href: "/pedidos" }, "Pedidos"), ".")),
+      el("p", { class: "muted" }, "Para eliminar só os dados de uma pessoa e manter o chamado, use ", el("a", { href: "/pedidos" }, "Pedidos"), ".")),
     el("footer", { class: "row" },
       el("button", { autofocus: true, onclick: () => dialog.close() }, "Cancelar"),
-      el("button", { class: "danger", onclick: () => { dialog.close(); erase(); } }, "Apagar para sempre")));
+      el("button", { class: "danger", onclick: () => { dialog.close(); erase(); } }, "Eliminar para sempre")));
   document.body.appendChild(dialog).showModal();
 }
 

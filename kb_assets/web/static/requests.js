@@ -142,7 +142,7 @@ const byWhom = (by) => (!by ? "" : by.startsWith("kb ") ? " pela linha de comand
 
 async function open(past) {
   try {
-    showReceipt(past.id ? await api(`${PATH}/${past.id}`) : { ...past, result: past.summary });
+    showReceipt({ ...past, result: past.id ? (await api(`${PATH}/${past.id}`)).result : past.summary });
   } catch ({ message }) {
     $("past-trouble").textContent = message;
   }
