@@ -45,8 +45,9 @@ def press(page, name):
 
 
 def test_a_lead_writes_an_article_from_a_case_shares_it_and_deletes_it_by_keyboard(desk, page):
-    enter(desk, page, "/artigos?caso=101", is_lead=True)
+    enter(desk, page, "/artigos?origem=101", is_lead=True)
     expect(page.get_by_label("Título", exact=True)).to_have_value("Nota fiscal rejeitada por duplicidade")
+    expect(page.get_by_role("dialog")).to_have_count(0)
     page.get_by_label("Título", exact=True).fill("a" * 201)
     page.get_by_role("textbox", name="Texto").fill(f"## Passos\n1. Abra o monitor.\n2. Informe o CPF {CPF}.")
     press(page, "Salvar artigo")

@@ -44,10 +44,15 @@ def press(page, name):
 
 
 def test_a_reported_case_leaves_the_screen_and_returns_when_the_officer_releases_it(desk, page):
+    desk.rows("DELETE FROM servico.artigo")
+    desk.rows(
+        "INSERT INTO servico.artigo (chamado, titulo, texto, sensivel) VALUES (101, 'Rejeição 539', %s, false)",
+        [FIX],
+    )
     enter(desk, page)
     page.get_by_label("Problema do cliente").fill("A SEFAZ devolve a rejeição 539 ao transmitir a nota")
     page.keyboard.press("Control+Enter")
-    expect(page.get_by_text(FIX).first).to_be_visible()
+    expect(page.locator(".article")).to_contain_text(FIX)
     if is_phone := page.viewport_size == PHONE:
         press(page, "Ver conversa")
         expect(button(page.get_by_role("dialog"), "Relatar vazamento")).to_be_visible()
@@ -57,6 +62,8 @@ def test_a_reported_case_leaves_the_screen_and_returns_when_the_officer_releases
     assert_accessible(page)
     press(page, "Relatar e tirar das buscas")
     expect(page.locator(".notice.good").last).to_contain_text("Chamado SUP-101: vazamento relatado")
+    expect(page.locator(".article")).to_have_count(0)
+    expect(page.locator("#answer .notice.good")).to_contain_text("vazamento relatado")
     assert FIX not in page.content()
     assert page.get_by_role("dialog").count() == is_phone
 

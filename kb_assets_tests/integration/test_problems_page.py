@@ -45,7 +45,7 @@ def test_a_lead_finds_the_rising_problem_and_a_gap_by_keyboard(desk, size):
             expect(first).to_contain_text(text)
         expect(first.get_by_role("img")).to_have_accessible_name("Chamados por mês. 12/2024: 8 chamados.")
         expect(first.get_by_role("link", name="Escrever artigo")).to_have_attribute(
-            "href", "/artigos?caso=201"
+            "href", "/artigos?origem=201"
         )
         tab_to(page, "Ver os 8 chamados")
         page.keyboard.press("Enter")
@@ -56,6 +56,14 @@ def test_a_lead_finds_the_rising_problem_and_a_gap_by_keyboard(desk, size):
         expect(button(page.get_by_role("dialog"), "Reativar")).to_be_visible()
         page.keyboard.press("Escape")
         expect(first).to_contain_text("7 chamados")
+
+        first.locator(".solution a").press("Enter")
+        button(page, "Corrigir solução").press("Enter")
+        page.get_by_label("Nova solução").fill(fix := f"Use a porta {size['width']}.")
+        button(page, "Salvar solução").press("Enter")
+        expect(page.get_by_text("Solução salva")).to_be_visible()
+        page.keyboard.press("Escape")
+        expect(first).to_contain_text(fix)
 
         for text in ("o drone perde telemetria voando", "drone perdendo a telemetria"):
             page.request.post("/v1/suggestions", data={"text": text}, headers=key)

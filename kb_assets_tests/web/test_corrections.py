@@ -15,6 +15,7 @@ from kb_assets.privacy import restoring, retention
 from kb_assets.privacy.erasure import requests
 from kb_assets.privacy.erasure.subjects import Subject
 from kb_assets.search.material import served_cases
+from kb_assets.search.shown import suggestions as shown
 from kb_assets_tests.conversation.conftest import channel_of
 from kb_assets_tests.conversation.talking import Customer
 from kb_assets_tests.helpdesks import INVOICE, SLIP, Following
@@ -184,13 +185,22 @@ def test_what_cannot_be_saved_is_refused_with_its_cause_and_changes_nothing(kb):
     assert kb.versions() == [RIGHT]
 
 
-def test_an_unsolved_case_gains_a_solution_and_a_corrected_twin_leads_or_leaves_its_fold(kb):
+def test_an_unsolved_case_gains_a_solution_and_a_corrected_twin_leads_or_leaves_its_fold(kb, monkeypatch):
     kb.put(2, text="Limpe o leitor.")
     assert kb.found("A catraca da portaria não lê o crachá")[0]["solution"] == "Limpe o leitor."
     (twin,) = kb.found(SLIP[3])[0]["duplicates"]
     kb.put(twin, text=SLIP[2].replace("de novo", "amanhã"))
     assert [(each["ticket"], each["duplicates"]) for each in kb.found(SLIP[3])] == [(twin, [7 - twin])]
     kb.put(twin, text=RIGHT)
+    assert {each["solution"] for each in kb.found(SLIP[3])} == {RIGHT, SLIP[2]}
+
+    def with_only_the_other_twin_passing(*asked):
+        ranked, confidence = rated(*asked)
+        return {n: each._replace(passes=n == 7 - twin) for n, each in ranked.items()}, confidence
+
+    rated = shown._rated
+    monkeypatch.setattr(shown, "_rated", with_only_the_other_twin_passing)
+    kb.put(1, text="Troque a fonte.")
     assert {each["solution"] for each in kb.found(SLIP[3])} == {RIGHT, SLIP[2]}
 
 

@@ -81,7 +81,8 @@ ORDER BY f.chamado
 -- name: cases
 -- What is shown of these tickets, in the order asked, and the text by which near-duplicates fold.
 SELECT c.chamado, c.chave, c.titulo, c.solucao, c.cliente, f.fechado_em, f.nivel, f.solucao_util, c.revisao,
-       left(f.titulo, 200) || ' ' || left(pronto.queixa(c.conversa, c.falas), %(compared)s) AS problema
+       left(f.titulo, 200) || ' ' || left(pronto.queixa(c.conversa, c.falas), %(compared)s) AS problema,
+       CASE WHEN c.revisao <> 'held' AND (c.original ->> 'util')::boolean THEN c.original ->> 'solucao' END AS substituida
 FROM unnest(%(ids)s::bigint[]) WITH ORDINALITY AS pedido (chamado, lugar)
 JOIN pronto.caso c USING (chamado)
 JOIN pronto.fio f USING (chamado)

@@ -96,6 +96,13 @@ class _Case(NamedTuple):
     solucao_util: bool
     revisao: str | None
     problema: str
+    substituida: (
+        str | None
+    )  # The usable solution that a lead's has replaced. It is compared, and never shown.
+
+    @property
+    def fix(self) -> str:
+        return (self.solucao or "") if self.solucao_util else ""
 
 
 def answer(query: Query, k: int, ranking: str, settings: Settings, with_weaker: bool = False) -> Answer:
@@ -109,8 +116,9 @@ def answer(query: Query, k: int, ranking: str, settings: Settings, with_weaker: 
         ranked = {ticket: _Rated(score) for ticket, score in RANKINGS[ranking](query, k + _SPARE)}
         candidates, confidence = describe(query, list(ranked)), {}
 
-    groups = _folded(query, ranked)
-    passing = [group for group in groups if any(ranked[case.chamado].passes for case in group)]
+    cases = _cases(query, ranked)
+    groups, passed = _folded(query, cases, ranked), _passed(cases, ranked)
+    passing = [group for group in groups if any(case.chamado in passed for case in group)]
     failing = [group for group in groups if group not in passing] if with_weaker else []
     passing = passing[:k]
     groups = passing + failing[: max(_FEWEST_WEAKER, k - len(passing))]
@@ -170,7 +178,8 @@ def folded_with(query: Query, ticket: int) -> list[int]:
     """Give the group in which a search for this question shows the ticket, looking as deep as a search can."""
     candidates = gather(query, MAX_RESULTS)
     ranked = _rated(query, candidates, MAX_RESULTS)[0] if candidates.rows else {}
-    groups = ([case.chamado for case in group] for group in _folded(query, {ticket: _Rated(0)} | ranked))
+    ranked = {ticket: _Rated(0)} | ranked
+    groups = ([case.chamado for case in group] for group in _folded(query, _cases(query, ranked), ranked))
     return next((group for group in groups if ticket in group), [])
 
 
@@ -199,18 +208,34 @@ def _rated(query: Query, candidates: Candidates, k: int) -> tuple[dict[int, _Rat
     return ranked, {"confidence": band.name, "hit_rate": band.hit_rate, "measured_on": band.questions}
 
 
-def _folded(query: Query, ranked: dict[int, _Rated]) -> list[list[_Case]]:
-    """Group the cases of these tickets. One that the question names is shown as itself."""
-    cases = query.rows(_Case, "cases", ids=list(ranked), compared=_COMPARED_CHARACTERS)
+def _cases(query: Query, ranked: dict[int, _Rated]) -> list[_Case]:
+    return query.rows(_Case, "cases", ids=list(ranked), compared=_COMPARED_CHARACTERS)
+
+
+def _grouped(cases: list[_Case], fixes: list[str], ranked: dict[int, _Rated]) -> list[list[_Case]]:
+    told = [
+        Told(case.problema, fix[:_COMPARED_CHARACTERS], ranked[case.chamado].passes)
+        for case, fix in zip(cases, fixes, strict=True)
+    ]
+    return [[cases[place] for place in group] for group in fold(told)]
+
+
+def _passed(cases: list[_Case], ranked: dict[int, _Rated]) -> set[int]:
+    """Give the tickets worth showing. A corrected one is so wherever its former twins are, which have the old fix."""
+    passed = {ticket for ticket, rated in ranked.items() if rated.passes}
+    if any(case.substituida and case.chamado not in passed for case in cases):
+        for group in _grouped(cases, [case.substituida or case.fix for case in cases], ranked):
+            if any(case.chamado in passed for case in group):
+                passed.update(case.chamado for case in group if case.substituida)
+    return passed
+
+
+def _folded(query: Query, cases: list[_Case], ranked: dict[int, _Rated]) -> list[list[_Case]]:
+    """Group the cases. One that the question names is shown as itself."""
     named = [[case] for case in cases if case.chamado in query.reading.named]
     if not (cases := [case for case in cases if case.chamado not in query.reading.named]):
         return named
-    solutions = [(case.solucao or "")[:_COMPARED_CHARACTERS] if case.solucao_util else "" for case in cases]
-    told = [
-        Told(case.problema, fix, ranked[case.chamado].passes)
-        for case, fix in zip(cases, solutions, strict=True)
-    ]
-    groups = [[cases[place] for place in group] for group in fold(told)]
+    groups = _grouped(cases, [case.fix for case in cases], ranked)
     # A small correction still folds with the twins that have the old fix, and must not hide behind one.
     return named + [sorted(group, key=lambda case: case.revisao in (None, "held")) for group in groups]
 

@@ -33,8 +33,11 @@ export function redrawIfChanged(place, before, after, draw) {
   if (gist(before) === gist(after)) return;
   const focused = place.contains(document.activeElement) && document.activeElement;
   const ticket = focused && focused.closest("[data-ticket]")?.dataset.ticket;
+  const reported = place.querySelectorAll(".reported"); // No answer tells of a leak that was reported here.
   draw();
-  if (focused) (place.querySelector(`[data-ticket="${ticket}"]:not(.weaker *) footer button`) ?? place).focus({ preventScroll: true });
+  place.prepend(...reported);
+  if (place.contains(focused || null)) focused.focus();
+  else if (focused) (place.querySelector(`[data-ticket="${ticket}"]:not(.weaker *) footer button`) ?? place).focus({ preventScroll: true });
 }
 
 /** `wayOut` is offered when nothing is similar. */

@@ -12,7 +12,7 @@ const STATES = {
   held: ["retido", "Fora das buscas: o texto parece trazer um dado pessoal ou uma senha. Edite-o, tire esse dado e salve."],
   reported: ["a conferir", "Fora das buscas: alguém relatou um vazamento no chamado de que ele veio. Veja se o artigo repete o dado e salve-o, ou exclua-o."],
   restored: ["a conferir", "Fora das buscas: voltou de uma cópia de segurança, e tinha sido alterado ou excluído depois dela. Confira e salve-o, ou exclua-o."],
-  ticket_out: ["oculto", "O chamado de que este artigo veio está fora da base: foi retido, denunciado por vazamento ou reaberto. O artigo volta quando ele voltar."],
+  ticket_out: ["oculto", "O chamado de que este artigo veio está fora da base: foi retido ou reaberto, ou alguém relatou um vazamento nele. O artigo fica oculto até ele voltar."],
 };
 
 const me = await signedIn();
@@ -114,11 +114,11 @@ async function showDraft(name) {
 }
 
 try {
-  const forLead = ["caso", "novo", "importar"].some((name) => asked.get(name));
+  const forLead = ["origem", "novo", "importar"].some((name) => asked.get(name));
   if (asked.get("artigo")) showArticle(await api(`/v1/articles/${encodeURIComponent(asked.get("artigo"))}`));
   else if (!forLead) await showList();
   else if (!me.lead) show(back(), heading("Artigos"), failed({ message: "Só um líder pode escrever ou importar artigos." }));
-  else if (asked.get("caso")) await showDraft(asked.get("caso"));
+  else if (asked.get("origem")) await showDraft(asked.get("origem"));
   else if (asked.get("novo")) showEditor({ title: "", text: "" });
   else show(back(), heading("Importar artigos"), importer());
 } catch (failure) {

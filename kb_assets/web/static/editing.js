@@ -45,6 +45,7 @@ export function followingEdits(found, draw) {
 document.addEventListener("solution", ({ detail }) => {
   for (const view of document.querySelectorAll(`[data-ticket="${detail.ticket}"] .solution`)) redrawers.get(view)?.(detail);
 });
+document.addEventListener("leak", ({ detail }) => drafts.delete(String(detail.ticket)));
 addEventListener("beforeunload", (event) => drafts.size > 0 && event.preventDefault());
 
 /** Puts the solution in force above the thread in `body`. `turnsOf` draws a case's turns. */

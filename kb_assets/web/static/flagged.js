@@ -1,6 +1,6 @@
 // The corrections that a lead should look at again. The list is hidden while there are none.
 import { FLAGS, canConfirm, change } from "./editing.js";
-import { facts, failed, folded, nameOf, titleOf, when } from "./parts.js";
+import { dialogClosed, facts, failed, folded, nameOf, titleOf, when } from "./parts.js";
 import { el, fill, newestOnly } from "./shell.js";
 import { openThread } from "./thread.js";
 
@@ -47,8 +47,7 @@ export function listFlagged(section, me) {
 
   // The list is drawn anew, so the focus goes to its heading.
   document.addEventListener("solution", async () => {
-    const dialog = document.querySelector("dialog");
-    if (dialog) await new Promise((resolve) => dialog.addEventListener("close", resolve));
+    await dialogClosed();
     if (section.contains(document.activeElement)) title.focus();
     load();
   });

@@ -1,7 +1,7 @@
 // What a lead sees: helpfulness by week, the cases that help and that do not, and the gaps in the base.
 import { listFlagged } from "./flagged.js";
 import { gapRow } from "./gaps.js";
-import { caseLink, facts, nameOf, titleOf, when } from "./parts.js";
+import { caseLink, dialogClosed, facts, nameOf, titleOf, when } from "./parts.js";
 import { retirementButton } from "./retirement.js";
 import { $, count, el, fill, newestOnly, percent, signedIn } from "./shell.js";
 import "./thread.js";
@@ -112,8 +112,7 @@ async function load() {
 
 // The lists are drawn anew, so the focus goes to the heading of the one that it was in.
 document.addEventListener("retirement", async () => {
-  const dialog = document.querySelector("dialog");
-  if (dialog) await new Promise((resolve) => dialog.addEventListener("close", resolve));
+  await dialogClosed();
   document.activeElement.closest("section")?.querySelector("h2").focus({ preventScroll: true });
   load();
 });

@@ -8,7 +8,9 @@ const KINDS = {
 };
 const PLACES = { title: "No título", opening: "Na abertura do chamado", solution: "Na solução" };
 const AUTHORS = { client: "do cliente", agent: "do atendente", system: "do sistema" };
-const LISTS_TITLES = ["/painel", "/problemas", "/investigacoes"]; // Nothing is typed there, so a reload loses nothing.
+const DRAFT_DROPPED = " O rascunho foi descartado, porque podia repetir o dado relatado.";
+// They may quote the case, and nothing is being typed there while it is open, so a reload loses nothing.
+const READ_ONLY_PAGES = ["/painel", "/problemas", "/investigacoes", "/artigos"];
 
 const options = (labels) => Object.entries(labels).map(([value, label]) => el("option", { value }, label));
 const choice = (labels) => el("select", {}, options({ "": "Não informar", ...labels }));
@@ -16,11 +18,10 @@ const outcome = (found) => `${nameOf(found)}: vazamento relatado. Ele saiu das b
 
 /** Nothing for a customer. After a report the document gets a `leak` event, for whatever else keeps that case. */
 export function leakButton(found, me) {
-  const onclick = ({ currentTarget }) => confirm(found, currentTarget.closest("dialog"));
-  return me.client === null && el("button", { class: "quiet danger", "aria-haspopup": "dialog", onclick }, "Relatar vazamento");
+  return me.client === null && el("button", { class: "quiet danger", "aria-haspopup": "dialog", onclick: () => confirm(found) }, "Relatar vazamento");
 }
 
-function confirm(found, thread) {
+function confirm(found) {
   const [kind, place] = [choice(KINDS), choice(PLACES)];
   const trouble = el("p", { class: "notice bad", role: "alert" });
   const send = el("button", { class: "primary" }, "Relatar e tirar das buscas");
@@ -44,7 +45,7 @@ function confirm(found, thread) {
     try {
       await api(`/v1/tickets/${found.ticket}/leak-report`, { body: { kind: kind.value || null, ...where } });
       dialog.close();
-      takeOffTheScreen(found, thread);
+      takeOffTheScreen(found);
     } catch (failure) {
       fill(trouble, `O vazamento não foi relatado. ${failure.message}`);
       send.ariaDisabled = null;
@@ -61,22 +62,17 @@ async function offerMessages(found, place) {
   }));
 }
 
-function takeOffTheScreen(found, thread) {
-  const notice = () => el("p", { class: "notice good", tabindex: -1 }, outcome(found));
-  const cards = [...document.querySelectorAll(`article[data-ticket="${found.ticket}"]`)];
-  const notices = cards.map(notice);
-  cards.forEach((card, n) => card.replaceWith(notices[n]));
-  // A draft may quote any of the cases beside it.
-  for (const draft of cards.length ? document.querySelectorAll('section[aria-label="Rascunho de resposta"]:not([hidden])') : []) {
-    fill(draft, el("p", { class: "notice" }, "O rascunho foi descartado, porque podia repetir o dado relatado."));
-  }
-  document.dispatchEvent(new CustomEvent("leak", { detail: { ticket: found.ticket } }));
+function takeOffTheScreen(found) {
+  const card = document.querySelector(`article[data-ticket="${found.ticket}"]`);
+  const draft = card && document.querySelector('section[aria-label="Rascunho de resposta"]:not([hidden])');
+  const notice = () => el("p", { class: "notice good reported", tabindex: -1 }, outcome(found), draft && DRAFT_DROPPED);
+  const told = notice();
+  card?.replaceWith(told);
+  draft?.remove();
+  document.dispatchEvent(new CustomEvent("leak", { detail: { ticket: found.ticket, name: nameOf(found), notice } }));
   announce(outcome(found));
-  if (!thread) return notices[0]?.focus();
-  const close = el("button", { onclick: () => thread.close() }, "Fechar");
-  const title = el("h2", { id: thread.getAttribute("aria-labelledby") }, nameOf(found));
-  fill(thread, el("header", { class: "heading" }, title, close), el("div", {}, notice()));
-  close.focus();
+  const leave = () => (READ_ONLY_PAGES.includes(location.pathname) ? location.reload() : told.focus());
   // By this event the address no longer names the case.
-  document.addEventListener("case-closed", () => (LISTS_TITLES.includes(location.pathname) ? location.reload() : notices[0]?.focus()), { once: true });
+  if (document.querySelector("dialog[open]")) document.addEventListener("case-closed", leave, { once: true });
+  else leave();
 }

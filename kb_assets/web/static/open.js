@@ -109,6 +109,7 @@ $("client").onchange = () => list();
 $("more").onclick = () => list($("tickets").children.length);
 addEventListener("popstate", () => chosenId() !== shown.id && showChosen());
 document.addEventListener("case-closed", ({ detail }) => detail.retired || refresh());
+document.addEventListener("leak", refresh); // Its article, a link to it or a draft may be here too.
 showChosen();
 await list();
 

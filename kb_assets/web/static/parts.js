@@ -42,6 +42,12 @@ export function folded(text, limit, citations = []) {
   return fill(paragraph, cited(start, citations), " … ", el("button", { class: "link", onclick: unfold }, "Mostrar tudo"));
 }
 
+/** Waits until the open dialog, if there is one, has closed. */
+export async function dialogClosed() {
+  const dialog = document.querySelector("dialog[open]");
+  if (dialog) await new Promise((resolve) => dialog.addEventListener("close", resolve));
+}
+
 export async function toClipboard(text) {
   try {
     await navigator.clipboard.writeText(text);

@@ -1,6 +1,6 @@
 // The problems that recur, by size or by trend, and the gaps in the base.
 import { gapRow } from "./gaps.js";
-import { caseLink, facts, failed, folded, nameOf, tierOf, titleOf } from "./parts.js";
+import { caseLink, dialogClosed, facts, failed, folded, nameOf, tierOf, titleOf } from "./parts.js";
 import { $, count, day, el, fill, newestOnly, signedIn } from "./shell.js";
 import "./thread.js";
 
@@ -54,7 +54,7 @@ function members({ size, tickets: newest }) {
 
 function articleLink({ article, best_case }) {
   if (article) return el("a", { class: "button", href: `/artigos?artigo=${article}` }, "Ver artigo");
-  return el("a", { class: "button", href: best_case ? `/artigos?caso=${best_case.ticket}` : "/artigos?novo=1" }, "Escrever artigo");
+  return el("a", { class: "button", href: best_case ? `/artigos?origem=${best_case.ticket}` : "/artigos?novo=1" }, "Escrever artigo");
 }
 
 function card(problem, until, place) {
@@ -105,13 +105,14 @@ async function loadGaps() {
   $("gaps").ariaBusy = false;
 }
 
-// A case may be retired in its dialog, so the list is drawn anew once that has closed.
-document.addEventListener("retirement", async () => {
-  const dialog = document.querySelector("dialog");
-  if (dialog) await new Promise((resolve) => dialog.addEventListener("close", resolve));
+// A case may be retired or corrected in its dialog, so the list is drawn anew once that has closed.
+async function followChange() {
+  await dialogClosed();
   $("problems-title").focus({ preventScroll: true });
   loadProblems(0, Math.min(100, $("problems").children.length || PAGE));
-});
+}
+
+for (const change of ["retirement", "solution"]) document.addEventListener(change, followChange);
 $("sort").onchange = () => loadProblems();
 $("more").onclick = () => loadProblems($("problems").children.length);
 $("days").onchange = loadGaps;

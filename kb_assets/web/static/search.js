@@ -124,6 +124,7 @@ $("filters").onchange = countFilters;
 $("clear").onclick = clearFilters;
 addEventListener("popstate", () => addressed() !== shown.id && restore());
 document.addEventListener("case-closed", ({ detail }) => detail.retired || refresh());
+document.addEventListener("leak", refresh); // Its article, a link to it or a draft may be here too.
 $("problem").focus();
 if (addressed()) restore();
 

@@ -32,14 +32,12 @@ export async function openThread(ticket, me) {
   return show(ticket, me);
 }
 
-/** Reads the open case again and draws it, as after a change to it. */
-export async function redrawThread() {
-  if (!shown) return;
-  const { dialog, header, title, body, ticket, me } = shown;
+async function drawThread() {
+  const { dialog, title, body, ticket, me } = shown;
   const [outcome] = await Promise.allSettled([ask(`/v1/tickets/${encodeURIComponent(ticket)}`)]);
   if (!dialog.open) return;
   const found = outcome.value;
-  for (const each of [header.querySelector(".facts"), dialog.querySelector(":scope > footer")]) each?.remove();
+  dropFactsAndFooter(dialog);
   if (found?.messages) {
     const version = found.version && `versão ${found.version}`;
     history.replaceState({ ...history.state, ticket: found.ticket }, "", addressWith(handleOf(found)));
@@ -56,11 +54,23 @@ export async function redrawThread() {
   if (!dialog.contains(document.activeElement)) body.focus({ preventScroll: true });
 }
 
+function dropFactsAndFooter(dialog) {
+  for (const each of dialog.querySelectorAll(":scope > header .facts, :scope > footer")) each.remove();
+}
+
+function showReported({ name, notice }) {
+  const { dialog, title, body } = shown;
+  dropFactsAndFooter(dialog);
+  fill(title, name);
+  fill(body, notice());
+  dialog.querySelector("header button").focus();
+}
+
 function show(ticket, me) {
   shown = { ...(shown?.dialog.open ? shown : emptyDialog()), ticket, me };
   shown.dialog.querySelector(":scope > footer")?.remove(); // Its buttons act on the case before.
   fill(shown.body, el("p", { class: "muted" }, "Carregando…"));
-  return redrawThread();
+  return drawThread();
 }
 
 function emptyDialog() {
@@ -69,7 +79,7 @@ function emptyDialog() {
   const header = el("header", { class: "heading" }, title, el("button", { onclick: () => dialog.close() }, "Fechar"));
   const dialog = el("dialog", { "aria-labelledby": title.id, closedby: "any", onclose: () => closed(dialog) }, header, body);
   document.body.appendChild(dialog).showModal();
-  return { dialog, header, title, body, retired: false };
+  return { dialog, title, body, retired: false };
 }
 
 async function closed(dialog) {
@@ -139,5 +149,6 @@ document.addEventListener("click", async (event) => {
   openThread(link.dataset.case, await admitted);
 });
 document.addEventListener("retirement", ({ detail }) => shown && (shown.retired = detail.retired));
+document.addEventListener("leak", ({ detail }) => shown && showReported(detail));
 addEventListener("popstate", followAddress);
 followAddress();
