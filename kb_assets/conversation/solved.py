@@ -23,7 +23,8 @@ _MOST_VALUES = 12
 _TITLE_CHARACTERS = 150
 _SOLUTION_CHARACTERS = 900
 _ARTICLE_CHARACTERS = 3000
-_MARKUP = re.compile(r"^(?:## |```.*\n?)", re.MULTILINE)
+_MARKUP = re.compile(r"^(?:#{2,6} |```.*\n?)", re.MULTILINE)
+_BLANK_LINES = re.compile(r"\n\n+")
 _NEUTRAL = {
     "[CLIENTE]": "cliente",
     "[ATENDENTE]": "atendente",
@@ -88,7 +89,8 @@ def quoted_texts(searcher: Searcher, client: str, reply: Paragraphs) -> Quoted:
         for article in articles_of(searcher.reader, ids):
             text = shortened(_MARKUP.sub("", article.text), _ARTICLE_CHARACTERS)
             texts[str(article.id)] = f"{article.title}\n{text}"
-    return texts
+    # Each is one paragraph of the reply, or its numbered steps would read as further offers.
+    return {each: _BLANK_LINES.sub("\n", text) for each, text in texts.items()}
 
 
 def shown(reply: Paragraphs, cases: Quoted, gone: str) -> str:

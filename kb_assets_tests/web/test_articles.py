@@ -197,7 +197,7 @@ def test_the_chat_offers_a_shared_article_until_it_is_taken_back(desk):
     with channel_of(desk.base) as channel:
         customer = Customer(channel)
         offer = customer.says(ASKED)
-        assert f"1. {SCALE}\nPassos\n\n1. Desligue a balança." in offer.reply
+        assert f"1. {SCALE}\nPassos\n1. Desligue a balança." in offer.reply
         desk.share(article, "staff")
         assert "Desligue" not in channel.transcript("acme", customer.name).model_dump_json()
         assert "Nenhum chamado foi aberto" in customer.clicks(labels(offer)[0]).reply

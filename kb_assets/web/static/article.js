@@ -62,7 +62,7 @@ export function prose(text, level) {
 
 export function copyButton({ title, text }, state) {
   async function copy({ target }) {
-    const copied = await toClipboard(`${title}\n\n${text.replace(/^(## |```.*\n?)/gm, "")}`);
+    const copied = await toClipboard(`${title}\n\n${text.replace(/^(#{2,6} |```.*\n?)/gm, "")}`);
     const warning = markersIn(title + text).length ? " Antes de enviar, troque o que está entre colchetes: são dados mascarados." : "";
     announce(fill(state, copied ? `Artigo copiado.${warning}` : "O navegador não deixou copiar. Selecione o texto e copie-o.").textContent);
     target.focus();
