@@ -30,7 +30,7 @@ def desk(server, tmp_path_factory):
 
 @pytest.mark.parametrize("size", [{"width": 1280, "height": 800}, PHONE], ids=["desktop", "phone"])
 def test_a_lead_finds_the_rising_problem_and_a_gap_by_keyboard(desk, size):
-    desk.rows("TRUNCATE servico.pergunta, servico.aposentado CASCADE")
+    desk.rows("TRUNCATE servico.pergunta, servico.aposentado, servico.artigo CASCADE")
     with watched_page(desk.browser, desk.running.url) as page:
         page.set_viewport_size(size)
         key = {"Authorization": f"Bearer {enter(desk, page, '/problemas', is_lead=True)}"}
@@ -57,13 +57,16 @@ def test_a_lead_finds_the_rising_problem_and_a_gap_by_keyboard(desk, size):
         page.keyboard.press("Escape")
         expect(first).to_contain_text("7 chamados")
 
+        best = page.request.get("/v1/problems?sort=trend", headers=key).json()["problems"][0]["best_case"]
+        page.request.post("/v1/articles", data={"title": "Balança", "text": SCALE_FIX, **best}, headers=key)
         first.locator(".solution a").press("Enter")
         button(page, "Corrigir solução").press("Enter")
         page.get_by_label("Nova solução").fill(fix := f"Use a porta {size['width']}.")
         button(page, "Salvar solução").press("Enter")
-        expect(page.get_by_text("Solução salva")).to_be_visible()
+        expect(page.get_by_text("Solução salva").get_by_role("link")).to_have_text("Balança")
         page.keyboard.press("Escape")
         expect(first).to_contain_text(fix)
+        expect(first.get_by_role("link", name="Ver artigo")).to_be_visible()
 
         for text in ("o drone perde telemetria voando", "drone perdendo a telemetria"):
             page.request.post("/v1/suggestions", data={"text": text}, headers=key)

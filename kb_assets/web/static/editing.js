@@ -1,6 +1,7 @@
 // A case's solution in force: how everyone sees that it was revised, and how a lead corrects it.
+import { addressOf } from "./article.js";
 import { failed, facts, folded } from "./parts.js";
-import { api, day, el, fill, markersIn, moment } from "./shell.js";
+import { api, cleaned, day, el, fill, markersIn, moment } from "./shell.js";
 import words from "./words.js";
 
 const MAX_CHARACTERS = 20_000;
@@ -85,7 +86,7 @@ class Panel {
     try {
       this.found = await change(this.ticket, this.found.solution_version, method, body);
       if (body?.text) drafts.delete(this.ticket);
-      notice = el("p", { class: "notice good" }, done, body?.text && maskedIn(this.found.solution, body.text));
+      notice = el("p", { class: "notice good" }, done, body?.text && maskedIn(this.found.solution, body.text), await articlesToCheck(this.ticket));
     } catch (failure) {
       notice = failed(failure);
       if (failure.status === 409) this.found = await api(`/v1/tickets/${this.ticket}`).catch(() => this.found);
@@ -179,6 +180,12 @@ function solutionView({ solution, revision, revised_at }, waiting) {
       el("span", { class: "label" }, "Solução em vigor"),
       revision && [revisedBadge(), el("time", { class: "muted small", datetime: revised_at }, `em ${day(revised_at)}`)]),
     folded(solution, revision ? 1500 : 300));
+}
+
+/** An article is shown above its case, and would go on giving the earlier answer. */
+async function articlesToCheck(ticket) {
+  const articles = await api(`/v1/articles?ticket=${ticket}`).catch(() => []); // The change itself was made.
+  return articles.map((each) => [" O artigo ", el("a", { href: addressOf(each) }, cleaned(each.title)), " foi escrito deste caso e não mudou: confira-o também."]);
 }
 
 /** Names the kinds of data that saving masked, beyond the markers that were typed. */
