@@ -88,7 +88,7 @@ def test_the_officer_asks_for_the_report_and_prints_or_downloads_it(office, page
     enter(base, page, "/relatorio", is_officer=True)
     expect(page.locator("#about")).to_contain_text("Não há relatório guardado")
     press(page, "Gerar novo")
-    expect(page.locator("#progress")).to_contain_text("Aguardando")
+    expect(page.locator("#progress")).to_contain_text("Os pedidos ficam guardados")
     page.reload()
     expect(page.locator("#progress")).to_contain_text("Aguardando")
     assert_accessible(page)

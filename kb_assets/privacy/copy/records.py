@@ -31,7 +31,7 @@ _FIELDS = {
     "descricao": "Descrição",
     "descricao_original": "Descrição original",
 }
-_CORRECTION = "Solução escrita pela equipe"
+_CORRECTION = "Solução corrigida"
 _PARTS = frozenset({Kind.PART, Kind.WORD})
 _NAMES = _PARTS | {Kind.NAME, Kind.LOGIN}
 
