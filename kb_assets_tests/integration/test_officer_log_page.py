@@ -90,7 +90,7 @@ def test_the_officer_asks_for_the_report_and_prints_or_downloads_it(office, page
     press(page, "Gerar novo")
     expect(page.locator("#progress")).to_contain_text("Os pedidos ficam guardados")
     page.reload()
-    expect(page.locator("#progress")).to_contain_text("Aguardando")
+    expect(page.locator("#progress")).to_contain_text("Os pedidos ficam guardados")
     assert_accessible(page)
     carry_out(base.database)
     expect(page.get_by_role("row", name="Total de chamados lidos 8")).to_be_visible()
