@@ -90,9 +90,7 @@ class Notices(Part):
     secret: Words
     privacy_model: Words
     cases: Words
-    articles: Words = (
-        "Este artigo da nossa equipe trata do assunto:"  # A default, so older graphs still load.
-    )
+    articles: Words
     case_gone: Words
     summary: Words
     proposed: Words
@@ -114,8 +112,9 @@ class Graph(Part):
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the graph without its routes and its news of tickets, which leave a conversation where it is."""
-        news = {"ticket_follows", "ticket_opened", "ticket_unknown"}
+        """A hash of the graph without its routes. When it changes, a conversation under way starts over."""
+        # These came after the first release, whose conversations must go on.
+        news = {"ticket_follows", "ticket_opened", "ticket_unknown", "articles"}
         shape = self.model_dump_json(
             exclude={"route": True, "steps": {"__all__": {"route"}}, "notices": news}
         )
