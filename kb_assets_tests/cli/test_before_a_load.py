@@ -65,6 +65,7 @@ def test_a_load_restricts_the_env_file_to_its_owner(base, tmp_path, monkeypatch)
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
 
 
+@pytest.mark.integration
 def test_a_dry_run_counts_and_estimates_without_creating_a_base(tmp_path):
     source = write_history(tmp_path / "history.jsonl", [*HISTORY, b"{"])
     environment = {"KB_HOME": str(tmp_path / "home"), "KB_EMBEDDER": "api:m", "KB_API_PRICE": "1000"}

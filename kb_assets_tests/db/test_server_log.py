@@ -61,6 +61,7 @@ def log_of(server):
     return (server.home / "postgres.log").read_text()
 
 
+@pytest.mark.integration
 def test_a_base_stops_until_the_administrator_runs_the_statements_and_loses_nothing(managed, owned):
     refused = owned.kb("load", write_history(owned.file, HISTORY))
     assert refused.returncode == 1

@@ -144,6 +144,7 @@ def test_an_exception_that_quotes_a_ticket_reaches_no_event(base, runner, monkey
     assert "quasar" not in events + "".join(capfd.readouterr())
 
 
+@pytest.mark.integration
 def test_the_sensor_issues_a_new_rules_partition_and_takes_the_old_one_away(base, runner):
     load(base)
     assert tick(base, runner).skip_message == "Nothing is stale."

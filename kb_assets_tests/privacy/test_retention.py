@@ -81,6 +81,7 @@ def test_new_rules_are_work_to_do_even_with_the_source_away(history):
     assert has_work_without_source(history.settings, None)
 
 
+@pytest.mark.integration
 def test_the_command_expires_tickets_and_keeps_only_dagsters_last_run(history):
     with task_runner(history.database) as run:
         for _ in range(2):

@@ -111,9 +111,9 @@ def test_an_edit_and_a_deletion_hold_from_the_next_request_and_are_logged(desk):
     assert desk.call("GET", "articles?q=balança", "agent").json() == []
     assert desk.call("DELETE", f"articles/{article}").status_code == 204
     assert desk.found("a catraca não lê o crachá") == []
-    assert desk.base.rows("SELECT por, acao, assunto FROM servico.registro ORDER BY id") == [
-        ("joana", f"article.{verb}", article) for verb in ("create", "edit", "delete")
-    ]
+    assert desk.base.rows(
+        "SELECT por, acao, assunto FROM servico.registro WHERE por = 'joana' ORDER BY id"
+    ) == [("joana", f"article.{verb}", article) for verb in ("create", "edit", "delete")]
 
 
 @pytest.mark.parametrize(

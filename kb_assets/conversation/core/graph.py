@@ -112,7 +112,7 @@ class Graph(Part):
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the graph without its routes. When it changes, a conversation under way starts over."""
+        """A hash of the graph without its routes. When it changes, the buttons already sent stop working."""
         # These came after the first release, whose conversations must go on.
         news = {"ticket_follows", "ticket_opened", "ticket_unknown", "articles"}
         shape = self.model_dump_json(
