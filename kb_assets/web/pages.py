@@ -28,7 +28,7 @@ PAGES = (
     Page("/problemas", "problems", "Problemas", "lead"),
     Page("/painel", "lead", "Painel", "lead"),
     Page("/retidos", "held", "Retidos", "officer"),
-    Page("/pedidos", "requests", "Pedidos de titulares", "officer"),
+    Page("/pedidos", "requests", "Pedidos", "officer"),
     Page("/registro", "log", "Registro", "officer"),
     Page("/relatorio", "report", "Relatório", "officer"),
 )

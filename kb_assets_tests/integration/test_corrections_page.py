@@ -132,3 +132,6 @@ def test_a_card_no_longer_says_that_its_twins_have_the_solution_that_was_just_ed
     page.get_by_label("Nova solução").fill("Peça ao banco que libere o convênio.")
     button(page, "Salvar solução").click()
     expect(page.locator(".repeated summary")).to_have_text("Mesmo problema em 2 chamados")
+    expect(page.get_by_text("Este caso igual ainda dá a solução anterior").get_by_role("link")).to_have_count(
+        1
+    )

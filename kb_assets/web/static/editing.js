@@ -1,6 +1,7 @@
 // A case's solution in force: how everyone sees that it was revised, and how a lead corrects it.
 import { addressOf } from "./article.js";
-import { failed, facts, folded } from "./parts.js";
+import { caseLink, facts, failed, folded, withCommas } from "./parts.js";
+import { twinsOf } from "./retirement.js";
 import { api, cleaned, day, el, fill, markersIn, moment } from "./shell.js";
 import words from "./words.js";
 
@@ -84,9 +85,12 @@ class Panel {
     this.place.ariaBusy = true;
     let notice;
     try {
+      // A corrected case leaves its fold, so its twins can be asked for only before.
+      const twins = this.found.revision || this.found.retired ? [] : await twinsOf(this.ticket).catch(() => []);
       this.found = await change(this.ticket, this.found.solution_version, method, body);
       if (body?.text) drafts.delete(this.ticket);
-      notice = el("p", { class: "notice good" }, done, body?.text && maskedIn(this.found.solution, body.text), await articlesToCheck(this.ticket));
+      notice = el("p", { class: "notice good" }, done, body?.text && maskedIn(this.found.solution, body.text),
+        twinsToCheck(twins), await articlesToCheck(this.ticket));
     } catch (failure) {
       notice = failed(failure);
       if (failure.status === 409) this.found = await api(`/v1/tickets/${this.ticket}`).catch(() => this.found);
@@ -180,6 +184,12 @@ function solutionView({ solution, revision, revised_at }, waiting) {
       el("span", { class: "label" }, "Solução em vigor"),
       revision && [revisedBadge(), el("time", { class: "muted small", datetime: revised_at }, `em ${day(revised_at)}`)]),
     folded(solution, revision ? 1500 : 300));
+}
+
+function twinsToCheck(twins) {
+  return twins.length > 0 && [
+    twins.length > 1 ? " Estes casos iguais ainda dão a solução anterior; corrija-os ou aposente-os: " : " Este caso igual ainda dá a solução anterior; corrija-o ou aposente-o: ",
+    withCommas(twins.map((each) => caseLink(each))), "."];
 }
 
 /** An article is shown above its case, and would go on giving the earlier answer. */

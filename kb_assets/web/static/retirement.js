@@ -45,11 +45,15 @@ function choose(twins, { verb, heading, why }) {
   }));
 }
 
-async function toggle(ticket, retiring) {
-  const words = retiring ? RETIRING : REINSTATING;
+export function twinsOf(ticket) {
   // Folding depends on the question, so the server is told what the answer on the screen folded.
   const seen = document.querySelector(`[data-twins~="${ticket}"]`)?.dataset.twins.split(" ") ?? [];
-  const offered = await api(`/v1/tickets/${ticket}/twins?${new URLSearchParams(seen.map((each) => ["seen", each]))}`);
+  return api(`/v1/tickets/${ticket}/twins?${new URLSearchParams(seen.map((each) => ["seen", each]))}`);
+}
+
+async function toggle(ticket, retiring) {
+  const words = retiring ? RETIRING : REINSTATING;
+  const offered = await twinsOf(ticket);
   const twins = offered.length ? await choose(offered, words) : [];
   if (!twins) return;
   await api(`/v1/tickets/${ticket}/retirement`, { method: retiring ? "PUT" : "DELETE", body: { twins } });
