@@ -69,6 +69,8 @@ server = WEBrick::HTTPServer.new(
 server.mount "/", Rack::Handler::WEBrick, app
 Setting.host_name = "127.0.0.1:#{server[:Port]}"
 Thread.new { server.start }
+# An orderly exit can wait for ever on the threads of WEBrick and Rails.
+trap("TERM") { exit! }
 
 $stdin.each_line do |line|
   value = turn.synchronize { Rails.application.executor.wrap { eval(JSON.parse(line)).as_json } }

@@ -110,7 +110,9 @@ def test_a_case_has_an_address_and_its_citations_lead_to_others(desk, page, size
     expect(button(case(page, "SUP-400"), "Ver conversa")).to_be_focused()
 
     page.go_forward()
+    expect(dialog).to_contain_text("Leitor de cartões sem sinal")
     page.go_forward()
+    expect(page).to_have_url("/?caso=SUP-101")
     page.reload()
     expect(dialog).to_contain_text("Nota fiscal rejeitada")
     page.keyboard.press("Escape")

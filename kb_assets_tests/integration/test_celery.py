@@ -63,7 +63,7 @@ def test_two_workers_build_the_base_that_one_machine_builds(server, base, broker
             stack.enter_context(running([*KB, "worker"], log, machine(log.with_suffix(""), base, broker)))
         config = {"ops": {"bruto__entrada": {"config": {"source": str(history)}}}}
         DagsterGraphQLClient("127.0.0.1", port).submit_job_execution("bruto_entrada_job", run_config=config)
-        done = "SELECT FROM dagster.runs WHERE pipeline_name = 'pronto_sugestao_job' AND status = 'SUCCESS'"
+        done = "SELECT FROM dagster.runs WHERE pipeline_name = 'pronto_problema_job' AND status = 'SUCCESS'"
         wait_for(lambda: base.rows(done), 900)
 
     by_range = base.column("SELECT dagster FROM controle.execucao WHERE faixa IS NOT NULL")

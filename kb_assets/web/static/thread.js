@@ -40,7 +40,10 @@ async function drawThread() {
   dropFactsAndFooter(dialog);
   if (found?.messages) {
     const version = found.version && `versão ${found.version}`;
-    history.replaceState({ ...history.state, ticket: found.ticket }, "", addressWith(handleOf(found)));
+    // Replacing an entry for nothing could undo a Back or a Forward that is under way.
+    if (addressed() !== handleOf(found) || `${history.state?.ticket}` !== `${found.ticket}`) {
+      history.replaceState({ ...history.state, ticket: found.ticket }, "", addressWith(handleOf(found)));
+    }
     fill(title, titleOf(found)).parentElement.append(
       facts(nameOf(found), found.client, found.module, version, found.nature, found.subject, `fechado em ${day(found.closed_at)}`));
     fill(body, el("ol", { class: "bare stack" }, turnsOf(found)));

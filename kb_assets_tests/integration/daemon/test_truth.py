@@ -78,9 +78,10 @@ def test_a_barred_range_is_red_with_advice_whatever_runs_later_and_a_release_tur
 
 def test_a_range_that_is_barred_or_freed_with_no_run_is_shown_so(base, ui):
     settle(base, ui)
-    base.rows("UPDATE controle.chamado SET retido = true WHERE id IN (104, 105)")
+    base.rows("""INSERT INTO controle.suspeita SELECT unnest('{104,105}'::bigint[]), 'titulo', 0, 'cpf', '9', 0;
+                 UPDATE controle.chamado SET retido = true WHERE id IN (104, 105)""")
     ui.wait_for(lambda: ui.check(*AUDIT)[::2] == ("FAILED", 1))
-    base.rows("UPDATE controle.chamado SET retido = false")
+    base.rows("DELETE FROM controle.suspeita; UPDATE controle.chamado SET retido = false")
     ui.wait_for(lambda: ui.check(*AUDIT) == GREEN)
 
 
