@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kb_assets.cleaning.cleaner import Cleaner
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.cleaning.engine.verdict import Cleaned
-from kb_assets.cleaning.extraction import extract_thread
+from kb_assets.cleaning.extraction import extract_again, extract_thread
 from kb_assets.cleaning.fields import mask_fields
 from kb_assets.cleaning.suppression import Suppression
 
@@ -14,5 +14,15 @@ def clean_written(
     texts: Sequence[str], cleaner: Cleaner, rules: OperatorRules, erased: Suppression
 ) -> list[Cleaned]:
     """Clean the parts of one piece together. Audit the result before anyone is shown it."""
-    extracted = erased.apply(extract_thread(texts, rules))
-    return mask_fields(cleaner, [("descricao", each) for each in extracted])
+    return _masked(extract_thread(texts, rules), cleaner, erased)
+
+
+def clean_written_again(
+    texts: Sequence[str], cleaner: Cleaner, rules: OperatorRules, erased: Suppression
+) -> list[Cleaned]:
+    """Clean a stored piece under today's rules. It is normalised already, and decoding it twice would change it."""
+    return _masked([extract_again(each, rules) for each in texts], cleaner, erased)
+
+
+def _masked(extracted: list[Cleaned], cleaner: Cleaner, erased: Suppression) -> list[Cleaned]:
+    return mask_fields(cleaner, [("descricao", each) for each in erased.apply(extracted)])

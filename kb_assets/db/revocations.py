@@ -56,6 +56,11 @@ def note(settings: Settings, **taken_back: Any) -> None:
         os.fsync(file.fileno())
 
 
+def note_from_the_server(settings: Settings, **taken_back: Any) -> None:
+    with suppress(OSError):  # The server's account may have no right to write in the home.
+        note(settings, **taken_back)
+
+
 def note_keys(job: Connection, settings: Settings) -> None:
     """Add the base's revoked keys that the journal lacks."""
     noted = {key for line in read(settings) for key in line.keys}

@@ -56,8 +56,7 @@ def report(searcher: Searcher, caller: Caller, name: str, details: Details) -> R
     with holding(service, Lock.HELD, str(ticket)), service.transaction():
         if service.execute(_SQL["report"], values).rowcount:
             activity.record(service, caller, "leak.report", [ticket])
-    with suppress(OSError):  # The server's account may have no right to write in the home.
-        revocations.note(searcher.settings, reported=[ticket])
+    revocations.note_from_the_server(searcher.settings, reported=[ticket])
     withdraw_reported(service)
     return Reported(ticket=ticket, **dict(details))
 

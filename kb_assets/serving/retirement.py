@@ -1,6 +1,5 @@
 """Takes a stale fix out of search, alone or with its twins, and puts it back."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 from kb_assets.cleaning.threads.citations import without_citations
@@ -49,8 +48,7 @@ def retire(staff: Searcher, caller: Caller, tickets: list[int]) -> None:
     if len(staff.reader.all(int, _SQL["titles"], {"ids": tickets})) < len(set(tickets)):
         raise _no_such_case()
     _change(staff, caller, "retire", tickets)
-    with suppress(OSError):  # The server's account may have no right to write in the home.
-        revocations.note(staff.settings, retired=tickets)
+    revocations.note_from_the_server(staff.settings, retired=tickets)
 
 
 def reinstate(staff: Searcher, caller: Caller, tickets: list[int]) -> None:

@@ -52,6 +52,11 @@ def tab_to(page, name):
     raise AssertionError(f"Tab never reaches {name}")
 
 
+def press(page, name):
+    tab_to(page, name)
+    page.keyboard.press("Enter")
+
+
 def scrolls_sideways(page):
     return page.evaluate(
         "[document.documentElement, ...document.querySelectorAll('dialog, .thread, .tickets')]"

@@ -13,7 +13,7 @@ from kb_assets_tests.integration.browsing import (
     chromium,
     enter,
     expect,
-    tab_to,
+    press,
     watched_page,
 )
 from kb_assets_tests.integration.test_page import BANK, case, search
@@ -51,11 +51,6 @@ def page(desk):
     desk.rows("TRUNCATE servico.pergunta, servico.aposentado CASCADE")
     with watched_page(desk.browser, desk.running.url) as page:
         yield page
-
-
-def press(page, name):
-    tab_to(page, name)
-    page.keyboard.press("Enter")
 
 
 def test_back_forward_and_reload_bring_a_search_back_as_the_base_is_now(desk, page):

@@ -9,7 +9,7 @@ from kb_assets_tests.integration.browsing import (
     chromium,
     enter,
     expect,
-    tab_to,
+    press,
     watched_page,
 )
 from kb_assets_tests.support import CPF
@@ -37,11 +37,6 @@ def page(desk, request):
     with watched_page(desk.browser, desk.running.url) as page:
         page.set_viewport_size(request.param)
         yield page
-
-
-def press(page, name):
-    tab_to(page, name)
-    page.keyboard.press("Enter")
 
 
 def test_a_lead_writes_an_article_from_a_case_shares_it_and_deletes_it_by_keyboard(desk, page):

@@ -11,7 +11,7 @@ from kb_assets_tests.integration.browsing import (
     chromium,
     enter,
     expect,
-    tab_to,
+    press,
     watched_page,
 )
 from kb_assets_tests.support import CPF, said
@@ -41,11 +41,6 @@ def page(desk):
 def colleague(desk, method, **body):
     url = f"{desk.running.url}/v1/tickets/1/solution"
     httpx2.request(method, url, json=body, headers=desk.colleague, trust_env=False).raise_for_status()
-
-
-def press(page, name):
-    tab_to(page, name)
-    page.keyboard.press("Enter")
 
 
 def open_the_case(page):

@@ -10,7 +10,7 @@ from kb_assets_tests.integration.browsing import (
     chromium,
     enter,
     expect,
-    tab_to,
+    press,
     watched_page,
 )
 from kb_assets_tests.pipeline.test_audit import leak_into
@@ -36,11 +36,6 @@ def page(desk, request):
         if request.param:
             page.set_viewport_size(request.param)
         yield page
-
-
-def press(page, name):
-    tab_to(page, name)
-    page.keyboard.press("Enter")
 
 
 def test_a_reported_case_leaves_the_screen_and_returns_when_the_officer_releases_it(desk, page):

@@ -12,7 +12,7 @@ from kb_assets_tests.integration.browsing import (
     chromium,
     enter,
     expect,
-    tab_to,
+    press,
     watched_page,
 )
 from kb_assets_tests.pipeline.test_audit import leak_into
@@ -40,11 +40,6 @@ def page(office, request):
     with watched_page(*office[1:]) as page:
         page.set_viewport_size(request.param)
         yield page
-
-
-def press(page, name):
-    tab_to(page, name)
-    page.keyboard.press("Enter")
 
 
 def test_the_officer_finds_who_read_a_case_and_downloads_it(office, page):

@@ -282,9 +282,7 @@ def test_the_pipeline_masks_a_new_name_and_holds_what_it_still_suspects(own):
 
     own.base.rows("UPDATE servico.artigo SET texto = %s, regras = NULL WHERE id = %s", [f"Use {CPF}", leaky])
     with pytest.MonkeyPatch.context() as patch:  # As if the cleaner had missed it.
-        patch.setattr(
-            "kb_assets.pipeline.pronto.articles.mask_fields", lambda _, texts: [t for _, t in texts]
-        )
+        patch.setattr("kb_assets.cleaning.written.mask_fields", lambda _, texts: [t for _, t in texts])
         own.base.catch_up()
     assert (own.found(), own.read(leaky)["state"], "error" in own.read(leaky, "agent")) == (
         [named],

@@ -7,8 +7,7 @@ from more_itertools import chunked
 from kb_assets.cleaning.audit.detectors import Auditor
 from kb_assets.cleaning.audit.suspicion import suspect
 from kb_assets.cleaning.engine.verdict import Action
-from kb_assets.cleaning.extraction import extract_again
-from kb_assets.cleaning.fields import mask_fields
+from kb_assets.cleaning.written import clean_written_again
 from kb_assets.db import erasure_list
 from kb_assets.db.queries import queries
 from kb_assets.models.embedders import Model, ModelRow
@@ -38,9 +37,7 @@ def _clean(context: StepContext, due: list[UUID]) -> None:
         with job.transaction():
             if not (article := job.first(Stored, _SQL["stored"], {"ids": [article_id]})):
                 continue
-            # The text is normalised already, and decoding it twice would change it.
-            extracted = erased.apply([extract_again(each, rules) for each in (article.title, article.text)])
-            parts = mask_fields(cleaner, [("descricao", each) for each in extracted])
+            parts = clean_written_again([article.title, article.text], cleaner, rules, erased)
             objections = [each.reasons[-1] for each in parts if each.action is Action.HELD]
             # A text that could not be cleaned comes back empty, and this is its only copy.
             title, text = (article.title, article.text) if objections else (each.text for each in parts)

@@ -9,8 +9,7 @@ from kb_assets.cleaning.audit.detectors import Auditor
 from kb_assets.cleaning.audit.suspicion import suspect
 from kb_assets.cleaning.engine.spans import Span, replace
 from kb_assets.cleaning.engine.verdict import Action
-from kb_assets.cleaning.extraction import extract_again
-from kb_assets.cleaning.fields import mask_fields
+from kb_assets.cleaning.written import clean_written_again
 from kb_assets.db import erasure_list
 from kb_assets.db.queries import Connection, queries
 from kb_assets.pipeline import sensitive
@@ -92,8 +91,7 @@ class _Recleaner:
     def clean(self, version: _Version) -> _Version:
         if version.tipo != "written" or not version.texto:  # A chosen message is cleaned with its ticket.
             return version
-        (extracted,) = self._erased.apply([extract_again(version.texto, self._rules)])
-        (masked,) = mask_fields(self._cleaner, [("descricao", extracted)])
+        (masked,) = clean_written_again([version.texto], self._cleaner, self._rules, self._erased)
         text = self._without_suspects(masked.text)
         is_suspect = masked.action is not Action.KEPT or text != masked.text
         return version._replace(

@@ -59,7 +59,12 @@ def _documents(job: Connection, names: list[str]) -> dict[str, list[_Document]]:
 
 
 def _hits(suppression: Suppression, name: str, documents: list[_Document]) -> dict[str, list[Hit]]:
-    texts = list({name, *(text for document in documents for text in texts_in(document.content))})
+    return hits_in([name, *(document.content for document in documents)], suppression)
+
+
+def hits_in(value: object, suppression: Suppression) -> dict[str, list[Hit]]:
+    """Map each text of a JSON value that names someone on the list to where it does."""
+    texts = list(set(texts_in(value)))
     return {text: hits for text, hits in zip(texts, suppression.find_in_ticket(texts), strict=True) if hits}
 
 

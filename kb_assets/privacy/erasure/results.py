@@ -6,7 +6,7 @@ from psycopg.types.json import Jsonb
 
 from kb_assets.cleaning.suppression import Suppression
 from kb_assets.db.queries import Connection, queries
-from kb_assets.privacy.erasure.conversations import rewritten, texts_in
+from kb_assets.privacy.erasure.conversations import hits_in, rewritten
 
 _SQL = queries("subjects")
 
@@ -14,7 +14,5 @@ _SQL = queries("subjects")
 def erase(job: Connection, suppression: Suppression) -> None:
     job.execute(_SQL["drop_people"])
     for request, result in job.all(tuple[UUID, object], _SQL["results"]):
-        texts = list(set(texts_in(result)))
-        found = zip(texts, suppression.find_in_ticket(texts), strict=True)
-        if hits := {text: each for text, each in found if each}:
+        if hits := hits_in(result, suppression):
             job.execute(_SQL["rewrite_result"], {"id": request, "result": Jsonb(rewritten(result, hits))})

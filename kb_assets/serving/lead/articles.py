@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 from uuid import UUID
@@ -185,8 +184,7 @@ def embed(searcher: Searcher, article: Stored) -> None:
 
 def note_change(searcher: Searcher, article: UUID) -> None:
     """Tell the home's journal, so that no restore serves the article as it was."""
-    with suppress(OSError):  # The server's account may have no right to write in the home.
-        revocations.note(searcher.settings, articles=[article])
+    revocations.note_from_the_server(searcher.settings, articles=[article])
 
 
 def _to_change(service: Connection, caller: Caller, article: UUID) -> Listed:

@@ -14,6 +14,7 @@ from kb_assets.models.spec import PRETRAINED
 from kb_assets.search.question import Question
 from kb_assets.search.same_question import same_questions
 from kb_assets.search.searcher import Searcher
+from kb_assets.search.shown.suggestions import tickets_of
 
 _SQL = queries("problems")
 _MODELS = queries("search")["models"]
@@ -103,5 +104,5 @@ def _cleaned(searcher: Searcher, group: list[_Asked]) -> Iterator[_Asked]:
 def _is_answered(searcher: Searcher, asked: _Asked, refused: set[int]) -> bool:
     """Search the whole base as it is now: it may have grown, and the asker may have seen only a part of it."""
     answer = searcher.answer(Question(text=asked.text), ticket=asked.ticket)
-    best = [ticket for each in answer.suggestions[:1] for ticket in (each.ticket, *each.duplicates)]
+    best = tickets_of(answer.suggestions[:1])
     return bool(answer.articles) or (bool(best) and answer.confidence != "low" and refused.isdisjoint(best))
