@@ -15,8 +15,8 @@ demo: install
 test: .venv/.has-dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-# Needs the programs that .ci/run installs. Three at a time, since several tests mostly wait; and in the
-# files' order, since pytest would leave the long single tests for last.
+# Needs the programs that .ci/run installs. Three at a time, since several tests mostly wait; and in
+# conftest.py's order, since pytest would leave the long single tests for last.
 test-integration: .venv/.has-celery .venv/.has-dev .venv/.has-integration
 	$(BIN)/pytest -m integration --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
@@ -34,6 +34,7 @@ $(BIN)/pip:
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
+# Python compiles the few modules that are used; pip would compile all of torch.
 .venv/.has-%: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[$*]'
+	$(BIN)/pip install --quiet --no-compile --editable '.[$*]'
 	@touch $@

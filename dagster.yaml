@@ -1,8 +1,11 @@
 # The instance behind `kb load` and `kb ui`, which copy this file into KB_HOME and set KB_DAGSTER_URL.
 storage:
-  postgres:
-    postgres_url:
-      env: KB_DAGSTER_URL
+  custom:
+    module: kb_assets.defs.storage
+    class: Storage
+    config:
+      postgres_url:
+        env: KB_DAGSTER_URL
 
 # Captured output would be one more place for ticket text to land.
 compute_logs:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 from zoneinfo import ZoneInfo
 
+from dotenv import dotenv_values
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
@@ -15,6 +16,8 @@ Language = Literal["portuguese", "english"]
 SensitivePolicy = Literal["exclude", "local", "send"]
 DEFAULT_LANGUAGE: Language = "portuguese"
 ENV_FILE = Path(".env")
+SECRET_BACKUP_KEY = "AGE-SECRET-KEY-"  # How one begins.
+NETWORK_VARIABLES = ("HF_ENDPOINT", "HF_TOKEN", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE")
 _SIX_MONTHS = 184  # The longest six, in days. The Marco Civil (art. 15) has access logs kept that long.
 
 
@@ -58,6 +61,9 @@ class Settings(BaseSettings):
     timezone: ZoneInfo = ZoneInfo("America/Sao_Paulo")
     embedder: str | None = None  # Unset means the base's own, or `pretrained` for a new base.
     pretrained_dir: Path | None = None  # Unset means that its files come from the hub.
+    cache_dir: Path | None = None  # Unset means the account's own cache.
+    offline_dir: Path | None = None  # What `kb fetch` wrote. When set, nothing is downloaded.
+    conda_url: SecretStr | None = None  # A mirror of conda-forge, with its login.
     api_url: str | None = None  # Unset means the stored model's own, or OpenAI's for a new one.
     api_key: SecretStr | None = None
     api_price: float = Field(default=0.13, ge=0)  # US dollars a million tokens.
@@ -68,6 +74,7 @@ class Settings(BaseSettings):
     # US dollars a million tokens. High, so that the cap errs on the safe side until they are set.
     chat_input_price: float = Field(default=2.5, ge=0, allow_inf_nan=False)
     chat_output_price: float = Field(default=10, ge=0, allow_inf_nan=False)
+    chat_reasoning_tokens: int = Field(default=12_000, ge=0, le=1_000_000)  # On top of an answer's own.
     route: dict[str, RouteSettings] = Field(default_factory=dict)
     cards_per_run: int = Field(default=200, ge=1, le=1_000_000)
     sensitive: SensitivePolicy | None = None  # Unset means the base's own, at first local.
@@ -83,14 +90,31 @@ class Settings(BaseSettings):
     ticket_url: str | None = Field(default=None, pattern=r"^https?://\S*\{(id|key)\}\S*$")
     webhook_url: SecretStr | None = None
     webhook_secret: SecretStr | None = None
+    webhook_checks: bool = False  # A receiver may take any event for one of the types that it knows.
+    public_url: str | None = None  # Where people open the page, behind the TLS proxy.
+    oidc_issuer: str | None = None  # Unset means that only keys sign in.
+    oidc_client_id: str | None = None
+    oidc_client_secret: SecretStr | None = None
+    oidc_scopes: str = "openid profile email"
+    oidc_groups_claim: str = "groups"
+    oidc_contact: str | None = Field(default=None, max_length=200)  # Whom a refused person is told to ask.
+    session_hours: float = Field(default=10, gt=0, le=720)
+    session_idle_minutes: int = Field(default=60, ge=5, le=43_200)
     rate_limit: int = Field(default=3000, ge=1)  # Requests a minute for each key.
     reconcile_at: time = time(2, 30)
+    backup_dir: Path | None = None  # Unset means that no backup is scheduled.
+    backup_at: time | None = None
+    backup_keep: int = Field(default=7, ge=1, le=3650)
+    backup_key_file: Path | None = None
+    backup_recipients: str | None = None  # More public keys that open a backup.
+    backup_unencrypted: bool = False  # Whether the folder may take unencrypted backups.
+    backup_scratch_dir: Path | None = None  # Unset means the home.
     freshness_hours: float = Field(default=26, gt=0)
     investigation_planner: Literal["default", "model"] = "default"
     investigation_threshold: float = Field(default=0.90, gt=0, le=1)
     investigation_steps: int = Field(default=20, ge=1)
     investigation_seconds: float = Field(default=50, gt=0, le=86_400)
-    investigation_tokens: int = Field(default=20_000, ge=0)
+    investigation_tokens: int = Field(default=60_000, ge=0)
     weight_temporal: float = Field(default=0.35, ge=0, le=1)
     weight_independent: float = Field(default=0.30, ge=0, le=1)
     weight_precedent: float = Field(default=0.20, ge=0, le=1)
@@ -98,10 +122,20 @@ class Settings(BaseSettings):
     range_size: int = Field(default=5000, ge=1)
     workers: int = Field(default_factory=_usable_cores, ge=1)
 
-    @field_validator("home", "attachments_dir", "pretrained_dir", "conversation_graph", "questions_file")
+    @field_validator(
+        *("home", "attachments_dir", "pretrained_dir", "cache_dir", "offline_dir", "conversation_graph"),
+        *("questions_file", "backup_dir", "backup_key_file", "backup_scratch_dir"),
+    )
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().resolve()
+
+    @field_validator("backup_key_file", "backup_recipients", mode="before")
+    @classmethod
+    def _no_secret_key(cls, value: object) -> object:
+        if SECRET_BACKUP_KEY in str(value).upper():
+            raise ValueError("a secret key belongs in a file, whose path goes in KB_BACKUP_KEY_FILE")
+        return value
 
     @field_validator("language", "sensitive", mode="before")
     @classmethod
@@ -118,6 +152,20 @@ class Settings(BaseSettings):
     def activity_lasts(self) -> int:
         """In days. The officer's log says what each employee did, so it always has a term."""
         return next(days for days in (self.activity_days, self.log_days, _SIX_MONTHS) if days is not None)
+
+    @property
+    def backup_time(self) -> time:
+        """By default an hour after retention, so that a backup does not keep what has just expired."""
+        return self.backup_at or self.reconcile_at.replace(hour=(self.reconcile_at.hour + 3) % 24)
+
+    @property
+    def backup_days(self) -> int | None:
+        """How long the daily backups keep what the base has erased, while they run and restore."""
+        return self.backup_keep if self.backup_dir else None
+
+    @property
+    def encrypts_backups(self) -> bool:
+        return bool(self.backup_key_file or self.backup_recipients)
 
     @property
     def rules_file(self) -> Path:
@@ -147,9 +195,21 @@ class Settings(BaseSettings):
         }
 
 
+def _export_for_downloads(settings: Settings) -> Settings:
+    """Downloads and their libraries read the environment, which every child process inherits."""
+    own = settings.environment()
+    os.environ.update(
+        {name: own[name] for name in ("KB_CACHE_DIR", "KB_OFFLINE_DIR", "KB_CONDA_URL") if name in own}
+    )
+    for written, value in dotenv_values(ENV_FILE).items():
+        if value and (name := written.upper()) in NETWORK_VARIABLES and not os.environ.get(name):
+            os.environ[name] = str(Path(value).expanduser().resolve()) if name == "SSL_CERT_FILE" else value
+    return settings
+
+
 def read_settings() -> Settings:
     try:
-        return Settings()
+        return _export_for_downloads(Settings())
     except ValidationError as error:
         # The value is left out: it may be a credential in the wrong variable.
         problem = error.errors(include_input=False)[0]
@@ -159,3 +219,7 @@ def read_settings() -> Settings:
         raise KbError("bad_setting", f"{name}: {reason}. Correct it in the environment or .env.") from None
     except SettingsError:
         raise KbError("bad_setting", "Write a route's setting as KB_ROUTE__<NAME>__MODEL=value.") from None
+    except ValueError:
+        raise KbError(
+            "bad_setting", f"{ENV_FILE} holds a NUL, or is not UTF-8. Save it again as plain text."
+        ) from None

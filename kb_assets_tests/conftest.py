@@ -11,6 +11,20 @@ from kb_assets_tests.models import fake_api
 from kb_assets_tests.models.scripts import TICKETS
 from kb_assets_tests.support import HISTORY, Server
 
+LONGEST = {
+    "test_upgrade",
+    "test_faults",
+    "test_installed",
+    "test_truth",
+    "test_celery",
+    "test_conversation_machine",
+}
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no core is idle at the end."""
+    items.sort(key=lambda item: item.path.stem not in LONGEST)
+
 
 @pytest.fixture(scope="session", autouse=True)
 def no_outside_settings(tmp_path_factory):
@@ -20,6 +34,16 @@ def no_outside_settings(tmp_path_factory):
             patch.delenv(name)
         patch.chdir(tmp_path_factory.mktemp("cwd"))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def commands_lack_torch(tmp_path_factory):
+    """Commands meet the default install. spaCy would import the extra's torch in each, for a quarter of its start."""
+    folder, inherited = tmp_path_factory.mktemp("default-install"), os.environ.get("PYTHONPATH", "")
+    (folder / "torch.py").write_text("raise ModuleNotFoundError(name='torch')\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+        yield inherited  # What a test of the extra puts back.
 
 
 @pytest.fixture(scope="session", autouse=True)

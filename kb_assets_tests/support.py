@@ -1,5 +1,6 @@
 """Invented tickets, and a base that tests load without the cost of a Dagster run for each step."""
 
+import io
 import itertools
 import json
 import os
@@ -9,10 +10,14 @@ import sys
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager, suppress
 from queue import Empty, SimpleQueue
+from unittest.mock import patch
 from urllib.parse import quote
 
+import psycopg
+import pytest
 from psycopg.rows import namedtuple_row
 
+from kb_assets.cli.main import main
 from kb_assets.db.database import Database
 from kb_assets.db.roles import Role
 from kb_assets.db.server import SUPERUSER, EmbeddedServer, programs
@@ -171,8 +176,21 @@ class Server:
     @contextmanager
     def base(self, folder, template="kb"):
         name = f"test_{next(self._numbers)}"
-        self.admin.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        self.admin.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY FILE_COPY")
         yield Base(folder, self.url(name))
+        self.admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+    @contextmanager
+    def hosted(self, folder):
+        """An empty database as a managed host gives it: its owner, of the same name, is no superuser."""
+        name = f"hospedada_{next(self._numbers)}"
+        self.admin.execute(f"CREATE ROLE {name} LOGIN CREATEROLE PASSWORD 'inventada'")
+        self.admin.execute(f"CREATE DATABASE {name} OWNER {name} TEMPLATE template0")
+        with psycopg.connect(self.url(name)) as superuser:
+            superuser.execute("CREATE EXTENSION vector")
+        base = Base(folder, self.url(name, name, "inventada"))
+        base.name = name
+        yield base
         self.admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
     @contextmanager
@@ -214,6 +232,8 @@ class WarmDatabase(Database):
 
 
 class Base:
+    warm = None
+
     def __init__(self, folder, url):
         self.file = folder / "history.jsonl"
         self.url = url
@@ -221,7 +241,9 @@ class Base:
 
     @property
     def database(self):
-        return Database(self.settings)
+        if self.warm:
+            self.warm.settings = self.settings
+        return self.warm or Database(self.settings)
 
     def configure(self, **settings):
         self.settings = Settings(**{**dict(self.settings), **settings})
@@ -283,3 +305,22 @@ class Base:
 
     def kb(self, *arguments, feed=None):
         return run_kb(*arguments, environment=self.settings.environment(), feed=feed)
+
+    def kb_here(self, *arguments, feed=""):
+        """The same command in this process, which spares it several seconds of imports and of loading spaCy."""
+        command, out, err = ["kb", *map(str, arguments)], io.StringIO(), io.StringIO()
+        with (
+            patch.dict(os.environ, self.settings.environment(), COLUMNS="200"),
+            patch.multiple(sys, argv=command, stdin=io.StringIO(feed), stdout=out, stderr=err),
+            pytest.raises(SystemExit) as ended,
+        ):
+            main()
+        return subprocess.CompletedProcess(command, ended.value.code or 0, out.getvalue(), err.getvalue())
+
+
+@contextmanager
+def warmed(base):
+    """Have `base` reuse its sessions, for tests that open many."""
+    with ExitStack() as stack:
+        base.warm = WarmDatabase(base.settings, stack)
+        yield

@@ -9,9 +9,10 @@ import typer
 
 from kb_assets.cli import demo
 from kb_assets.cli.pipeline import cards, db, doctor, load, models, status
+from kb_assets.cli.pipeline.fetch import fetch
 from kb_assets.cli.privacy import audit, clean, lineage, report, requests, rules
 from kb_assets.cli.search import draft, evaluate, investigate, judge, search, suggest
-from kb_assets.cli.serving import articles, chat, keys, notes, serve
+from kb_assets.cli.serving import articles, chat, deploy, groups, keys, notes, serve, sessions, webhook
 from kb_assets.errors import without_text
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ app.command(rich_help_panel="Build the base")(load.load)
 app.command(rich_help_panel="Build the base")(status.status)
 app.command(rich_help_panel="Build the base")(serve.ui)
 app.command(rich_help_panel="Build the base")(serve.worker)
+app.command(rich_help_panel="Build the base")(fetch)
 app.add_typer(db.db, name="db", rich_help_panel="Build the base")
 app.command(rich_help_panel="Find solved cases")(search.search)
 app.command(rich_help_panel="Find solved cases")(suggest.suggest)
@@ -32,10 +34,14 @@ app.add_typer(investigate.investigate, name="investigate", rich_help_panel="Find
 app.command("eval", rich_help_panel="Find solved cases")(evaluate.evaluate)
 app.add_typer(models.models, name="models", rich_help_panel="Find solved cases")
 app.command(rich_help_panel="Serve agents and customers")(serve.serve)
+app.command(rich_help_panel="Serve agents and customers")(deploy.deploy)
 app.add_typer(keys.keys, name="keys", rich_help_panel="Serve agents and customers")
+app.add_typer(groups.groups, name="groups", rich_help_panel="Serve agents and customers")
+app.add_typer(sessions.sessions, name="sessions", rich_help_panel="Serve agents and customers")
 app.add_typer(articles.articles, name="articles", rich_help_panel="Serve agents and customers")
 app.add_typer(notes.notes, name="notes", rich_help_panel="Serve agents and customers")
 app.add_typer(chat.chat, name="chat", rich_help_panel="Serve agents and customers")
+app.add_typer(webhook.webhook, name="webhook", rich_help_panel="Serve agents and customers")
 app.add_typer(cards.cards, name="cards", rich_help_panel="With a chat model")
 app.command(rich_help_panel="With a chat model")(draft.draft)
 app.command(rich_help_panel="With a chat model")(judge.judge)

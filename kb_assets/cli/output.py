@@ -3,7 +3,7 @@
 import dataclasses
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any
@@ -80,6 +80,15 @@ def cost_line(report: dict[str, Any]) -> str:
     return (
         f"Asked {report['asked']:,} times, for US$ {report['dollars']:.2f}; {report['cached']:,} were cached."
     )
+
+
+def explain_no_answers(codes: Container[str | None]) -> None:
+    """Give the cause and the remedy for each code that means that a chat model gave no answer."""
+    from kb_assets.models.no_answer import EXPLANATIONS
+
+    for code, explanation in EXPLANATIONS.items():
+        if code in codes:
+            say(f"{explanation} [{code}]", "yellow", stderr=True)
 
 
 def check_page_name(file: Path | None) -> None:

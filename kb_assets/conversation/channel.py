@@ -27,6 +27,7 @@ from kb_assets.db.database import Database
 from kb_assets.db.pool import SessionPool
 from kb_assets.db.queries import Connection
 from kb_assets.errors import KbError, without_text
+from kb_assets.models.no_answer import BAD_OUTPUT, OUT_OF_ROOM
 from kb_assets.outbound.routes import route_named
 from kb_assets.serving.pool import SearcherPool
 from kb_assets.settings import Settings
@@ -35,7 +36,7 @@ _LOG = logging.getLogger("kb")
 _FIRST_WAIT = timedelta(seconds=10)
 _LONGEST_WAIT = timedelta(minutes=5)
 # These failures would recur whatever the wait, and an unusable answer is paid for each time.
-_FAULTS = ("chat_bad_output", "chat_refused", "question_held", "unexpected_error")
+_FAULTS = (BAD_OUTPUT, *OUT_OF_ROOM, "chat_refused", "question_held", "unexpected_error")
 _MOST_FAULTS = 3
 _VALUES_SECONDS = 60
 _TURNS_SHOWN = 200
@@ -246,17 +247,17 @@ class Channel:
         if not problem or problem == state.draft.get(graph.problem):
             return reading, None
         try:
-            with self._searchers.searcher(store.client) as searcher:
+            with self._searchers.as_customer(store.client) as searcher:
                 return reading, solved.nearest(searcher, store.client, problem)
         except Exception as error:
-            if reading.by != "chat":
+            if reading.by not in ("chat", "declined"):
                 raise
             # Left pending, the turn would have the model sampled again, even after a blocked answer.
             _LOG.warning("A turn goes without suggestions: %s", without_text(error))
             return reading, Nearest()
 
     def _propose(self, store: Store, state: State, task: free_text.Task, turn: Turn) -> Reading:
-        with self._searchers.searcher(store.client) as searcher:
+        with self._searchers.as_customer(store.client) as searcher:
             cleaner = searcher.cleaner
             is_small_talk = not trim_description(cleaner.mask(turn.text, store.client), cleaner.language).text
             if turn.via == LOCAL:
@@ -280,7 +281,7 @@ class Channel:
         flags = solved.flags(service)  # A sensitive ticket's module or nature may be what gives it away.
         until, flags_then, values = self._values.get(client, (0.0, None, {}))
         if time.monotonic() >= until or flags != flags_then:
-            with self._searchers.searcher(client) as searcher:
+            with self._searchers.as_customer(client) as searcher:
                 values = solved.known_values(searcher)
             self._values[client] = time.monotonic() + _VALUES_SECONDS, flags, values
         return values
@@ -290,7 +291,7 @@ class Channel:
     ) -> solved.Quoted:
         if all(isinstance(each, str) for each in reply):
             return {}
-        with self._searchers.searcher(client) as searcher:
+        with self._searchers.as_customer(client) as searcher:
             texts = solved.quoted_texts(searcher, client, reply)
             if reader:
                 cases = (each for each in texts if isinstance(each, int))

@@ -10,6 +10,7 @@ from kb_assets.conversation.core.graph import Graph
 from kb_assets.conversation.core.guards import guard_output
 from kb_assets.conversation.solved import shortened
 from kb_assets.models.chat import Chat
+from kb_assets.models.no_answer import DECLINED, NoAnswer
 from kb_assets.outbound.gate import Gate
 from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.outbound.routes import Blocked
@@ -27,7 +28,7 @@ _SPEECH_ASKED_FOR = 200
 
 
 def read(gate: Gate, route: str, graph: Graph, task: Task, draft: Mapping[str, str], message: str) -> Reading:
-    """Have a chat model read a cleaned message. It raises if the model fails, but not if a guard blocks."""
+    """Have a model read a cleaned message. It raises if the model fails, but not if it refuses or a guard blocks."""
     parts: list[str | Passage] = []
     allowed = {}
     for name, values in task.allowed.items():
@@ -49,6 +50,10 @@ def read(gate: Gate, route: str, graph: Graph, task: Task, draft: Mapping[str, s
     except Blocked as blocked:
         note = f"not sent: the gate found {min(blocked.reasons.values())}"
         return Reading("nobody", note=note)
+    except NoAnswer as failure:
+        if failure.code != DECLINED:
+            raise
+        return Reading("declined", note=f"the model refused the text: {DECLINED}")
     speech = " ".join(answer.reply.split())
     if fault := guard_output(speech, INSTRUCTIONS, gate.objects_to):
         return Reading("chat", patch=answer.patch, note=f"output guard blocked {fault}")

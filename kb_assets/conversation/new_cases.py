@@ -25,7 +25,15 @@ _SQL = queries("new_cases")
 _TICKET = re.compile(r"#?\w[\w-]{0,39}", re.ASCII)
 _ANNOUNCED = {"id", "protocol", "client", "conversation", "message_ref", "confirmed_at", "proposed"}
 State = Literal[
-    "no_destination", "waiting", "failed", "maybe_opened", "opened", "delivered", "taken", "received"
+    "no_destination",
+    "waiting",
+    "failed",
+    "undelivered",
+    "maybe_opened",
+    "opened",
+    "delivered",
+    "taken",
+    "received",
 ]
 
 
@@ -59,13 +67,17 @@ def cases(
     offset: int = 0,
     case: str | None = None,
     has_webhook: bool = False,
+    service: Connection | None = None,
 ) -> list[ConfirmedCase]:
     """List one customer's cases, or everyone's, newest first. Today's secret rules are applied once more.
 
     The server's settings lack the webhook, so it says that there is one with `has_webhook`.
+    `service` is the caller's own connection, which may have a limit.
     """
     wanted = {"client": client, "waiting": waiting, "limit": limit, "offset": offset, "case": case}
-    rows = cleaner.service.all(dict[str, object], _SQL["cases"], {**wanted, "kinds": CASE_EVENTS})
+    rows = (service or cleaner.service).all(
+        dict[str, object], _SQL["cases"], {**wanted, "kinds": CASE_EVENTS}
+    )
     found = [ConfirmedCase.model_validate({**row, "protocol": ""}) for row in rows]
     for each in found:
         each.protocol = protocol_of(each.id)
@@ -95,6 +107,8 @@ def _state(case: ConfirmedCase, has_webhook: bool) -> State:
         return "maybe_opened"
     if case.event == NEW_CASE and not has_webhook:
         return "no_destination"
+    if not case.next_attempt_at:  # Its retries have ended, or the webhook is off.
+        return "undelivered"
     return "failed" if case.failure else "waiting"
 
 

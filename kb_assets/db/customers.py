@@ -80,7 +80,8 @@ def rename(job: Connection, names: Mapping[str, str]) -> None:
     job.execute(_SQL["make_way"], pairs)
     for *table, column in job.all(tuple[str, str, str], _SQL["columns"], {"schemas": schema.SCHEMAS}):
         place = {"table": sql.Identifier(*table), "column": sql.Identifier(column)}
-        job.execute(sql.SQL(_SQL["rename"]).format(**place), pairs)
+        statement = _SQL["rename_in_list" if column == "clientes" else "rename"]
+        job.execute(sql.SQL(statement).format(**place), pairs)
     job.execute(_SQL["rename_staged"], pairs)
 
 

@@ -8,7 +8,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 from psycopg.pq import PGconn, Ping
 
-from kb_assets.db import customers, roles, schema, server_log
+from kb_assets.db import customers, pooler, requirements, roles, schema, server_log
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
 from kb_assets.db.server import DATABASE, SUPERUSER, EmbeddedServer
@@ -19,6 +19,19 @@ from kb_assets.settings import Settings, read_settings
 _END_WITH_THE_CLIENT = queries("locks")["end_with_the_client"]
 _ROLES = queries("roles")
 _RECOVERY_SECONDS = 60
+_REAL_NAME = "database"  # The file, among the saved logins, with the name behind a pooler's alias.
+DAGSTER_PLUGIN = "kb_assets"  # SQLAlchemy's name for what `defs/storage.py` does to each connection.
+_REFUSED = "it refused the login (a wrong password, user or database, its pg_hba.conf, or no free connection)"
+_LATE = "it did not answer in time (nor does a pooler that cannot reach PostgreSQL)"
+# What PgBouncer says when it turns a client away.
+_POOLERS_CAUSES = {
+    "unsupported startup parameter": "its pooler refuses `options`, in the URL or in PGOPTIONS",
+    "max_client_conn": "its pooler has reached max_client_conn",
+    "cannot connect to server": "its pooler cannot reach PostgreSQL",
+    "server login has been failing": "its pooler cannot reach PostgreSQL",
+    "no such user": "its pooler's auth_query does not find the login",
+    "SASL authentication failed": "its pooler refused the login (a wrong password, or no auth_query that finds it)",
+}
 
 
 class _RefusedError(KbError):
@@ -75,9 +88,9 @@ class Database:
         login = service.first(tuple[str, str], _ROLES["login_for_the_service"], {"client": client})
         return self._open_limited(self._login(*login)) if login else None
 
-    def dagster_url(self) -> str:
+    def dagster_url(self, login: dict[str, str] | None = None) -> str:
         """Give the URL of Dagster's schema in this database. Dagster needs psycopg2 named in it."""
-        parameters = {**self.job_login(), "options": "-c search_path=dagster"}
+        parameters = {**(login or self.job_login()), "plugin": DAGSTER_PLUGIN}
         return f"postgresql+psycopg2:///?{urlencode(parameters, quote_via=quote)}"
 
     def no_base(self) -> KbError:
@@ -113,7 +126,7 @@ class Database:
             connection = self._open(login)
             if found := server_log.leaks(connection):
                 connection.close()
-                raise server_log.refusal(found)
+                raise server_log.refusal(found, connection)
         return connection
 
     def upgrade(self, job: Connection) -> None:
@@ -121,10 +134,14 @@ class Database:
         self._save_logins(job)
 
     def _save_logins(self, job: Connection) -> None:
-        for role, password in job.all(tuple[str, str], _ROLES["passwords_of_roles"]):
-            file = self.settings.home / "logins" / role
-            if not file.exists() or file.read_bytes() != password.encode():
-                write_private(file, password)
+        folder = self.settings.home / "logins"
+        saved = dict(job.all(tuple[str, str], _ROLES["passwords_of_roles"]))
+        if job.database_name != job.info.dbname or (folder / _REAL_NAME).exists():
+            saved[_REAL_NAME] = job.database_name
+        for name, content in saved.items():
+            file = folder / name
+            if not file.exists() or file.read_bytes() != content.encode():
+                write_private(file, content)
 
     def address(self) -> dict[str, str]:
         if self.server:
@@ -151,24 +168,27 @@ class Database:
         return {"connect_timeout": "10", **parameters}
 
     def limited_login(self, role: Role) -> dict[str, str]:
-        password = (self.settings.home / "logins" / role).read_text(encoding="utf-8")
-        return self._login(roles.role_name(self.address()["dbname"], role), password)
+        folder = self.settings.home / "logins"
+        database = self.address()["dbname"]
+        with suppress(FileNotFoundError):
+            database = (folder / _REAL_NAME).read_text(encoding="utf-8")
+        return self._login(roles.role_name(database, role), (folder / role).read_text(encoding="utf-8"))
 
     def _login(self, user: str, password: str) -> dict[str, str]:
         return {**self.address(), "user": user, "password": password}
 
     def _open(self, login: dict[str, str]) -> Connection:
         """libpq's own message is never shown: it can repeat part of a badly quoted URL, password included."""
-        conninfo = make_conninfo(client_encoding="UTF8", **login)
         try:
-            return _connect(conninfo)
+            return open_session(login)
         except psycopg.Error as error:
             timed_out = isinstance(error, psycopg.errors.ConnectionTimeout)
-        if cause := "it did not answer in time" if timed_out else self._wait_until_up(conninfo):
+        if cause := _LATE if timed_out else self._wait_until_up(make_conninfo(**login)):
             raise KbError("database_unreachable", self._cannot_connect(cause))
-        with suppress(psycopg.Error):
-            return _connect(conninfo)
-        cause = "it refused the login (a wrong password, user or database, its pg_hba.conf, or no free connection)"
+        try:
+            return open_session(login)
+        except psycopg.Error as error:
+            cause = next((say for sign, say in _POOLERS_CAUSES.items() if sign in str(error)), _REFUSED)
         raise _RefusedError("database_unreachable", self._cannot_connect(cause))
 
     def _wait_until_up(self, conninfo: str) -> str | None:
@@ -186,6 +206,19 @@ class Database:
     def _cannot_connect(self, cause: str) -> str:
         remedy = f"See {self.settings.home / 'postgres.log'}" if self.server else "Check KB_DATABASE_URL"
         return f"Cannot connect to the database: {cause}. {remedy}."
+
+
+def open_session(login: dict[str, str]) -> Connection:
+    """Connect, and refuse a server that is too old or a pooler that gives no session, before anything is written."""
+    conninfo = make_conninfo(client_encoding="UTF8", **login)
+    connection = _connect(conninfo)
+    try:
+        requirements.require_postgresql(connection)
+        pooler.admit(connection, lambda: _connect(conninfo))
+    except BaseException:
+        connection.close()
+        raise
+    return connection
 
 
 def _connect(conninfo: str) -> Connection:

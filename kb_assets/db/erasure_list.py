@@ -41,14 +41,15 @@ def suppression_of(key: bytes, erasures: Iterable[Erasure]) -> Suppression:
     return Suppression(key, frozenset(entries))
 
 
-def home_key(settings: Settings) -> bytes | None:
+def home_secret(settings: Settings) -> str | None:
     if settings.erasure_key:
-        secret = settings.erasure_key.get_secret_value()
-    elif settings.key_file.exists():
-        secret = settings.key_file.read_text(encoding="utf-8")
-    else:
-        return None
-    return hashlib.sha256(secret.strip().encode()).digest()
+        return settings.erasure_key.get_secret_value().strip()
+    return settings.key_file.read_text(encoding="utf-8").strip() if settings.key_file.exists() else None
+
+
+def home_key(settings: Settings) -> bytes | None:
+    secret = home_secret(settings)
+    return None if secret is None else hashlib.sha256(secret.encode()).digest()
 
 
 def checked_key(job: Connection, settings: Settings) -> bytes | None:
@@ -95,10 +96,17 @@ def with_the_homes(job: Connection, settings: Settings, demo: bool) -> Suppressi
     return suppression_of(checked_key(job, settings) or b"", [*read_table(job), *in_the_home])
 
 
+def parse(text: bytes) -> list[Erasure]:
+    return [Erasure.model_validate_json(line) for line in text.splitlines() if line.strip()]
+
+
+def write_file(file: Path, erasures: list[Erasure]) -> None:
+    write_private(file, "".join(f"{each.model_dump_json()}\n" for each in erasures))
+
+
 def read_file(file: Path) -> list[Erasure]:
     try:
-        lines = file.read_bytes().splitlines() if file.exists() else []
-        return [Erasure.model_validate_json(line) for line in lines if line.strip()]
+        return parse(file.read_bytes()) if file.exists() else []
     except ValidationError:
         raise KbError(
             "bad_erasure_list", f"{file} is damaged, or a newer release wrote it. Put back a sound copy."

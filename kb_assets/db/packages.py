@@ -1,91 +1,114 @@
-"""Programs and models that are not on PyPI, fetched into a cache on first use."""
+"""Programs and models that are not on PyPI, put into a cache on first use."""
 
-import asyncio
 import os
 import shutil
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
 from filelock import FileLock
 
-from kb_assets.errors import KbError
+from kb_assets.db.supply import conda
+from kb_assets.db.supply.folder import offline_folder
+from kb_assets.db.supply.manifest import Item, Part
+from kb_assets.errors import KbError, without_text
 
-CHANNEL = "conda-forge"
-_COMPLETE = ".complete"
+COMPLETE = ".complete"
 
 
 def cache_folder() -> Path:
     if chosen := os.environ.get("KB_CACHE_DIR"):
-        return Path(chosen).resolve()
+        return Path(chosen).expanduser().resolve()
     # Under root the server runs as another account, which cannot read root's home.
     if os.geteuid() == 0:
-        return platformdirs.site_cache_path("kb-assets")
-    return platformdirs.user_cache_path("kb-assets")
+        return platformdirs.site_cache_path("kb-assets").resolve()
+    return platformdirs.user_cache_path("kb-assets").resolve()
+
+
+def items_of(part: Part) -> list[Item]:
+    folder = offline_folder()
+    return folder.items(part.name) if folder else part.newest(None)
+
+
+def files_of(items: Sequence[Item], scratch: Path) -> list[Path]:
+    """Give the items' files, checked against their hashes. With an offline folder, the network is never tried."""
+    if folder := offline_folder():
+        return [folder.verified(item) for item in items]
+    from kb_assets.db.supply.remote import download
+
+    return download(items, scratch)
 
 
 def installed(name: str, specs: list[str]) -> Path:
     """Give the folder of an environment holding the newest builds of `specs` and what they need."""
-
-    async def install(prefix: Path) -> None:
-        import rattler
-
-        records = await rattler.solve(
-            [CHANNEL],
-            specs,
-            gateway=rattler.Gateway(cache_dir=cache_folder() / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(records, prefix, cache_dir=cache_folder() / "downloads", show_progress=False)
-
-    return _from_channel(name, install)
+    part = Part(name, lambda target: conda.solve([specs], target))
+    return cached(
+        name, lambda prefix, scratch: conda.install(files_of(items_of(part), scratch), prefix, scratch)
+    )
 
 
-def unpacked(name: str, spec: str) -> Path:
-    """Give the folder with the files of one platform-independent package, without what it depends on."""
+def unpacked(part: Part) -> Path:
+    """Give the folder with the files of a part that is one conda package."""
 
-    async def unpack(folder: Path) -> None:
-        import rattler
-        from rattler.package_streaming import download_and_extract
+    def unpack(folder: Path, scratch: Path) -> None:
+        from rattler.package_streaming import extract
 
-        gateway = rattler.Gateway(cache_dir=cache_folder() / "index")
-        found = await gateway.query([CHANNEL], ["noarch"], [spec], recursive=False)
-        newest = max((record for records in found for record in records), key=lambda record: record.version)
-        await download_and_extract(rattler.Client(), newest.url, folder, newest.sha256)
+        (file,) = files_of(items_of(part), scratch)
+        extract(file, folder)
 
-    return _from_channel(name, unpack)
-
-
-def _from_channel(name: str, fetch: Callable[[Path], Coroutine[None, None, None]]) -> Path:
-    remedy = "Check the network, or point KB_CACHE_DIR at a filled cache."
-    return cached(name, CHANNEL, lambda folder: asyncio.run(fetch(folder)), remedy)
+    return cached(part.name, unpack)
 
 
 def is_cached(name: str) -> bool:
-    return (cache_folder() / name / _COMPLETE).exists()
+    return (cache_folder() / name / COMPLETE).exists()
 
 
-def cached(name: str, origin: str, fetch: Callable[[Path], None], remedy: str) -> Path:
-    """Give the cache's folder of that name. `fetch` makes it, unless an earlier call finished doing so."""
-    folder = cache_folder() / name
+def cached(name: str, make: Callable[[Path, Path], None]) -> Path:
+    """Give the cache's folder of that name. `make` fills it, unless an earlier call finished doing so.
+
+    Its second argument is a folder for downloads, which outlives a failure so that the next call resumes them.
+    """
+    folder, scratch = cache_folder() / name, cache_folder() / f"{name}.downloads"
     if is_cached(name):
         return folder
-    umask = os.umask(0o022)  # The server's account must be able to read what root installs.
-    try:
+    with readable_by_all(), fetching(name):
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.parent / f"{name}.lock"):
             if not is_cached(name):
-                print(f"Fetching {name} from {origin} into {folder.parent} (once).", file=sys.stderr)
+                verb = "Unpacking" if offline_folder() else "Fetching"
+                print(f"{verb} {name} into {folder.parent} (once).", file=sys.stderr)
                 shutil.rmtree(folder, ignore_errors=True)
-                try:
-                    fetch(folder)
-                except Exception as error:
-                    cause = error.code if isinstance(error, KbError) else type(error).__name__
-                    raise KbError(
-                        "download_failed", f"Could not fetch {name} from {origin} ({cause}). {remedy}"
-                    ) from error
-                (folder / _COMPLETE).touch()
+                scratch.mkdir(exist_ok=True)
+                make(folder, scratch)
+                (folder / COMPLETE).touch()
+                shutil.rmtree(scratch)
+    return folder
+
+
+@contextmanager
+def fetching(name: str) -> Iterator[None]:
+    """Give every failure the one code that a load and a search know how to go on from."""
+    try:
+        yield
+    except Exception as error:
+        cause = without_text(error)
+        if cause.code == "download_failed":
+            raise
+        said = cause.message
+        if cause.code == "unexpected_error":
+            said = f"{type(error).__name__}. Check the free disk space, and run the command again."
+        elif cause.code == "system_error" and str(cache_folder()) in said:
+            said += " KB_CACHE_DIR chooses another cache."
+        raise KbError("download_failed", f"Could not get {name} ({cause.code}). {said}") from None
+
+
+@contextmanager
+def readable_by_all() -> Iterator[None]:
+    """These files are public, and the account that runs them is often not the one that fetched them."""
+    umask = os.umask(0o022)
+    try:
+        yield
     finally:
         os.umask(umask)
-    return folder

@@ -28,6 +28,9 @@ class Connection(psycopg.Connection[tuple[object, ...]]):
     take them all. Any other type, such as `int`, is the first column alone.
     """
 
+    database_name: str  # The server's own. `info.dbname` may be a pooler's alias.
+    is_pooled: bool
+
     def all(self, row: type[Row], statement: Query, parameters: Parameters = None) -> list[Row]:
         return self.cursor(row_factory=_factory(row)).execute(statement, parameters).fetchall()
 

@@ -12,6 +12,7 @@ from uuid import UUID
 from pydantic import BaseModel, ValidationError
 
 from kb_assets.db.queries import Connection, queries
+from kb_assets.files import write_private
 from kb_assets.hashing import hash64
 from kb_assets.settings import Settings
 
@@ -39,14 +40,18 @@ class Revocation(BaseModel):
     reported: list[int] = []  # Those in which someone saw a leak.
     articles: list[UUID] = []  # Those that a lead rewrote, deleted or took from a customer.
     self_service_off: list[int] = []  # A hash of each customer.
+    groups: list[int] = []  # A hash of each group whose mapping was removed or replaced.
     choices: Choices | None = None
 
 
 def note(settings: Settings, **taken_back: Any) -> None:
     """Append a line with these fields of `Revocation`, unless all are empty."""
-    if not any(taken_back.values()):
-        return
-    line = Revocation(at=datetime.now(UTC), **taken_back).model_dump_json(exclude_defaults=True)
+    if any(taken_back.values()):
+        _append(settings, Revocation(at=datetime.now(UTC), **taken_back))
+
+
+def _append(settings: Settings, revocation: Revocation) -> None:
+    line = revocation.model_dump_json(exclude_defaults=True)
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     path = settings.home / "revocations.jsonl"
     with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as file:
@@ -59,6 +64,15 @@ def note(settings: Settings, **taken_back: Any) -> None:
 def note_from_the_server(settings: Settings, **taken_back: Any) -> None:
     with suppress(OSError):  # The server's account may have no right to write in the home.
         note(settings, **taken_back)
+
+
+def adopt(settings: Settings, journal: Path) -> None:
+    """Add what a server under its own account has noted. It may say only what a server can take back."""
+    known = {line.at for line in read(settings)}
+    for at, line in {line.at: line for line in _lines(journal.read_bytes())}.items():
+        if at.tzinfo and at not in known:
+            own = Revocation(at=at, retired=line.retired, reported=line.reported, articles=line.articles)
+            _append(settings, own)
 
 
 def note_keys(job: Connection, settings: Settings) -> None:
@@ -82,6 +96,10 @@ def note_self_service_off(settings: Settings, client: str) -> None:
     note(settings, self_service_off=[hash64(client)])
 
 
+def note_group(settings: Settings, group: str) -> None:
+    note(settings, groups=[hash64(group)])
+
+
 def read(settings: Settings) -> list[Revocation]:
     path = settings.home / "revocations.jsonl"
     return _parse(path, path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else []
@@ -90,8 +108,23 @@ def read(settings: Settings) -> list[Revocation]:
 @lru_cache(maxsize=1)
 def _parse(path: Path, *version: int) -> list[Revocation]:
     """The planner's sensor asks every few seconds, so the file is parsed only when its `version` changes."""
+    return _lines(path.read_bytes())
+
+
+def merge(settings: Settings, journal: bytes) -> None:
+    """Add the lines of another copy of the journal, in order of time."""
+    own, theirs = (
+        {line.model_dump_json(exclude_defaults=True): line.at for line in lines}
+        for lines in (read(settings), _lines(journal))
+    )
+    if theirs.keys() - own.keys():  # The home that made a backup lacks none, and may be appending now.
+        both = own | theirs
+        write_private(settings.home / "revocations.jsonl", "\n".join(sorted(both, key=both.__getitem__)))
+
+
+def _lines(journal: bytes) -> list[Revocation]:
     lines = []
-    for line in path.read_bytes().splitlines():
+    for line in journal.splitlines():
         with suppress(ValidationError):  # A crash can cut a line short.
             lines.append(Revocation.model_validate_json(line))
     return lines

@@ -6,9 +6,11 @@ from enum import StrEnum
 
 from psycopg import sql
 
+from kb_assets.db import passwords
 from kb_assets.db.queries import Connection, queries
 
 _SQL = queries("roles")
+_WITNESS = "sem_hash"  # It exists only on a server that refuses hashed passwords.
 
 
 class Role(StrEnum):
@@ -17,9 +19,11 @@ class Role(StrEnum):
     READER = "leitor"
     SERVICE = "servico"
     INSPECTOR = "inspetor"
+    DAGSTER = "dagster"  # Dagster's web server and daemon, where they run under accounts of their own.
+    RESTRICTED = "restrito"  # Staff who are limited to some customers.
 
 
-LIMITED_ROLES = (Role.AUDITOR, Role.READER, Role.SERVICE, Role.INSPECTOR)
+LIMITED_ROLES = (Role.AUDITOR, Role.READER, Role.SERVICE, Role.INSPECTOR, Role.DAGSTER, Role.RESTRICTED)
 CUSTOMERS = "cliente"
 
 
@@ -30,7 +34,7 @@ def role_name(database: str, role: str) -> str:
 
 def ensure_roles(job: Connection) -> dict[str, str]:
     """Create the missing roles; return every role's name in PostgreSQL."""
-    names = {role: role_name(job.info.dbname, role) for role in (*LIMITED_ROLES, CUSTOMERS)}
+    names = {role: role_name(job.database_name, role) for role in (*LIMITED_ROLES, CUSTOMERS)}
     _ensure_exists(job, names[CUSTOMERS])
     for role in LIMITED_ROLES:
         _ensure_login(job, names[role], role, None)
@@ -43,10 +47,10 @@ def customer_login(job: Connection, client: str) -> tuple[str, str]:
     with job.transaction():
         known = job.first(str, _SQL["login_of_client"], {"client": client})
         # Anyone can list a server's roles, so the name must not tell who the customer is.
-        name = known or role_name(job.info.dbname, f"{CUSTOMERS}_{secrets.token_hex(6)}")
+        name = known or role_name(job.database_name, f"{CUSTOMERS}_{secrets.token_hex(6)}")
         secret = _ensure_login(job, name, CUSTOMERS, client)
         if not known:
-            _join(job, role_name(job.info.dbname, CUSTOMERS), name)
+            _join(job, role_name(job.database_name, CUSTOMERS), name)
     return name, secret
 
 
@@ -76,6 +80,9 @@ def _ensure_login(job: Connection, name: str, role: str, client: str | None) -> 
     login = {"name": name, "role": str(role), "client": client, "password": secrets.token_hex(24)}
     job.execute(_SQL["forget_other_names"], login)
     secret = job.one(str, _SQL["keep_login"], login)
-    verifier = job.pgconn.encrypt_password(secret.encode(), name.encode(), b"scram-sha-256").decode()
-    job.execute(sql.SQL("ALTER ROLE {} LOGIN PASSWORD {}").format(sql.Identifier(name), verifier))
+    passwords.set_password(job, name, secret, role_name(job.database_name, _WITNESS))
     return secret
+
+
+def learn_password_form(job: Connection) -> None:
+    passwords.try_a_verifier(job, role_name(job.database_name, _WITNESS))

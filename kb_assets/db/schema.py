@@ -5,10 +5,9 @@ from collections.abc import Callable
 from functools import cache
 from urllib.parse import quote, urlencode
 
-import psycopg
 from psycopg import sql
 
-from kb_assets.db import roles, server_log
+from kb_assets.db import hnsw, requirements, roles, server_log
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
@@ -30,7 +29,7 @@ def _files_digest() -> str:
 
 def _expected_stamp(connection: Connection) -> str:
     # Role names follow the database's name, so a renamed copy needs its grants again.
-    return f"{_files_digest()} {connection.info.dbname}"
+    return f"{_files_digest()} {connection.database_name}"
 
 
 def stamp(connection: Connection) -> str | None:
@@ -61,6 +60,10 @@ def upgrade_needed() -> KbError:
     )
 
 
+def changed() -> KbError:
+    return KbError("schema_changed", "The base is being restored, or was upgraded. Restart `kb serve`.")
+
+
 def newer_base() -> KbError:
     return KbError("newer_base", "A newer release of kb-assets wrote this base. Upgrade kb-assets.")
 
@@ -88,7 +91,7 @@ def apply_without_grants(job: Connection, parameters: dict[str, str]) -> None:
 
 
 def open_to_roles(job: Connection) -> None:
-    database = sql.Identifier(job.info.dbname)
+    database = sql.Identifier(job.database_name)
     with job.transaction():
         named = {key: sql.Identifier(name) for key, name in roles.ensure_roles(job).items()}
         job.execute(
@@ -105,39 +108,17 @@ def _apply_functions(job: Connection) -> None:
 
 def prepare_server(job: Connection) -> None:
     """Refuse a database that cannot hold a base, add the extensions, and keep text out of the server's log."""
-    encoding, has_rights, in_the_way = job.one(tuple[str, bool, str], _SQL["server"], {"schemas": SCHEMAS})
-    if encoding != "UTF8":
-        raise KbError("database_unfit", "The database is not in UTF8. Create one with ENCODING 'UTF8'.")
-    if not has_rights:
-        raise KbError(
-            "database_unfit", "The login in KB_DATABASE_URL must own its database and have CREATEROLE."
-        )
-    if in_the_way:
-        raise KbError(
-            "database_unfit", f"The database already has a schema named {in_the_way}. Use an empty database."
-        )
-    try:
-        job.execute(_SQL["create_extensions"])
-    except psycopg.Error as error:
-        raise KbError(
-            "database_unfit",
-            "The database lacks pgvector or unaccent. Install pgvector 0.8 or later and, as a superuser, "
-            "run CREATE EXTENSION vector; CREATE EXTENSION unaccent.",
-        ) from error
-    if vector_version(job) < (0, 8):
-        raise KbError("database_unfit", "pgvector is older than 0.8. Upgrade it with ALTER EXTENSION vector.")
+    requirements.require_database(job, SCHEMAS)
+    requirements.add_extensions(job)
     server_log.protect(job)
-
-
-def vector_version(connection: Connection) -> tuple[int, ...]:
-    return tuple(int(part) for part in connection.one(str, _SQL["vector_version"]).split("."))
+    roles.learn_password_form(job)
 
 
 def _migrate(job: Connection, parameters: dict[str, str]) -> None:
     import yoyo  # It is slow to import, and needed only after an install or an upgrade.
 
     job.execute(_SQL["create_own_schemas"])
-    options = {**parameters, "options": "-c search_path=migracao,public"}
+    options = {**parameters, "schema": "migracao,public"}  # yoyo makes this each session's search path.
     migrations = yoyo.read_migrations(str(_MIGRATIONS))
     with yoyo.get_backend(f"postgresql+psycopg:///?{urlencode(options, quote_via=quote)}") as backend:
         # The advisory lock is the real one; yoyo's is a row that outlives a killed process.
@@ -145,3 +126,4 @@ def _migrate(job: Connection, parameters: dict[str, str]) -> None:
         if set(backend.get_applied_migration_hashes()) - {migration.hash for migration in migrations}:
             raise newer_base()
         backend.apply_migrations(backend.to_apply(migrations))
+    hnsw.guard(job)

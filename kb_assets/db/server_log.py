@@ -45,7 +45,7 @@ def protect(job: Connection, restoring: bool = False) -> None:
         with suppress(psycopg.errors.InsufficientPrivilege):
             job.execute(_SQL["set_for_session"], {"name": setting.name, "value": setting.value})
     if found := leaks(job, restoring):
-        raise refusal(found)
+        raise refusal(found, job)
 
 
 def store(job: Connection, settings: list[Setting]) -> None:
@@ -56,11 +56,13 @@ def store(job: Connection, settings: list[Setting]) -> None:
                 job.execute(setting.statement)
 
 
-def refusal(found: list[Setting]) -> KbError:
+def refusal(found: list[Setting], session: Connection) -> KbError:
     statements = " ".join(f"{setting.statement};" for setting in found)
+    # A pooler's server processes keep the values that they started with.
+    reconnect = "have any pooler reconnect (RECONNECT in PgBouncer's console), " if session.is_pooled else ""
     return KbError(
         "log_unprotected",
         "PostgreSQL would write ticket text to its log, and this login may not change that. Nothing was lost. "
         "Have an administrator run these statements, or set the same values in a managed server's parameters, "
-        f"and run the command again: {statements}",
+        f"{reconnect}and run the command again: {statements}",
     )

@@ -1,4 +1,4 @@
-"""The database as `kb serve` has it: two limited logins, and no way to any other."""
+"""The database as `kb serve` has it: three limited logins, and no way to any other."""
 
 from typing import Self
 
@@ -11,7 +11,7 @@ from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.settings import Settings
 
-SERVING_ROLES = (Role.READER, Role.SERVICE)
+SERVING_ROLES = (Role.READER, Role.SERVICE, Role.RESTRICTED)
 
 
 class Logins(BaseModel):
@@ -22,11 +22,17 @@ class Logins(BaseModel):
 
     @classmethod
     def of(cls, database: Database) -> Self:
+        roles = {}
         for role in SERVING_ROLES:
-            database.connect(role).close()  # This starts the embedded server and upgrades the schema.
-        return cls(
-            address=database.address(), roles={role: database.limited_login(role) for role in SERVING_ROLES}
-        )
+            try:
+                database.connect(role).close()  # This starts the embedded server and upgrades the schema.
+            except KbError:
+                # Another account may lack this login, and only limited staff need it.
+                if role is not Role.RESTRICTED:
+                    raise
+            else:
+                roles[role] = database.limited_login(role)
+        return cls(address=database.address(), roles=roles)
 
 
 class ServingDatabase(Database):
@@ -47,11 +53,10 @@ class ServingDatabase(Database):
         connection = self._open_limited(self._logins.roles[role])
         if not schema.is_current(connection):
             connection.close()
-            raise KbError(
-                "schema_changed", "The base is being restored, or was upgraded. Restart `kb serve`."
-            )
+            raise schema.changed()
         return connection
 
 
 def _not_held(role: Role) -> KbError:
-    return KbError("role_not_held", f"The server holds no {role.name.lower()} login.")
+    remedy = f" Copy logins/{role} to its KB_HOME, and restart it." if role in SERVING_ROLES else ""
+    return KbError("role_not_held", f"The server holds no {role.name.lower()} login.{remedy}")

@@ -153,7 +153,7 @@ def _apply(database: Database, wanted: dict[str, tuple[str, bool]]) -> list[Chan
 
 def _set(job: Connection, setting: _Setting, value: str, explicit: bool) -> Change:
     statement = sql.SQL(_SQL["set_for_server" if setting.server_wide else "set_for_database"]).format(
-        database=sql.Identifier(job.info.dbname),
+        database=sql.Identifier(job.database_name),
         name=sql.SQL(setting.name),
         value=value if explicit else sql.DEFAULT,
     )

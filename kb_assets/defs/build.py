@@ -16,7 +16,7 @@ from kb_assets.db.locks import Lock, holding_by_polling
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
 from kb_assets.db.schema import newer_base
-from kb_assets.defs import conversations, outbox, requests, runs, sensors
+from kb_assets.defs import backups, conversations, outbox, requests, runs, sensors
 from kb_assets.defs.assets import ASSETS, HEALTH_JOB, INTAKE_JOB, JOBS, MONITORS
 from kb_assets.defs.retention import retencao_job
 from kb_assets.files import SHIPPED, write_private
@@ -44,7 +44,7 @@ def build_definitions(settings: Settings) -> dg.Definitions:
 
     # Dagster warns of a parameter that it passes itself, when it later binds resources to a sensor's job.
     warnings.filterwarnings("ignore", "Parameter `owners`", dg.BetaWarning)
-    return dg.Definitions(
+    always = dg.Definitions(
         assets=[*ASSETS, conversations.conversas],
         asset_checks=MONITORS,
         jobs=[*JOBS.values()],  # Dagster finds the other jobs through their sensors and schedules.
@@ -64,6 +64,7 @@ def build_definitions(settings: Settings) -> dg.Definitions:
         # One partition a run and runs side by side is ten times quicker than a process a step.
         executor=dg.in_process_executor,
     )
+    return dg.Definitions.merge(always, backups.definitions(settings))
 
 
 def schedules(settings: Settings) -> list[dg.ScheduleDefinition]:

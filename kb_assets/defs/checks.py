@@ -1,26 +1,24 @@
 """Makes the checks in the UI show what is true now, also where no run has said so."""
 
-from functools import partial
+from collections.abc import Mapping
 
 import dagster as dg
 from dagster._core.definitions.asset_checks import asset_check_evaluation
 from dagster._core.event_api import PartitionKeyFilter
 
-from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, queries
 from kb_assets.defs import metadata
-from kb_assets.defs.common import asset_key, attempt
+from kb_assets.defs.common import asset_key
 from kb_assets.defs.partitions import key_of
 from kb_assets.defs.runs import UNFINISHED
 from kb_assets.errors import KbError
-from kb_assets.pipeline.limpo import leak_audit
 from kb_assets.pipeline.rules_version import latest_version
 from kb_assets.pipeline.step import Check, Counts, Monitor, Step
 from kb_assets.pipeline.steps import STEPS
+from kb_assets.pipeline.watching.verdicts import MONITORS, UNFINISHED_CHECK, Outcome, of_check
 
 _SQL = queries("runs")
-_UNFINISHED_CHECK = "The check could not finish. Materialize this partition to see why."
 
 
 def result_of(check: Check | Monitor, outcome: Counts | KbError) -> dg.AssetCheckResult:
@@ -39,10 +37,9 @@ def result_of(check: Check | Monitor, outcome: Counts | KbError) -> dg.AssetChec
     )
 
 
-def show_monitors(instance: dg.DagsterInstance, job: Connection, database: Database) -> None:
-    for step in STEPS.values():
-        for monitor in step.monitors:
-            _Shown(instance, job, step, monitor).correct({None: attempt(partial(monitor.run, database))})
+def show_monitors(instance: dg.DagsterInstance, job: Connection, outcomes: Mapping[str, Outcome]) -> None:
+    for step, monitor in MONITORS:
+        _Shown(instance, job, step, monitor).correct({None: outcomes[monitor.name]})
 
 
 def show_verdicts(instance: dg.DagsterInstance, job: Connection, *steps: Step) -> None:
@@ -56,12 +53,7 @@ def show_verdicts(instance: dg.DagsterInstance, job: Connection, *steps: Step) -
 
 def _verdicts(job: Connection, step: Step, check: Check) -> dict[str | None, Counts | KbError]:
     task = step.task(None, latest_version(job))
-    names = {**task._asdict(), "check": step.check_name(check)}
-    ended = job.all(tuple[str | None, str | None, Counts], _SQL["verdicts"], names)
-    found: dict[str | None, Counts | KbError] = {id_range: counts for id_range, _, counts in ended}
-    if check is leak_audit.CHECK:  # A release, a deletion or a new range changes its verdict without a run.
-        found = dict(job.all(tuple[str, Counts], _SQL["audits_now"]))
-    found |= {id_range: KbError(code, _UNFINISHED_CHECK) for id_range, code, _ in ended if code}
+    found = of_check(job, step, check)
     return {key_of(task._replace(id_range=id_range)): outcome for id_range, outcome in found.items()}
 
 
@@ -91,11 +83,11 @@ class _Shown:
 
     def _result(self, partition: str | None, outcome: Counts | KbError) -> dg.AssetCheckResult:
         # `controle` keeps only a failure's code, but the run that failed told Dagster the whole message.
-        if isinstance(outcome, KbError) and outcome.message == _UNFINISHED_CHECK:
-            told = (each for each in self._history(partition, 5) if each.description != _UNFINISHED_CHECK)
+        if isinstance(outcome, KbError) and outcome.message == UNFINISHED_CHECK:
+            told = (each for each in self._history(partition, 5) if each.description != UNFINISHED_CHECK)
             reason = dg.MetadataValue.text(outcome.code)
             same = (each.description for each in told if each.metadata.get("reason") == reason)
-            return result_of(self._check, KbError(outcome.code, next(same, None) or _UNFINISHED_CHECK))
+            return result_of(self._check, KbError(outcome.code, next(same, None) or UNFINISHED_CHECK))
         return result_of(self._check, outcome)
 
     def _history(self, partition: str | None, limit: int) -> list[dg.AssetCheckEvaluation]:

@@ -15,16 +15,18 @@ from kb_assets.db.roles import Role
 from kb_assets.defs import checks, partitions, planning, runs
 from kb_assets.defs.assets import JOBS
 from kb_assets.defs.build import build_definitions, open_instance
-from kb_assets.errors import KbError
+from kb_assets.defs.common import attempt
+from kb_assets.errors import KbError, without_text
 from kb_assets.models.spec import Spec
 from kb_assets.outbound import outbox
 from kb_assets.outbound.routes import is_on, route_named
 from kb_assets.pipeline import doctor, executions, planner
 from kb_assets.pipeline.bruto import intake
 from kb_assets.pipeline.notes import posting
-from kb_assets.pipeline.pronto import cards
+from kb_assets.pipeline.pronto import cards, suggestions
 from kb_assets.pipeline.step import Counts, Task
 from kb_assets.pipeline.vetor.embedders import fetch_again, want
+from kb_assets.pipeline.watching import record, verdicts
 from kb_assets.privacy.officer.runner import carry_out
 from kb_assets.settings import Settings
 from kb_assets.sources.registry import locate
@@ -35,6 +37,7 @@ from kb_assets.workers import worker_pool
 Watcher = Callable[[str | None], None]
 # Without this the UI does not list a run under its job.
 _LOCATION_TAG = {".dagster/repository": "__repository__@kb_assets"}
+_DELIVERY_SECONDS = 30
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
@@ -44,8 +47,6 @@ class Runner:
     def __init__(self, settings: Settings) -> None:
         self._database = Database(settings)
         self.instance = open_instance(self._database)
-        # Otherwise Dagster logs in anew for each query, some fifty times a run.
-        self.instance.optimize_for_webserver(statement_timeout=0, pool_recycle=600, max_overflow=4)
         self._definitions = build_definitions(settings)
 
     def run(self, task: Task, config: Mapping[str, object] | None = None) -> KbError | None:
@@ -148,6 +149,27 @@ def run_load(database: Database, load: Load, watch: Watcher = lambda step: None)
         outbox.deliver(database, posting.EVENTS)
         checks.show_verdicts(runner.instance, job)
         return executions.work_since(job, start) | answered
+
+
+@contextmanager
+def reporting_checks(settings: Settings, load: Load) -> Iterator[None]:
+    """After a load, even one that could not start, do for the checks and the webhook what the daemon would."""
+    try:
+        yield
+    except Exception as error:
+        if not without_text(error).code.startswith("database_"):
+            attempt(partial(_report_checks, settings, load))  # The load's own failure is the one to tell.
+        raise
+    _report_checks(settings, load)
+
+
+def _report_checks(settings: Settings, load: Load) -> None:
+    database = Database(settings)
+    with database.connect(Role.JOB) as job:
+        skipped = () if load.read_source else ("source_readable",)
+        record.record(job, settings, verdicts.of_monitors(database, skipped))
+    events = {**record.EVENTS, suggestions.EVENT: suggestions.EVENTS[suggestions.EVENT]}
+    outbox.deliver(database, events, _DELIVERY_SECONDS)
 
 
 @contextmanager

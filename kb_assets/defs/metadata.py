@@ -54,6 +54,7 @@ def _readers(tables: list[Table]) -> str:
     names: dict[str, list[str]] = {}
     for table in tables:
         readers = ", ".join(table.readers).replace("customer", "customer (own rows)")
+        readers = readers.replace("restricted", "restricted (its customers' rows)")
         names.setdefault(readers, []).append(table.name)
     return "; ".join(f"{', '.join(named)}: {readers}" for readers, named in names.items())
 

@@ -15,6 +15,7 @@ from kb_assets.pipeline import planner
 from kb_assets.pipeline.executions import progress_mark
 from kb_assets.pipeline.source_watch import awaits_a_note, new_mark
 from kb_assets.pipeline.step import Task
+from kb_assets.pipeline.watching import record, verdicts
 
 _BUSY = dg.SkipReason("Other work is under way.")
 _RETRY_SECONDS = 600
@@ -79,8 +80,11 @@ def planner_sensor(context: dg.SensorEvaluationContext, base: Base) -> list[dg.R
 def checks_sensor(context: dg.SensorEvaluationContext, base: Base) -> dg.SkipReason:
     """Reports each check whose verdict has changed without a run, such as that on rules.toml or the source."""
     with base.connect(Role.JOB) as job:
+        record.note_daemon(job)
+        monitors = verdicts.of_monitors(base)
+        record.record(job, base.settings, monitors)
         checks.show_verdicts(context.instance, job)
-        checks.show_monitors(context.instance, job, base)
+        checks.show_monitors(context.instance, job, monitors)
     return dg.SkipReason("The checks are up to date.")
 
 

@@ -1,42 +1,54 @@
 """Fetches the pretrained embedder once, and converts it to 8-bit weights that run without torch."""
 
-import hashlib
 import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
-from kb_assets.db.packages import cached, is_cached
+from kb_assets.db.packages import cached, files_of, is_cached, items_of
+from kb_assets.db.supply.manifest import Item, Part
 from kb_assets.errors import KbError
 
 REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
 REVISION = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
 # Vectors outlive the machine that made them, so a folder or a mirror must hold these very files.
-_SHA256 = {
-    "model.safetensors": "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283",
-    "tokenizer.json": "7fc9e475f2ac473f070052d92b0c46ec2b91d9cd672935feb6fd837a65d33f78",
+_FILES = {
+    name: Item(
+        path=f"hub/{REPOSITORY}/resolve/{REVISION}/{name}",
+        name=REPOSITORY,
+        version=REVISION,
+        licence="Apache-2.0",
+        size=size,
+        sha256=sha256,
+    )
+    for name, size, sha256 in (
+        (
+            "model.safetensors",
+            214_000_232,
+            "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283",
+        ),
+        ("tokenizer.json", 9_081_382, "7fc9e475f2ac473f070052d92b0c46ec2b91d9cd672935feb6fd837a65d33f78"),
+    )
 }
 _NAME = f"{REPOSITORY.partition('/')[2]}-{REVISION[:8]}"
+PART = Part(_NAME, lambda _: list(_FILES.values()))
 _failures: dict[Path | None, str] = {}
 _LAYERS, _HEADS = 6, 12
 _FIRST_POSITION = 2  # XLM-RoBERTa counts positions from after its padding token.
 
 
 def fetch_model(source: Path | None) -> Path:
-    """Give the converted model's folder. Its files come from the folder `source`, or else from the hub."""
+    """Give the converted model's folder. Its files come from the folder `source`, if one is given."""
 
-    def fetch(folder: Path) -> None:
-        with TemporaryDirectory(dir=folder.parent) as downloads:
-            _convert(source or _download(downloads), folder)
+    def make(folder: Path, scratch: Path) -> None:
+        _convert(source or files_of(items_of(PART), scratch)[0].parent, folder)
 
-    remedy = f"Check the network, or set KB_PRETRAINED_DIR to a folder with its {' and '.join(_SHA256)}."
-    # With no network a try takes half a minute, which a server's questions must not wait for again and again.
+    # A try can take seconds to fail, which a server's questions must not wait for again and again.
     if source in _failures and not is_fetched():
         raise KbError("download_failed", _failures[source])
     try:
-        return cached(_NAME, str(source or "the Hugging Face hub"), fetch, remedy)
+        return cached(_NAME, make)
     except KbError as error:
         _failures[source] = error.message
         raise
@@ -46,26 +58,18 @@ def is_fetched() -> bool:
     return is_cached(_NAME)
 
 
-def _download(folder: str) -> Path:
-    from huggingface_hub import hf_hub_download
-    from huggingface_hub.utils import disable_progress_bars, logging
-
-    disable_progress_bars()
-    logging.set_verbosity_error()
-    for name in _SHA256:
-        hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir=folder)
-    return Path(folder)
-
-
 def _convert(source: Path, folder: Path) -> None:
     from ctranslate2.specs import TransformerEncoderModelSpec
     from safetensors import deserialize
     from tokenizers import Tokenizer
 
-    for name, digest in _SHA256.items():
-        with (source / name).open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest() != digest:
-                raise KbError("wrong_model", f"{name} is not that of {REPOSITORY} at revision {REVISION}.")
+    for name, item in _FILES.items():
+        if not item.is_at(source / name):
+            raise KbError(
+                "wrong_model",
+                f"{source / name} is missing, or is not that of {REPOSITORY} at revision {REVISION}. "
+                f"Set KB_PRETRAINED_DIR to a folder with its {' and '.join(_FILES)}, or unset it.",
+            )
     # A bfloat16 is the upper half of a float32.
     weights = {
         name: (np.frombuffer(each["data"], "<u2").astype("<u4") << 16).view("<f4").reshape(each["shape"])

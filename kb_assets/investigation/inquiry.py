@@ -101,6 +101,8 @@ def resume(database: Database | None, searcher: Searcher, asker: Caller, number:
         raise KbError(
             "forbidden", "An investigation goes on only in the scope that it began in. Give its --client."
         )
+    if set(trail.customers or ()) != set(asker.customers or ()):
+        raise KbError("forbidden", "An investigation goes on only among the customers that it began with.")
     if trail.decision or not trail.investigation.stop.can_resume:
         raise KbError("cannot_resume", "That investigation is over. Open a new one.")
     if not (database or trail.investigation.subject.until):

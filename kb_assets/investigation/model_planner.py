@@ -15,7 +15,9 @@ from kb_assets.investigation.core.planner import MostInformative
 from kb_assets.investigation.core.protocols import Choice, OutOfTokens, Skill
 from kb_assets.investigation.core.trail import Hypothesis, Investigation, Probe
 from kb_assets.investigation.tickets.reports import CUSTOMER
-from kb_assets.models.chat import BadOutput, Chat
+from kb_assets.models.chat import Chat
+from kb_assets.models.no_answer import NoAnswer
+from kb_assets.models.prompts import Parts
 from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.outbound.routes import Blocked
 from kb_assets.search.question_cleaner import QuestionCleaner
@@ -64,14 +66,15 @@ class ModelPlanner:
         sent = _INSTRUCTIONS + "\n".join([*lines, *(passage.text for _, passage in data)])
         if len(sent.encode()) + _FRAME_TOKENS + _ANSWER_TOKENS > tokens:
             raise OutOfTokens
+        parts: Parts = [*lines, *(passage for _, passage in data)]
         try:
-            reply = self._chat.ask(_INSTRUCTIONS, [*lines, *(p for _, p in data)], NextProbe, _ANSWER_TOKENS)
+            reply = self._chat.ask(_INSTRUCTIONS, parts, NextProbe, _ANSWER_TOKENS, budget=tokens)
         except Blocked as blocked:
             self._blocked |= {data[place][0] for place in blocked.reasons}
             return self.choose(investigation, skills, probes, tokens)
         except KbError as error:
             self._failures.append(error.code)
-            paid = (sum(error.tokens), error.dollars) if isinstance(error, BadOutput) else (0, 0.0)
+            paid = (sum(error.tokens), error.dollars) if isinstance(error, NoAnswer) else (0, 0.0)
             return Choice(stand_in, *paid, error.code)
         if not 1 <= reply.value.probe <= len(probes):
             self._failures.append("no_such_probe")

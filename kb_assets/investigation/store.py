@@ -41,6 +41,7 @@ class Trail:
     opened_at: datetime
     opened_by: str
     client: str | None
+    customers: list[str] | None  # The limit of the member of staff who opened it.
     salt: UUID
     steps_saved: int
     tickets: list[int]
@@ -110,7 +111,8 @@ class Store:
     def _unsealed(self, trail: Trail) -> Trail:
         investigation, served = trail.investigation, self._lookup(trail.tickets)
         # A ticket that has gone to another customer has left this trail too, whoever reads it.
-        served = {n: report for n, report in served.items() if trail.client in (None, report.customer)}
+        if scope := [trail.client] if trail.client else trail.customers:
+            served = {n: report for n, report in served.items() if report.customer in scope}
         for hypothesis in _hypotheses(investigation):
             hypothesis.tickets = [each for each in hypothesis.tickets if each in served]
             _unseal(hypothesis, [served[each] for each in hypothesis.tickets], trail.salt)

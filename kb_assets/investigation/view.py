@@ -80,6 +80,7 @@ class Shown:
     kind: str
     question: str
     client: str | None
+    customers: list[str] | None  # The limit under which it ran.
     opened_at: datetime
     opened_by: str
     stop_text: str
@@ -112,6 +113,7 @@ def show(trail: Trail, settings: Settings, language: Language) -> Shown:
         kind=investigation.subject.kind,
         question=_question(trail, settings, words),
         client=trail.client,
+        customers=trail.customers,
         opened_at=trail.opened_at,
         opened_by=trail.opened_by,
         stop_text=words.say("stop", stop),

@@ -10,13 +10,15 @@ from psycopg.types.json import Jsonb
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
-from kb_assets.models.chat import BadOutput, Chat, Output
+from kb_assets.models.chat import Chat, Output
+from kb_assets.models.no_answer import DECLINED, OUT_OF_ROOM, NoAnswer
 from kb_assets.models.prompts import Parts, passages_of
 
 Kept = dict[str, Any]
 
 REFUSAL = "refusal"
 BAD_IN_A_ROW = 5  # By then the fault is the server's, and going on would only cost.
+_EDITION = 2  # Raise it when stored answers can no longer be trusted. The first may rest on a cut prompt.
 _SQL = queries("model_answers")
 
 
@@ -42,25 +44,27 @@ class CachedChat:
         is_current: Callable[[], bool],
         max_tokens: int,
     ) -> Kept:
-        """Give what `keep` makes of the answer, or a refusal if the answer did not fit the schema.
+        """Give what `keep` makes of the answer, or the code of its failure. One that lacked room is not stored.
 
         `is_current` reads the texts again. Nothing is stored or returned once they have changed.
         """
         route = self.chat.route
         # A passage carries its ticket, so two customers' equal texts never share an entry.
         asked = (route.name, route.url, route.model, instructions, schema.model_json_schema(), parts)
-        entry: dict[str, Any] = {"digest": hashlib.sha256(repr(asked).encode()).digest()}
+        entry: dict[str, Any] = {"digest": hashlib.sha256(repr((_EDITION, asked)).encode()).digest()}
         with holding(self._service, Lock.ANSWER, entry["digest"].hex()):  # A double click pays once.
             if found := self._service.first(tuple[Kept], _SQL["cached"], entry):
                 self.counts["cached"] += 1
+                # Or a second run would stop at the few long texts that the first one passed over.
+                self._bad = 0
                 return found[0]
             failure = None
             try:
                 reply = self.chat.ask(instructions, parts, schema, max_tokens)
                 value, dollars, self._bad = keep(reply.value), reply.dollars, 0
-            except BadOutput as error:
+            except NoAnswer as error:
                 value, dollars, failure = {REFUSAL: error.code}, error.dollars, error
-                self._bad += 1
+                self._bad += error.code != DECLINED  # That is about one text, and says nothing of the next.
             self.counts["asked"] += 1
             self.dollars += dollars
             tickets = sorted({each.ticket for each in passages_of(parts) if each.ticket is not None})
@@ -68,7 +72,8 @@ class CachedChat:
                 self._service.execute(_SQL["hold_withdrawals"])
                 if not is_current():
                     raise Outdated
-                self._service.execute(_SQL["keep"], {**entry, "tickets": tickets, "value": Jsonb(value)})
+                if not (failure and failure.code in OUT_OF_ROOM):
+                    self._service.execute(_SQL["keep"], {**entry, "tickets": tickets, "value": Jsonb(value)})
         if failure and self._bad >= BAD_IN_A_ROW:
             raise failure
         return value

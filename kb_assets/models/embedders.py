@@ -16,6 +16,7 @@ from kb_assets.models.remote import RemoteEmbedder
 from kb_assets.models.spec import API, HISTORY, MAX_DIMENSIONS, PRETRAINED, Spec
 from kb_assets.outbound.gate import Gate
 from kb_assets.outbound.passage import Passage, Purpose
+from kb_assets.outbound.providers import base_address
 from kb_assets.settings import Settings
 
 _PROBE = [Passage("relatório")]
@@ -96,10 +97,10 @@ def has_moved(model: Model, settings: Settings) -> bool:
 
 def _destination(settings: Settings) -> str:
     """Give the API's address. It is recorded, so it must hold no credential."""
-    address = settings.api_url or _OPENAI
+    address = base_address(settings.api_url or _OPENAI, "KB_API_URL")
     url = urlsplit(address)
     if url.scheme not in ("http", "https") or not url.hostname or "@" in url.netloc or url.query:
         raise KbError(
             "bad_setting", "KB_API_URL must be a plain http or https address. Put the key in KB_API_KEY."
         )
-    return address.rstrip("/")
+    return address

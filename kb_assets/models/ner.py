@@ -8,6 +8,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kb_assets.db.packages import unpacked
+from kb_assets.db.supply import conda
+from kb_assets.db.supply.manifest import Item, Part, Target
+
 if TYPE_CHECKING:
     from spacy.language import Language as Pipeline
 
@@ -26,14 +30,20 @@ def name_finder(language: "Language") -> "NameFinder | None":
     return _find_entities if language == "portuguese" else None
 
 
+def _newest(_: Target | None) -> list[Item]:
+    # The package says MIT, which is spaCy's licence. The model's own meta.json says this one.
+    return [conda.newest_alone(f"spacy-model-{_MODEL} 3.8.*").model_copy(update={"licence": "CC-BY-SA-4.0"})]
+
+
+PART = Part(f"{_MODEL}-3.8", _newest)
+
+
 def fetch_model() -> Path:
     """Give the model's folder: the installed package's if there is one, else the cache's, fetched if need be."""
     if (installed := find_spec(_MODEL)) and installed.origin:
         package = Path(installed.origin).parent
     else:
-        from kb_assets.db.packages import unpacked
-
-        package = unpacked(f"{_MODEL}-3.8", f"spacy-model-{_MODEL} 3.8.*") / "site-packages" / _MODEL
+        package = unpacked(PART) / "site-packages" / _MODEL
     return max(package.glob(f"{_MODEL}-*"))
 
 

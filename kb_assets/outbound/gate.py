@@ -1,11 +1,13 @@
 """The one way by which text leaves the machine. Only it and the helpdesks' client may use the network."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 from urllib.parse import urlsplit
 
 from kb_assets.cleaning.audit.detectors import Auditor
@@ -23,8 +25,9 @@ from kb_assets.db.roles import Role
 from kb_assets.encoder.sensitive import SecondOpinion
 from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
-from kb_assets.outbound import spending, webhook
+from kb_assets.outbound import rejections, spending, webhook
 from kb_assets.outbound.passage import Passage, Purpose
+from kb_assets.outbound.rejections import About, Rejected
 from kb_assets.outbound.routes import Blocked, Route, Usage
 from kb_assets.settings import DEFAULT_LANGUAGE, Language, Settings
 
@@ -40,9 +43,14 @@ Request = Callable[["OpenAI"], tuple[Reply, Usage | None]]
 # Someone is waiting for a question's answer, and words can give one; a load can afford to wait.
 _PATIENCE = {Purpose.QUESTION: (5.0, 1), Purpose.CHECK: (20.0, 2)}
 _DEFAULT_PATIENCE = (120.0, 6)
-_WEBHOOK_SECONDS = 10
+WEBHOOK_SECONDS = 15.0
 _LEDGER_COLUMNS = "destino finalidade chamado resumo tamanho bloqueio"
-_REFUSALS = (400, 413, 422)  # These are about the request itself, so no wait will change the answer.
+
+
+class Send(Protocol):
+    """Makes one request with texts that have passed. It books `most` first, and gives the reply and its bill."""
+
+    def __call__(self, most: Usage, request: Request[Reply]) -> tuple[Reply, Usage]: ...
 
 
 @lru_cache(maxsize=1)
@@ -72,75 +80,38 @@ class Gate:
     language: Language
     people: Sequence[Person]
     rules: OperatorRules
-    _clients: dict[tuple[str, str], "OpenAI"] = field(default_factory=dict, init=False)
+    _clients: dict[tuple[str, str, bool], "OpenAI"] = field(default_factory=dict, init=False)
 
     def embed(
         self,
         route: Route,
         purpose: Purpose,
         passages: Sequence[Passage],
-        request: Callable[["OpenAI", list[str]], tuple[Sequence[Reply], Usage | None]],
+        embed: Callable[[Send, list[str]], Sequence[Reply]],
         shorten: Callable[[str], str],
     ) -> list[Reply | None]:
         """Scan, record, then send. A blocked passage gets None. `shorten` may only take text away."""
         objections = self.screen(passages)
         texts = [shorten(passage.text) for passage in passages]
         leaving = [text for text, objection in zip(texts, objections, strict=True) if not objection]
-        most = Usage(sum(len(text.encode()) for text in leaving), 0)
-        spending.reserve(self.service, self.settings, route, most)
-        self._record(route.url, purpose, passages, objections, texts)
+        record = partial(self._record, route.url, purpose, passages, objections, texts)
         if not leaving:
+            record()
             return [None] * len(passages)
         seconds, retries = _PATIENCE.get(purpose, _DEFAULT_PATIENCE)
         client = self._client(route).with_options(timeout=seconds, max_retries=retries)
-        replies, _ = self._request(route, most, lambda: request(client, leaving), _embedding_failure)
-        if len(replies) != len(leaving):
-            raise _embedding_failure(route, None, "a wrong number of results")
+        replies = embed(self._sender(route, client, record, _embedding_failure), leaving)
         remaining = iter(replies)
         return [None if objection else next(remaining) for objection in objections]
 
-    def chat(
-        self,
-        route: Route,
-        purpose: Purpose,
-        passages: Sequence[Passage],
-        most: Usage,
-        request: Request[Reply],
-    ) -> tuple[Reply, Usage]:
-        """Scan, record, then make one request that holds every passage, or none if any is blocked."""
+    def chat(self, route: Route, purpose: Purpose, passages: Sequence[Passage]) -> Send:
+        """Scan, and give the means to send requests that hold every passage, unless any is blocked."""
         objections = self.screen(passages)
         if blocked := {place: objection for place, objection in enumerate(objections) if objection}:
             self._record(route.url, purpose, [passages[place] for place in blocked], list(blocked.values()))
             raise Blocked(blocked)
-        spending.reserve(self.service, self.settings, route, most)
-        self._record(route.url, purpose, passages, objections)
-        return self._request(route, most, lambda: request(self._client(route)), _chat_failure)
-
-    def post(
-        self,
-        event: str,
-        kind: str,
-        purpose: Purpose,
-        passages: Sequence[Passage],
-        body: Callable[[list[bool]], dict[str, Any]],
-    ) -> None:
-        """Scan, record, then call the operator's webhook. `body` is told which passages may leave."""
-        import httpx2
-
-        url, origin, key = webhook.target(self.settings)
-        content, headers = webhook.signed(key, event, kind, body(self.clear(origin, purpose, passages)))
-        try:
-            # The reply is streamed, so that its body is never read. Redirects are not followed.
-            with httpx2.stream(
-                "POST", url, content=content, headers=headers, timeout=_WEBHOOK_SECONDS
-            ) as reply:
-                cause = None if reply.is_success else f"http_{reply.status_code}"
-        except (httpx2.HTTPError, httpx2.InvalidURL):
-            cause = "unreachable"
-        if cause:
-            raise KbError(
-                f"webhook_{cause}", f"The webhook at {origin} did not take the event. It will be retried."
-            )
+        record = partial(self._record, route.url, purpose, passages, objections)
+        return self._sender(route, self._client(route, is_chat=True), record, _chat_failure)
 
     def clear(self, destination: str, purpose: Purpose, passages: Sequence[Passage]) -> list[bool]:
         """Scan and record what the caller is about to send, and say which passages may."""
@@ -239,41 +210,82 @@ class Gate:
             lost &= _lost_words(text, cleaner.mask([text])[0])
         return not lost
 
-    def _request(
+    def _sender(
         self,
         route: Route,
-        reserved: Usage,
-        request: Callable[[], tuple[Reply, Usage | None]],
+        client: "OpenAI",
+        record: Callable[[], None],
         failure: Callable[[Route, int | None, str], KbError],
-    ) -> tuple[Reply, Usage]:
-        """Make the request and settle its reservation. One that times out may have been billed, so it keeps it."""
-        import openai
+    ) -> Send:
+        """Texts are recorded once, before they first leave, however many requests the server makes it take."""
+        unrecorded = [record]
 
-        try:
-            reply, billed = request()
-        except Exception as error:  # Its message may repeat the text, so only its kind is told.
-            status = error.status_code if isinstance(error, openai.APIStatusError) else None
-            if status or type(error) is openai.APIConnectionError:
-                spending.settle(self.service, route, reserved, Usage(0, 0))
-            cause = f"HTTP {status}" if status else type(error).__name__
-        else:
-            spending.settle(self.service, route, reserved, billed or reserved)
-            return reply, billed or reserved
-        raise failure(route, status, cause)
+        def send(most: Usage, request: Request[Reply]) -> tuple[Reply, Usage]:
+            spending.reserve(self.service, self.settings, route, most)
+            if unrecorded:
+                unrecorded.pop()()
+            try:
+                reply, billed = request(client)
+            except Exception as error:
+                told, billed = _outcome_of(error, most, partial(failure, route))
+            else:
+                spending.settle(self.service, route, most, billed or most)
+                return reply, billed or most
+            spending.settle(self.service, route, most, billed)
+            raise told  # Out here, the error that may repeat the text is not chained to it.
 
-    def _client(self, route: Route) -> "OpenAI":
+        return send
+
+    def _client(self, route: Route, is_chat: bool = False) -> "OpenAI":
         import openai  # It is slow to import, and most bases never need it.
 
         key = route.key.get_secret_value() if route.key else "none"
-        if (route.url, key) not in self._clients:
+        if (route.url, key, is_chat) not in self._clients:
             # A redirect would take the text to a place that the ledger does not name.
-            http = openai.DefaultHttpxClient(follow_redirects=False)
-            self._clients[route.url, key] = openai.OpenAI(base_url=route.url, api_key=key, http_client=http)
-        return self._clients[route.url, key]
+            http = (_chat_http() if is_chat else openai.DefaultHttpxClient)(follow_redirects=False)
+            client = openai.OpenAI(base_url=route.url, api_key=key, http_client=http)
+            self._clients[route.url, key, is_chat] = client
+        return self._clients[route.url, key, is_chat]
 
     def close(self) -> None:
         for client in self._clients.values():
             client.close()
+
+
+def _chat_http() -> Any:
+    """Give an HTTP client whose time-outs the library does not retry: one booking covers one answer."""
+    import httpx2
+    import openai
+
+    class AnswerTimeout(openai.OpenAIError):
+        pass
+
+    class Client(openai.DefaultHttpxClient):
+        def send(self, *arguments: Any, **options: Any) -> Any:
+            try:
+                return super().send(*arguments, **options)
+            except httpx2.ReadTimeout:
+                raise AnswerTimeout from None
+
+    return Client
+
+
+def _outcome_of(
+    error: Exception, most: Usage, failure: Callable[[int | None, str], KbError]
+) -> tuple[KbError, Usage]:
+    """Tell a failed request by its kind alone, and give the most that it may have been billed."""
+    import httpx2
+    import openai
+
+    if not isinstance(error, openai.APIStatusError):
+        is_unsent = type(error) is openai.APIConnectionError or type(error.__cause__) is httpx2.ConnectTimeout
+        return failure(None, type(error).__name__), Usage(0, 0) if is_unsent else most
+    told = failure(error.status_code, f"HTTP {error.status_code}")
+    if error.status_code not in rejections.STATUSES:
+        return told, Usage(0, 0)
+    rejected = Rejected(told.code, told.message, error.status_code, error.response.text)
+    # Azure bills a prompt that its filter has read.
+    return rejected, Usage(most.input if About.CONTENT in rejected.about else 0, 0)
 
 
 def _embedding_failure(route: Route, status: int | None, cause: str) -> KbError:
@@ -283,11 +295,37 @@ def _embedding_failure(route: Route, status: int | None, cause: str) -> KbError:
 
 def _chat_failure(route: Route, status: int | None, cause: str) -> KbError:
     server = f"The {route.name} route's server at {urlsplit(route.url).netloc}"
-    if status in _REFUSALS:
+    if status in rejections.STATUSES:
         advice = "Check the model's name, its context size and its support for JSON schema output."
         return KbError("chat_refused", f"{server} refused the request ({cause}). {advice}")
+    if cause == "AnswerTimeout":
+        advice = "Choose a faster model, or one that reasons less."
+        return KbError("chat_failed", f"{server} did not answer in time. {advice}")
     advice = "Check its key, the model's name and the service."
     return KbError("chat_failed", f"{server} failed ({cause}). {advice}")
+
+
+def post(url: str, content: bytes, headers: dict[str, str]) -> None:
+    """Call the operator's webhook, once any text has been cleared. Redirects are not followed."""
+    import httpx2
+
+    async def call() -> None:
+        # The client's own timeout starts again at each byte, so a receiver that drips would never meet it.
+        async with (
+            httpx2.AsyncClient(timeout=None) as client,
+            asyncio.timeout(WEBHOOK_SECONDS),
+            client.stream("POST", url, content=content, headers=headers) as reply,  # Its body is never read.
+        ):
+            if not reply.is_success:
+                raise webhook.NotTaken(f"http_{reply.status_code}", reply.headers.get("retry-after", ""))
+
+    try:
+        with ThreadPoolExecutor(1) as thread:  # The caller's thread may have an event loop already.
+            thread.submit(asyncio.run, call()).result()
+    except TimeoutError:
+        raise webhook.NotTaken("timeout") from None
+    except (httpx2.HTTPError, httpx2.InvalidURL):
+        raise webhook.NotTaken("unreachable") from None
 
 
 def read_gate(service: Connection, settings: Settings) -> Gate:

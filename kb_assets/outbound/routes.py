@@ -6,6 +6,7 @@ from typing import NamedTuple
 from pydantic import AnyHttpUrl, SecretStr, ValidationError
 
 from kb_assets.errors import KbError
+from kb_assets.outbound.providers import base_address
 from kb_assets.settings import RouteSettings, Settings
 
 _OFF = "off"
@@ -39,10 +40,6 @@ class Route:
     def dollars(self, usage: Usage) -> float:
         return (usage.input * self.input_price + usage.output * self.output_price) / 1e6
 
-    @property
-    def is_openai(self) -> bool:
-        return (AnyHttpUrl(self.url).host or "").endswith((".openai.com", ".openai.azure.com"))
-
 
 def is_on(settings: Settings, name: str) -> bool:
     return _model(settings, name) is not None
@@ -53,17 +50,19 @@ def route_named(settings: Settings, name: str) -> Route:
     model, address = _model(settings, name), own.url or settings.chat_url
     if model is None:
         raise KbError("chat_off", f"The {name} route is off. Set KB_CHAT_URL and {prefix}MODEL to use it.")
-    if not address or not _is_plain(address):  # It is recorded, so it must hold no credential.
+    setting = f"{prefix}URL" if own.url else "KB_CHAT_URL"
+    url = base_address(address or "", setting)
+    if not _is_plain(url):  # It is recorded, so it must hold no credential.
         raise KbError(
             "bad_setting",
-            f"{prefix + 'URL' if own.url else 'KB_CHAT_URL'} must be a plain http or https address, "
+            f"{setting} must be a plain http or https address, "
             "such as https://api.openai.com/v1. The key has its own setting.",
         )
     # The shared key is meant for the shared server alone.
-    is_shared = address.rstrip("/") == (settings.chat_url or "").rstrip("/")
+    is_shared = url == base_address(settings.chat_url or "", "KB_CHAT_URL")
     return Route(
         name,
-        address.rstrip("/"),
+        url,
         own.key or (settings.chat_key if is_shared else None),
         model,
         settings.chat_input_price if own.input_price is None else own.input_price,

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from dotenv import dotenv_values
 
 from kb_assets.cleaning.engine.operator_rules import read_rules
-from kb_assets.db import server_log, tuning
+from kb_assets.db import hnsw, requirements, server_log, tuning
+from kb_assets.db.backup import folder, keys
 from kb_assets.db.base import recorded_base
 from kb_assets.db.database import Database
 from kb_assets.db.roles import LIMITED_ROLES, Role
@@ -21,6 +22,7 @@ from kb_assets.outbound import webhook
 from kb_assets.outbound.gate import open_gate
 from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.outbound.switches import Switch, Writing
+from kb_assets.pipeline import supplies
 from kb_assets.pipeline.bruto.origin import language_for, origin_for
 from kb_assets.pipeline.bruto.scope import scope_for
 from kb_assets.pipeline.vetor.embedders import chosen_spec, model_of
@@ -30,8 +32,9 @@ from kb_assets.sources.attachments.parsing import ocr_languages
 from kb_assets.sources.registry import Origin, helpdesk_to_write
 from kb_assets.sources.source import SourceOptions
 
-_NAMES = [f"KB_{name.upper()}" for name in (*Settings.model_fields, "cache_dir")]
+_NAMES = [f"KB_{name.upper()}" for name in Settings.model_fields]
 _LARGE_HISTORY = 100_000  # Just past the size that docs/benchmarks.md measures without tuning.
+_CHECK_OF = {"log_unprotected": "log", "database_unfit": "database", "pooler_unfit": "database"}
 
 Finding = tuple[str, list[str]]  # What is well, and any warnings.
 
@@ -50,10 +53,11 @@ def examine(
     settings = database.settings
     yield _attempt("settings", lambda: _settings(settings))
     yield _attempt("rules", lambda: _rules(settings))
+    yield _attempt("downloads", lambda: supplies.review(database, before_load=needs_source))
     if settings.attachments_dir:
         yield _attempt("files", lambda: _attachments(settings))
     yield (reading := _attempt("source", lambda: _source(database, source, options, needs_source)))
-    if reading.name == "log":
+    if reading.name != "source":
         return
     yield (storage := _attempt("database", lambda: _database(database)))
     if storage.failure:
@@ -83,8 +87,8 @@ def _attempt(name: str, check: Callable[[], Finding]) -> Check:
         return Check(name, *check())
     except Exception as error:
         failure = without_text(error)
-        # Any connection checks the log, so an earlier check may be the one to meet it.
-        return Check("log" if failure.code == "log_unprotected" else name, "", [], failure)
+        # Any connection checks the server and its log, so an earlier check may be the one to meet them.
+        return Check(_CHECK_OF.get(failure.code, name), "", [], failure)
 
 
 def _settings(settings: Settings) -> Finding:
@@ -98,9 +102,20 @@ def _settings(settings: Settings) -> Finding:
         for name in sorted(given - set(_NAMES))
         if name.startswith("KB_") and (close := get_close_matches(name, _NAMES, 1, 0.85))
     ]
+    warnings += _backups(settings)
     if _is_shared():
         warnings.append(f"Other accounts can open {ENV_FILE}. Run `chmod 600 {ENV_FILE}` as its owner.")
     return f"set: {', '.join(name for name in _NAMES if name in given) or 'none'}", warnings
+
+
+def _backups(settings: Settings) -> Iterator[str]:
+    """Only a warning, since a load must not stop for the backup's sake."""
+    try:
+        keys.recipients(settings)
+        if settings.backup_dir:
+            folder.Folder(settings)
+    except (KbError, OSError) as error:
+        yield f"Backups will fail. {without_text(error)}"
 
 
 def _rules(settings: Settings) -> Finding:
@@ -145,7 +160,11 @@ def _database(database: Database) -> Finding:
     for role in LIMITED_ROLES:
         database.connect(role).close()
     with database.connect(Role.JOB) as job:
-        return f"PostgreSQL {job.info.server_version // 10000} admits each of its {len(Role)} logins", []
+        requirements.add_extensions(job)  # The server may have changed under a base that is up to date.
+        hnsw.guard(job)
+        way = ", through a pooler or proxy that keeps sessions" if job.is_pooled else ""
+        guards = "; its vector indexes are rebuilt, never vacuumed" if hnsw.is_guarded(job) else ""
+        return f"{requirements.versions(job)} admits each of its {len(Role)} logins{way}{guards}", []
 
 
 def _log(database: Database) -> Finding:

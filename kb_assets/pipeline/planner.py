@@ -7,6 +7,7 @@ from kb_assets.db.leak_reports import withdraw_reported
 from kb_assets.db.queries import Connection, queries
 from kb_assets.pipeline import withdrawal
 from kb_assets.pipeline.ranges import range_names
+from kb_assets.pipeline.rules_version import latest_version
 from kb_assets.pipeline.step import Step, Task
 from kb_assets.pipeline.steps import STEPS
 from kb_assets.pipeline.vetor import index
@@ -24,6 +25,11 @@ def next_tasks(job: Connection, rules: int) -> list[Task]:
         if due := _due_ranges(job, step, rules, waiting):
             return [step.task(id_range, rules) for id_range in due]
     return []
+
+
+def due_ranges(job: Connection, step: Step) -> Sequence[str | None]:
+    """Where one step is due, whatever the steps before it still have to do."""
+    return _due_ranges(job, step, latest_version(job), job.all(tuple[str, str], _SQL["waiting_ranges"]))
 
 
 def _due_ranges(

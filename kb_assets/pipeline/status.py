@@ -1,14 +1,15 @@
 """The state of a base, from `controle` alone, as the inspector reads it."""
 
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from kb_assets.db import requests
+from kb_assets.db.backup import records as backups
 from kb_assets.db.base import loaded_base
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
-from kb_assets.db.schema import vector_version
 from kb_assets.errors import KbError
 from kb_assets.pipeline.bruto import intake
 from kb_assets.pipeline.executions import latest_run
@@ -20,8 +21,8 @@ from kb_assets.pipeline.vetor.embedders import fetch_warnings
 from kb_assets.sources.attachments.outcomes import describe
 from kb_assets.sources.refusal import Refusal
 
+_MONITORING = queries("monitoring")
 _SQL = queries("status")
-_SOUND_PGVECTOR = (0, 8, 4)
 
 
 class _Refused(NamedTuple):
@@ -58,12 +59,15 @@ def read_status(database: Database) -> dict[str, Any]:
                 for reason, files in inspector.all(tuple[str, int], _SQL["attachments"])
             ],
             "steps": inspector.all(dict, _SQL["latest_steps"], {"steps": names}),
+            "backups": backups.summary(inspector),
             "failed_checks": failed,
+            "failing": inspector.all(dict, _MONITORING["failing"]),
+            "daemon_seen_at": inspector.first(datetime, _MONITORING["daemon_seen"]),
             "pretrained_missing": next(iter(unfetched), None),
             "warnings": [
                 *unfetched,
-                *_old_pgvector(inspector),
                 *failed.values(),
+                *backups.warnings(database.settings),
                 *_damage(inspector),
                 *stale_warning(tickets["stale"]),
                 *_reports(inspector),
@@ -78,14 +82,6 @@ def quarantine(connection: Connection) -> list[dict[str, object]]:
     return [{**row._asdict(), "cause": str(Refusal(row.reason, row.field))} for row in rows]
 
 
-def _old_pgvector(connection: Connection) -> Iterator[str]:
-    if (version := vector_version(connection)) < _SOUND_PGVECTOR:
-        yield (
-            f"pgvector is {'.'.join(map(str, version))}; 0.8.4 fixes faults in vacuuming an HNSW index. "
-            "If vector search fails, run `kb load --refit`."
-        )
-
-
 def _failed_checks(connection: Connection) -> Iterator[tuple[str, str]]:
     """Name each check that failed when it last ran, with its advice. The leak audit is told by range."""
     for step in STEPS.values():
@@ -94,6 +90,7 @@ def _failed_checks(connection: Connection) -> Iterator[tuple[str, str]]:
             for row in connection.all(dict[str, Any], _SQL["latest_counts"], {"step": name}):
                 if advice := check.advice(row["contagens"]):
                     yield name, advice
+    yield from backups.failures(connection)
 
 
 def stale_warning(tickets: int) -> Iterator[str]:
@@ -111,9 +108,15 @@ def _reports(inspector: Connection) -> Iterator[str]:
 
 def _deliveries(database: Database) -> Iterator[str]:
     with database.connect(Role.SERVICE) as service:
-        events, failure = service.one(tuple[int, str], queries("outbox")["failing"])
+        events, failure, given_up, is_off = service.one(
+            tuple[int, str, int, bool], queries("outbox")["failing"]
+        )
         yield from notes.warnings(service)
-    if events:
+    if is_off:
+        yield "The webhook answered 410, so nothing is sent to it. Run `kb webhook on`, or change its URL."
+    if given_up:
+        yield f"Events whose retries have ended: {given_up:,}. They wait for `kb webhook resend`."
+    if events and not (is_off and failure.startswith("webhook")):
         receiver = "webhook" if failure.startswith("webhook") else "webhook or the helpdesk"
         yield f"Events that the {receiver} has not taken: {events:,}. They are retried. [{failure}]"
 

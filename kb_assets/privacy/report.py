@@ -47,6 +47,7 @@ def gather(database: Database) -> dict[str, Any]:
                 "log_days": settings.log_days,
                 "conversation_days": settings.conversations_last,
                 "activity_days": settings.activity_lasts,
+                "backup_days": settings.backup_days,
                 **service.one(dict, _SQL["oldest_conversation"]),
                 **inspector.one(dict, _SQL["retention"]),
             },

@@ -8,6 +8,7 @@ from typing import Any
 import jinja2
 
 from kb_assets.models.spec import Spec
+from kb_assets.outbound.providers import provider_of
 
 _FOLDER = Path(__file__).parent
 WORDS = tomllib.loads((_FOLDER / "report_words.toml").read_text(encoding="utf-8"))
@@ -49,6 +50,7 @@ def render(facts: dict[str, Any], timezone: tzinfo) -> str:
         "moment": moment,
         "words": _in_words,
         "named": _named,
+        "recipient": _recipient,
     }
     return environment.get_template("report.html.jinja").render(facts, timezone=timezone, words=WORDS)
 
@@ -65,6 +67,11 @@ def _named(embedder: str) -> str:
     """Say what an embedder is, such as `api:NAME,dimensions=256`."""
     spec = Spec.parse(embedder)
     return f"{_in_words(spec.kind, 'embedder')} {spec.model}".strip()
+
+
+def _recipient(destination: str) -> str:
+    provider = provider_of(destination)
+    return f"{provider} ({destination})" if provider else _in_words(destination, "destination")
 
 
 def _number(value: float, decimals: int = 0) -> str:

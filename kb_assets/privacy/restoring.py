@@ -1,6 +1,7 @@
 """A restore that never widens who sees what, and loses no customer's request."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -11,7 +12,7 @@ from psycopg.types.json import Jsonb
 from kb_assets.cleaning.engine.operator_rules import OperatorRules, read_rules
 from kb_assets.cleaning.engine.spans import Page
 from kb_assets.db import activity, customers, revocations
-from kb_assets.db.backup import archive, dump
+from kb_assets.db.backup import archive, dump, encryption
 from kb_assets.db.backup.operator_rules import rules_in
 from kb_assets.db.base import read_base
 from kb_assets.db.database import Database
@@ -39,6 +40,7 @@ _CASES = queries("new_cases")
 _OPEN = queries("open_tickets")
 _CORRECTIONS = queries("corrections")
 _ARTICLES = queries("articles")
+_GROUPS = queries("groups")
 _STRICTEST_FIRST = ("exclude", "local", "send")
 
 # The statements that copy from the replaced base, in order, and how it must be related to the backup for each.
@@ -55,6 +57,7 @@ _CARRIED = {
     "conversations": "alike",
     "new_cases": "alike",
     "events": "alike",
+    "webhook": "known",
     "expired_events": "alike",
     "requests": "alike",
     "lost_requests": "always",
@@ -86,19 +89,29 @@ class _Relation(NamedTuple):
 class Report:
     made_at: datetime
     had_base: bool = False  # There was a base of the same history.
-    had_journal: bool = False  # There was a journal, and no base.
+    had_journal: bool = False  # The home had a journal, and no base.
+    brought_files: bool = False  # The backup carried whichever of the home's files there were.
     counts: Counter[str] = field(default_factory=Counter)
 
 
-def restore(database: Database, path: Path, *, replace: bool) -> Report:
+def restore(
+    database: Database,
+    path: Path,
+    *,
+    replace: bool,
+    after_swap: Callable[[Connection], object] = lambda job: None,
+) -> Report:
     """Put the backup in place, and apply to it what was restricted or asked for since, before it is served."""
-    with archive.reading(path, check_dump=False) as contents:
+    with archive.reading(path, database.settings.backup_key_file, check_dump=False) as contents:
         report, rules = Report(contents.manifest.made_at), rules_in(contents.rules)
+        report.brought_files = bool(contents.home_files) or encryption.is_encrypted(path)
+    report.had_journal = bool(revocations.read(database.settings))
     dump.restore(
         database,
         path,
         replace=replace,
         before_swap=lambda job: _settle_replaced_base(job, database.settings, rules),
+        after_swap=after_swap,
         before_serving=lambda restored: _carry_forward(restored, rules, report),
     )
     return report
@@ -135,7 +148,7 @@ def _carry_forward(database: Database, theirs: OperatorRules, report: Report) ->
         # The replaced base has had its erasures, so from here on the two bases name things alike.
         counts["erasures"] = requests.reapply(database)
         journal = revocations.read(settings)
-        report.had_base, report.had_journal = relation.same, bool(journal) and not relation.known
+        report.had_base, report.had_journal = relation.same, report.had_journal and not relation.known
         # The journal is about the history that this home holds or held, of which a later base tells more.
         applies = not relation.later and (relation.same or not relation.known)
         since = [line for line in journal if applies and line.at > report.made_at]
@@ -145,6 +158,7 @@ def _carry_forward(database: Database, theirs: OperatorRules, report: Report) ->
                 job.execute(_CORRECTIONS["carry_forward"])
             _follow_journal(job, journal, [] if relation.known else since, counts)
             _keep_articles(job, relation, since)
+            _keep_groups(job, relation, [line for line in journal if line.at > report.made_at], counts)
             _keep_choices(job, settings, relation, since, counts)
             _hold(job, _withdrawn(job, relation, since), counts)
             _clean_again(job, relation, read_rules(settings.rules_file), theirs, counts)
@@ -189,6 +203,17 @@ def _keep_articles(job: Connection, relation: _Relation, since: list[Revocation]
         job.execute(_ARTICLES["carry_forward"])
     else:
         job.execute(_ARTICLES["hold_noted"], {"ids": [each for line in since for each in line.articles]})
+
+
+def _keep_groups(job: Connection, relation: _Relation, since: list[Revocation], counts: Counter[str]) -> None:
+    """Take the replaced base's mappings. The journal tells only which have changed, so those go."""
+    if relation.known and relation.alike:
+        job.execute(_GROUPS["carry_forward"])
+        return
+    changed = {group for line in since for group in line.groups}
+    for group in job.all(str, _GROUPS["among"], {"groups": None}):
+        if hash64(group) in changed:
+            counts["groups_removed"] += job.execute(_GROUPS["remove"], {"group": group}).rowcount
 
 
 def _keep_choices(

@@ -33,6 +33,7 @@ def expire(database: Database) -> Counts:
     settings, counts = database.settings, {"tickets_expired": 0, "log_rows_deleted": 0}
     with database.connect(Role.JOB) as job, holding(job, Lock.BASE):
         job.execute(queries("listing")["forget_old"])
+        job.execute(queries("sessions")["drop_expired"])
         requests.expire(job)
         copies.expire(settings)
         if settings.bruto_days is not None:

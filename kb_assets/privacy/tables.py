@@ -60,10 +60,10 @@ def tables_of(asset: str) -> list[Table]:
 
 def granted_readers(connection: Connection) -> dict[str, list[str]]:
     """Map each table and view to the roles that PostgreSQL lets read it. One that is not ours is `other:NAME`."""
-    ours = {role_name(connection.info.dbname, role): role.name.lower() for role in Role}
+    ours = {role_name(connection.database_name, role): role.name.lower() for role in Role}
     readers: dict[str, list[str]] = defaultdict(list)
     for table, role, is_owner in connection.all(tuple[str, str, bool], _SQL["readers"], {"schemas": SCHEMAS}):
-        if role.startswith(role_name(connection.info.dbname, CUSTOMERS)):
+        if role.startswith(role_name(connection.database_name, CUSTOMERS)):
             ours[role] = "customer"
         reader = "job" if is_owner else ours.get(role, f"other:{role}")
         if reader not in readers[table]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -89,17 +89,20 @@ class QuestionCleaner:
 
     def mask(self, text: str, client: str | None = None) -> str:
         """Clean a text as a title is cleaned, so that nothing is trimmed from it."""
-        return self.clean(text, "", client)[0]
+        return self.clean(text, "", None if client is None else [client])[0]
 
-    def clean(self, title: str, text: str, client: str | None = None) -> tuple[str, str]:
-        """With `client`, only its own people and the agents are known, so that no mask tells it of anyone else
+    def clean(self, title: str, text: str, clients: Sequence[str] | None = None) -> tuple[str, str]:
+        """With `clients`, only their own people and the agents are known, so that no mask tells of anyone else
         in the directory or on the erasure list. Such a text may be searched and shown back, but not stored or sent.
         """
         extracted = [extract(title, self.rules), extract(text, self.rules)]
-        if client is None:
+        if clients is None:
             cleaner, extracted = self._cleaner, self.without_erased(extracted)
         else:
-            people = (*self._agents, *self._people_of.get(client, ()))
+            people = (
+                *self._agents,
+                *(each for client in clients for each in self._people_of.get(client, ())),
+            )
             cleaner = _customers_cleaner(self.language, people, self.rules)
         names = ("titulo", "descricao")
         masked = mask_fields(cleaner, list(zip(names, extracted, strict=True)))

@@ -33,6 +33,13 @@ class Ranked(NamedTuple):
     words_only: str | None
 
 
+class Scope(NamedTuple):
+    """What the database says of the reader's login."""
+
+    is_staff: bool
+    customers: list[str] | None  # None is the whole base.
+
+
 class Searcher:
     def __init__(self, reader: Connection, cleaner: QuestionCleaner) -> None:
         self.reader = reader
@@ -41,9 +48,14 @@ class Searcher:
         self._failures: dict[str, tuple[str, float]] = {}
 
     @cached_property
-    def client(self) -> str | None:
-        """The customer whose login the reader has; None for staff."""
-        return self.reader.first(str, _SQL["scope"])
+    def scope(self) -> Scope:
+        return self.reader.one(Scope, _SQL["scope"])
+
+    def under_limit(self) -> "Searcher":
+        """Give a searcher for the reader's present limit. It reaches `servico` by that login too."""
+        limited = Searcher(self.reader, self.cleaner)
+        limited.service, limited._failures = self.reader, self._failures
+        return limited
 
     def rank(self, question: Question, k: int, ranking: str = DEFAULT_RANKING) -> Ranked:
         """Give the full ranking, however weak, and with near-duplicates unfolded."""
@@ -59,14 +71,14 @@ class Searcher:
         self, cleaned: Question, k: int = SHOWN, ranking: str = DEFAULT_RANKING, ticket: int | None = None
     ) -> Answer:
         with self.query(cleaned, ticket=ticket) as query:
-            return answer(query, k, ranking, self.settings, with_weaker=self.client is None)
+            return answer(query, k, ranking, self.settings, with_weaker=self.scope.is_staff)
 
     def clean(self, question: Question) -> Question:
         question.check()
-        title, text = self.cleaner.clean(question.title, question.text, self.client)
+        title, text = self.cleaner.clean(question.title, question.text, self.scope.customers)
         client = self.cleaner.stored_customer(question.client)
         cleaned = question.model_copy(update={"title": title, "text": text, "client": client})
-        if self.client is None:
+        if self.scope.customers is None:
             return cleaned
         guarded = "", ""
         with suppress(KbError):  # A refusal would depend on the whole directory.
@@ -93,7 +105,7 @@ class Searcher:
             stored = self.reader.all(ModelRow, _SQL["models"], {"models": models})
             reading = read(cleaned.title, cleaned.text, self.reader, self.cleaner.language, cleaned.filters)
             text = f"{reading.title}\n{reading.text}"
-            unfamiliar = Unfamiliar() if self.client is None else Unfamiliar.of(text, self.reader)
+            unfamiliar = Unfamiliar() if self.scope.customers is None else Unfamiliar.of(text, self.reader)
             embeddings = []
             words_only = None if stored else "no_model"
             for model in map(Model.of, stored):
@@ -121,7 +133,7 @@ class Searcher:
             return None, code
         if not passage.text:
             return None, None
-        service = self.service
+        service = self.cleaner.service
         with ExitStack() as stack:
             if model.spec.kind == HISTORY:
                 # The weights are read in the reader's snapshot, so that a switch of model cannot fall in between.

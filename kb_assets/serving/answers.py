@@ -115,12 +115,12 @@ def _search(
     searcher: Searcher, caller: Caller, question: Question, k: int, ranking: str
 ) -> tuple[Question, Answer]:
     check_options(k, ranking)
-    if caller.client and ranking != DEFAULT_RANKING:
+    if searcher.scope.customers is not None and ranking != DEFAULT_RANKING:
         # The others are for comparing rankings, and show more of the whole base's statistics.
-        raise KbError("forbidden", "A customer's key has only the default ranking.")
+        raise KbError("forbidden", "Only staff who see every customer may choose a ranking.")
     cleaned = searcher.clean(question)
     answer = searcher.answer(cleaned, k, ranking)
-    if isinstance(cleaned, CustomerQuestion):
+    if not searcher.scope.is_staff:
         # A role's marker would tell a customer who works at the desk.
         answer = replace(answer, question=_ROLES.sub("[PESSOA]", answer.question))
     return cleaned, answer

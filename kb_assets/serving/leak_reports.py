@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
-from kb_assets.db import activity, revocations
+from kb_assets.db import activity, limits, revocations
 from kb_assets.db.leak_reports import withdraw_reported
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import queries
@@ -44,7 +44,7 @@ class Reported(Details):
 
 def report(searcher: Searcher, caller: Caller, name: str, details: Details) -> Reported:
     """Once this returns, no reader is shown the ticket."""
-    service, ticket = searcher.service, _known(searcher, name)
+    service, ticket = searcher.cleaner.service, _known(searcher, name)
     field = _FIELDS.get(details.place or ("message" if details.message else ""))
     values = {
         "id": ticket,
@@ -62,11 +62,14 @@ def report(searcher: Searcher, caller: Caller, name: str, details: Details) -> R
 
 
 def _known(searcher: Searcher, name: str) -> int:
-    """Give the id of the closed or open ticket that has this number, text id or key."""
+    """Give the id of the closed or open ticket that has this number, text id or key, within the caller's limit."""
+    service = searcher.cleaner.service  # A held ticket is in no table that a limit reads.
     key = {"key": tidy(name).removeprefix("#").strip()}
-    if searcher.service.one(bool, _SQL["is_known"], {"id": (ticket := id_for(key["key"]))}):
+    ticket = id_for(key["key"])
+    if service.one(bool, _SQL["is_known"], {"id": ticket}) and limits.within(searcher.service, [ticket]):
         return ticket
-    named = {*searcher.reader.all(int, _SERVED, key), *searcher.service.all(int, _SQL["named"], key)}
+    held = limits.within(searcher.service, service.all(int, _SQL["named"], key))
+    named = {*searcher.reader.all(int, _SERVED, key), *held}
     if len(named) != 1:
         raise KbError("not_found", "No one ticket in the base has that id or key.")
     return named.pop()

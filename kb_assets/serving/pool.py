@@ -1,15 +1,17 @@
 """The server's searchers. A request has one to itself, under its caller's own database login."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from kb_assets.db.database import Database
+from kb_assets.db.limits import set_limit
 from kb_assets.db.pool import Session, SessionPool
 from kb_assets.db.queries import Connection
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.search.question_cleaner import QuestionCleaner
 from kb_assets.search.searcher import Searcher
+from kb_assets.serving.keys import Caller
 
 AT_ONCE = 4
 _READERS_KEPT_OPEN = 4  # For each session, so that a pool holds 20 connections however many customers call.
@@ -19,22 +21,33 @@ class SearchSession(Session):
     def __init__(self, database: Database, service: Connection) -> None:
         super().__init__(database, service)
         self.cleaner = QuestionCleaner(service, database.settings)
-        self._searchers: dict[str | None, Searcher] = {}  # The least recently used comes first.
+        # The least recently used comes first.
+        self._searchers: dict[tuple[Role | None, str | None], Searcher] = {}
 
     def is_current(self) -> bool:
         return self.cleaner.is_current()
 
-    def searcher(self, client: str | None) -> Searcher:
-        searcher = self._searchers.pop(client, None) or Searcher(self._reader(client), self.cleaner)
-        self._searchers[client] = searcher
+    def searcher(self, caller: Caller) -> Searcher:
+        if caller.client is not None:
+            return self._kept(None, caller.client)
+        if caller.customers is None:
+            return self._kept(Role.READER)
+        kept = self._kept(Role.RESTRICTED)  # Every limit shares one connection.
+        set_limit(self.service, kept.reader, caller.customers)
+        return kept.under_limit()
+
+    def _kept(self, role: Role | None, client: str | None = None) -> Searcher:
+        login = role, client
+        searcher = self._searchers.pop(login, None) or Searcher(self._reader(*login), self.cleaner)
+        self._searchers[login] = searcher
         if len(self._searchers) > _READERS_KEPT_OPEN:
             self._searchers.pop(next(iter(self._searchers))).reader.close()
         return searcher
 
-    def _reader(self, client: str | None) -> Connection:
-        if client is None:
-            return self.database.connect(Role.READER)
-        if reader := self.database.connect_as_known_customer(self.service, client):
+    def _reader(self, role: Role | None, client: str | None) -> Connection:
+        if role:
+            return self.database.connect(role)
+        if reader := self.database.connect_as_known_customer(self.service, client or ""):
             return reader
         raise KbError(
             "no_customer_login", "That customer has no login. Make it a new key with `kb keys add`."
@@ -51,7 +64,10 @@ class SearcherPool(SessionPool[SearchSession]):
         super().__init__(database, AT_ONCE, SearchSession)
 
     @contextmanager
-    def searcher(self, client: str | None) -> Iterator[Searcher]:
-        """Lend a searcher that reads as staff when `client` is None, and otherwise as that customer."""
+    def searcher(self, caller: Caller) -> Iterator[Searcher]:
+        """Lend a searcher whose login sees what the caller may, and no more."""
         with self.session() as session:
-            yield session.searcher(client)
+            yield session.searcher(caller)
+
+    def as_customer(self, client: str) -> AbstractContextManager[Searcher]:
+        return self.searcher(Caller(client, client))

@@ -9,6 +9,7 @@ import uvicorn
 from kb_assets.db.serving import ServingDatabase
 from kb_assets.errors import without_text
 from kb_assets.search.question import Question
+from kb_assets.serving.keys import SERVER
 from kb_assets.settings import Settings
 from kb_assets.web.app import build_app
 from kb_assets.web.handover import VARIABLE, Handover
@@ -24,7 +25,7 @@ def main() -> None:
     try:
         link_key = bytes.fromhex(handover.link_key) if handover.link_key else None
         app = build_app(database, link_key, handover.has_webhook)
-        with app.state.searchers.searcher(None) as searcher:
+        with app.state.searchers.searcher(SERVER) as searcher:
             searcher.gate.objects_to(searcher.clean(_WARM_UP).text)
     except Exception as error:
         sys.exit(f"kb: {without_text(error)}")
@@ -33,6 +34,8 @@ def main() -> None:
         app,
         host=handover.host,
         port=handover.port,
+        uds=handover.socket,
+        forwarded_allow_ips="*" if handover.socket else None,  # Only the proxy can open the socket.
         access_log=False,
         log_level="warning",
         server_header=False,

@@ -2,7 +2,7 @@
 
 import hmac
 from collections.abc import Callable, Coroutine
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, TypeVar, cast
 
 from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
@@ -13,14 +13,15 @@ from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
 from kb_assets.errors import KbError
-from kb_assets.serving import keys
+from kb_assets.serving import keys, sessions
 from kb_assets.serving.keys import Caller
 from kb_assets.serving.pool import SearcherPool
 from kb_assets.ticket import HIGHEST_ID
+from kb_assets.web.cookies import UNATTENDED_HEADER, Cookies
 from kb_assets.web.failures import RESPONSES
 
 MAX_BODY_BYTES = 1024 * 1024
-BEARER = HTTPBearer(auto_error=False, description="A key from `kb keys add`.")
+_BEARER = HTTPBearer(auto_error=False, description="A key from `kb keys add`.")
 _FROM_THE_LINK = Caller("link", is_lead=True)
 
 
@@ -32,6 +33,7 @@ class AccessControl:
         self._link_is_for_demo = bool(link_key) and self._is_demo()
         self._limit = RateLimitItemPerMinute(searchers.database.settings.rate_limit)
         self._limiter = FixedWindowRateLimiter(MemoryStorage())
+        self._cookies = Cookies(searchers.database.settings)
 
     def caller_of(self, key: str) -> Caller | None:
         if self._link_key and hmac.compare_digest(self._link_key, keys.digest(key)):
@@ -43,24 +45,54 @@ class AccessControl:
         with self._searchers.session() as session:
             return session.cleaner.is_demo
 
-    async def admit(self, request: Request, identify: Callable[[Request, str], Caller | None]) -> Caller:
-        bearer = await BEARER(request)
+    def _person_of(self, token: str, attended: bool) -> Caller:
+        with self._searchers.session() as session:
+            caller = sessions.caller_of(session.service, session.database.settings, token, attended)
+        if not caller:
+            raise KbError("session_ended", "The session has ended. Sign in again.")
+        # The count is the person's, so that signing in again does not reset it.
+        if not self._limiter.hit(self._limit, "person", caller.name):
+            raise KbError(
+                "rate_limited", f"A person may make {self._limit.amount:,} requests a minute. Wait."
+            )
+        return caller
+
+    async def admit(self, request: Request, route: "KeyedRoute") -> Caller:
+        bearer, identify = await _BEARER(request), route.identify
+        if not bearer and route.takes_sessions and (token := self._cookies.proven_session(request)):
+            request.state.credential = token
+            return await run_in_threadpool(self._person_of, token, UNATTENDED_HEADER not in request.headers)
         name = keys.digest(bearer.credentials).hex() if bearer else ""
         # Testing first spares a query for a key past its limit. Counting last keeps made-up keys out of memory.
         if self._limiter.test(self._limit, name):
             if not bearer or not (caller := await run_in_threadpool(identify, request, bearer.credentials)):
                 raise KbError("unauthorized", "Send a key in force, as `Authorization: Bearer KEY`.")
             if self._limiter.hit(self._limit, name):
+                request.state.credential = bearer.credentials
                 return caller
         raise KbError("rate_limited", f"A key may make {self._limit.amount:,} requests a minute. Wait.")
 
 
+Endpoint = TypeVar("Endpoint", bound=Callable[..., object])
+_KEEP_TO_A_LIMIT: set[Callable[..., object]] = set()
+
+
+def keeps_to_a_limit(endpoint: Endpoint) -> Endpoint:
+    """Open a route to staff who are limited to some customers. It must read through `searchers.searcher(caller)`."""
+    _KEEP_TO_A_LIMIT.add(endpoint)
+    return endpoint
+
+
 class KeyedRoute(APIRoute):
-    """A route that needs a key, but not the officer's."""
+    """A route that needs a key or a session, but not the officer's. Limited staff need `keeps_to_a_limit`."""
+
+    takes_sessions = True
 
     def check(self, caller: Caller) -> None:
         if caller.is_officer:
             raise KbError("forbidden", "The officer's key opens only the routes under /v1/privacy.")
+        if caller.customers is not None and self.endpoint not in _KEEP_TO_A_LIMIT:
+            raise KbError("beyond_limit", "This is not open to staff who are limited to some customers.")
 
     def identify(self, request: Request, key: str) -> Caller | None:
         return cast(AccessControl, request.app.state.access).caller_of(key)
@@ -69,7 +101,7 @@ class KeyedRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def guarded(request: Request) -> Response:
-            request.state.caller = await request.app.state.access.admit(request, self.identify)
+            request.state.caller = await request.app.state.access.admit(request, self)
             self.check(request.state.caller)
             body = await _bounded_body(request)
 
@@ -79,6 +111,12 @@ class KeyedRoute(APIRoute):
             return await handle(Request(request.scope, replay))
 
         return guarded
+
+
+class KeyOnlyRoute(KeyedRoute):
+    """A route for programs, which a browser's cookie never opens."""
+
+    takes_sessions = False
 
 
 class AnyKeyRoute(KeyedRoute):
@@ -113,8 +151,12 @@ async def _searchers(request: Request) -> SearcherPool:
     return cast(SearcherPool, request.app.state.searchers)
 
 
-async def _caller(request: Request, _: Annotated[object, Depends(BEARER)]) -> Caller:
+async def _caller(request: Request, _: Annotated[object, Depends(_BEARER)]) -> Caller:
     return cast(Caller, request.state.caller)
+
+
+async def _credential(request: Request) -> str:
+    return cast(str, request.state.credential)
 
 
 async def _staff(caller: "AnyCaller") -> Caller:
@@ -130,6 +172,7 @@ async def _lead(caller: "AnyCaller") -> Caller:
 
 
 AnyCaller = Annotated[Caller, Depends(_caller)]
+Credential = Annotated[str, Depends(_credential)]  # The caller's key, or their session's cookie.
 Staff = Annotated[Caller, Depends(_staff)]
 Lead = Annotated[Caller, Depends(_lead)]
 Searchers = Annotated[SearcherPool, Depends(_searchers)]

@@ -15,7 +15,15 @@ from kb_assets.search.rankings import DEFAULT_RANKING
 from kb_assets.search.searcher import Searcher
 from kb_assets.serving import answers, cases, drafts, insights, retirement
 from kb_assets.ticket import HIGHEST_ID, LOWEST_ID, MAX_LABEL_CHARACTERS
-from kb_assets.web.access import AnyCaller, AnyKeyRoute, Lead, Offset, Searchers, keyed_router
+from kb_assets.web.access import (
+    AnyCaller,
+    AnyKeyRoute,
+    Lead,
+    Offset,
+    Searchers,
+    keeps_to_a_limit,
+    keyed_router,
+)
 
 router, for_every_role = keyed_router(), keyed_router(AnyKeyRoute)
 Days = Annotated[int, Query(ge=1, le=3660)]
@@ -27,7 +35,7 @@ _Name = Annotated[
 
 
 def _ticket_named(ticket: _Name, caller: AnyCaller, searchers: Searchers) -> int:
-    with searchers.searcher(caller.client) as searcher:
+    with searchers.searcher(caller) as searcher:
         return cases.id_named(searcher, ticket)
 
 
@@ -78,6 +86,9 @@ class Verdict(BaseModel):
 class Me(BaseModel):
     name: str
     client: str | None
+    customers: tuple[str, ...] | None = Field(
+        description="Those to whom this member of staff is limited, if any."
+    )
     lead: bool
     role: str = Field(examples=["agent", "lead", "officer", "customer"])
     drafts: bool = Field(
@@ -88,44 +99,56 @@ class Me(BaseModel):
 @for_every_role.get("/me", summary="Whose key this is")
 def me(caller: AnyCaller, searchers: Searchers) -> Me:
     can_draft = caller.role in ("agent", "lead") and is_on(searchers.database.settings, drafts.ROUTE)
-    return Me(name=caller.name, client=caller.client, lead=caller.is_lead, role=caller.role, drafts=can_draft)
+    return Me(
+        name=caller.name,
+        client=caller.client,
+        customers=caller.customers,
+        lead=caller.is_lead,
+        role=caller.role,
+        drafts=can_draft,
+    )
 
 
 @router.post("/suggestions", summary="Solved cases for a new problem")
+@keeps_to_a_limit
 def suggestions(asking: Asking, caller: AnyCaller, searchers: Searchers) -> answers.Answered:
     question = asking.question(searchers)
-    with searchers.searcher(caller.client) as searcher:
+    with searchers.searcher(caller) as searcher:
         answer = answers.ask(searcher, caller, question, asking.k, asking.ranking)
         activity.record_reading(searcher.service, caller, "case.search", answer.quoted)
     return answer
 
 
 @router.post("/suggestions/{question_id}", summary="Search again for a question, without counting it twice")
+@keeps_to_a_limit
 def suggestions_again(
     question_id: UUID, asking: Asking, caller: AnyCaller, searchers: Searchers
 ) -> answers.AnsweredAgain:
     question = asking.question(searchers)
-    with searchers.searcher(caller.client) as searcher:
+    with searchers.searcher(caller) as searcher:
         answer = answers.ask_again(searcher, caller, question_id, question, asking.k, asking.ranking)
         activity.record_reading(searcher.service, caller, "case.search", answer.quoted)
     return answer
 
 
 @router.get("/filters", summary="The values to filter by")
+@keeps_to_a_limit
 def filters(caller: AnyCaller, searchers: Searchers) -> dict[str, list[str]]:
-    with searchers.searcher(caller.client) as searcher:
+    with searchers.searcher(caller) as searcher:
         return cases.filter_values(searcher)
 
 
 @router.get("/tickets/{ticket:path}/suggestions", summary="Solved cases for an open ticket")
+@keeps_to_a_limit
 def suggestions_for_open(ticket: TicketId, caller: AnyCaller, searchers: Searchers) -> answers.AnsweredTicket:
-    with searchers.searcher(caller.client) as searcher:
+    with searchers.searcher(caller) as searcher:
         answer = answers.ask_for_open(searcher, caller, ticket)
         activity.record_reading(searcher.service, caller, "open_ticket.read", [ticket, *answer.quoted])
     return answer
 
 
 @router.get("/open-tickets", summary="Open tickets, newest first")
+@keeps_to_a_limit
 def open_tickets(
     caller: AnyCaller,
     searchers: Searchers,
@@ -133,28 +156,31 @@ def open_tickets(
     limit: Annotated[int, Query(ge=1, le=MAX_RESULTS)] = 50,
     offset: Offset = 0,
 ) -> list[answers.OpenTicket]:
-    with searchers.searcher(caller.client) as searcher:
+    with searchers.searcher(caller) as searcher:
         found = answers.newest_open(searcher, client, limit, offset)
         activity.record_reading(searcher.service, caller, "open_ticket.list", (each.ticket for each in found))
     return found
 
 
 @router.get("/open-tickets/clients", summary="Every customer that has an open ticket")
+@keeps_to_a_limit
 def clients_with_open_tickets(caller: AnyCaller, searchers: Searchers) -> list[str]:
-    with searchers.searcher(caller.client) as searcher:
+    with searchers.searcher(caller) as searcher:
         return answers.clients_with_open(searcher)
 
 
 @router.post("/feedback", summary="Say whether a suggestion or a weaker case helped")
+@keeps_to_a_limit
 def feedback(verdict: Verdict, caller: AnyCaller, searchers: Searchers) -> Verdict:
-    with searchers.session() as session:
-        answers.give_verdict(session.service, caller, verdict.question_id, verdict.ticket, verdict.helped)
+    with searchers.searcher(caller) as searcher:
+        answers.give_verdict(searcher.service, caller, verdict.question_id, verdict.ticket, verdict.helped)
     return verdict
 
 
 @router.get(
     "/tickets/{ticket:path}/twins", summary="The cases to retire with this one, or to put back with it"
 )
+@keeps_to_a_limit
 def twins(
     ticket: TicketId,
     caller: Lead,
@@ -163,36 +189,40 @@ def twins(
         tuple[_Number, ...], Query(max_length=_MOST_TWINS, description="An answer's `duplicates`.")
     ] = (),
 ) -> list[retirement.Twin]:
-    with searchers.searcher(None) as searcher:
+    with searchers.searcher(caller) as searcher:
         found = retirement.twins_of(searcher, ticket, list(seen))
         activity.record_reading(searcher.service, caller, "case.twins", (each.ticket for each in found))
     return found
 
 
 @router.put("/tickets/{ticket:path}/retirement", status_code=204, summary="Take a stale fix out of search")
+@keeps_to_a_limit
 def retire(ticket: TicketId, caller: Lead, searchers: Searchers, also: Twins | None = None) -> None:
-    with searchers.searcher(None) as searcher:
+    with searchers.searcher(caller) as searcher:
         retirement.retire(searcher, caller, (also or Twins()).along_with(searcher, ticket))
 
 
 @router.delete("/tickets/{ticket:path}/retirement", status_code=204, summary="Put it back")
+@keeps_to_a_limit
 def reinstate(ticket: TicketId, caller: Lead, searchers: Searchers, also: Twins | None = None) -> None:
-    with searchers.searcher(None) as searcher:
+    with searchers.searcher(caller) as searcher:
         retirement.reinstate(searcher, caller, (also or Twins()).along_with(searcher, ticket))
 
 
 # A text id may hold a slash, so this comes after the other routes of a ticket.
 @router.get("/tickets/{ticket:path}", summary="A solved ticket, cleaned")
+@keeps_to_a_limit
 def case(ticket: TicketId, caller: AnyCaller, searchers: Searchers) -> cases.Case:
-    with searchers.searcher(caller.client) as searcher:
+    with searchers.searcher(caller) as searcher:
         found = cases.read_case(searcher, ticket)
         activity.record_reading(searcher.service, caller, "case.read", [ticket])
     return found
 
 
 @router.get("/insights", summary="Helpfulness, reuse and questions with no good answer")
+@keeps_to_a_limit
 def lead_insights(caller: Lead, searchers: Searchers, days: Days = 90) -> insights.Insights:
-    with searchers.searcher(None) as searcher:
+    with searchers.searcher(caller) as searcher:
         found = insights.gather(searcher, days)
         activity.record_reading(searcher.service, caller, "insights.read", found.quoted)
     return found

@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 from kb_assets.conversation.channel import Channel, configured_graph
 from kb_assets.db.database import Database
 from kb_assets.serving.pool import SearcherPool
+from kb_assets.serving.sign_in.registration import registration_of
 from kb_assets.web import (
     api,
     conversations,
@@ -21,7 +22,9 @@ from kb_assets.web import (
     investigations,
     leak_reports,
     mcp_endpoint,
+    monitoring,
     pages,
+    sign_in,
 )
 from kb_assets.web.access import AccessControl
 from kb_assets.web.lead import articles, corrections, problems
@@ -44,7 +47,7 @@ def build_app(database: Database, link_key: bytes | None = None, has_webhook: bo
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with closing(searchers), closing(draft_searchers), closing(channel):
+        with closing(searchers), closing(draft_searchers), closing(channel), closing(app.state.monitoring):
             async with mcp_endpoint.serving(app):
                 yield
 
@@ -55,8 +58,8 @@ def build_app(database: Database, link_key: bytes | None = None, has_webhook: bo
     app.state.searchers, app.state.draft_searchers = searchers, draft_searchers
     app.state.access = AccessControl(searchers, link_key)
     app.state.has_webhook = has_webhook
-    registry = prometheus.CollectorRegistry()
-    prometheus.ProcessCollector(registry=registry)
+    app.state.monitoring = monitoring.Monitoring(database)
+    registry = app.state.monitoring.registry
     seconds = prometheus.Histogram(
         "kb_request_seconds", "Time to answer a request.", ("method", "route", "status"), registry=registry
     )
@@ -76,17 +79,9 @@ def build_app(database: Database, link_key: bytes | None = None, has_webhook: bo
         seconds.labels(method, route, status).observe(time.perf_counter() - started)
         return response
 
-    @app.get("/health", summary="Whether the database answers", responses={503: {"model": failures.Failure}})
-    def health() -> dict[str, str]:
-        with searchers.searcher(None):
-            return {"status": "ok"}
-
-    @app.get("/metrics", summary="Prometheus metrics", response_class=Response)
-    def metrics() -> Response:
-        return Response(prometheus.generate_latest(registry), media_type=prometheus.CONTENT_TYPE_PLAIN_0_0_4)
-
     for kind in (HTTPException, RequestValidationError):
         app.add_exception_handler(kind, failures.respond)
+    app.include_router(monitoring.router)
     for routes in (held, requests, log, report, leak_reports, corrections, problems, articles):
         app.include_router(routes.router)
     # The route of a case takes any path under a ticket, so the others come before it.
@@ -96,5 +91,7 @@ def build_app(database: Database, link_key: bytes | None = None, has_webhook: bo
     conversations.add_to(app, channel)
     app.include_router(investigations.router)
     app.include_router(mcp_endpoint.router)
-    pages.add_to(app)
+    if registration := registration_of(database.settings):
+        sign_in.add_to(app, searchers, registration)
+    pages.add_to(app, registration.origin if registration else None)
     return app

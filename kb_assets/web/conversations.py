@@ -7,7 +7,6 @@ from typing import Annotated, cast
 
 from fastapi import Depends, FastAPI, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
-from fastapi.security import HTTPAuthorizationCredentials
 
 from kb_assets.conversation import new_cases, tokens
 from kb_assets.conversation.channel import Channel, Result, Transcript
@@ -16,11 +15,12 @@ from kb_assets.conversation.store import BUSY
 from kb_assets.errors import KbError
 from kb_assets.serving.keys import Caller
 from kb_assets.web.access import (
-    BEARER,
     AnyCaller,
-    KeyedRoute,
+    Credential,
+    KeyOnlyRoute,
     Offset,
     Searchers,
+    keeps_to_a_limit,
     keyed_router,
 )
 from kb_assets.web.pages import serve_fixed
@@ -31,7 +31,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.01, 0.25
 _MOST_CASES = 200
 
 
-class ConversationRoute(KeyedRoute):
+class ConversationRoute(KeyOnlyRoute):
     """A route that also accepts the page token of the conversation in its path. No other route does."""
 
     def identify(self, request: Request, key: str) -> Caller | None:
@@ -46,9 +46,9 @@ async def _channel(request: Request) -> Channel:
 
 TheChannel = Annotated[Channel, Depends(_channel)]
 Id = Annotated[str, Path(pattern=CONVERSATION_ID, description="Chosen by the caller; use a UUID.")]
-BearerKey = Annotated[HTTPAuthorizationCredentials, Depends(BEARER)]
 _with_token = keyed_router(ConversationRoute)
 _with_key = keyed_router()
+_with_key_only = keyed_router(KeyOnlyRoute)
 
 
 @_with_token.post("/conversations/{id}/turns", summary="Take a turn; the first one makes the conversation")
@@ -70,14 +70,15 @@ def transcript(id: Id, caller: AnyCaller, channel: TheChannel) -> Transcript:
     return channel.transcript(caller.client, id, caller)
 
 
-@_with_key.post(
+@_with_key_only.post(
     "/conversations/{id}/token", summary="A token for the chat page, good for this conversation only"
 )
-def token(id: Id, caller: AnyCaller, channel: TheChannel, key: BearerKey) -> tokens.Pass:
-    return tokens.mint(channel, caller.client, id, key.credentials)
+def token(id: Id, caller: AnyCaller, channel: TheChannel, key: Credential) -> tokens.Pass:
+    return tokens.mint(channel, caller.client, id, key)
 
 
 @_with_key.get("/new-cases", summary="Cases that customers confirmed, newest first, in their own words")
+@keeps_to_a_limit
 def confirmed_cases(
     request: Request,
     caller: AnyCaller,
@@ -86,18 +87,25 @@ def confirmed_cases(
     limit: Annotated[int, Query(ge=1, le=_MOST_CASES)] = 50,
     offset: Offset = 0,
 ) -> list[new_cases.ConfirmedCase]:
-    with searchers.session() as session:
+    with searchers.searcher(caller) as searcher:
         has_webhook = request.app.state.has_webhook
         found = new_cases.cases(
-            session.cleaner, caller.client, waiting, limit, offset, has_webhook=has_webhook
+            searcher.cleaner,
+            caller.client,
+            waiting,
+            limit,
+            offset,
+            has_webhook=has_webhook,
+            service=searcher.service,
         )
-        new_cases.log_reading(session.service, caller, found)
+        new_cases.log_reading(searcher.service, caller, found)
     return found
 
 
 def add_to(app: FastAPI, channel: Channel) -> None:
     app.state.channel = channel
     app.include_router(_with_token)
+    app.include_router(_with_key_only)
     app.include_router(_with_key)
     # The page of new cases shows a form in the words that its customer read.
     form = {

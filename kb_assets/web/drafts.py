@@ -9,8 +9,9 @@ from pydantic import BaseModel
 
 from kb_assets.db import activity
 from kb_assets.errors import KbError
+from kb_assets.models.no_answer import EXPLANATIONS, OUT_OF_ROOM
 from kb_assets.serving import drafts, pool
-from kb_assets.web.access import Staff, keyed_router
+from kb_assets.web.access import Staff, keeps_to_a_limit, keyed_router
 
 router = keyed_router()
 _AT_ONCE = threading.BoundedSemaphore(pool.AT_ONCE)
@@ -22,13 +23,16 @@ class Drafting(BaseModel):
 
 
 @router.post("/drafts", summary="A model's draft reply from the cases suggested for a question")
+@keeps_to_a_limit
 def draft(drafting: Drafting, caller: Staff, request: Request) -> drafts.Draft:
     if not _AT_ONCE.acquire(blocking=False):
         return drafts.refused("busy")
     try:
-        with request.app.state.draft_searchers.searcher(None) as staff:
+        with request.app.state.draft_searchers.searcher(caller) as staff:
             written = drafts.for_question(staff, drafting.question_id)
             activity.record_reading(staff.service, caller, "draft.read", written.cited)
+        if written.refusal in OUT_OF_ROOM:  # Only the operator can mend it.
+            _LOG.error("%s [%s]", EXPLANATIONS[written.refusal], written.refusal)
         return written
     except KbError as error:
         if error.code not in ("chat_failed", "chat_refused", "spending_cap"):

@@ -16,8 +16,8 @@ MCP_PATH = "/mcp"
 _JSON_RPC_REFUSAL = -32000  # The first of the codes that JSON-RPC leaves to a server.
 _LOG = logging.getLogger("kb")
 _STATUSES = {
-    401: "unauthorized",
-    403: "forbidden",
+    401: "unauthorized key_expired session_ended",
+    403: "forbidden bad_csrf beyond_limit",
     404: "not_found",
     409: "key_reused conversation_busy cannot_decide cannot_resume trail_changed still_loading decision_waiting "
     "held_changed preview_needed not_as_previewed solution_changed thread_changed version_gone "

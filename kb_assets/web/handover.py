@@ -15,6 +15,7 @@ _WITHHELD = (
     "KB_SOURCE_URL",
     "KB_HELPDESK_URL",
     "KB_BROKER_URL",
+    "KB_BACKUP_KEY_FILE",
     "KB_WEBHOOK_URL",
     "KB_WEBHOOK_SECRET",
 )
@@ -26,14 +27,22 @@ class Handover(BaseModel):
     port: int
     link_key: str | None  # The digest of the sign-in link's key, in hexadecimal.
     has_webhook: bool = False  # Its address is withheld.
+    socket: str | None = None  # A Unix socket to listen on, in place of the host and the port.
+
+
+def server_settings(settings: Settings) -> dict[str, str]:
+    """Give the settings that the server may hold, as variables."""
+    return {
+        name: value
+        for name, value in settings.environment().items()
+        if name not in _WITHHELD and not name.startswith("KB_BACKUP_")
+    }
 
 
 def become_server(settings: Settings, handover: Handover) -> NoReturn:
     inherited = {
         name: value for name, value in os.environ.items() if not name.upper().startswith(("KB_", "PG"))
     }
-    own = {name: value for name, value in settings.environment().items() if name not in _WITHHELD}
-    cache = {name: os.environ[name] for name in ("KB_CACHE_DIR",) if name in os.environ}
-    environment = {**inherited, **own, **cache, VARIABLE: handover.model_dump_json()}
+    environment = {**inherited, **server_settings(settings), VARIABLE: handover.model_dump_json()}
     sys.stdout.flush()
     os.execve(sys.executable, [sys.executable, "-P", "-m", "kb_assets.web"], environment)

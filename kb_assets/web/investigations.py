@@ -18,7 +18,7 @@ from kb_assets.search.searcher import Searcher
 from kb_assets.serving.keys import Caller
 from kb_assets.serving.pool import SearcherPool
 from kb_assets.ticket import HIGHEST_ID, MAX_LABEL_CHARACTERS
-from kb_assets.web.access import AnyCaller, KeyedRoute, Lead, Offset, Searchers
+from kb_assets.web.access import AnyCaller, KeyedRoute, Lead, Offset, Searchers, keeps_to_a_limit
 from kb_assets.web.failures import RESPONSES
 
 router = APIRouter(prefix="/v1/investigations", route_class=KeyedRoute, responses=RESPONSES)
@@ -44,11 +44,11 @@ class Decision(BaseModel):
 
 
 @contextmanager
-def _one_at_a_time(searchers: SearcherPool, client: str | None) -> Iterator[Searcher]:
+def _one_at_a_time(searchers: SearcherPool, caller: Caller) -> Iterator[Searcher]:
     if not _ONE_AT_A_TIME.acquire(timeout=_LONGEST_WAIT_SECONDS):
         raise KbError("busy", "Another investigation is under way. Try again in a moment.")
     try:
-        with searchers.searcher(client) as searcher:
+        with searchers.searcher(caller) as searcher:
             yield searcher
     finally:
         _ONE_AT_A_TIME.release()
@@ -61,8 +61,9 @@ def _shown(trail: Trail, searcher: Searcher, caller: Caller) -> Shown:
 
 
 @router.get("", summary="Investigations, newest first")
+@keeps_to_a_limit
 def listing(caller: AnyCaller, searchers: Searchers, limit: Limit = 20, offset: Offset = 0) -> list[Shown]:
-    with searchers.searcher(caller.client) as searcher:
+    with searchers.searcher(caller) as searcher:
         trails = inquiry.store_of(searcher, caller.client).newest(limit, offset)
         tickets = (ticket for trail in trails for ticket in trail.tickets)
         activity.record_reading(searcher.service, caller, "investigation.list", tickets)
@@ -70,33 +71,38 @@ def listing(caller: AnyCaller, searchers: Searchers, limit: Limit = 20, offset: 
 
 
 @router.post("/spike", summary="Investigate why tickets jumped")
+@keeps_to_a_limit
 def spike(asked: Spike, caller: AnyCaller, searchers: Searchers) -> Shown:
-    with _one_at_a_time(searchers, caller.client) as searcher:
+    with _one_at_a_time(searchers, caller) as searcher:
         until = datetime.combine(asked.until, time.max, searcher.settings.timezone) if asked.until else None
         return _shown(inquiry.spike(searcher, caller, until, asked.about), searcher, caller)
 
 
 @router.post("/ticket", summary="Investigate what is behind a ticket")
+@keeps_to_a_limit
 def ticket(asked: AboutATicket, caller: AnyCaller, searchers: Searchers) -> Shown:
-    with _one_at_a_time(searchers, caller.client) as searcher:
+    with _one_at_a_time(searchers, caller) as searcher:
         return _shown(inquiry.ticket(searcher, caller, str(asked.ticket)), searcher, caller)
 
 
 @router.get("/{number}", summary="One investigation and its trail")
+@keeps_to_a_limit
 def read(number: Number, caller: AnyCaller, searchers: Searchers) -> Shown:
-    with searchers.searcher(caller.client) as searcher:
+    with searchers.searcher(caller) as searcher:
         return _shown(inquiry.store_of(searcher, caller.client).read(number), searcher, caller)
 
 
 @router.post("/{number}/resumption", summary="Go on, with a new budget")
+@keeps_to_a_limit
 def resume(number: Number, caller: AnyCaller, searchers: Searchers) -> Shown:
-    with _one_at_a_time(searchers, caller.client) as searcher:
+    with _one_at_a_time(searchers, caller) as searcher:
         return _shown(inquiry.resume(None, searcher, caller, number), searcher, caller)
 
 
 @router.post("/{number}/decision", summary="Approve or reject its cause")
+@keeps_to_a_limit
 def decide(number: Number, decision: Decision, caller: Lead, searchers: Searchers) -> Shown:
-    with searchers.searcher(None) as searcher:
+    with searchers.searcher(caller) as searcher:
         return _shown(
             inquiry.decide(searcher, caller.name, number, decision.approved, caller), searcher, caller
         )

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from kb_assets.serving import leak_reports
 from kb_assets.serving.leak_reports import Details, Reported
-from kb_assets.web.access import Searchers, Staff, keyed_router
+from kb_assets.web.access import Searchers, Staff, keeps_to_a_limit, keyed_router
 
 router = keyed_router()
 _BODY = {"required": False, "content": {"application/json": {"schema": Details.model_json_schema()}}}
@@ -26,11 +26,12 @@ async def _details(request: Request) -> Details:
     summary="Take a ticket out of search at once, for the data-protection officer to decide",
     openapi_extra={"requestBody": _BODY},
 )
+@keeps_to_a_limit
 def report(
     ticket: Annotated[str, Path(pattern=r"^[^\x00]+$", description="Its number, text id or key.")],
     details: Annotated[Details, Depends(_details)],
     caller: Staff,
     searchers: Searchers,
 ) -> Reported:
-    with searchers.searcher(None) as searcher:
+    with searchers.searcher(caller) as searcher:
         return leak_reports.report(searcher, caller, ticket, details)

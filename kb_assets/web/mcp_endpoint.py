@@ -16,10 +16,10 @@ from starlette.types import Receive, Scope, Send
 
 from kb_assets.errors import KbError, without_text
 from kb_assets.web import failures
-from kb_assets.web.access import KeyedRoute
+from kb_assets.web.access import KeyOnlyRoute
 from kb_assets.web.mcp_tools import INSTRUCTIONS, TOOLS
 
-router = APIRouter(route_class=KeyedRoute, include_in_schema=False)
+router = APIRouter(route_class=KeyOnlyRoute, include_in_schema=False)
 # A proxy may give the server any name, and a page that rebinds one has no key. No browser's origin is listed.
 _ANY_HOST_NO_BROWSER = TransportSecuritySettings(validate_host=False)
 

@@ -71,7 +71,7 @@ def find_cases(
     Cases under `weaker` may be about another problem. A case may belong to another customer: see `client`.
     """
     caller, searchers = _asker(call)
-    with searchers.searcher(caller.client) as searcher:
+    with searchers.searcher(caller) as searcher:
         answer = answers.ask(searcher, caller, Question(text=text), k, DEFAULT_RANKING)
         # A model would take whatever it is given for an answer.
         found, less_alike = _cleared(searcher, answer.suggestions), _cleared(searcher, answer.weaker * weaker)
@@ -91,7 +91,7 @@ def read_case(call: Call, ticket: Ticket) -> cases.Case:
     A ticket that is still open, or that this API key may not see, is `not_found`.
     """
     caller, searchers = _asker(call)
-    with searchers.searcher(caller.client) as searcher:
+    with searchers.searcher(caller) as searcher:
         case = cases.read_case(searcher, cases.id_named(searcher, str(ticket)))
         if not _cleared(searcher, [case]):
             raise KbError(
@@ -113,7 +113,7 @@ def give_verdict(
     A later verdict on the same question and ticket replaces the earlier one.
     """
     caller, searchers = _asker(call)
-    with searchers.searcher(caller.client) as searcher:
+    with searchers.searcher(caller) as searcher:
         number = cases.id_named(searcher, str(ticket))
         answers.give_verdict(searcher.service, caller, question_id, number, helped)
     return Verdict(question_id=question_id, ticket=number, helped=helped)

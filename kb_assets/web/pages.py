@@ -1,4 +1,4 @@
-"""The pages. They hold no data: their scripts fetch it from the API, with the reader's key."""
+"""The pages. They hold no data: their scripts fetch it from the API, with the reader's key or session."""
 
 import json
 from typing import NamedTuple
@@ -34,8 +34,10 @@ PAGES = (
 )
 
 
-def add_to(app: FastAPI) -> None:
+def add_to(app: FastAPI, sign_in_origin: str | None) -> None:
+    """`sign_in_origin` is this server's public address, when the company's sign-in is on."""
     environment = templates()
+    environment.globals["sign_in_origin"] = sign_in_origin
     for page in PAGES:
         shell = environment.get_template(f"{page.name}.html").render(page=page, pages=PAGES, words=WORDS)
         serve_fixed(app, page.path, shell, "text/html")

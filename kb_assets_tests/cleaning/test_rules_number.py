@@ -15,6 +15,7 @@ def test_no_output_changes_while_its_number_stands_still(record):
     assert not (advice := record.check()), advice
 
 
+@pytest.mark.integration
 def test_disabling_any_one_recogniser_changes_a_recorded_digest(monkeypatch):
     _, recorded = RULES_RECORD.read()
     switches = Switches(monkeypatch)

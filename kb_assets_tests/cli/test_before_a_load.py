@@ -93,11 +93,11 @@ def test_a_rules_diff_counts_by_reason_and_writes_nothing(loaded, tmp_path):
     draft.write_text(
         '[[remove]]\nwords = ["SEFAZ"]\nsecret = true\nconfirmed = true\n[[keep]]\nwords = ["Zuleide"]\n'
     )
-    effect = json.loads(loaded.kb("rules", "diff", draft, "--json").stdout)
+    effect = json.loads(loaded.kb_here("rules", "diff", draft, "--json").stdout)
     assert (effect["tickets_changed"], effect["texts_changed"]) == (2, 3)
     assert effect["reasons"]["client_name"] == {"gained": 0, "lost": 1}
     assert effect["reasons"]["secret"] == {"gained": 1, "lost": 0}
-    assert "SEFAZ" not in loaded.kb("rules", "diff", draft).stdout
+    assert "SEFAZ" not in loaded.kb_here("rules", "diff", draft).stdout
     assert loaded.dump("--restrict-key=fixed") == before
 
 
@@ -133,5 +133,8 @@ def test_a_dry_run_leaves_no_text_in_the_write_ahead_log(history):
         history.rows("CHECKPOINT")
         return [word for word in ("jabuticaba", "Quixaba") if history.column(logged, [start, word]) != [0]]
 
-    assert words_logged_by(lambda: forecast(history.settings, Request(source))) == []
-    assert words_logged_by(lambda: history.read([*HISTORY, *new])) == ["jabuticaba", "Quixaba"]
+    with history.database.open_job() as keeper:
+        # Without a slot, the checkpoint removes a segment that the work has filled.
+        keeper.execute("SELECT pg_create_physical_replication_slot('kept', true, temporary => true)")
+        assert words_logged_by(lambda: forecast(history.settings, Request(source))) == []
+        assert words_logged_by(lambda: history.read([*HISTORY, *new])) == ["jabuticaba", "Quixaba"]

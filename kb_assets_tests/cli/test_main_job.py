@@ -156,6 +156,7 @@ def test_a_failure_is_one_line_and_a_non_zero_exit(empty, tmp_path, arguments, e
 
 @pytest.mark.integration
 def test_a_killed_load_is_finished_by_the_next(empty, tmp_path):
+    empty.environment |= {"KB_WORKERS": "1", "KB_EMBEDDER": "history"}
     source = write_history(tmp_path / "history.jsonl", HISTORY)
     command = [sys.executable, "-m", "kb_assets", "load", source]
     with subprocess.Popen(command, env={**os.environ, **empty.environment}, stderr=subprocess.PIPE) as load:
@@ -164,16 +165,3 @@ def test_a_killed_load_is_finished_by_the_next(empty, tmp_path):
     again = empty.kb("load", source, "--json")
     assert "limpo/texto" not in again.stderr
     assert json.loads(again.stdout)["searchable"] == 6
-
-
-@pytest.mark.integration
-def test_the_demo_shows_a_cleaning_then_suggestions_then_what_to_run(empty):
-    del empty.environment["KB_RANGE_SIZE"]
-    run = empty.kb("demo")
-    assert run.returncode == 0, run.stderr
-    assert re.search(
-        r"Before.*After.*\[CPF\].*1\. Chamado.*Solução: .*Chamado registrado.*What to run next",
-        run.stdout,
-        re.DOTALL,
-    )
-    assert json.loads(empty.kb("status", "--json").stdout)["tickets"]["held"] == 0

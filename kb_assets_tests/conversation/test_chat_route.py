@@ -13,6 +13,7 @@ from kb_assets.defs import conversations
 from kb_assets.errors import KbError
 from kb_assets.settings import Settings
 from kb_assets_tests.conversation.talking import VACATION, Customer, labels, proposal
+from kb_assets_tests.models.stand_ins import FILTERED_PROMPT
 from kb_assets_tests.support import CLIENT, CPF, PASSWORD
 
 WHOLE = proposal(modulo="folha", natureza="erro", impacto="alto")
@@ -36,6 +37,7 @@ def test_the_model_sees_cleaned_text_proposes_fields_and_is_spared_the_clicks(sh
     (request,) = model.requests
     assert not [each for each in (CPF, PASSWORD, "Zuleide", "acme", "financeiro") if each in model.everything]
     assert VACATION in request.user
+    assert request.system.endswith("reply: maxLength 200.")
     fields = request.schema["properties"]["patch"]["properties"]
     assert sorted(fields["modulo"]["anyOf"][1]["enum"]) == ["fiscal", "folha", "outro"]
     assert customer.cases(shared) == [{"descricao": f"{words} senha: [SEGREDO]", **WHOLE["patch"]}]
@@ -176,6 +178,13 @@ def test_a_request_that_the_server_refuses_is_a_fault_and_no_outage(model):
         resume_on(model.channel, at_once=True)
     result = customer.again(customer.sent)
     assert (result.status, result.reason.endswith("chat_refused")) == ("failed", True)
+
+
+def test_a_customer_is_told_of_a_models_refusal_and_goes_on_by_menus(model):
+    model.script.append(FILTERED_PROMPT)
+    result = Customer(model.channel, "bravo").says(VACATION)
+    assert (result.status, result.reason.endswith("chat_declined"), len(model.requests)) == ("done", True, 1)
+    assert "se recusou a interpretar" in result.reply and "Em qual módulo" in result.reply
 
 
 def test_the_spending_cap_is_an_outage(shared, model):

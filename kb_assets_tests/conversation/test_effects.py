@@ -74,7 +74,7 @@ def test_with_no_webhook_a_case_waits_for_the_operator_even_past_its_term(own, c
     own.configure(conversation_days=0)
     assert retention.expire(own.database)["conversations_deleted"] == 1
     assert own.rows("SELECT FROM servico.turno") == []
-    (case,) = json.loads(own.kb("chat", "cases", "--json").stdout)
+    (case,) = json.loads(own.kb_here("chat", "cases", "--json").stdout)
     assert (case["fields"]["descricao"], case["waiting"]) == (VACATION, True)
     new_cases.mark_taken(own.database, case["protocol"])
     with pytest.raises(KbError, match="not_found"):

@@ -63,7 +63,7 @@ def restored(server, original, tmp_path):
 
 
 def test_the_command_writes_a_backup(original, tmp_path):
-    done = original.kb("db", "backup", tmp_path / "base.kbbackup")
+    done = original.kb_here("db", "backup", tmp_path / "base.kbbackup")
     assert done.stdout.startswith("Wrote"), done.stderr
     with archive.reading(tmp_path / "base.kbbackup") as found:
         assert found.rules == RULES.encode()
@@ -101,7 +101,7 @@ def test_a_restore_in_place_needs_yes_and_takes_back_what_came_later(restored, o
     restored.write_rules("# later\n")
     with restored.database.connect_as_customer("acme") as later:
         login = {**restored.database.job_login(), "user": later.info.user, "password": later.info.password}
-    assert "base_exists" in restored.kb("db", "restore", original.backup).stderr
+    assert "base_exists" in restored.kb_here("db", "restore", original.backup).stderr
     assert 101 not in restored.search("nota fiscal")
 
     put_back(restored, original.backup)

@@ -58,7 +58,7 @@ def test_a_limited_role_writes_only_what_its_work_needs(loaded, role):
     )
     ledgers = ["gasto", "transferencia"]
     serving = ["pergunta", "opiniao", "aposentado", "resposta", "conversa", "turno", "caso_novo", "entrega"]
-    serving += ["artigo", "publico", "vetor_do_artigo"]
+    serving += ["artigo", "publico", "vetor_do_artigo", "sessao"]
     own = {Role.AUDITOR: ledgers, Role.SERVICE: ledgers + serving}
     assert set(writable) == {f"servico.{name}" for name in own.get(role, [])}
 

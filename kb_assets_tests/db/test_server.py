@@ -45,6 +45,10 @@ FROZEN = {
     "0023_titulares.sql": "5669068c268bf587",
     "0024_registro.sql": "c5e77df52385a206",
     "0025_pagina_do_agente.sql": "3a030442af9b06fb",
+    "0026_grupos.sql": "780f68a1f620753a",
+    "0027_sessoes.sql": "0f21f92a84e61acf",
+    "0028_indice_refeito.sql": "cbe6bf5590562dd9",
+    "0029_vigia.sql": "e84fe38d0df2fd13",
 }
 
 

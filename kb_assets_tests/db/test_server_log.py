@@ -1,6 +1,5 @@
 """Ticket text stays out of the log of a server that is as talkative as a managed one, under an ordinary login."""
 
-import itertools
 import json
 
 import psycopg
@@ -11,7 +10,7 @@ from kb_assets.db.queries import copy_rows
 from kb_assets.db.roles import Role, role_name
 from kb_assets.db.serving import Logins, ServingDatabase
 from kb_assets.errors import KbError
-from kb_assets_tests.support import CLIENT, CPF, HISTORY, Base, Server, write_history
+from kb_assets_tests.support import CLIENT, CPF, HISTORY, Server, write_history
 
 TALKATIVE = {
     "log_min_messages": "warning",
@@ -20,7 +19,6 @@ TALKATIVE = {
     "log_statement": "all",
 }
 LEAST = {"log_min_messages": "log", "log_min_error_statement": "panic", "log_parameter_max_length": "0"}
-NUMBERS = itertools.count()
 
 
 @pytest.fixture(scope="module")
@@ -35,15 +33,8 @@ def managed(tmp_path_factory):
 
 @pytest.fixture
 def owned(managed, tmp_path):
-    """An empty database whose owner, of the same name, is no superuser."""
-    name = f"dona_{next(NUMBERS)}"
-    managed.admin.execute(f"CREATE ROLE {name} LOGIN CREATEROLE PASSWORD 'inventada'")
-    managed.admin.execute(f"CREATE DATABASE {name} OWNER {name}")
-    with psycopg.connect(managed.url(name)) as superuser:
-        superuser.execute("CREATE EXTENSION vector")
-    base = Base(tmp_path, managed.url(name, name, "inventada"))
-    base.name = name
-    return base
+    with managed.hosted(tmp_path) as base:
+        yield base
 
 
 def protect(server, base):

@@ -75,9 +75,9 @@ def test_an_owner_sets_what_it_may_and_is_told_the_rest(server, tmp_path):
     server.admin.execute("ALTER DATABASE afinada SET work_mem = '5MB'")
     base = Base(tmp_path, server.url("afinada", "afinadora", "inventada"))
     before = current(base.database)
-    assert "memory_unknown" in base.kb("db", "tune").stderr
+    assert "memory_unknown" in base.kb_here("db", "tune").stderr
 
-    said = base.kb("db", "tune", "--memory", "64GB").stdout
+    said = base.kb_here("db", "tune", "--memory", "64GB").stdout
     assert "ALTER SYSTEM SET shared_buffers = '16GB';" in said
     assert "restart" in said
     assert [finding.name for finding in tuning.review(base.database) if finding.is_low] == ["shared_buffers"]

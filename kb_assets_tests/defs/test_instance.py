@@ -51,3 +51,16 @@ def test_older_tables_are_migrated_once_by_whoever_comes_first_and_newer_ones_re
     base.rows("UPDATE dagster.alembic_version SET version_num = 'of_a_later_one'")
     with pytest.raises(KbError, match="newer_base"):
         open_instance(base.database)
+
+
+def test_a_process_keeps_its_connection_from_one_instance_to_the_next_and_replaces_a_dead_one(base):
+    def server_process():
+        with open_instance(base.database) as instance, instance.run_storage.connect() as connection:
+            return connection.exec_driver_sql("SELECT pg_backend_pid(), current_schema()").one()
+
+    base.database.create()
+    first, schema = server_process()
+    assert server_process() == (first, "dagster") == (first, schema)
+    assert base.column("SELECT pg_terminate_backend(%s, 5000)", [first]) == [True]
+    second, schema = server_process()
+    assert (second != first, schema) == (True, "dagster")

@@ -27,8 +27,12 @@ def watched_page(browser, url):
     complaints = []
 
     def hear(message):
-        refused = message.text.startswith("Failed to load resource") and "/v1/" in message.location["url"]
-        if message.type in ("error", "warning") and not refused:
+        place = message.location["url"]
+        refused = message.text.startswith("Failed to load resource") and (
+            "/v1/" in place or "/auth/" in place
+        )
+        is_the_providers = place.startswith("http") and not place.startswith(url)
+        if message.type in ("error", "warning") and not refused and not is_the_providers:
             complaints.append(message.text)
 
     permissions = ["clipboard-read", "clipboard-write"]
@@ -37,9 +41,9 @@ def watched_page(browser, url):
     ) as context:
         page = context.new_page()
         page.on("console", hear)
-        page.on("pageerror", lambda error: complaints.append(str(error)))
+        page.on("pageerror", lambda error: page.url.startswith(url) and complaints.append(str(error)))
         yield page
-    assert not complaints
+    assert not complaints, complaints
 
 
 def tab_to(page, name):

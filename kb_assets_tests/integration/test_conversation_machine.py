@@ -1,4 +1,6 @@
-"""The seeded state-machine test at full length."""
+"""The seeded state-machine test: no model call on a click, no case unconfirmed or twice, nothing across customers."""
+
+import os
 
 import pytest
 
@@ -6,11 +8,12 @@ from kb_assets_tests.conversation.machine import walk
 from kb_assets_tests.support import HISTORY
 
 pytestmark = pytest.mark.integration
+TURNS = int(os.environ.get("WALK_TURNS", "1500"))  # 10,000 take ten minutes of one core.
 
 
-def test_ten_thousand_turns_of_duplicates_reordering_stale_clicks_crashes_and_outages(base):
+def test_a_walk_of_duplicates_reordering_stale_clicks_crashes_and_outages(base):
     base.load(HISTORY)
-    tally = walk(base, turns=10_000, seed=2)
+    tally = walk(base, turns=TURNS, seed=2)
     print(dict(sorted(tally.items())))
-    assert tally["turns"] == 10_000
-    assert min(tally[name] for name in ("cases", "crashes", "stale clicks", "resumed")) > 100
+    assert tally["turns"] == TURNS
+    assert min(tally[name] for name in ("cases", "crashes", "stale clicks", "resumed")) > TURNS / 150

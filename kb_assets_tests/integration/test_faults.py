@@ -55,7 +55,8 @@ class Home:
 
     def __init__(self, folder, history):
         self.history = history
-        self.database = Database(Settings(home=folder, workers=2, range_size=75))
+        # The pretrained embedder would only add a second pass, after every trap.
+        self.database = Database(Settings(home=folder, workers=2, range_size=75, embedder="history"))
         self.environment = self.database.settings.environment()
         self.processes = []
 

@@ -1,54 +1,113 @@
-"""The built wheel, installed outside the checkout: the demo, then the Dagster UI in a real browser."""
+"""The built wheel, installed outside the checkout as on a server with no internet.
+
+Every command but `kb fetch` runs with the network cut. The Dagster UI keeps this machine's, for a real browser.
+"""
 
 import json
 import os
+import re
 import shutil
 import signal
-import socket
 import subprocess
 import sys
-import time
+import zipfile
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
+
+from kb_assets.db import builds
+from kb_assets.encoder import files
+from kb_assets.models import ner
+from kb_assets_tests.db.mirror import open_folder, serving
+from kb_assets_tests.integration.processes import free_port, is_listening, wait_for
 
 pytestmark = pytest.mark.integration
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 CHECKOUT = Path(__file__).parents[2]
+# It leaves the namespace's interfaces and counters in two files, once the command has ended.
+CUT_OFF = """
+ip link set lo up && "$@"; status=$?
+cat /proc/net/dev >interfaces; cat /proc/net/snmp >counters; exit $status
+"""
+SLOWLY = 15  # Each `kb status` takes the processor from the runs that it waits for.
+UNSHARE = ["unshare", "--net", *(["--map-current-user", "--keep-caps"] if os.geteuid() else [])]
 
 
 class Installed:
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, account):
+        self.folder, self.account = folder, account
         self.program = folder / "venv" / "bin" / "kb"
+        caches = ("HOME", "XDG_CACHE_HOME", "HF_HOME", "RATTLER_CACHE_DIR")
+        self.environment = {name: value for name, value in os.environ.items() if name != "KB_CACHE_DIR"}
+        self.environment |= {name: str(account / name) for name in caches}
+
+    def run(self, *command):
+        return subprocess.run(
+            command, cwd=self.folder, env=self.environment, capture_output=True, text=True, check=False
+        )
+
+    def cut_off(self, *arguments):
+        run = self.run(*UNSHARE, "sh", "-c", CUT_OFF, "sh", self.program, *arguments)
+        interfaces = (self.folder / "interfaces").read_text().splitlines()[2:]
+        assert [line.split(":")[0].strip() for line in interfaces] == ["lo"]
+        return run
 
     def kb(self, *arguments):
-        run = subprocess.run(
-            [self.program, *arguments], cwd=self.folder, capture_output=True, text=True, check=False
-        )
+        run = self.cut_off(*arguments)
         assert run.returncode == 0, run.stderr
+        assert self.attempts() == 0
         return run.stdout
+
+    def attempts(self):
+        """Count the last command's tries at an address outside, and its questions to a resolver on loopback."""
+        lines = [line.split() for line in (self.folder / "counters").read_text().splitlines()]
+        counters = {
+            names[0] + name: value
+            for names, values in zip(lines[::2], lines[1::2], strict=True)
+            for name, value in zip(names, values, strict=True)
+        }
+        return int(counters["Ip:OutNoRoutes"]) + int(counters["Udp:OutDatagrams"])
 
     def status(self):
         return json.loads(self.kb("status", "--json"))
 
 
-def wait_for(condition, seconds):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(2)
+def carry(source, target):
+    """Move the folder as a FAT stick would, which keeps no links, modes or times."""
+    for file in (each for each in source.rglob("*") if not each.is_dir()):
+        assert not file.is_symlink()
+        (copy := target / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy).chmod(0o444)
+    shutil.rmtree(source)
+    return target
 
 
 @pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    product = Installed(tmp_path_factory.mktemp("installed"))
+def account():
+    with open_folder() as folder:
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory, account):
+    product = Installed(tmp_path_factory.mktemp("installed"), account)
     subprocess.run([sys.executable, "-m", "build", "--outdir", product.folder, CHECKOUT], check=True)
     subprocess.run([sys.executable, "-m", "venv", product.folder / "venv"], check=True)
     (wheel,) = product.folder.glob("*.whl")
     subprocess.run(
         [product.program.with_name("pip"), "install", "--quiet", "--no-compile", wheel], check=True
     )
+    fetched = product.run(product.program, "fetch", "fetched")
+    assert fetched.returncode == 0, fetched.stderr
+    assert not (product.folder / ".kb").exists()
+    product.carried = carry(product.folder / "fetched", product.folder / "pen drive" / "instalação")
+    for cache in account.iterdir():
+        shutil.rmtree(cache)
+    settings = product.folder / ".env"
+    settings.write_text(f"KB_CACHE_DIR={account / 'cache'}\n")
+    product.stranded = product.cut_off("doctor"), product.attempts()
+    settings.write_text(f"{settings.read_text()}KB_OFFLINE_DIR='pen drive/instalação'\n")
     try:
         product.demo = product.kb("demo")
         yield product
@@ -58,17 +117,13 @@ def installed(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def ui(installed):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-
-    def is_listening():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
+    port = free_port()
     command = [installed.program, "ui", "--port", str(port)]
-    with subprocess.Popen(command, cwd=installed.folder, start_new_session=True) as process:
+    with subprocess.Popen(
+        command, cwd=installed.folder, env=installed.environment, start_new_session=True
+    ) as process:
         try:
-            wait_for(is_listening, 180)
+            wait_for(lambda: is_listening(port), process=process)
             yield f"http://127.0.0.1:{port}"
         finally:
             os.killpg(process.pid, signal.SIGINT)
@@ -82,12 +137,50 @@ def page(ui):
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[LOOPBACK_ONLY])
         page = browser.new_page(base_url=ui, viewport={"width": 1500, "height": 900})
         page.set_default_timeout(120_000)
+        asked = []
+        page.on("request", lambda request: asked.append(urlsplit(request.url)))
         yield page
         browser.close()
+        assert {url.hostname for url in asked if url.scheme.startswith("http")} == {"127.0.0.1"}
 
 
-def test_the_demo_runs_from_the_wheel(installed):
-    assert "Solução:" in installed.demo
+def test_the_demo_shows_a_cleaning_then_suggestions_then_what_to_run(installed):
+    told = r"Before.*After.*\[CPF\].*1\. Chamado.*Solução: .*Chamado registrado.*What to run next"
+    assert re.search(told, installed.demo, re.DOTALL)
+    status = installed.status()
+    assert (status["tickets"]["held"], status["pretrained_missing"]) == (0, None)
+
+
+def test_with_no_network_and_no_folder_the_error_names_kb_fetch(installed):
+    run, attempts = installed.stranded
+    assert run.returncode == 1 and attempts > 0
+    assert "`kb fetch FOLDER`" in run.stderr.splitlines()[-1]
+
+
+def test_a_search_spacy_and_a_backup_work_from_the_carried_folder(installed):
+    question = "A Wanderleia Quixabeira não consegue transmitir a nota, rejeição na SEFAZ"
+    answer = json.loads(installed.kb("search", question, "--json"))
+    assert answer["suggestions"] and answer["words_only"] is None
+    assert "Quixabeira" not in json.dumps(answer)
+    cache = {each.parent.name for each in (installed.account / "cache").glob("*/.complete")}
+    assert cache > {ner.PART.name, files.PART.name}
+
+    installed.kb("db", "backup", "base.kbbackup")
+    with zipfile.ZipFile(installed.folder / "base.kbbackup") as backup:
+        assert any(backup.read(name).startswith(b"PGDMP") for name in backup.namelist())
+
+
+def test_a_web_server_on_the_folder_is_a_mirror(installed, tmp_path, monkeypatch):
+    with serving(installed.carried) as mirror:
+        monkeypatch.setenv("KB_CACHE_DIR", str(tmp_path))
+        monkeypatch.setenv("KB_CONDA_URL", f"{mirror.url}/conda")
+        monkeypatch.setenv("HF_ENDPOINT", f"{mirror.url}/hub")
+        build = builds.current(builds.MAJOR)
+        assert (ner.fetch_model() / "meta.json").is_relative_to(tmp_path)
+        assert (files.fetch_model(None) / "model.bin").exists()
+    assert build.postgresql in subprocess.check_output([build.programs / "pg_dump", "--version"], text=True)
+    manifest = json.loads((installed.carried / "kb-manifest.json").read_bytes())
+    assert {f"/{item['path']}" for part in manifest["parts"].values() for item in part} <= set(mirror.asked)
 
 
 def test_the_wheel_carries_the_pages(installed):
@@ -118,15 +211,7 @@ def test_a_partition_is_materialized_from_the_browser(installed, page):
         dialog.get_by_role("button", name="All", exact=True).nth(dimension).click()
     dialog.get_by_role("button", name="Launch 1 run").click()
 
-    wait_for(lambda: last_run()["run"] != before["run"] and last_run()["ended_at"], 180)
+    wait_for(lambda: (now := last_run())["run"] != before["run"] and now["ended_at"], pause=SLOWLY)
     assert last_run()["failure"] is None
     page.goto(f"/runs/{last_run()['run']}")
     page.get_by_text("Success", exact=True).first.wait_for()
-
-
-def test_the_sensor_carries_a_new_rule_through_the_layers_with_no_command(installed, ui):
-    question = ("search", "rejeição na SEFAZ", "--json")
-    assert "SEFAZ" in json.dumps(json.loads(installed.kb(*question))["suggestions"])
-    (installed.folder / ".kb" / "rules.toml").write_text('[[remove]]\nwords = ["SEFAZ"]\n')
-    wait_for(lambda: (state := installed.status())["rules_version"] == 2 and not state["next_step"], 600)
-    assert "SEFAZ" not in installed.kb(*question)

@@ -263,7 +263,7 @@ def test_a_customer_sees_its_own_and_no_panel(desk, page):
     button(page, "Ir").click()
     expect(page.get_by_text("Não há chamado aberto com esse número")).to_be_visible()
     page.goto("/painel")
-    expect(page.get_by_text("A sua chave não dá acesso")).to_be_visible()
+    expect(page.get_by_text("Você não tem acesso")).to_be_visible()
 
 
 def judge(page, text, name, verdict):

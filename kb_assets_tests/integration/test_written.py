@@ -12,6 +12,11 @@ from kb_assets_tests.web.serving import kb_serve
 
 pytestmark = pytest.mark.integration
 MARKUP = "<b>negrito</b>"
+NOTE_WAITS = """{
+    const timeout = AbortSignal.timeout.bind(AbortSignal);
+    window.waits = [];
+    AbortSignal.timeout = (ms) => (waits.push(ms), timeout(ms));
+}"""
 
 
 def test_an_agent_sees_a_card_and_gets_a_draft_or_its_refusal(base):
@@ -25,12 +30,14 @@ def test_an_agent_sees_a_card_and_gets_a_draft_or_its_refusal(base):
             chromium() as browser,
             watched_page(browser, running.url) as page,
         ):
+            page.add_init_script(NOTE_WAITS)
             page.goto(f"/#key={keys.add(base.database, 'maria')}")
             search(page, NOTE)
             expect(case(page, "SUP-101")).to_contain_text("escrito por IA")
             expect(case(page, "SUP-101")).to_contain_text(MARKUP)
             button(page, "Rascunho de resposta").click()
             expect(page.get_by_label("Texto do rascunho")).to_have_value(DRAFT["reply"])
+            assert max(page.evaluate("waits")) > 150_000  # The server waits two minutes for a model.
             search(page, "remessa do boleto volta com carteira inválida")
             expect(case(page, "103")).to_be_visible()
             button(page, "Rascunho de resposta").click()

@@ -26,8 +26,11 @@ from kb_assets_tests.investigation.conftest import INCIDENT, TICKETS
 from kb_assets_tests.investigation.memory import MemoryDesk, examine
 from kb_assets_tests.investigation.weeks import UNTIL, filed, incident
 from kb_assets_tests.models import fake_chat
+from kb_assets_tests.models.stand_ins import REFUSED
 from kb_assets_tests.support import CLIENT, said, ticket
 from kb_assets_tests.web.serving import app_of, bearer
+
+pytestmark = pytest.mark.integration
 
 CAUSE = {"module": "folha", "term": "ZX-4471", "version": "10.2"}
 PATH = "/v1/investigations"
@@ -191,9 +194,9 @@ def test_a_model_chooses_the_probes_and_nothing_else(desk):
         assert said and all(line.startswith("DATA") for line in said) and "acme" not in chat.everything
         assert set(desk.column("SELECT finalidade FROM servico.transferencia")) == {"investigation"}
 
-        chat.script += [{"probe": 999}, 500]
+        chat.script += [{"probe": 999}, REFUSED]
         failures = [step.planner_failure for step in spike(desk).trail[1:4]]
-        assert failures == ["no_such_probe", "chat_failed", "chat_failed"]
+        assert failures == ["no_such_probe", "chat_declined", "chat_declined"]
         desk.configure(investigation_tokens=3000)
         short = spike(desk)
         assert short.stop_reason == "token_budget" and 0 < short.cost.tokens <= 3000
@@ -260,7 +263,6 @@ def test_half_a_load_is_refused_and_a_few_waiting_tickets_are_not(base, desk):
         spike(desk)
 
 
-@pytest.mark.integration
 def test_a_small_run_of_the_benchmark_meets_its_targets(base):
     outcomes = benchmark.run(base.database, base.file, seed=7, shapes=((6, 10),) * 7, rounds=2)
 

@@ -6,6 +6,7 @@ import zlib
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from kb_assets.models import remote
 from kb_assets_tests.servers import in_background
 
 KEY = "chave-inventada"
@@ -24,6 +25,8 @@ class Api(ThreadingHTTPServer):
         self.answered = []
         self.failures = iter(())  # A status, or None, for each coming request.
         self.billed = 0
+        self.objection = lambda request: None  # Gives a status and a body, as some other server would.
+        self.length = None  # Of every vector, whatever is asked for.
 
     @property
     def everything(self):
@@ -35,6 +38,9 @@ class Handler(BaseHTTPRequestHandler):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         inputs, api = request["input"], self.server
         api.received.append(inputs)
+        if objection := api.objection(request):
+            self.reply(*objection)
+            return
         sizes = [tokens(text) for text in inputs]
         if self.headers["Authorization"] != f"Bearer {KEY}":
             status = 401
@@ -47,7 +53,7 @@ class Handler(BaseHTTPRequestHandler):
             return
         api.answered.append(inputs)
         api.billed += sum(sizes) // 4
-        length = request.get("dimensions", FULL_LENGTH)
+        length = api.length or request.get("dimensions", FULL_LENGTH)
         data = [{"index": index, "embedding": embedding(text, length)} for index, text in enumerate(inputs)]
         self.reply(200, {"data": data[::-1], "usage": {"prompt_tokens": 0, "total_tokens": sum(sizes) // 4}})
 
@@ -75,5 +81,6 @@ def embedding(text, length):
 
 @contextmanager
 def serving():
+    remote._limits.clear()  # An earlier test's server may have had the same port.
     with Api() as api, in_background(api):
         yield api

@@ -7,7 +7,7 @@
         chat.requests[0].user, chat.everything
 
 An answer is a dict (sent as JSON), a str (sent as it is), an int (an HTTP failure, which the client may
-retry), bytes (the whole response body), or a function of the request that gives one of those.
+retry), bytes (the whole response body), a status with its body, or a function of the request that gives one of those.
 """
 
 import json
@@ -15,11 +15,17 @@ from contextlib import contextmanager, suppress
 from http.server import ThreadingHTTPServer
 from typing import NamedTuple
 
+from kb_assets.models import chat
 from kb_assets_tests.models import fake_api
 from kb_assets_tests.servers import in_background
 
 KEY = "chave-inventada-do-chat"
 MODEL = "modelo-inventado"
+UNSUPPORTED = (
+    "minLength maxLength pattern format minimum maximum multipleOf patternProperties unevaluatedProperties "
+    "propertyNames minProperties maxProperties unevaluatedItems contains minContains maxContains minItems "
+    "maxItems uniqueItems default"
+)
 
 
 class Request(NamedTuple):
@@ -29,6 +35,16 @@ class Request(NamedTuple):
     schema: dict
     authorization: str
     body: dict
+
+
+def refused_by_azure(node):
+    """List the keywords, at any depth, that Azure's strict mode does not support."""
+    if isinstance(node, list):
+        return [keyword for each in node for keyword in refused_by_azure(each)]
+    if not isinstance(node, dict):
+        return []
+    inner = [list(value.values()) if key in ("properties", "$defs") else value for key, value in node.items()]
+    return [key for key in node if key in UNSUPPORTED.split()] + refused_by_azure(inner)
 
 
 class ChatServer(ThreadingHTTPServer):
@@ -49,10 +65,13 @@ class ChatServer(ThreadingHTTPServer):
 class Handler(fake_api.Handler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        system, user = (message["content"] for message in body["messages"])
+        system, user, *_ = (message["content"] for message in body["messages"])
         schema = body["response_format"]["json_schema"]["schema"]
         request = Request(body["model"], system, user, schema, self.headers["Authorization"], body)
         self.server.requests.append(request)
+        if keywords := refused_by_azure(schema):  # So every test of a use checks the schema that it sends.
+            self.reply(400, {"error": {"message": f"Invalid schema: {keywords} is not permitted."}})
+            return
         try:
             answer = self.server.script.pop(0)
         except IndexError:
@@ -63,6 +82,8 @@ class Handler(fake_api.Handler):
     def answer(self, request, answer):
         if isinstance(answer, int):
             self.reply(answer, {"error": {"message": f"Could not answer {request.user}"}})
+        elif isinstance(answer, tuple):
+            self.reply(*answer)
         elif isinstance(answer, bytes):
             self.reply(200, json.loads(answer))
         else:
@@ -76,6 +97,7 @@ class Handler(fake_api.Handler):
 @contextmanager
 def serving(base=None, *routes):
     """Points the named routes of `base` at the server, or all of them if none is named."""
+    chat._dialects.clear()  # An earlier test's server may have had the same port.
     with ChatServer() as server:
         if base and routes:
             own = {name: {"url": server.url, "key": KEY, "model": MODEL} for name in routes}

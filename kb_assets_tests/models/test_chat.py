@@ -6,7 +6,8 @@ import pytest
 from pydantic import BaseModel
 
 from kb_assets.errors import KbError
-from kb_assets.models.chat import BadOutput, Chat
+from kb_assets.models.chat import Chat
+from kb_assets.models.no_answer import NoAnswer
 from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.outbound.routes import Blocked, is_on, route_named
 from kb_assets.search.question_cleaner import open_cleaner
@@ -70,7 +71,7 @@ def test_failures_hold_no_text_and_only_answers_are_paid_for(base, chat):
         with pytest.raises(KbError) as failure:
             ask(base)
         is_answer = not isinstance(answer, int)
-        assert (isinstance(failure.value, BadOutput), spent(base) > before) == (is_answer, is_answer)
+        assert (isinstance(failure.value, NoAnswer), spent(base) > before) == (is_answer, is_answer)
         assert "boleto" not in "".join(traceback.format_exception(failure.value, limit=0))
     assert len(chat.requests) == 7
 

@@ -1,17 +1,11 @@
 """Suggestions pushed to the operator's webhook."""
 
-import base64
-import hmac
-
 import dagster as dg
 import pytest
 
 from kb_assets.defs.outbox import EVENTS, entrega_job, outbox_sensor
-from kb_assets.errors import KbError
 from kb_assets.outbound import outbox
-from kb_assets.outbound.webhook import signed, target
 from kb_assets.pipeline.status import read_status
-from kb_assets.settings import Settings
 from kb_assets_tests.outbound.fake_webhook import receiving
 from kb_assets_tests.pipeline.test_open_tickets import OPEN, SOLVED
 from kb_assets_tests.support import CPF, PASSWORD
@@ -99,6 +93,17 @@ def test_what_a_run_has_no_time_for_waits_for_the_next(base, receiver):
     assert outbox.deliver(base.database, EVENTS)["delivered"] == 1
 
 
+def test_a_step_leaves_alone_a_webhook_that_is_in_trouble(base, receiver):
+    receiver.failures = iter([504])
+    base.load([*SOLVED, OPEN])
+    base.rows(
+        f"{DUE_NOW}; UPDATE servico.webhook SET pausa_ate = now(); UPDATE controle.aberto SET sugerido_em = NULL"
+    )
+    base.catch_up()
+    assert len(receiver.received) == 1
+    assert outbox.deliver(base.database, EVENTS)["delivered"] == 1
+
+
 def test_nothing_is_sent_for_a_ticket_that_was_withdrawn_meanwhile(base, receiver):
     receiver.failures = iter([503])
     base.load([*SOLVED, OPEN])
@@ -106,26 +111,6 @@ def test_nothing_is_sent_for_a_ticket_that_was_withdrawn_meanwhile(base, receive
     base.rows(DUE_NOW)
     assert outbox.deliver(base.database, EVENTS)["delivered"] == 0
     assert len(receiver.received) == 1
-
-
-@pytest.mark.parametrize(
-    ("url", "secret"),
-    [("https://desk.example/x", None), ("https://desk.example/x", "curto"), ("desk.example/x", "s" * 20)],
-)
-def test_a_webhook_needs_an_address_and_a_long_secret(url, secret):
-    with pytest.raises(KbError, match="bad_setting"):
-        target(Settings(webhook_url=url, webhook_secret=secret))
-
-
-@pytest.mark.parametrize(
-    "secret", ["segredo-inventado-de-teste", "whsec_c2VncmVkby1pbnZlbnRhZG8tZGUtdGVzdGU="]
-)
-def test_the_signature_is_the_manuals_with_a_plain_or_a_base64_secret(secret):
-    *_, key = target(Settings(webhook_url="https://desk.example/x", webhook_secret=secret))
-    body, headers = signed(key, "e1", "suggestions.ready", {"title": "Férias"})
-    content = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body
-    expected = base64.b64encode(hmac.digest(b"segredo-inventado-de-teste", content, "sha256")).decode()
-    assert headers["webhook-signature"] == f"v1,{expected}"
 
 
 def test_a_webhook_that_is_set_later_gets_the_open_tickets(base):

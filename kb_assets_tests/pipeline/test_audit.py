@@ -160,13 +160,13 @@ def test_the_report_gives_shapes_intervals_and_examples_but_no_value(history):
 
 
 def test_a_review_measures_what_rules_cannot_and_resumes_where_it_stopped(history):
-    first = history.kb("audit", "--review", "--sample", 5, "--json", feed="4\nnonsense\n\n4, 9\nq\n")
+    first = history.kb_here("audit", "--review", "--sample", 5, "--json", feed="4\nnonsense\n\n4, 9\nq\n")
     errors = {(row["routine"], row["error"]): row["by_review"] for row in json.loads(first.stdout)["errors"]}
     assert (errors["personal_data", "false_positive"]["texts"], errors["roles", "wrong_role"]["texts"]) == (
         2,
         1,
     )
     assert errors["templates", "loss"]["of"] == 3
-    second = history.kb("audit", "--review", "--sample", 5, feed="\n\n")
+    second = history.kb_here("audit", "--review", "--sample", 5, feed="\n\n")
     assert "1 of 2:" in second.stderr
     assert "2/5" in second.stdout

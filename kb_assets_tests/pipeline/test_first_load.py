@@ -157,6 +157,7 @@ def test_a_history_with_nothing_in_scope_loads_and_finds_nothing(base):
     assert base.search("relatório") == []
 
 
+@pytest.mark.integration
 def test_a_ticket_of_many_distinct_words_is_still_indexed(base):
     words = " ".join(f"ref{number:x}z" for number in range(150_000))
     base.load([ticket(1, "Log enorme", f"O despachante travou. {words}")])

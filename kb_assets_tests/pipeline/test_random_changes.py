@@ -41,7 +41,7 @@ def contents(base):
     return {table: sorted(base.column(f"SELECT t::text FROM {table} t")) for table in COMPARED.split()}
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.integration)])
 def test_following_random_changes_equals_a_rebuild(base, server, tmp_path_factory, seed):
     chance = random.Random(seed)
     spare = chance.sample(copy.deepcopy(list(invent_history())), 70)

@@ -16,6 +16,8 @@ from kb_assets.sources.registry import DEMO
 from kb_assets_tests.models.test_api import use
 from kb_assets_tests.support import said, ticket
 
+pytestmark = pytest.mark.integration
+
 # The judge takes this word for a name unless the history speaks against it.
 COMPLAINT = "Desde ontem a Minerva não envia as marcações."
 CLOCKS = [
@@ -107,7 +109,7 @@ def test_the_count_holds_no_word_forgets_an_erased_name_and_outlasts_expiry(base
     base.load([{**each, "title": "O relógio do Kowalzuk parou"} for each in CLOCKS])
     assert "minerva" not in base.dump("--table=bruto.uso").lower()
     assert usage(base, "kowalzuk") == ["impersonal"]
-    assert base.kb("forget", "--name", "Kowalzuk", "--yes").returncode == 0
+    assert base.kb_here("forget", "--name", "Kowalzuk", "--yes").returncode == 0
     base.configure(bruto_days=0)
     assert expire(base.database)["tickets_expired"] == 6
     assert (usage(base, "kowalzuk", "minerva", "cabo"), base.plan()) == (["", "impersonal", "lower"], [])

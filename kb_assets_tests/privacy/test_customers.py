@@ -9,9 +9,9 @@ from kb_assets.db.backup import dump
 from kb_assets.db.queries import queries
 from kb_assets.privacy.erasure import requests
 from kb_assets.privacy.erasure.subjects import Subject
-from kb_assets.serving import keys
+from kb_assets.serving import groups, keys
 from kb_assets_tests.support import CLIENT, CPF, HISTORY, ticket
-from kb_assets_tests.web.serving import app_of, bearer
+from kb_assets_tests.web.serving import app_of, bearer, signed_in
 
 HER = f"Marlene Teixeira - CPF {CPF}"
 TICKETS = [
@@ -79,9 +79,11 @@ def test_what_an_earlier_release_stored_follows_and_she_can_still_be_erased(base
         earlier.setattr(customers, "protect", lambda *_: {})
         base.read(TICKETS)
         hers, staff = bearer(base, "portal", HER), bearer(base, "equipe")
+        groups.add(base.database, "Fila", "agent", [HER, "bravo"])
+        limited = signed_in(base, "rui", "Fila")
         base.catch_up()
         with app_of(base) as app:
-            assert found_by(app, hers) == {201, 202}
+            assert found_by(app, hers) == found_by(app, limited) == {201, 202}
             turn = {"text": "oi", "idempotency_key": "1"}
             app.post("/v1/conversations/c1/turns", json=turn, headers=hers).raise_for_status()
     base.rows("INSERT INTO servico.autoatendimento VALUES (%s)", [HER])
@@ -96,15 +98,20 @@ def test_what_an_earlier_release_stored_follows_and_she_can_still_be_erased(base
     with app_of(base) as app:
         assert found_by(app, hers) == found_by(app, bearer(base, "outro", HER)) == {201, 202}
         assert found_by(app, staff, client=pseudonym) == found_by(app, staff, client=HER) == {201, 202}
+        assert found_by(app, limited) == {201, 202}
+        assert app.get("/v1/me", headers=limited).json()["customers"] == ["bravo", pseudonym]
         assert found_by(app, hers, client="joana77@example.com") == set()
         assert pseudonym in app.get("/v1/open-tickets", params={"client": HER}, headers=staff).text
         assert app.get("/v1/conversations/c1", headers=hers).json()["turns"]
     assert base.load(TICKETS)["changed"] == 0
 
     assert requests.access(base.database, Subject(cpfs=(CPF,)))["tickets"] == [201, 202, 203]
+    groups.add(base.database, "Marlene Teixeira", "agent", [HER])
     receipt = requests.forget(base.database, Subject(names=("Marlene Teixeira",)), act=True)
     assert (receipt["outcome"], receipt["counts"]["tickets"]) == ("erased", 3)
+    assert "Marlene" not in base.dump("--schema=servico")
     base.load([*TICKETS, ticket(206, client=HER)])
     assert CPF not in base.dump()
     with app_of(base) as app:
         assert found_by(app, hers) == found_by(app, staff, client=HER) == {201, 202, 206}
+        assert found_by(app, limited) == {201, 202, 206}

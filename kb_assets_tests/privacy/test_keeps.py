@@ -11,6 +11,8 @@ from kb_assets.privacy.keeps.suggestion import suggest_keeps
 from kb_assets_tests.models.test_api import use
 from kb_assets_tests.support import AGENT, CLIENT, CPF, PASSWORD, said, ticket
 
+pytestmark = pytest.mark.integration
+
 COLLEAGUE = {"name": "Iracema Valadares", "role": "agent", "login": "ival", "email": "n2x@desk.example"}
 PHONES = ["(48) 3721-4455", "48 3721 4455", "+55 48 3721-4455", "3721-4455", "4837214455", "tel(48)3721.4455"]
 EMAILS = ["suporte@desk.example", "Suporte@Desk.example"] * 3
@@ -41,10 +43,10 @@ def test_accepted_entries_keep_every_spelling_through_the_audit_and_the_gate(bas
     stranger = ticket(9, description="O meu telefone é (11) 3721-4455, e moro na Rua das Acácias, 1200.")
     base.load([*answered(answers), stranger])
     before = base.dump()
-    entries = json.loads(base.kb("rules", "suggest", "--json").stdout)["keep"]
+    entries = json.loads(base.kb_here("rules", "suggest", "--json").stdout)["keep"]
     counts = {each["kind"]: (each["tickets"], each["customers"], each["agents"]) for each in entries}
     assert counts == dict.fromkeys(("phone", "email", "address"), (6, 6, 2))
-    shown = base.kb("rules", "suggest").stdout
+    shown = base.kb_here("rules", "suggest").stdout
     assert shown.split() == "".join(each["toml"] for each in entries).split()
     assert [line for line in base.dump().splitlines() if line not in before and "restrict" not in line] == []
 
@@ -84,7 +86,7 @@ def test_an_erased_phone_is_not_proposed_even_before_the_base_has_applied_the_er
     (tmp_path / "copy").mkdir()
     with server.copy_of(base, tmp_path / "copy") as copy:
         copy.configure(home=base.settings.home)
-        assert copy.kb("forget", "--phone", "(48) 3222-4040", "--yes").returncode == 0
+        assert copy.kb_here("forget", "--phone", "(48) 3222-4040", "--yes").returncode == 0
     assert proposed(base) == {}
 
 

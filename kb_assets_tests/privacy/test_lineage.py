@@ -101,7 +101,7 @@ def test_the_chunks_that_went_to_an_api_are_named_even_after_the_ticket_is_erase
         assert [(each["blocked_by"], each["chunks"]) for each in of(base, 201)["transfers"]] == [
             ("sensitive", [])
         ]
-        shown = base.kb("lineage", 202).stdout
+        shown = base.kb_here("lineage", 202).stdout
         assert ("#0-2" in shown, api.url in shown, "no text of this ticket" in shown) == (True, True, False)
         forget(base, tickets=["202"])
     found = of(base, 202)
@@ -143,7 +143,7 @@ def test_what_the_source_or_the_settings_keep_out_has_its_reason(base):
 def test_an_open_ticket_is_out_of_search_but_its_complaint_is_accounted_for(loaded):
     complaint = of(loaded, 107)["open"]
     assert (complaint["served"], complaint["rules_version"], of(loaded, 101)["open"]) == (True, 1, None)
-    shown = loaded.kb("lineage", 107).stdout
+    shown = loaded.kb_here("lineage", 107).stdout
     assert ("[not_closed]" in shown, "its complaint is kept" in shown, quoted(HISTORY, shown)) == (
         True,
         True,
@@ -169,7 +169,7 @@ def test_the_audit_holds_a_ticket_or_bars_its_range_until_a_release(base):
     assert [(each["shape"], each["released_at"]) for each in of(base, 102)["suspicions"]] == [
         ("999.999.999-99", None)
     ]
-    assert quoted(HISTORY, base.kb("lineage", 102).stdout) == []
+    assert quoted(HISTORY, base.kb_here("lineage", 102).stdout) == []
     free(base, [102, 103])
     base.catch_up()
     assert reasons(base, 101, 102) == [None, None]
@@ -198,13 +198,16 @@ def test_what_names_no_ticket_is_refused(loaded, name):
 
 
 def test_the_command_shows_no_ticket_text(loaded):
-    table, as_json = loaded.kb("lineage", "SUP-101").stdout, loaded.kb("lineage", 101, "--json").stdout
+    table, as_json = (
+        loaded.kb_here("lineage", "SUP-101").stdout,
+        loaded.kb_here("lineage", 101, "--json").stdout,
+    )
     assert table.startswith("Ticket 101 is in search.")
     assert "personal_data: cpf" in table
     assert json.loads(as_json)["searchable"]
     assert quoted(HISTORY, table + as_json) == []
     assert quoted(HISTORY, loaded.dump("--schema=pronto"))
-    assert "[never_seen]" in loaded.kb("lineage", "-7").stdout
+    assert "[never_seen]" in loaded.kb_here("lineage", "-7").stdout
 
 
 def spelled_reasons():

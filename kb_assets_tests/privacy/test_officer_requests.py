@@ -17,8 +17,10 @@ from kb_assets.privacy.erasure.subjects import Subject
 from kb_assets.privacy.officer import runner
 from kb_assets.privacy.officer.runner import carry_out
 from kb_assets.privacy.receipt_words import WORDS
+from kb_assets.serving import groups
 from kb_assets_tests.privacy.officer_desk import HER, NAME, OTHER_CPF, PATH, TICKETS, officer_of
 from kb_assets_tests.support import CPF
+from kb_assets_tests.web.serving import signed_in
 
 EMAILS = "SELECT email FROM bruto.pessoa WHERE nome LIKE 'Marlene%%' ORDER BY 1"
 
@@ -75,6 +77,8 @@ def test_a_bad_identifier_is_refused_at_once_by_its_field(officer):
 
 def test_an_erasure_follows_its_own_preview_once_and_leaves_no_identifier(officer):
     base = officer.base
+    groups.add(base.database, "dpo", "officer")
+    with_key, officer.key = officer.key, signed_in(base, "Olga", "dpo")  # The other tests use a key.
     waiting = officer.post("preview_erasure", **HER).json()
     assert waiting["unattended"]
     assert "that wait: 1. Nothing is carrying them out" in read_status(base.database)["warnings"][-1]
@@ -92,6 +96,12 @@ def test_an_erasure_follows_its_own_preview_once_and_leaves_no_identifier(office
     assert code_of(officer.post("access", preview=waiting["id"], **HER)) == (409, "preview_needed")
     for other in ({"cpfs": [OTHER_CPF]}, {"tickets": ["SUP-2"]}, {"persons": [0]}):
         assert code_of(officer.post("erasure", preview=waiting["id"], **HER | other)) == (
+            409,
+            "not_as_previewed",
+        )
+    confirmation = {"kind": "erasure", "preview": waiting["id"], **HER}
+    for another in (with_key, signed_in(base, "Olga", "dpo")):
+        assert code_of(officer.app.post(PATH, json=confirmation, headers=another)) == (
             409,
             "not_as_previewed",
         )

@@ -100,7 +100,7 @@ def test_an_erasure_that_missed_a_glued_name_is_finished_after_the_upgrade(base,
     assert {"TeixeiraAssessoria", "ContratoRenataTeixeiraFinal."} <= set(base.dump().split())
 
     base.rows(
-        "DROP TABLE acesso.pseudonimo; ALTER TABLE controle.base DROP clientes_pendentes;"
+        "DROP TABLE acesso.pseudonimo; ALTER TABLE controle.base DROP clientes_pendentes CASCADE;"
         "ALTER TABLE controle.apagamento DROP refazer"
     )
     base.rows((SHIPPED / "sql/migrations/0010_pseudonimos.sql").read_text())

@@ -138,9 +138,9 @@ def test_an_outside_account_is_called_out_once_someone_can_use_its_grant(base):
 
 
 def test_the_command_writes_the_page_and_never_over_another_kind_of_file(loaded, tmp_path):
-    written = loaded.kb("report", tmp_path / "r.html", "--json")
+    written = loaded.kb_here("report", tmp_path / "r.html", "--json")
     assert json.loads(written.stdout)["flow"]["pronto"] == 6
     assert "Não há registro de texto enviado" in (tmp_path / "r.html").read_text(encoding="utf-8")
-    refused = loaded.kb("report", tmp_path / "history.jsonl")
+    refused = loaded.kb_here("report", tmp_path / "history.jsonl")
     assert (refused.returncode, refused.stderr.count("\n")) == (1, 1)
     assert not (tmp_path / "history.jsonl").exists()

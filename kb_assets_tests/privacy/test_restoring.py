@@ -17,7 +17,7 @@ from kb_assets.privacy import restoring
 from kb_assets.privacy.erasure import requests
 from kb_assets.privacy.erasure.subjects import Subject
 from kb_assets.search.question_cleaner import open_cleaner
-from kb_assets.serving import keys
+from kb_assets.serving import groups, keys
 from kb_assets_tests.contents import contents
 from kb_assets_tests.conversation.conftest import channel_of
 from kb_assets_tests.conversation.talking import Customer
@@ -90,6 +90,8 @@ def then(server, tmp_path_factory):
         made = SimpleNamespace(base=base, file=base.file.with_name("then.kbbackup"))
         made.lead, made.gone = keys.add(base.database, "joana", is_lead=True), keys.add(base.database, "saiu")
         made.portal = keys.add(base.database, "portal", "acme")
+        for group in ("igual", "estreitado", "removido"):
+            groups.add(base.database, group, "lead")
         offers.set_suggestions(base.database, "acme", True)
         with channel_of(base) as channel:
             confirm(Customer(channel, name="entregue"))
@@ -116,6 +118,8 @@ def now(server, tmp_path_factory, then):
         base.load(NOW)
         base.configure(sensitive=None, exclude=None)
         keys.revoke(base.database, "saiu")
+        groups.remove(base.database, "removido")
+        groups.add(base.database, "estreitado", "agent", ["acme"], replace=True)
         with app_of(base) as app:
             app.put(
                 "/v1/tickets/103/retirement", headers={"Authorization": f"Bearer {then.lead}"}
@@ -126,6 +130,10 @@ def now(server, tmp_path_factory, then):
             with fake_webhook.receiving(base):
                 assert outbox.deliver(base.database, new_cases.EVENTS)["delivered"] == 2
             base.configure(webhook_url=None)
+            base.rows(
+                "UPDATE servico.webhook SET desligado_em = now(); INSERT INTO controle.verificacao "
+                "(nome, tipo, gravidade, faixas, avisada) VALUES ('freshness', 'monitor', 'error', ARRAY[''], true)"
+            )
             confirm(Customer(channel, name="nova"))
             Customer(channel, name="desiste").send(text="parar", idempotency_key="sair")
             base.token = tokens.mint(channel, "acme", "pagina", then.portal).token
@@ -153,6 +161,11 @@ def restored(server, tmp_path_factory, then, now):
 def test_a_revoked_key_stays_revoked_and_the_others_open(restored, then):
     assert caller(restored, then.gone) is None
     assert [caller(restored, key).name for key in (then.lead, then.portal)] == ["joana", "portal"]
+
+
+def test_groups_are_mapped_as_the_replaced_base_had_them(restored):
+    mapped = [group[:3] for group in groups.listing(restored.database)]
+    assert mapped == [("estreitado", "agent", ["acme"]), ("igual", "lead", None)]
 
 
 def test_a_retired_case_stays_retired_and_self_service_off(restored):
@@ -190,6 +203,11 @@ def test_the_ledgers_lose_no_row(restored, now):
     for ledger in ("transferencia", "gasto"):
         rows = f"SELECT t::text FROM servico.{ledger} t ORDER BY 1"
         assert restored.column(rows) == now.column(rows) != []
+
+
+def test_a_webhook_stays_off_and_is_not_told_of_a_failure_twice(restored):
+    assert restored.column("SELECT desligado_em IS NOT NULL FROM servico.webhook") == [True]
+    assert restored.column("SELECT nome FROM controle.verificacao WHERE avisada") == ["freshness"]
 
 
 def test_every_new_case_is_kept_and_delivered_once(restored):
@@ -233,6 +251,7 @@ def test_the_home_remembers_what_was_taken_back_when_its_database_is_lost(base, 
     shutil.copytree(now.settings.home, base.settings.home)
     restore(base, then.file)
     assert caller(base, then.gone) is None
+    assert [group.name for group in groups.listing(base.database)] == ["igual"]
     assert 103 not in base.search("boleto")
     assert not set(base.column(SERVED)) & {*CHANGES, 301, 302, 304, 305}
     assert base.column("SELECT cliente FROM servico.autoatendimento") == []

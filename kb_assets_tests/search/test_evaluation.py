@@ -23,6 +23,8 @@ from kb_assets.search.training.same_solution import Solved, same_fixes
 from kb_assets_tests.models import fake_chat
 from kb_assets_tests.support import CPF, HISTORY, OFF_TOPIC, on, said, ticket, write_history
 
+pytestmark = pytest.mark.integration
+
 TASK = Task("vetor/avaliacao", None, 1)
 PROBLEMS = [
     ("A balança do caixa não envia o peso", "Troque o cabo serial da balança e ajuste a porta para COM3."),
@@ -158,7 +160,7 @@ def test_a_question_is_cleaned_and_is_neither_stored_nor_reported(shop):
     file = questions(shop, {"text": f"A balança xilofônica não pesa, CPF {CPF}", "relevant": [1]})
     assert CPF not in key_of_file(shop.database, file).pairs[0].question.text
     shop.configure(questions_file=file)
-    counts, done = shop.run(TASK), shop.kb("eval", "--json")
+    counts, done = shop.run(TASK), shop.kb_here("eval", "--json")
     assert counts["key"] == json.loads(done.stdout)["key"] == "file"
     assert "xilof" not in f"{counts} {result_of(CHECK, counts)} {done.stdout} {done.stderr} {shop.dump()}"
 

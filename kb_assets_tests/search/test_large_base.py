@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from kb_assets.db.limits import set_limit
 from kb_assets.db.roles import Role
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import open_searcher
@@ -51,6 +52,18 @@ def test_a_small_customer_among_many_tickets_loses_nothing(large, ranking):
     reader = large.database.connect_as_customer("bravo")
     with open_searcher(large.database, reader) as searcher:
         assert searcher.rank(Question(text=ASKED), 50, ranking).tickets[0] == 104
+
+
+def test_a_limit_loses_no_vector_whether_its_customers_are_small_or_large(large):
+    with open_searcher(large.database, large.database.connect(Role.RESTRICTED)) as searcher:
+        set_limit(searcher.service, searcher.reader, ["acme", "bravo"])
+        with searcher.query(Question(text=ASKED)) as query:
+            assert sorted(ticket for ticket, _ in query.by_vectors(50)) == [101, 102, 103, 104, 106]
+        set_limit(searcher.service, searcher.reader, ["bravo", "grande"])
+        with searcher.query(Question(text=ASKED)) as query:
+            found, exact = dict(query.by_vectors(50)), dict(query.by_vectors(10, exact=True))
+    assert len(found) == 50 and 101 not in found
+    np.testing.assert_allclose(list(found.values())[:10], list(exact.values()), atol=1e-3)
 
 
 def test_a_filtered_vector_search_returns_every_chunk_of_a_small_customer(large):

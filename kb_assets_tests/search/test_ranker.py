@@ -14,7 +14,7 @@ from kb_assets.search.rankings import RANKINGS
 from kb_assets.search.shown.suggestions import answer as suggest
 from kb_assets.search.training import metrics
 from kb_assets.search.training.answer_key import ask_all, read_pairs
-from kb_assets.search.training.calibration import refine
+from kb_assets.search.training.calibration import label_free, refine
 from kb_assets.search.training.evaluation import evaluate, stored_models
 from kb_assets.search.training.examples import Example, examples
 from kb_assets.search.training.ranker_fit import choose, split
@@ -105,6 +105,11 @@ def test_a_load_fits_the_ranker_on_earlier_questions_and_eval_asks_only_later_on
     assert report["citation_ages"]["suggested_cutoff"] < date(2022, 6, 1)
 
 
+def test_the_level_for_showing_does_not_depend_on_the_ranker_that_was_stored_before(taught):
+    models, ranker = stored_models(taught.database)
+    assert label_free(taught.database, "portuguese", models, ranker).level == ranker.calibration.level
+
+
 def test_training_sees_the_score_and_the_chance_that_serving_ranks_by(taught):
     def serve(pair, query):
         return RANKINGS["learned"](query, 100), suggest(query, 5, "learned", taught.settings).suggestions
@@ -135,6 +140,7 @@ def test_an_answer_carries_its_bands_measured_hit_rate(taught):
     assert answer.suggestions[0].chance > 0.5
 
 
+@pytest.mark.integration
 def test_the_check_passes_on_an_unchanged_base_and_fails_on_a_real_regression(taught):
     assert [taught.run(CHECK)["regressed"] for _ in range(2)] == [0, 0]
     (sound,) = taught.column("SELECT ordenador::text FROM pronto.modelo")

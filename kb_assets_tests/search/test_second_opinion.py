@@ -93,8 +93,8 @@ def test_a_model_that_cannot_be_had_is_told_of_closes_the_gate_and_catches_up(
     assert "only rules flag sensitive content" in read_status(base.database)["pretrained_missing"]
     with open_gate(base.database) as gate:
         assert gate.objects_to(TOLD)
-        with pytest.raises(KbError, match="Could not fetch"):
-            gate.chat(None, Purpose.CARD, [Passage(TOLD)], None, None)
+        with pytest.raises(KbError, match="Could not get"):
+            gate.chat(None, Purpose.CARD, [Passage(TOLD)])
 
     give_back(base, monkeypatch)
     base.catch_up()

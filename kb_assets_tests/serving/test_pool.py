@@ -8,6 +8,7 @@ import pytest
 
 from kb_assets.db import pool as db_pool
 from kb_assets.errors import KbError
+from kb_assets.serving.keys import SERVER, Caller
 from kb_assets.serving.pool import AT_ONCE, SearcherPool
 
 OTHERS = "FROM pg_stat_activity WHERE datname = current_database() AND usename <> current_user"
@@ -27,7 +28,7 @@ def pool(empty):
 
 
 def hold_all(pool, stack):
-    return [stack.enter_context(pool.searcher(None)) for _ in range(AT_ONCE)]
+    return [stack.enter_context(pool.searcher(SERVER)) for _ in range(AT_ONCE)]
 
 
 def test_each_customer_reads_under_its_own_login_and_only_a_few_stay_connected(empty, pool):
@@ -36,17 +37,17 @@ def test_each_customer_reads_under_its_own_login_and_only_a_few_stay_connected(e
         empty.database.connect_as_customer(customer).close()
     readers = set()
     for client in (*customers, None, customers[0]):
-        with pool.searcher(client) as searcher:
-            assert searcher.client == client
+        with pool.searcher(Caller("x", client)) as searcher:
+            assert searcher.scope.customers == (client and [client])
             readers.add(searcher.reader)
     assert sum(not reader.closed for reader in readers) == 4
-    with pytest.raises(KbError, match="no_customer_login"), pool.searcher("desconhecida"):
+    with pytest.raises(KbError, match="no_customer_login"), pool.as_customer("desconhecida"):
         pass
 
 
 def test_the_cleaner_is_kept_until_the_rules_change(empty, pool):
     def searcher():
-        with pool.searcher(None) as lent:
+        with pool.searcher(SERVER) as lent:
             return lent
 
     first = searcher()
@@ -74,7 +75,7 @@ def test_an_outage_is_reported_by_its_cause_and_survived_without_a_log_line(empt
     with monkeypatch.context() as outage:
         empty.rows(f"SELECT pg_terminate_backend(pid, 5000) {OTHERS}")
         outage.setattr(pool.database, "connect", unreachable)
-        with pytest.raises(KbError, match="database_unreachable"), pool.searcher(None):
+        with pytest.raises(KbError, match="database_unreachable"), pool.searcher(SERVER):
             pass
     with ExitStack() as stack:
         assert [each.reader.one(int, "SELECT 1") for each in hold_all(pool, stack)] == [1] * AT_ONCE
@@ -84,7 +85,7 @@ def test_an_outage_is_reported_by_its_cause_and_survived_without_a_log_line(empt
 
 def test_closing_leaves_no_thread_and_no_connection(pool):
     threads = set(threading.enumerate())
-    with pool.searcher(None) as searcher:
+    with pool.searcher(SERVER) as searcher:
         pass
     pool.close()
     assert set(threading.enumerate()) <= threads

@@ -11,13 +11,23 @@ from typing import NamedTuple
 import httpx2
 from fastapi.testclient import TestClient
 
+from kb_assets.db.roles import Role
 from kb_assets.db.serving import Logins, ServingDatabase
-from kb_assets.serving import keys
+from kb_assets.serving import keys, sessions
+from kb_assets.serving.sign_in.account import Account
 from kb_assets.web.app import build_app
+from kb_assets.web.cookies import CSRF_HEADER, Cookies, csrf_token
 
 
 def bearer(base, name, client=None, is_lead=False, is_officer=False):
     return {"Authorization": f"Bearer {keys.add(base.database, name, client, is_lead, is_officer)}"}
+
+
+def signed_in(base, name, *groups):
+    """Give the headers that a page sends for a person in those groups."""
+    with base.database.connect(Role.SERVICE) as service:
+        token = sessions.begin(service, base.settings, name, Account("", name, None, list(groups)))
+    return {"Cookie": f"{Cookies(base.settings).prefix}kb_session={token}", CSRF_HEADER: csrf_token(token)}
 
 
 def app_of(base):
@@ -32,8 +42,8 @@ class Running(NamedTuple):
 
 
 @contextmanager
-def kb_serve(environment, *options):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+def kb_serve(environment, *options, port=0):
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "kb_assets", "serve", "--port", str(port), *options]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

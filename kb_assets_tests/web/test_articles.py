@@ -235,7 +235,7 @@ def test_a_long_spreadsheet_is_imported_a_page_at_a_time(desk):
 def test_the_command_imports_a_folder_and_names_each_refusal(desk, tmp_path):
     (tmp_path / "a.md").write_text(f"# {SCALE}\n\n{STEPS}", encoding="utf-8")
     (tmp_path / "b.csv").write_text("x,y\n")
-    done = desk.base.kb("articles", "import", tmp_path, "--json")
+    done = desk.base.kb_here("articles", "import", tmp_path, "--json")
     outcomes = [(each["result"], each["code"]) for each in json.loads(done.stdout)["articles"]]
     assert (done.returncode, outcomes) == (1, [("created", None), ("refused", "no_header")])
     assert [each.text for each in desk.base.suggest(ASKED).articles] == [STEPS]

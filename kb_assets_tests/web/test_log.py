@@ -349,8 +349,9 @@ def test_every_action_in_the_source_has_its_portuguese():
     composed = {f"key.add_{role}" for role in roles} | {
         f"sensitive.{each}" for each in SensitivePolicy.__args__
     }
+    composed |= {f"group.add_{role}" for role in roles[:3]}
     composed |= {f"{switch}.{turn}" for switch in Writing for turn in ("on", "off", "stop")}
     found = actions_in_the_source()
     assert {"case.read", "chat.offer", "investigation.reject", "request.report"} <= found
     assert (found | composed) - log.LABELS.keys() == set()
-    assert {*roles, activity.operator().role, activity.PIPELINE.role} == log.WORDS["roles"].keys()
+    assert {*roles, "none", activity.operator().role, activity.PIPELINE.role} == log.WORDS["roles"].keys()

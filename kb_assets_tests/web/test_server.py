@@ -1,20 +1,25 @@
 """The real `kb serve` and `kb keys`."""
 
 import json
+import re
+import shutil
 from pathlib import Path
 
 import httpx2
 import pytest
 
+from kb_assets.db.database import Database
 from kb_assets.db.roles import Role
 from kb_assets.db.serving import Logins, ServingDatabase
 from kb_assets.errors import KbError
 from kb_assets.serving import keys
+from kb_assets.settings import Settings
 from kb_assets_tests.web.serving import kb_serve
 
 
+@pytest.mark.integration
 def test_the_server_holds_no_job_auditor_or_source_credential(history):
-    key = history.kb("keys", "add", "portal", "--client", "acme").stdout.strip()
+    key = history.kb_here("keys", "add", "portal", "--client", "acme").stdout.strip()
     history.configure(source_url="mysql://kb:segredo-da-origem@desk.example/glpi")
     history.configure(helpdesk_url="glpi+https://segredo-da-origem@desk.example/glpi")
     withheld = [history.database.job_login()["password"], "segredo-da-origem"]
@@ -45,6 +50,18 @@ def test_its_database_cannot_be_opened_as_another_role(loaded):
         assert not service.execute("SELECT FROM servico.login_do_cliente WHERE cliente IS NULL").rowcount
 
 
+def test_an_account_without_the_restricted_login_serves_all_but_limited_staff(loaded, tmp_path):
+    Logins.of(loaded.database)
+    shutil.copytree(
+        loaded.settings.home / "logins", tmp_path / "logins", ignore=shutil.ignore_patterns("restrito")
+    )
+    settings = Settings(home=tmp_path, database_url=re.sub(r"//[^@]*@", "//", loaded.url))
+    database = ServingDatabase(settings, Logins.of(Database(settings)))
+    database.connect(Role.READER).close()
+    with pytest.raises(KbError, match="Copy logins/restrito"):
+        database.connect(Role.RESTRICTED)
+
+
 def test_a_name_is_used_once_and_a_blank_customer_is_not_staff(base):
     base.database.create()
     keys.add(base.database, "portal")
@@ -57,5 +74,5 @@ def test_a_name_is_used_once_and_a_blank_customer_is_not_staff(base):
             keys.add(base.database, *arguments)
     keys.revoke(base.database, "portal")
     keys.add(base.database, "portal")
-    listed = json.loads(base.kb("keys", "list", "--json").stdout)
+    listed = json.loads(base.kb_here("keys", "list", "--json").stdout)
     assert [bool(each["revoked_at"]) for each in listed] == [True, False]

@@ -8,7 +8,9 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 AS $$
     SELECT coalesce(string_agg(parte, ' AND '), 'true')
     FROM (
-        SELECT format('f.cliente = %L AND NOT f.sensivel', pronto.cliente_do_login()) WHERE NOT pronto.login_da_equipe()
+        SELECT CASE WHEN pronto.login_interno() THEN format('f.cliente = ANY (%L::text[])', pronto.limite_do_login())
+                    ELSE format('f.cliente = %L AND NOT f.sensivel', pronto.cliente_do_login()) END
+        WHERE NOT pronto.login_da_equipe()
         UNION ALL
         SELECT format('f.chamado <> ALL (%L::bigint[])', array_agg(chamado)) FROM servico.aposentado HAVING count(*) > 0
         UNION ALL

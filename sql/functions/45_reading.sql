@@ -62,5 +62,6 @@ AS $$
         UNION ALL
         SELECT chamado, cliente, sensivel FROM pronto.aberto WHERE upper(chave) = ANY (chaves)
     ) AS todos
-    WHERE (SELECT pronto.login_da_equipe()) OR (cliente = (SELECT pronto.cliente_do_login()) AND NOT sensivel)
+    WHERE (SELECT pronto.login_da_equipe())
+       OR (cliente = ANY ((SELECT pronto.clientes_do_login())::text[]) AND (NOT sensivel OR (SELECT pronto.login_interno())))
 $$;

@@ -62,10 +62,10 @@ SELECT a.id AS artigo, k.chave, f.sensivel
 FROM servico.artigo a JOIN pronto.fio f USING (chamado) JOIN pronto.caso k USING (chamado)
 WHERE chamado NOT IN (SELECT chamado FROM servico.relato);
 
-CREATE OR REPLACE VIEW servico.cliente_conhecido AS
+CREATE OR REPLACE VIEW servico.cliente_conhecido WITH (security_barrier) AS
 SELECT cliente FROM (SELECT cliente FROM pronto.fio UNION SELECT cliente FROM pronto.aberto
                      UNION SELECT cliente FROM acesso.login UNION SELECT cliente FROM servico.publico) AS todos
-WHERE cliente IS NOT NULL;
+WHERE cliente IS NOT NULL AND ((SELECT pronto.login_sem_limite()) OR cliente = ANY ((SELECT pronto.limite_do_login())::text[]));
 
 -- A stem's idf among the tickets. An uncommon one counts as unknown, so that no customer learns who uses it.
 CREATE OR REPLACE FUNCTION pronto.raridade(termo text) RETURNS float8
@@ -102,7 +102,7 @@ AS $$
         WHERE modelo = nome_do_modelo AND vetor IS NOT NULL AND (artigo IN (SELECT id FROM visivel)) IS TRUE
     ), do_caso AS MATERIALIZED (
         SELECT id, array_position(casos, chamado) AS lugar FROM servico.artigo JOIN visivel USING (id)
-        WHERE chamado = ANY (casos) AND (SELECT pronto.login_da_equipe())
+        WHERE chamado = ANY (casos) AND ((SELECT pronto.login_da_equipe()) OR pronto.no_limite(chamado))
     )
     SELECT id, coalesce(cobertura, 0),
            (SELECT coalesce(sum(raridade) FILTER (WHERE lexeme = ANY (tsvector_to_array(termos))) / (sum(raridade) + 12), 0)

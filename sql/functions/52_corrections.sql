@@ -1,7 +1,7 @@
 -- A lead's corrections are kept in `servico.correcao`, and the one in force is written over the served case.
 -- So whatever reads `pronto` gives it, and the triggers there drop what quoted the earlier solution.
 
-CREATE OR REPLACE VIEW servico.correcao_em_vigor AS
+CREATE OR REPLACE VIEW servico.correcao_em_vigor WITH (security_invoker) AS
 SELECT DISTINCT ON (chamado) * FROM servico.correcao ORDER BY chamado, versao DESC;
 
 -- The planner reads only `controle`, and this holds no text.
@@ -71,6 +71,9 @@ DECLARE
     k pronto.caso;
     ultima integer;
 BEGIN
+    IF NOT servico.ao_alcance(alvo) THEN
+        RETURN 'not_found';
+    END IF;
     -- Publishing, withdrawal and erasure all write this table, so each comes wholly before or after. Searches go on.
     LOCK pronto.fio IN SHARE ROW EXCLUSIVE MODE;
     SELECT * INTO f FROM pronto.fio WHERE chamado = alvo;

@@ -41,6 +41,7 @@ GRANT INSERT (por, papel, acao, chamados, assunto, cliente) ON servico.registro 
 GRANT INSERT (tipo, por, chamado) ON servico.pedido TO {servico};
 REVOKE ALL ON FUNCTION servico.guardar_titular, servico.expirar_pedidos FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION servico.guardar_titular, servico.expirar_pedidos TO {servico};
+GRANT INSERT, UPDATE (usada_em), DELETE ON servico.sessao TO {servico};
 GRANT INSERT, UPDATE ON servico.opiniao TO {servico};
 GRANT INSERT, DELETE ON servico.aposentado, servico.resposta TO {servico};
 REVOKE ALL ON FUNCTION servico.corrigir FROM PUBLIC;
@@ -54,3 +55,44 @@ ON servico.investigacao TO {servico};
 GRANT EXECUTE ON FUNCTION controle.plano_da_busca TO {inspetor};
 GRANT USAGE ON SCHEMA controle TO {inspetor};
 GRANT SELECT ON ALL TABLES IN SCHEMA controle TO {inspetor};
+
+-- Dagster makes its tables later, as the job.
+GRANT CONNECT ON DATABASE {banco} TO {dagster};
+GRANT USAGE ON SCHEMA dagster TO {dagster};
+GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA dagster TO {dagster};
+GRANT USAGE ON ALL SEQUENCES IN SCHEMA dagster TO {dagster};
+ALTER DEFAULT PRIVILEGES IN SCHEMA dagster GRANT SELECT, INSERT, UPDATE, DELETE ON TABLES TO {dagster};
+ALTER DEFAULT PRIVILEGES IN SCHEMA dagster GRANT USAGE ON SEQUENCES TO {dagster};
+-- Staff who are limited to some customers. Grant them a table only with a policy, and a view only if it applies the limit.
+GRANT CONNECT ON DATABASE {banco} TO {restrito};
+GRANT USAGE ON SCHEMA pronto, servico TO {restrito};
+GRANT SELECT ON pronto.fio, pronto.caso, pronto.vetor, pronto.ligacao, pronto.modelo, pronto.aberto, pronto.sugestao,
+    pronto.cartao, pronto.artigo, pronto.problema,
+    servico.pergunta, servico.opiniao, servico.aposentado, servico.correcao, servico.correcao_em_vigor, servico.caso_novo,
+    servico.entrega, servico.investigacao, servico.carga, servico.artigo, servico.publico, servico.ficha_do_artigo,
+    servico.cliente_conhecido, servico.uso_da_nota
+TO {restrito};
+GRANT INSERT (cliente, aberto, titulo, texto, sugeridos, menos_parecidos, confianca, sem_problema, por, filtrada, artigos),
+    UPDATE (cliente, sugeridos, menos_parecidos, confianca, sem_problema, artigos) ON servico.pergunta TO {restrito};
+GRANT SELECT (desligado_em, pausa_ate) ON servico.webhook TO {restrito};  -- These are no customer's.
+GRANT INSERT, UPDATE ON servico.opiniao TO {restrito};
+GRANT INSERT, DELETE ON servico.aposentado, servico.publico TO {restrito};
+GRANT INSERT, UPDATE, DELETE ON servico.artigo TO {restrito};
+GRANT INSERT (por, cliente, ocasiao, sal, trilha), UPDATE (trilha, passos, chamados, aprovada, decidida_por, decidida_em)
+ON servico.investigacao TO {restrito};
+GRANT INSERT (por, papel, acao, chamados, assunto, cliente) ON servico.registro TO {restrito};
+GRANT EXECUTE ON FUNCTION
+    pronto.login_da_equipe, pronto.cliente_do_login, pronto.palavras, pronto.lexemas, pronto.consulta, pronto.termos,
+    pronto.queixa, pronto.rotulo, pronto.chamados_de_chave, pronto.citavel, pronto.versao_da_conversa,
+    pronto.buscar_palavra, pronto.buscar_bm25, pronto.pontuar, pronto.buscar_vetor, pronto.cossenos, pronto.buscar_artigos,
+    pronto.palavras_estranhas, pronto.radicais_conhecidos, pronto.siglas, pronto.chamados_de_nome,
+    servico.por_retirar, servico.corrigir
+TO {restrito};
+GRANT EXECUTE ON FUNCTION pronto.limite_do_login, pronto.clientes_do_login, pronto.login_interno
+TO {leitor}, {cliente}, {restrito};
+GRANT EXECUTE ON FUNCTION
+    pronto.limite_do_login, pronto.login_sem_limite, pronto.no_limite, pronto.publico_no_limite, pronto.artigos_do_login
+TO {servico}, {restrito};
+REVOKE ALL ON FUNCTION servico.limitar, servico.ao_alcance FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION servico.ao_alcance TO {servico}, {restrito};
+GRANT EXECUTE ON FUNCTION servico.limitar TO {servico};

@@ -11,17 +11,15 @@ FROM unnest(%(ids)s::uuid[]) WITH ORDINALITY AS pedido (id, lugar) JOIN pronto.a
 -- and only a lead gets it or a held one.
 SELECT a.id, CASE WHEN tem_origem THEN titulo ELSE '' END AS title,
        CASE WHEN NOT tem_origem THEN '' WHEN %(id)s::uuid IS NULL THEN left(texto, 200) ELSE texto END AS text,
-       alterado_em AS updated_at, chamado AS ticket, o.chave AS key,
+       alterado_em AS updated_at, chamado AS ticket, chave AS key,
        CASE WHEN NOT tem_origem THEN 'ticket_out' WHEN retido IN ('restored', 'reported') THEN retido
             WHEN retido IS NOT NULL THEN 'held' ELSE 'published' END AS state,
-       a.sensivel OR o.sensivel IS TRUE AS sensitive,
-       CASE WHEN para_todos THEN 'all' WHEN clientes <> '{}' THEN 'some' ELSE 'staff' END AS audience,
-       clientes AS clients, importado IS NOT NULL AS imported
-FROM servico.artigo a LEFT JOIN servico.origem_do_artigo o ON o.artigo = a.id,
-     LATERAL (SELECT chamado IS NULL OR o.artigo IS NOT NULL AS tem_origem,
-                     ARRAY(SELECT DISTINCT cliente FROM servico.publico WHERE artigo = a.id ORDER BY 1) AS clientes) AS f
-WHERE coalesce(a.id = %(id)s, true) AND (%(lead)s OR tem_origem AND retido IS NULL)
-  AND coalesce(chamado = %(ticket)s, %(ticket)s::bigint IS NULL)
+       sensivel AS sensitive,
+       CASE WHEN para_todos THEN 'all' WHEN para_alguns THEN 'some' ELSE 'staff' END AS audience,
+       clientes AS clients, importado AS imported, %(lead)s AND alteravel AS can_change
+FROM servico.ficha_do_artigo a
+WHERE (%(id)s::uuid IS NULL OR a.id = %(id)s) AND (%(lead)s OR tem_origem AND retido IS NULL)
+  AND (%(ticket)s::bigint IS NULL OR chamado = %(ticket)s)
   AND (%(words)s = '' OR tem_origem AND NOT EXISTS (
       SELECT FROM string_to_table(lower(public.unaccent(%(words)s)), ' ') AS palavra
       WHERE strpos(lower(public.unaccent(titulo || ' ' || texto)), palavra) = 0))
@@ -43,7 +41,7 @@ SET titulo = %(title)s, texto = %(text)s, sensivel = %(sensitive)s, retido = NUL
 WHERE id = %(id)s
 
 -- name: delete
-DELETE FROM servico.artigo WHERE id = %(id)s RETURNING array_remove(ARRAY[chamado], NULL) AS tickets
+DELETE FROM servico.artigo WHERE id = %(id)s
 
 -- name: share
 WITH antigo AS (DELETE FROM servico.publico WHERE artigo = %(id)s),

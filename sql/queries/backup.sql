@@ -53,3 +53,49 @@ $$
 -- name: vacuum
 -- A dump carries neither the planner's statistics nor the map that lets postings be read from their index alone.
 VACUUM (ANALYZE, SKIP_DATABASE_STATS)
+
+-- name: share_snapshot
+-- The transaction is idle while pg_dump reads its snapshot, so no server's timeout may end it.
+SELECT pg_export_snapshot(), set_config('idle_in_transaction_session_timeout', '0', true),
+       set_config('statement_timeout', '0', true)
+
+-- name: tables
+SELECT schemaname, tablename FROM pg_tables WHERE schemaname = ANY (%(schemas)s) ORDER BY 1, 2
+
+-- name: count_rows
+SELECT {name}::text, count(*) FROM ONLY {table}
+
+-- name: base_bytes
+SELECT coalesce(sum(pg_total_relation_size(c.oid)), 0)::bigint
+FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE c.relkind = 'r' AND n.nspname = ANY (%(schemas)s)
+
+-- name: give_up_durability
+-- For a scratch server only. Each statement is sent by itself.
+ALTER SYSTEM SET fsync = off;
+ALTER SYSTEM SET full_page_writes = off;
+ALTER SYSTEM SET max_wal_size = '128MB';
+SELECT pg_reload_conf()
+
+-- name: is_real
+SELECT EXISTS (SELECT FROM controle.base WHERE fonte <> 'demo:')
+
+-- name: record
+-- The demo's backups say nothing of the real base that takes its place.
+INSERT INTO controle.execucao (dagster, passo, inicio, fim, falha, contagens)
+SELECT %(run)s, %(step)s, %(started)s, clock_timestamp(), %(failure)s, %(facts)s
+FROM controle.base WHERE fonte <> 'demo:'
+
+-- name: latest
+SELECT dagster AS run, fim AS ended_at, falha AS failure, contagens AS facts FROM controle.execucao
+WHERE passo = %(step)s AND (falha IS NULL OR NOT %(succeeded)s) ORDER BY id DESC LIMIT 1
+
+-- name: last_restored
+-- When the newest backup that passed its check was made; null if none has.
+SELECT to_timestamp(max((contagens ->> 'backup_made_at')::bigint)) AS made_at
+FROM controle.execucao WHERE passo = 'copia/base/restores' AND falha IS NULL
+
+-- name: cases
+SELECT count(*) FROM pronto.caso
+
+-- name: sample_questions
+SELECT left(titulo || ' ' || conversa, 500) FROM pronto.caso ORDER BY chamado DESC LIMIT 20

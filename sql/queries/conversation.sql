@@ -105,7 +105,10 @@ INSERT INTO servico.opiniao (pergunta, chamado, ajudou)
 SELECT id, chamado, ajudou FROM pergunta, unnest(%(tickets)s::bigint[], %(helped)s::boolean[]) AS v (chamado, ajudou)
 
 -- name: set_token
-UPDATE servico.conversa SET token = %(digest)s, token_ate = now() + %(life)s, token_de = %(key)s, mexida_em = now()
+-- A token never outlives the key that made it.
+UPDATE servico.conversa
+SET token = %(digest)s, token_de = %(key)s, mexida_em = now(),
+    token_ate = least(now() + %(life)s, (SELECT expira_em FROM servico.credencial WHERE resumo = %(key)s))
 WHERE id = %(conversation)s AND cliente = %(client)s RETURNING token_ate
 
 -- name: token_holder
@@ -113,7 +116,8 @@ WHERE id = %(conversation)s AND cliente = %(client)s RETURNING token_ate
 SELECT nome, cliente, coalesce((SELECT nome FROM servico.credencial WHERE resumo = c.token_de), 'chat') AS made_by
 FROM servico.conversa c
 WHERE token = %(digest)s AND token_ate > now()
-  AND (token_de IS NULL OR EXISTS (SELECT FROM servico.credencial WHERE resumo = c.token_de AND revogada_em IS NULL))
+  AND (token_de IS NULL OR EXISTS (SELECT FROM servico.credencial WHERE resumo = c.token_de AND revogada_em IS NULL
+                                    AND (expira_em IS NULL OR expira_em > now())))
 
 -- name: has_suggestions
 -- Whether a customer is offered its own solved cases.

@@ -10,6 +10,8 @@ UNION SELECT cliente FROM servico.investigacao UNION SELECT cliente FROM servico
 UNION SELECT cliente FROM servico.caso_novo UNION SELECT cliente FROM servico.autoatendimento
 UNION SELECT cliente FROM servico.registro WHERE cliente IS NOT NULL
 UNION SELECT cliente FROM servico.publico
+UNION SELECT unnest(clientes) FROM servico.grupo UNION SELECT unnest(clientes) FROM acesso.limite
+UNION SELECT unnest(clientes) FROM servico.pergunta UNION SELECT unnest(clientes) FROM servico.investigacao
 
 -- name: read
 -- The customers of the tickets that this pass over the source has read.
@@ -35,23 +37,33 @@ UPDATE controle.base SET clientes_pendentes = false WHERE clientes_pendentes
 
 -- name: make_way
 -- Drops the old name's login and self-service setting where the new name has its own already.
+-- Two limits may become one, so their questions about an open ticket stop being anyone's own.
 WITH par AS (SELECT * FROM unnest(%(old)s::text[], %(new)s::text[]) AS par (antigo, novo)),
+     pergunta AS (UPDATE servico.pergunta SET por = NULL WHERE aberto IS NOT NULL AND clientes && %(old)s::text[]),
      oferta AS (DELETE FROM servico.autoatendimento USING par
                 WHERE cliente = antigo AND novo IN (SELECT cliente FROM servico.autoatendimento))
 DELETE FROM acesso.login USING par WHERE cliente = antigo AND novo IN (SELECT cliente FROM acesso.login)
 
 -- name: columns
--- Every column that holds a customer's name, but for two.
+-- Every column that holds a customer's name or a list of them, but for two.
 -- Postings follow their thread by a trigger, and turns their conversation by a foreign key.
 SELECT n.nspname AS schema, c.relname AS table, a.attname AS name
 FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE c.relkind = 'r' AND n.nspname = ANY (%(schemas)s)
-  AND a.attname IN ('cliente', 'cliente_alvo') AND c.oid NOT IN ('pronto.ocorrencia'::regclass, 'servico.turno'::regclass)
+  AND a.attname IN ('cliente', 'cliente_alvo', 'clientes')
+  AND c.oid NOT IN ('pronto.ocorrencia'::regclass, 'servico.turno'::regclass)
 ORDER BY 1, 2, 3
 
 -- name: rename
 UPDATE {table} SET {column} = par.novo FROM unnest(%(old)s::text[], %(new)s::text[]) AS par (antigo, novo)
 WHERE {column} = par.antigo
+
+-- name: rename_in_list
+UPDATE {table} SET {column} = ARRAY(
+    SELECT DISTINCT coalesce(novo, antigo) COLLATE "C"
+    FROM unnest({column}) AS antigo LEFT JOIN unnest(%(old)s::text[], %(new)s::text[]) AS par (antigo, novo) USING (antigo)
+    ORDER BY 1)
+WHERE {column} && %(old)s::text[]
 
 -- name: rename_read
 UPDATE lido SET chamado = chamado || jsonb_build_object('cliente', par.novo),

@@ -113,22 +113,26 @@ SELECT id, titulo, texto FROM servico.pergunta WHERE titulo <> '' OR texto <> ''
 UPDATE servico.pergunta SET titulo = %(title)s, texto = %(text)s WHERE id = %(id)s
 
 -- name: key_names
--- The names of API keys, wherever one is stored.
+-- The names of API keys and of people who signed in, wherever one is stored.
 SELECT nome FROM servico.credencial UNION SELECT por FROM servico.aposentado
+UNION SELECT nome FROM servico.grupo UNION SELECT assunto FROM servico.registro WHERE starts_with(acao, 'group.')
 UNION SELECT por FROM servico.relato WHERE por IS NOT NULL
 UNION SELECT por FROM servico.correcao
 UNION SELECT por FROM servico.pergunta WHERE por IS NOT NULL
 UNION SELECT por FROM servico.investigacao UNION SELECT decidida_por FROM servico.investigacao WHERE aprovada IS NOT NULL
 UNION SELECT DISTINCT por FROM servico.registro UNION SELECT assunto FROM servico.registro WHERE starts_with(acao, 'key.')
 UNION SELECT por FROM servico.pedido
+UNION SELECT assunto FROM servico.registro WHERE acao = 'session.revoke'
+UNION SELECT nome FROM servico.sessao UNION SELECT login FROM servico.sessao WHERE login IS NOT NULL
 
 -- name: rename_key
 WITH aposentado AS (UPDATE servico.aposentado SET por = %(new)s WHERE por = %(old)s),
      pedido AS (UPDATE servico.pedido SET por = %(new)s WHERE por = %(old)s),
      registro AS (UPDATE servico.registro
                   SET por = CASE por WHEN %(old)s THEN %(new)s ELSE por END,
-                      assunto = CASE WHEN starts_with(acao, 'key.') AND assunto = %(old)s THEN %(new)s ELSE assunto END
-                  WHERE por = %(old)s OR starts_with(acao, 'key.') AND assunto = %(old)s),
+                      assunto = CASE WHEN acao ~ '^(key|session)[.]' AND assunto = %(old)s THEN %(new)s ELSE assunto END
+                  WHERE por = %(old)s OR acao ~ '^(key|session)[.]' AND assunto = %(old)s),
+     sessao AS (DELETE FROM servico.sessao WHERE %(old)s IN (nome, login)),
      relato AS (UPDATE servico.relato SET por = %(new)s WHERE por = %(old)s),
      correcao AS (UPDATE servico.correcao SET por = %(new)s WHERE por = %(old)s),
      pergunta AS (UPDATE servico.pergunta SET por = %(new)s WHERE por = %(old)s),
@@ -137,6 +141,10 @@ WITH aposentado AS (UPDATE servico.aposentado SET por = %(new)s WHERE por = %(ol
                           decidida_por = CASE decidida_por WHEN %(old)s THEN %(new)s ELSE decidida_por END
                       WHERE %(old)s IN (por, decidida_por))
 UPDATE servico.credencial SET nome = %(new)s WHERE nome = %(old)s
+
+-- name: rename_group
+WITH registro AS (UPDATE servico.registro SET assunto = %(new)s WHERE starts_with(acao, 'group.') AND assunto = %(old)s)
+UPDATE servico.grupo SET nome = %(new)s WHERE nome = %(old)s
 
 -- name: analyze
 -- The statements that renew PostgreSQL's statistics, which keep samples of each column. `controle` holds no text.

@@ -4,7 +4,8 @@ INSERT INTO servico.pergunta (cliente, aberto, titulo, texto, sugeridos, menos_p
                               filtrada, artigos)
 VALUES (%(client)s, %(open)s, %(title)s, %(text)s, %(shown)s::bigint[], %(weaker)s::bigint[], %(confidence)s,
         %(needs_detail)s, %(by)s, %(filtered)s, %(articles)s::uuid[])
-ON CONFLICT (aberto, por, (cliente IS NULL)) WHERE aberto IS NOT NULL DO UPDATE SET cliente = excluded.cliente
+ON CONFLICT (aberto, por, (cliente IS NULL), coalesce(hash_array(clientes), 0)) WHERE aberto IS NOT NULL
+DO UPDATE SET cliente = excluded.cliente
 RETURNING id
 
 -- name: is_own

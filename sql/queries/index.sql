@@ -39,8 +39,52 @@ FROM pg_settings WHERE name = 'maintenance_work_mem' AND source = 'default'
 
 -- name: build_hnsw
 -- The index is partial, since the table holds the vectors of several models.
-CREATE INDEX IF NOT EXISTS {index} ON pronto.vetor USING hnsw ((vetor::halfvec({dimensions})) halfvec_ip_ops)
+-- It is never built concurrently: that ends with a pass of pgvector's vacuum code.
+CREATE INDEX {index} ON pronto.vetor USING hnsw ((vetor::halfvec({dimensions})) halfvec_ip_ops)
 WHERE modelo = {model} AND dimensoes = {dimensions} AND forma = {form}
+
+-- name: table_options
+SELECT unnest(reloptions) FROM pg_class WHERE oid = 'pronto.vetor'::regclass
+
+-- name: guard_vacuum
+-- Every vacuum obeys this, the one against wraparound too. It still frees dead rows' space, and freezes live ones.
+ALTER TABLE pronto.vetor SET (vacuum_index_cleanup = off, toast.vacuum_index_cleanup = auto)
+
+-- name: unguard_vacuum
+ALTER TABLE pronto.vetor RESET (vacuum_index_cleanup, toast.vacuum_index_cleanup)
+
+-- name: guard_build
+ALTER TABLE pronto.vetor SET (parallel_workers = 0)
+
+-- name: unguard_build
+ALTER TABLE pronto.vetor RESET (parallel_workers)
+
+-- name: hnsw_indexes
+-- One that a killed drop left invalid counts as having no comment.
+SELECT relname AS name, CASE WHEN indisvalid THEN obj_description(oid, 'pg_class') END AS comment,
+       pg_relation_size(oid) AS size
+FROM pg_index JOIN pg_class ON oid = indexrelid
+WHERE indrelid = 'pronto.vetor'::regclass AND starts_with(relname, 'vetor_hnsw_')
+
+-- name: comment_index
+COMMENT ON INDEX {} IS {}
+
+-- name: built
+-- A new index's bytes for each live vector, and whether it has more entries than those.
+SELECT pg_relation_size(oid)::float / greatest(live, 1) AS bytes_per_vector, reltuples > live::real AS has_deleted
+FROM pg_class, (SELECT count(*) AS live FROM pronto.vetor WHERE modelo = %(model)s) AS vectors
+WHERE relnamespace = 'pronto'::regnamespace AND relname = %(index)s
+
+-- name: vectors_by_model
+SELECT modelo, count(*) FROM pronto.vetor GROUP BY 1
+
+-- name: dead_rows
+-- An estimate. The last ANALYZE counted the pointers that a guarded vacuum leaves.
+SELECT pg_stat_get_dead_tuples('pronto.vetor'::regclass)
+
+-- name: vacuum_with_indexes
+-- This overrides the guard, so it runs only while the table has no HNSW index.
+VACUUM (INDEX_CLEANUP ON, ANALYZE) pronto.vetor
 
 -- name: deactivate
 UPDATE pronto.modelo SET ativo = false WHERE ativo

@@ -1,6 +1,7 @@
 -- name: drop_the_demo
 -- Invented data makes way for the first real history, which the keys made for it must not open.
 UPDATE servico.credencial SET revogada_em = now() WHERE revogada_em IS NULL;
+DELETE FROM servico.sessao;
 DELETE FROM pronto.fio;
 DELETE FROM servico.resposta;
 DELETE FROM servico.artigo;
@@ -22,9 +23,13 @@ DELETE FROM servico.pergunta;
 DELETE FROM servico.conversa;
 DELETE FROM servico.caso_novo;
 DELETE FROM servico.autoatendimento;
+DELETE FROM servico.grupo;
 DELETE FROM controle.canal;
 DELETE FROM servico.aposentado;
 DELETE FROM servico.entrega;
+DELETE FROM controle.verificacao WHERE NOT avisada;
+UPDATE controle.verificacao SET faixas = '{}', motivo = NULL, desde = now();
+DELETE FROM controle.pulso;
 DELETE FROM servico.registro;
 DELETE FROM servico.pedido;
 DELETE FROM controle.apagamento;

@@ -14,12 +14,15 @@ SELECT cliente FROM servico.autoatendimento ORDER BY cliente
 -- Confirmed cases, newest first, each with the state of its delivery.
 SELECT c.id, cliente AS client, conversa AS conversation, referencia AS message_ref, confirmado_em AS confirmed_at,
        campos AS fields, propostos AS proposed, e.id IS NOT NULL AS waiting, e.falha AS failure, numero AS ticket,
-       tentado_em IS NOT NULL AND numero IS NULL AS maybe_opened, e.tipo AS event, e.proxima_em AS next_attempt_at,
+       tentado_em IS NOT NULL AND numero IS NULL AS maybe_opened, e.tipo AS event,
+       CASE WHEN e.id IS NOT NULL AND w.desligado_em IS NULL
+            THEN nullif(greatest(e.proxima_em, w.pausa_ate), 'infinity') END AS next_attempt_at,
        (SELECT CASE WHEN entregue_em IS NULL THEN 'taken' ELSE 'delivered' END FROM servico.entrega
         WHERE tipo = ANY (%(kinds)s) AND assunto = c.id::text AND (entregue_em IS NOT NULL OR falha = 'taken')
         ORDER BY criada_em DESC LIMIT 1) AS ended
 FROM servico.caso_novo c
 LEFT JOIN servico.entrega e ON e.tipo = ANY (%(kinds)s) AND e.assunto = c.id::text AND e.proxima_em IS NOT NULL
+LEFT JOIN servico.webhook w ON e.tipo = 'case.confirmed'
 WHERE (%(client)s::text IS NULL OR cliente = %(client)s) AND (%(case)s::uuid IS NULL OR c.id = %(case)s::uuid)
   AND (e.id IS NOT NULL OR NOT %(waiting)s)
 ORDER BY confirmado_em DESC, c.id LIMIT %(limit)s OFFSET %(offset)s

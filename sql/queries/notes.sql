@@ -96,9 +96,7 @@ ON CONFLICT DO NOTHING
 
 -- name: use
 -- How many notes were posted since then, and how many of them were used.
-SELECT count(*) AS posted,
-       count(*) FILTER (WHERE EXISTS (SELECT FROM servico.opiniao o WHERE o.pergunta = n.pergunta AND ajudou)) AS used
-FROM servico.nota n WHERE postada_em >= %(since)s
+SELECT count(*) AS posted, count(*) FILTER (WHERE usada) AS used FROM servico.uso_da_nota WHERE postada_em >= %(since)s
 
 -- name: by_state
 SELECT situacao AS state, motivo AS reason, count(*) AS notes,

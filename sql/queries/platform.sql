@@ -1,10 +1,10 @@
 -- name: runs
--- The last 500 runs of each step, oldest first.
+-- The last 500 runs of each step, oldest first. Backups are no part of a load.
 SELECT id, step, id_range, rules, at, ended, failure, counts FROM (
     SELECT id, passo AS step, faixa AS id_range, regras AS rules, inicio AS at, fim IS NOT NULL AS ended,
            falha AS failure, contagens AS counts,
            row_number() OVER (PARTITION BY passo ORDER BY id DESC) AS place
-    FROM controle.execucao
+    FROM controle.execucao WHERE NOT starts_with(passo, 'copia/')
 ) AS ultimas WHERE place <= 500 ORDER BY id
 
 -- name: held

@@ -57,5 +57,5 @@ FROM pronto.aberto WHERE chamado = ANY (%(ids)s::bigint[])
 
 -- name: article
 -- The newest article that staff can find and that was written from one of these cases.
-SELECT id FROM servico.artigo JOIN servico.origem_do_artigo ON artigo = id
-WHERE chamado = ANY (%(ids)s::bigint[]) AND retido IS NULL ORDER BY alterado_em DESC LIMIT 1
+SELECT id FROM servico.ficha_do_artigo
+WHERE chamado = ANY (%(ids)s::bigint[]) AND tem_origem AND retido IS NULL ORDER BY alterado_em DESC LIMIT 1

@@ -51,7 +51,8 @@ UPDATE acesso.login l SET senha = a.senha FROM antes_acesso.login a WHERE a.nome
 -- Drops the login of a customer that has lost it since and has no key in force.
 DELETE FROM acesso.login l
 WHERE cliente IS NOT NULL AND nome NOT IN (SELECT nome FROM antes_acesso.login)
-  AND NOT EXISTS (SELECT FROM servico.credencial WHERE cliente = l.cliente AND revogada_em IS NULL)
+  AND NOT EXISTS (SELECT FROM servico.credencial WHERE cliente = l.cliente AND revogada_em IS NULL
+                  AND (expira_em IS NULL OR expira_em > now()))
 
 -- name: retired_cases
 INSERT INTO servico.aposentado SELECT * FROM antes_servico.aposentado ON CONFLICT DO NOTHING
@@ -127,6 +128,13 @@ SELECT * FROM antes_servico.entrega WHERE %(same)s OR assunto IN (SELECT id::tex
 ON CONFLICT (id) DO UPDATE
 SET (proxima_em, tentativas, entregue_em, falha) = (excluded.proxima_em, excluded.tentativas, excluded.entregue_em, excluded.falha)
 WHERE e.proxima_em IS NOT NULL AND excluded.proxima_em IS NULL
+
+-- name: webhook
+-- A 410 still holds, and the receiver hears of each check from where the replaced base left off.
+DELETE FROM servico.webhook;
+INSERT INTO servico.webhook SELECT * FROM antes_servico.webhook;
+DELETE FROM controle.verificacao;
+INSERT INTO controle.verificacao SELECT * FROM antes_controle.verificacao
 
 -- name: expired_events
 -- A case outlives its event only if that was settled.

@@ -38,13 +38,16 @@ DELETE FROM servico.correcao c
 WHERE EXISTS (SELECT FROM servico.correcao WHERE chamado = c.chamado AND versao > c.versao AND feita_em <= %(before)s)
 
 -- name: old_deliveries
-DELETE FROM servico.entrega WHERE proxima_em IS NULL AND criada_em <= %(before)s
+-- Those that were settled or given up. A new case's event is what keeps it waiting, so that one stays.
+DELETE FROM servico.entrega
+WHERE (proxima_em IS NULL OR proxima_em = 'infinity' AND tipo <> 'case.confirmed') AND criada_em <= %(before)s
 
 -- name: old_runs
--- The last run of each step stays, and so do those that a ticket's lineage names.
+-- The last run of each step stays, and so do the last backup that restored and those that a ticket's lineage names.
 DELETE FROM controle.execucao e
 WHERE inicio <= %(before)s
   AND id NOT IN (SELECT max(id) FROM controle.execucao GROUP BY passo
+                 UNION SELECT max(id) FROM controle.execucao WHERE passo = 'copia/base/restores' GROUP BY falha IS NULL
                  UNION SELECT execucao FROM controle.limpeza
                  UNION SELECT execucao FROM controle.aberto WHERE execucao IS NOT NULL
                  UNION SELECT value::bigint FROM controle.chamado, jsonb_each(execucoes) WHERE fora IS NULL)

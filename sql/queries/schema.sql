@@ -14,12 +14,13 @@ SELECT current_setting('server_encoding') AS encoding,
 FROM pg_roles r, pg_database d
 WHERE r.rolname = current_user AND d.datname = current_database()
 
--- name: create_extensions
-CREATE EXTENSION IF NOT EXISTS vector SCHEMA public;
-CREATE EXTENSION IF NOT EXISTS unaccent SCHEMA public
+-- name: extension
+SELECT (SELECT default_version FROM pg_available_extensions WHERE name = %(name)s LIMIT 1) AS on_server,
+       (SELECT extversion FROM pg_extension WHERE extname = %(name)s) AS in_database,
+       (SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = %(name)s) AS schema
 
--- name: vector_version
-SELECT extversion FROM pg_extension WHERE extname = 'vector'
+-- name: create_extension
+CREATE EXTENSION {} SCHEMA public
 
 -- name: create_own_schemas
 -- yoyo and Dagster each create their own tables.
@@ -31,6 +32,9 @@ CREATE SCHEMA IF NOT EXISTS dagster
 SELECT array_agg(atttypid ORDER BY place) AS types
 FROM unnest(%(columns)s::name[]) WITH ORDINALITY AS wanted (attname, place) JOIN pg_attribute USING (attname)
 WHERE attrelid = %(table)s::regclass
+
+-- name: enter_dagster_schema
+SET search_path = dagster
 
 -- name: dagster_stamp
 -- The mark of the Dagster release that last migrated its tables.

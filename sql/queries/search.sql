@@ -7,8 +7,8 @@ SELECT demonstracao, versao FROM servico.base
 SELECT cliente, nome, papel FROM servico.nome WHERE cliente IS NOT NULL ORDER BY nome, papel
 
 -- name: scope
--- The customer whose login this is, an empty text for an unknown login, or null for staff.
-SELECT CASE WHEN NOT pronto.login_da_equipe() THEN coalesce(pronto.cliente_do_login(), '') END AS client
+-- Whether the login is staff's, and its customers unless it sees the whole base.
+SELECT pronto.login_interno() AS is_staff, CASE WHEN NOT pronto.login_da_equipe() THEN pronto.clientes_do_login() END AS customers
 
 -- name: unfamiliar
 -- Each of these words, with its stem, that is neither common nor in one of the caller's tickets.

@@ -16,9 +16,10 @@ UPDATE servico.investigacao SET aprovada = %(approved)s, decidida_por = %(by)s, 
 WHERE id = %(id)s AND passos = %(seen)s AND aprovada IS NULL
 
 -- name: visible
--- Trails, newest first. Staff see every one, and a customer those that ran in its own scope.
-SELECT id, aberta_em AS opened_at, por AS opened_by, cliente AS client, sal AS salt, passos AS steps_saved,
-       chamados AS tickets, trilha AS sealed, aprovada AS approved, decidida_por AS decided_by, decidida_em AS decided_at
+-- Trails, newest first. Staff see every one, and a customer those that ran in its own scope. A policy applies a limit.
+SELECT id, aberta_em AS opened_at, por AS opened_by, cliente AS client, clientes AS customers, sal AS salt,
+       passos AS steps_saved, chamados AS tickets, trilha AS sealed, aprovada AS approved,
+       decidida_por AS decided_by, decidida_em AS decided_at
 FROM servico.investigacao
 WHERE (%(client)s::text IS NULL OR cliente = %(client)s) AND (%(id)s::bigint IS NULL OR id = %(id)s)
   AND (aprovada OR NOT %(approved)s)

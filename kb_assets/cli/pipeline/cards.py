@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kb_assets.cli.output import Json, say, show_table, write_json
+from kb_assets.cli.output import Json, explain_no_answers, say, show_table, write_json
 from kb_assets.errors import KbError
 
 if TYPE_CHECKING:
@@ -17,6 +17,8 @@ _STOPS = {
     "chat_failed": "The model's server failed. Check its address and key, then run `kb cards write`.",
     "chat_refused": "The server refused a request. Check the model and its context size, then run `kb cards write`.",
     "chat_bad_output": "The model's answers do not fit the schema. Its server must support JSON schema output.",
+    "chat_answer_cut": "The model's answers are cut short. Raise KB_CHAT_REASONING_TOKENS, then run `kb cards write`.",
+    "chat_prompt_too_long": "Raise the server's context size (OLLAMA_CONTEXT_LENGTH), then run `kb cards write`.",
 }
 
 
@@ -82,6 +84,7 @@ def _show(state: dict[str, Any]) -> None:
     if state["outcomes"]:
         rows = [(each["outcome"], each["reason"], each["tickets"]) for each in state["outcomes"]]
         show_table("Case cards, written by a model", ("outcome", "reason", "tickets"), rows)
+        explain_no_answers([each["reason"] for each in state["outcomes"]])
     if not state["model"]:
         say("Case cards are off. Set KB_CHAT_URL and KB_ROUTE__CARD__MODEL to have a model write them.")
     elif state["due"]:

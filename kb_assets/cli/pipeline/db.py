@@ -1,19 +1,25 @@
 """`kb db`."""
 
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kb_assets.cli.output import say, show_table
 from kb_assets.cli.pipeline.load import bring_up_to_date
 
-db = typer.Typer(help="Tune, back up, restore or stop the database.")
+if TYPE_CHECKING:
+    from kb_assets.db.database import Database
+
+db = typer.Typer(help="Tune, back up, restore, update or stop the database.")
+Key = Annotated[Path | None, typer.Option(help="The key's file, if not KB_BACKUP_KEY_FILE.", readable=False)]
 
 _CARRIED = {
     "erasures": "Erasures applied again",
     "revoked_keys": "Keys that stay revoked",
     "newer_keys": "Keys made since, to be made again",
+    "groups_removed": "Groups changed since, to be mapped again",
     "retired_cases": "Cases that stay retired",
     "leak_reports": "Leak reports that still hold their tickets",
     "tickets_held": "Tickets withdrawn or changed since, which wait for `kb load`",
@@ -56,6 +62,16 @@ _NOTHING_KNOWN = (
     "This home knows of no key revoked, case retired or ticket withdrawn since the backup. Before people use it, "
     "run `kb load` and check `kb keys list`."
 )
+_FROM_THE_BACKUP = (
+    "What the backups knew of erasures and revocations is in this home now. Nothing after the newest one is known: "
+    "before people use the base, run `kb load`, and erase, revoke and retire again."
+)
+_KEY_LOSS = (
+    "Copy this file now to a place off this machine and apart from the backups, such as a password manager. "
+    "Without it nobody can restore them."
+)
+_ENCRYPTED = "It is encrypted, and cannot be restored without its key."
+_PLAIN = "It holds personal data, unencrypted; keep it as you keep the base, or see `kb db key --help`."
 
 
 @db.command()
@@ -88,31 +104,91 @@ def tune(
 
 
 @db.command()
-def backup(
-    file: Annotated[Path, typer.Argument(help="The file to write. An earlier backup is replaced.")],
+def key(
+    file: Annotated[Path, typer.Argument(help="The key's file. Keep it apart from the backups.")],
+    rotate: Annotated[
+        bool, typer.Option("--rotate", help="Add a key. The old ones still open old backups.")
+    ] = False,
 ) -> None:
-    """Write the base, its rules and Dagster's runs to one private file. It holds personal data."""
-    from kb_assets.db.backup import dump
-    from kb_assets.db.database import Database
+    """Make the key that encrypts backups. If it is lost, so are they."""
+    from kb_assets.db.backup import keys
+    from kb_assets.settings import read_settings
 
-    dump.backup(Database.from_environment(), file, lambda: say("Waiting for a load to end.", stderr=True))
+    settings = read_settings()
+    keys.check_apart(file, settings.backup_dir)
+    public = keys.add(file, rotate=rotate)
+    say(f"Wrote a new key to {file}. Its public half is {public}.")
+    if settings.backup_key_file != file.resolve():
+        say(f"To encrypt backups with it, set KB_BACKUP_KEY_FILE={file.resolve()}")
+    say(_KEY_LOSS, "yellow")
+
+
+@db.command()
+def backup(
+    file: Annotated[
+        Path | None,
+        typer.Argument(help="The file to write, or replace. Default: a new one in KB_BACKUP_DIR."),
+    ] = None,
+) -> None:
+    """Write the base, its rules and Dagster's runs to one private file, encrypted if a key is set."""
+    from kb_assets.privacy import backups
+
+    database = _database(file)
+    facts = backups.back_up(database, file, on_wait=lambda: say("Waiting for a load to end.", stderr=True))
+    written = file or f"{database.settings.backup_dir}/{facts['file']}"
     say(
-        f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB). It holds personal data; keep it as you keep the base."
+        f"Wrote {written} ({facts['backup_bytes'] / 1e6:,.1f} MB). {_ENCRYPTED if facts['encrypted'] else _PLAIN}"
     )
+    if not file:
+        say(f"Backups kept: {facts['backups_kept']:,}. Deleted: {facts['backups_deleted']:,}.")
+
+
+@db.command()
+def verify(
+    file: Annotated[
+        Path | None, typer.Argument(help="A backup. Default: the newest in KB_BACKUP_DIR.")
+    ] = None,
+    key: Key = None,
+) -> None:
+    """Restore a backup into a throwaway server, count its rows and search it. The base is not touched."""
+    from kb_assets.privacy import backups
+
+    facts = backups.verify(_database(file, key), file)
+    made_at = datetime.fromtimestamp(facts["backup_made_at"], UTC).astimezone()
+    say(f"{file or facts['file']}, of {made_at:%Y-%m-%d %H:%M}, restores.")
+    if facts["tables_compared"]:
+        say(f"All {facts['rows_compared']:,} rows of its {facts['tables_compared']:,} tables came back.")
+    else:
+        say("An older release wrote it, so it lists no row counts to compare.")
+    say(
+        f"Search works on its {facts['cases_restored']:,} cases."
+        if facts["cases_restored"]
+        else "It has no case to search."
+    )
+
+
+def _database(file: Path | None, key: Path | None = None) -> "Database":
+    from kb_assets.db.database import Database
+    from kb_assets.settings import read_settings
+
+    settings = read_settings()
+    if not (file or settings.backup_dir):
+        raise typer.BadParameter("name a file, or set KB_BACKUP_DIR")
+    return Database(settings.model_copy(update={"backup_key_file": key}) if key else settings)
 
 
 @db.command()
 def restore(
     file: Annotated[Path, typer.Argument(help="A file written by `kb db backup`.")],
     yes: Annotated[bool, typer.Option("--yes", help="Replace the base that is here.")] = False,
+    key: Key = None,
 ) -> None:
     """Restore a backup into this home's database. What was restricted or asked for since then still holds."""
-    from kb_assets.db.database import Database
     from kb_assets.defs.build import migrate_instance
     from kb_assets.defs.load import Load
     from kb_assets.privacy import restoring
 
-    database = Database.from_environment()
+    database = _database(file, key)
     report = restoring.restore(database, file, replace=yes)
     migrate_instance(database)
     say(f"Restored the backup of {report.made_at.astimezone():%Y-%m-%d %H:%M}.")
@@ -122,10 +198,29 @@ def restore(
         if report.counts[name]:
             say(note, "yellow")
     if not report.had_base:
-        say(_FROM_THE_JOURNAL if report.had_journal else _NOTHING_KNOWN, "yellow")
+        otherwise = _FROM_THE_BACKUP if report.brought_files else _NOTHING_KNOWN
+        say(_FROM_THE_JOURNAL if report.had_journal else otherwise, "yellow")
     if any(report.counts[name] for name in _NEED_STEPS):
         bring_up_to_date(Load(read_source=False))
     say("`kb load` brings it up to date.")
+
+
+@db.command()
+def update() -> None:
+    """Take the newest builds of PostgreSQL and pgvector for this major version, and restart the embedded server."""
+    from kb_assets.db.database import Database
+    from kb_assets.db.update import update
+
+    database = Database.from_environment()
+    before, after, restarted = update(database)
+    if before == after:
+        say(f"{after} is the newest on offer.")
+    else:
+        say(f"{'The server was restarted on' if restarted else 'Now on'} {after}.")
+        if before:
+            say(f"{before} stays in {before.folder}. Delete that once no home's server runs from it.")
+    if not database.server:
+        say("Only backups use these programs. The server of KB_DATABASE_URL is yours to update.")
 
 
 @db.command()

@@ -1,5 +1,7 @@
 """`kb doctor`."""
 
+from itertools import chain
+
 from kb_assets.cli.output import Json, say, write_json
 from kb_assets.cli.pipeline import reading
 
@@ -21,6 +23,7 @@ def doctor(
     """Check the settings, the source, the database and the embedder. No setting's value is shown."""
     from kb_assets.db.database import Database
     from kb_assets.pipeline.doctor import examine
+    from kb_assets.serving.sign_in import checkup
 
     options = reading.options(
         preset, queries, messages, columns, encoding, separator, dates, sheet, comments, attachments
@@ -28,7 +31,7 @@ def doctor(
     settings, source = reading.settings_for(source)
     rows = []
     failures: list[Exception] = []
-    for check in examine(Database(settings), source, options):
+    for check in chain(examine(Database(settings), source, options), checkup.examine(settings)):
         state = "failed" if check.failure else "warning" if check.warnings else "ok"
         said = [str(check.failure)] if check.failure else [*filter(None, [check.summary]), *check.warnings]
         rows.append({"check": check.name, "state": state, "details": said})

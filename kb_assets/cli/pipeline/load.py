@@ -91,7 +91,7 @@ def load(
 
 def bring_up_to_date(request: "Load", settings: "Settings | None" = None) -> dict[str, Any]:
     from kb_assets.cli.pipeline.progress import progress
-    from kb_assets.defs.load import check_before_load, run_load
+    from kb_assets.defs.load import check_before_load, reporting_checks, run_load
     from kb_assets.outbound.routes import is_on
     from kb_assets.pipeline.bruto.intake import excluded
     from kb_assets.pipeline.doctor import memory_warnings
@@ -100,11 +100,13 @@ def bring_up_to_date(request: "Load", settings: "Settings | None" = None) -> dic
     from kb_assets.settings import read_settings
 
     started = time.monotonic()
-    database, warnings = check_before_load(settings or read_settings(), request)
-    for warning in warnings:
-        say(warning, "yellow", stderr=True)
-    with progress(database) as watch:
-        done = run_load(database, request, watch)
+    settings = settings or read_settings()
+    with reporting_checks(settings, request):
+        database, warnings = check_before_load(settings, request)
+        for warning in warnings:
+            say(warning, "yellow", stderr=True)
+        with progress(database) as watch:
+            done = run_load(database, request, watch)
     state = read_status(database)
     for warning in memory_warnings(database, state["tickets"]["in_scope"]):
         say(warning, "yellow", stderr=True)

@@ -1,6 +1,8 @@
 """`kb status`."""
 
-from kb_assets.cli.output import Json, say, show_table, write_json
+from typing import Any
+
+from kb_assets.cli.output import Json, plain, say, show_table, write_json
 
 _QUARANTINE_SHOWN = 20
 _TIMES = ("read_at", "reconciled_at", "up_to_date_at", "watermark")
@@ -25,6 +27,8 @@ def status(as_json: Json = False) -> None:
             ("rules", f"v{state['rules_version']}"),
             ("sensitive tickets", state["sensitive_policy"]),
             ("stale step", pending),
+            ("daemon seen at", state["daemon_seen_at"] or "never"),
+            *_backups(state["backups"]),
         ],
     )
     counts = [(name.replace("_", " "), count) for name, count in state["tickets"].items()]
@@ -66,5 +70,22 @@ def status(as_json: Json = False) -> None:
         for run in state["steps"]
     ]
     show_table("Latest run of each step", ("step", "started", "result"), rows)
+    if state["failing"]:
+        show_table(
+            "Failing (`kb doctor` and Dagster's Checks tab name the cause)",
+            ("name", "kind", "level", "reason", "partitions", "since", "checked"),
+            [list(each.values()) for each in state["failing"]],
+        )
     for warning in state["warnings"]:
         say(warning, "yellow", stderr=True)
+
+
+def _backups(backups: dict[str, Any]) -> list[tuple[str, object]]:
+    def told(last: dict[str, Any] | None) -> str:
+        return f"{plain(last['at'])}, {last['failure'] or 'ok'}" if last else "none recorded"
+
+    return [
+        ("last backup", told(backups["backup"])),
+        ("last backup check", told(backups["check"])),
+        ("last backup that restored", backups["restorable_from"] or "none recorded"),
+    ]

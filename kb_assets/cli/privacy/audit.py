@@ -8,6 +8,7 @@ from kb_assets.cli.output import (
     Json,
     console,
     cost_line,
+    explain_no_answers,
     plain,
     rate,
     say,
@@ -195,4 +196,5 @@ def _show_model(found: dict[str, Any]) -> None:
             f"Not in these figures: {', '.join(f'{n:,} {code}' for code, n in found['unread'].items())}.",
             "yellow",
         )
+        explain_no_answers(found["unread"].keys() - {found["stopped"]})
     say(cost_line(found))

@@ -210,7 +210,12 @@ def _show_receipt(receipt: dict[str, Any]) -> None:
     if not receipt["receipt"]:
         say("Nothing was changed. Pass --yes to erase; that cannot be undone.", "bold")
     else:
-        say("Keep a copy of erasures.jsonl and erasure.key from KB_HOME, apart from the backups.")
+        say("Keep a copy of erasures.jsonl and erasure.key from KB_HOME, apart from unencrypted backups.")
+        if days := receipt["backup_days"]:
+            say(
+                f"Earlier daily backups still hold the data, for {days:,} more days if the schedule keeps running."
+            )
+            say("Run `kb db backup` now, so that the newest backup knows of this request.")
 
 
 def _show_left(receipt: dict[str, Any]) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from kb_assets.cli.output import Json, say, write_json
+from kb_assets.cli.output import Json, explain_no_answers, say, write_json
 from kb_assets.errors import KbError
 
 
@@ -38,4 +38,5 @@ def draft(
         if result.text:
             say(f"\n{result.text}")
     if result.refusal:
+        explain_no_answers([result.refusal])
         raise typer.Exit(1)

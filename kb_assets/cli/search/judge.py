@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from kb_assets.cli.output import Json, cost_line, rate, say, show_table, write_json
+from kb_assets.cli.output import Json, cost_line, explain_no_answers, rate, say, show_table, write_json
 
 _MEANINGS = {"S": "S  solves", "P": "P  helps in part", "N": "N  does not help"}
 
@@ -54,4 +54,5 @@ def _show(report: dict[str, Any]) -> None:
             say("Cohen's kappa: {:.2f} ({:.2f} to {:.2f}).".format(both["kappa"], *both["kappa_interval"]))
     if report["unmarked"]:
         say(f"Not marked: {', '.join(f'{n:,} {code}' for code, n in report['unmarked'].items())}.", "yellow")
+        explain_no_answers(report["unmarked"].keys() - {report["stopped"]})
     say(cost_line(report))

@@ -194,6 +194,8 @@ def _state(case: "ConfirmedCase") -> str:
         return f"ticket {case.ticket}"
     if not case.waiting:
         return "received"
+    if case.state == "undelivered":
+        return "waiting, and no longer retried; see `kb webhook status`"
     doubt = "; look for this protocol in the helpdesk before you enter it" if case.maybe_opened else ""
     return (f"waiting ({case.failure})" if case.failure else "waiting") + doubt
 

@@ -1,10 +1,13 @@
 """`kb keys`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kb_assets.cli.output import Json, say, show_table, write_json
+
+if TYPE_CHECKING:
+    from kb_assets.db.database import Database
 
 keys = typer.Typer(help="Make, list and revoke the keys of `kb serve`.")
 Name = Annotated[str, typer.Argument(help="Whose key it is, or what it is for.")]
@@ -22,25 +25,41 @@ def add(
     officer: Annotated[
         bool, typer.Option("--officer", help="Make the data-protection officer's key, which cannot search.")
     ] = False,
+    expires: Annotated[
+        str | None, typer.Option(help="Its last day, such as 2030-12-31, or in how many days it ends.")
+    ] = None,
 ) -> None:
     """Print a new key. Only its hash is stored, so it cannot be shown again."""
     from kb_assets.db.database import Database
     from kb_assets.serving import keys
-    from kb_assets.ticket import tidy
 
     database = Database.from_environment()
-    print(keys.add(database, name, client, lead, officer))
-    if not client:
-        return
+    until = None if expires is None else keys.expiry(expires, database.settings.timezone)
+    print(keys.add(database, name, client, lead, officer, until))
+    if until:
+        say(f"It expires at {until:%Y-%m-%d %H:%M}, {database.settings.timezone.key} time.", stderr=True)
+    if client:
+        tell_of_customer(database, client)
+
+
+def tell_of_customer(database: "Database", client: str) -> None:
+    """Say if the base has another name for a customer that the operator has just named, or no ticket of it."""
+    from kb_assets.serving import keys
+    from kb_assets.ticket import tidy
+
     if (stored := keys.stored_name(database, client)) != tidy(client):
         say(f"That customer is a person, so the base calls it {stored}.", stderr=True)
     if not keys.has_tickets(database, stored):
-        say("No searchable ticket has that customer; its name must match exactly.", "yellow", stderr=True)
+        say(
+            f"No searchable ticket has the customer {stored}; its name must match exactly.",
+            "yellow",
+            stderr=True,
+        )
 
 
 @keys.command("list")
 def listing(as_json: Json = False) -> None:
-    """List the keys, revoked ones too."""
+    """List the keys, revoked and expired ones too."""
     from kb_assets.db.database import Database
     from kb_assets.serving import keys
 
@@ -55,11 +74,12 @@ def listing(as_json: Json = False) -> None:
             "yes" * bool(key["lead"]),
             "yes" * bool(key["officer"]),
             key["created_at"],
+            "expired" if key["expired"] else key["expires_at"],
             key["revoked_at"],
         )
         for key in found
     ]
-    show_table("Keys", ("name", "sees", "lead", "officer", "created", "revoked"), rows)
+    show_table("Keys", ("name", "sees", "lead", "officer", "created", "expires", "revoked"), rows)
 
 
 @keys.command()

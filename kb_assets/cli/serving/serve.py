@@ -27,11 +27,13 @@ def serve(
     from kb_assets.db.serving import Logins
     from kb_assets.search.question_cleaner import open_cleaner
     from kb_assets.serving import keys
+    from kb_assets.serving.sign_in.registration import registration_of
     from kb_assets.settings import read_settings
     from kb_assets.web.handover import Handover, become_server
 
     _check_port(host, port)
     database = Database(read_settings())
+    registration = registration_of(database.settings)
     graph = checked_graph(database.settings)
     logins = Logins.of(database)
     with open_cleaner(database) as cleaner:
@@ -40,7 +42,10 @@ def serve(
     key = keys.new_key() if link or cleaner.is_demo else None
     address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
     # A browser sends the part after # to no server and puts it in no Referer.
-    say(f"Open {address}#key={key}" if key else f"Open {address} with a key from `kb keys add NAME`.")
+    if key or not registration:
+        say(f"Open {address}#key={key}" if key else f"Open {address} with a key from `kb keys add NAME`.")
+    if registration:
+        say(f"People sign in with the company's account at {registration.origin}/")
     if cleaner.is_demo:
         say(f"Chat as one of the demo's customers at {address.rstrip('/')}{demo_page(database, graph)}")
     say("It answers in a few seconds; Ctrl+C stops it.", stderr=True)

@@ -11,18 +11,16 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import psycopg
-import yaml
 
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection
+from kb_assets.defs import processes
 from kb_assets.errors import KbError
-from kb_assets.files import SHIPPED, write_private
+from kb_assets.files import write_private
 
 _STOP_SECONDS = 30
 # It leads the process group. Its input closes when `kb ui` ends in any way, and it then kills the whole group.
 _WATCHDOG = ["/bin/sh", "-c", "trap '' INT TERM; read -r _; kill -KILL 0"]
-# dagster-celery declares its task again at each launch.
-_QUIET = {"PYTHONWARNINGS": "ignore:Task name 'execute_job'"}
 
 
 def supervise(database: Database, instance: dict[str, str], host: str, port: int) -> None:
@@ -40,7 +38,7 @@ def supervise(database: Database, instance: dict[str, str], host: str, port: int
         def start(name: str, arguments: list[str]) -> None:
             children[name] = subprocess.Popen(
                 [sys.executable, "-m", *arguments],
-                env={**os.environ, **database.settings.environment(), **instance, **_QUIET},
+                env={**os.environ, **database.settings.environment(), **instance, **processes.QUIET},
                 cwd=home,  # Dagster would read a .env or a dagster.yaml in the working folder, over these settings.
                 stdin=subprocess.DEVNULL,
                 stdout=into_output,
@@ -70,17 +68,12 @@ def supervise(database: Database, instance: dict[str, str], host: str, port: int
 
 def _commands(home: Path, socket: str, host: str, port: int) -> dict[str, list[str]]:
     """One code server serves both. Left to itself, the daemon would start a new one every minute."""
-    location = yaml.safe_load((SHIPPED / "workspace.yaml").read_bytes())["load_from"][0]["python_module"]
-    served = {"grpc_server": {"socket": socket, "location_name": location["location_name"]}}
     workspace = home / f"workspace-{port}.yaml"
-    write_private(workspace, yaml.safe_dump({"load_from": [served]}))
-    quiet = ["--log-level", "warning"]
-    client = ["--workspace", workspace.name, *quiet]
-    address = ["--host", host, "--port", str(port)]
+    write_private(workspace, processes.workspace(socket))
     return {
-        "code server": ["dagster", "api", "grpc", "-m", location["module_name"], "--socket", socket, *quiet],
-        "web server": ["dagster_webserver", *address, "--dagster-log-level", "warning", *client],
-        "daemon": ["dagster._daemon", "run", *client],
+        "code server": processes.code_server(socket),
+        "web server": processes.web_server(workspace.name, host, port),
+        "daemon": processes.daemon(workspace.name),
     }
 
 

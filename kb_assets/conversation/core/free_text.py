@@ -27,7 +27,7 @@ class Nearest(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    by: Literal["local", "chat", "nobody"]
+    by: Literal["local", "chat", "declined", "nobody"]
     is_small_talk: bool = False  # A greeting or thanks, and nothing else.
     patch: Mapping[str, object] = field(default_factory=dict)  # The state guard has yet to check it.
     speech: str = ""  # It has already passed the output guard.
@@ -95,14 +95,15 @@ def settle(
     notices = graph.notices
     secret = notices.secret if {"[SEGREDO]", "[CIFRADO]"} & set(MARKER.findall(text)) else None
     is_repeated = bool(task.asked and state.draft.get(task.asked) == text)
+    unread = {"nobody": notices.unread, "declined": notices.declined}
     if state.draft != start.draft or is_repeated:
-        unread = f"{notices.unread} {notices.stored}"
-        lead = {"local": notices.local, "chat": reading.speech, "nobody": unread}
+        stored = {by: f"{notice} {notices.stored}" for by, notice in unread.items()}
+        lead = {"local": notices.local, "chat": reading.speech, **stored}
         return say(graph, enter(graph, known, state, state.step), secret, lead[reading.by]), note
     if reading.is_small_talk:
         return say(graph, prompted(graph, known, before), secret, reading.speech), note
     # Nothing was placed, so the customer is shown where it could go.
-    lead = {"local": notices.local_correction, "chat": reading.speech, "nobody": notices.unread}
+    lead = {"local": notices.local_correction, "chat": reading.speech, **unread}
     aside = f"{state.aside}\n{text}".strip()
     menu = state.but(menu=bool(state.draft), editing=None, aside=aside[: MOST_FIELD_CHARACTERS + 1])
     return say(graph, prompted(graph, known, menu), secret, lead[reading.by]), note

@@ -85,6 +85,7 @@ class Notices(Part):
     local: Words
     local_correction: Words
     unread: Words
+    declined: Words
     stored: Words
     too_long: Words
     secret: Words
@@ -114,7 +115,7 @@ class Graph(Part):
     def digest(self) -> str:
         """A hash of the graph without its routes. When it changes, the buttons already sent stop working."""
         # These came after the first release, whose conversations must go on.
-        news = {"ticket_follows", "ticket_opened", "ticket_unknown", "articles"}
+        news = {"ticket_follows", "ticket_opened", "ticket_unknown", "articles", "declined"}
         shape = self.model_dump_json(
             exclude={"route": True, "steps": {"__all__": {"route"}}, "notices": news}
         )

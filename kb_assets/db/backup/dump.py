@@ -1,9 +1,11 @@
 """Backing a base up, and restoring it so that nothing is served before the caller has seen to it."""
 
+import errno
 import shutil
 import subprocess
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import IO
 
@@ -11,7 +13,7 @@ import psycopg
 from psycopg import sql
 
 from kb_assets.db import schema, server_log
-from kb_assets.db.backup import archive, client_programs, operator_rules
+from kb_assets.db.backup import archive, client_programs, folder, home_files, operator_rules
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding, is_held
 from kb_assets.db.queries import Connection, queries
@@ -19,9 +21,11 @@ from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 
 SCHEMAS = sorted([*schema.SCHEMAS, "dagster", "migracao"])
-_SHORT_LIVED = ("acesso.titular", "servico.candidato")  # Whom a request is about must not outlast it.
+# Whom a request is about must not outlast it, and a restore must revive no session or connection's limit.
+_SHORT_LIVED = ("acesso.titular", "servico.candidato", "servico.sessao", "acesso.limite")
 _SQL = queries("backup")
 _SCHEMA = queries("schema")
+_ONE_MOMENT = queries("report")["one_moment"]
 _ROOM_FOR_HNSW = queries("index")["make_room_for_hnsw"]
 
 
@@ -34,12 +38,12 @@ class _NotServing(Database):
         return self.open_job()
 
 
-def backup(database: Database, path: Path, on_wait: Callable[[], None] = lambda: None) -> None:
+def backup(database: Database, path: Path, on_wait: Callable[[], None] = lambda: None) -> archive.Manifest:
     """Write the base to `path`. Searches go on, but loads wait: a dump and the drop of an index can deadlock.
 
     The base is not migrated first, so the release that wrote it can restore the file.
     """
-    archive.check_destination(path)
+    archive.check_destination(path, database.settings)
     if database.server and not database.server.exists:
         raise database.no_base()
     with database.open_job() as job:
@@ -50,12 +54,22 @@ def backup(database: Database, path: Path, on_wait: Callable[[], None] = lambda:
                 raise database.no_base()
             if stamp == schema.RESTORING:
                 raise schema.restore_unfinished()
-            rules_file = database.settings.rules_file
-            rules = rules_file.read_bytes() if rules_file.exists() else b""
-            migrations = job.all(str, _SQL["applied_migrations"])
-            rules_number = job.one(int, _SQL["rules_number"])
-            with archive.writing(path, migrations, rules_number, rules) as stream:
-                _dump(database, stream)
+            with job.transaction():
+                job.execute(_ONE_MOMENT)
+                snapshot, manifest = job.one(str, _SQL["share_snapshot"]), _manifest(job)
+                _write(database, path, manifest, snapshot)
+            return manifest
+
+
+def count_rows(job: Connection) -> dict[str, int]:
+    """Count the rows of each table that a backup holds."""
+    tables = job.all(tuple[str, str], _SQL["tables"], {"schemas": SCHEMAS})
+    counts = [
+        sql.SQL(_SQL["count_rows"]).format(name=".".join(table), table=sql.Identifier(*table))
+        for table in tables
+        if ".".join(table) not in _SHORT_LIVED
+    ]
+    return dict(job.all(tuple[str, int], sql.SQL(" UNION ALL ").join(counts)))
 
 
 def restore(
@@ -65,17 +79,26 @@ def restore(
     replace: bool,
     before_serving: Callable[[Database], object],
     before_swap: Callable[[Connection], object] = lambda job: None,
+    after_swap: Callable[[Connection], object] = lambda job: None,
 ) -> None:
     """Put the backup in the place of the base, in one transaction, then migrate it and open it.
 
     `before_swap` is called if there is a base to replace, and may refuse. That base's schemas then stay, each as
     `antes_<name>`, until `before_serving` returns. Meanwhile no role but the job has a grant, and every `Database`
     but the one that it is given refuses to connect. Cut short, the base stays so until the next restore.
+    `after_swap` sees the backup's tables as they were dumped.
     """
-    with archive.reading(path) as contents, database.open_job() as job:
+    key_file = database.settings.backup_key_file
+    with archive.reading(path, key_file) as contents, database.open_job() as job:
+        carried = [contents.home_files, _later_home_files(path, key_file)]
         if is_held(job, Lock.LOAD, Lock.BASE):
             raise KbError("load_running", "A load, backup or restore is running. Try again when it ends.")
-        with holding(job, Lock.LOAD), holding(job, Lock.REQUESTS), holding(job, Lock.OUTBOX):
+        with (
+            holding(job, Lock.LOAD),
+            holding(job, Lock.REQUESTS),
+            holding(job, Lock.OUTBOX),
+            holding(job, Lock.WEBHOOK),
+        ):
             found = job.all(str, _SQL["schemas"], {"schemas": SCHEMAS})
             if found and not replace:
                 raise KbError("base_exists", "There is a base here already. Pass --yes to replace it.")
@@ -90,7 +113,10 @@ def restore(
                 schema.prepare_server(job)
                 server_log.protect(job, restoring=True)
                 _swap(database, job, contents.dump, [n for n in found if has_base and n in schema.SCHEMAS])
+                after_swap(job)
                 operator_rules.put_back(database.settings, contents.rules)
+                for files in carried:
+                    home_files.put_back(database.settings, files)
                 schema.apply_without_grants(job, database.job_login())
                 job.execute(sql.SQL(_SQL["complete_set_aside"]).format(schema.SCHEMAS))
             before_serving(_NotServing(database.settings))
@@ -101,9 +127,40 @@ def restore(
     database.create()  # This saves the logins' passwords in this home.
 
 
-def _dump(database: Database, stream: IO[bytes]) -> None:
+def _later_home_files(path: Path, key_file: Path | None) -> home_files.Files:
+    """Read the newest sound backup beside this one, so that going back revives nobody whom it knows as erased."""
+    for later in folder.later_than(path):
+        with suppress(KbError, OSError), archive.reading(later, key_file, check_dump=False) as contents:
+            return contents.home_files
+    return {}
+
+
+def _manifest(job: Connection) -> archive.Manifest:
+    return archive.Manifest(
+        format=archive.FORMAT,
+        made_at=datetime.now(UTC),
+        migrations=job.all(str, _SQL["applied_migrations"]),
+        rules_number=job.one(int, _SQL["rules_number"]),
+        rows=count_rows(job),
+        base_bytes=job.one(int, _SQL["base_bytes"], {"schemas": SCHEMAS}),
+    )
+
+
+def _write(database: Database, path: Path, manifest: archive.Manifest, snapshot: str) -> None:
+    try:
+        with archive.writing(path, manifest, database.settings) as stream:
+            _dump(database, stream, snapshot)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise KbError(
+            "backup_folder_full", f"{path.parent} is full; no file was written or deleted. Make room there."
+        ) from None
+
+
+def _dump(database: Database, stream: IO[bytes], snapshot: str) -> None:
     options = ["--format=custom", "--compress=zstd", "--no-acl", *(f"--schema={name}" for name in SCHEMAS)]
-    options += [f"--exclude-table-data={table}" for table in _SHORT_LIVED]
+    options += [f"--snapshot={snapshot}", *(f"--exclude-table-data={table}" for table in _SHORT_LIVED)]
     try:
         with client_programs.running(
             database, "pg_dump", *options, *client_programs.login_options(database)

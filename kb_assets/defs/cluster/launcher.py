@@ -9,11 +9,11 @@ from dagster_celery.tags import DAGSTER_CELERY_TASK_ID_TAG
 
 from kb_assets.pipeline.bruto import intake
 
-_BESIDE_THE_UI = (intake.STEP.name.replace("/", "__"), "expirar", "entregar")
+_BESIDE_THE_UI = (intake.STEP.name.replace("/", "__"), "expirar", "entregar", "copia__base")
 
 
 class Launcher(CeleryRunLauncher):  # type: ignore[misc]
-    """Sends every run to Celery but source reads, deliveries and retention, which stay on the machine of `kb ui`.
+    """Sends every run to Celery but source reads, deliveries, retention and backups, which stay with `kb ui`.
 
     So no worker needs the source or its login, and none can issue a rules version or an erasure key of its own.
     """

@@ -11,7 +11,8 @@ from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
 from kb_assets.models.cached_chat import BAD_IN_A_ROW
-from kb_assets.models.chat import BadOutput, Chat
+from kb_assets.models.chat import Chat
+from kb_assets.models.no_answer import DECLINED, OUT_OF_ROOM, NoAnswer
 from kb_assets.models.prompts import DATA_ONLY, LANGUAGES, Parts, text_of
 from kb_assets.models.written import fault_in, visible
 from kb_assets.outbound.gate import Gate, open_gate
@@ -38,6 +39,7 @@ _LONGEST_FIELD = 700
 # A run holds the base's lock, and an erasure or a read of the source must not wait long for it.
 _RUN_SECONDS = 60
 _REST, _WAIT = timedelta(seconds=30), timedelta(minutes=10)
+_WAIT_FOR_ROOM = timedelta(days=1)  # Each try is paid for, and only a new setting can help.
 
 
 class Summary(BaseModel):
@@ -49,7 +51,8 @@ class Summary(BaseModel):
 def adopt_route(job: Connection, settings: Settings) -> None:
     """Tell the planner whether the route is on. Another model, price or cap also ends a pause."""
     prices = (settings.chat_input_price, settings.chat_output_price, settings.spending_cap)
-    setting = hash64(repr((settings.route.get(ROUTE), settings.chat_url, settings.chat_model, prices)))
+    model = (settings.chat_url, settings.chat_model, settings.chat_reasoning_tokens)
+    setting = hash64(repr((settings.route.get(ROUTE), model, prices)))
     job.execute(_SQL["adopt"], {"setting": setting if is_on(settings, ROUTE) else None})
 
 
@@ -96,9 +99,12 @@ class _Writer:
             card = self._ask(parts)
         except Blocked as error:
             return self._record(ticket, "blocked", min(error.reasons.values()))
-        except BadOutput as error:
-            self._bad += 1
-            outcome = self._record(ticket, "refused", error.code)
+        except NoAnswer as error:
+            self._bad += error.code != DECLINED
+            if error.code in OUT_OF_ROOM:
+                outcome = self._record(ticket, "failed", error.code, _WAIT_FOR_ROOM)
+            else:
+                outcome = self._record(ticket, "refused", error.code)
             if self._bad >= BAD_IN_A_ROW:
                 raise
             return outcome

@@ -44,7 +44,7 @@ def suggest_for_open(context: StepContext) -> Counts:
                 with reader:
                     answers[False] = search_for(Searcher(reader, staff.cleaner), ticket)
             _save(job, ticket, answers, push=bool(database.settings.webhook_url))
-    sent = outbox.deliver(database, EVENTS, _DELIVERY_SECONDS)
+    sent = outbox.deliver(database, EVENTS, _DELIVERY_SECONDS, in_a_step=True)
     return {"open_suggested": len(due), **sent, **context.totals(_SQL["answers"])}
 
 

@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-from psycopg import sql
 from psycopg.types.json import Jsonb
 
 from kb_assets.cleaning.threads.tiers import CITED_LATER, tier
+from kb_assets.db import hnsw
 from kb_assets.db.base import read_base
 from kb_assets.db.queries import Connection, queries
 from kb_assets.encoder.files import fetch_model
@@ -37,15 +37,18 @@ def build_index(context: StepContext, refit: bool = False) -> Counts:
     chosen = [Model.of(row) for row in job.all(ModelRow, _SQL["chosen_models"])]
     active = [Model.of(row) for row in job.all(ModelRow, _SEARCH["models"], {"models": None})]
     fitted: Counts = {}
-    if (
+    starts_over = (
         refit
         or executions.must_start_over(job, STEP.name, context.task.rules)
         or (chosen and set(chosen) != set(active))
-    ):
+    )
+    if starts_over:
         job.execute(_SQL["vacuum"])
+    hnsw.maintain(
+        job, [hnsw.Vectors(each.name, each.dimensions, each.spec.form) for each in chosen or active]
+    )
+    if starts_over:
         if chosen:
-            for model in chosen:
-                _build_hnsw(job, model)
             ranker, fitted = fit_ranker(context.database, job, context.language, chosen)
             names = [model.name for model in chosen]
             with job.transaction():
@@ -56,7 +59,7 @@ def build_index(context: StepContext, refit: bool = False) -> Counts:
         executions.mark_done(context, executions.served_tickets(job))
     # The old index goes first, so that deleting the old vectors has no graph to repair.
     for index in job.all(str, _SQL["unused_indexes"]):
-        job.execute(sql.SQL(_SQL["drop_index"]).format(sql.Identifier("pronto", index)))
+        hnsw.drop(job, index)
     job.execute(_EMBEDDERS["drop_unwanted_models"])
     # On a busy desk the sensor comes here every few minutes, so it leaves the last hour's suggestions alone.
     job.execute(_OPEN["suggest_again"], {"age": timedelta(hours=context.by_sensor)})
@@ -72,15 +75,6 @@ def _retier(job: Connection) -> None:
         signals = [signal for signal in before if signal != CITED_LATER] + [CITED_LATER] * is_cited
         changes.append({"id": ticket, "signals": signals, "tier": tier(signals)})
     job.cursor().executemany(_SQL["save_tier"], changes)
-
-
-def _build_hnsw(job: Connection, model: Model) -> None:
-    """Build the index once, after the vectors: adding them one by one to a live graph is many times slower."""
-    index = sql.Identifier(f"vetor_hnsw_{model.name}")
-    names = {"model": model.name, "dimensions": model.dimensions, "form": model.spec.form}
-    with job.transaction():
-        job.execute(_SQL["make_room_for_hnsw"])
-        job.execute(sql.SQL(_SQL["build_hnsw"]).format(index=index, **names))
 
 
 def refit_if_verdicts_teach(job: Connection) -> None:

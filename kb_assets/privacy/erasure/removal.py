@@ -8,12 +8,11 @@ from psycopg.types.json import Jsonb
 
 from kb_assets.cleaning.engine.verdict import Cleaned
 from kb_assets.cleaning.suppression import REASON, Hit, Kind, Suppression, masked
-from kb_assets.db import customers, erasure_list, schema
+from kb_assets.db import customers, erasure_list, hnsw, schema
 from kb_assets.db.base import read_base
 from kb_assets.db.erasure_list import Erasure
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, copy_rows, queries
-from kb_assets.files import write_private
 from kb_assets.models.history import count_terms
 from kb_assets.pipeline import withdrawal, word_usage
 from kb_assets.pipeline.bruto import people
@@ -84,7 +83,7 @@ def reconcile(job: Connection, settings: Settings) -> int:
 
 def add_to_file(settings: Settings, new: list[Erasure]) -> None:
     erasures = [*erasure_list.read_file(settings.erasures_file), *new]
-    write_private(settings.erasures_file, "".join(f"{each.model_dump_json()}\n" for each in erasures))
+    erasure_list.write_file(settings.erasures_file, erasures)
 
 
 def add_to_table(job: Connection, erasure: Erasure, counts: Counts) -> None:
@@ -142,6 +141,7 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
     log.erase(job, suppression)
     # Even if no mention was found, the history model may have learnt from text that the source has since dropped.
     start_over(job, templates.STEP.name, embedders.STEP.name)
+    hnsw.condemn(job)
     job.execute(_CONTROL["index_is_stale"])
     return dict(counts), [*removed, *touched]
 
@@ -166,10 +166,12 @@ def _rename_customers_and_keys(job: Connection, suppression: Suppression) -> Cou
     named = customers_named(job, suppression)
     customers.rename(job, named)
     customers.drop_unused(job)
-    # An agent's key is often named after them.
+    # An agent's key is often named after them, and a group may be.
     keys = [name for name in job.all(str, _SQL["key_names"]) if suppression.customer(name) != name]
     for name in keys:
-        job.execute(_SQL["rename_key"], {"old": name, "new": f"apagada-{secrets.token_hex(6)}"})
+        names = {"old": name, "new": f"apagada-{secrets.token_hex(6)}"}
+        job.execute(_SQL["rename_key"], names)
+        job.execute(_SQL["rename_group"], names)
     return {name: len(each) for name, each in (("customers_renamed", named), ("keys_renamed", keys)) if each}
 
 

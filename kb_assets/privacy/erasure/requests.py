@@ -151,6 +151,7 @@ def forget_in(
         "recipients": job.all(dict, _SQL["recipients"], {"ids": touched}),
         "notes": notes,
         "named_in_rules_file": any(suppression.find_in_ticket([rules])),
+        "backup_days": settings.backup_days,
     }
 
 

@@ -45,7 +45,9 @@ class Unanswered:
             return gather(query).features
 
         def own(pair: Pair, query: Query) -> Features:
-            return gather(no_answer.without_neighbourhood(pair, remembering(query))).features
+            # The built-in weights choose what is hidden, or each fit would depend on the one before it.
+            query = remembering(replace(query, ranker=Ranker()))
+            return gather(no_answer.without_neighbourhood(pair, query)).features
 
         self.kinds = [
             ask_all(database, no_answer.off_topic(language), off_topic, models),

@@ -40,6 +40,7 @@ class Listed(Article):
     audience: Audience
     clients: list[str]
     imported: bool
+    can_change: bool  # Whether this caller may rewrite, share or delete it.
 
     @property
     def tickets(self) -> list[int]:
@@ -105,6 +106,8 @@ def cleaned(searcher: Searcher, title: str, text: str) -> Written:
 
 
 def create(searcher: Searcher, caller: Caller, title: str, text: str, ticket: int | None) -> Listed:
+    if ticket is None and caller.customers is not None:
+        raise KbError("beyond_limit", "A lead of some customers writes an article from one of their cases.")
     tickets = [] if ticket is None else [cases.read_case(searcher, ticket).ticket]
     written, service = cleaned(searcher, title, text), searcher.service
     with service.transaction():
@@ -132,6 +135,8 @@ def share(
     service = searcher.service
     if bool(clients) != (audience == "some"):
         raise KbError("bad_audience", "Give `clients` with the audience `some`, and with no other.")
+    if audience == "all" and caller.customers is not None:
+        raise KbError("beyond_limit", "A lead of some customers shares an article with those only.")
     named = {searcher.cleaner.stored_customer(tidy(each)) for each in clients}
     if not named <= set(customers(service)):
         raise KbError(
@@ -153,9 +158,9 @@ def share(
 def delete(searcher: Searcher, caller: Caller, article: UUID) -> None:
     service = searcher.service
     with service.transaction():
-        if (tickets := service.first(list[int], _SQL["delete"], {"id": article})) is None:
-            raise no_such_article()
-        activity.record(service, caller, "article.delete", tickets, article)
+        before = _locked(service, caller, article)
+        service.execute(_SQL["delete"], {"id": article})
+        activity.record(service, caller, "article.delete", before.tickets, article)
     note_change(searcher, article)
 
 
@@ -168,7 +173,7 @@ def for_an_assistant(searcher: Searcher, articles: Sequence[Article]) -> list[Ar
     if not articles:
         return []
     ids = {"ids": [each.id for each in articles]}
-    origins = dict(searcher.service.all(tuple[UUID, int | None], _SQL["for_an_assistant"], ids))
+    origins = dict(searcher.cleaner.service.all(tuple[UUID, int | None], _SQL["for_an_assistant"], ids))
     allowed = [each for each in articles if each.id in origins]
     passages = [Passage(f"{each.title}\n{each.text}", origins[each.id]) for each in allowed]
     cleared = searcher.gate.clear("mcp", Purpose.ASSISTANT, passages)
@@ -179,7 +184,7 @@ def embed(searcher: Searcher, article: Stored) -> None:
     """Embed it with a model on this machine. An API is left to the pipeline, so that no save waits for one."""
     for model in map(Model.of, searcher.reader.all(ModelRow, _MODELS, {"models": None})):
         if model.spec.kind != HISTORY and not model.destination:
-            embed_articles(searcher.service, searcher.gate, model, [article])
+            embed_articles(searcher.cleaner.service, searcher.gate, model, [article])
 
 
 def note_change(searcher: Searcher, article: UUID) -> None:
@@ -187,9 +192,17 @@ def note_change(searcher: Searcher, article: UUID) -> None:
     revocations.note_from_the_server(searcher.settings, articles=[article])
 
 
-def _to_change(service: Connection, caller: Caller, article: UUID) -> Listed:
+def _locked(service: Connection, caller: Caller, article: UUID) -> Listed:
     service.execute(_SQL["lock"], {"id": article})
-    found = find(service, caller, article)
+    if not (found := find(service, caller, article)).can_change:
+        raise KbError(
+            "beyond_limit", "That article is not only your customers'. Ask a lead of every customer."
+        )
+    return found
+
+
+def _to_change(service: Connection, caller: Caller, article: UUID) -> Listed:
+    found = _locked(service, caller, article)
     if found.state == "ticket_out":
         raise KbError(
             "article_hidden", "The article's ticket is out of search. Wait for it, or delete the article."

@@ -160,7 +160,8 @@ def _with_keys(staff: Searcher, ids: list[int]) -> dict[int, LoggedTicket]:
 
 
 def _detail(row: _Row) -> str:
-    if row.cliente:
-        return f"Cliente {row.cliente}"
     noun = WORDS["subjects"].get(row.acao.partition(".")[0])
-    return f"{noun} {_UUID_AFTER_ITS_START.sub('', row.assunto)}" if noun and row.assunto else ""
+    # A provider may name its groups by UUID, which must be shown whole.
+    name = row.assunto if row.acao.startswith("group.") else _UUID_AFTER_ITS_START.sub("", row.assunto or "")
+    parts = (noun and name and f"{noun} {name}", row.cliente and f"Cliente {row.cliente}")
+    return " · ".join(filter(None, parts))

@@ -39,7 +39,7 @@ class _Preview(NamedTuple):
 
 
 def seal_of(key: str, given: Typed) -> bytes:
-    """Hash what was typed under the officer's key. The base lacks that key, so no guess can be tested against it."""
+    """Hash what was typed under the officer's key or cookie. The base lacks both, so no guess can be tested."""
     return hmac.digest(
         f"seal {key}".encode(), given.model_dump_json(exclude={"previewed"}).encode(), "sha256"
     )
@@ -56,7 +56,8 @@ def ask(service: Connection, who: Caller, key: str, kind: str, given: Typed, aft
             previewed = given.model_copy(update={"persons": ()}) if is_preview else given
             if not hmac.compare_digest(preview.seal, seal_of(key, previewed)):
                 raise KbError(
-                    "not_as_previewed", "The identifiers or the key are not the preview's. Make another."
+                    "not_as_previewed",
+                    "The preview had other identifiers, or another key or session. Make another.",
                 )
             if preview.confirmed_by and not is_preview:
                 return requests.read(service, preview.confirmed_by)

@@ -13,7 +13,7 @@ from kb_assets.serving.lead import article_import, articles
 from kb_assets.serving.lead.articles import ArticleDraft, Audience, Listed
 from kb_assets.sources.articles.files import read_articles
 from kb_assets.ticket import SourceId
-from kb_assets.web.access import AnyCaller, Lead, Offset, Searchers, Staff, keyed_router
+from kb_assets.web.access import AnyCaller, Lead, Offset, Searchers, Staff, keeps_to_a_limit, keyed_router
 from kb_assets.web.api import TicketId
 
 router = keyed_router()
@@ -48,6 +48,7 @@ class Imported:
 
 
 @router.get("/articles", summary="The articles, each with the start of its text")
+@keeps_to_a_limit
 def listing(
     caller: Staff,
     searchers: Searchers,
@@ -56,13 +57,14 @@ def listing(
     limit: Annotated[int, Query(ge=1, le=200)] = 50,
     offset: Offset = 0,
 ) -> list[Listed]:
-    with searchers.session() as session:
-        return articles.listing(session.service, caller, q, ticket, limit, offset)
+    with searchers.searcher(caller) as searcher:
+        return articles.listing(searcher.service, caller, q, ticket, limit, offset)
 
 
 @router.post("/articles", status_code=201, summary="Write an article, for staff only")
+@keeps_to_a_limit
 def create(new: NewArticle, caller: Lead, searchers: Searchers) -> Listed:
-    with searchers.searcher(None) as searcher:
+    with searchers.searcher(caller) as searcher:
         return articles.create(searcher, caller, new.title, new.text, new.ticket)
 
 
@@ -72,7 +74,7 @@ def import_file(upload: Upload, caller: Lead, searchers: Searchers) -> Imported:
         article_import.with_repeats_marked(upload.name, read_articles(upload.name, upload.content), {})
     )
     end = upload.offset + _IMPORTED_AT_ONCE
-    with searchers.searcher(None) as searcher:
+    with searchers.searcher(caller) as searcher:
         outcomes = [
             article_import.store(searcher, caller, upload.name, e) for e in entries[upload.offset : end]
         ]
@@ -80,14 +82,16 @@ def import_file(upload: Upload, caller: Lead, searchers: Searchers) -> Imported:
 
 
 @router.get("/articles/clients", summary="The customers that an article can be shared with")
-def clients(_: Lead, searchers: Searchers) -> list[str]:
-    with searchers.session() as session:
-        return articles.customers(session.service)
+@keeps_to_a_limit
+def clients(caller: Lead, searchers: Searchers) -> list[str]:
+    with searchers.searcher(caller) as searcher:
+        return articles.customers(searcher.service)
 
 
 @router.get("/articles/{id}", summary="An article; a customer gets neither its audience nor its ticket")
+@keeps_to_a_limit
 def read(id: UUID, caller: AnyCaller, searchers: Searchers) -> Listed | Article:
-    with searchers.searcher(caller.client) as searcher:
+    with searchers.searcher(caller) as searcher:
         found: Article | None
         if caller.client is None:
             found = articles.find(searcher.service, caller, id)
@@ -99,28 +103,32 @@ def read(id: UUID, caller: AnyCaller, searchers: Searchers) -> Listed | Article:
 
 
 @router.put("/articles/{id}", summary="Rewrite an article")
+@keeps_to_a_limit
 def edit(id: UUID, writing: Writing, caller: Lead, searchers: Searchers) -> Listed:
-    with searchers.searcher(None) as searcher:
+    with searchers.searcher(caller) as searcher:
         return articles.edit(searcher, caller, id, writing.title, writing.text)
 
 
 @router.put("/articles/{id}/audience", summary="Choose which customers see an article")
+@keeps_to_a_limit
 def share(id: UUID, sharing: Sharing, caller: Lead, searchers: Searchers) -> Listed:
-    with searchers.searcher(None) as searcher:
+    with searchers.searcher(caller) as searcher:
         return articles.share(searcher, caller, id, sharing.audience, sharing.clients)
 
 
 @router.delete("/articles/{id}", status_code=204, summary="Delete an article")
+@keeps_to_a_limit
 def delete(id: UUID, caller: Lead, searchers: Searchers) -> None:
-    with searchers.searcher(None) as searcher:
+    with searchers.searcher(caller) as searcher:
         articles.delete(searcher, caller, id)
 
 
 @router.get(
     "/tickets/{ticket:path}/article-draft", summary="An article's draft from a case; nothing is stored"
 )
+@keeps_to_a_limit
 def draft(ticket: TicketId, caller: Lead, searchers: Searchers) -> ArticleDraft:
-    with searchers.searcher(None) as searcher:
+    with searchers.searcher(caller) as searcher:
         drafted = articles.draft_from(searcher, ticket)
         activity.record(searcher.service, caller, "article.read", [ticket])
         return drafted

@@ -9,7 +9,7 @@ from kb_assets.db import activity
 from kb_assets.serving.cases import Case
 from kb_assets.serving.lead import corrections
 from kb_assets.serving.lead.corrections import MAX_CHARACTERS, Editor
-from kb_assets.web.access import Lead, Searchers, keyed_router
+from kb_assets.web.access import Lead, Searchers, keeps_to_a_limit, keyed_router
 from kb_assets.web.api import TicketId
 
 router = keyed_router()
@@ -37,8 +37,9 @@ class Correction(BaseModel):
 
 
 @router.put(_PATH, summary="Correct a case's solution, choose a message as it, or restore a version")
+@keeps_to_a_limit
 def correct(ticket: TicketId, correction: Correction, lead: Lead, searchers: Searchers) -> Case:
-    with searchers.searcher(None) as staff:
+    with searchers.searcher(lead) as staff:
         editor = Editor(staff, lead, ticket, correction.expected_version)
         if correction.message is not None:
             return editor.choose(correction.message, correction.thread_version)
@@ -48,28 +49,32 @@ def correct(ticket: TicketId, correction: Correction, lead: Lead, searchers: Sea
 
 
 @router.delete(_PATH, summary="Go back to the source's solution")
+@keeps_to_a_limit
 def revert(ticket: TicketId, lead: Lead, searchers: Searchers, expected_version: Expected = None) -> Case:
-    with searchers.searcher(None) as staff:
+    with searchers.searcher(lead) as staff:
         return Editor(staff, lead, ticket, expected_version).revert()
 
 
 @router.post(f"{_PATH}/confirmation", summary="Keep a flagged correction")
+@keeps_to_a_limit
 def confirm(ticket: TicketId, lead: Lead, searchers: Searchers, expected_version: Expected = None) -> Case:
-    with searchers.searcher(None) as staff:
+    with searchers.searcher(lead) as staff:
         return Editor(staff, lead, ticket, expected_version).confirm()
 
 
 @router.get(f"{_PATH}/versions", summary="A solution's versions, newest first")
+@keeps_to_a_limit
 def versions(ticket: TicketId, lead: Lead, searchers: Searchers) -> list[corrections.Version]:
-    with searchers.searcher(None) as staff:
+    with searchers.searcher(lead) as staff:
         found = corrections.history(staff, ticket)
         activity.record_reading(staff.service, lead, "solution.history", [ticket])
     return found
 
 
 @router.get("/flagged-solutions", summary="The corrections that a lead should look at again")
+@keeps_to_a_limit
 def flagged(lead: Lead, searchers: Searchers) -> list[corrections.Flagged]:
-    with searchers.searcher(None) as staff:
+    with searchers.searcher(lead) as staff:
         found = corrections.flagged(staff)
         activity.record_reading(staff.service, lead, "solution.flagged", (each.ticket for each in found))
     return found

@@ -7,13 +7,14 @@ from fastapi import Query
 from kb_assets.db import activity
 from kb_assets.serving.lead.gaps import Gap, find_gaps
 from kb_assets.serving.lead.problems import Order, Problems, recurring
-from kb_assets.web.access import Lead, Offset, Searchers, keyed_router
+from kb_assets.web.access import Lead, Offset, Searchers, keeps_to_a_limit, keyed_router
 from kb_assets.web.api import Days
 
 router = keyed_router()
 
 
 @router.get("/problems", summary="The problems that recur, by size or by trend")
+@keeps_to_a_limit
 def problems(
     lead: Lead,
     searchers: Searchers,
@@ -21,7 +22,7 @@ def problems(
     limit: Annotated[int, Query(ge=1, le=100)] = 20,
     offset: Offset = 0,
 ) -> Problems:
-    with searchers.searcher(None) as searcher:
+    with searchers.searcher(lead) as searcher:
         found = recurring(searcher, sort, limit, offset)
         shown = (each.best_case.ticket for each in found.problems if each.best_case)
         activity.record_reading(searcher.service, lead, "problems.read", shown)
@@ -29,8 +30,9 @@ def problems(
 
 
 @router.get("/gaps", summary="Recurring questions that the base does not answer")
+@keeps_to_a_limit
 def gaps(lead: Lead, searchers: Searchers, days: Days = 90) -> list[Gap]:
-    with searchers.searcher(None) as searcher:
+    with searchers.searcher(lead) as searcher:
         found = find_gaps(searcher, days)
         shown = (each.ticket for gap in found for each in gap.open_tickets)
         activity.record_reading(searcher.service, lead, "gaps.read", shown)

@@ -23,22 +23,22 @@ class LogPage(BaseModel):
 
 
 @router.get("/log", summary="Who read which case and who changed what, newest first")
-def entries(wanted: Annotated[Paged, Query()], searchers: Searchers) -> LogPage:
-    with searchers.searcher(None) as staff:
+def entries(wanted: Annotated[Paged, Query()], caller: AnyCaller, searchers: Searchers) -> LogPage:
+    with searchers.searcher(caller) as staff:
         found = log.entries(staff, wanted, wanted.limit + 1, wanted.before)
     shown = found[: wanted.limit]
     return LogPage(entries=shown, next=shown[-1].id if len(found) > len(shown) else None)
 
 
 @router.get("/log/filters", summary="The people and the actions to filter the log by")
-def filters(searchers: Searchers) -> log.LogFilters:
-    with searchers.searcher(None) as staff:
+def filters(caller: AnyCaller, searchers: Searchers) -> log.LogFilters:
+    with searchers.searcher(caller) as staff:
         return log.filters(staff)
 
 
 @router.get("/log.csv", summary="The log as a spreadsheet", response_class=Response)
 def download(wanted: Annotated[log.Wanted, Query()], caller: AnyCaller, searchers: Searchers) -> Response:
-    with searchers.searcher(None) as staff:
+    with searchers.searcher(caller) as staff:
         content = log.download(staff, caller, wanted)
     headers = {"Content-Disposition": 'attachment; filename="registro.csv"'}
     return Response(content, media_type="text/csv", headers=headers)

@@ -3,8 +3,7 @@
 from typing import Annotated, Literal
 from uuid import UUID
 
-from fastapi import Depends, Query
-from fastapi.security import HTTPAuthorizationCredentials
+from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from kb_assets.db import requests
@@ -13,7 +12,7 @@ from kb_assets.errors import KbError
 from kb_assets.privacy.erasure.subjects import Subject
 from kb_assets.privacy.receipt_words import WORDS
 from kb_assets.serving.officer import subjects
-from kb_assets.web.access import BEARER, AnyCaller, Offset, Searchers, officer_router
+from kb_assets.web.access import AnyCaller, Credential, Offset, Searchers, officer_router
 
 MOST_VALUES = 50
 LONGEST_VALUE = 200
@@ -57,15 +56,10 @@ class History(BaseModel):
 @router.post(
     "/requests", status_code=202, summary="Ask for a preview, a copy of a person's data, or an erasure"
 )
-def ask(
-    body: Asking,
-    caller: AnyCaller,
-    bearer: Annotated[HTTPAuthorizationCredentials, Depends(BEARER)],
-    searchers: Searchers,
-) -> requests.Request:
+def ask(body: Asking, caller: AnyCaller, credential: Credential, searchers: Searchers) -> requests.Request:
     given = _checked(body)
     with searchers.session() as session:
-        return subjects.ask(session.service, caller, bearer.credentials, body.kind, given, body.preview)
+        return subjects.ask(session.service, caller, credential, body.kind, given, body.preview)
 
 
 @router.get("/requests", summary="Access and erasure requests and their receipts, newest first")

@@ -8,10 +8,11 @@ const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCas
 
 export function audienceOf({ audience, clients, sensitive }) {
   if (sensitive || audience === "staff") return "só a equipe";
+  if (audience === "some" && !clients.length) return "equipe e outros clientes"; // Those beyond the reader's limit.
   return audience === "all" ? "equipe e todos os clientes" : `equipe e ${count(clients.length, "cliente", "clientes")}`;
 }
 
-export function audienceForm(article, onSaved) {
+export function audienceForm(article, me, onSaved) {
   const heading = el("h2", { id: "audience" }, "Quem vê este artigo");
   if (article.sensitive) return el("section", { class: "card stack tight" }, heading, el("p", { class: "muted" }, new Failure("article_sensitive").message));
   const choice = (type, name, value, checked, label) => el("label", { class: "choice" }, el("input", { type, name, value, checked }), label);
@@ -38,7 +39,7 @@ export function audienceForm(article, onSaved) {
   const form = el("form", { class: "card stack", onsubmit: submit, onchange: () => (some.hidden = form.elements.audience.value !== "some") },
     el("div", { class: "stack tight" }, heading,
       el("p", { class: "muted small" }, "O cliente vê só o título e o texto. Antes de liberar, confira se eles citam outra empresa, outro chamado ou algo interno.")),
-    el("fieldset", { "aria-labelledby": heading.id }, radio("staff"), radio("some"), some, radio("all")),
+    el("fieldset", { "aria-labelledby": heading.id }, radio("staff"), radio("some"), some, !me.customers && radio("all")),
     trouble,
     el("div", {}, el("button", {}, "Salvar quem vê")));
   return form;

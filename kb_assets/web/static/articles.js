@@ -16,6 +16,7 @@ const STATES = {
 };
 
 const me = await signedIn();
+const leadsAll = me.lead && !me.customers;
 const asked = new URLSearchParams(location.search);
 const back = () => el("p", {}, el("a", { href: "/artigos" }, el("span", { "aria-hidden": "true" }, "← "), "Todos os artigos"));
 const heading = (...text) => el("h1", { tabindex: -1 }, text);
@@ -51,7 +52,7 @@ function showList(news) {
   show(
     el("div", { class: "row apart" }, heading("Artigos"),
       me.lead && el("div", { class: "row" },
-        el("a", { class: "button", href: "/artigos?importar=1" }, "Importar"), el("a", { class: "button", href: "/artigos?novo=1" }, "Escrever artigo"))),
+        leadsAll && el("a", { class: "button", href: "/artigos?importar=1" }, "Importar"), el("a", { class: "button", href: "/artigos?novo=1" }, "Escrever artigo"))),
     news && el("p", { class: "notice good", role: "status" }, news),
     el("form", { class: "jump", role: "search", onsubmit: (event) => (event.preventDefault(), load(0)) },
       el("label", {}, "Procurar no título ou no texto", words), el("button", {}, "Procurar")),
@@ -67,7 +68,7 @@ const row = (article) => el("li", {},
 
 const nothing = (q) => el("div", { class: "empty" },
   el("h2", {}, q ? "Nenhum artigo tem essas palavras" : "Ainda não há artigos"),
-  !q && el("p", {}, me.lead ? "Escreva um, ou importe os que a equipe já tem. Eles aparecem nas buscas junto com os casos." : "Quando um líder escrever algum, ele aparece aqui e nas buscas."));
+  !q && el("p", {}, leadsAll ? "Escreva um, ou importe os que a equipe já tem. Eles aparecem nas buscas junto com os casos." : "Quando um líder escrever algum, ele aparece aqui e nas buscas."));
 
 function showArticle(article, news) {
   history.replaceState(null, "", addressOf(article));
@@ -93,9 +94,10 @@ function showArticle(article, news) {
       prose(article.text, 2), trouble,
       el("footer", { class: "row" },
         article.state === "published" && copyButton(article, state),
-        me.lead && isHere && el("button", { class: "quiet", onclick: () => showEditor(article) }, "Editar"),
-        me.lead && el("button", { class: "quiet danger", onclick: remove }, "Excluir"), state)),
-    me.lead && article.state === "published" && audienceForm(article, (saved) => showArticle(saved, `Quem vê este artigo agora: ${audienceOf(saved)}.`)));
+        article.can_change && isHere && el("button", { class: "quiet", onclick: () => showEditor(article) }, "Editar"),
+        article.can_change && el("button", { class: "quiet danger", onclick: remove }, "Excluir"), state)),
+    me.lead && !article.can_change && el("p", { class: "muted" }, "Este artigo não é só dos seus clientes. Para alterá-lo, peça a um líder de todos os clientes."),
+    article.can_change && article.state === "published" && audienceForm(article, me, (saved) => showArticle(saved, `Quem vê este artigo agora: ${audienceOf(saved)}.`)));
 }
 
 function showEditor(article, notice) {
@@ -113,12 +115,26 @@ async function showDraft(name) {
   showEditor(draft, written && el("p", { class: "notice" }, "Este chamado já tem um artigo: ", el("a", { href: addressOf(written) }, titleOf(written))));
 }
 
+/** An article without a case belongs to the whole base, so a lead of some customers starts from one of theirs. */
+function askForCase() {
+  const [name, trouble] = [el("input", { required: true, maxlength: 200, placeholder: "Número ou chave" }), el("div")];
+  function submit(event) {
+    event.preventDefault();
+    showDraft(name.value.trim()).catch((failure) =>
+      fill(trouble, failed(failure.status === 404 ? { message: "Não há caso resolvido dos seus clientes com esse número ou chave." } : failure)));
+  }
+  show(back(), heading("Novo artigo"),
+    el("p", { class: "muted" }, "Os seus artigos partem de um caso resolvido dos seus clientes. Para um artigo geral, ou para importar, peça a um líder de todos os clientes."),
+    el("form", { class: "jump", onsubmit: submit }, el("label", {}, "Caso de origem", name), el("button", { class: "primary" }, "Começar")), trouble);
+}
+
 try {
   const forLead = ["origem", "novo", "importar"].some((name) => asked.get(name));
   if (asked.get("artigo")) showArticle(await api(`/v1/articles/${encodeURIComponent(asked.get("artigo"))}`));
   else if (!forLead) await showList();
   else if (!me.lead) show(back(), heading("Artigos"), failed({ message: "Só um líder pode escrever ou importar artigos." }));
   else if (asked.get("origem")) await showDraft(asked.get("origem"));
+  else if (!leadsAll) askForCase();
   else if (asked.get("novo")) showEditor({ title: "", text: "" });
   else show(back(), heading("Importar artigos"), importer());
 } catch (failure) {

@@ -12,6 +12,11 @@ const STATUSES = {
   awaiting_confirmation: ["Aguarda confirmação", "warn"],
   inconclusive: ["Inconclusiva", ""],
 };
+const MODEL_FAILURES = {
+  chat_declined: "o modelo se recusou a responder",
+  chat_answer_cut: "a resposta do modelo foi cortada",
+  chat_prompt_too_long: "o texto era longo demais para o modelo",
+};
 const FAILURES = {
   unknown_topic: "Nenhum chamado dessa semana trata desse assunto. Tente um módulo, uma versão ou menos palavras.",
   cannot_decide: "Esta investigação já foi decidida ou não tem causa para decidir.",
@@ -57,7 +62,8 @@ function names(tickets, { keys, still_open }) {
 
 function actions(shown) {
   const post = (tail, body) => () => run(`${PATH}/${shown.id}/${tail}`, { method: "POST", body });
-  const canResume = shown.can_resume && shown.client === me.client && ["spike", "ticket"].includes(shown.kind);
+  const isMyScope = shown.client === me.client && JSON.stringify(shown.customers) === JSON.stringify(me.customers);
+  const canResume = shown.can_resume && isMyScope && ["spike", "ticket"].includes(shown.kind);
   return el("div", { class: "row" },
     shown.can_decide && me.lead && [
       el("button", { class: "primary", type: "button", onclick: post("decision", { approved: true }) }, "Aprovar a causa"),
@@ -68,6 +74,7 @@ function actions(shown) {
 
 function conclusion(shown) {
   const { cause, advice, decision, cost } = shown;
+  const scope = shown.client ?? shown.customers?.join(", ");
   const marks = shown.criteria.map((mark) =>
     el("li", {}, el("span", { class: `badge ${mark.met ? "good" : ""}` }, mark.met ? "tem" : "falta"), mark.text,
       el("span", { class: "muted" }, percent(mark.weight))));
@@ -84,7 +91,7 @@ function conclusion(shown) {
       isPending && " Isso depende da aprovação de um líder. Nada foi feito."),
     decision && el("p", { class: "small" }, `${decision.approved ? "Aprovada" : "Rejeitada"} por ${decision.by} em ${moment(decision.at)}.`),
     actions(shown),
-    el("p", { class: "muted small" }, `${shown.stop_text} Aberta por ${shown.opened_by}${shown.client ? `, só com os chamados de ${shown.client}` : ""}. Custo: ${spent.filter(Boolean).join(", ")}.`));
+    el("p", { class: "muted small" }, `${shown.stop_text} Aberta por ${shown.opened_by}${scope ? `, só com os chamados de ${scope}` : ""}. Custo: ${spent.filter(Boolean).join(", ")}.`));
 }
 
 function trail(shown) {
@@ -92,7 +99,7 @@ function trail(shown) {
   const items = shown.trail.map((step) =>
     el("li", {}, el("span", { class: "muted" }, `${step.step}.`),
       el("div", { class: "stack tight" },
-        el("strong", {}, step.action_text, step.planner_failure ? " (o modelo falhou; escolha padrão)" : planners[step.planner]),
+        el("strong", {}, step.action_text, step.planner_failure ? ` (${MODEL_FAILURES[step.planner_failure] ?? "o modelo falhou"}; escolha padrão)` : planners[step.planner]),
         el("span", { class: "muted small" }, "Hipótese: ", cleaned(step.hypothesis)),
         el("p", {}, cleaned(step.observation)), names(step.tickets, shown)),
       el("span", { class: "badge", title: "Confiança depois deste passo" }, percent(step.confidence))));
@@ -124,7 +131,7 @@ async function run(path, options) {
   $("shown").ariaBusy = "true";
   if (options) announce("Aguarde.");
   await reporting(async () => {
-    show(await ask(path, options));
+    show(await ask(path, { ...options, slow: true }));
     $("shown").focus();
   });
   $("shown").ariaBusy = "false";

@@ -93,7 +93,7 @@ function show({ weeks, most_reused, least_helpful, retired, unanswered, notes },
   fill($("most_reused"), listing(most_reused.map(judged), "Nenhum caso foi marcado como útil neste período."));
   fill($("least_helpful"), listing(least_helpful.map(judged), "Nenhum caso tem mais votos contra do que a favor."));
   fill($("retired"), listing(retired.map((each) => caseRow(each, true, `por ${each.by}`, when("aposentada", each.since))), "Nenhuma."));
-  fill($("unanswered"), listing(unanswered.map(gapRow), "Nenhuma se repetiu neste período."));
+  fill($("unanswered"), listing(unanswered.map((gap) => gapRow(gap, me)), "Nenhuma se repetiu neste período."));
 }
 
 async function load() {

@@ -19,6 +19,7 @@ const CAUSES = {
   not_private: "o chamado ficaria visível para outros clientes",
   customer_erased: "os dados deste cliente foram eliminados",
   webhook_unreachable: "ele não respondeu",
+  webhook_timeout: "ele demorou demais para responder",
   bad_setting: "há um erro na configuração da base",
 };
 const causeOf = ({ failure }) => CAUSES[failure] ?? (failure.startsWith("webhook_http") ? "ele a recusou" : "houve um erro inesperado");
@@ -31,6 +32,8 @@ const STATES = {
   no_destination: () => ["Sem destino", "warn", `Não há destino configurado para este caso, e ninguém o recebeu ainda. ${BY_HAND}`],
   waiting: (each) => ["Aguardando", "warn", `Aguarda a ${destination(each)}, que costuma levar segundos. Se demorar, avise quem administra a base.`],
   failed: (each) => ["Falhou", "bad", `A ${destination(each)} falhou: ${causeOf(each)}. Nova tentativa ${nextTime(each)}.`],
+  undelivered: () => ["Não entregue", "bad",
+    `O sistema que recebe os casos não confirmou que tem este, e não haverá nova tentativa automática. Peça o reenvio a quem administra a base. ${BY_HAND}`],
   maybe_opened: (each) => ["Talvez aberto", "warn",
     `Uma tentativa ficou sem resposta, e o chamado pode já existir. Procure o protocolo no helpdesk antes de abri-lo à mão. Nova conferência ${nextTime(each)}.`],
   opened: ({ ticket }) => ["Aberto", "good", `Aberto no helpdesk como chamado ${ticket}.`],

@@ -4,7 +4,7 @@ import { facts, failed, folded, handleOf, nameOf, sourceLink, titleOf, when } fr
 import { $, announce, api, el, fill, newestOnly, signedIn } from "./shell.js";
 
 const AT_A_TIME = 30;
-const NO_SUCH = "Não há chamado aberto com esse número. Ele pode ter sido fechado ou não estar ao alcance da sua chave.";
+const NO_SUCH = "Não há chamado aberto com esse número. Ele pode ter sido fechado ou não estar ao seu alcance.";
 
 const me = await signedIn();
 const askForList = newestOnly();

@@ -8,7 +8,7 @@ const PAGE = 10;
 const MONTHS = 24;
 const TRENDS = { rising: ["↑", "Em alta", "bad"], steady: ["→", "Estável", ""], falling: ["↓", "Em queda", "good"] };
 
-await signedIn();
+const me = await signedIn();
 const [askProblems, askGaps] = [newestOnly(), newestOnly()];
 const tickets = (n) => count(n, "chamado", "chamados");
 const opener = (found) => caseLink(found, nameOf(found));
@@ -98,7 +98,7 @@ async function loadGaps() {
   $("gaps").ariaBusy = true;
   try {
     const gaps = await askGaps(`/v1/gaps?days=${$("days").value}`);
-    fill($("gaps"), gaps.length ? el("ul", { class: "bare listing" }, gaps.map(gapRow)) : el("p", { class: "muted" }, "Nenhuma pergunta sem resposta se repetiu neste período."));
+    fill($("gaps"), gaps.length ? el("ul", { class: "bare listing" }, gaps.map((gap) => gapRow(gap, me))) : el("p", { class: "muted" }, "Nenhuma pergunta sem resposta se repetiu neste período."));
   } catch (failure) {
     fill($("gaps"), failed(failure));
   }

@@ -15,7 +15,7 @@ const TABLES = {
 };
 const BEYOND = [
   "No helpdesk, que esta base só lê: os chamados e o cadastro precisam ser eliminados lá.",
-  "Em cópias de segurança e relatórios anteriores, até que sejam apagados. Se uma cópia for restaurada, a eliminação é refeita.",
+  "Em cópias de segurança avulsas e relatórios anteriores, até que sejam apagados. Se uma cópia for restaurada, a eliminação é refeita.",
   "No disco do banco de dados, fora do alcance de qualquer consulta, até que o espaço seja reutilizado.",
 ];
 
@@ -48,6 +48,7 @@ export function described(result, erases, words) {
       `No chamado ${name(note.ticket)} (${note.destination}): ${isDone ? NOTES[note.state] ?? NOTES.removing : "será retirada"}.`))),
     erases && isDone && part("Onde ainda pode haver dados", list([
       ...(result.named_in_rules_file ? ["No arquivo de regras de limpeza, que cita a pessoa: peça a quem administra a base que a retire."] : []),
+      ...(result.backup_days ? [`Nas cópias de segurança diárias, por mais ${count(result.backup_days, "dia", "dias")}, ou por mais tempo se as novas cópias falharem.`] : []),
       ...BEYOND,
     ])),
     !result.outcome && el("p", { class: "muted small" }, "Deste pedido, a base guarda só a data e as contagens."),

@@ -23,7 +23,7 @@ const TICKETS = {
 const CAUSES = {
   no_identifier: "Informe nome, CPF, e-mail ou telefone. Para uma eliminação, bastam os chamados.",
   preview_needed: "A prévia vale por uma hora, e esta venceu. Peça outra.",
-  not_as_previewed: "Os dados não são os mesmos da prévia. Peça outra.",
+  not_as_previewed: "Os dados não são os mesmos da prévia, ou você entrou de novo depois dela. Peça outra.",
   unknown_ticket: "Um dos chamados informados não está na base, ou a chave dele se repete. Confira o campo Chamados.",
   name_too_common: "Esse nome pode ser de qualquer pessoa. Informe o nome completo ou um contato.",
   bad_identifier: "A base tem esse telefone em mais de um DDD. Informe-o com o DDD.",

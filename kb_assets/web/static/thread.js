@@ -8,7 +8,7 @@ import { $, admitted, day, el, fill, moment, newestOnly } from "./shell.js";
 
 const ROLES = { client: "Cliente", agent: "Atendente", system: "Sistema", attachment: "Texto de um anexo" };
 const RETIRED = "Solução aposentada: este caso não aparece nas buscas.";
-const NO_SUCH = "Este caso não está na base. Ele pode ter sido retirado, ainda estar aberto ou não estar ao alcance da sua chave.";
+const NO_SUCH = "Este caso não está na base. Ele pode ter sido retirado, ainda estar aberto ou não estar ao seu alcance.";
 const LONGEST_WAY_BACK_MS = 1000;
 
 const ask = newestOnly();

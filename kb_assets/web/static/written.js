@@ -18,9 +18,9 @@ export function drafting(answer) {
   async function ask() {
     if (button.ariaDisabled) return;
     button.ariaDisabled = true;
-    fill(place, el("p", { class: "muted" }, "Escrevendo…")).hidden = false;
+    fill(place, el("p", { class: "muted" }, "Escrevendo… Pode levar até dois minutos.")).hidden = false;
     try {
-      const draft = await api("/v1/drafts", { body: { question_id: answer.question_id } });
+      const draft = await api("/v1/drafts", { body: { question_id: answer.question_id }, slow: true });
       fill(place, draft.text ? draftView(draft, answer) : el("p", { class: "notice" }, draft.notice));
       announce(draft.notice);
     } catch (failure) {

@@ -31,7 +31,7 @@ class Home:
         self.folder = folder
         self.environment = {**os.environ, "KB_HOME": str(folder), "KB_WORKERS": "1"}
         if code:
-            self.environment["PYTHONPATH"] = str(code)
+            self.environment["PYTHONPATH"] = os.pathsep.join([str(code), os.environ["PYTHONPATH"]])
 
     def __enter__(self):
         return self
