@@ -1,7 +1,11 @@
 """Failures that are safe to show: they name a cause and a remedy, and never hold ticket text."""
 
 import traceback
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 
 class KbError(Exception):
@@ -42,3 +46,11 @@ def without_text(error: BaseException) -> KbError:
         f"{kind} at {' < '.join(reversed(places[-3:])) or 'an unknown place'}; its message is withheld "
         "because it may quote a ticket. Run the command again, and report this line if it repeats.",
     )
+
+
+def attempt(work: Callable[[], Result]) -> Result | KbError:
+    """Give the work's result, or its failure in a form that is safe to show."""
+    try:
+        return work()
+    except Exception as error:
+        return without_text(error)

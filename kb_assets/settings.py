@@ -176,6 +176,10 @@ class Settings(BaseSettings):
         return self.home / "erasure.key"
 
     @property
+    def revocations_file(self) -> Path:
+        return self.home / "revocations.jsonl"
+
+    @property
     def erasures_file(self) -> Path:
         return self.home / "erasures.jsonl"
 

@@ -10,7 +10,6 @@ from pathlib import Path
 import platformdirs
 from filelock import FileLock
 
-from kb_assets.db.supply import conda
 from kb_assets.db.supply.folder import offline_folder
 from kb_assets.db.supply.manifest import Item, Part
 from kb_assets.errors import KbError, without_text
@@ -39,14 +38,6 @@ def files_of(items: Sequence[Item], scratch: Path) -> list[Path]:
     from kb_assets.db.supply.remote import download
 
     return download(items, scratch)
-
-
-def installed(name: str, specs: list[str]) -> Path:
-    """Give the folder of an environment holding the newest builds of `specs` and what they need."""
-    part = Part(name, lambda target: conda.solve([specs], target))
-    return cached(
-        name, lambda prefix, scratch: conda.install(files_of(items_of(part), scratch), prefix, scratch)
-    )
 
 
 def unpacked(part: Part) -> Path:

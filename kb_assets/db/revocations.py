@@ -53,7 +53,7 @@ def note(settings: Settings, **taken_back: Any) -> None:
 def _append(settings: Settings, revocation: Revocation) -> None:
     line = revocation.model_dump_json(exclude_defaults=True)
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path = settings.home / "revocations.jsonl"
+    path = settings.revocations_file
     with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600), "wb") as file:
         # The break comes first, so that a line cut by a crash cannot spoil this one.
         file.write(f"\n{line}".encode())
@@ -101,7 +101,7 @@ def note_group(settings: Settings, group: str) -> None:
 
 
 def read(settings: Settings) -> list[Revocation]:
-    path = settings.home / "revocations.jsonl"
+    path = settings.revocations_file
     return _parse(path, path.stat().st_size, path.stat().st_mtime_ns) if path.exists() else []
 
 
@@ -119,7 +119,7 @@ def merge(settings: Settings, journal: bytes) -> None:
     )
     if theirs.keys() - own.keys():  # The home that made a backup lacks none, and may be appending now.
         both = own | theirs
-        write_private(settings.home / "revocations.jsonl", "\n".join(sorted(both, key=both.__getitem__)))
+        write_private(settings.revocations_file, "\n".join(sorted(both, key=both.__getitem__)))
 
 
 def _lines(journal: bytes) -> list[Revocation]:

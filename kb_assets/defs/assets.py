@@ -14,10 +14,10 @@ from kb_assets.db.database import Database
 from kb_assets.db.roles import Role
 from kb_assets.defs import partitions
 from kb_assets.defs.checks import result_of, show_verdicts
-from kb_assets.defs.common import Base, as_failure, asset_key, attempt, safely
+from kb_assets.defs.common import Base, as_failure, asset_key, safely
 from kb_assets.defs.metadata import column_metadata
 from kb_assets.defs.runs import AHEAD_OF_LOADS, is_of_a_load
-from kb_assets.errors import KbError
+from kb_assets.errors import KbError, attempt
 from kb_assets.pipeline.bruto import intake, people
 from kb_assets.pipeline.bruto.listing import fetch_ahead
 from kb_assets.pipeline.pronto import open_tickets, suggestions

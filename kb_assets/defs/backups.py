@@ -9,8 +9,8 @@ from dagster._core.definitions.asset_checks.asset_check_evaluation import (
 )
 
 from kb_assets.db.backup import records
-from kb_assets.defs.common import Base, asset_key, attempt, safely, sensor
-from kb_assets.errors import KbError
+from kb_assets.defs.common import Base, asset_key, safely, sensor
+from kb_assets.errors import KbError, attempt
 from kb_assets.privacy import backups
 from kb_assets.settings import Settings
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import dagster as dg
 
 from kb_assets.db.database import Database
-from kb_assets.errors import KbError, without_text
+from kb_assets.errors import KbError, attempt
 
 Base = dg.ResourceParam[Database]
 Result = TypeVar("Result")
@@ -15,14 +15,6 @@ Result = TypeVar("Result")
 
 def asset_key(step: str) -> dg.AssetKey:
     return dg.AssetKey(step.split("/"))
-
-
-def attempt(work: Callable[[], Result]) -> Result | KbError:
-    """Give the work's result, or its failure in a form that is safe to show."""
-    try:
-        return work()
-    except Exception as error:
-        return without_text(error)
 
 
 def as_failure(error: KbError) -> dg.Failure:

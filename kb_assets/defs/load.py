@@ -15,8 +15,7 @@ from kb_assets.db.roles import Role
 from kb_assets.defs import checks, partitions, planning, runs
 from kb_assets.defs.assets import JOBS
 from kb_assets.defs.build import build_definitions, open_instance
-from kb_assets.defs.common import attempt
-from kb_assets.errors import KbError, without_text
+from kb_assets.errors import KbError, attempt, without_text
 from kb_assets.models.spec import Spec
 from kb_assets.outbound import outbox
 from kb_assets.outbound.routes import is_on, route_named

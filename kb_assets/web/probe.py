@@ -10,10 +10,11 @@ from typing import Generic, TypeVar
 
 import psycopg
 
+from kb_assets import errors
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
-from kb_assets.errors import KbError, without_text
+from kb_assets.errors import KbError
 
 Answer = TypeVar("Answer")
 
@@ -67,11 +68,7 @@ class Probe(Generic[Answer]):
         threading.Thread(target=self._run, args=(attempt,), daemon=True).start()
 
     def _run(self, attempt: Future[Answer | KbError]) -> None:
-        outcome: Answer | KbError
-        try:
-            outcome = self._ask_on_any_connection()
-        except Exception as error:
-            outcome = without_text(error)
+        outcome = errors.attempt(self._ask_on_any_connection)
         self._ended = time.monotonic()
         attempt.set_result(outcome)
 

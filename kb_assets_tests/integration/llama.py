@@ -13,7 +13,8 @@ from pathlib import Path
 import httpx2
 import numpy as np
 
-from kb_assets.db.packages import installed
+from kb_assets.db.packages import cached, files_of
+from kb_assets.db.supply import conda
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -70,9 +71,13 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def _install(prefix, scratch):
+    conda.install(files_of(conda.solve([["llama.cpp * cpu*"]], None), scratch), prefix, scratch)
+
+
 @contextmanager
 def serving(model, port, key):
-    program = installed("llama.cpp", ["llama.cpp * cpu*"]) / "bin" / "llama-server"
+    program = cached("llama.cpp", _install) / "bin" / "llama-server"
     options = ["--host", "127.0.0.1", "--port", str(port), "--api-key", key, "--ctx-size", "4096"]
     log = model.with_suffix(".log")
     # One thread: on a busy machine, several spend their time waiting for one another.

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from datetime import UTC
 from typing import Any, NamedTuple
 
+from kb_assets.db.backup import records as backups
 from kb_assets.db.base import read_base
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, queries
@@ -20,7 +21,7 @@ from kb_assets.settings import Settings
 FAILED, RECOVERED = "check.failed", "check.recovered"
 _SQL = queries("monitoring")
 # No load runs these, but `controle.execucao` has their outcomes too.
-_BACKUP = {"copia/base": "step", "copia/base/restores": "check"}
+_BACKUP = {backups.BACKUP: "step", backups.CHECK: "check"}
 
 
 class _Standing(NamedTuple):

@@ -1,13 +1,14 @@
 """What each check and monitor says now."""
 
 from collections.abc import Container
+from functools import partial
 
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, queries
-from kb_assets.errors import KbError, without_text
+from kb_assets.errors import KbError, attempt
 from kb_assets.pipeline.limpo import leak_audit
 from kb_assets.pipeline.rules_version import latest_version
-from kb_assets.pipeline.step import Check, Counts, Monitor, Step
+from kb_assets.pipeline.step import Check, Counts, Step
 from kb_assets.pipeline.steps import STEPS
 
 Outcome = Counts | KbError  # The error is of one that could not finish.
@@ -27,11 +28,6 @@ def of_check(job: Connection, step: Step, check: Check) -> dict[str | None, Outc
 
 
 def of_monitors(database: Database, skipped: Container[str] = ()) -> dict[str, Outcome]:
-    return {each.name: _look(database, each) for _, each in MONITORS if each.name not in skipped}
-
-
-def _look(database: Database, monitor: Monitor) -> Outcome:
-    try:
-        return monitor.run(database)
-    except Exception as error:
-        return without_text(error)
+    return {
+        each.name: attempt(partial(each.run, database)) for _, each in MONITORS if each.name not in skipped
+    }
