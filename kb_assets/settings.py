@@ -91,6 +91,10 @@ class Settings(BaseSettings):
     webhook_url: SecretStr | None = None
     webhook_secret: SecretStr | None = None
     webhook_checks: bool = False  # A receiver may take any event for one of the types that it knows.
+    whatsapp_app_secret: SecretStr | None = None  # Unset means that the channel is off.
+    whatsapp_verify_token: SecretStr | None = None
+    whatsapp_token: SecretStr | None = None  # Only the sender holds it.
+    whatsapp_url: str = "https://graph.facebook.com/v23.0"
     public_url: str | None = None  # Where people open the page, behind the TLS proxy.
     oidc_issuer: str | None = None  # Unset means that only keys sign in.
     oidc_client_id: str | None = None

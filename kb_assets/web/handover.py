@@ -17,6 +17,7 @@ _WITHHELD = (
     "KB_BROKER_URL",
     "KB_WEBHOOK_URL",
     "KB_WEBHOOK_SECRET",
+    "KB_WHATSAPP_TOKEN",
 )
 
 

@@ -15,7 +15,7 @@ from kb_assets.conversation.core.graph import EdgeAction
 Paragraphs = list[str | int | dict[str, str]]
 # The values of `module` and `nature` in the customer's own cases, commonest first.
 Known = dict[str, list[str]]
-Outcome = Literal["case", "helped", "not_helped", "opt_out"]
+Outcome = Literal["case", "helped", "not_helped", "opt_out", "emergency", "person"]
 
 
 class Route(StrEnum):

@@ -1,0 +1,1 @@
+"""The WhatsApp Cloud API, as a thin channel over the same turns."""

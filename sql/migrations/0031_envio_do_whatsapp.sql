@@ -1,0 +1,3 @@
+-- depends: 0030_whatsapp
+
+SELECT 1;

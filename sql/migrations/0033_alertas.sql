@@ -1,0 +1,3 @@
+-- depends: 0032_palpites
+
+SELECT 1;

@@ -1,0 +1,3 @@
+-- depends: 0033_alertas
+
+SELECT 1;

@@ -1,0 +1,3 @@
+-- depends: 0034_cota_e_retencao
+
+SELECT 1;

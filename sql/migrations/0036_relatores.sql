@@ -1,0 +1,3 @@
+-- depends: 0035_decisoes
+
+SELECT 1;
