@@ -24,7 +24,7 @@ def main() -> None:
     database = ServingDatabase(Settings(_env_file=None), handover.logins)
     try:
         link_key = bytes.fromhex(handover.link_key) if handover.link_key else None
-        app = build_app(database, link_key, handover.has_webhook)
+        app = build_app(database, link_key, handover.has_webhook, runs_jobs=True)
         with app.state.searchers.searcher(SERVER) as searcher:
             searcher.gate.objects_to(searcher.clean(_WARM_UP).text)
     except Exception as error:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, closing
+from contextlib import ExitStack, asynccontextmanager, closing
 from importlib.metadata import version
 
 import prometheus_client as prometheus
@@ -40,7 +40,10 @@ _HEADERS = {
 _METHODS = ("GET", "POST", "PUT", "DELETE")
 
 
-def build_app(database: Database, link_key: bytes | None = None, has_webhook: bool = False) -> FastAPI:
+def build_app(
+    database: Database, link_key: bytes | None = None, has_webhook: bool = False, runs_jobs: bool = False
+) -> FastAPI:
+    """Only with `runs_jobs` does it start the background jobs that its parts add to `app.state.jobs`."""
     # Drafts have a pool of their own, so that no search waits for a model.
     searchers, draft_searchers = SearcherPool(database), SearcherPool(database)
     channel = Channel(searchers, configured_graph(database.settings))
@@ -49,7 +52,10 @@ def build_app(database: Database, link_key: bytes | None = None, has_webhook: bo
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with closing(searchers), closing(draft_searchers), closing(channel), closing(app.state.monitoring):
             async with mcp_endpoint.serving(app):
-                yield
+                with ExitStack() as jobs:
+                    for job in app.state.jobs if runs_jobs else ():
+                        jobs.enter_context(job.running())
+                    yield
 
     # FastAPI's own documentation pages load scripts from other hosts.
     app = FastAPI(
@@ -58,6 +64,7 @@ def build_app(database: Database, link_key: bytes | None = None, has_webhook: bo
     app.state.searchers, app.state.draft_searchers = searchers, draft_searchers
     app.state.access = AccessControl(searchers, link_key)
     app.state.has_webhook = has_webhook
+    app.state.jobs = []
     app.state.monitoring = monitoring.Monitoring(database)
     registry = app.state.monitoring.registry
     seconds = prometheus.Histogram(
