@@ -101,6 +101,10 @@ def phone_spelling(area: str | None, line: str) -> str:
     return f"phone={area}/{line}" if area else f"phone={line}"
 
 
+def sender_spelling(user_id: str) -> str:
+    return f"whatsapp={user_id.upper()}"
+
+
 def author_spellings(person: Person) -> dict[str, str]:
     """Give the ways to recognise a row of the directory: as a whole, and by each field that it has."""
     fields = {
@@ -141,6 +145,12 @@ class Suppression:
 
     def has_ticket(self, ticket: int) -> bool:
         return Kind.TICKET in self._kinds and bool(self._listed(f"ticket={ticket}"))
+
+    def has_sender(self, address: str) -> bool:
+        """Whether a WhatsApp user id, or a phone written with + and its country, is on the list."""
+        if not address.startswith("+"):
+            return bool(self._listed(sender_spelling(address)))
+        return any(hit.kind is Kind.PHONE for hit in self._find_numbers(address))
 
     def receipts_of(self, person: Person) -> set[str]:
         """Give the receipts of the erasures that are about this row of the directory."""

@@ -134,6 +134,9 @@ class Channel:
                 if is_next:
                     self.attempt(store, turn, is_late=False)
                     turn = store.turn(inbound.key) or turn
+        return self.result_of(client, turn, reader)
+
+    def result_of(self, client: str, turn: Turn, reader: activity.Actor | None = None) -> Result:
         return self._result(turn, self._cases(client, turn.reply, reader))
 
     def transcript(self, client: str | None, name: str, reader: activity.Actor | None = None) -> Transcript:

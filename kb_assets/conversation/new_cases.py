@@ -14,6 +14,7 @@ from kb_assets.db import activity
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
+from kb_assets.db.whatsapp import addresses
 from kb_assets.errors import KbError
 from kb_assets.outbound import outbox
 from kb_assets.outbound.passage import Passage, Purpose
@@ -57,6 +58,7 @@ class ConfirmedCase(BaseModel):
     ended: Literal["taken", "delivered"] | None = Field(exclude=True)  # Retention drops the record of it.
     state: State = "waiting"
     url: str | None = None
+    whatsapp: str | None = None  # The phone or user id of its sender, for staff alone.
 
 
 def cases(
@@ -79,7 +81,9 @@ def cases(
         dict[str, object], _SQL["cases"], {**wanted, "kinds": CASE_EVENTS}
     )
     found = [ConfirmedCase.model_validate({**row, "protocol": ""}) for row in rows]
+    senders = {} if client else addresses(service or cleaner.service, (each.conversation for each in found))
     for each in found:
+        each.whatsapp = senders.get(each.conversation)
         each.protocol = protocol_of(each.id)
         each.fields = {name: extract_again(text, cleaner.rules).text for name, text in each.fields.items()}
         each.state = _state(each, has_webhook or bool(cleaner.settings.webhook_url))

@@ -10,6 +10,7 @@ from psycopg.types.json import Jsonb
 
 from kb_assets.conversation.core.state import Move, Paragraphs, State, Status
 from kb_assets.conversation.session import TurnSession
+from kb_assets.db.customers import UNKNOWN_SENDER
 from kb_assets.db.locks import Lock, holding_if_free
 from kb_assets.db.queries import queries
 from kb_assets.errors import KbError
@@ -119,7 +120,8 @@ class Store:
         self._run("finish", key=key, **_said(move), status=status.value, note=note)
 
     def opens_tickets(self) -> bool:
-        return self._all(bool, "opens_tickets")[0]
+        """An unknown sender is no customer of the helpdesk, so its case is left to staff."""
+        return self.client != UNKNOWN_SENDER and self._all(bool, "opens_tickets")[0]
 
     def cases(self) -> list[CaseState]:
         return self._all(CaseState, "cases", kind=NEW_TICKET)

@@ -13,6 +13,10 @@ from kb_assets.errors import KbError
 from kb_assets.settings import Settings
 from kb_assets.ticket import tidy
 
+# The customer of WhatsApp senders whom nobody has mapped. Every real name has been through `tidy`, which leaves
+# no no-break space, so no ticket, key or setting can have this one.
+UNKNOWN_SENDER = "WhatsApp\u00a0(não identificado)"
+
 _SQL = queries("customers")
 
 
@@ -27,7 +31,7 @@ def in_use(job: Connection) -> set[str]:
 
 def written_names(job: Connection) -> dict[str, str]:
     """Map each customer's stored name to the one that the source writes."""
-    return {name: name for name in in_use(job)} | _pseudonyms(job)
+    return {name: name for name in in_use(job) - {UNKNOWN_SENDER}} | _pseudonyms(job)
 
 
 def _pseudonyms(job: Connection) -> dict[str, str]:
@@ -47,7 +51,7 @@ def protect(
     stored = in_use(job)
     known = {name: alias for alias, name in _pseudonyms(job).items()}
     directory = names_of([*people, *job.all(str, _SQL["people"])])
-    unknown = (name for name in {*stored, *incoming} - known.keys() if not PSEUDONYM.fullmatch(name))
+    unknown = (name for name in {*stored, *incoming} - {*known, UNKNOWN_SENDER} if not PSEUDONYM.fullmatch(name))
     if persons := [name for name in unknown if is_person(name, directory)]:
         key = _key(job, settings)
         new = {name: pseudonym(key, name) for name in persons}

@@ -23,6 +23,8 @@ class Lock(IntEnum):
     WEBHOOK = 0x6B620030  # Apart from the outbox's, so that a slow receiver holds up nothing else.
     HELD = 0x6B620022  # One ticket's reports and decisions.
     PREVIEW = 0x6B620023  # Confirming one.
+    WHATSAPP_CONTACT = 0x6B620060  # Taking one sender's messages.
+    WHATSAPP_SENDERS = 0x6B620061  # Exclusive to change a mapping, and shared to begin a conversation by one.
     POOLER = 0x6B620028  # Left behind on purpose, to see a pooler free it.
     ANSWER = 0x6B620080  # One question to a chat model.
 

@@ -41,6 +41,7 @@ class Revocation(BaseModel):
     articles: list[UUID] = []  # Those that a lead rewrote, deleted or took from a customer.
     self_service_off: list[int] = []  # A hash of each customer.
     groups: list[int] = []  # A hash of each group whose mapping was removed or replaced.
+    senders_of: list[int] = []  # A hash of each customer that lost a WhatsApp sender. A phone's could be guessed.
     choices: Choices | None = None
 
 
@@ -98,6 +99,10 @@ def note_self_service_off(settings: Settings, client: str) -> None:
 
 def note_group(settings: Settings, group: str) -> None:
     note(settings, groups=[hash64(group)])
+
+
+def note_senders(settings: Settings, clients: list[str]) -> None:
+    note(settings, senders_of=sorted(set(map(hash64, clients))))
 
 
 def read(settings: Settings) -> list[Revocation]:

@@ -41,6 +41,7 @@ _OPEN = queries("open_tickets")
 _CORRECTIONS = queries("corrections")
 _ARTICLES = queries("articles")
 _GROUPS = queries("groups")
+_WHATSAPP = queries("whatsapp_privacy")
 _STRICTEST_FIRST = ("exclude", "local", "send")
 
 # The statements that copy from the replaced base, in order, and how it must be related to the backup for each.
@@ -158,7 +159,9 @@ def _carry_forward(database: Database, theirs: OperatorRules, report: Report) ->
                 job.execute(_CORRECTIONS["carry_forward"])
             _follow_journal(job, journal, [] if relation.known else since, counts)
             _keep_articles(job, relation, since)
-            _keep_groups(job, relation, [line for line in journal if line.at > report.made_at], counts)
+            after_backup = [line for line in journal if line.at > report.made_at]
+            _keep_groups(job, relation, after_backup, counts)
+            _keep_whatsapp(job, relation, after_backup, counts)
             _keep_choices(job, settings, relation, since, counts)
             _hold(job, _withdrawn(job, relation, since), counts)
             _clean_again(job, relation, read_rules(settings.rules_file), theirs, counts)
@@ -214,6 +217,17 @@ def _keep_groups(job: Connection, relation: _Relation, since: list[Revocation], 
     for group in job.all(str, _GROUPS["among"], {"groups": None}):
         if hash64(group) in changed:
             counts["groups_removed"] += job.execute(_GROUPS["remove"], {"group": group}).rowcount
+
+
+def _keep_whatsapp(job: Connection, relation: _Relation, since: list[Revocation], counts: Counter[str]) -> None:
+    """Send nothing old. The journal tells only which customers have lost a sender, so all of theirs go."""
+    job.execute(_WHATSAPP["silence_the_backup"])
+    if relation.known and relation.alike:
+        job.execute(_WHATSAPP["carry_forward"])
+        return
+    changed = {client for line in since for client in line.senders_of}
+    lost = {"customers": [name for name in customers.in_use(job) if hash64(name) in changed], "addresses": []}
+    counts["senders_removed"] += job.execute(_WHATSAPP["drop_mappings"], lost).rowcount
 
 
 def _keep_choices(

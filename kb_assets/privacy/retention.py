@@ -19,6 +19,7 @@ from kb_assets.privacy.erasure.removal import forget_statistics
 
 _SQL = queries("retention")
 _ACTIVITY = queries("activity")
+_WHATSAPP = queries("whatsapp_privacy")
 _LOGS = ("cleanings", "runs", "questions", "model_answers", "deliveries", "investigations", "corrections")
 _BATCH = 250
 _SHORTEST_ANCHOR = 4
@@ -45,6 +46,10 @@ def expire(database: Database) -> Counts:
             for kind in ("turns", "conversations", "cases"):
                 if deleted := job.execute(_SQL[f"old_{kind}"], {"before": cutoff(days)}).rowcount:
                     counts[f"{kind}_deleted"] = deleted
+            for kind in ("messages", "conversations", "contacts"):
+                if deleted := job.execute(_WHATSAPP[f"old_{kind}"], {"before": cutoff(days)}).rowcount:
+                    counts[f"whatsapp_{kind}_deleted"] = deleted
+        job.execute(_WHATSAPP["old_hashes"])
         if settings.log_days is not None:
             before = {"before": cutoff(settings.log_days)}
             counts["log_rows_deleted"] = sum(

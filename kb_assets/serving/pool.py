@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
+from kb_assets.db.customers import UNKNOWN_SENDER
 from kb_assets.db.database import Database
 from kb_assets.db.limits import set_limit
 from kb_assets.db.pool import Session, SessionPool
@@ -28,6 +29,10 @@ class SearchSession(Session):
         return self.cleaner.is_current()
 
     def searcher(self, caller: Caller) -> Searcher:
+        if caller.client == UNKNOWN_SENDER:  # It has no login, so it reads under a limit that takes in nobody.
+            searcher = self.searcher(Caller(caller.name, customers=()))
+            searcher.service = self.service
+            return searcher
         if caller.client is not None:
             return self._kept(None, caller.client)
         if caller.customers is None:

@@ -103,7 +103,7 @@ class KeyedRoute(APIRoute):
         async def guarded(request: Request) -> Response:
             request.state.caller = await request.app.state.access.admit(request, self)
             self.check(request.state.caller)
-            body = await _bounded_body(request)
+            body = await bounded_body(request)
 
             async def replay() -> dict[str, Any]:
                 return {"type": "http.request", "body": body}
@@ -138,12 +138,12 @@ def officer_router() -> APIRouter:
     return APIRouter(prefix="/v1/privacy", route_class=_OfficerRoute, responses=RESPONSES)
 
 
-async def _bounded_body(request: Request) -> bytes:
+async def bounded_body(request: Request, most: int = MAX_BODY_BYTES) -> bytes:
     body = bytearray()
     async for piece in request.stream():
         body += piece
-        if len(body) > MAX_BODY_BYTES:
-            raise KbError("too_large", f"A request may have {MAX_BODY_BYTES:,} bytes. Shorten it.")
+        if len(body) > most:
+            raise KbError("too_large", f"A request may have {most:,} bytes. Shorten it.")
     return bytes(body)
 
 

@@ -25,6 +25,7 @@ from kb_assets.web import (
     monitoring,
     pages,
     sign_in,
+    whatsapp,
 )
 from kb_assets.web.access import AccessControl
 from kb_assets.web.lead import articles, corrections, problems
@@ -53,6 +54,8 @@ def build_app(
         with closing(searchers), closing(draft_searchers), closing(channel), closing(app.state.monitoring):
             async with mcp_endpoint.serving(app):
                 with ExitStack() as jobs:
+                    if app.state.whatsapp:
+                        jobs.callback(app.state.whatsapp.close)
                     for job in app.state.jobs if runs_jobs else ():
                         jobs.enter_context(job.running())
                     yield
@@ -96,6 +99,7 @@ def build_app(
     app.include_router(api.router)
     app.include_router(drafts.router)
     conversations.add_to(app, channel)
+    app.state.whatsapp = whatsapp.add_to(app, channel, database.settings)
     app.include_router(investigations.router)
     app.include_router(mcp_endpoint.router)
     if registration := registration_of(database.settings):

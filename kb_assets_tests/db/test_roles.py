@@ -59,6 +59,7 @@ def test_a_limited_role_writes_only_what_its_work_needs(loaded, role):
     ledgers = ["gasto", "transferencia"]
     serving = ["pergunta", "opiniao", "aposentado", "resposta", "conversa", "turno", "caso_novo", "entrega"]
     serving += ["artigo", "publico", "vetor_do_artigo", "sessao"]
+    serving += [f"whatsapp_{name}" for name in ("contato", "entrada", "saida", "devida", "conversa", "visto")]
     own = {Role.AUDITOR: ledgers, Role.SERVICE: ledgers + serving}
     assert set(writable) == {f"servico.{name}" for name in own.get(role, [])}
 

@@ -43,6 +43,10 @@ REVOKE ALL ON FUNCTION servico.guardar_titular, servico.expirar_pedidos FROM PUB
 GRANT EXECUTE ON FUNCTION servico.guardar_titular, servico.expirar_pedidos TO {servico};
 GRANT INSERT, UPDATE (usada_em), DELETE ON servico.sessao TO {servico};
 GRANT INSERT, UPDATE ON servico.opiniao TO {servico};
+GRANT INSERT, UPDATE, DELETE ON servico.whatsapp_contato, servico.whatsapp_entrada TO {servico};
+GRANT INSERT, DELETE ON servico.whatsapp_saida, servico.whatsapp_devida TO {servico};
+GRANT INSERT, UPDATE (contato, atual) ON servico.whatsapp_conversa TO {servico};
+GRANT INSERT ON servico.whatsapp_visto TO {servico};
 GRANT INSERT, DELETE ON servico.aposentado, servico.resposta TO {servico};
 REVOKE ALL ON FUNCTION servico.corrigir FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION servico.corrigir TO {servico};
@@ -75,6 +79,7 @@ TO {restrito};
 GRANT INSERT (cliente, aberto, titulo, texto, sugeridos, menos_parecidos, confianca, sem_problema, por, filtrada, artigos),
     UPDATE (cliente, sugeridos, menos_parecidos, confianca, sem_problema, artigos) ON servico.pergunta TO {restrito};
 GRANT SELECT (desligado_em, pausa_ate) ON servico.webhook TO {restrito};  -- These are no customer's.
+GRANT SELECT ON servico.whatsapp_da_conversa TO {restrito};
 GRANT INSERT, UPDATE ON servico.opiniao TO {restrito};
 GRANT INSERT, DELETE ON servico.aposentado, servico.publico TO {restrito};
 GRANT INSERT, UPDATE, DELETE ON servico.artigo TO {restrito};

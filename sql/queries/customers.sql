@@ -10,6 +10,7 @@ UNION SELECT cliente FROM servico.investigacao UNION SELECT cliente FROM servico
 UNION SELECT cliente FROM servico.caso_novo UNION SELECT cliente FROM servico.autoatendimento
 UNION SELECT cliente FROM servico.registro WHERE cliente IS NOT NULL
 UNION SELECT cliente FROM servico.publico
+UNION SELECT cliente FROM servico.whatsapp_remetente UNION SELECT cliente FROM servico.whatsapp_conversa
 UNION SELECT unnest(clientes) FROM servico.grupo UNION SELECT unnest(clientes) FROM acesso.limite
 UNION SELECT unnest(clientes) FROM servico.pergunta UNION SELECT unnest(clientes) FROM servico.investigacao
 

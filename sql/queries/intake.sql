@@ -23,6 +23,8 @@ DELETE FROM servico.pergunta;
 DELETE FROM servico.conversa;
 DELETE FROM servico.caso_novo;
 DELETE FROM servico.autoatendimento;
+DELETE FROM servico.whatsapp_contato;
+DELETE FROM servico.whatsapp_remetente;
 DELETE FROM servico.grupo;
 DELETE FROM controle.canal;
 DELETE FROM servico.aposentado;

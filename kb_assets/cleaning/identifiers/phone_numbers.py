@@ -8,6 +8,7 @@ from kb_assets.cleaning.identifiers.contacts import AREA
 
 PHONE_DIGITS = 8  # So many are left without the country, the area code and the ninth digit.
 LONGEST_PHONE = 15
+WHATSAPP_USER = re.compile(r"[A-Z]{2}\.[0-9A-Z]{6,128}")  # It stands in for a phone that its owner hides.
 
 # The area code may follow the country's code, and the zero and carrier of a long-distance call.
 _WITH_AREA = re.compile(rf"(?:(?:00)?55)?(?:0(?:\d\d)?)?({AREA})9?[2-9]\d{{7}}")

@@ -19,6 +19,7 @@ _CARRIED = {
     "erasures": "Erasures applied again",
     "revoked_keys": "Keys that stay revoked",
     "newer_keys": "Keys made since, to be made again",
+    "senders_removed": "WhatsApp senders whose customer lost one since, to be mapped again",
     "groups_removed": "Groups changed since, to be mapped again",
     "retired_cases": "Cases that stay retired",
     "leak_reports": "Leak reports that still hold their tickets",

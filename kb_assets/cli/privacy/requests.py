@@ -53,7 +53,9 @@ def subject(
     if as_json:
         write_json(found)
         return
-    if not (found["tickets"] or found["conversations"] or found["articles"] or found["directory_entries"]):
+    kinds = ("tickets", "conversations", "articles", "directory_entries")
+    is_sender = any(found["whatsapp"].values())
+    if not (is_sender or any(found[kind] for kind in kinds)):
         say("No ticket, conversation or directory entry matches. Check the spelling.", "bold")
         return
     keys = found["keys"]
@@ -61,6 +63,8 @@ def subject(
         (key.replace("_", " "), _ids(found[key], keys))
         for key in ("tickets", "as_author", "visible_after_cleaning")
     ]
+    if is_sender:
+        facts.append(("WhatsApp sender of", ", ".join(found["whatsapp"]["mapped_to"]) or "no customer"))
     if found["conversations"]:
         facts.append(("conversations", ", ".join(found["conversations"])))
     if found["articles"]:

@@ -92,6 +92,7 @@ def cases(
             ("customer", case.client),
             ("conversation", case.conversation),
             ("confirmed", case.confirmed_at),
+            *[("WhatsApp", case.whatsapp)] * bool(case.whatsapp),
         ]
         fields = [
             (name + " (proposed)" * (name in case.proposed), text) for name, text in case.fields.items()

@@ -18,7 +18,7 @@ from kb_assets.pipeline.bruto.extraction import as_person, person_id
 from kb_assets.pipeline.bruto.texts import CLOSED, MESSAGE, OPEN, Text, by_ticket, raw_texts
 from kb_assets.pipeline.limpo.masking import masked_texts
 from kb_assets.privacy.copy.excerpts import CONTACTS, Piece, Record
-from kb_assets.privacy.erasure import conversations
+from kb_assets.privacy.erasure import conversations, whatsapp
 from kb_assets.privacy.erasure.mentions import find_mentions
 from kb_assets.privacy.erasure.requests import names_of
 from kb_assets.ticket import ATTACHMENT
@@ -143,14 +143,19 @@ class Finder:
         )
 
     def _conversations(self) -> Iterator[Record]:
-        """A conversation is the person's if the channel named it after a contact of theirs."""
+        """A conversation is the person's if it came from their WhatsApp, or is named after a contact of theirs."""
+        sender = whatsapp.held_of(self._job, self._person)
+        for address, customer, since in sender.mappings:
+            pieces = [Piece("Remetente associado a um cliente", since, address, is_theirs=True)]
+            yield Record("Cadastro no WhatsApp", since, customer, pieces, took_part=True)
         grouped = defaultdict(list)
-        names = conversations.naming(self._job, self._person)
+        names = [*conversations.naming(self._job, self._person), *sender.conversations]
         for said in self._job.all(_Said, _SQL["customers_words"], {"names": names}):
             grouped[said.conversation, said.new_case].append(said)
         for (name, new_case), texts in grouped.items():
             label = "Campo preenchido" if new_case else "Mensagem"
-            took_part = any(hit.kind in CONTACTS for hit in self._person.find(name))
+            is_named = any(hit.kind in CONTACTS for hit in self._person.find(name))
+            took_part = is_named or name in sender.conversations
             pieces = [Piece(label, each.at, each.text, is_theirs=took_part) for each in texts]
             if took_part or any(self._person.find(each.text) for each in pieces):
                 title = "Chamado novo, pedido pelo chat" if new_case else "Conversa no chat"

@@ -22,7 +22,7 @@ from kb_assets.pipeline.executions import start_over
 from kb_assets.pipeline.limpo import templates
 from kb_assets.pipeline.step import Counts
 from kb_assets.pipeline.vetor import embedders
-from kb_assets.privacy.erasure import articles, conversations, copies, log, results
+from kb_assets.privacy.erasure import articles, conversations, copies, log, results, whatsapp
 from kb_assets.privacy.erasure.mentions import Mention, StoredText, customers_named, find_mentions
 from kb_assets.settings import Settings
 from kb_assets.sources.registry import DEMO
@@ -127,6 +127,7 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
     )
     counts["questions"] = _rewrite_questions(job, suppression)
     job.execute(_SQL["drop_model_answers"])
+    counts.update(whatsapp.erase(job, suppression, customers_named(job, suppression), [*is_marked, *exposed]))
     counts.update(conversations.erase(job, suppression))
     if reached := articles_before - articles.count(job) + articles.erase(job, suppression):
         counts["articles"] = reached

@@ -20,7 +20,7 @@ from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.pipeline.bruto import people
 from kb_assets.pipeline.bruto.extraction import as_person, person_id
-from kb_assets.privacy.erasure import articles, conversations, copies, removal
+from kb_assets.privacy.erasure import articles, conversations, copies, removal, whatsapp
 from kb_assets.privacy.erasure.leftovers import find_leftovers, stored_texts
 from kb_assets.privacy.erasure.mentions import find_mentions
 from kb_assets.privacy.erasure.resemblance import Resemblance
@@ -62,13 +62,15 @@ def access(
         mentions = find_mentions(job, suppression) if subject.kinds else ()
         found = [(m.ticket, m.is_author, bool(m.later)) for m in mentions]
         ids = {"ids": sorted({*typed, *(ticket for ticket, _, _ in found)})}
+        sender = whatsapp.held_of(job, suppression)
         return {
             "directory_entries": len(person.entries),
             "tickets": ids["ids"],
             "keys": _keys_of(job, ids["ids"], typed),
             "as_author": [ticket for ticket, is_author, _ in found if is_author],
             "visible_after_cleaning": [ticket for ticket, _, is_visible in found if is_visible],
-            "conversations": conversations.naming(job, suppression),
+            "conversations": sorted({*conversations.naming(job, suppression), *sender.conversations}),
+            "whatsapp": {"contacts": len(sender.contacts), "mapped_to": [m.customer for m in sender.mappings]},
             "articles": articles.naming(job, suppression, ids["ids"]),
             "readers": job.all(dict, _SQL["readers"], ids),
             "recipients": job.all(dict, _SQL["recipients"], ids),

@@ -9,7 +9,7 @@ from itertools import accumulate, combinations
 from stdnum.br import cpf
 
 from kb_assets.cleaning.engine.folding import fold
-from kb_assets.cleaning.identifiers.phone_numbers import Phone, read_phone
+from kb_assets.cleaning.identifiers.phone_numbers import WHATSAPP_USER, Phone, read_phone
 from kb_assets.cleaning.lang.lexicon import POPULAR, frequency, kind_of
 from kb_assets.cleaning.lang.name_words import PARTICLES, SHARED_ACCOUNTS
 from kb_assets.cleaning.names.directory import Person
@@ -22,6 +22,7 @@ from kb_assets.cleaning.suppression import (
     Kind,
     author_spellings,
     phone_spelling,
+    sender_spelling,
     spellings_in,
 )
 from kb_assets.errors import KbError
@@ -58,7 +59,7 @@ class Subject:
                 _EMAIL.fullmatch(each.strip()) for each in self.emails
             ),
             "--phone needs one number, such as (48) 99555-0142; begin a foreign one with + and its country": (
-                not all(map(read_phone, self.phones))
+                not all(read_phone(each) or WHATSAPP_USER.fullmatch(each) for each in self.phones)
             ),
         }
         for fault in filter(faults.get, faults):
@@ -84,7 +85,8 @@ class Subject:
             Kind.CPF: {f"cpf={digits}" for digits in self.cpf_digits},
             Kind.PHONE: {
                 phone_spelling(each.area, each.line) for each in phones if each.area or each.is_foreign
-            },
+            }
+            | {sender_spelling(each) for each in self.phones if WHATSAPP_USER.fullmatch(each)},
             Kind.LINE: {phone_spelling(None, each.line) for each in phones if not each.is_foreign},
         }
 

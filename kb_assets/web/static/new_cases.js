@@ -60,7 +60,7 @@ function card(each) {
   const [name, tone, meaning] = STATES[each.state](each);
   return el("article", { class: "card case stack", "aria-label": `Protocolo ${each.protocol}`, tabindex: -1 },
     el("header", {}, el("h2", {}, "Protocolo ", el("span", { class: "protocol" }, each.protocol)), el("span", { class: `badge ${tone}` }, name),
-      facts(each.client, when("confirmado", each.confirmed_at))),
+      facts(each.client, each.whatsapp && `WhatsApp ${each.whatsapp}`, when("confirmado", each.confirmed_at))),
     el("div", { class: `notice row apart ${tone}` }, el("p", {}, meaning), each.url && el("span", { class: "source" }, sourceLink(each))),
     fieldsOf(each));
 }

@@ -11,6 +11,7 @@ const PLACES = { bruto: "texto original", limpo: "texto mascarado", pronto: "tex
 const TABLES = {
   "bruto.pessoa": "cadastro de pessoas", "bruto.entrada_pessoa": "cadastro de pessoas", "servico.nome": "cadastro de pessoas",
   "servico.conversa": "conversa no chat", "servico.turno": "conversa no chat", "servico.caso_novo": "chamado novo do chat",
+  "servico.whatsapp_contato": "contato do WhatsApp", "servico.whatsapp_remetente": "contato do WhatsApp", "servico.whatsapp_saida": "conversa no chat",
   "servico.pergunta": "pergunta feita à busca",
 };
 const BEYOND = [
