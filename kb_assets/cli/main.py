@@ -12,7 +12,18 @@ from kb_assets.cli.pipeline import cards, db, doctor, load, models, status
 from kb_assets.cli.pipeline.fetch import fetch
 from kb_assets.cli.privacy import audit, clean, lineage, report, requests, rules
 from kb_assets.cli.search import draft, evaluate, investigate, judge, search, suggest
-from kb_assets.cli.serving import articles, chat, deploy, groups, keys, notes, serve, sessions, webhook
+from kb_assets.cli.serving import (
+    articles,
+    chat,
+    deploy,
+    groups,
+    keys,
+    notes,
+    serve,
+    sessions,
+    webhook,
+    whatsapp,
+)
 from kb_assets.errors import without_text
 
 app = typer.Typer(
@@ -41,6 +52,7 @@ app.add_typer(sessions.sessions, name="sessions", rich_help_panel="Serve agents 
 app.add_typer(articles.articles, name="articles", rich_help_panel="Serve agents and customers")
 app.add_typer(notes.notes, name="notes", rich_help_panel="Serve agents and customers")
 app.add_typer(chat.chat, name="chat", rich_help_panel="Serve agents and customers")
+app.add_typer(whatsapp.whatsapp, name="whatsapp", rich_help_panel="Serve agents and customers")
 app.add_typer(webhook.webhook, name="webhook", rich_help_panel="Serve agents and customers")
 app.add_typer(cards.cards, name="cards", rich_help_panel="With a chat model")
 app.command(rich_help_panel="With a chat model")(draft.draft)

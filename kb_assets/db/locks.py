@@ -21,6 +21,7 @@ class Lock(IntEnum):
     DAGSTER = 0x6B620007  # Making or migrating its tables.
     REQUESTS = 0x6B620008
     WEBHOOK = 0x6B620030  # Apart from the outbox's, so that a slow receiver holds up nothing else.
+    WHATSAPP_SENDER = 0x6B620031
     HELD = 0x6B620022  # One ticket's reports and decisions.
     PREVIEW = 0x6B620023  # Confirming one.
     POOLER = 0x6B620028  # Left behind on purpose, to see a pooler free it.

@@ -1,5 +1,6 @@
 """The database as `kb serve` has it: three limited logins, and no way to any other."""
 
+from collections.abc import Sequence
 from typing import Self
 
 from pydantic import BaseModel
@@ -21,9 +22,9 @@ class Logins(BaseModel):
     roles: dict[Role, dict[str, str]]
 
     @classmethod
-    def of(cls, database: Database) -> Self:
+    def of(cls, database: Database, wanted: Sequence[Role] = SERVING_ROLES) -> Self:
         roles = {}
-        for role in SERVING_ROLES:
+        for role in wanted:
             try:
                 database.connect(role).close()  # This starts the embedded server and upgrades the schema.
             except KbError:

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from kb_assets.cleaning.audit.detectors import Auditor
 from kb_assets.cleaning.audit.suspicion import suspect
@@ -25,7 +25,7 @@ from kb_assets.db.roles import Role
 from kb_assets.encoder.sensitive import SecondOpinion
 from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
-from kb_assets.outbound import rejections, spending, webhook
+from kb_assets.outbound import rejections, spending, webhook, whatsapp
 from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.outbound.rejections import About, Rejected
 from kb_assets.outbound.routes import Blocked, Route, Usage
@@ -125,6 +125,14 @@ class Gate:
             objections = self.screen(passages)
         self._record(destination, purpose, passages, objections)
         return [not each for each in objections]
+
+    def without_secrets(self, destination: str, purpose: Purpose, texts: Sequence[str]) -> list[str]:
+        """Give the texts of one message with any secret cut out, and record the message."""
+        leaving = [extract_again(text, self.rules).text for text in texts]
+        if leaving != list(texts):
+            self._record(destination, purpose, [Passage("\n".join(texts))], ["secret"])
+        self._record(destination, purpose, [Passage("\n".join(leaving))], [None])
+        return leaving
 
     def objects_to(self, text: str) -> bool:
         """Whether a cleaned text still looks personal or sensitive, and so should not be stored either."""
@@ -326,6 +334,35 @@ def post(url: str, content: bytes, headers: dict[str, str]) -> None:
         raise webhook.NotTaken("timeout") from None
     except (httpx2.HTTPError, httpx2.InvalidURL):
         raise webhook.NotTaken("unreachable") from None
+
+
+class WhatsAppClient:
+    """Calls the Cloud API, once a reply has been cleared. Redirects are not followed."""
+
+    def __init__(self, target: whatsapp.Target) -> None:
+        import httpx2
+
+        self._url = target.url
+        self._http = httpx2.AsyncClient(
+            headers={"Authorization": f"Bearer {target.token.get_secret_value()}"},
+            timeout=httpx2.Timeout(None, connect=whatsapp.CALL_SECONDS / 3),
+        )
+
+    async def send(self, number: str, message: dict[str, Any]) -> str | whatsapp.NotSent:
+        """Give Meta's id for the message, or why there is none."""
+        import httpx2
+
+        try:
+            async with asyncio.timeout(whatsapp.CALL_SECONDS):
+                reply = await self._http.post(f"{self._url}/{quote(number, safe='')}/messages", json=message)
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError):
+            return whatsapp.UNREACHABLE
+        except (TimeoutError, httpx2.HTTPError):
+            return whatsapp.UNANSWERED
+        return whatsapp.outcome(reply.status_code, reply.content, reply.headers.get("retry-after", ""))
+
+    async def close(self) -> None:
+        await self._http.aclose()
 
 
 def read_gate(service: Connection, settings: Settings) -> Gate:

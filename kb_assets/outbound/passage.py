@@ -21,6 +21,7 @@ class Purpose(StrEnum):
     ASSISTANT = "assistant"
     CONVERSATION = "conversation"
     NEW_CASE = "new_case"
+    WHATSAPP = "whatsapp"
     INVESTIGATION = "investigation"
     CARD = "card"
     DRAFT = "draft"

@@ -31,7 +31,7 @@ class NotTaken(KbError):
 
     def __init__(self, cause: str, retry_after: str = "") -> None:
         super().__init__(f"webhook_{cause}", "The webhook did not take the event.")
-        self.cause, self.asked_wait = cause, _asked_wait(retry_after.strip())
+        self.cause, self.asked_wait = cause, asked_wait(retry_after.strip())
 
 
 def target(settings: Settings) -> Target:
@@ -91,7 +91,7 @@ def signed(
     }
 
 
-def _asked_wait(header: str) -> timedelta:
+def asked_wait(header: str) -> timedelta:
     """Read `Retry-After`, in seconds or as a date. One that makes no sense asks for nothing."""
     try:
         if header.isdecimal():

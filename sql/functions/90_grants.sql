@@ -52,6 +52,10 @@ GRANT INSERT, UPDATE, DELETE ON servico.artigo, servico.publico, servico.vetor_d
 GRANT INSERT (por, cliente, ocasiao, sal, trilha), UPDATE (trilha, passos, chamados, aprovada, decidida_por, decidida_em)
 ON servico.investigacao TO {servico};
 
+-- WhatsApp's sender, and the statuses that the server takes in.
+GRANT UPDATE (posta_em, resposta, opcoes, situacao, janela, aviso, partes, resumos, sem_resposta, tentativas, proxima_em, falha),
+    DELETE ON servico.whatsapp_saida TO {servico};
+
 GRANT EXECUTE ON FUNCTION controle.plano_da_busca TO {inspetor};
 GRANT USAGE ON SCHEMA controle TO {inspetor};
 GRANT SELECT ON ALL TABLES IN SCHEMA controle TO {inspetor};
