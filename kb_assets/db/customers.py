@@ -51,7 +51,9 @@ def protect(
     stored = in_use(job)
     known = {name: alias for alias, name in _pseudonyms(job).items()}
     directory = names_of([*people, *job.all(str, _SQL["people"])])
-    unknown = (name for name in {*stored, *incoming} - {*known, UNKNOWN_SENDER} if not PSEUDONYM.fullmatch(name))
+    unknown = (
+        name for name in {*stored, *incoming} - {*known, UNKNOWN_SENDER} if not PSEUDONYM.fullmatch(name)
+    )
     if persons := [name for name in unknown if is_person(name, directory)]:
         key = _key(job, settings)
         new = {name: pseudonym(key, name) for name in persons}

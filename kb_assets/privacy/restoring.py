@@ -219,7 +219,9 @@ def _keep_groups(job: Connection, relation: _Relation, since: list[Revocation], 
             counts["groups_removed"] += job.execute(_GROUPS["remove"], {"group": group}).rowcount
 
 
-def _keep_whatsapp(job: Connection, relation: _Relation, since: list[Revocation], counts: Counter[str]) -> None:
+def _keep_whatsapp(
+    job: Connection, relation: _Relation, since: list[Revocation], counts: Counter[str]
+) -> None:
     """Send nothing old. The journal tells only which customers have lost a sender, so all of theirs go."""
     job.execute(_WHATSAPP["silence_the_backup"])
     if relation.known and relation.alike:

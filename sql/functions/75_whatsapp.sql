@@ -20,5 +20,5 @@ BEGIN
     RETURN NULL;
 END
 $$;
-CREATE OR REPLACE TRIGGER respondido AFTER DELETE ON servico.whatsapp_saida
-FOR EACH ROW EXECUTE FUNCTION servico.whatsapp_respondido();
+CREATE OR REPLACE TRIGGER respondido AFTER UPDATE OF situacao ON servico.whatsapp_saida
+FOR EACH ROW WHEN (OLD.situacao = 'waiting' AND NEW.situacao = 'sent') EXECUTE FUNCTION servico.whatsapp_respondido();

@@ -23,7 +23,7 @@ CREATE INDEX ON servico.whatsapp_saida (contato, id);
 ALTER TABLE servico.whatsapp_contato
     -- Meta leaves the ninth digit out of many Brazilian mobiles. A line that starts with 2 to 5 is a landline.
     ADD telefone_pleno text GENERATED ALWAYS AS ('+' || regexp_replace(telefone, '^(55\d\d)(?=[6-9]\d{7}$)', '\19')) STORED,
-    ADD respondido_em  timestamptz,  -- when a reply last left the queue
+    ADD respondido_em  timestamptz,  -- when a reply last left
     ADD minuto         timestamptz,  -- the minute whose messages are being counted
     ADD no_minuto      integer NOT NULL DEFAULT 0;
 

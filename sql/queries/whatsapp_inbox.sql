@@ -59,13 +59,13 @@ SELECT contato FROM (
 
 -- name: next_message
 -- The contact's earliest message, unless it must wait. One that has been begun is finished first.
-SELECT e.id, resumo AS digest, selada AS sealed, tentativas AS attempts,
-       coalesce(respondido_em > least(escrita_em, recebida_em), false)
-           OR EXISTS (SELECT FROM servico.whatsapp_saida WHERE contato = c.id) AS waited,
-       coalesce(respondido_em > now() - interval '1 day', false)
-           OR EXISTS (SELECT FROM servico.whatsapp_saida WHERE contato = c.id) AS was_answered_lately
+SELECT e.id, resumo AS digest, selada AS sealed, e.tentativas AS attempts,
+       coalesce(respondido_em > least(escrita_em, recebida_em) OR ultima.situacao <> 'sent', false) AS waited,
+       coalesce(ultima.posta_em > now() - interval '1 day', false) AS was_answered_lately
 FROM (SELECT * FROM servico.whatsapp_entrada WHERE contato = %(contact)s ORDER BY tentativas = 0, escrita_em, id LIMIT 1) AS e
-JOIN servico.whatsapp_contato c ON c.id = e.contato WHERE proxima_em <= now()
+JOIN servico.whatsapp_contato c ON c.id = e.contato
+LEFT JOIN LATERAL (SELECT * FROM servico.whatsapp_saida WHERE contato = c.id ORDER BY id DESC LIMIT 1) AS ultima ON true
+WHERE e.proxima_em <= now()
 
 -- name: begin_message
 UPDATE servico.whatsapp_entrada SET tentativas = tentativas + 1 WHERE id = %(message)s

@@ -31,7 +31,7 @@ SELECT id, resposta, EXISTS (
     SELECT FROM servico.whatsapp_conversa v JOIN servico.conversa c USING (nome) JOIN servico.turno t ON t.conversa = c.id,
                 unnest(%(tickets)s::bigint[]) AS chamado
     WHERE v.contato = s.contato AND t.resposta @> to_jsonb(chamado)
-) FROM servico.whatsapp_saida s
+) FROM servico.whatsapp_saida s WHERE situacao = 'waiting'
 
 -- name: old_hashes
 -- Meta repeats a delivery for 7 days.

@@ -34,10 +34,7 @@ SELECT (SELECT count(*) FROM servico.whatsapp_remetente) AS senders_mapped,
        (SELECT count(*) FROM servico.whatsapp_cliente WHERE cliente IS NULL) AS senders_unknown,
        (SELECT count(*) FROM servico.whatsapp_visto WHERE visto_em > now() - interval '1 day') AS messages_in_a_day,
        count(*) AS messages_waiting,
-       coalesce(extract(epoch FROM now() - min(recebida_em)), 0)::bigint AS oldest_message_seconds,
-       (SELECT count(*) FROM servico.whatsapp_saida) AS replies_waiting,
-       (SELECT coalesce(extract(epoch FROM now() - min(posta_em)), 0)::bigint FROM servico.whatsapp_saida)
-           AS oldest_reply_seconds
+       coalesce(extract(epoch FROM now() - min(recebida_em)), 0)::bigint AS oldest_message_seconds
 FROM servico.whatsapp_entrada
 
 -- name: addresses

@@ -3,8 +3,12 @@
 import typer
 
 from kb_assets.cli.output import Json, say, show_table, write_json
+from kb_assets.cli.serving import whatsapp_senders
 
 whatsapp = typer.Typer(help="Talk to customers on WhatsApp.")
+whatsapp.command("map")(whatsapp_senders.map_senders)
+whatsapp.command()(whatsapp_senders.unmap)
+whatsapp.command("senders")(whatsapp_senders.list_senders)
 
 
 @whatsapp.command()
@@ -23,17 +27,20 @@ def send() -> None:
 
 @whatsapp.command()
 def status(as_json: Json = False) -> None:
-    """Show whether the sender runs, and what became of the last week's replies."""
+    """Show what has come in, whether the sender runs, and what became of the last week's replies."""
+    from kb_assets.conversation.whatsapp.senders import figures
     from kb_assets.conversation.whatsapp.statuses import sending
     from kb_assets.db.database import Database
     from kb_assets.db.roles import Role
     from kb_assets.outbound.whatsapp import BAD_TOKEN
 
     with Database.from_environment().connect(Role.SERVICE) as service:
-        found = sending(service)
+        found, received = sending(service), figures(service)
     if as_json:
-        write_json({"sender_runs": found.sender_runs, "replies": [each._asdict() for each in found.replies]})
+        replies = [each._asdict() for each in found.replies]
+        write_json({**received, "sender_runs": found.sender_runs, "replies": replies})
         return
+    show_table("Received", ("", ""), [(name.replace("_", " "), count) for name, count in received.items()])
     say("The sender runs." if found.sender_runs else "No sender runs. Start `kb whatsapp send`.", "bold")
     if any((each.state, each.reason) == ("waiting", BAD_TOKEN) for each in found.replies):
         say("Meta refuses the token. The replies wait: start the sender again with a new one.", "red")

@@ -29,11 +29,17 @@ def map_senders(
     else:
         raise KbError("bad_usage", 'Give a sender and a customer, as in "(48) 99555-0142" acme, or --file.')
     counts, without_tickets = senders.map_senders(Database.from_environment(), wanted)
-    say("Senders: {added:,} added, {moved:,} moved from another customer, {unchanged:,} unchanged.".format(**counts))
+    say(
+        "Senders: {added:,} added, {moved:,} moved from another customer, {unchanged:,} unchanged.".format(
+            **counts
+        )
+    )
     warnings = {
         "Rows without a sender, passed over": blank,
         "Left out because the person has been erased": counts["erased"],
-        "No searchable ticket has these customers, whose names must match exactly": ", ".join(without_tickets),
+        "No searchable ticket has these customers, whose names must match exactly": ", ".join(
+            without_tickets
+        ),
     }
     for warning, value in warnings.items():
         if value:
@@ -58,7 +64,9 @@ def unmap(
 
 def list_senders(
     client: Annotated[str | None, typer.Option(help="Only this customer's.")] = None,
-    unknown: Annotated[bool, typer.Option("--unknown", help="Only those who wrote and are not mapped.")] = False,
+    unknown: Annotated[
+        bool, typer.Option("--unknown", help="Only those who wrote and are not mapped.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """List the senders, each with its customer and when it last wrote. Phones are personal data."""

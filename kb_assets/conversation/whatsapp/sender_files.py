@@ -38,7 +38,9 @@ def read_senders(path: Path) -> tuple[dict[str, str], int]:
         if error.code != "no_header":
             raise
         # The table's own message names options that only `kb load` has.
-        raise KbError("no_header", f"{path} needs a header that names two columns: telefone, cliente.") from None
+        raise KbError(
+            "no_header", f"{path} needs a header that names two columns: telefone, cliente."
+        ) from None
 
 
 def _read(table: Table) -> tuple[dict[str, str], int]:

@@ -70,7 +70,10 @@ def access(
             "as_author": [ticket for ticket, is_author, _ in found if is_author],
             "visible_after_cleaning": [ticket for ticket, _, is_visible in found if is_visible],
             "conversations": sorted({*conversations.naming(job, suppression), *sender.conversations}),
-            "whatsapp": {"contacts": len(sender.contacts), "mapped_to": [m.customer for m in sender.mappings]},
+            "whatsapp": {
+                "contacts": len(sender.contacts),
+                "mapped_to": [m.customer for m in sender.mappings],
+            },
             "articles": articles.naming(job, suppression, ids["ids"]),
             "readers": job.all(dict, _SQL["readers"], ids),
             "recipients": job.all(dict, _SQL["recipients"], ids),
