@@ -95,6 +95,14 @@ groups:
           summary: "A customer's new case has not reached the {{ $labels.receiver }} in an hour."
           action: See the reason in `kb chat cases`. Mend the receiver, or enter the case by hand and run `kb chat take`.
 
+      - alert: KbWhatsAppStuck
+        expr: kb_whatsapp_oldest_age_seconds > 300
+        for: 5m
+        labels: {severity: page}
+        annotations:
+          summary: A reply to a customer on WhatsApp has waited ten minutes.
+          action: See in `kb whatsapp status` whether the sender runs, and whether Meta takes its token.
+
       - alert: KbOutboxStuck
         expr: kb_outbox_oldest_age_seconds{kind!~"case.confirmed|ticket.open", receiver!="none"} > 3 * 3600
         for: 5m

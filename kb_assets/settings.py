@@ -202,6 +202,10 @@ class Settings(BaseSettings):
             if value is not None and name != "route"
         }
 
+    def environment_of_runs(self) -> dict[str, str]:
+        """These settings for Dagster, with a word over any WhatsApp token in the environment or .env."""
+        return {**self.environment(), "KB_WHATSAPP_TOKEN": "withheld"}
+
 
 def _export_for_downloads(settings: Settings) -> Settings:
     """Downloads and their libraries read the environment, which every child process inherits."""

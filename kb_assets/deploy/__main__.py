@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from kb_assets.defs import processes
-from kb_assets.deploy.shares import Shares
+from kb_assets.deploy.shares import LOGINS, Shares
 from kb_assets.errors import without_text
 
 
@@ -25,7 +25,7 @@ def code(shares: Shares) -> None:
     database = Database.from_environment()
     home = database.settings.home / "dagster"
     instance = {"DAGSTER_HOME": str(home), "KB_DAGSTER_URL": database.dagster_url()}
-    variables = {**database.settings.environment(), **instance, **processes.QUIET}
+    variables = {**database.settings.environment_of_runs(), **instance, **processes.QUIET}
     os.chdir(home)  # Dagster would read a .env in the working folder, over these settings.
     _become(processes.code_server(str(shares.code_socket)), variables)
 
@@ -45,6 +45,16 @@ def server(shares: Shares) -> None:
     _become(["kb_assets.web"], shares.server.variables())
 
 
+def whatsapp(shares: Shares) -> None:
+    os.environ.update(variables := shares.whatsapp.variables())
+    from kb_assets.conversation.whatsapp.sender import send_until_stopped
+    from kb_assets.db.serving import Logins, ServingDatabase
+    from kb_assets.settings import Settings
+
+    settings = Settings(whatsapp_token=Path(os.environ["TOKEN_FILE"]).read_text(encoding="utf-8-sig"))
+    send_until_stopped(ServingDatabase(settings, Logins.model_validate_json(variables[LOGINS])))
+
+
 def _become(module: list[str], variables: dict[str, str]) -> NoReturn:
     # With -P, Dagster would take the first entry of PYTHONPATH for the working folder, and drop it.
     os.execve(sys.executable, [sys.executable, "-m", *module], {**os.environ, **variables})
@@ -52,7 +62,7 @@ def _become(module: list[str], variables: dict[str, str]) -> NoReturn:
 
 def main() -> None:
     service, run = sys.argv[1:]
-    services = {each.__name__: each for each in (base, code, daemon, dagster, server)}
+    services = {each.__name__: each for each in (base, code, daemon, dagster, server, whatsapp)}
     try:
         services[service](Shares(Path(run)))
     except Exception as error:

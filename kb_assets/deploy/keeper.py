@@ -16,15 +16,15 @@ from kb_assets.defs import processes
 from kb_assets.defs.build import migrate_instance
 from kb_assets.defs.cluster.worker import check_broker
 from kb_assets.deploy.machine import settings_digest
-from kb_assets.deploy.shares import Shares, content_of
+from kb_assets.deploy.shares import LOGINS, Share, Shares, content_of
 from kb_assets.errors import KbError
 from kb_assets.serving.sign_in.registration import registration_of
 from kb_assets.settings import NETWORK_VARIABLES, Settings
 from kb_assets.web.handover import VARIABLE, Handover, server_settings
 
 _PAUSE_SECONDS = 0.5
-# These may be in the job's folder, which the server cannot see.
-_FILES_OF_THE_SERVER = {"KB_CONVERSATION_GRAPH": "conversation.toml", "SSL_CERT_FILE": "authority.pem"}
+# These may be in the job's folder, which the other accounts cannot see.
+_COPIED_FILES = {"KB_CONVERSATION_GRAPH": "conversation.toml", "SSL_CERT_FILE": "authority.pem"}
 
 
 class Keeper:
@@ -45,11 +45,13 @@ class Keeper:
         self.refresh()
         self._offer_to_dagster()
         self._offer_to_the_server(logins)
+        self._offer_to_the_sender()
 
     def refresh(self) -> None:
         """Copy what may change while the server runs, and take in what it has noted."""
         for file in (self._settings.rules_file, self._settings.key_file):
             self._shares.server.put(file.name, content_of(file))
+        self._shares.whatsapp.put(self._settings.rules_file.name, content_of(self._settings.rules_file))
         if (size := self._shares.journal.stat().st_size) != self._journal_size:
             revocations.adopt(self._settings, self._shares.journal)
             self._journal_size = size
@@ -79,17 +81,30 @@ class Keeper:
             link_key=None,
             has_webhook=bool(settings.webhook_url),
         )
-        network = {name: os.environ[name] for name in NETWORK_VARIABLES if name in os.environ}
-        variables = {**network, **server_settings(settings), VARIABLE: handover.model_dump_json()}
+        variables = {**_network(), **server_settings(settings), VARIABLE: handover.model_dump_json()}
         variables |= {"KB_HOME": str(share.folder), "KB_CACHE_DIR": str(self._shares.cache)}
         # This server cannot write the cache, so it downloads nothing.
         for login in ("KB_CONDA_URL", "HF_TOKEN"):
             variables.pop(login, None)
-        for name, copy in _FILES_OF_THE_SERVER.items():
-            if name in variables:
-                share.put(copy, Path(variables[name]).read_bytes())
-                variables[name] = str(share.folder / copy)
-        share.offer(variables)
+        _offer_with_files(share, variables)
+
+    def _offer_to_the_sender(self) -> None:
+        share, logins = self._shares.whatsapp, Logins.of(self._database, [Role.SERVICE])
+        variables = {name: value for name, value in _network().items() if not name.startswith("HF_")}
+        variables |= {"KB_HOME": str(share.folder), "KB_WHATSAPP_URL": self._settings.whatsapp_url}
+        _offer_with_files(share, {**variables, LOGINS: logins.model_dump_json()})
+
+
+def _network() -> dict[str, str]:
+    return {name: os.environ[name] for name in NETWORK_VARIABLES if name in os.environ}
+
+
+def _offer_with_files(share: Share, variables: dict[str, str]) -> None:
+    for name, copy in _COPIED_FILES.items():
+        if name in variables:
+            share.put(copy, Path(variables[name]).read_bytes())
+            variables[name] = str(share.folder / copy)
+    share.offer(variables)
 
 
 def keep(settings: Settings, shares: Shares, digest: str) -> None:
@@ -103,6 +118,7 @@ def keep(settings: Settings, shares: Shares, digest: str) -> None:
             stack.enter_context(database.server.kept(shares.database))
         stack.callback(shares.server.withdraw)
         stack.callback(shares.dagster.withdraw)
+        stack.callback(shares.whatsapp.withdraw)
         keeper.open()
         _say_ready()
         while not stopping.wait(_PAUSE_SECONDS):

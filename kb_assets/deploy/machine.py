@@ -25,7 +25,7 @@ _READ_BY_THE_SERVER = ("KB_OFFLINE_DIR", "KB_PRETRAINED_DIR")
 # Every other folder of / may hold a source or a backup. The units' own options close /home, /root and /tmp.
 _SYSTEM = re.compile(r"bin|boot|dev|etc|home|lib\w*|nix|opt|proc|root|run|sbin|snap|sys|tmp|usr|var")
 _NEVER_HIDDEN = {Path(each) for each in ("/", "/etc", "/run", "/usr", "/var", "/var/log", "/tmp", "/var/tmp")}
-_ROLES = ("server", "dagster", "daemon", "proxy")
+_ROLES = ("server", "dagster", "daemon", "whatsapp", "proxy")
 
 
 def safe_path(path: Path | str, what: str) -> Path:

@@ -12,7 +12,7 @@ from kb_assets.errors import KbError
 from kb_assets.files import write_private
 from kb_assets.web.access import MAX_BODY_BYTES
 
-SERVICES = ("base", "code", "daemon", "dagster", "server", "proxy")
+SERVICES = ("base", "code", "daemon", "dagster", "server", "whatsapp", "proxy")
 _MARK = "# Written by `kb deploy`, which overwrites it. See docs/production.md.\n"
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from kb_assets.errors import KbError
 
+LOGINS = "KB_LOGINS"  # The variable in which WhatsApp's sender gets its login.
 _ENVIRONMENT = "environment.json"
 
 
@@ -50,6 +51,7 @@ class Shares:
 
     def __init__(self, run: Path) -> None:
         self.server, self.dagster = Share(run / "server"), Share(run / "dagster")
+        self.whatsapp = Share(run / "whatsapp")
         self.database = run / "database"
         self.cache = run / "cache"  # The server's unit mounts the job's cache here.
         self.journal = self.server.folder / "revocations.jsonl"

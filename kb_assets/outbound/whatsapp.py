@@ -78,6 +78,8 @@ def outcome(status: int, body: bytes, retry_after: str) -> str | NotSent:
             return _Taken.model_validate_json(body).messages[0].id
         error = _Refused.model_validate_json(body).error
     except ValidationError:  # A proxy or a wrong address answered, and said nothing of this message.
+        if 200 <= status < 300:
+            return UNANSWERED
         return NotSent({401: BAD_TOKEN, 429: "throttled"}.get(status, f"http_{status}"), asked_wait=wait)
     if status == 401 or error.error_subcode == _NO_SUCH_NUMBER:
         return NotSent(BAD_TOKEN)

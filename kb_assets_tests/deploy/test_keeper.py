@@ -19,10 +19,11 @@ from kb_assets.settings import NETWORK_VARIABLES, Settings, read_settings
 @pytest.fixture(scope="module")
 def kept(server, tmp_path_factory):
     shares = Shares(tmp_path_factory.mktemp("run"))
-    for share in (shares.server, shares.dagster):
+    for share in (shares.server, shares.dagster, shares.whatsapp):
         share.folder.mkdir()
     with server.base(tmp_path_factory.mktemp("kept")) as base, patch.dict(os.environ):
         base.configure(source_url="mysql://kb:da-origem@desk.example/glpi", chat_key="do-modelo")
+        base.configure(whatsapp_token="da-meta")
         keeper, folder = Keeper(base.database, shares), base.file.parent
         (folder / ".env").write_text("https_proxy=http://u:do-proxy@proxy.example\nSSL_CERT_FILE=ca.pem\n")
         (folder / "ca.pem").write_text("The company's authority.")
@@ -42,9 +43,14 @@ def test_each_account_is_offered_only_what_it_needs(kept):
         "job": base.database.job_login()["password"],
         "source": "da-origem",
         "chat": "do-modelo",
+        "whatsapp": "da-meta",
     }
     for_the_server = {"leitor", "restrito", "servico", "chat"}
-    for share, expected in ((shares.server, for_the_server), (shares.dagster, {"dagster"})):
+    for share, expected in (
+        (shares.server, for_the_server),
+        (shares.dagster, {"dagster"}),
+        (shares.whatsapp, {"servico"}),
+    ):
         offered = "".join(file.read_text() for file in share.folder.iterdir())
         assert {name for name, secret in secrets.items() if secret in offered} == expected
 

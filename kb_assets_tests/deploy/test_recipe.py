@@ -115,6 +115,11 @@ def test_stopping_the_target_waits_for_every_service(deploy):
     assert all(f"Before={name}\n" in units["kb.target"] for name in units if name.endswith(".service"))
 
 
+def test_whatsapps_token_is_refused_where_the_job_would_read_it(deploy):
+    with pytest.raises(KbError, match="whatsapp-token"):
+        deploy(KB_WHATSAPP_TOKEN="da-meta")
+
+
 def test_a_setting_that_the_services_would_lack_is_refused(deploy, monkeypatch):
     monkeypatch.setenv("KB_SENSITIVE", "exclude")
     with pytest.raises(KbError, match="KB_SENSITIVE is set in this shell"):

@@ -62,6 +62,7 @@ SITUATIONS = [
     ({CASES.replace("webhook", "none"): 9 * DAY}, None),
     ({'kb_outbox_oldest_age_seconds{kind="note.remove",receiver="helpdesk"}': 4 * HOUR}, "KbOutboxStuck"),
     ({'kb_outbox_given_up{kind="case.confirmed",receiver="webhook"}': 1}, "KbEventsGivenUp"),
+    ({"kb_whatsapp_oldest_age_seconds": HOUR}, "KbWhatsAppStuck"),
     ({"kb_webhook_disabled": 1}, "KbWebhookDisabled"),
     ({"kb_questions_answered_ratio": FALLS}, "KbFewQuestionsAnswered"),
     ({"kb_questions_answered_ratio": FALLS, "kb_questions_last_day": 5}, None),

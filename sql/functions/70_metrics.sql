@@ -45,5 +45,8 @@ UNION ALL SELECT 'kb_outbox_waiting', rotulos, eventos FROM fila
 UNION ALL SELECT 'kb_outbox_given_up', rotulos, desistidos FROM fila
 UNION ALL SELECT 'kb_outbox_oldest_age_seconds', rotulos, idade FROM fila
 UNION ALL SELECT 'kb_webhook_disabled', '{}', count(desligado_em) FROM servico.webhook WHERE em_uso
+UNION ALL SELECT 'kb_whatsapp_waiting', '{}', count(*) FROM servico.whatsapp_saida WHERE situacao = 'waiting'
+UNION ALL SELECT 'kb_whatsapp_oldest_age_seconds', '{}', coalesce(extract(epoch FROM now() - min(posta_em)), 0)
+          FROM servico.whatsapp_saida WHERE situacao = 'waiting'
 UNION ALL SELECT 'kb_questions_last_day', '{}', feitas FROM perguntas
 UNION ALL SELECT 'kb_questions_answered_ratio', '{}', respondidas::float8 / feitas FROM perguntas WHERE feitas > 0;

@@ -30,11 +30,10 @@ UPDATE servico.whatsapp_saida SET sem_resposta = sem_resposta + 1, janela = %(wr
 WHERE id = %(id)s AND situacao = 'waiting'
 
 -- name: part_sent
--- With no hash, Meta never said that it took the message.
+-- A reply with nothing to say has no hash.
 UPDATE servico.whatsapp_saida
 SET partes = partes + 1, resumos = array_remove(resumos || %(hash)s::bigint, NULL), sem_resposta = 0, tentativas = 0,
-    falha = CASE WHEN %(hash)s::bigint IS NULL THEN 'unanswered' END,
-    situacao = CASE WHEN %(is_last)s THEN 'sent' ELSE situacao END,
+    falha = NULL, situacao = CASE WHEN %(is_last)s THEN 'sent' ELSE situacao END,
     resposta = CASE WHEN %(is_last)s THEN '' ELSE resposta END,
     opcoes = CASE WHEN %(is_last)s THEN '[]' ELSE opcoes END
 WHERE id = %(id)s AND situacao = 'waiting'
@@ -50,8 +49,8 @@ WHERE id = %(id)s AND situacao IN ('waiting', 'held')
 -- since before the contact's last message, so its notice leaves at once.
 UPDATE servico.whatsapp_saida
 SET situacao = CASE WHEN coalesce(aviso, %(notice)s) IS NULL THEN 'dropped' ELSE 'held' END,
-    resposta = coalesce(aviso, %(notice)s, ''), aviso = NULL, opcoes = '[]', falha = %(reason)s,
-    janela = CASE %(reason)s WHEN 'expired' THEN posta_em ELSE coalesce(%(wrote_at)s, janela) END,
+    resposta = coalesce(aviso, %(notice)s, ''), aviso = coalesce(aviso, %(notice)s), opcoes = '[]',
+    falha = %(reason)s, janela = CASE %(reason)s WHEN 'expired' THEN posta_em ELSE coalesce(%(wrote_at)s, janela) END,
     partes = 0, resumos = '{}', sem_resposta = 0, tentativas = 0, proxima_em = now()
 WHERE id = %(id)s AND (situacao IN ('waiting', 'sent') OR situacao = 'held' AND janela < %(wrote_at)s)
 

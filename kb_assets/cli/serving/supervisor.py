@@ -38,7 +38,7 @@ def supervise(database: Database, instance: dict[str, str], host: str, port: int
         def start(name: str, arguments: list[str]) -> None:
             children[name] = subprocess.Popen(
                 [sys.executable, "-m", *arguments],
-                env={**os.environ, **database.settings.environment(), **instance, **processes.QUIET},
+                env={**os.environ, **database.settings.environment_of_runs(), **instance, **processes.QUIET},
                 cwd=home,  # Dagster would read a .env or a dagster.yaml in the working folder, over these settings.
                 stdin=subprocess.DEVNULL,
                 stdout=into_output,

@@ -38,6 +38,11 @@ def messages_of(reply: str, options: Sequence[Mapping[str, str]]) -> list[Messag
     return messages
 
 
+def addressed(message: Message, phone: str | None, user_id: str | None) -> Message:
+    addressee = {"to": phone} if phone else {"recipient": user_id}
+    return {"messaging_product": "whatsapp", "recipient_type": "individual", **addressee, **message}
+
+
 def _rows(ids: list[str], labels: list[str]) -> tuple[list[dict[str, str]], str]:
     """Give a row for each option, and a text with the labels that are too long for a row.
 

@@ -14,7 +14,7 @@ import psycopg
 from psycopg.types.json import Jsonb
 
 from kb_assets.cleaning.engine.operator_rules import read_rules
-from kb_assets.conversation.whatsapp.messages import Message, messages_of
+from kb_assets.conversation.whatsapp.messages import addressed, messages_of
 from kb_assets.db import schema
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding_if_free
@@ -35,8 +35,8 @@ _FIRST_WAIT, _LONGEST_WAIT = timedelta(seconds=1), timedelta(minutes=2)
 _POLL_SECONDS = 0.25
 _UPKEEP_SECONDS = 60
 _CONTACTS_AT_ONCE = 64
-# A customer can ignore a repeated message but cannot answer a lost one, so a call with no answer is made once more.
-_MOST_UNANSWERED = 2
+# A customer can ignore a repeated message but cannot answer a lost one, so a call with no answer is made again.
+_MOST_UNANSWERED = 3
 _PROTOCOL = re.compile(r"\b[0-9A-F]{4}-[0-9A-F]{4}-[0-9A-F]{4}(?![\w-])")
 _WITHHELD = "Não posso enviar esta resposta por aqui, porque ela pode conter uma senha ou chave."
 
@@ -109,6 +109,8 @@ class Sender:
         """Send a reply's next message. Its row is read again for each, since it may be erased or refused meanwhile."""
         if reply.obstacle:
             return self._fail(reply, NotSent(reply.obstacle, is_final=True))
+        if reply.unanswered >= _MOST_UNANSWERED:
+            return self._fail(reply, UNANSWERED._replace(is_final=True))
         try:
             reply = self._cleared(reply) if reply.is_new else reply
             messages = messages_of(reply.text, reply.options)[reply.parts_sent :]
@@ -119,12 +121,14 @@ class Sender:
             _LOG.warning("WhatsApp reply %d cannot be prepared: %s", reply.id, failure)
             return self._fail(reply, NotSent(failure.code, is_final=failure.code == "unexpected_error"))
         message_id = None
-        if messages and reply.unanswered < _MOST_UNANSWERED:
+        if messages:
             if not self._service.execute(
                 _SQL["calling"], {"id": reply.id, "wrote_at": reply.wrote_at}
             ).rowcount:
                 return None
-            outcome = await self._client.send(reply.number, _addressed(reply, messages[0]))
+            outcome = await self._client.send(
+                reply.number, addressed(messages[0], reply.phone, reply.user_id)
+            )
             if isinstance(outcome, NotSent):
                 return self._fail(reply, outcome, was_answered=outcome != UNANSWERED)
             message_id = outcome
@@ -168,11 +172,6 @@ def _notice_in(text: str) -> str | None:
     """Give what stays true however late it is read: the lines of their own that tell a case's protocol or number."""
     paragraphs = [each for each in text.split("\n\n") if "\n" not in each.strip() and _PROTOCOL.search(each)]
     return "\n\n".join(paragraphs) or None
-
-
-def _addressed(reply: _Reply, message: Message) -> Message:
-    addressee = {"to": reply.phone} if reply.phone else {"recipient": reply.user_id}
-    return {"messaging_product": "whatsapp", "recipient_type": "individual", **addressee, **message}
 
 
 def keep_sending(database: Database, stop: Event) -> None:

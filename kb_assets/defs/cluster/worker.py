@@ -46,7 +46,7 @@ def run_worker(settings: Settings) -> int:
                 "Start `kb ui` first, and give this machine the same rules.toml and release.",
             )
     # A run loads the definitions from the environment, as it does under `kb ui`.
-    os.environ.update({**settings.environment(), **instance_environment(database)})
+    os.environ.update({**settings.environment_of_runs(), **instance_environment(database)})
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # There is a process for each core already.
     from dagster_celery.tasks import create_execute_job_task
 

@@ -43,14 +43,11 @@ def message_id(who):
     return "wamid." + b64encode(f"\x1c\x18\r{who}\x15\x02{secrets.token_hex(10)}".encode()).decode()
 
 
-def message(who, kind, content, id=None, at=None, number=NUMBER, **more):
-    """The `value` of a change that brings one message. `at` is in Unix seconds."""
-    contact, sender = (
-        ({"wa_id": who}, {"from": who}) if who.isdigit() else ({"user_id": who}, {"from_user_id": who})
-    )
+def message(who, kind, content, id=None, at=None, number=NUMBER, user_id=None, **more):
+    """The `value` of a change that brings one message. `at` is in Unix seconds. A phone may come with a `user_id`."""
+    sender = {"from" if who.isdigit() else "from_user_id": who}
     sent = {**sender, "id": id or message_id(who), "timestamp": str(int(at or time.time())), "type": kind}
-    contacts = [{"profile": {"name": "Cliente"}, **contact}]
-    return _value(number, contacts=contacts, messages=[{**sent, kind: content, **more}])
+    return _value(number, contacts=[_contact(who, user_id)], messages=[{**sent, kind: content, **more}])
 
 
 def text(who, body, **how):
@@ -76,17 +73,15 @@ def media(who, kind="audio", caption=None, **how):
     return message(who, kind, content | own.get(kind, {}) | ({"caption": caption} if caption else {}), **how)
 
 
-def status(who, id, state="delivered", code=None, number=NUMBER):
-    addressee = {"recipient_id" if who.isdigit() else "recipient_user_id": who}
-    errors = (
-        {"errors": [{"code": code, "title": "Failed", "error_data": {"details": f"To {who}"}}]}
-        if code
-        else {}
-    )
-    return _value(
-        number,
-        statuses=[{"id": id, "status": state, "timestamp": str(int(time.time())), **addressee, **errors}],
-    )
+def status(who, id, state="delivered", code=None, number=NUMBER, user_id=None):
+    said = {"id": id, "status": state, "timestamp": str(int(time.time()))}
+    said["recipient_id" if who.isdigit() else "recipient_user_id"] = who
+    if code:
+        said["errors"] = [
+            {"code": code, "title": "Failed", "message": "Failed", "error_data": {"details": f"To {who}"}}
+        ]
+    contacts = {"contacts": [_contact(who, user_id)]} if user_id or not who.isdigit() else {}
+    return _value(number, statuses=[said], **contacts)
 
 
 def delivery(*values):
@@ -99,6 +94,11 @@ def signed(payload, secret=APP_SECRET):
     body = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
     signature = hmac.new(secret.encode(), body, hashlib.sha256).hexdigest()
     return body, {"Content-Type": "application/json", "X-Hub-Signature-256": f"sha256={signature}"}
+
+
+def _contact(who, user_id):
+    ids = {"wa_id": who, "user_id": user_id} if who.isdigit() else {"user_id": who}
+    return {"profile": {"name": "Cliente"}, **{name: value for name, value in ids.items() if value}}
 
 
 def _click(who, kind, chosen, **how):

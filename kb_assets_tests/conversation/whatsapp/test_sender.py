@@ -156,14 +156,14 @@ def test_a_slow_contact_holds_nobody_else(desk):
         until(lambda: desk.api.texts(slow) == ["Um", "Dois"])
 
 
-def test_a_call_with_no_answer_is_made_only_once_more(desk):
-    desk.api.fail(who := desk.contact(), meta.CUT, (500, 131000), meta.CUT, meta.CUT)
+def test_a_call_with_no_answer_is_made_three_times_at_most(desk):
+    desk.api.fail(who := desk.contact(), meta.CUT, (500, 131000), *[meta.CUT] * 3)
     desk.reply(who, "Um")
     desk.reply(who, "Dois")
-    for _ in range(5):
+    for _ in range(6):
         desk.retry()
-    assert desk.api.texts(who) == ["Um", "Um", "Dois", "Dois"]
-    assert desk.rows() == [("sent", "unanswered"), ("sent", None)]
+    assert desk.api.texts(who) == ["Um", "Um", "Um", "Dois", "Dois"]
+    assert desk.rows() == [("dropped", "unanswered"), ("sent", None)]
 
 
 def test_a_call_has_a_deadline(desk, monkeypatch):

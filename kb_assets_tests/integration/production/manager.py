@@ -141,7 +141,7 @@ class Manager:
         for name, source in (each.split(":") for each in unit["LoadCredential"]):
             copy = self.root / f"run/credentials/kb-{service}.service" / name
             copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, copy)
+            shutil.copyfile(f"{self.root}{source}" if source.startswith("/etc/") else source, copy)
             copy.chmod(0o400)
             os.chown(copy, self.ids(unit["User"][0])[0], 0)
 

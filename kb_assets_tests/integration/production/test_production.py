@@ -20,6 +20,7 @@ from kb_assets.deploy.recipe import SERVICES
 from kb_assets.models.spec import Spec
 from kb_assets.pipeline.vetor.embedders import want
 from kb_assets.serving import keys
+from kb_assets_tests.conversation.whatsapp import meta
 from kb_assets_tests.integration.processes import is_listening, wait_for
 from kb_assets_tests.integration.production.company import OPERATOR, new_site
 from kb_assets_tests.support import HISTORY, Base
@@ -34,6 +35,13 @@ _LAUNCH = """mutation { launchRun(executionParams: {selector: {
 _STATUS = "query($id: ID!) { runOrError(runId: $id) { ... on Run { status } } }"
 _EVENTS = """subscription($id: ID!) { pipelineRunLogs(runId: $id) {
     ... on PipelineRunLogsSubscriptionSuccess { messages { __typename } } } }"""
+_REPLY = f"""
+from kb_assets.db.database import Database
+Database.from_environment().open_job().execute('''
+    WITH c AS (INSERT INTO servico.whatsapp_contato (telefone, numero, escreveu_em)
+               VALUES ('{meta.PHONE}', '{meta.NUMBER}', now()) RETURNING id)
+    INSERT INTO servico.whatsapp_saida (contato, resposta, opcoes) SELECT id, 'Bom dia', '[]' FROM c''')
+"""
 _OPEN = """
 import socket, sys
 for path in sys.argv[1:]:
@@ -47,7 +55,7 @@ for path in sys.argv[1:]:
 
 @pytest.fixture(scope="module")
 def site():
-    with new_site() as site, ExitStack() as stack:
+    with new_site() as site, meta.serving() as site.meta, ExitStack() as stack:
         base = Base(site.job, None)
         base.configure(home=site.job / ".kb")
         try:
@@ -62,7 +70,7 @@ def site():
         (base.settings.copies_folder / "copy.html").write_text("A person's copy.")
         (site.job / "base.kbbackup").write_text("A backup.")
         options = ["--operators", site.operators, "--metrics-from", "127.0.0.2"]
-        site.deploy(*options, KB_WEBHOOK_SECRET=_SECRET, KB_WORKERS=1)
+        site.deploy(*options, KB_WEBHOOK_SECRET=_SECRET, KB_WORKERS=1, KB_WHATSAPP_URL=site.meta.url)
         # The daemon starts only where a run is wanted, since its sensors would keep the machine busy.
         for service in ("base", "server", "proxy", "code", "dagster"):
             stack.enter_context(site.manager.running(service))
@@ -193,6 +201,7 @@ def test_each_account_opens_only_what_is_its_own(site):
         "server": [database, for_the_server, for_the_proxy[0]],
         "dagster": [database, *for_dagster, for_the_proxy[1]],
         "daemon": [database, *for_dagster],
+        "whatsapp": [database],
     }
     for service, own in expected.items():
         assert site.manager.run(service, sys.executable, "-c", _OPEN, *everything).stdout.split() == own
@@ -206,6 +215,20 @@ def test_each_account_opens_only_what_is_its_own(site):
     in_run = [f"{site.manager.root}{each}" for each in everything if each.startswith("/run")]
     assert readable_without_a_sandbox("stranger", in_run) == []
     assert readable_without_a_sandbox("kb-proxy", in_run) == in_run[-3:]
+
+
+def test_whatsapps_sender_takes_its_token_from_a_file_that_no_other_account_reads(site):
+    (token,) = site.manager.unit("whatsapp")["ConditionPathExists"]
+    (file := Path(f"{site.manager.root}{token}")).write_text(f"{meta.TOKEN}\n")
+    file.chmod(0o600)
+    site.meta.deliver(meta.text(meta.PHONE, "Oi"))
+    assert site.manager.run("code", sys.executable, "-c", _REPLY).stderr == ""
+    with site.manager.running("whatsapp") as sender:
+        wait_for(lambda: site.meta.texts(meta.PHONE) == ["Bom dia"], process=sender)
+        copy = "/run/credentials/kb-whatsapp.service/token"
+        for service in ("code", "server"):
+            assert site.manager.run(service, sys.executable, "-c", _OPEN, token, copy).stdout == ""
+    assert sender.returncode == 0
 
 
 def test_only_the_jobs_processes_hold_its_secrets(site):
@@ -255,6 +278,7 @@ def test_the_services_stop_cleanly_and_no_log_holds_what_was_typed(site, page, o
     with site.client(site.dagster, auth=("digitado", "errada")) as mistyped:
         assert mistyped.get("/digitado?q=digitado").status_code == 401
     assert operator.get("/runs?q=digitado").status_code == 200
+    assert "error" in page.get("/whatsapp?hub.mode=subscribe&hub.verify_token=digitado").json()
     # systemd takes an end by its own signal for a clean one.
     assert site.manager.stop("server") in (0, -signal.SIGTERM)
     assert page.get("/digitado?q=digitado", headers={"Referer": "https://digitado"}).status_code == 502
