@@ -28,9 +28,9 @@ groups:
 
       - alert: KbServerErrors
         expr: |
-          sum by (job, instance) (increase(kb_request_seconds_count{status=~"5..", route!="/health"}[10m])) >= 10
-          and sum by (job, instance) (increase(kb_request_seconds_count{status=~"5..", route!="/health"}[10m]))
-            > 0.05 * sum by (job, instance) (increase(kb_request_seconds_count{route!~"/health|/metrics"}[10m]))
+          sum by (job, instance) (increase(kb_request_seconds_count{status=~"5..", route!~"/health|/v1/alerts/count"}[10m])) >= 10
+          and sum by (job, instance) (increase(kb_request_seconds_count{status=~"5..", route!~"/health|/v1/alerts/count"}[10m]))
+            > 0.05 * sum by (job, instance) (increase(kb_request_seconds_count{route!~"/health|/metrics|/v1/alerts/count"}[10m]))
         for: 5m
         labels: {severity: page}
         annotations:
@@ -86,6 +86,21 @@ groups:
         annotations:
           summary: "Tickets held for {{ $labels.reason }} still wait for a decision."
           action: Ask the data-protection officer to decide them at /retidos.
+
+      - alert: KbEmergencyUnattended
+        expr: kb_chat_alerts{kind="emergency"} > 0
+        for: 1m
+        labels: {severity: page}
+        annotations:
+          summary: A customer reported an emergency in the chat, and nobody has attended it.
+          action: Read it at /alertas or in `kb chat alerts`, reach the customer, and mark it as attended.
+
+      - alert: KbCustomerAwaitsPerson
+        expr: kb_chat_alerts_oldest_age_seconds{kind="person"} > 1800
+        labels: {severity: ticket}
+        annotations:
+          summary: A customer asked for a person in the chat over half an hour ago.
+          action: Read it at /alertas or in `kb chat alerts`, reach the customer, and mark it as attended.
 
       - alert: KbNewCasesStuck
         expr: kb_outbox_oldest_age_seconds{kind=~"case.confirmed|ticket.open", receiver!="none"} > 3600

@@ -91,6 +91,7 @@ class Settings(BaseSettings):
     webhook_url: SecretStr | None = None
     webhook_secret: SecretStr | None = None
     webhook_checks: bool = False  # A receiver may take any event for one of the types that it knows.
+    webhook_alerts: bool = False  # Likewise.
     whatsapp_app_secret: SecretStr | None = None  # Unset means that the channel is off.
     whatsapp_verify_token: SecretStr | None = None
     whatsapp_token: SecretStr | None = None  # Only the sender holds it.

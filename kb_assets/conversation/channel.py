@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
-from datetime import timedelta
 
 from pydantic import BaseModel
 
@@ -33,8 +32,6 @@ from kb_assets.serving.pool import SearcherPool
 from kb_assets.settings import Settings
 
 _LOG = logging.getLogger("kb")
-_FIRST_WAIT = timedelta(seconds=10)
-_LONGEST_WAIT = timedelta(minutes=5)
 # These failures would recur whatever the wait, and an unusable answer is paid for each time.
 _FAULTS = (BAD_OUTPUT, *OUT_OF_ROOM, "chat_refused", "question_held", "unexpected_error")
 _MOST_FAULTS = 3
@@ -170,13 +167,13 @@ class Channel:
     def attempt(self, store: Store, turn: Turn, is_late: bool) -> str | None:
         """Have the first pending turn read, under the caller's `turn_lock`. Give the code of a failure, if any."""
         known = self._known(store.service, store.client)
-        store.note_attempt(turn.key, min(_FIRST_WAIT * 2 ** min(turn.attempts, 10), _LONGEST_WAIT))
+        store.note_attempt(turn)
         try:
             reading, nearest = self._read(store, known, turn)
         except Exception as error:
             failure = without_text(error)
             _LOG.warning("A turn is pending: %s", failure)
-            store.note_failure(turn.key, failure.code, failure.code in _FAULTS)
+            store.note_failure(turn, failure.code, failure.code in _FAULTS)
             if failure.code in _FAULTS and turn.faults + 1 >= _MOST_FAULTS:
                 self.give_up(store, turn, failure.code)
             return failure.code

@@ -12,11 +12,13 @@ from kb_assets.pipeline.step import Counts
 
 _SQL = queries("conversation")
 _PATIENCE = timedelta(days=1)
+_NEGLECT = timedelta(seconds=30)
 _FAILURES_IN_A_ROW = 3  # Then the route is taken to be down, and its other turns wait for the next run.
 
 
-def is_due(service: Connection) -> bool:
-    return bool(service.first(int, _SQL["due"], {"all": False}))
+def is_neglected(service: Connection) -> bool:
+    """Tell whether a turn is so late that no server can be keeping up with it."""
+    return bool(service.first(int, _SQL["due"], {"all": False, "late": _NEGLECT}))
 
 
 def resume(database: Database, at_once: bool = False, give_up: bool = False) -> Counts:
@@ -27,8 +29,9 @@ def resume(database: Database, at_once: bool = False, give_up: bool = False) -> 
 def resume_on(channel: Channel, at_once: bool = False, give_up: bool = False) -> Counts:
     """Try the pending turns that are due, or all of them `at_once`, and count the outcomes."""
     counts, failures = Counter(resumed=0, still_pending=0, given_up=0), Counter[str]()
+    due = {"all": at_once or give_up, "late": timedelta()}
     with channel.sessions.session() as session:
-        for number, client in session.service.all(tuple[int, str], _SQL["due"], {"all": at_once or give_up}):
+        for number, client in session.service.all(tuple[int, str], _SQL["due"], due):
             store = Store(session, client, number)
             try:
                 with store.turn_lock():
@@ -36,8 +39,8 @@ def resume_on(channel: Channel, at_once: bool = False, give_up: bool = False) ->
                         if give_up or turn.age > _PATIENCE:
                             channel.give_up(store, turn, turn.failure or "not read")
                             counts["given_up"] += 1
-                        elif failures[turn.via] >= _FAILURES_IN_A_ROW:
-                            break
+                        elif failures[turn.via] >= _FAILURES_IN_A_ROW or not (at_once or turn.is_due):
+                            break  # Another server may have tried it since the list was read.
                         elif failure := channel.attempt(store, turn, is_late=True):
                             failures[turn.via] += failure == "chat_failed"
                             break

@@ -18,8 +18,12 @@ from kb_assets.outbound import outbox
 NEW_CASE = "case.confirmed"
 NEW_TICKET = "ticket.open"
 CASE_EVENTS = [NEW_CASE, NEW_TICKET]  # At most one of them waits for a case.
+ALERT = "alert.raised"
 BUSY = "conversation_busy"
 _SQL = queries("conversation")
+_SHORTEST_WAIT, _LONGEST_WAIT = timedelta(seconds=5), timedelta(minutes=5)
+_ALERTS_AT_ONCE = 10  # Of a customer and a kind, in an hour. Its further events are spaced out.
+_ALERT_SPACING = timedelta(seconds=5)
 Row = TypeVar("Row")
 
 
@@ -36,7 +40,13 @@ class Turn(NamedTuple):
     options: list[dict[str, str]]
     attempts: int
     faults: int
+    is_due: bool
     failure: str | None
+
+    @property
+    def wait(self) -> timedelta:
+        """Give the pause before it is read again. It is short while its writer may still be looking."""
+        return min(max(self.age / 20, _SHORTEST_WAIT), _LONGEST_WAIT)
 
 
 class CaseState(NamedTuple):
@@ -112,11 +122,20 @@ class Store:
             verdicts = {"tickets": list(helped), "helped": list(helped.values())}
             self._run("add_verdict", shown=list(shown), confidence=confidence, **verdicts)
         self._run("add_turn", key=key, **facts, **_said(move), outcome=move.outcome)
+        self._alert_staff(move)
         return self.turns(key=key)[0]
 
     def finish(self, key: bytes, move: Move, status: Status, note: str) -> None:
         self._run("save_state", state=_json(move.state))
         self._run("finish", key=key, **_said(move), status=status.value, note=note)
+        self._alert_staff(move)
+
+    def _alert_staff(self, move: Move) -> None:
+        if move.outcome not in ("emergency", "person"):
+            return
+        ((alert, is_news, recent),) = self._all(tuple[UUID, bool, int], "raise_alert", kind=move.outcome)
+        if is_news and self.session.database.settings.webhook_alerts:
+            outbox.queue(self.service, ALERT, str(alert), max(recent - _ALERTS_AT_ONCE, 0) * _ALERT_SPACING)
 
     def opens_tickets(self) -> bool:
         return self._all(bool, "opens_tickets")[0]
@@ -131,11 +150,11 @@ class Store:
     def cancel_pending(self, notice: str) -> None:
         self._run("cancel_pending", reply=Jsonb([notice]))
 
-    def note_attempt(self, key: bytes, wait: timedelta) -> None:
-        self._run("note_attempt", key=key, wait=wait)
+    def note_attempt(self, turn: Turn) -> None:
+        self._run("note_attempt", key=turn.key, wait=turn.wait)
 
-    def note_failure(self, key: bytes, code: str, is_fault: bool) -> None:
-        self._run("note_failure", key=key, failure=code, faults=int(is_fault))
+    def note_failure(self, turn: Turn, code: str, is_fault: bool) -> None:
+        self._run("note_failure", key=turn.key, wait=turn.wait, failure=code, faults=int(is_fault))
 
     def set_token(self, digest: bytes, key: bytes | None, life: timedelta) -> datetime:
         """Replace the conversation's page token, and give the moment when it expires."""

@@ -55,9 +55,15 @@ def record_reading(
     connection: Connection, who: Actor, action: str, tickets: Iterable[int], *, polled: bool = False
 ) -> None:
     """Call it before the tickets' text is sent. What a page asks for again and again is `polled`."""
-    entry = _entry(who, action, tickets)
+    entry = {**_entry(who, action, tickets), "subject": None, "client": None}
     if entry["tickets"] and not (polled and connection.one(bool, _SQL["just_recorded"], entry)):
-        connection.execute(_SQL["record"], {**entry, "subject": None, "client": None})
+        connection.execute(_SQL["record"], entry)
+
+
+def record_polled(connection: Connection, who: Actor, action: str, subject: str) -> None:
+    """Record a reading that a page repeats by itself, unless the same one was just recorded."""
+    if not connection.one(bool, _SQL["just_recorded"], {**_entry(who, action, ()), "subject": subject}):
+        record(connection, who, action, subject=subject)
 
 
 def _entry(who: Actor, action: str, tickets: Iterable[int]) -> dict[str, object]:

@@ -36,10 +36,10 @@ def retomada_job() -> None:
 
 @sensor(10, job=retomada_job)
 def pending_turns_sensor(context: dg.SensorEvaluationContext, base: Base) -> dg.RunRequest | dg.SkipReason:
-    """Resumes the turns that a model failed to read, and again with growing waits."""
+    """Resumes the pending turns that no `kb serve` has got to, as when all are stopped."""
     with base.connect(Role.SERVICE) as service:
-        if not resuming.is_due(service):
-            return dg.SkipReason("No turn is due.")
+        if not resuming.is_neglected(service):
+            return dg.SkipReason("No turn is overdue.")
     return request_run(context.instance, retomada_job.name, seconds=15)
 
 

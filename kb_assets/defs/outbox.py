@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from kb_assets.conversation import new_cases, tickets
+from kb_assets.conversation import alerts, new_cases, tickets
 from kb_assets.db.locks import Lock, is_held
 from kb_assets.db.roles import Role
 from kb_assets.defs.common import Base, safely, sensor
@@ -11,7 +11,13 @@ from kb_assets.outbound import outbox
 from kb_assets.pipeline.pronto import suggestions
 from kb_assets.pipeline.watching import record
 
-EVENTS: outbox.Events = {**new_cases.EVENTS, **tickets.EVENTS, **suggestions.EVENTS, **record.EVENTS}
+EVENTS: outbox.Events = {
+    **alerts.EVENTS,
+    **new_cases.EVENTS,
+    **tickets.EVENTS,
+    **suggestions.EVENTS,
+    **record.EVENTS,
+}
 _RUN_SECONDS = 60  # The helpdesk's events go first in each run, so a slow webhook delays them no longer.
 
 

@@ -103,6 +103,7 @@ def summary(connection: Connection, settings: Settings) -> dict[str, Any]:
         "disabled_at": state.disabled_at,
         "paused_until": state.paused_until,
         "sends_checks": settings.webhook_checks,
+        "sends_alerts": settings.webhook_alerts,
         "events": connection.all(dict, _SQL["by_kind"], {"kinds": webhook.KINDS}),
     }
 

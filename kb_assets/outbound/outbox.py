@@ -102,8 +102,8 @@ def call_webhook(delivery: Delivery, data: dict[str, Any]) -> None:
     endpoint.note_success(job, len(keys) > 1)
 
 
-def queue(connection: Connection, kind: str, subject: str) -> None:
-    connection.execute(_SQL["queue"], {"kind": kind, "subject": subject})
+def queue(connection: Connection, kind: str, subject: str, wait: timedelta = timedelta()) -> None:
+    connection.execute(_SQL["queue"], {"kind": kind, "subject": subject, "wait": wait})
 
 
 def due(job: Connection, settings: Settings, events: Events) -> list[Queued]:

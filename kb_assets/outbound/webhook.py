@@ -13,7 +13,7 @@ from standardwebhooks import Webhook
 from kb_assets.errors import KbError
 from kb_assets.settings import Settings
 
-KINDS = ["case.confirmed", "suggestions.ready", "check.failed", "check.recovered"]
+KINDS = ["case.confirmed", "suggestions.ready", "check.failed", "check.recovered", "alert.raised"]
 _PREFIX = "whsec_"
 _SHORTEST_SECRET = 16
 _LONGEST_RETRY_AFTER = timedelta(days=1)

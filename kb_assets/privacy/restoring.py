@@ -56,6 +56,8 @@ _CARRIED = {
     "outrun_conversations": "alike",
     "conversations": "alike",
     "new_cases": "alike",
+    "outrun_alerts": "alike",
+    "alerts": "alike",
     "events": "alike",
     "webhook": "known",
     "expired_events": "alike",

@@ -42,7 +42,7 @@ def expire(database: Database) -> Counts:
             if ids:
                 _expire_tickets(job, erasure_list.ensure_key(job, settings), ids)
         if (days := settings.conversations_last) is not None:
-            for kind in ("turns", "conversations", "cases"):
+            for kind in ("turns", "conversations", "cases", "alerts"):
                 if deleted := job.execute(_SQL[f"old_{kind}"], {"before": cutoff(days)}).rowcount:
                     counts[f"{kind}_deleted"] = deleted
         if settings.log_days is not None:

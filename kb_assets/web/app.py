@@ -15,6 +15,7 @@ from kb_assets.db.database import Database
 from kb_assets.serving.pool import SearcherPool
 from kb_assets.serving.sign_in.registration import registration_of
 from kb_assets.web import (
+    alerts,
     api,
     conversations,
     drafts,
@@ -89,7 +90,7 @@ def build_app(
     for kind in (HTTPException, RequestValidationError):
         app.add_exception_handler(kind, failures.respond)
     app.include_router(monitoring.router)
-    for routes in (held, requests, log, report, leak_reports, corrections, problems, articles):
+    for routes in (held, requests, log, report, leak_reports, corrections, problems, articles, alerts):
         app.include_router(routes.router)
     # The route of a case takes any path under a ticket, so the others come before it.
     app.include_router(api.for_every_role)

@@ -8,7 +8,7 @@ from typing import Annotated, cast
 from fastapi import Depends, FastAPI, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
-from kb_assets.conversation import new_cases, tokens
+from kb_assets.conversation import new_cases, resuming, tokens
 from kb_assets.conversation.channel import Channel, Result, Transcript
 from kb_assets.conversation.inbound import CONVERSATION_ID, Inbound
 from kb_assets.conversation.store import BUSY
@@ -23,12 +23,14 @@ from kb_assets.web.access import (
     keeps_to_a_limit,
     keyed_router,
 )
+from kb_assets.web.background import Job
 from kb_assets.web.pages import serve_fixed
 from kb_assets.web.rendering import templates
 
 _LONGEST_WAIT_SECONDS = 45
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.01, 0.25
 _MOST_CASES = 200
+_RESUMERS, _RESUMING_SECONDS = 3, 2  # There are several, so that one slow reading does not hold up the rest.
 
 
 class ConversationRoute(KeyOnlyRoute):
@@ -104,6 +106,8 @@ def confirmed_cases(
 
 def add_to(app: FastAPI, channel: Channel) -> None:
     app.state.channel = channel
+    for _ in range(_RESUMERS):
+        app.state.jobs.append(Job("resuming", _RESUMING_SECONDS, lambda: resuming.resume_on(channel)))
     app.include_router(_with_token)
     app.include_router(_with_key_only)
     app.include_router(_with_key)

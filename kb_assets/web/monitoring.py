@@ -42,6 +42,8 @@ GAUGES: dict[str, tuple[str, ...]] = {
     "kb_outbox_given_up": ("Those of them whose retries have ended.", *_OF_EVENTS),
     "kb_outbox_oldest_age_seconds": ("The age of the oldest event that is still to be tried.", *_OF_EVENTS),
     "kb_webhook_disabled": ("1 if the webhook answered 410 and is off.",),
+    "kb_chat_alerts": ("Emergencies and requests for a person that nobody has attended.", "kind"),
+    "kb_chat_alerts_oldest_age_seconds": ("How long the oldest of them has waited.", "kind"),
     "kb_questions_last_day": ("Questions in the last 24 hours.",),
     "kb_questions_answered_ratio": ("The share of them that got a case or an article.",),
 }

@@ -23,6 +23,7 @@ PAGES = (
     Page("/", "search", "Buscar"),
     Page("/abertos", "open", "Chamados abertos"),
     Page("/novos-casos", "new_cases", "Novos casos", "agent lead"),
+    Page("/alertas", "alerts", "Alertas", "agent lead"),
     Page("/artigos", "articles", "Artigos", "agent lead"),
     Page("/investigacoes", "investigations", "Investigações"),
     Page("/problemas", "problems", "Problemas", "lead"),

@@ -85,8 +85,9 @@ def test_an_outage_is_pending_until_the_sensor_resumes_it_under_the_same_key(sha
         dg.instance_for_test() as instance,
         dg.build_sensor_context(instance, resources=resources) as context,
     ):
+        shared.rows("UPDATE servico.turno SET proxima_em = now()")  # A server would be about to take it.
         assert isinstance(conversations.pending_turns_sensor(context), dg.SkipReason)
-        shared.rows("UPDATE servico.turno SET proxima_em = now()")
+        shared.rows("UPDATE servico.turno SET proxima_em = now() - interval '1 minute'")
         assert isinstance(conversations.pending_turns_sensor(context), dg.RunRequest)
     assert int(conversations.retomada_job.run_tags["dagster/priority"]) > 0
     assert conversations.retomada_job.execute_in_process(resources=resources).success
@@ -103,6 +104,25 @@ def test_an_outage_is_pending_until_the_sensor_resumes_it_under_the_same_key(sha
     counts = {name: each.value for name, each in event.materialization.metadata.items()}
     wanted = {"turns_model": 2, "turns_deterministic": 1, "turns_rejected": 1, "pending_turns": 1}
     assert counts.items() >= {**wanted, "model_calls_saved": 2, "pending_chat_failed": 1}.items()
+
+
+def test_a_turn_is_tried_often_while_it_is_fresh_and_once_by_any_number_of_servers(shared, model):
+    for _ in range(2):
+        Customer(model.channel).says(VACATION)
+    assert resume_on(model.channel)["resumed"] == 0 and len(model.requests) == 2
+    shared.rows("UPDATE servico.turno SET proxima_em = now(), tentativas = 9")
+    shared.rows(
+        "UPDATE servico.turno SET recebido_em = now() - interval '9 hours' WHERE ordem %% 2 = %s", [0]
+    )
+
+    def another_server_runs_meanwhile(request):
+        resume_on(model.channel)
+        return 503
+
+    model.script.append(another_server_runs_meanwhile)
+    resume_on(model.channel)
+    waits = "SELECT tentativas, proxima_em < now() + interval '10 s' FROM servico.turno ORDER BY recebido_em"
+    assert shared.rows(waits) == [(10, False), (10, True)]
 
 
 def test_meanwhile_text_queues_in_order_choices_are_refused_and_commands_work(shared, model):

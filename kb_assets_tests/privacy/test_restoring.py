@@ -96,6 +96,8 @@ def then(server, tmp_path_factory):
         with channel_of(base) as channel:
             confirm(Customer(channel, name="entregue"))
             Customer(channel, name="desiste").says("O relatório não abre desde ontem.")
+            for name in ("socorrida", "insiste", "espera"):
+                Customer(channel, name=name).says("socorro")
             made.token = tokens.mint(channel, "acme", "pagina", made.portal).token
         dump.backup(base.database, made.file)
         yield made
@@ -135,6 +137,12 @@ def now(server, tmp_path_factory, then):
                 "(nome, tipo, gravidade, faixas, avisada) VALUES ('freshness', 'monitor', 'error', ARRAY[''], true)"
             )
             confirm(Customer(channel, name="nova"))
+            base.rows(
+                "UPDATE servico.alerta SET atendido_em = now() FROM servico.conversa c "
+                "WHERE c.id = conversa AND nome = 'socorrida'"
+            )
+            for name in ("socorrida", "insiste", "tardia"):
+                Customer(channel, name=name).send(text="socorro", idempotency_key="de novo")
             Customer(channel, name="desiste").send(text="parar", idempotency_key="sair")
             base.token = tokens.mint(channel, "acme", "pagina", then.portal).token
         base.rows(
@@ -197,6 +205,12 @@ def test_conversations_keep_their_opt_outs_and_their_latest_tokens(restored, the
         turns = channel.transcript("acme", "nova").turns
     with channel_of(now) as channel:
         assert turns == channel.transcript("acme", "nova").turns
+
+
+def test_each_alert_is_as_it_was_and_with_its_conversation(restored, now):
+    alerts = """SELECT a.id, nome, pedidos, atendido_em
+                FROM servico.alerta a LEFT JOIN servico.conversa c ON c.id = conversa ORDER BY 1"""
+    assert (restored.rows(alerts), len(now.rows(alerts))) == (now.rows(alerts), 5)
 
 
 def test_the_ledgers_lose_no_row(restored, now):

@@ -4,6 +4,7 @@ import base64
 import json
 import re
 import uuid
+from hashlib import md5
 from types import SimpleNamespace
 
 import pytest
@@ -59,12 +60,16 @@ PLANTED = """
     SELECT gen_random_uuid(), cliente, cliente, '', jsonb_build_object('problem', cliente), '{}'
     FROM unnest('{acme,zorbax}'::text[]) AS cliente;
     INSERT INTO servico.entrega (tipo, assunto) SELECT 'case.confirmed', id FROM servico.caso_novo;
+    WITH nova AS (
+        INSERT INTO servico.conversa (nome, cliente, estado) SELECT cliente, cliente, '{}' FROM servico.caso_novo
+        RETURNING id, cliente)
+    INSERT INTO servico.alerta (id, conversa, cliente, tipo) SELECT md5(cliente)::uuid, id, cliente, 'person' FROM nova;
     INSERT INTO servico.entrega (tipo, assunto) VALUES ('note.post', '7705');
     INSERT INTO servico.nota (chamado, cliente, destino, situacao, postada_em)
     VALUES (15, 'acme', '', 'posted', now()), (7705, 'zorbax', '', 'posted', now());
     UPDATE servico.correcao SET fonte_mudou = true;
 """
-CHANGEABLE = ("aposentado", "correcao", "relato", "artigo", "publico", "opiniao")
+CHANGEABLE = ("aposentado", "correcao", "relato", "artigo", "publico", "opiniao", "alerta")
 
 
 def ok(response):
@@ -150,6 +155,9 @@ def requests_of(made):
         "GET /v1/open-tickets": shows("/v1/open-tickets", "/v1/open-tickets?client=zorbax"),
         "GET /v1/open-tickets/clients": shows("/v1/open-tickets/clients"),
         "GET /v1/new-cases": shows("/v1/new-cases", "/v1/new-cases?waiting=true"),
+        "GET /v1/alerts": shows("/v1/alerts", "/v1/alerts?attended=true"),
+        "GET /v1/alerts/count": ("plain", [("/v1/alerts/count", None)]),
+        "PUT /v1/alerts/{id}/attendance": refused(f"/v1/alerts/{md5(b'zorbax').hexdigest()}/attendance"),
         f"GET {at}": each_ticket(""),
         f"GET {at}/suggestions": each_ticket("/suggestions", (15, 7705)),
         f"GET {at}/twins": shows("/v1/tickets/11/twins?seen=7702", "/v1/tickets/7701/twins"),

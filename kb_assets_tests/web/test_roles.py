@@ -24,6 +24,7 @@ ADMITTED = {
     r"\w+ /v1/(tickets/\{ticket\}/solution.*|flagged-solutions)": LEAD,
     r"GET /v1/(problems|gaps)": LEAD,
     r"POST /v1/investigations/\{number\}/decision": LEAD,
+    r"\w+ /v1/alerts.*": STAFF,
     r"POST /v1/drafts": STAFF,
     r"POST /v1/tickets/\{ticket\}/leak-report": STAFF,
     r"\w+ /v1/conversations/.*": CUSTOMER,

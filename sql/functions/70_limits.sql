@@ -36,3 +36,16 @@ CREATE OR REPLACE VIEW servico.uso_da_nota WITH (security_barrier) AS
 SELECT postada_em, EXISTS (SELECT FROM servico.opiniao o WHERE o.pergunta = n.pergunta AND ajudou) AS usada
 FROM servico.nota n
 WHERE (SELECT pronto.login_sem_limite()) OR cliente = ANY ((SELECT pronto.limite_do_login())::text[]);
+
+-- What an alert shows of its conversation, which a limit may not read otherwise. That ends when it is attended.
+-- A text that was repeated comes once, so that ten cries for help do not push the problem out.
+CREATE OR REPLACE VIEW servico.conversa_do_alerta WITH (security_barrier) AS
+SELECT a.id AS alerta, a.atendido_em IS NULL AS aberto, c.nome, c.mexida_em,
+       (SELECT id FROM servico.caso_novo
+        WHERE (conversa, cliente) = (c.nome, c.cliente) AND confirmado_em BETWEEN a.aberto_em AND a.pedido_em + interval '1 day'
+        ORDER BY confirmado_em LIMIT 1) AS caso,
+       ARRAY(SELECT jsonb_build_object('at', min(recebido_em), 'text', texto) FROM servico.turno
+             WHERE conversa = c.id AND texto <> '' AND recebido_em <= coalesce(a.atendido_em, 'infinity')
+             GROUP BY texto, recebido_em::date ORDER BY min(ordem) DESC LIMIT 31) AS falas
+FROM servico.alerta a JOIN servico.conversa c ON c.id = a.conversa
+WHERE (SELECT pronto.login_sem_limite()) OR a.cliente = ANY ((SELECT pronto.limite_do_login())::text[]);

@@ -15,13 +15,17 @@ WITH fonte AS (
     SELECT tipo, CASE WHEN NOT do_webhook THEN 'helpdesk'
                       WHEN EXISTS (SELECT FROM servico.webhook WHERE em_uso) THEN 'webhook' ELSE 'none' END AS destino
     FROM (VALUES ('case.confirmed', true), ('suggestions.ready', true), ('check.failed', true), ('check.recovered', true),
-                 ('ticket.open', false), ('note.post', false), ('note.remove', false)) AS t (tipo, do_webhook)
+                 ('alert.raised', true), ('ticket.open', false), ('note.post', false), ('note.remove', false)) AS t (tipo, do_webhook)
 ), fila AS (
     SELECT ARRAY[tipo, destino] AS rotulos, count(e.id) AS eventos,
            count(*) FILTER (WHERE proxima_em = 'infinity') AS desistidos,
            coalesce(extract(epoch FROM now() - min(criada_em) FILTER (WHERE proxima_em < 'infinity')), 0) AS idade
     FROM tipo LEFT JOIN (SELECT * FROM servico.entrega WHERE proxima_em IS NOT NULL) AS e USING (tipo)
     GROUP BY tipo, destino
+), alertas AS (
+    SELECT ARRAY[t.tipo] AS rotulos, count(id) AS abertos, coalesce(extract(epoch FROM now() - min(aberto_em)), 0) AS idade
+    FROM unnest('{emergency,person}'::text[]) AS t (tipo)
+    LEFT JOIN servico.alerta a ON a.tipo = t.tipo AND atendido_em IS NULL GROUP BY t.tipo
 ), perguntas AS (
     SELECT count(*) AS feitas, count(*) FILTER (WHERE sugeridos <> '{}' OR artigos <> '{}') AS respondidas
     FROM servico.pergunta WHERE feita_em > now() - interval '24 hours' AND NOT sem_problema
@@ -45,5 +49,7 @@ UNION ALL SELECT 'kb_outbox_waiting', rotulos, eventos FROM fila
 UNION ALL SELECT 'kb_outbox_given_up', rotulos, desistidos FROM fila
 UNION ALL SELECT 'kb_outbox_oldest_age_seconds', rotulos, idade FROM fila
 UNION ALL SELECT 'kb_webhook_disabled', '{}', count(desligado_em) FROM servico.webhook WHERE em_uso
+UNION ALL SELECT 'kb_chat_alerts', rotulos, abertos FROM alertas
+UNION ALL SELECT 'kb_chat_alerts_oldest_age_seconds', rotulos, idade FROM alertas
 UNION ALL SELECT 'kb_questions_last_day', '{}', feitas FROM perguntas
 UNION ALL SELECT 'kb_questions_answered_ratio', '{}', respondidas::float8 / feitas FROM perguntas WHERE feitas > 0;

@@ -38,6 +38,7 @@ GRANT UPDATE (motivo, situacao, resposta, opcoes, tentativas, defeitos, proxima_
 GRANT UPDATE (cliente, sugeridos, menos_parecidos, confianca, sem_problema, artigos) ON servico.pergunta TO {servico};
 GRANT UPDATE (a_avisar) ON servico.caso_novo TO {servico};
 GRANT INSERT (por, papel, acao, chamados, assunto, cliente) ON servico.registro TO {servico};
+GRANT INSERT (conversa, cliente, tipo), UPDATE (tipo, pedido_em, pedidos, atendido_em) ON servico.alerta TO {servico};
 GRANT INSERT (tipo, por, chamado) ON servico.pedido TO {servico};
 REVOKE ALL ON FUNCTION servico.guardar_titular, servico.expirar_pedidos FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION servico.guardar_titular, servico.expirar_pedidos TO {servico};
@@ -74,6 +75,8 @@ GRANT SELECT ON pronto.fio, pronto.caso, pronto.vetor, pronto.ligacao, pronto.mo
 TO {restrito};
 GRANT INSERT (cliente, aberto, titulo, texto, sugeridos, menos_parecidos, confianca, sem_problema, por, filtrada, artigos),
     UPDATE (cliente, sugeridos, menos_parecidos, confianca, sem_problema, artigos) ON servico.pergunta TO {restrito};
+GRANT SELECT, UPDATE (atendido_em) ON servico.alerta TO {restrito};
+GRANT SELECT ON servico.conversa_do_alerta TO {restrito};
 GRANT SELECT (desligado_em, pausa_ate) ON servico.webhook TO {restrito};  -- These are no customer's.
 GRANT INSERT, UPDATE ON servico.opiniao TO {restrito};
 GRANT INSERT, DELETE ON servico.aposentado, servico.publico TO {restrito};

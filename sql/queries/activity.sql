@@ -5,7 +5,8 @@ VALUES (%(by)s, %(role)s, %(action)s, %(tickets)s::bigint[], %(subject)s, %(clie
 -- name: just_recorded
 SELECT EXISTS (SELECT FROM servico.registro
                WHERE lower(por) = lower(%(by)s) AND feito_em > now() - interval '10 minutes'
-                 AND acao = %(action)s AND chamados @> %(tickets)s::bigint[])
+                 AND acao = %(action)s AND chamados @> %(tickets)s::bigint[]
+                 AND (%(subject)s::text IS NULL OR assunto = %(subject)s))
 
 -- name: entries
 -- Newest first. A restore numbers rows anew, so the order is by time.

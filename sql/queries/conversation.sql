@@ -19,7 +19,7 @@ UPDATE servico.conversa SET estado = %(state)s, mexida_em = now() WHERE id = %(c
 -- A conversation's turns, newest first. A null key, status or limit leaves that condition out.
 SELECT chave AS key, resumo AS digest, now() - recebido_em AS age, texto AS text, rota AS route, motivo AS reason,
        coalesce(via, '') AS via, situacao AS status, resposta AS reply, opcoes AS options, tentativas AS attempts,
-       defeitos AS faults, falha AS failure
+       defeitos AS faults, proxima_em <= now() AS is_due, falha AS failure
 FROM servico.turno
 WHERE conversa = %(conversation)s AND cliente = %(client)s
   AND (%(key)s::bytea IS NULL OR chave = %(key)s) AND (%(status)s::text IS NULL OR situacao = %(status)s)
@@ -54,21 +54,32 @@ UPDATE servico.turno SET tentativas = tentativas + 1, proxima_em = now() + %(wai
 WHERE conversa = %(conversation)s AND cliente = %(client)s AND chave = %(key)s
 
 -- name: note_failure
-UPDATE servico.turno SET falha = %(failure)s, defeitos = defeitos + %(faults)s
+-- The wait starts anew, or a model that hangs would keep the conversation's other turns out for good.
+UPDATE servico.turno SET falha = %(failure)s, defeitos = defeitos + %(faults)s, proxima_em = now() + %(wait)s
 WHERE conversa = %(conversation)s AND cliente = %(client)s AND chave = %(key)s
 
 -- name: due
--- The conversations whose first pending turn is due for another attempt. Their other turns wait behind it.
+-- The conversations whose first pending turn has been due for that long. Their other turns wait behind it.
 SELECT conversa, cliente FROM (
     SELECT DISTINCT ON (conversa) conversa, cliente, proxima_em FROM servico.turno
     WHERE situacao = 'model_pending' ORDER BY conversa, ordem
-) AS primeiros WHERE %(all)s OR proxima_em <= now() ORDER BY proxima_em
+) AS primeiros WHERE %(all)s OR proxima_em <= now() - %(late)s::interval ORDER BY proxima_em
 
 -- name: add_case
 -- Stores the new case that a customer confirmed.
 INSERT INTO servico.caso_novo (id, cliente, conversa, referencia, campos, propostos, a_avisar)
 SELECT %(id)s, cliente, nome, %(reference)s, %(fields)s, %(proposed)s::text[], %(as_ticket)s
 FROM servico.conversa WHERE id = %(conversation)s AND cliente = %(client)s
+
+-- name: raise_alert
+-- A conversation has one unattended alert, which an emergency makes worse. `is_news` is false for a mere repeat.
+INSERT INTO servico.alerta AS a (conversa, cliente, tipo) VALUES (%(conversation)s, %(client)s, %(kind)s)
+ON CONFLICT (conversa) WHERE atendido_em IS NULL DO UPDATE
+SET pedido_em = now(), pedidos = a.pedidos + 1, tipo = CASE WHEN excluded.tipo = 'emergency' THEN 'emergency' ELSE a.tipo END
+RETURNING id,
+          pedidos = 1 OR tipo <> (SELECT tipo FROM servico.alerta antes WHERE antes.id = a.id) AS is_news,
+          (SELECT count(*) + 1 FROM servico.alerta
+           WHERE (cliente, tipo) = (a.cliente, a.tipo) AND atendido_em IS NULL AND aberto_em > now() - interval '1 hour') AS recent
 
 -- name: opens_tickets
 -- Whether a case that is confirmed now becomes a ticket. The demo's never does.

@@ -20,6 +20,7 @@ DELETE FROM bruto.pessoa;
 DELETE FROM controle.chamado;
 DELETE FROM controle.aberto;
 DELETE FROM servico.pergunta;
+DELETE FROM servico.alerta;
 DELETE FROM servico.conversa;
 DELETE FROM servico.caso_novo;
 DELETE FROM servico.autoatendimento;

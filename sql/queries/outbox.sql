@@ -1,7 +1,7 @@
 -- name: queue
 -- Queues an event, unless one for the same subject has not been tried yet and so will carry the news.
-INSERT INTO servico.entrega (tipo, assunto)
-SELECT %(kind)s, %(subject)s
+INSERT INTO servico.entrega (tipo, assunto, proxima_em)
+SELECT %(kind)s, %(subject)s, now() + %(wait)s
 WHERE NOT EXISTS (SELECT FROM servico.entrega
                   WHERE tipo = %(kind)s AND assunto = %(subject)s AND tentativas = 0 AND proxima_em IS NOT NULL)
 

@@ -5,7 +5,7 @@
 -- A request that began before the swap may still be writing there.
 LOCK antes_servico.conversa, antes_servico.turno, antes_servico.caso_novo, antes_servico.entrega,
      antes_servico.registro,
-     antes_servico.relato,
+     antes_servico.relato, antes_servico.alerta,
      antes_servico.pedido,
      antes_servico.credencial, antes_servico.aposentado, antes_servico.transferencia, antes_servico.gasto IN SHARE MODE
 
@@ -121,10 +121,25 @@ WITH adiantados AS (
 )
 INSERT INTO servico.caso_novo SELECT * FROM antes_servico.caso_novo ON CONFLICT DO NOTHING
 
+-- name: outrun_alerts
+-- Drops the backup's alerts whose later state is to be copied. One that either side has attended stays attended.
+DELETE FROM servico.alerta b USING antes_servico.alerta a
+WHERE a.id = b.id AND (b.atendido_em IS NULL OR a.atendido_em IS NOT NULL)
+
+-- name: alerts
+-- Each finds its conversation by the seed, since those have been numbered anew.
+INSERT INTO servico.alerta
+SELECT alerta.*
+FROM antes_servico.alerta a LEFT JOIN antes_servico.conversa antes ON antes.id = a.conversa
+     LEFT JOIN servico.conversa c ON c.estado -> 'seed' = antes.estado -> 'seed',
+     jsonb_populate_record(a, jsonb_build_object('conversa', c.id)) AS alerta
+ON CONFLICT DO NOTHING
+
 -- name: events
 -- An event keeps its id, by which a receiver knows it, and one that either side has settled stays settled.
 INSERT INTO servico.entrega AS e
-SELECT * FROM antes_servico.entrega WHERE %(same)s OR assunto IN (SELECT id::text FROM antes_servico.caso_novo)
+SELECT * FROM antes_servico.entrega
+WHERE %(same)s OR tipo = 'alert.raised' OR assunto IN (SELECT id::text FROM antes_servico.caso_novo)
 ON CONFLICT (id) DO UPDATE
 SET (proxima_em, tentativas, entregue_em, falha) = (excluded.proxima_em, excluded.tentativas, excluded.entregue_em, excluded.falha)
 WHERE e.proxima_em IS NOT NULL AND excluded.proxima_em IS NULL

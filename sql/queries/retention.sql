@@ -59,6 +59,10 @@ DELETE FROM servico.conversa WHERE mexida_em <= %(before)s
 -- The old turns of a conversation that goes on.
 DELETE FROM servico.turno WHERE recebido_em <= %(before)s AND situacao <> 'model_pending'
 
+-- name: old_alerts
+-- One that nobody has attended stays, without its conversation.
+DELETE FROM servico.alerta WHERE atendido_em <= %(before)s
+
 -- name: old_cases
 -- A case that nobody has received yet stays, since it exists nowhere else.
 DELETE FROM servico.caso_novo c

@@ -7,6 +7,7 @@ import typer
 from rich.text import Text
 
 from kb_assets.cli.output import Json, plain, say, show_indented, show_table, write_json
+from kb_assets.errors import KbError
 
 if TYPE_CHECKING:
     from kb_assets.conversation.channel import Result
@@ -117,6 +118,61 @@ def take(
     say("The case is marked as taken.")
 
 
+@chat.command("alerts")
+def list_alerts(
+    everything: Annotated[bool, typer.Option("--all", help="Also those that were attended.")] = False,
+    limit: Annotated[int, typer.Option(min=1, max=100_000, help="How many, most pressing first.")] = 50,
+    as_json: Json = False,
+) -> None:
+    """Show the emergencies and requests for a person that nobody has attended. They hold personal data."""
+    from kb_assets.conversation import alerts
+    from kb_assets.db import activity
+    from kb_assets.search.question_cleaner import open_cleaner
+
+    with open_cleaner(_database()) as cleaner:
+        found = alerts.listing(cleaner.service, cleaner, activity.operator(), everything, limit + 1)
+    if as_json:
+        write_json([each.model_dump(mode="json") for each in found[:limit]])
+        return
+    for each in found[:limit]:
+        facts = [
+            ("customer", each.client),
+            ("conversation", each.conversation or "expired"),
+            ("raised", each.raised_at),
+            ("times asked", each.times_asked),
+            ("new case", each.protocol),
+            ("attended", each.attended_at),
+            *(("said", said.text) for said in each.said),
+        ]
+        kind = "emergency" if each.kind == "emergency" else "asks for a person"
+        show_table(f"{each.code}, {kind}", ("", ""), [fact for fact in facts if fact[1]])
+    if not found:
+        say("There is no alert." if everything else "No alert is waiting.")
+    if len(found) > limit:
+        say("There are more; raise --limit.", "yellow")
+
+
+@chat.command()
+def attend(
+    code: Annotated[str | None, typer.Argument(help="The alert's code or id.")] = None,
+    client: Annotated[str | None, typer.Option(help="Instead, every alert of this customer.")] = None,
+) -> None:
+    """Mark an alert as attended."""
+    from kb_assets.conversation import alerts
+    from kb_assets.db import activity
+    from kb_assets.db.roles import Role
+    from kb_assets.serving import keys
+
+    if bool(code) == bool(client):
+        raise KbError("bad_usage", "Give either an alert's code or --client.")
+    database = _database()
+    stored = client and keys.stored_name(database, client)
+    with database.connect(Role.SERVICE) as service:
+        if not (marked := alerts.attend_matching(service, activity.operator(), code, stored)):
+            raise KbError("not_found", "No unattended alert matches. See `kb chat alerts`.")
+    say(f"Alerts marked as attended: {marked:,}.")
+
+
 @tickets.command("on")
 def tickets_on(
     queue: Annotated[
@@ -154,7 +210,7 @@ def resume(
         bool, typer.Option("--give-up", help="Instead, ask their writers to send them again.")
     ] = False,
 ) -> None:
-    """Resume the pending turns now, as the sensor of `kb ui` does."""
+    """Resume the pending turns now. `kb serve` does so by itself."""
     from kb_assets.conversation import resuming
 
     counts = resuming.resume(_database(), at_once=True, give_up=give_up)

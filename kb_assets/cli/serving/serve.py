@@ -48,6 +48,8 @@ def serve(
         say(f"People sign in with the company's account at {registration.origin}/")
     if cleaner.is_demo:
         say(f"Chat as one of the demo's customers at {address.rstrip('/')}{demo_page(database, graph)}")
+    if database.settings.webhook_url and not database.settings.webhook_alerts:
+        say("The chat's emergencies show on the page. KB_WEBHOOK_ALERTS=true also posts them.", stderr=True)
     say("It answers in a few seconds; Ctrl+C stops it.", stderr=True)
     link_key = key and keys.digest(key).hex()
     has_webhook = bool(database.settings.webhook_url)

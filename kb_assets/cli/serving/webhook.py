@@ -32,6 +32,8 @@ def status(as_json: Json = False) -> None:
         show_table("Events", ("type", "waiting", "given up", "oldest", "next attempt", "last failure"), rows)
     else:
         say("No event waits.")
+    if found["origin"] and not found["sends_alerts"]:
+        say("The chat's emergencies and requests for a person are not sent (KB_WEBHOOK_ALERTS).")
 
 
 @webhook.command()

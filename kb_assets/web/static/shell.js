@@ -29,6 +29,7 @@ const FAILURES = {
   article_too_long: "O texto passa de 50.000 caracteres. Divida-o em mais de um artigo.",
   article_sensitive: "O artigo, ou o chamado de que ele veio, trata de dado pessoal sensível. Por isso fica só com a equipe.",
   article_hidden: "O chamado de que o artigo veio está fora da base. Enquanto ele não voltar, o artigo não pode ser alterado.",
+  alert_changed: "Este pedido virou uma emergência enquanto você o via, e por isso não foi marcado. Leia-o de novo.",
   beyond_limit: "Isto vai além dos clientes que você atende. Peça a um líder de todos os clientes.",
   bad_audience: "Marque pelo menos um cliente.",
   no_such_customer: "Um dos clientes marcados não está mais na base. Recarregue a página.",
