@@ -44,6 +44,8 @@ GAUGES: dict[str, tuple[str, ...]] = {
     "kb_webhook_disabled": ("1 if the webhook answered 410 and is off.",),
     "kb_whatsapp_waiting": ("WhatsApp replies that wait for the sender.",),
     "kb_whatsapp_oldest_age_seconds": ("The age of the oldest of them.",),
+    "kb_chat_alerts": ("Emergencies and requests for a person that nobody has attended.", "kind"),
+    "kb_chat_alerts_oldest_age_seconds": ("How long the oldest of them has waited.", "kind"),
     "kb_questions_last_day": ("Questions in the last 24 hours.",),
     "kb_questions_answered_ratio": ("The share of them that got a case or an article.",),
 }
