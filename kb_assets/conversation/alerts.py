@@ -11,6 +11,7 @@ from kb_assets.conversation.core.state import protocol_of
 from kb_assets.conversation.store import ALERT
 from kb_assets.db import activity
 from kb_assets.db.queries import Connection, queries
+from kb_assets.db.whatsapp import addresses
 from kb_assets.errors import KbError
 from kb_assets.outbound import endpoint, outbox
 from kb_assets.search.question_cleaner import QuestionCleaner
@@ -41,6 +42,7 @@ class Alert(BaseModel):
     protocol: str | None = Field(description="That of the new case that followed.")
     said: list[Said]
     said_more: bool = Field(description="Earlier messages are left out.")
+    whatsapp: str | None = Field(default=None, description="The phone or user id of its sender.")
 
 
 class Unattended(BaseModel):
@@ -65,6 +67,9 @@ def listing(
     """List what `service` may see, most pressing first, and log the reading. Today's secret rules run again."""
     wanted = {"attended": attended, "limit": limit, "offset": offset, "few": _FEW}
     found = [_alert(row, cleaner) for row in service.all(dict[str, Any], _SQL["listing"], wanted)]
+    senders = addresses(service, (each.conversation for each in found if each.conversation))
+    for each in found:
+        each.whatsapp = senders.get(each.conversation or "")
     if found:
         activity.record_polled(service, who, "alert.read", ", ".join(sorted(each.code for each in found)))
     return found

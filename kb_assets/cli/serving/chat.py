@@ -139,6 +139,7 @@ def list_alerts(
         facts = [
             ("customer", each.client),
             ("conversation", each.conversation or "expired"),
+            ("WhatsApp", each.whatsapp),
             ("raised", each.raised_at),
             ("times asked", each.times_asked),
             ("new case", each.protocol),

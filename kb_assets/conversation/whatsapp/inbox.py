@@ -2,8 +2,7 @@
 
 import logging
 
-from kb_assets.conversation.core.graph import Graph
-from kb_assets.conversation.core.router import command_of
+from kb_assets.conversation.core.graph import Graph, token_of
 from kb_assets.conversation.inbound import MOST_CHARACTERS
 from kb_assets.conversation.whatsapp.deliveries import Content, Delivery, Message
 from kb_assets.conversation.whatsapp.sealing import Seal
@@ -48,6 +47,6 @@ def _admitted(graph: Graph, content: Content, count: int) -> Content | None:
     if len(content.text) > MOST_CHARACTERS:
         content = Content("too_long")
     # Someone in a hurry must still be able to call for help, or to leave.
-    if count <= MOST_A_MINUTE * (2 if command_of(graph, content.text, content.choice_id) else 1):
+    if count <= MOST_A_MINUTE * (2 if token_of(content.text) in graph.command_tokens else 1):
         return content
     return Content("too_fast") if count == MOST_A_MINUTE + 1 else None

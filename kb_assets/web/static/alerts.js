@@ -31,6 +31,7 @@ function card(each) {
     saidIn(each),
     each.conversation && el("dl", { class: "fields small" },
       el("dt", {}, "Protocolo"), el("dd", {}, each.protocol ? el("strong", { class: "protocol" }, each.protocol) : "Nenhum chamado confirmado depois do pedido"),
+      each.whatsapp && [el("dt", {}, "WhatsApp"), el("dd", {}, each.whatsapp)],
       el("dt", {}, "Conversa"), el("dd", {}, each.conversation)),
     !each.attended_at && el("div", { class: "row" }, el("button", { type: "button", onclick: ({ target }) => attend(each, target) }, "Marcar como atendido")));
 }

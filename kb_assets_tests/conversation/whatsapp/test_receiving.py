@@ -7,13 +7,15 @@ import pytest
 from kb_assets.conversation import new_cases
 from kb_assets.conversation.whatsapp import attending, inbox, senders
 from kb_assets.db.customers import UNKNOWN_SENDER
+from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
+from kb_assets.serving import groups
 from kb_assets.web.whatsapp import MAX_DELIVERY_BYTES
 from kb_assets_tests.conversation.talking import VACATION
 from kb_assets_tests.conversation.whatsapp import meta
 from kb_assets_tests.conversation.whatsapp.phones import Phone, line_of
 from kb_assets_tests.support import PASSWORD
-from kb_assets_tests.web.serving import app_of, bearer
+from kb_assets_tests.web.serving import app_of, bearer, signed_in
 
 OPENING, SOLUTION = "Descreva o problema", "rubrica"
 
@@ -116,6 +118,18 @@ def test_an_unknown_sender_is_shown_nothing_of_any_customer_and_staff_get_its_ph
     assert (case["client"], case["event"], case["message_ref"]) == (UNKNOWN_SENDER, "case.confirmed", "")
     assert case["whatsapp"] == senders.address_of(phone.typed)
     assert line.http.get("/v1/new-cases", headers=bearer(base, "twin", UNKNOWN_SENDER)).json() == []
+
+
+def test_an_alert_shows_the_phone_only_to_staff_of_that_customer(line):
+    phones = {client: Phone(line, client) for client in ("acme", "bravo")}
+    for phone in phones.values():
+        phone.says("socorro")
+    groups.add(line.base.database, "da-acme", "agent", ["acme"])
+    shown = line.http.get("/v1/alerts", headers=signed_in(line.base, "Bia", "da-acme"))
+    assert senders.address_of(phones["acme"].who) in shown.text
+    assert phones["bravo"].who[4:] not in shown.text
+    with line.base.database.connect(Role.RESTRICTED) as limited:
+        assert not limited.all(tuple, "TABLE servico.whatsapp_da_conversa")
 
 
 def test_a_tickets_number_comes_by_itself_once(line):

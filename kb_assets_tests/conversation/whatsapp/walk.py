@@ -19,7 +19,7 @@ from kb_assets.conversation.resuming import resume_on
 from kb_assets.conversation.whatsapp import attending, inbox
 from kb_assets.db.queries import Connection
 from kb_assets.db.roles import Role
-from kb_assets_tests.conversation.machine import OWN, Crash, Machine
+from kb_assets_tests.conversation.machine import OWN, Crash, Machine, Message
 from kb_assets_tests.conversation.whatsapp import meta
 from kb_assets_tests.conversation.whatsapp.phones import Phone, line_of
 from kb_assets_tests.models import fake_chat
@@ -49,6 +49,10 @@ class WhatsAppMachine(Machine):
 
     def write(self):
         message = super().write()
+        if self.network and self.network[-1].kind == "click" and self.draw.random() < 0.15:
+            # Someone who knows the form does not wait for the summary.
+            hasty = Inbound(idempotency_key=message.inbound.idempotency_key, text="Confirmar")
+            message = Message(self.network[-1].talk, "word", hasty)
         self.written[message.inbound.idempotency_key] = time.time(), self.parts_read[self.phone(message.talk)]
         return message
 
@@ -114,11 +118,13 @@ class WhatsAppMachine(Machine):
 
     def settle(self, new=()):
         """Let the server and the sender finish. Each turn must have one reply, in order. Give the early messages."""
+        deadline = time.monotonic() + 120
         while contacts := self.line.reception.due():
             for contact in contacts:
                 self.survives(self.line.reception.attend, contact)
-            if self.job.first(int, "SELECT 1 FROM servico.whatsapp_entrada"):
-                time.sleep(0.25)  # For PostgreSQL to notice a dead connection.
+            # Until PostgreSQL notices a dead connection, its conversation is busy and the message is put off.
+            self.job.execute("UPDATE servico.whatsapp_entrada SET proxima_em = now()")
+            assert time.monotonic() < deadline
         self.fuse = None
         self.line.sender.drain()
         early = {id(each) for each in new if self.is_early(each)}
@@ -237,6 +243,14 @@ def walk(base, turns, seed):
         machine = WhatsAppMachine(line, model, receiver, job, seed)
         with machine.crashing():
             tally = machine.run(turns)
-    met = ("duplicates", "batches", "sent twice at once", "reordered", "late replies", "refused other phone")
+    met = (
+        "duplicates",
+        "batches",
+        "sent twice at once",
+        "reordered",
+        "late replies",
+        "early confirmations",
+        "refused other phone",
+    )
     assert all(tally[name] for name in met), tally
     return tally
