@@ -66,7 +66,8 @@ def listing(
     wanted = {"attended": attended, "limit": limit, "offset": offset, "few": _FEW}
     found = [_alert(row, cleaner) for row in service.all(dict[str, Any], _SQL["listing"], wanted)]
     if found:
-        activity.record_polled(service, who, "alert.read", ", ".join(sorted(each.code for each in found)))
+        codes = ", ".join(sorted(each.code for each in found))
+        activity.record_polled(cleaner.service, who, "alert.read", codes)  # A limit cannot read the log.
     return found
 
 

@@ -92,10 +92,13 @@ def test_a_request_for_a_person_that_became_an_emergency_is_not_attended_unseen(
 def test_one_customer_buries_nobody_in_the_list_or_on_the_webhook(shared, app):
     with fake_webhook.receiving(shared) as receiver:
         shared.configure(webhook_alerts=True)
+        outbox.deliver(shared.database, EVENTS)  # A new address would get everything at once.
         with channel_of(shared) as channel:
             for _ in range(13):
                 Customer(channel).says("socorro")
-            shared.rows("UPDATE servico.entrega SET proxima_em = 'tomorrow' WHERE proxima_em > criada_em")
+            shared.rows(
+                "UPDATE servico.entrega SET proxima_em = now() + '1 day' WHERE proxima_em > criada_em"
+            )
             waiting, worse, attended = (Customer(channel, "bravo") for _ in range(3))
             for customer in (waiting, waiting, worse, attended):
                 customer.says(PERSON)

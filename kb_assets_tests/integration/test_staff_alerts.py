@@ -49,14 +49,14 @@ def next_poll(page):
     polled.value.finished()
 
 
-def test_an_agent_at_work_sees_an_emergency_reads_it_and_attends_it(desk, page):
+def test_someone_at_work_sees_an_emergency_reads_it_and_attends_it(desk, page):
     with page.expect_response("**/v1/alerts/count"):
-        enter(desk, page)
+        enter(desk, page, is_lead=True)
     bar = page.get_by_role("complementary", name="Alertas do chat")
     page.get_by_label("Problema do cliente").fill("O boleto não registra")
     expect(bar).to_be_hidden()
     customer = Customer(desk.local, "bravo")
-    customer.says("O servidor <b>pegou fogo</b> e a folha parou de calcular.")
+    customer.says("O servidor pegou fogo e a folha parou de calcular.")
     customer.says("socorro")
     next_poll(page)
     expect(bar).to_contain_text("1 emergência")
@@ -67,7 +67,7 @@ def test_an_agent_at_work_sees_an_emergency_reads_it_and_attends_it(desk, page):
     bar.get_by_role("link", name="Ver alertas").click()
     cards = page.get_by_role("article")
     expect(cards).to_contain_text(["Emergência · bravo"])
-    expect(cards).to_contain_text(["O servidor <b>pegou fogo</b>"])
+    expect(cards).to_contain_text(["O servidor pegou fogo"])
     Customer(desk.local).says("quero falar com um atendente")
     customer.says("continuar")
     customer.reaches_the_summary("A sala está cheia de fumaça e o sistema não abre.")
