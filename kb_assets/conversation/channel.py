@@ -13,10 +13,10 @@ from pydantic import BaseModel
 
 from kb_assets.cleaning.threads.noise import trim_description
 from kb_assets.conversation import chat_route, solved
-from kb_assets.conversation.core import choices, free_text, prompts
+from kb_assets.conversation.core import choices, free_text, guessed, person, prompts
 from kb_assets.conversation.core.free_text import Nearest, Reading
 from kb_assets.conversation.core.graph import LOCAL, Graph
-from kb_assets.conversation.core.router import command_of, route_turn
+from kb_assets.conversation.core.router import route_turn
 from kb_assets.conversation.core.state import Known, Move, Paragraphs, Route, State, Status, protocol_of
 from kb_assets.conversation.core.validation import read_graph
 from kb_assets.conversation.inbound import Inbound, Kept, kept_of
@@ -128,10 +128,11 @@ class Channel:
             store = self.open(session, client, name)
             with self._searchers.session() as search:
                 kept = kept_of(inbound, search.cleaner, store.text_before(inbound.key))
-            is_command = command_of(self.graph, kept.alone, inbound.choice_id)
-            with nullcontext() if is_command else store.turn_lock():  # A command does not wait for a model.
+            overtakes = route_turn(self.graph, self._state(store), kept.alone, inbound.choice_id).overtakes
+            with nullcontext() if overtakes else store.turn_lock():
                 turn, is_next = self._accept(store, inbound, kept, waited)
-                if is_next:
+                # Under a prompt that has just changed, a guessed command may be text. It is then resumed.
+                if is_next and not overtakes:
                     self.attempt(store, turn, is_late=False)
                     turn = store.turn(inbound.key) or turn
         return self._result(turn, self._cases(client, turn.reply, reader))
@@ -212,13 +213,19 @@ class Channel:
             state, waiting = prompts.adopted(graph, known, stored), len(store.pending())
             state = state.but(unseen=True) if waited else state
             decision = route_turn(graph, state, kept.alone, inbound.choice_id, waiting)
-            confirms = decision.offer is not None and decision.offer.action == "confirm"
-            move = choices.answer(graph, known, state, decision, waiting, confirms and store.opens_tickets())
+            confirms = decision.offer is not None and decision.offer.action in ("confirm", "hand_over")
+            if decision.route is Route.MODEL and not decision.via:
+                move = guessed.answer(graph, known, state, decision.guess, kept.text, waiting)
+            else:
+                move = choices.answer(
+                    graph, known, state, decision, waiting, confirms and store.opens_tickets()
+                )
             if move.outcome == "opt_out":
                 store.cancel_pending(graph.notices.cancelled)
-            is_model = decision.route is Route.MODEL
+            if move.outcome == "person" and waiting:
+                move = self._with_pending(store, known, move)
             # A pending notice is replaced later, and nothing may come before the emergency numbers.
-            if not is_model and decision.command != "emergency":
+            if not decision.via and move.outcome != "emergency":
                 move = self._with_news(store, move)
             label = decision.offer and inbound.choice_id and decision.offer.label
             said = {Route.MODEL: kept.text, Route.DETERMINISTIC: label or kept.alone, Route.REJECTED: ""}
@@ -230,17 +237,28 @@ class Channel:
                 reference="" if decision.route is Route.REJECTED else kept.reference,
                 route=decision.route.value,
                 reason=decision.reason,
-                via=graph.route_of(state.step) if is_model else None,
-                status=(Status.PENDING if is_model else Status.DONE).value,
+                via=(decision.via or LOCAL) if decision.route is Route.MODEL else None,
+                status=(Status.PENDING if decision.via else Status.DONE).value,
             )
-        return turn, is_model and not waiting
+        return turn, bool(decision.via) and not waiting
+
+    def _state(self, store: Store) -> State:
+        return prompts.adopted(self.graph, self._known(store.service, store.client), store.state())
+
+    def _with_pending(self, store: Store, known: Known, move: Move) -> Move:
+        """Put the pending texts in a request for a person, which must not wait for a model."""
+        pending, notice = store.pending(), [self.graph.notices.handed_over]
+        for turn in pending:
+            store.finish(turn.key, Move(move.state, [*notice]), Status.CANCELLED, "kept for a person")
+        heard = prompts.joined(*(turn.text for turn in pending), move.state.heard)
+        return replace(person.hear(self.graph, known, move.state.but(heard=""), heard), outcome=move.outcome)
 
     def _with_news(self, store: Store, move: Move) -> Move:
         return move.after([prompts.news_of(self.graph, *case) for case in store.take_news()])
 
     def _read(self, store: Store, known: Known, turn: Turn) -> tuple[Reading, Nearest | None]:
         graph = self.graph
-        state = free_text.state_for_text(graph, known, prompts.adopted(graph, known, store.state()))
+        state = free_text.state_for_text(graph, known, self._state(store))
         task = free_text.task_of(graph, known, state)
         reading = self._propose(store, state, task, turn)
         problem = free_text.patched(graph, task, state, turn.text, reading)[0].draft.get(graph.problem)

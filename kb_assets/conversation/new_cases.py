@@ -23,7 +23,7 @@ from kb_assets.ticket import id_for
 
 _SQL = queries("new_cases")
 _TICKET = re.compile(r"#?\w[\w-]{0,39}", re.ASCII)
-_ANNOUNCED = {"id", "protocol", "client", "conversation", "message_ref", "confirmed_at", "proposed"}
+_ANNOUNCED = {"id", "protocol", "client", "conversation", "message_ref", "confirmed_at", "proposed", "person"}
 State = Literal[
     "no_destination",
     "waiting",
@@ -48,6 +48,7 @@ class ConfirmedCase(BaseModel):
     confirmed_at: datetime
     fields: dict[str, str]
     proposed: list[str]
+    person: bool  # The customer asked for a person, and skipped the rest of the form.
     waiting: bool  # Neither delivered nor marked as taken.
     failure: str | None
     ticket: str | None  # Its number or key in the helpdesk.

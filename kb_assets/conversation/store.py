@@ -103,14 +103,16 @@ class Store:
         """Store a turn with its state and its effects, in the caller's transaction."""
         self._run("save_state", state=_json(move.state))
         if move.case:
-            number, fields, proposed, as_ticket = move.case
-            case = {"id": number, "fields": Jsonb(fields), "proposed": list(proposed)}
+            number, fields, proposed, as_ticket, person = move.case
+            case = {"id": number, "fields": Jsonb(fields), "proposed": list(proposed), "person": person}
             self._run("add_case", **case, reference=facts["reference"], as_ticket=as_ticket)
             outbox.queue(self.service, NEW_TICKET if as_ticket else NEW_CASE, str(number))
         if move.verdict:
-            shown, helped, confidence = move.verdict
+            question, shown, helped, confidence = move.verdict
             verdicts = {"tickets": list(helped), "helped": list(helped.values())}
-            self._run("add_verdict", shown=list(shown), confidence=confidence, **verdicts)
+            self._run("add_verdict", id=question, shown=list(shown), confidence=confidence, **verdicts)
+        if move.withdrawn:
+            self._run("withdraw_verdict", id=move.withdrawn)
         self._run("add_turn", key=key, **facts, **_said(move), outcome=move.outcome)
         return self.turns(key=key)[0]
 

@@ -42,7 +42,7 @@ GRANT INSERT (tipo, por, chamado) ON servico.pedido TO {servico};
 REVOKE ALL ON FUNCTION servico.guardar_titular, servico.expirar_pedidos FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION servico.guardar_titular, servico.expirar_pedidos TO {servico};
 GRANT INSERT, UPDATE (usada_em), DELETE ON servico.sessao TO {servico};
-GRANT INSERT, UPDATE ON servico.opiniao TO {servico};
+GRANT INSERT, UPDATE, DELETE ON servico.opiniao TO {servico};
 GRANT INSERT, DELETE ON servico.aposentado, servico.resposta TO {servico};
 REVOKE ALL ON FUNCTION servico.corrigir FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION servico.corrigir TO {servico};

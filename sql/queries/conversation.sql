@@ -66,8 +66,8 @@ SELECT conversa, cliente FROM (
 
 -- name: add_case
 -- Stores the new case that a customer confirmed.
-INSERT INTO servico.caso_novo (id, cliente, conversa, referencia, campos, propostos, a_avisar)
-SELECT %(id)s, cliente, nome, %(reference)s, %(fields)s, %(proposed)s::text[], %(as_ticket)s
+INSERT INTO servico.caso_novo (id, cliente, conversa, referencia, campos, propostos, a_avisar, pede_pessoa)
+SELECT %(id)s, cliente, nome, %(reference)s, %(fields)s, %(proposed)s::text[], %(as_ticket)s, %(person)s
 FROM servico.conversa WHERE id = %(conversation)s AND cliente = %(client)s
 
 -- name: opens_tickets
@@ -98,11 +98,15 @@ SELECT id, numero FROM avisados ORDER BY confirmado_em
 -- name: add_verdict
 -- Stores a customer's verdicts beside the agents', without the question's text.
 WITH pergunta AS (
-    INSERT INTO servico.pergunta (cliente, titulo, texto, sugeridos, confianca)
-    VALUES (%(client)s, '', '', %(shown)s::bigint[], %(confidence)s) RETURNING id
+    INSERT INTO servico.pergunta (id, cliente, titulo, texto, sugeridos, confianca)
+    VALUES (%(id)s, %(client)s, '', '', %(shown)s::bigint[], %(confidence)s) RETURNING id
 )
 INSERT INTO servico.opiniao (pergunta, chamado, ajudou)
 SELECT id, chamado, ajudou FROM pergunta, unnest(%(tickets)s::bigint[], %(helped)s::boolean[]) AS v (chamado, ajudou)
+
+-- name: withdraw_verdict
+-- Takes back the verdicts of a guess that the customer has undone.
+DELETE FROM servico.opiniao WHERE pergunta = (SELECT id FROM servico.pergunta WHERE id = %(id)s AND cliente = %(client)s)
 
 -- name: set_token
 -- A token never outlives the key that made it.

@@ -13,7 +13,8 @@ SELECT cliente FROM servico.autoatendimento ORDER BY cliente
 -- name: cases
 -- Confirmed cases, newest first, each with the state of its delivery.
 SELECT c.id, cliente AS client, conversa AS conversation, referencia AS message_ref, confirmado_em AS confirmed_at,
-       campos AS fields, propostos AS proposed, e.id IS NOT NULL AS waiting, e.falha AS failure, numero AS ticket,
+       campos AS fields, propostos AS proposed, pede_pessoa AS person,
+       e.id IS NOT NULL AS waiting, e.falha AS failure, numero AS ticket,
        tentado_em IS NOT NULL AND numero IS NULL AS maybe_opened, e.tipo AS event,
        CASE WHEN e.id IS NOT NULL AND w.desligado_em IS NULL
             THEN nullif(greatest(e.proxima_em, w.pausa_ate), 'infinity') END AS next_attempt_at,

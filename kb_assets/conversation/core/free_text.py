@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from kb_assets.cleaning.engine.verdict import MARKER
 from kb_assets.conversation.core.graph import Graph, token_of
 from kb_assets.conversation.core.guards import APPEND, MOST_FIELD_CHARACTERS, REPLACE, guard_state
-from kb_assets.conversation.core.prompts import asked_field, enter, options_of, prompted, say
+from kb_assets.conversation.core.prompts import asked_field, enter, joined, options_of, prompted, say
 from kb_assets.conversation.core.state import Known, Move, State
 
 
@@ -27,7 +27,9 @@ class Nearest(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    by: Literal["local", "chat", "declined", "nobody"]
+    by: Literal[
+        "local", "chat", "declined", "nobody", "kept"
+    ]  # The last is text that was taken back from a guess.
     is_small_talk: bool = False  # A greeting or thanks, and nothing else.
     patch: Mapping[str, object] = field(default_factory=dict)  # The state guard has yet to check it.
     speech: str = ""  # It has already passed the output guard.
@@ -76,14 +78,12 @@ def settle(
     graph: Graph, known: Known, before: State, text: str, reading: Reading, nearest: Nearest | None
 ) -> tuple[Move, str]:
     """Give the move for a text that was read, and a note for its reason. `nearest` comes with a new problem."""
-    if nearest and nearest.needs_detail and not before.asked_for_detail:
-        # The question is repeated only once, so that a customer whom search misreads can still open a case.
-        before, reading, nearest = (
-            before.but(asked_for_detail=True),
-            replace(reading, is_small_talk=True),
-            None,
-        )
+    before = prompted(graph, known, before.but(detour=None)) if before.detour else before
     start = state_for_text(graph, known, before)
+    if asked_field(graph, start) == graph.problem and (
+        reading.is_small_talk or (nearest and nearest.needs_detail)
+    ):
+        return ask_for_the_problem(graph, known, start, text, reading.is_small_talk), reading.note
     task = task_of(graph, known, start)
     state, refused = patched(graph, task, start, text, reading)
     note = "; ".join(filter(None, (reading.note, f"state guard refused {refused}" if refused else "")))
@@ -93,24 +93,44 @@ def settle(
             state = _with_labels(graph, task, state, nearest.labels)
 
     notices = graph.notices
-    secret = notices.secret if {"[SEGREDO]", "[CIFRADO]"} & set(MARKER.findall(text)) else None
+    secret = secret_notice(graph, text)
     is_repeated = bool(task.asked and state.draft.get(task.asked) == text)
     unread = {"nobody": notices.unread, "declined": notices.declined}
     if state.draft != start.draft or is_repeated:
         stored = {by: f"{notice} {notices.stored}" for by, notice in unread.items()}
-        lead = {"local": notices.local, "chat": reading.speech, **stored}
+        lead: dict[str, str | None] = {
+            "local": notices.local,
+            "kept": notices.stored,
+            "chat": reading.speech,
+            **stored,
+        }
         return say(graph, enter(graph, known, state, state.step), secret, lead[reading.by]), note
     if reading.is_small_talk:
         return say(graph, prompted(graph, known, before), secret, reading.speech), note
     # Nothing was placed, so the customer is shown where it could go.
-    lead = {"local": notices.local_correction, "chat": reading.speech, **unread}
-    aside = f"{state.aside}\n{text}".strip()
-    menu = state.but(menu=bool(state.draft), editing=None, aside=aside[: MOST_FIELD_CHARACTERS + 1])
+    lead = {"local": notices.local_correction, "kept": None, "chat": reading.speech, **unread}
+    aside = joined(state.aside, text)
+    menu = state.but(
+        menu=bool(state.draft), editing=None, is_insisting=False, aside=aside[: MOST_FIELD_CHARACTERS + 1]
+    )
     return say(graph, prompted(graph, known, menu), secret, lead[reading.by]), note
 
 
+def ask_for_the_problem(graph: Graph, known: Known, state: State, text: str, is_small_talk: bool) -> Move:
+    """Ask again, as often as it takes. From the second time on, buttons lead on without a better description."""
+    is_kept = not is_small_talk and text not in state.aside
+    aside = joined(state.aside, text)[-MOST_FIELD_CHARACTERS:] if is_kept else state.aside
+    asked = state.but(asked_for_detail=True, is_insisting=state.asked_for_detail, aside=aside)
+    lead = graph.notices.insisting if asked.is_insisting else graph.notices.no_problem
+    return say(graph, prompted(graph, known, asked), secret_notice(graph, text), lead)
+
+
+def secret_notice(graph: Graph, text: str) -> str | None:
+    return graph.notices.secret if {"[SEGREDO]", "[CIFRADO]"} & set(MARKER.findall(text)) else None
+
+
 def give_up(graph: Graph, known: Known, state: State) -> Move:
-    return say(graph, prompted(graph, known, state), graph.notices.gave_up)
+    return say(graph, prompted(graph, known, state.but(detour=None)), graph.notices.gave_up)
 
 
 def _with_labels(graph: Graph, task: Task, state: State, labels: Mapping[str, str]) -> State:

@@ -12,10 +12,11 @@ from kb_assets.cleaning.engine.folding import fold
 LOCAL = "local"  # The route that needs no chat model.
 PROTOCOL = "{protocol}"
 NUMBER = "{number}"
+OPTION = "{option}"
 
 Name = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]{0,39}$")]
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, pattern=r"^[^\x00]*$")]
-CommandName = Literal["privacy", "opt_out", "emergency", "continue"]
+CommandName = Literal["privacy", "opt_out", "emergency", "continue", "person"]
 EdgeAction = Literal["go", "confirm", "helped", "not_helped", "correct"]
 
 # The question mark is not stripped, since "confirmar?" is a question and no confirmation.
@@ -36,6 +37,7 @@ class Option(Part):
     value: Words
     label: Words
     tokens: tuple[Words, ...] = ()
+    wordings: tuple[Words, ...] = ()  # Unlike tokens they need not match exactly, and so are guesses.
     to: Name | None = None  # It takes the place of the step's `next`.
 
 
@@ -54,6 +56,7 @@ class Field(Part):
 class Edge(Part):
     label: Words | None = None  # Without one it has no button, only tokens.
     tokens: tuple[Words, ...] = ()
+    wordings: tuple[Words, ...] = ()
     action: EdgeAction = "go"
     to: Name | None = None
     say: Words | None = None
@@ -71,6 +74,7 @@ class Step(Part):
 
 class Command(Part):
     tokens: tuple[Words, ...]
+    wordings: tuple[Words, ...] = ()
     say: Words | None = None
 
 
@@ -101,6 +105,27 @@ class Notices(Part):
     ticket_follows: Words
     ticket_opened: Words
     ticket_unknown: Words
+    understood: Words
+    ask_to_choose: Words
+    detail_added: Words
+    undo: Words
+    undone: Words
+    person_guessed: Words
+    leave: Words
+    leave_yes: Words
+    no_problem: Words
+    insisting: Words
+    go_on: Words
+    goodbye: Words
+    person: Words
+    person_question: Words
+    person_summary: Words
+    person_confirm: Words
+    person_yes: Words
+    person_mark: Words
+    person_sent: Words
+    handed_over: Words
+    not_given: Words
 
 
 class Graph(Part):
@@ -113,11 +138,9 @@ class Graph(Part):
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the graph without its routes. When it changes, the buttons already sent stop working."""
-        # These came after the first release, whose conversations must go on.
-        news = {"ticket_follows", "ticket_opened", "ticket_unknown", "articles", "declined"}
+        """A hash of the fields and steps, without their routes."""
         shape = self.model_dump_json(
-            exclude={"route": True, "steps": {"__all__": {"route"}}, "notices": news}
+            exclude={"route": True, "commands": True, "notices": True, "steps": {"__all__": {"route"}}}
         )
         return hashlib.sha256(shape.encode()).hexdigest()[:12]
 
@@ -127,7 +150,9 @@ class Graph(Part):
 
     @cached_property
     def command_tokens(self) -> dict[str, CommandName]:
-        return {token_of(token): name for name, each in self.commands.items() for token in each.tokens}
+        """A keyword of `person` gives way to any other meaning that a graph has for it."""
+        names = sorted(self.commands, key=lambda name: name != "person")
+        return {token_of(token): name for name in names for token in self.commands[name].tokens}
 
     @property
     def chat_routes(self) -> set[str]:

@@ -1,10 +1,12 @@
 """What to ask next, and the options that go with it. All of it comes from the graph."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from uuid import UUID
 
 from kb_assets.conversation.core.graph import NUMBER, PROTOCOL, Edge, Field, Graph, Option, token_of
 from kb_assets.conversation.core.state import Known, Move, Offer, Paragraphs, State, protocol_of
+from kb_assets.conversation.core.validation import skippable
+from kb_assets.conversation.core.wordings.language import LANGUAGE
 
 
 def opening(graph: Graph, known: Known, seed: str) -> State:
@@ -12,7 +14,7 @@ def opening(graph: Graph, known: Known, seed: str) -> State:
 
 
 def adopted(graph: Graph, known: Known, state: State) -> State:
-    """Under a new graph a conversation starts over, and keeps the answers that still fit."""
+    """Under a new graph a prompt stands if it still fits. Otherwise the answers that fit start a new round."""
     if state.graph == graph.digest:
         return state
     draft = {
@@ -21,8 +23,20 @@ def adopted(graph: Graph, known: Known, state: State) -> State:
         if (field := graph.fields.get(name))
         and (field.is_text or value in (option.value for option in options_of(field, known)))
     }
+    if draft == state.draft and _still_fits(graph, known, state):
+        return state.but(graph=graph.digest)
     fresh = cleared(state).but(graph=graph.digest, draft=draft, proposed=state.proposed)
     return enter(graph, known, fresh, graph.start).but(unseen=True)
+
+
+def _still_fits(graph: Graph, known: Known, state: State) -> bool:
+    return (
+        state.step in graph.steps
+        and state.editing in (None, *graph.fields)
+        and not state.before
+        and skippable(graph, {state.step}) <= state.draft.keys()
+        and prompted(graph, known, state.but(prompts=state.prompts - 1)).offers == state.offers
+    )
 
 
 def cleared(state: State) -> State:
@@ -40,18 +54,36 @@ def enter(graph: Graph, known: Known, state: State, name: str) -> State:
         else:
             break
     kept = cleared(state) if step.kind == "end" else state
-    return prompted(graph, known, kept.but(step=name, menu=False, editing=None, aside=""))
+    return prompted(graph, known, kept.but(step=name, menu=False, editing=None, aside="", is_insisting=False))
 
 
 def prompted(graph: Graph, known: Known, state: State) -> State:
     """Make a new prompt, whose options have ids that no earlier one had."""
-    state = state.but(prompts=state.prompts + 1, unseen=False)
+    state = state.but(prompts=state.prompts + 1, unseen=False, before=None, offers=())
+    return with_offers(state.but(heard=state.heard if state.detour else ""), _offers(graph, known, state))
+
+
+def with_offers(state: State, more: Iterable[Offer]) -> State:
     prefix = state.bound("options").hex()[:12]
-    offers = []
-    for number, offer in enumerate(_offers(graph, known, state), 1):
+    offers = list(state.offers)
+    for number, offer in enumerate(more, len(offers) + 1):
         tokens = {token_of(each) for each in (offer.label, *offer.tokens) if each} - {""}
         offers.append(offer.model_copy(update={"id": f"{prefix}.{number}", "tokens": tuple(sorted(tokens))}))
     return state.but(offers=tuple(offers))
+
+
+def joined(*texts: str) -> str:
+    return "\n".join(filter(None, texts))
+
+
+def told(graph: Graph, state: State) -> dict[str, str]:
+    """Give the draft with all that was said and not placed in it, as a person is to get it."""
+    problem = joined(state.draft.get(graph.problem, ""), state.aside, state.heard)
+    return {**state.draft, graph.problem: problem}
+
+
+def has_told(graph: Graph, state: State) -> bool:
+    return bool(graph.problem in state.draft or state.heard)
 
 
 def asked_field(graph: Graph, state: State) -> str | None:
@@ -69,7 +101,7 @@ def options_of(field: Field, known: Known) -> list[Option]:
 def say(graph: Graph, state: State, *lead: str | None, waiting: int = 0) -> Move:
     """Reply with `lead` and then the present prompt, which is withheld while a pending turn could change it."""
     reply: Paragraphs = [each for each in lead if each]
-    if state.stopped or waiting:
+    if state.stopped or (waiting and not state.detour):
         return Move(state, reply or [graph.notices.stopped if state.stopped else graph.notices.pending])
     options = [{"id": offer.id, "label": offer.label} for offer in state.offers if offer.label]
     return Move(state.but(unseen=False), reply + _question(graph, state), options)
@@ -83,6 +115,13 @@ def news_of(graph: Graph, case: UUID, number: str | None) -> str:
 
 def _question(graph: Graph, state: State) -> Paragraphs:
     step = graph.steps[state.step]
+    if state.detour == "leave":
+        return [graph.notices.leave]
+    if state.detour and not has_told(graph, state):
+        return [graph.notices.person_question]
+    if state.detour:
+        lines = summary(graph, told(graph, state), state.proposed)
+        return [joined(graph.notices.person_summary, *lines), graph.notices.person_confirm]
     if state.menu:
         return [graph.notices.menu]
     if state.editing:
@@ -110,6 +149,18 @@ def _capital(value: str) -> str:
 
 
 def _offers(graph: Graph, known: Known, state: State) -> Iterator[Offer]:
+    notices = graph.notices
+    if state.detour:
+        if state.detour == "leave":
+            yield Offer(action="opt_out", label=notices.leave_yes, tokens=LANGUAGE.yes)
+        elif has_told(graph, state):
+            yield Offer(action="hand_over", label=notices.person_yes, tokens=LANGUAGE.confirm)
+        yield Offer(action="back", label=notices.back)
+        return
+    if state.is_insisting:
+        if state.aside:
+            yield Offer(action="append", label=notices.go_on)
+        yield Offer(action="person", label=notices.person)
     if state.menu:
         if state.aside and graph.problem in state.draft:
             yield Offer(action="append", label=graph.notices.append)

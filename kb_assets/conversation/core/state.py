@@ -39,7 +39,7 @@ class Offer(BaseModel):
     id: str = ""
     label: str | None = None  # Without one it is not shown, and only its tokens reach it.
     tokens: tuple[str, ...] = ()
-    action: EdgeAction | Literal["set", "edit", "append", "back"]
+    action: EdgeAction | Literal["set", "edit", "append", "back", "undo", "opt_out", "person", "hand_over"]
     to: str | None = None
     say: str | None = None
     field: str | None = None
@@ -66,6 +66,10 @@ class State(BaseModel):
     articles: tuple[str, ...] = ()
     confidence: str = ""
     asked_for_detail: bool = False
+    is_insisting: bool = False  # Asked for the problem twice, and now offered other ways on.
+    detour: Literal["leave", "person"] | None = None  # A question that stands in place of the step's.
+    heard: str = ""  # What a guess or a detour took, which goes to the form if the customer turns back.
+    before: "State | None" = None  # What the last guess changed, for as long as it can be undone.
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)
@@ -74,15 +78,21 @@ class State(BaseModel):
         """Derive bytes that belong to this prompt of this conversation alone."""
         return hashlib.sha256(f"{self.seed} {self.prompts} {purpose}".encode()).digest()
 
+    def id_of(self, purpose: str) -> UUID:
+        """The id comes from the prompt, so one confirmation cannot make two cases."""
+        return UUID(bytes=self.bound(purpose)[:16], version=4)
+
 
 class NewCase(NamedTuple):
     id: UUID
     fields: dict[str, str]
     proposed: tuple[str, ...]
     as_ticket: bool  # It is opened in the helpdesk, in place of going to the webhook.
+    wants_person: bool = False
 
 
 class Verdict(NamedTuple):
+    id: UUID
     shown: tuple[int, ...]
     helped: dict[int, bool]
     confidence: str
@@ -98,6 +108,7 @@ class Move:
     outcome: Outcome | None = None
     case: NewCase | None = None
     verdict: Verdict | None = None
+    withdrawn: UUID | None = None  # The verdict of a guess that was undone.
 
     def after(self, news: list[str]) -> Self:
         return replace(self, reply=[*news, *self.reply])

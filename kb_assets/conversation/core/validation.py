@@ -102,7 +102,8 @@ def _edge_faults(graph: Graph, step: Step, edge: Edge) -> Iterator[str]:
 def _token_faults(graph: Graph) -> Iterator[str]:
     if not all(command.tokens for command in graph.commands.values()):
         yield "every command needs a token"
-    commands = [token for each in graph.commands.values() for token in set(map(token_of, each.tokens))]
+    strict = [each for name, each in graph.commands.items() if name != "person"]
+    commands = [token for each in strict for token in set(map(token_of, each.tokens))]
     places: dict[str, list[Edge | Option]] = {
         f"the step {name}": [*step.edges, *(graph.fields[step.field].options if step.field else ())]
         for name, step in graph.steps.items()
@@ -129,10 +130,19 @@ def _path_faults(graph: Graph) -> Iterator[str]:
     for name in steps:
         if not ends & _reached({name}, lambda name: _links(graph, steps[name])):
             yield f"no end can be reached from the step {name}"
-    for name, field in graph.fields.items():
-        # An end clears the draft, so a round may also begin at one.
-        if field.required and confirms & _reached({graph.start, *ends}, _without_answering(graph, name)):
-            yield f"a confirmation can be reached without the required field {name}"
+    # An end clears the draft, so a round may also begin at one.
+    for name in sorted(skippable(graph, {graph.start, *ends})):
+        yield f"a confirmation can be reached without the required field {name}"
+
+
+def skippable(graph: Graph, starts: set[str]) -> set[str]:
+    """Give the required fields that some way from these steps to a confirmation does not ask for."""
+    confirms = {name for name, step in graph.steps.items() if step.kind == "confirm"}
+    return {
+        name
+        for name, field in graph.fields.items()
+        if field.required and confirms & _reached(starts, _without_answering(graph, name))
+    }
 
 
 def _without_answering(graph: Graph, field: str) -> Callable[[str], set[str]]:

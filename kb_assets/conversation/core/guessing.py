@@ -1,0 +1,106 @@
+"""Which option or command an everyday wording stands for. It needs no chat model, and it is only a guess."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, cast
+
+from kb_assets.conversation.core.graph import LOCAL, CommandName, Graph
+from kb_assets.conversation.core.prompts import asked_field, has_told
+from kb_assets.conversation.core.state import Offer, State
+from kb_assets.conversation.core.wordings import judge, naming
+from kb_assets.conversation.core.wordings.language import LANGUAGE
+
+_COMMANDS: tuple[CommandName, ...] = ("person", "opt_out", "privacy", "emergency")
+_SMALL_TALK = ("greeting", "thanks", "plea")
+_MEANING_OF_ACTION = {"hand_over": "confirm", "opt_out": "leave"}
+_MOST_CHARACTERS = 2000
+
+
+class Guess(NamedTuple):
+    name: str  # An offer's action, a command or a kind of small talk.
+    offer: Offer | None = None
+    command: CommandName | None = None
+    has_detail: bool = False  # The message says more than that.
+
+
+def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Guess | None:
+    """While a turn is pending the step's prompt is withheld, so none of its options is guessed."""
+    text = text[:_MOST_CHARACTERS]
+    offers = [] if is_waiting and not state.detour else [each for each in state.offers if each.label]
+    meanings = {each: _meaning_of(graph, state, each) for each in offers}
+    question = _question_of(graph, state, set(meanings.values()))
+    names = {each: [*_names_of(graph, state, each)] for each in offers}
+
+    if question not in ("problem", "words") and (offer := naming.by_place(text, _listed(offers))):
+        return Guess(offer.action, offer)
+    named, is_all = naming.by_name(text, names)
+    if named and is_all:
+        return Guess(named.action, named)
+    command, is_whole = naming.by_name(text, {name: graph.commands[name].wordings for name in _COMMANDS})
+    meaning, has_detail = (command, False) if command and is_whole else judge.read(text, question)
+
+    if graph.steps[state.step].kind == "end" and not state.detour and judge.is_farewell(text, meaning):
+        return None if has_detail else Guess("thanks")
+    if meaning in _COMMANDS:
+        return Guess(meaning, command=cast(CommandName, meaning), has_detail=has_detail)
+    if (
+        named
+        and named.action == "set"
+        and (
+            not meanings[named]
+            or not meaning
+            or meaning in meanings.values()
+            and list(meanings.values()).count(meaning) > 1
+        )
+    ):
+        return Guess(named.action, named, has_detail=judge.says_more(text, names[named]))
+    if meaning in _SMALL_TALK:
+        # The one question before a person takes any answer.
+        is_answer = state.detour == "person" and not has_told(graph, state)
+        return None if is_answer else Guess(meaning)
+    if meaning == "correct" and has_detail and graph.route_of(state.step) != LOCAL:
+        return None  # A chat model can make the correction itself.
+    fitting = [each for each in offers if meaning and meanings[each] == meaning]
+    if meaning == "helped" and len(fitting) > 1:
+        unnumbered = (each for each in state.offers if each.action == "helped" and not each.label)
+        fitting = [naming.place_within(text, fitting) or next(unnumbered)]
+    return Guess(fitting[0].action, fitting[0], has_detail=has_detail) if len(fitting) == 1 else None
+
+
+def _listed(offers: list[Offer]) -> list[Offer]:
+    return [each for each in offers if each.action != "undo"]
+
+
+def _meaning_of(graph: Graph, state: State, offer: Offer) -> str | None:
+    """An edge means its action, and an option whatever its label is a known name of."""
+    if offer.action == "set" or offer.action == "go":
+        ends = offer.to and graph.steps[offer.to].kind == "end"
+        if ends and graph.steps[state.step].kind == "confirm":
+            return "cancel"
+        return LANGUAGE.meaning_of(offer.label or "", offer.value or "", *offer.tokens)
+    return _MEANING_OF_ACTION.get(offer.action, offer.action)
+
+
+def _question_of(graph: Graph, state: State, meanings: set[str | None]) -> str:
+    """Name the kind of question that stands, which decides what a wording can mean."""
+    if state.detour:
+        return "leave" if state.detour == "leave" else "hand_over" if has_told(graph, state) else "words"
+    if state.menu:
+        return "menu"
+    kind, asked = graph.steps[state.step].kind, asked_field(graph, state)
+    if not asked:
+        return kind
+    if graph.fields[asked].is_text:
+        return "problem" if asked == graph.problem else "words"
+    overlaps = {name: len(meanings & LANGUAGE.questions[name].keys()) for name in LANGUAGE.choices}
+    return max(overlaps, key=overlaps.__getitem__)
+
+
+def _names_of(graph: Graph, state: State, offer: Offer) -> Iterator[str]:
+    yield from offer.tokens
+    if offer.action == "edit" and offer.field:
+        source = "problem" if offer.field == graph.problem else graph.fields[offer.field].from_cases
+        yield from LANGUAGE.fields.get(source or offer.field, ())
+    options = graph.fields[offer.field].options if offer.action == "set" and offer.field else ()
+    for each in (*options, *graph.steps[state.step].edges):
+        if each.label == offer.label:
+            yield from each.wordings
