@@ -59,6 +59,13 @@ class ConfirmedCase(BaseModel):
     state: State = "waiting"
     url: str | None = None
 
+    @property
+    def given(self) -> dict[str, str]:
+        """Give the fields for staff to read. One who asked for a person never said that it "can wait"."""
+        return {
+            name: text for name, text in self.fields.items() if not (self.person and name in self.proposed)
+        }
+
 
 def cases(
     cleaner: QuestionCleaner,

@@ -38,7 +38,6 @@ class Turn(NamedTuple):
     status: str
     reply: Paragraphs
     options: list[dict[str, str]]
-    attempts: int
     faults: int
     is_due: bool
     failure: str | None

@@ -126,10 +126,10 @@ def _written(
 ) -> NewTicket:
     """Give the ticket its title and text, from what the gate lets out."""
     graph = configured_graph(delivery.database.settings)
-    texts = [*case.fields.values(), *filter(None, [case.message_ref])]
+    texts = [*case.given.values(), *filter(None, [case.message_ref])]
     cleared = delivery.gate.clear(helpdesk.address.location, Purpose.NEW_CASE, [*map(Passage, texts)])
     leaving = [text if ok else ticket_text.WITHHELD for text, ok in zip(texts, cleared, strict=True)]
-    fields, reference = dict(zip(case.fields, leaving, strict=False)), case.message_ref and leaving[-1]
+    fields, reference = dict(zip(case.given, leaving, strict=False)), case.message_ref and leaving[-1]
     return new._replace(
         title=ticket_text.title(fields.get(graph.problem, ""), case.protocol, delivery.gate.language),
         text=ticket_text.text(graph, fields, case.proposed, case.protocol, reference),

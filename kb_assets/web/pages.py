@@ -16,6 +16,7 @@ class Page(NamedTuple):
     name: str  # Its files are templates/NAME.html, which extends base.html, and static/NAME.js.
     title: str
     roles: str = "agent lead customer"  # This only hides it from other keys; the API protects its data.
+    is_listed: bool = True
 
 
 # The navigation bar lists them in this order, and a role starts at the first that it has.
@@ -23,7 +24,7 @@ PAGES = (
     Page("/", "search", "Buscar"),
     Page("/abertos", "open", "Chamados abertos"),
     Page("/novos-casos", "new_cases", "Novos casos", "agent lead"),
-    Page("/alertas", "alerts", "Alertas", "agent lead"),
+    Page("/alertas", "alerts", "Alertas", "agent lead", is_listed=False),  # Its own bar leads to it.
     Page("/artigos", "articles", "Artigos", "agent lead"),
     Page("/investigacoes", "investigations", "Investigações"),
     Page("/problemas", "problems", "Problemas", "lead"),

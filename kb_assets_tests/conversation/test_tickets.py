@@ -57,6 +57,18 @@ def news(customer):
     return case
 
 
+def test_a_request_for_a_person_says_so_and_shows_no_answer_that_the_customer_never_gave(shared, local, desk):
+    customer = Customer(local, "bravo")
+    for text in ("atendente", f"Bom dia! {VACATION}", "confirmar"):
+        customer.says(text)
+    listed = shared.kb_here("chat", "cases").stdout
+    assert ("asks for a person" in listed, "impacto" in listed) == (True, False)
+    deliver(shared)
+    (ticket,) = desk.tickets.values()
+    assert ticket["title"].startswith("Pede atendimento humano: ") and "férias" in ticket["title"]
+    assert [line.split(":")[0] for line in ticket["text"].split("\n\n")] == ["Descrição", "Protocolo do chat"]
+
+
 def test_a_case_becomes_one_ticket_through_the_gate_and_its_customer_is_told_once(shared, local, desk):
     customer = confirmed(local, f"Bom dia!\n{VACATION} Meu CPF é {CPF}, senha: {PASSWORD}")
     confirmation, protocol = customer.sent, news(customer).protocol

@@ -68,7 +68,9 @@ def test_someone_at_work_sees_an_emergency_reads_it_and_attends_it(desk, page):
     cards = page.get_by_role("article")
     expect(cards).to_contain_text(["Emergência · bravo"])
     expect(cards).to_contain_text(["O servidor pegou fogo"])
-    Customer(desk.local).says("quero falar com um atendente")
+    other = Customer(desk.local)
+    for text in ("quero falar com um atendente", "cobrança em dobro no meu contrato", "confirmar"):
+        other.says(text)
     customer.says("continuar")
     customer.reaches_the_summary("A sala está cheia de fumaça e o sistema não abre.")
     customer.clicks("Confirmar")
@@ -86,6 +88,8 @@ def test_someone_at_work_sees_an_emergency_reads_it_and_attends_it(desk, page):
     expect(cards).to_have_count(1)
     page.get_by_label("Mostrar também os atendidos").check()
     expect(cards).to_contain_text(["Aguarda", "Atendido"])
+    page.get_by_role("link", name="Novos casos").click()
+    expect(cards.filter(has_text="Pedido de atendente").get_by_role("term")).to_have_text(["Descrição"])
 
 
 def test_the_bar_says_when_it_cannot_tell_and_a_customers_key_never_asks(desk, page):
@@ -94,7 +98,7 @@ def test_the_bar_says_when_it_cannot_tell_and_a_customers_key_never_asks(desk, p
     page.on("request", lambda request: "/v1/alerts" in request.url and asked.append(request.url))
     enter(desk, page, client="acme")
     page.clock.run_for(2 * POLL_MS)
-    expect(page.get_by_role("link", name="Alertas")).to_have_count(0)
+    expect(page.get_by_role("complementary", name="Alertas do chat")).to_be_hidden()
     assert not asked
 
     page.route("**/v1/alerts/count", lambda route: route.fulfill(status=503))

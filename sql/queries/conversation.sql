@@ -18,7 +18,7 @@ UPDATE servico.conversa SET estado = %(state)s, mexida_em = now() WHERE id = %(c
 -- name: turns
 -- A conversation's turns, newest first. A null key, status or limit leaves that condition out.
 SELECT chave AS key, resumo AS digest, now() - recebido_em AS age, texto AS text, rota AS route, motivo AS reason,
-       coalesce(via, '') AS via, situacao AS status, resposta AS reply, opcoes AS options, tentativas AS attempts,
+       coalesce(via, '') AS via, situacao AS status, resposta AS reply, opcoes AS options,
        defeitos AS faults, proxima_em <= now() AS is_due, falha AS failure
 FROM servico.turno
 WHERE conversa = %(conversation)s AND cliente = %(client)s

@@ -94,10 +94,9 @@ def cases(
             ("conversation", case.conversation),
             ("confirmed", case.confirmed_at),
         ]
-        fields = [
-            (name + " (proposed)" * (name in case.proposed), text) for name, text in case.fields.items()
-        ]
-        show_table(f"{case.protocol}, {_state(case)}", ("", ""), [*facts, *fields])
+        fields = [(name + " (proposed)" * (name in case.proposed), text) for name, text in case.given.items()]
+        person = ", asks for a person" * case.person
+        show_table(f"{case.protocol}{person}, {_state(case)}", ("", ""), [*facts, *fields])
     if not found:
         say("There is no case." if everything else "No case is waiting.")
     if len(found) > limit:

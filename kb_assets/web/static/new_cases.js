@@ -47,8 +47,10 @@ const ask = newestOnly();
 const listed = new Set();
 let read = 0;
 
-function fieldsOf({ fields, proposed }) {
-  const names = new Set([...Object.keys(form), ...Object.keys(fields)].filter((name) => fields[name]));
+function fieldsOf({ fields, proposed, person }) {
+  // Someone who asked for a person skipped the form, and never said that it "can wait".
+  const isGiven = (name) => fields[name] && !(person && proposed.includes(name));
+  const names = new Set([...Object.keys(form), ...Object.keys(fields)].filter(isGiven));
   return el("dl", { class: "fields" }, [...names].map((name) => {
     const { label = name, options = {} } = form[name] ?? {};
     const value = Object.hasOwn(options, fields[name]) ? options[fields[name]] : fields[name];
@@ -62,6 +64,8 @@ function card(each) {
     el("header", {}, el("h2", {}, "Protocolo ", el("span", { class: "protocol" }, each.protocol)), el("span", { class: `badge ${tone}` }, name),
       facts(each.client, when("confirmado", each.confirmed_at))),
     el("div", { class: `notice row apart ${tone}` }, el("p", {}, meaning), each.url && el("span", { class: "source" }, sourceLink(each))),
+    each.person && el("p", { class: "row" }, el("span", { class: "badge warn" }, "Pedido de atendente"),
+      el("span", { class: "muted small" }, "O cliente quer falar com uma pessoa, e pulou o resto do formulário.")),
     fieldsOf(each));
 }
 
