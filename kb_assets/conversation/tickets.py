@@ -130,8 +130,11 @@ def _written(
     cleared = delivery.gate.clear(helpdesk.address.location, Purpose.NEW_CASE, [*map(Passage, texts)])
     leaving = [text if ok else ticket_text.WITHHELD for text, ok in zip(texts, cleared, strict=True)]
     fields, reference = dict(zip(case.given, leaving, strict=False)), case.message_ref and leaving[-1]
+    # Left in the problem, the mark would make a greeting after it the title.
+    mark = f"{graph.notices.person_mark} " * case.person
+    problem = fields.get(graph.problem, "").removeprefix(mark)
     return new._replace(
-        title=ticket_text.title(fields.get(graph.problem, ""), case.protocol, delivery.gate.language),
+        title=mark + ticket_text.title(problem, case.protocol, delivery.gate.language),
         text=ticket_text.text(graph, fields, case.proposed, case.protocol, reference),
     )
 

@@ -65,7 +65,7 @@ def test_a_request_for_a_person_says_so_and_shows_no_answer_that_the_customer_ne
     assert ("asks for a person" in listed, "impacto" in listed) == (True, False)
     deliver(shared)
     (ticket,) = desk.tickets.values()
-    assert ticket["title"].startswith("Pede atendimento humano: ") and "férias" in ticket["title"]
+    assert ticket["title"] == f"Pede atendimento humano: {VACATION[:-1]}"
     assert [line.split(":")[0] for line in ticket["text"].split("\n\n")] == ["Descrição", "Protocolo do chat"]
 
 

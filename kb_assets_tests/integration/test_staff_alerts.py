@@ -56,7 +56,7 @@ def test_someone_at_work_sees_an_emergency_reads_it_and_attends_it(desk, page):
     page.get_by_label("Problema do cliente").fill("O boleto não registra")
     expect(bar).to_be_hidden()
     customer = Customer(desk.local, "bravo")
-    customer.says("O servidor pegou fogo e a folha parou de calcular.")
+    customer.reaches_the_summary("O servidor pegou fogo e a folha parou de calcular.")
     customer.says("socorro")
     next_poll(page)
     expect(bar).to_contain_text("1 emergência")
@@ -71,11 +71,9 @@ def test_someone_at_work_sees_an_emergency_reads_it_and_attends_it(desk, page):
     other = Customer(desk.local)
     for text in ("quero falar com um atendente", "cobrança em dobro no meu contrato", "confirmar"):
         other.says(text)
-    customer.says("continuar")
-    customer.reaches_the_summary("A sala está cheia de fumaça e o sistema não abre.")
     customer.clicks("Confirmar")
     next_poll(page)
-    expect(cards).to_contain_text(["cheia de fumaça", "Pedido de atendente · acme"])
+    expect(cards).to_contain_text(["Confirmar", "Pedido de atendente · acme"])
     assert cards.first.locator(".protocol").inner_text() in customer.last.reply
     page.set_viewport_size(PHONE)
     assert_accessible(page)

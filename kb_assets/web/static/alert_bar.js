@@ -1,10 +1,10 @@
 // The bar that tells staff, on every page, of the chat's alerts that nobody has attended.
-import { $, admitted, ago, announce, count, newestOnly } from "./shell.js";
+import { $, admitted, announce, count, moment, newestOnly, poll } from "./shell.js";
 
 const POLL_MS = 10_000;
 const FAILURES_BORNE = 2;
 const title = document.title;
-const ask = newestOnly();
+const ask = newestOnly(poll);
 let last = { emergency: 0, person: 0 };
 let failures = 0;
 let timer;
@@ -19,8 +19,8 @@ function draw() {
   $("alert-bar").hidden = !waiting && !isBlind;
   $("alert-bar").classList.toggle("bad", last.emergency > 0);
   $("alert-count").textContent = waiting ? `${inWords(last)} no chat` : "";
-  if (isBlind) $("alert-detail").textContent = "Sem resposta do servidor: pode haver alertas novos.";
-  else $("alert-detail").textContent = waiting ? `${waiting > 1 ? "o mais antigo " : ""}${ago(last.oldest_at)}` : "";
+  if (isBlind) $("alert-detail").textContent = "Não foi possível conferir o chat: pode haver alertas novos.";
+  else $("alert-detail").textContent = waiting ? `desde ${moment(last.oldest_at)}` : "";
   document.title = waiting ? `(${waiting}) ${last.emergency ? "Emergência · " : ""}${title}` : title;
 }
 

@@ -168,6 +168,9 @@ export async function api(path, options) {
   }
 }
 
+/** An `api` for what a page asks by itself. It keeps no session alive, and a refusal interrupts nobody's typing. */
+export const poll = async (path) => call(person ? { ...withSession(csrf), "X-Unattended": "yes" } : withKey(localStorage.getItem(KEY)), path);
+
 const sessionProof = async () => hasCompanySignIn && (await call({}, "/auth/session")).csrf;
 
 /** Gives whose session this browser has now and its proof, or null. */
@@ -236,10 +239,10 @@ async function resumeSession() {
 }
 
 /** An `api` for one part of the page. A call that a newer one has overtaken never settles. */
-export function newestOnly() {
+export function newestOnly(ask = api) {
   let newest;
   return async (path, options) => {
-    const own = (newest = api(path, options));
+    const own = (newest = ask(path, options));
     await Promise.allSettled([own]);
     return own === newest ? own : never();
   };
