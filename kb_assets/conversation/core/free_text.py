@@ -1,7 +1,7 @@
 """The model turn's pure part: what a route is asked, and what becomes of its proposal."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from kb_assets.cleaning.engine.verdict import MARKER

@@ -10,8 +10,6 @@ from kb_assets.conversation.core.wordings import judge, naming
 from kb_assets.conversation.core.wordings.language import LANGUAGE
 
 _COMMANDS: tuple[CommandName, ...] = ("person", "opt_out", "privacy", "emergency")
-_SMALL_TALK = ("greeting", "thanks", "plea")
-_MEANING_OF_ACTION = {"hand_over": "confirm", "opt_out": "leave"}
 _MOST_CHARACTERS = 2000
 
 
@@ -40,26 +38,23 @@ def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Gu
 
     if graph.steps[state.step].kind == "end" and not state.detour and judge.is_farewell(text, meaning):
         return None if has_detail else Guess("thanks")
-    if meaning in _COMMANDS:
+    if meaning in _COMMANDS and meaning not in meanings.values():
         return Guess(meaning, command=cast(CommandName, meaning), has_detail=has_detail)
-    if (
-        named
-        and named.action == "set"
-        and (
-            not meanings[named]
-            or not meaning
-            or meaning in meanings.values()
-            and list(meanings.values()).count(meaning) > 1
-        )
-    ):
+    fitting = [each for each in offers if meaning and meanings[each] == meaning]
+    # The judge knows nothing of a customer's own names, and cannot tell two options of one meaning apart.
+    if named and named.action == "set" and (not meanings[named] or len(fitting) != 1):
         return Guess(named.action, named, has_detail=judge.says_more(text, names[named]))
-    if meaning in _SMALL_TALK:
+    if meaning in judge.SMALL_TALK:
         # The one question before a person takes any answer.
         is_answer = state.detour == "person" and not has_told(graph, state)
         return None if is_answer else Guess(meaning)
-    if meaning == "correct" and has_detail and graph.route_of(state.step) != LOCAL:
-        return None  # A chat model can make the correction itself.
-    fitting = [each for each in offers if meaning and meanings[each] == meaning]
+    if (
+        meaning in ("confirm", "correct")
+        and has_detail
+        and not state.detour
+        and graph.route_of(state.step) != LOCAL
+    ):
+        return None  # A chat model can put the rest in the right field.
     if meaning == "helped" and len(fitting) > 1:
         unnumbered = (each for each in state.offers if each.action == "helped" and not each.label)
         fitting = [naming.place_within(text, fitting) or next(unnumbered)]
@@ -77,7 +72,7 @@ def _meaning_of(graph: Graph, state: State, offer: Offer) -> str | None:
         if ends and graph.steps[state.step].kind == "confirm":
             return "cancel"
         return LANGUAGE.meaning_of(offer.label or "", offer.value or "", *offer.tokens)
-    return _MEANING_OF_ACTION.get(offer.action, offer.action)
+    return "confirm" if offer.action == "hand_over" else offer.action
 
 
 def _question_of(graph: Graph, state: State, meanings: set[str | None]) -> str:

@@ -20,11 +20,19 @@ TEXT = "text"
 _WEIGHTS = {"words": 0.8, "letters": 1.0, "cues": 0.8, "pairs": 0.4, "shape": 0.2}
 _PENALTY = 0.3
 _STEPS = 120
-_SURE = 0.5  # The score that a part of a message needs, to speak for the whole.
-_LEAST = -0.6
+_SURE = 0.3  # The score that a part of a message needs, to speak for the whole.
+_LEAST = -0.7
+_LEADS = {
+    "answer": (-0.2, 0.12),
+    "command": (0.0, 0.2),
+    "small talk": (0.0, 0.3),
+}  # At least, and for each new word.
+_ANSWER_FIRST = (
+    0.4  # Where options are offered, what could be an answer or small talk is more often the answer.
+)
 _MOST_WORDS = 22
 _MOST_CLAUSES = 12
-_SMALL_TALK = ("greeting", "thanks", "plea")
+SMALL_TALK = ("greeting", "thanks", "plea")
 _BREAK = re.compile(r"[,;:!\n]|\.(?!\d)|\s-\s|(?<=\?)")
 _CONTRASTS = frozenset(LANGUAGE.contrasts.split())
 
@@ -39,23 +47,34 @@ class _Space(NamedTuple):
     words: dict[str, frozenset[str]]
 
 
+class _Verdict(NamedTuple):
+    meaning: str | None = None
+    score: float = 0.0
+
+
 def read(text: str, question: str) -> tuple[str | None, bool]:
     """Give what a message means as an answer to a kind of question, and whether it says more than that."""
     clauses = _clauses(text)
     if not clauses:
-        return ("greeting" if "greeting" in _meanings(question) and not MARKER.search(text) else None), False
-    meaning = _judged(clauses, question)[0] if sum(map(len, clauses)) <= _MOST_WORDS else None
-    if meaning:
+        return (None if MARKER.search(text) else "greeting"), False
+    if sum(map(len, clauses)) <= _MOST_WORDS and (meaning := _judged(clauses, question).meaning):
         has_detail = _has_detail(clauses, question, meaning)
-        if not (has_detail and meaning in _SMALL_TALK):
+        if not (has_detail and meaning in SMALL_TALK):
             return meaning, has_detail
-    # An answer may open a description, and a call for a person or for rescue may stand anywhere in one.
-    for place, clause in enumerate(clauses[:_MOST_CLAUSES] if len(clauses) > 1 else ()):
-        meaning, score = _judged([clause], question)
-        is_answer = place == 0 and meaning in LANGUAGE.questions[question] and meaning not in _SMALL_TALK
-        if score >= _SURE and (is_answer or (meaning in ("person", "emergency") and len(clause) > 2)):
+    if len(clauses) == 1:
+        return None, False
+    # A call for a person or for rescue may stand anywhere in a description, and an answer may open one.
+    verdicts = [_judged([each], question) for each in clauses[:_MOST_CLAUSES]]
+    for clause, (meaning, score) in zip(clauses, verdicts, strict=False):
+        if meaning and score >= _SURE and cues_of([clause]) & {*LANGUAGE.calls.get(meaning, ())}:
             return meaning, True
-    return None, False
+    meaning, score = verdicts[0]
+    is_answer = meaning in LANGUAGE.questions[question] and meaning not in SMALL_TALK
+    return (
+        (meaning, True)
+        if is_answer and score >= _SURE and not _new_words(clauses[:1], question, meaning)
+        else (None, False)
+    )
 
 
 def says_more(text: str, names: Iterable[str]) -> bool:
@@ -82,31 +101,52 @@ def _meanings(question: str) -> dict[str, tuple[str, ...]]:
     return {**LANGUAGE.always, **LANGUAGE.questions[question]}
 
 
-def _judged(clauses: Clauses, question: str) -> tuple[str | None, float]:
+def _judged(clauses: Clauses, question: str) -> _Verdict:
+    """Take the best meaning that leads plain text by enough. Each word that it cannot account for asks for more."""
     features = features_of(clauses)
-    scores = (_rows([features], *_space()[:2]) @ _fitted(question))[0]
+    found = (_rows([features], *_space()[:2]) @ _fitted(question))[0].tolist()
+    scores = dict(zip(_meanings(question), found, strict=True))
     cues = {cue.removeprefix("not ") for cue in features["cues"]}
-    for score, meaning in sorted(zip(scores.tolist(), _meanings(question), strict=True), reverse=True):
-        if meaning == TEXT or score < _LEAST:
-            break
-        if meaning not in LANGUAGE.needs or cues & {*LANGUAGE.needs[meaning]} or score >= _SURE:
-            return meaning, score
-    return None, 0.0
+    is_asked = any(each not in LANGUAGE.always for each in LANGUAGE.questions[question])
+    for name in SMALL_TALK if is_asked else ():
+        scores[name] -= _ANSWER_FIRST
+    for meaning in sorted(scores, key=scores.__getitem__, reverse=True)[:2]:
+        if meaning == TEXT:
+            continue
+        kind = (
+            "small talk" if meaning in SMALL_TALK else "command" if meaning in LANGUAGE.always else "answer"
+        )
+        least, for_each = _LEADS[kind]
+        new = len(_new_words(clauses, question, meaning))
+        has_cue = meaning not in LANGUAGE.needs or cues & {*LANGUAGE.needs[meaning]} or not new
+        if has_cue and scores[meaning] - scores[TEXT] >= least + for_each * new and scores[meaning] >= _LEAST:
+            return _Verdict(meaning, scores[meaning])
+    return _Verdict()
+
+
+def _new_words(clauses: Clauses, question: str, meaning: str | None) -> list[str]:
+    usual = [_space().words[name] for name in (*_meanings(question)[meaning or TEXT], *SMALL_TALK)]
+    said = naming.content(" ".join(word for clause in clauses for word in clause))
+    return [word for word in said if not any(word in each for each in usual)]
 
 
 def _has_detail(clauses: Clauses, question: str, meaning: str) -> bool:
     """Keeping an idle word costs little and losing a fact much, so a few words of no answer are enough."""
-    sections = (*_meanings(question)[meaning], *_SMALL_TALK)
-    usual = [_space().words[name] for name in sections]
-    said = naming.content(" ".join(word for clause in clauses for word in clause))
-    new = [word for word in said if not any(word in each for each in usual)]
-    is_technical = bool({"thing", "not thing", "fact"} & cues_of([new]))
-    if meaning in _SMALL_TALK:
-        return is_technical or len(new) > 2
-    is_told = any(
-        _judged([each], question)[0] is None and len(each) > 2 for each in clauses if len(clauses) > 1
+    new = _new_words(clauses, question, meaning)
+    if {"thing", "fact"} & cues_of([[word] for word in new]):
+        return True
+    if meaning in SMALL_TALK:
+        return len(new) > 2
+    cues = cues_of(clauses)
+    if meaning == "correct" and "value" in cues:
+        return True
+    is_told = len(clauses) > 1 and any(
+        len(each) > 2 and not _judged([each], question).meaning for each in clauses
     )
-    return is_technical or is_told or len(new) > 1 or len(said) > 6
+    is_report = (
+        bool({"thing", "not thing"} & cues) and len(naming.content(" ".join(map(" ".join, clauses)))) > 2
+    )
+    return is_told or is_report or len(new) > 1
 
 
 @cache
