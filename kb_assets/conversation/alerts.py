@@ -71,7 +71,8 @@ def listing(
     for each in found:
         each.whatsapp = senders.get(each.conversation or "")
     if found:
-        activity.record_polled(service, who, "alert.read", ", ".join(sorted(each.code for each in found)))
+        codes = ", ".join(sorted(each.code for each in found))
+        activity.record_polled(cleaner.service, who, "alert.read", codes)  # A limit cannot read the log.
     return found
 
 

@@ -24,7 +24,7 @@ from kb_assets.ticket import id_for
 
 _SQL = queries("new_cases")
 _TICKET = re.compile(r"#?\w[\w-]{0,39}", re.ASCII)
-_ANNOUNCED = {"id", "protocol", "client", "conversation", "message_ref", "confirmed_at", "proposed"}
+_ANNOUNCED = {"id", "protocol", "client", "conversation", "message_ref", "confirmed_at", "proposed", "person"}
 State = Literal[
     "no_destination",
     "waiting",
@@ -49,6 +49,7 @@ class ConfirmedCase(BaseModel):
     confirmed_at: datetime
     fields: dict[str, str]
     proposed: list[str]
+    person: bool  # The customer asked for a person, and skipped the rest of the form.
     waiting: bool  # Neither delivered nor marked as taken.
     failure: str | None
     ticket: str | None  # Its number or key in the helpdesk.
@@ -59,6 +60,13 @@ class ConfirmedCase(BaseModel):
     state: State = "waiting"
     url: str | None = None
     whatsapp: str | None = None  # The phone or user id of its sender, for staff alone.
+
+    @property
+    def given(self) -> dict[str, str]:
+        """Give the fields for staff to read. One who asked for a person never said that it "can wait"."""
+        return {
+            name: text for name, text in self.fields.items() if not (self.person and name in self.proposed)
+        }
 
 
 def cases(

@@ -49,14 +49,14 @@ def next_poll(page):
     polled.value.finished()
 
 
-def test_an_agent_at_work_sees_an_emergency_reads_it_and_attends_it(desk, page):
+def test_someone_at_work_sees_an_emergency_reads_it_and_attends_it(desk, page):
     with page.expect_response("**/v1/alerts/count"):
-        enter(desk, page)
+        enter(desk, page, is_lead=True)
     bar = page.get_by_role("complementary", name="Alertas do chat")
     page.get_by_label("Problema do cliente").fill("O boleto não registra")
     expect(bar).to_be_hidden()
     customer = Customer(desk.local, "bravo")
-    customer.says("O servidor <b>pegou fogo</b> e a folha parou de calcular.")
+    customer.reaches_the_summary("O servidor pegou fogo e a folha parou de calcular.")
     customer.says("socorro")
     next_poll(page)
     expect(bar).to_contain_text("1 emergência")
@@ -67,13 +67,13 @@ def test_an_agent_at_work_sees_an_emergency_reads_it_and_attends_it(desk, page):
     bar.get_by_role("link", name="Ver alertas").click()
     cards = page.get_by_role("article")
     expect(cards).to_contain_text(["Emergência · bravo"])
-    expect(cards).to_contain_text(["O servidor <b>pegou fogo</b>"])
-    Customer(desk.local).says("quero falar com um atendente")
-    customer.says("continuar")
-    customer.reaches_the_summary("A sala está cheia de fumaça e o sistema não abre.")
+    expect(cards).to_contain_text(["O servidor pegou fogo"])
+    other = Customer(desk.local)
+    for text in ("quero falar com um atendente", "cobrança em dobro no meu contrato", "confirmar"):
+        other.says(text)
     customer.clicks("Confirmar")
     next_poll(page)
-    expect(cards).to_contain_text(["cheia de fumaça", "Pedido de atendente · acme"])
+    expect(cards).to_contain_text(["Confirmar", "Pedido de atendente · acme"])
     assert cards.first.locator(".protocol").inner_text() in customer.last.reply
     page.set_viewport_size(PHONE)
     assert_accessible(page)
@@ -86,6 +86,8 @@ def test_an_agent_at_work_sees_an_emergency_reads_it_and_attends_it(desk, page):
     expect(cards).to_have_count(1)
     page.get_by_label("Mostrar também os atendidos").check()
     expect(cards).to_contain_text(["Aguarda", "Atendido"])
+    page.get_by_role("link", name="Novos casos").click()
+    expect(cards.filter(has_text="Pedido de atendente").get_by_role("term")).to_have_text(["Descrição"])
 
 
 def test_the_bar_says_when_it_cannot_tell_and_a_customers_key_never_asks(desk, page):
@@ -94,7 +96,7 @@ def test_the_bar_says_when_it_cannot_tell_and_a_customers_key_never_asks(desk, p
     page.on("request", lambda request: "/v1/alerts" in request.url and asked.append(request.url))
     enter(desk, page, client="acme")
     page.clock.run_for(2 * POLL_MS)
-    expect(page.get_by_role("link", name="Alertas")).to_have_count(0)
+    expect(page.get_by_role("complementary", name="Alertas do chat")).to_be_hidden()
     assert not asked
 
     page.route("**/v1/alerts/count", lambda route: route.fulfill(status=503))
