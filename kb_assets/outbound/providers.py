@@ -7,6 +7,7 @@ from kb_assets.errors import KbError
 OPENAI, AZURE = "OpenAI", "Microsoft Azure"
 _DOMAINS = {
     OPENAI: (".openai.com",),
+    "Meta": (".facebook.com",),
     AZURE: (
         *(
             f".{service}.azure.{cloud}"

@@ -195,7 +195,7 @@ def keep_sending(database: Database, stop: Event) -> None:
             why = "The database does not answer. Replies wait for it."
         if why != said:
             _LOG.warning(said := why)
-        stop.wait(2)
+        stop.wait(1)
     return None
 
 

@@ -3,7 +3,7 @@
 import itertools
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from psycopg.types.json import Jsonb
@@ -11,6 +11,7 @@ from psycopg.types.json import Jsonb
 from kb_assets.conversation.core.validation import read_graph
 from kb_assets.conversation.whatsapp.sender import keep_sending
 from kb_assets.conversation.whatsapp.statuses import note_status, sending
+from kb_assets.db.locks import Lock, holding
 from kb_assets.db.roles import Role
 from kb_assets.hashing import hash64
 from kb_assets.outbound import whatsapp
@@ -154,6 +155,17 @@ def test_a_slow_contact_holds_nobody_else(desk):
         assert not desk.api.texts(slow)
         desk.api.released.set()
         until(lambda: desk.api.texts(slow) == ["Um", "Dois"])
+
+
+def test_a_second_sender_waits_until_the_first_is_gone(desk, caplog):
+    desk.reply(who := desk.contact(), "Oi")
+    with ExitStack() as first:
+        first.enter_context(holding(desk.service, Lock.WHATSAPP_SENDER))
+        with running(desk.base):
+            until(lambda: "Another sender" in caplog.text)
+            assert not desk.api.calls
+            first.close()
+            until(lambda: desk.api.texts(who) == ["Oi"])
 
 
 def test_a_call_with_no_answer_is_made_three_times_at_most(desk):
