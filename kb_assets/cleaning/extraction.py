@@ -9,6 +9,8 @@ from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.cleaning.engine.spans import Page, Span
 from kb_assets.cleaning.engine.verdict import Cleaned
 from kb_assets.cleaning.engine.views import find_in, views
+from kb_assets.cleaning.secrets import dialogue
+from kb_assets.cleaning.secrets.clauses import is_telling
 from kb_assets.cleaning.secrets.finder import find_secrets
 from kb_assets.cleaning.secrets.passwords import find_passwords, find_repeated, unanswered_label
 
@@ -21,13 +23,13 @@ def extract(raw: str, rules: OperatorRules) -> Cleaned:
 
 
 def extract_thread(
-    raws: Sequence[str], rules: OperatorRules, *, earlier: str = "", attached: Sequence[Cleaned] = ()
+    raws: Sequence[str], rules: OperatorRules, *, attached: Sequence[Cleaned] = ()
 ) -> list[Cleaned]:
-    """Extract texts that follow `earlier` in order. One may answer a request for a password, or repeat one.
+    """Extract texts in order. One may answer a request for a password, or repeat one.
 
     The `attached` texts are extracted already. They come last, without the secrets that the others gave.
     """
-    drafts, labels = [Draft(raw) for raw in raws], [unanswered_label(earlier)]
+    drafts, labels = [Draft(raw) for raw in raws], [""]
     for draft in filter(lambda draft: draft.text, drafts):
         draft.attempt(_normalise)
         draft.attempt(partial(_cut_secrets, rules=rules))
@@ -42,6 +44,32 @@ def extract_thread(
             draft.attempt(partial(_cut_secrets, rules=rules, known=known))
     verdicts = [each.then(file.verdict()) for each, file in zip(attached, files, strict=True)]
     return [draft.verdict() for draft in drafts] + verdicts
+
+
+def extract_turn(raw: str, rules: OperatorRules, earlier: Sequence[str]) -> tuple[Cleaned, frozenset[str]]:
+    """Extract a chat's message that follows the `earlier` ones. Also give the secrets that those may still hold."""
+    draft, explained = Draft(raw), set[str]()
+
+    def cut_by_dialogue(draft: Draft) -> None:
+        # Both kinds of rule read the same text, or one would leave half of what the other finds.
+        spans = list(find_in(views(draft.text, split=False), partial(_secrets, rules=rules)))
+        for place, span in dialogue.secrets_in(draft.text, earlier):
+            if place == len(earlier):
+                spans.append(span)
+            else:
+                explained.add(earlier[place][span.start : span.end])
+        draft.cut(spans)
+
+    draft.attempt(_normalise)
+    draft.attempt(cut_by_dialogue)
+    if (label := unanswered_label("".join(earlier[-1:]))) and dialogue.could_hold_one(
+        draft.text[:_ANSWER_CHARACTERS]
+    ):
+        draft.attempt(partial(_cut_answer, label=label))
+    draft.attempt(partial(_cut_secrets, rules=rules))
+    known = frozenset(filter(is_telling, draft.secrets)) | explained
+    draft.attempt(partial(_cut_secrets, rules=rules, known=known))
+    return draft.verdict(), known
 
 
 def extract_again(text: str, rules: OperatorRules) -> Cleaned:
@@ -65,7 +93,11 @@ def _normalise(draft: Draft) -> None:
 
 def _cut_secrets(draft: Draft, rules: OperatorRules, known: frozenset[str] = frozenset()) -> None:
     if not known or len(known) > _FEW_SECRETS or any(map(draft.text.__contains__, known)):
-        draft.cut_all(lambda page: [*find_secrets(page), *rules.secrets(page), *find_repeated(page, known)])
+        draft.cut_all(lambda page: [*_secrets(page, rules), *find_repeated(page, known)])
+
+
+def _secrets(page: Page, rules: OperatorRules) -> list[Span]:
+    return [*find_secrets(page), *rules.secrets(page)]
 
 
 def _cut_answer(draft: Draft, label: str) -> None:

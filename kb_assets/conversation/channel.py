@@ -11,15 +11,16 @@ from datetime import timedelta
 
 from pydantic import BaseModel
 
+from kb_assets.cleaning.secrets import dialogue
 from kb_assets.cleaning.threads.noise import trim_description
-from kb_assets.conversation import chat_route, solved
+from kb_assets.conversation import chat_route, scrubbing, solved
 from kb_assets.conversation.core import choices, free_text, prompts
 from kb_assets.conversation.core.free_text import Nearest, Reading
 from kb_assets.conversation.core.graph import LOCAL, Graph
 from kb_assets.conversation.core.router import command_of, route_turn
 from kb_assets.conversation.core.state import Known, Move, Paragraphs, Route, State, Status, protocol_of
 from kb_assets.conversation.core.validation import read_graph
-from kb_assets.conversation.inbound import Inbound, Kept, kept_of
+from kb_assets.conversation.inbound import Inbound, Kept, digest_if_refused, is_replay, kept_of
 from kb_assets.conversation.session import TurnSession
 from kb_assets.conversation.store import Store, Turn
 from kb_assets.db import activity
@@ -127,7 +128,7 @@ class Channel:
         with self.sessions.session() as session:
             store = self.open(session, client, name)
             with self._searchers.session() as search:
-                kept = kept_of(inbound, search.cleaner, store.text_before(inbound.key))
+                kept = kept_of(inbound, search.cleaner, store.texts_before(inbound.key, dialogue.REACH))
             is_command = command_of(self.graph, kept.alone, inbound.choice_id)
             with nullcontext() if is_command else store.turn_lock():  # A command does not wait for a model.
                 turn, is_next = self._accept(store, inbound, kept, waited)
@@ -186,6 +187,8 @@ class Channel:
                 state = prompts.adopted(self.graph, known, stored)
                 move, note = free_text.settle(self.graph, known, state, pending[0].text, reading, nearest)
                 move = self._with_news(store, move)
+                if scrubbing.NOTE in turn.reason:
+                    move = move.after([self.graph.notices.secret_earlier])
                 store.finish(turn.key, move.unseen() if is_late else move, Status.DONE, note)
         return None
 
@@ -204,7 +207,7 @@ class Channel:
         graph, known = self.graph, self._known(store.service, store.client)
         with store.changing() as stored:
             if turn := store.turn(inbound.key):
-                if turn.digest != kept.digest:
+                if not is_replay(inbound, kept, turn.digest, turn.text):
                     raise KbError(
                         "key_reused", "That idempotency key came with other content. Use a new one."
                     )
@@ -212,6 +215,9 @@ class Channel:
             state, waiting = prompts.adopted(graph, known, stored), len(store.pending())
             state = state.but(unseen=True) if waited else state
             decision = route_turn(graph, state, kept.alone, inbound.choice_id, waiting)
+            is_keyword = decision.reason.startswith(("command", "edge_token", "unseen_draft"))
+            scrubbed = None if is_keyword else scrubbing.scrub(store, graph, state, kept.secrets)
+            state = scrubbed or state
             confirms = decision.offer is not None and decision.offer.action == "confirm"
             move = choices.answer(graph, known, state, decision, waiting, confirms and store.opens_tickets())
             if move.outcome == "opt_out":
@@ -219,17 +225,21 @@ class Channel:
             is_model = decision.route is Route.MODEL
             # A pending notice is replaced later, and nothing may come before the emergency numbers.
             if not is_model and decision.command != "emergency":
-                move = self._with_news(store, move)
+                move = self._with_news(store, move).after([graph.notices.secret_earlier] if scrubbed else [])
             label = decision.offer and inbound.choice_id and decision.offer.label
-            said = {Route.MODEL: kept.text, Route.DETERMINISTIC: label or kept.alone, Route.REJECTED: ""}
+            said = {
+                Route.MODEL: kept.text,
+                Route.DETERMINISTIC: label or (kept.alone if is_keyword else kept.text),
+                Route.REJECTED: "",
+            }
             turn = store.add(
                 move,
                 key=inbound.key,
-                digest=kept.digest,
+                digest=digest_if_refused(kept) if decision.route is Route.REJECTED else kept.digest,
                 text=said[decision.route],
                 reference="" if decision.route is Route.REJECTED else kept.reference,
                 route=decision.route.value,
-                reason=decision.reason,
+                reason=f"{decision.reason}; {scrubbing.NOTE}" if scrubbed else decision.reason,
                 via=graph.route_of(state.step) if is_model else None,
                 status=(Status.PENDING if is_model else Status.DONE).value,
             )
@@ -262,10 +272,12 @@ class Channel:
             is_small_talk = not trim_description(cleaner.mask(turn.text, store.client), cleaner.language).text
             if turn.via == LOCAL:
                 return Reading("local", is_small_talk)
-            message = searcher.outbound(cleaner.mask(turn.text))
+            message = searcher.outbound(cleaner.mask(dialogue.without_lone_words(turn.text)))
             draft = {name: cleaner.mask(value) for name, value in state.draft.items() if name in task.allowed}
             draft |= {
-                name: searcher.outbound(draft[name]) for name in draft if self.graph.fields[name].is_text
+                name: searcher.outbound(dialogue.without_lone_words(draft[name]))
+                for name in draft
+                if self.graph.fields[name].is_text
             }
             gate = store.session.gate(cleaner)
         if not self._model_calls.acquire(blocking=False):

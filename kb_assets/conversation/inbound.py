@@ -3,18 +3,21 @@
 import hashlib
 import hmac
 import json
+from collections.abc import Sequence
 from typing import Annotated, NamedTuple, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
 
-from kb_assets.cleaning.engine.verdict import Action
-from kb_assets.cleaning.extraction import extract, extract_thread
+from kb_assets.cleaning.engine.verdict import MARKER, Action
+from kb_assets.cleaning.extraction import extract, extract_turn
+from kb_assets.cleaning.secrets.dialogue import without_lone_words
 from kb_assets.errors import KbError
 from kb_assets.search.question_cleaner import QuestionCleaner
 
 MOST_CHARACTERS = 10_000
 CONVERSATION_ID = r"^[A-Za-z0-9][A-Za-z0-9_.:@+=-]{0,127}$"
+SCRUBBED = b""  # It stands for the digest of a turn whose text was, or may be, a secret.
 
 _Optional = Annotated[str, BeforeValidator(lambda value: "" if value is None else value)]
 
@@ -47,21 +50,49 @@ class Kept(NamedTuple):
     text: str
     reference: str
     digest: bytes
+    secrets: frozenset[str]  # Earlier turns may hold these. They are never stored.
 
 
-def kept_of(inbound: Inbound, cleaner: QuestionCleaner, earlier: str) -> Kept:
-    """Remove a turn's secrets and anyone on the erasure list. `earlier` is the free text before it, if any."""
-    text, reference = extract(inbound.text, cleaner.rules), extract(inbound.message_ref, cleaner.rules)
-    if Action.HELD in (text.action, reference.action):
+def kept_of(inbound: Inbound, cleaner: QuestionCleaner, earlier: Sequence[str]) -> Kept:
+    """Remove a turn's secrets and anyone on the erasure list. `earlier` are the texts before it, oldest first."""
+    alone, reference = extract(inbound.text, cleaner.rules), extract(inbound.message_ref, cleaner.rules)
+    text, secrets = extract_turn(inbound.text, cleaner.rules, earlier)
+    if Action.HELD in (alone.action, text.action, reference.action):
         raise KbError("question_held", "The message could not be cleaned. Shorten or reword it.")
-    if not (text.text or inbound.choice_id):
+    if not (alone.text or inbound.choice_id):
         raise KbError("empty_question", "The message is empty. Write something.")
-    alone = text.text
-    if earlier:
-        # In a chat, "a senha é" and the password are often two messages.
-        text = extract_thread([inbound.text], cleaner.rules, earlier=earlier)[0]
     # The digest leaves the secrets out, because a hash of a short password can be guessed.
-    content = json.dumps([text.text, inbound.choice_id, inbound.message_ref])
-    digest = hmac.digest(inbound.idempotency_key.encode(), content.encode(), "sha256")
+    digest = _digest(inbound, text.text)
     text, reference = cleaner.without_erased([text, reference])
-    return Kept(alone, text.text, reference.text, digest)
+    return Kept(alone.text, text.text, reference.text, digest, frozenset() if inbound.choice_id else secrets)
+
+
+def is_replay(inbound: Inbound, kept: Kept, digest: bytes | None, stored: str) -> bool:
+    """Whether a turn has the content of the one that was stored with this digest and text, but for its secrets.
+
+    What counts as a secret depends on the turns around it, which may have been scrubbed or have expired since.
+    """
+    if digest in (kept.digest, _digest(inbound, kept.alone)):
+        return True
+    is_masked = digest == SCRUBBED or ("[SEGREDO]" in stored and digest == _digest(inbound, stored))
+    return is_masked and _fits(kept.alone, stored)
+
+
+def digest_if_refused(kept: Kept) -> bytes:
+    """A refused text is not stored, so no later message could show that its digest is a password's."""
+    return kept.digest if without_lone_words(kept.text) == kept.text else SCRUBBED
+
+
+def _digest(inbound: Inbound, text: str) -> bytes:
+    content = json.dumps([text, inbound.choice_id, inbound.message_ref])
+    return hmac.digest(inbound.idempotency_key.encode(), content.encode(), "sha256")
+
+
+def _fits(text: str, masked: str) -> bool:
+    """Whether a text has, in order, all that stands between the markers of a masked one."""
+    offset = 0
+    for piece in MARKER.split(masked):
+        if (offset := text.find(piece, offset)) < 0:
+            return False
+        offset += len(piece)
+    return True

@@ -96,8 +96,14 @@ class Store:
         """Give the latest turns that match, oldest first."""
         return self._all(Turn, "turns", most=most, key=key, status=status and status.value)[::-1]
 
-    def text_before(self, key: bytes) -> str:
-        return "".join(self._all(str, "text_before", key=key))
+    def texts_before(self, key: bytes, most: int) -> list[str]:
+        return self._all(str, "texts_before", key=key, most=most)[::-1]
+
+    def forms(self) -> list[tuple[UUID, dict[str, str]]]:
+        return self._all(tuple[UUID, dict[str, str]], "forms")
+
+    def rewrite(self, kind: str, **values: object) -> None:
+        self._run(f"rewrite_{kind}", **values)
 
     def add(self, move: Move, key: bytes, **facts: object) -> Turn:
         """Store a turn with its state and its effects, in the caller's transaction."""

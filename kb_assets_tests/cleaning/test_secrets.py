@@ -85,6 +85,10 @@ BLOCK = base64.b64encode(bytes(range(0, 256, 2))).decode()
         "deixei «SEGREDO:senha@casa» por enquanto",
         "a vpn usa «SEGREDO:ab2031janela»",
         "a vpn usa «SEGREDO:123janela»",
+        "MINHA SENHA É «SEGREDO:FERNANDO»",
+        "a senha do portal era «SEGREDO:Juliana» e não entra mais",
+        "troquei a senha para «SEGREDO:Valentina», e nada",
+        "no caixa, senha «SEGREDO:Joaquim». Obrigado",
     ],
 )
 def test_extraction_alone_removes_a_secret(case: str) -> None:
@@ -124,6 +128,8 @@ def test_extraction_alone_removes_a_secret(case: str) -> None:
         "sshpass -p $SENHA ssh loja",
         '"senha": "xxxxxx"',
         "a senha ficou corrompida",
+        "enviei a senha para Fernando.",
+        "a senha é do Fernando",
     ],
 )
 def test_talk_about_secrets_stays(text: str) -> None:
@@ -155,6 +161,7 @@ NAMED = [
         "senha de app: «SEGREDO:qwrt zxcv plkj mnbv»",
         "senha de app para cada nova loja",
     ),
+    ("SEGREDO.name", "minha senha é «SEGREDO:Fernando»", "minha senha é pessoal"),
     ("SEGREDO.bearer", "basic «SEGREDO:aw52zw50ywrv»", "basic authentication"),
     ("SEGREDO.bearer", "Bearer «SEGREDO:inventado.2031.vale»", "Bearer ausente"),
     ("SEGREDO.labelled_token", "o token é «SEGREDO:q7Zx81LmP0aa42»", "o token é da versão 2.10.3"),
@@ -298,7 +305,7 @@ def test_a_password_goes_from_the_next_message_and_from_the_whole_thread(thread:
 
 @pytest.mark.parametrize("text", ["Qual é a senha?", "A minha senha é"])
 def test_an_answer_is_read_after_the_earlier_turn(text: str) -> None:
-    answer = extract_thread(["alambique"], NO_RULES, earlier=text)[0]
+    answer = extract_thread([text, "alambique"], NO_RULES)[1]
     assert (answer.text, answer.recognisers) == ("[SEGREDO]", ("SEGREDO.next_message",))
 
 

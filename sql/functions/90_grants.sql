@@ -37,6 +37,9 @@ GRANT UPDATE (estado, mexida_em, token, token_ate, token_de) ON servico.conversa
 GRANT UPDATE (motivo, situacao, resposta, opcoes, tentativas, defeitos, proxima_em, falha) ON servico.turno TO {servico};
 GRANT UPDATE (cliente, sugeridos, menos_parecidos, confianca, sem_problema, artigos) ON servico.pergunta TO {servico};
 GRANT UPDATE (a_avisar) ON servico.caso_novo TO {servico};
+-- A later message can show that an earlier one was a password.
+GRANT UPDATE (texto, resumo) ON servico.turno TO {servico};
+GRANT UPDATE (campos) ON servico.caso_novo TO {servico};
 GRANT INSERT (por, papel, acao, chamados, assunto, cliente) ON servico.registro TO {servico};
 GRANT INSERT (tipo, por, chamado) ON servico.pedido TO {servico};
 REVOKE ALL ON FUNCTION servico.guardar_titular, servico.expirar_pedidos FROM PUBLIC;

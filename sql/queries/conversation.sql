@@ -25,12 +25,25 @@ WHERE conversa = %(conversation)s AND cliente = %(client)s
   AND (%(key)s::bytea IS NULL OR chave = %(key)s) AND (%(status)s::text IS NULL OR situacao = %(status)s)
 ORDER BY ordem DESC LIMIT %(most)s
 
--- name: text_before
--- The previous turn's text, if it was free text. For a key that is sent again, it is the turn before the stored one.
-SELECT CASE WHEN rota = 'model' THEN texto ELSE '' END AS texto FROM servico.turno
-WHERE conversa = %(conversation)s AND cliente = %(client)s
+-- name: texts_before
+-- What the customer last wrote in its own words, newest first. For a key that is sent again, it is before the stored turn.
+SELECT texto FROM servico.turno
+WHERE conversa = %(conversation)s AND cliente = %(client)s AND texto <> ''
+  AND split_part(motivo, ':', 1) NOT IN ('offered_choice', 'edge_token', 'command')
   AND ordem < ALL (SELECT ordem FROM servico.turno WHERE conversa = %(conversation)s AND chave = %(key)s)
-ORDER BY ordem DESC LIMIT 1
+ORDER BY ordem DESC LIMIT %(most)s
+
+-- name: forms
+-- The fields of a conversation's new cases.
+SELECT n.id, campos FROM servico.conversa c JOIN servico.caso_novo n ON (n.conversa, n.cliente) = (c.nome, c.cliente)
+WHERE c.id = %(conversation)s AND c.cliente = %(client)s
+
+-- name: rewrite_turn
+UPDATE servico.turno SET texto = %(text)s, resposta = %(reply)s, resumo = %(digest)s
+WHERE conversa = %(conversation)s AND cliente = %(client)s AND chave = %(key)s
+
+-- name: rewrite_case
+UPDATE servico.caso_novo SET campos = %(fields)s WHERE id = %(id)s AND cliente = %(client)s
 
 -- name: add_turn
 INSERT INTO servico.turno (conversa, cliente, chave, resumo, texto, referencia, rota, motivo, via, situacao, resposta,

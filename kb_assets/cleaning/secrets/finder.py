@@ -7,6 +7,7 @@ from functools import partial
 from kb_assets.cleaning.engine.spans import Page, Scanner, Span
 from kb_assets.cleaning.identifiers import context
 from kb_assets.cleaning.identifiers.context import ENDS, FAR, NEAR, STARTS, after, anywhere, is_not_technical
+from kb_assets.cleaning.lang.lexicon import POPULAR, kind_of
 from kb_assets.cleaning.lang.password_words import ONE_TIME_CODES, REMOTE_TOOLS
 from kb_assets.cleaning.secrets.keyed import find_keyed_secrets
 from kb_assets.cleaning.secrets.passwords import find_passwords
@@ -33,6 +34,12 @@ _HAS_A_DIGIT = r"(?=[^\s\d]{0,200}+\d)"
 _BACKUP_CODE = r"(?=[a-z-]{0,10}\d) [a-z\d]{4,5}-?[a-z\d]{4,5}\b"
 _SENT_TO_PHONE = r"\b(?:sms|chegou|autenticador|authenticator|2fa|token|dois fatores|duas etapas|fechadura)\b"
 _REMOTE_ID = r"(?: (?: (?:\d[ .-]?)? \d{3} | \d\d ) [ .-]? \d{3} [ .-]? \d{3} | [\w.-]{2,30}@ad )"
+
+
+def _is_a_name_given_as_one(page: Page, start: int, end: int) -> bool:
+    is_joined = page.text[start - 3 : start] == " e "  # In "a senha e Fernando", the word may mean "and".
+    return bool(kind_of(page.folded[start:end]) & POPULAR) and not is_joined
+
 
 _RECOGNISERS = (
     anywhere("CIFRADO.data_uri", r"data:[a-z]{1,20}/[a-z0-9.+-]{1,80};base64,[a-z0-9+/=]++", ";base"),
@@ -132,6 +139,15 @@ _RECOGNISERS = (
         "senha password",
         r"(?:[ ]?:[ ]?|[ ](?:e|eh)[ ]) (?!erro|cod|min|max|de[ ]|http|[a-z]:|[\w.]++[(<]/?[a-z])",
         r"(?: (?=\S{0,80}\d) \w[^\s<>\\|=;]{0,40}+[<>\\|=;]\w\S{0,40}+ | [a-z]{3,15}[ ]\d{3,8} ) (?=\.?(?:\n|\Z))",
+    ),
+    # The judge has learnt that names are people. Left to the mask, this one would stay in `bruto`.
+    after(
+        "SEGREDO.name",
+        "senha snh password",
+        rf"""(?:[ ](?:atual|nova|antiga|provisoria))? (?: {context.OWNER} [ ](?:e|eh|era|ficou|is)[ ] | [ ]?:[ ]? | [ ]
+        | (?: (?<=(?:quei|udei|erei)[ ]a[ ]senha) | (?<=(?:quei|udei|erei)[ ]minha[ ]senha) ) [ ]pa?ra[ ] )""",
+        r"[a-z]{3,20} (?= [ ]?(?:[,.;!)\n]|\Z) (?!\w) | \n | [ ](?:e|mas|and|but)[ ] )",
+        _is_a_name_given_as_one,
     ),
     after("SEGREDO.card_code", "cvv cvc pin codigo_de_seguranca", NEAR, rf"\d{{3,4}} {ENDS}"),
     after(

@@ -89,6 +89,7 @@ class Notices(Part):
     stored: Words
     too_long: Words
     secret: Words
+    secret_earlier: Words
     privacy_model: Words
     cases: Words
     articles: Words

@@ -1,0 +1,202 @@
+"""Passwords in a chat, where the word "senha" and the password are often messages apart, in either order.
+
+It is stricter than a ticket's rules, since the writer is told of each removal and can say the thing again.
+A conversation is read clause by clause. Each may give a secret, announce one, or explain an earlier one.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import dropwhile, takewhile
+
+from kb_assets.cleaning.engine.spans import Span
+from kb_assets.cleaning.lang import chat_words as words
+from kb_assets.cleaning.secrets.clauses import Clause, Kind, Word, clauses
+
+REACH = 4  # A promised password may come this many messages later, and a mere mention holds for one fewer.
+_LONGEST_PHRASE = 6
+_LONGEST_OWNER = 8  # The words of "senha [de acesso ao portal da prefeitura] é".
+_BEFORE_A_VALUE = (words.ASSIGNS | words.POINTS_BACK | words.GIVES) - {"sao"}  # "São Paulo" is a value.
+_VALUES = (Kind.PLAIN, Kind.TELLING)
+
+
+@dataclass
+class _Cue:
+    """What the talk so far makes of the next clause."""
+
+    messages_left: int = 0
+    promised: int = 0  # How many values were announced and have not come.
+    needs_digit: bool = False
+    awaits_login: bool = False
+
+
+def secrets_in(text: str, earlier: Sequence[str]) -> list[tuple[int, Span]]:
+    """Find the secrets that a message gives or explains. Each comes with its message's place in `[*earlier, text]`."""
+    messages = [clauses(each) for each in (*earlier, text)]
+    cue, found = _Cue(), []
+    said: list[tuple[int, Clause]] = []
+    for place, message in enumerate(messages):
+        for at, clause in enumerate(message):
+            values = list(_stated(clause))
+            if cue.messages_left and not values and not (cue.awaits_login or clause.label is not None):
+                is_signature = at > 0 and message[at - 1].has(words.SIGNS_OFF)
+                values = [] if is_signature else list(_answers(clause, cue, is_brief=len(message) <= 2))
+            explained = [] if values else list(_explained(clause, said[-REACH:]))
+            if place == len(earlier):
+                found += [*((place, value) for value in values), *explained]
+            cue = _after(cue, clause, is_given=bool(values or explained) or clause.has_marker)
+            said.append((place, clause))
+        cue.messages_left = max(0, cue.messages_left - 1)
+    return [
+        (place, Span(value[0].start, value[-1].end, "SEGREDO", "SEGREDO.dialogue"))
+        for place, value in found
+        if value[0].kind is not Kind.MARKER
+    ]
+
+
+def could_hold_one(text: str) -> bool:
+    return any(clause.holds(*_VALUES) for clause in clauses(text))
+
+
+def without_lone_words(text: str) -> str:
+    """Mask each line that is one unusual word, which its writer may yet call a password."""
+
+    def is_lone(line: str) -> bool:
+        said = [word for clause in clauses(line) for word in clause.words]
+        return len(said) == 1 and said[0].kind in _VALUES
+
+    return "\n".join("[SEGREDO]" if is_lone(line) else line for line in text.split("\n"))
+
+
+def _after(cue: _Cue, clause: Clause, is_given: bool) -> _Cue:
+    if clause.label is not None:
+        promised = 0 if is_given or not _announces(clause) else 1 + clause.has(words.LOGIN)
+        return _Cue(REACH + bool(promised), promised, clause.needs_digit)
+    if is_given:
+        return _Cue(REACH, max(0, cue.promised - 1), cue.needs_digit)
+    if not cue.promised and clause.has(words.LOGIN | words.NOTES) and not clause.holds(Kind.TALK):
+        # The password tends to follow the login, which itself is no secret.
+        return _Cue(REACH, awaits_login=clause.has(words.LOGIN) and not clause.holds(*_VALUES))
+    promised = cue.promised if cue.messages_left else 0
+    return _Cue(cue.messages_left, promised, cue.needs_digit)
+
+
+def _announces(clause: Clause) -> bool:
+    """Whether a clause with a label promises its value: "a senha é", "segue a senha", or the bare label."""
+    if clause.words[-1].folded in words.ASSIGNS | words.LEADS and clause.words[-1].folded != "foi":
+        return True
+    is_offer = clause.has(words.GIVES) and not clause.has(words.NEGATES)
+    return is_offer or not clause.holds(Kind.TALK) or clause.words[0].folded == "precisa"
+
+
+def _stated(clause: Clause) -> Iterator[list[Word]]:
+    """Find the values that stand in one clause with their label."""
+    said = clause.words
+    for at in clause.labels:
+        value = _after_label(said[:at], said[at + 1 :]) or _before_label(said[:at])
+        if value and (not clause.needs_digit or value[0].has_digit):
+            yield value
+
+
+def _after_label(before: list[Word], rest: list[Word]) -> list[Word]:
+    is_typed = any(word.folded in words.TYPES for word in before[-4:])
+    for at, word in enumerate(rest[:_LONGEST_OWNER]):
+        following = rest[at + 1 :]
+        if word.folded in words.ASSIGNS or (is_typed and word.folded in ("para", "pra", "p", "como")):
+            return _phrase(following)
+        if word.folded in ("e", "como") and following and following[0].kind in _VALUES:
+            return _lone(following)  # This "e" may be an "é" without its accent.
+        is_owner = any(each.folded in words.PLACES or each.folded == "que" for each in rest[:at])
+        if word.kind in _VALUES and (not is_owner or (word.is_unheard_of and not following)):
+            return _lone(rest[at:])
+        if word.kind is Kind.MARKER or word.kind is Kind.LABEL or word.folded in words.NEGATES:
+            break
+        is_typed |= word.folded in words.TYPES
+        if word.kind is Kind.TALK and not is_owner:
+            break
+    return []
+
+
+def _before_label(before: list[Word]) -> list[Word]:
+    """Read "Fernando é a minha senha" and "usei Fernando como senha"."""
+    link = list(takewhile(lambda word: word.kind is Kind.FILLER, reversed(before)))
+    *lead, value = before[: len(before) - len(link)] or [None]
+    if not value or value.kind not in _VALUES or not link:
+        return []
+    if link[-1].folded in ("é", "eh", "era", "is") and not lead:
+        return [value]
+    is_typed = bool(lead) and lead[-1].folded in words.TYPES
+    return [value] if is_typed and link[-1].folded in ("como", "de", "na") else []
+
+
+def _lone(said: list[Word]) -> list[Word]:
+    """Take a word that no "é" introduces, if it looks like a password or nothing of the sentence follows it."""
+    run = list(takewhile(lambda word: word.kind in _VALUES, said))
+    is_last = len(run) == len(said) or said[len(run)].folded in words.ENDS_A_VALUE
+    return run if is_last or said[0].kind is Kind.TELLING else []
+
+
+def _phrase(said: list[Word]) -> list[Word]:
+    """Take what is plainly given as a password, unless it only says something about one."""
+    said = list(dropwhile(lambda word: word.folded in _BEFORE_A_VALUE, said))
+    if (colon := next((at for at, word in enumerate(said[:3]) if word.folded == ":"), None)) is not None:
+        said = said[colon + 1 :]
+    whole = list(takewhile(lambda word: word.folded not in words.ENDS_A_VALUE, said))
+    kinds = {word.kind for word in whole}
+    if len(whole) == 1 and kinds == {Kind.DESK}:
+        return whole
+    is_prose = kinds & {Kind.TALK, Kind.LABEL, Kind.MARKER} or len(whole) > _LONGEST_PHRASE
+    if not is_prose and kinds & set(_VALUES):
+        # "É no módulo fiscal" and "é do Fernando" say where and whose.
+        is_about = whole[0].folded in words.PLACES or (Kind.DESK in kinds and whole[0].kind is Kind.FILLER)
+        return [] if is_about else whole
+    return _lone(said) if said and said[0].kind in _VALUES else []
+
+
+def _answers(clause: Clause, cue: _Cue, is_brief: bool) -> Iterator[list[Word]]:
+    """Find the values in a clause that has no label, and follows one."""
+    said = clause.words
+    lead = list(takewhile(lambda word: word.kind is Kind.FILLER, said))
+    rest = said[len(lead) :]
+    is_led = bool(lead) and lead[-1].folded in words.ASSIGNS | words.TYPES | {"com"}
+    if cue.promised and (value := _phrase(said) or (_phrase(rest) if is_led else [])):
+        values = [value]
+    elif rest and rest[0].kind in _VALUES and not (lead and lead[-1].folded in words.PLACES):
+        value = _lone(rest)
+        is_whole = is_led or len(value) == len(rest) or rest[len(value)].folded in words.ENDS_A_VALUE
+        is_likely = rest[0].kind is Kind.TELLING or (
+            (is_led or is_brief) and len(value) == 1 and not clause.is_question
+        )
+        values = [value] if value and is_whole and is_likely else []
+    else:
+        values = []
+    for value in values:
+        if not cue.needs_digit or value[0].has_digit:
+            yield value
+            others = [word for word in said if word.start > value[-1].end]
+            if len(others) > 1 and others[0].folded == "ou" and others[1].kind in _VALUES:
+                yield [others[1]]
+
+
+def _explained(clause: Clause, said: list[tuple[int, Clause]]) -> Iterator[tuple[int, list[Word]]]:
+    """Find the earlier values that a clause such as "essa é a minha senha" speaks of."""
+    if clause.label is None or clause.has(words.NEGATES) or clause.has_marker:
+        return
+    before = {word.folded for word in clause.words[: clause.label]}
+    points = clause.has(words.POINTS_BACK)
+    is_said_of_it = bool(before & words.ASSIGNS) or before <= {"minha", "meu", "a", "o"}
+    is_plain = not clause.holds(Kind.TALK) and not clause.is_question
+    if not ((is_plain and (points or is_said_of_it)) or before & words.SENT_BEFORE):
+        return
+    wanted = 1 + clause.has(words.LOGIN)
+    for place, earlier in reversed(said):
+        if earlier.has_marker or earlier.label is not None:
+            if earlier.label is None:
+                yield place, [word for word in earlier.words if word.kind is Kind.MARKER]
+            return
+        # A bare "senha" more often announces the next message than explains the last.
+        cue = _Cue(promised=points, needs_digit=clause.needs_digit)
+        for value in _answers(earlier, cue, is_brief=True) if before or points else ():
+            yield place, value
+            wanted -= 1
+        if wanted <= 0 or len(earlier.words) > _LONGEST_PHRASE:
+            return
