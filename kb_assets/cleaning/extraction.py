@@ -62,9 +62,7 @@ def extract_turn(raw: str, rules: OperatorRules, earlier: Sequence[str]) -> tupl
 
     draft.attempt(_normalise)
     draft.attempt(cut_by_dialogue)
-    if (label := unanswered_label("".join(earlier[-1:]))) and dialogue.could_hold_one(
-        draft.text[:_ANSWER_CHARACTERS]
-    ):
+    if (label := unanswered_label("".join(earlier[-1:]))) and dialogue.could_hold_one(draft.text):
         draft.attempt(partial(_cut_answer, label=label))
     draft.attempt(partial(_cut_secrets, rules=rules))
     known = frozenset(filter(is_telling, draft.secrets)) | explained

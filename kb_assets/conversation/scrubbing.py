@@ -27,6 +27,10 @@ def scrub(store: Store, graph: Graph, state: State, secrets: Collection[str]) ->
         chosen = {name for name, field in graph.fields.items() if not field.is_text}
         return {name: text if name in chosen else without(text) for name, text in fields.items()}
 
+    def clean(state: State) -> State:
+        loose = {"aside": without(state.aside), "heard": without(state.heard)}
+        return state.but(draft=form(state.draft), before=state.before and clean(state.before), **loose)
+
     turns = store.turns()
     if not any(pattern.search(turn.text) for turn in turns):
         return None
@@ -40,4 +44,4 @@ def scrub(store: Store, graph: Graph, state: State, secrets: Collection[str]) ->
             store.rewrite("turn", key=turn.key, text=text, reply=Jsonb(reply), digest=digest)
     for case, fields in store.forms():
         store.rewrite("case", id=case, fields=Jsonb(form(fields)))
-    return state.but(draft=form(state.draft), aside=without(state.aside))
+    return clean(state)

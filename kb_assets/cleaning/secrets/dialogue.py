@@ -54,6 +54,7 @@ def secrets_in(text: str, earlier: Sequence[str]) -> list[tuple[int, Span]]:
 
 
 def could_hold_one(text: str) -> bool:
+    """Whether any word is neither ordinary talk nor a help desk's own."""
     return any(clause.holds(*_VALUES) for clause in clauses(text))
 
 
