@@ -10,15 +10,16 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
+from kb_assets.cleaning.secrets import dialogue
 from kb_assets.cleaning.threads.noise import trim_description
-from kb_assets.conversation import chat_route, solved
+from kb_assets.conversation import chat_route, scrubbing, solved
 from kb_assets.conversation.core import choices, free_text, guessed, person, prompts
 from kb_assets.conversation.core.free_text import Nearest, Reading
 from kb_assets.conversation.core.graph import LOCAL, Graph
 from kb_assets.conversation.core.router import route_turn
 from kb_assets.conversation.core.state import Known, Move, Paragraphs, Route, State, Status, protocol_of
 from kb_assets.conversation.core.validation import read_graph
-from kb_assets.conversation.inbound import Inbound, Kept, kept_of
+from kb_assets.conversation.inbound import Inbound, Kept, digest_if_refused, is_replay, kept_of
 from kb_assets.conversation.session import TurnSession
 from kb_assets.conversation.store import Store, Turn
 from kb_assets.db import activity
@@ -124,7 +125,7 @@ class Channel:
         with self.sessions.session() as session:
             store = self.open(session, client, name)
             with self._searchers.session() as search:
-                kept = kept_of(inbound, search.cleaner, store.text_before(inbound.key))
+                kept = kept_of(inbound, search.cleaner, store.texts_before(inbound.key, dialogue.REACH))
             overtakes = route_turn(self.graph, self._state(store), kept.alone, inbound.choice_id).overtakes
             with nullcontext() if overtakes else store.turn_lock():
                 turn, is_next = self._accept(store, inbound, kept, waited)
@@ -187,6 +188,8 @@ class Channel:
                 state = prompts.adopted(self.graph, known, stored)
                 move, note = free_text.settle(self.graph, known, state, pending[0].text, reading, nearest)
                 move = self._with_news(store, move)
+                if scrubbing.NOTE in turn.reason:
+                    move = move.after([self.graph.notices.secret_earlier])
                 store.finish(turn.key, move.unseen() if is_late else move, Status.DONE, note)
         return None
 
@@ -205,7 +208,7 @@ class Channel:
         graph, known = self.graph, self._known(store.service, store.client)
         with store.changing() as stored:
             if turn := store.turn(inbound.key):
-                if turn.digest != kept.digest:
+                if not is_replay(inbound, kept, turn.digest, turn.text):
                     raise KbError(
                         "key_reused", "That idempotency key came with other content. Use a new one."
                     )
@@ -213,6 +216,9 @@ class Channel:
             state, waiting = prompts.adopted(graph, known, stored), len(store.pending())
             state = state.but(unseen=True) if waited else state
             decision = route_turn(graph, state, kept.alone, inbound.choice_id, waiting)
+            is_exact = decision.route is Route.DETERMINISTIC  # A keyword is no secret.
+            scrubbed = None if is_exact else scrubbing.scrub(store, graph, state, kept.secrets)
+            state = scrubbed or state
             confirms = decision.offer is not None and decision.offer.action in ("confirm", "hand_over")
             if decision.route is Route.MODEL and not decision.via:
                 move = guessed.answer(graph, known, state, decision.guess, kept.text, waiting)
@@ -226,17 +232,17 @@ class Channel:
                 move = self._with_pending(store, known, move)
             # A pending notice is replaced later, and nothing may come before the emergency numbers.
             if not decision.via and move.outcome != "emergency":
-                move = self._with_news(store, move)
+                move = self._with_news(store, move).after([graph.notices.secret_earlier] if scrubbed else [])
             label = decision.offer and inbound.choice_id and decision.offer.label
             said = {Route.MODEL: kept.text, Route.DETERMINISTIC: label or kept.alone, Route.REJECTED: ""}
             turn = store.add(
                 move,
                 key=inbound.key,
-                digest=kept.digest,
+                digest=digest_if_refused(kept) if decision.route is Route.REJECTED else kept.digest,
                 text=said[decision.route],
                 reference="" if decision.route is Route.REJECTED else kept.reference,
                 route=decision.route.value,
-                reason=decision.reason,
+                reason=f"{decision.reason}; {scrubbing.NOTE}" if scrubbed else decision.reason,
                 via=(decision.via or LOCAL) if decision.route is Route.MODEL else None,
                 status=(Status.PENDING if decision.via else Status.DONE).value,
             )
@@ -280,10 +286,12 @@ class Channel:
             is_small_talk = not trim_description(cleaner.mask(turn.text, store.client), cleaner.language).text
             if turn.via == LOCAL:
                 return Reading("local", is_small_talk)
-            message = searcher.outbound(cleaner.mask(turn.text))
+            message = searcher.outbound(cleaner.mask(dialogue.without_lone_words(turn.text)))
             draft = {name: cleaner.mask(value) for name, value in state.draft.items() if name in task.allowed}
             draft |= {
-                name: searcher.outbound(draft[name]) for name in draft if self.graph.fields[name].is_text
+                name: searcher.outbound(dialogue.without_lone_words(draft[name]))
+                for name in draft
+                if self.graph.fields[name].is_text
             }
             gate = store.session.gate(cleaner)
         if not self._model_calls.acquire(blocking=False):
