@@ -99,7 +99,7 @@ def _give_up(service: Connection, contact: int, message: _Waiting) -> None:
 
 
 def _queue(service: Connection, contact: int, lead: str, prompt: Prompt | None = None) -> None:
-    reply = "\n\n".join(filter(None, (lead, prompt and prompt.reply)))
+    reply = "\n\n".join(filter(None, (lead, prompt.reply if prompt else "")))
     options = [option.model_dump() for option in prompt.options] if prompt else []
     service.execute(_SQL["queue_reply"], {"contact": contact, "reply": reply, "options": Jsonb(options)})
 
