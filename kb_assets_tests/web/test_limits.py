@@ -64,7 +64,8 @@ PLANTED = """
         INSERT INTO servico.conversa (nome, cliente, estado) SELECT cliente, cliente, '{}' FROM servico.caso_novo
         RETURNING id, cliente)
     INSERT INTO servico.alerta (id, conversa, cliente, tipo) SELECT md5(cliente)::uuid, id, cliente, 'person' FROM nova;
-    INSERT INTO servico.whatsapp_contato (usuario, numero, escreveu_em) SELECT cliente, '1', now() FROM servico.caso_novo;
+    INSERT INTO servico.whatsapp_contato (usuario, numero, escreveu_em)
+    SELECT cliente, '1', now() FROM servico.caso_novo;
     INSERT INTO servico.whatsapp_conversa SELECT usuario, id, usuario FROM servico.whatsapp_contato;
     INSERT INTO servico.entrega (tipo, assunto) VALUES ('note.post', '7705');
     INSERT INTO servico.nota (chamado, cliente, destino, situacao, postada_em)
