@@ -39,9 +39,31 @@ PROBLEMS = (
     "O boleto fica pendente na remessa.",
     f"A tela trava. senha: {PASSWORD} e mais nada.",
 )
-COMMANDS = ("privacidade", "emergência", "continuar", "continuar", "continuar", "sair")
+COMMANDS = ("privacidade", "emergência", "continuar", "continuar", "continuar", "sair", "atendente")
+WORDINGS = (
+    *(
+        "Resolveu, obrigado!",
+        "não adiantou nada",
+        "pode abrir sim",
+        "manda ver",
+        "cancela isso aí",
+        "a segunda",
+    ),
+    *("quero sair", "quero falar com alguém do suporte", "preciso de ajuda", "tem gente desmaiada aqui"),
+)
+FOR_A_PERSON = re.compile(
+    r"a uma pessoa da equipe:\nDescrição: (.*?)(?:\n(?:Módulo|Natureza|Impacto): |\n\nEla)", re.DOTALL
+)
+MARK = "Pede atendimento humano: "
 SUMMARY = re.compile(r"Descrição: (.*)\nMódulo: .*\nImpacto: ([^\n(]*[^\n( ])", re.DOTALL)
 IMPACT = {"alto": "A operação parou", "médio": "Atrapalha, mas dá para seguir", "baixo": "Pode esperar"}
+
+
+def summary_in(reply):
+    """Give what a confirmation of this reply must hold: the description and, in a whole form, the impact."""
+    if found := FOR_A_PERSON.search(reply):
+        return (MARK + found[1],)
+    return (found := SUMMARY.search(reply)) and found.groups()
 
 
 class Crash(BaseException):
@@ -132,6 +154,8 @@ class Machine:
             )
         elif luck < 0.17:
             kind, content = "command", {"text": draw.choice(COMMANDS)}
+        elif luck < 0.25:
+            kind, content = "wording", {"text": draw.choice(WORDINGS)}
         elif luck < 0.85 and talk.options:
             weights = [4 if each.label in ("Confirmar", "Não resolveu") else 1 for each in talk.options]
             (option,) = draw.choices(talk.options, weights)
@@ -177,9 +201,10 @@ class Machine:
             if self.draw.random() < 0.12:
                 self.network.append(message)
         self.fuse = None
-        may_call = message.kind in ("text", "word") and not is_replay
+        may_call = message.kind in ("text", "word", "wording") and not is_replay
         assert len(self.model.requests) - calls <= may_call
-        assert len(self.model.requests) == calls or not message.result or message.result.route == "model"
+        if len(self.model.requests) > calls and message.result:
+            assert message.result.reason.startswith("free_text")
         self.check_cases(message)
 
     def hear(self, message, result):
@@ -191,25 +216,26 @@ class Machine:
             message.kind, [result.route]
         )
         assert message.kind != "click" or result.route != "model"
+        assert message.kind != "wording" or result.route != "deterministic"
+        if result.reason.startswith("guess"):
+            assert (result.route, result.status) == ("model", "done")
         if before and before.status != "model_pending":
             assert result == before
         if not before:
             self.delivered.append(message)
             self.tally.update(["turns", f"route {result.route}", f"status {result.status}"])
             self.tally["stale clicks"] += message.kind == "click" and result.reason.startswith("choice_not")
-            talk.is_stopped = bool(re.search("opt_out|opted_out", result.reason))
+            self.tally["guesses"] += result.reason.startswith("guess")
+            talk.is_stopped = bool(re.search("Conversa encerrada|conversa está encerrada", result.reply))
+            assert not (talk.is_stopped and result.route == "model" and result.status == "done")
             talk.is_waiting |= result.status == "model_pending"
             talk.options = result.options
         message.result = result
         self.see(talk, result)
 
     def see(self, talk, prompt):
-        if (
-            prompt.options
-            and prompt.options[0].id not in talk.ever
-            and (found := SUMMARY.search(prompt.reply))
-        ):
-            talk.summaries.append(found.groups())
+        if prompt.options and prompt.options[0].id not in talk.ever and (found := summary_in(prompt.reply)):
+            talk.summaries.append(found)
         talk.ever |= {option.id: (option.label, prompt.reply) for option in prompt.options}
 
     def check_cases(self, message=None):
@@ -226,13 +252,17 @@ class Machine:
         number, client, conversation, fields = self.job.one(tuple, newest)
         assert (client, conversation) == (talk.client, talk.name)
         held = (fields["descricao"].replace("[SEGREDO]", "(removido)"), IMPACT[fields["impacto"]])
+        if fields["descricao"].startswith(MARK):
+            held = held[:1]
+            self.tally["cases for a person"] += 1
+        assert fields.keys() == {"descricao", "modulo", "natureza", "impacto"}
         if message.kind == "word":
             assert held in talk.summaries
         else:
             label, reply = talk.ever[message.inbound.choice_id]
-            assert (message.kind, label, SUMMARY.search(reply).groups()) == ("click", "Confirmar", held)
+            assert (message.kind, label, summary_in(reply)) == ("click", "Confirmar", held)
         assert proof not in talk.spent
-        assert fields not in talk.cases.values()
+        assert fields not in talk.cases.values() or OWN[client][0] not in fields["descricao"]
         talk.spent.add(proof)
         talk.cases[str(number)] = fields
         self.tally["cases"] += 1
@@ -288,13 +318,15 @@ class Machine:
         cases = {id: (talk.client, fields) for talk in self.talks for id, fields in talk.cases.items()}
         assert len(events) == len(cases) == self.tally["delivered"]
         assert {case["id"]: (case["client"], case["fields"]) for case in events.values()} == cases
-        # A late "Confirmar" is taken for the problem once the customer has been asked for detail.
+        assert all(case["person"] == case["fields"]["descricao"].startswith(MARK) for case in events.values())
+        # A late word or wording is taken for the problem by a customer who insists, or who asks for a person.
         told = {
-            fields["descricao"]
+            line
             for client, fields in cases.values()
+            for line in fields["descricao"].removeprefix(MARK).splitlines()
             if OWN[client][0] not in fields["descricao"]
         }
-        assert told <= {"Confirmar"}, told
+        assert told <= {"Confirmar", *WORDINGS}, told
         assert PASSWORD not in self.model.everything + self.base.dump("--schema=servico")
         assert not [
             each for each in self.model.requests if all(words[0] in each.user for words in OWN.values())
@@ -340,6 +372,7 @@ def walk(base, turns, seed):
             tally = machine.run(turns)
     met = ("duplicates", "sent twice at once", "reordered", "stale clicks", "crashes", "status model_pending")
     assert all(
-        tally[name] for name in (*met, "resumed", "cases", "refused not_found", "refused key_reused")
+        tally[name]
+        for name in (*met, "resumed", "cases", "guesses", "refused not_found", "refused key_reused")
     ), tally
     return tally

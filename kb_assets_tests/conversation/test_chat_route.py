@@ -204,3 +204,21 @@ def test_an_opt_out_that_cancels_a_pending_turn_can_be_replayed(model):
     customer = Customer(model.channel)
     customer.says("A minha senha é")
     assert customer.says("Encerrar!") == customer.again(customer.sent)
+
+
+def test_wordings_cost_no_call_and_a_person_is_reached_while_the_model_is_down(shared, model):
+    customer = Customer(model.channel)
+    assert customer.says("preciso de ajuda").status == "done"
+    assert customer.says(VACATION).status == "model_pending"
+    pending = customer.sent
+    assert "Posso encerrar?" in customer.says("quero sair").reply
+    assert customer.clicks("Voltar").options == []
+    assert VACATION in customer.says("me passa pra uma pessoa, por favor").reply
+    assert customer.again(pending).status == "cancelled"
+    assert "protocolo" in customer.clicks("Confirmar").reply
+    (case,) = customer.cases(shared)
+    assert case["descricao"] == f"Pede atendimento humano: preciso de ajuda\n{VACATION}"
+    assert shared.column(
+        "SELECT pede_pessoa FROM servico.caso_novo WHERE conversa = %s", [customer.name]
+    ) == [True]
+    assert len(model.requests) == 1

@@ -1,6 +1,7 @@
 """Whole conversations on the default route."""
 
 import pytest
+from psycopg.errors import CheckViolation
 
 from kb_assets.conversation.inbound import Inbound
 from kb_assets.conversation.solved import neutral
@@ -13,7 +14,7 @@ def test_a_solved_case_that_helps_opens_no_case(shared, local):
     customer = Customer(local)
     offer = customer.says(INVOICE)
     assert (offer.route, offer.status) == ("model", "done")
-    assert "Eu não o interpreto" in offer.reply
+    assert "Guardei o seu texto" in offer.reply
     assert "consulte a chave no monitor" in offer.reply
     assert "Duplicidade ao transmitir nota" not in offer.reply  # Bravo's.
     assert "Nenhum chamado foi aberto" in customer.clicks(labels(offer)[0]).reply
@@ -48,7 +49,7 @@ def test_a_correction_gets_a_menu_and_an_old_confirmation_cannot_confirm_its_res
     customer.reaches_the_summary()
     old = customer.option("Confirmar")
     menu = customer.says("Acontece só na filial.")
-    assert "Eu não interpreto" in menu.reply
+    assert "Não reconheci" in menu.reply
     assert labels(menu) == [
         "Acrescentar o que escrevi",
         "Descrição",
@@ -78,20 +79,37 @@ def test_a_greeting_is_no_description_and_a_second_problem_starts_a_clean_draft(
     assert customer.says("Bom dia!").reply.startswith("Descreva o problema")
     customer.reaches_the_summary()
     customer.clicks("Confirmar")
-    assert customer.says("Muito obrigada!").reply.startswith("Se tiver outro problema")
+    assert customer.says("Muito obrigada!").reply == "Por nada! Até a próxima."
     customer.reaches_the_summary(INVOICE)
     customer.clicks("Confirmar")
     assert [case["descricao"] for case in customer.cases(shared)] == [VACATION, INVOICE]
 
 
-def test_a_message_with_no_problem_is_asked_for_detail_once(shared, local):
-    telling, insisting = Customer(local), Customer(local)
-    for customer in (telling, insisting):
-        assert customer.says("Preciso de ajuda").reply.startswith("Descreva o problema")
-    assert f"Descrição: {VACATION}\n" in telling.reaches_the_summary().reply
-    assert "Descrição: Preciso de ajuda\n" in insisting.reaches_the_summary("Preciso de ajuda").reply
-    insisting.clicks("Cancelar")
-    assert insisting.says("Preciso de ajuda").reply.startswith("Se tiver outro problema")
+def test_a_message_with_no_problem_is_always_asked_for_it_and_has_a_way_on(local):
+    customer = Customer(local)
+    for text in ("Preciso de ajuda", "?", "obrigado", "Preciso de ajuda"):
+        assert "Descreva o problema" in customer.says(text).reply
+    assert labels(customer.last) == ["Abrir chamado assim", "Falar com atendente"]
+    assert customer.clicks("Abrir chamado assim").reply == "Em qual módulo isso acontece?"
+    assert "Descrição: Preciso de ajuda\n" in customer.clicks("Fiscal", "Erro", "Pode esperar").reply
+
+
+def test_a_guessed_verdict_is_stored_until_it_is_undone(shared, local):
+    customer, verdicts = Customer(local), "SELECT count(*) FROM servico.opiniao"
+    (before,) = shared.column(verdicts)
+    customer.says(INVOICE)
+    result = customer.says("O primeiro resolveu, obrigado!")
+    assert (result.route, result.reason) == ("model", "guess: helped at step sugestoes, route local")
+    assert shared.column(verdicts) == [before + 1]
+    assert "consulte a chave no monitor" in customer.clicks("Não era isso").reply
+    assert shared.column(verdicts) == [before]
+
+
+@pytest.mark.parametrize("outcome", ["case", "opt_out"])
+def test_the_database_refuses_a_case_or_an_opt_out_by_guess(shared, local, outcome):
+    Customer(local).says("quero sair")
+    with pytest.raises(CheckViolation, match="desfecho_sem_palpite"):
+        shared.rows("UPDATE servico.turno SET desfecho = %s WHERE rota = 'model'", [outcome])
 
 
 def test_a_weaker_case_is_not_offered_and_lends_no_module(shared, local):

@@ -88,7 +88,7 @@ def follow(
             proposed = tuple(name for name in state.proposed if name != offer.field)
             return onward(state.but(draft={**state.draft, offer.field: offer.value}, proposed=proposed))
         case "append":
-            longer = joined(state.draft.get(graph.problem, ""), state.aside)
+            longer = joined(state.draft.get(graph.problem, state.early), state.aside)
             if len(longer) > MOST_FIELD_CHARACTERS:
                 return onward(state, graph.notices.too_long)
             return onward(state.but(draft={**state.draft, graph.problem: longer}))

@@ -64,6 +64,8 @@ def patched(graph: Graph, task: Task, state: State, text: str, reading: Reading)
     draft, proposed = dict(state.draft), set(state.proposed)
     for name, value in patch.items():
         words = f"{draft[name]}\n{text}" if value == APPEND and name in draft else text
+        if name == graph.problem and name not in draft:
+            words = joined(state.early, text)
         if not graph.fields[name].is_text:
             proposed |= {name} if draft.get(name) != value else set()
             draft[name] = value

@@ -7,7 +7,7 @@ from kb_assets.conversation.core.free_text import ask_for_the_problem, secret_no
 from kb_assets.conversation.core.graph import OPTION, CommandName, Graph
 from kb_assets.conversation.core.guards import MOST_FIELD_CHARACTERS
 from kb_assets.conversation.core.guessing import Guess
-from kb_assets.conversation.core.prompts import asked_field, joined, prompted, say, with_offers
+from kb_assets.conversation.core.prompts import asked_field, has_told, joined, prompted, say, with_offers
 from kb_assets.conversation.core.state import Known, Move, Offer, State
 from kb_assets.conversation.core.wordings.language import LANGUAGE
 
@@ -36,7 +36,7 @@ def _command(
 ) -> Move:
     if command == "person":
         # Whoever answers the one question by asking again is not asked a second time.
-        is_answer = state.detour == "person" and not (state.heard or state.draft.get(graph.problem))
+        is_answer = state.detour == "person" and not has_told(graph, state)
         return person.asked_for(
             graph, known, state, graph.notices.person_guessed, text if is_answer else detail
         )
@@ -72,7 +72,9 @@ def _with_detail(graph: Graph, state: State, offer: Offer, detail: str) -> tuple
         return state.but(heard=joined(state.heard, detail)[:MOST_FIELD_CHARACTERS]), None
     if offer.action in ("correct", "append"):
         return state.but(aside=joined(state.aside, detail)[: MOST_FIELD_CHARACTERS + 1]), None
-    longer = joined(state.draft.get(graph.problem, ""), detail)
+    if graph.problem not in state.draft:
+        return state.but(early=joined(state.early, detail)[: MOST_FIELD_CHARACTERS // 2]), None
+    longer = joined(state.draft[graph.problem], detail)
     if len(longer) > MOST_FIELD_CHARACTERS:
         return state, graph.notices.too_long
     return state.but(draft={**state.draft, graph.problem: longer}), graph.notices.detail_added
@@ -96,7 +98,7 @@ def _small_talk(graph: Graph, known: Known, state: State, kind: str, text: str, 
         return say(graph, state, waiting=waiting)
     step = graph.steps[state.step]
     if kind == "thanks" and step.kind == "end":
-        return replace(say(graph, state), reply=[graph.notices.goodbye])
+        return replace(say(graph, prompted(graph, known, state)), reply=[graph.notices.goodbye])
     state = state_for_text(graph, known, state)
     if asked_field(graph, state) != graph.problem:
         move = say(graph, state)

@@ -38,12 +38,15 @@ def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Gu
 
     if graph.steps[state.step].kind == "end" and not state.detour and judge.is_farewell(text, meaning):
         return None if has_detail else Guess("thanks")
+    if is_waiting and has_detail and meaning in ("opt_out", "privacy"):
+        return None  # Only the queue can keep what came with it.
     if meaning in _COMMANDS and meaning not in meanings.values():
         return Guess(meaning, command=cast(CommandName, meaning), has_detail=has_detail)
     fitting = [each for each in offers if meaning and meanings[each] == meaning]
     # The judge knows nothing of a customer's own names, and cannot tell two options of one meaning apart.
-    if named and named.action == "set" and (not meanings[named] or len(fitting) != 1):
-        return Guess(named.action, named, has_detail=judge.says_more(text, names[named]))
+    named, says_more = naming.leading(text, names)
+    if named and named.action in ("set", "go") and (not meanings[named] or len(fitting) != 1):
+        return Guess(named.action, named, has_detail=says_more)
     if meaning in judge.SMALL_TALK:
         # The one question before a person takes any answer.
         is_answer = state.detour == "person" and not has_told(graph, state)

@@ -78,7 +78,7 @@ def joined(*texts: str) -> str:
 
 def told(graph: Graph, state: State) -> dict[str, str]:
     """Give the draft with all that was said and not placed in it, as a person is to get it."""
-    problem = joined(state.draft.get(graph.problem, ""), state.aside, state.heard)
+    problem = joined(state.draft.get(graph.problem, state.early), state.aside, state.heard)
     return {**state.draft, graph.problem: problem}
 
 

@@ -69,6 +69,7 @@ class State(BaseModel):
     is_insisting: bool = False  # Asked for the problem twice, and now offered other ways on.
     detour: Literal["leave", "person"] | None = None  # A question that stands in place of the step's.
     heard: str = ""  # What a guess or a detour took, which goes to the form if the customer turns back.
+    early: str = ""  # Detail that came before the description, which will start with it.
     before: "State | None" = None  # What the last guess changed, for as long as it can be undone.
 
     def but(self, **changes: Any) -> Self:

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from functools import cache
 from math import log, sqrt
 from typing import NamedTuple
@@ -17,13 +16,13 @@ from kb_assets.conversation.core.wordings.features import Features, cues_of, fea
 from kb_assets.conversation.core.wordings.language import LANGUAGE
 
 TEXT = "text"
-_WEIGHTS = {"words": 0.8, "letters": 1.0, "cues": 0.8, "pairs": 0.4, "shape": 0.2}
+_WEIGHTS = {"words": 0.9, "letters": 1.15, "cues": 0.7, "pairs": 0.4, "shape": 0.2}
 _PENALTY = 0.3
 _STEPS = 120
 _SURE = 0.3  # The score that a part of a message needs, to speak for the whole.
 _LEAST = -0.7
 _LEADS = {
-    "answer": (-0.2, 0.12),
+    "answer": (-0.3, 0.11),
     "command": (0.0, 0.2),
     "small talk": (0.0, 0.3),
 }  # At least, and for each new word.
@@ -57,6 +56,17 @@ def read(text: str, question: str) -> tuple[str | None, bool]:
     clauses = _clauses(text)
     if not clauses:
         return (None if MARKER.search(text) else "greeting"), False
+    meaning, has_detail = _meaning(clauses, question)
+    if (
+        has_detail
+        and len(clauses) > 1
+        and cues_of(clauses[-1:]) & {*LANGUAGE.spoilers.get(meaning or "", ())}
+    ):
+        return (meaning, True) if _judged(clauses[-1:], question).meaning == meaning else (None, False)
+    return meaning, has_detail
+
+
+def _meaning(clauses: Clauses, question: str) -> tuple[str | None, bool]:
     if sum(map(len, clauses)) <= _MOST_WORDS and (meaning := _judged(clauses, question).meaning):
         has_detail = _has_detail(clauses, question, meaning)
         if not (has_detail and meaning in SMALL_TALK):
@@ -75,11 +85,6 @@ def read(text: str, question: str) -> tuple[str | None, bool]:
         if is_answer and score >= _SURE and not _new_words(clauses[:1], question, meaning)
         else (None, False)
     )
-
-
-def says_more(text: str, names: Iterable[str]) -> bool:
-    named = [word for name in names for word in naming.content(name)]
-    return sum(not any(naming.is_like(word, each) for each in named) for word in naming.content(text)) > 1
 
 
 def is_farewell(text: str, meaning: str | None) -> bool:
@@ -118,6 +123,13 @@ def _judged(clauses: Clauses, question: str) -> _Verdict:
         )
         least, for_each = _LEADS[kind]
         new = len(_new_words(clauses, question, meaning))
+        if (
+            new
+            and cues <= {"none", "asks", "thing"}
+            and new == len(_content(clauses))
+            and scores[meaning] < _SURE
+        ):
+            continue  # Only a few letters speak for it.
         has_cue = meaning not in LANGUAGE.needs or cues & {*LANGUAGE.needs[meaning]} or not new
         if has_cue and scores[meaning] - scores[TEXT] >= least + for_each * new and scores[meaning] >= _LEAST:
             return _Verdict(meaning, scores[meaning])
@@ -126,26 +138,26 @@ def _judged(clauses: Clauses, question: str) -> _Verdict:
 
 def _new_words(clauses: Clauses, question: str, meaning: str | None) -> list[str]:
     usual = [_space().words[name] for name in (*_meanings(question)[meaning or TEXT], *SMALL_TALK)]
-    said = naming.content(" ".join(word for clause in clauses for word in clause))
-    return [word for word in said if not any(word in each for each in usual)]
+    return [word for word in _content(clauses) if not any(word in each for each in usual)]
+
+
+def _content(clauses: Clauses) -> list[str]:
+    return naming.content(" ".join(word for clause in clauses for word in clause))
 
 
 def _has_detail(clauses: Clauses, question: str, meaning: str) -> bool:
     """Keeping an idle word costs little and losing a fact much, so a few words of no answer are enough."""
-    new = _new_words(clauses, question, meaning)
-    if {"thing", "fact"} & cues_of([[word] for word in new]):
+    new, cues = _new_words(clauses, question, meaning), cues_of(clauses)
+    if "thing" in cues_of([[word] for word in new]) or {"fact", "not fact"} & cues:
         return True
     if meaning in SMALL_TALK:
         return len(new) > 2
-    cues = cues_of(clauses)
     if meaning == "correct" and "value" in cues:
         return True
     is_told = len(clauses) > 1 and any(
         len(each) > 2 and not _judged([each], question).meaning for each in clauses
     )
-    is_report = (
-        bool({"thing", "not thing"} & cues) and len(naming.content(" ".join(map(" ".join, clauses)))) > 2
-    )
+    is_report = bool({"thing", "not thing"} & cues) and len(_content(clauses)) > 2
     return is_told or is_report or len(new) > 1
 
 

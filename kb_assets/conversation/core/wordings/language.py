@@ -37,6 +37,7 @@ class Language(BaseModel):
     questions: dict[str, dict[str, tuple[str, ...]]]
     always: dict[str, tuple[str, ...]]
     needs: dict[str, tuple[str, ...]]
+    spoilers: dict[str, tuple[str, ...]]
     calls: dict[str, tuple[str, ...]]
     cues: dict[str, str]
 

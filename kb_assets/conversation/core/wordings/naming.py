@@ -1,5 +1,6 @@
 """Finds the option that a message names or counts to. It works for any label, since it knows no meanings."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import TypeVar
@@ -9,6 +10,8 @@ from kb_assets.conversation.core.wordings.language import LANGUAGE
 Named = TypeVar("Named")
 _LEAST_LIKENESS = 0.84
 _SHORTEST_WITH_A_SLIP = 5
+_MOST_OTHER_WORDS = 2
+_PAUSE = re.compile(r"[,;:.!\n]")
 _NEGATIONS = frozenset(LANGUAGE.negations.split())
 _SPARE = LANGUAGE.filler_words | frozenset(LANGUAGE.frames.split())
 
@@ -18,7 +21,7 @@ def content(text: str) -> list[str]:
 
 
 def is_like(word: str, other: str) -> bool:
-    if min(len(word), len(other)) < _SHORTEST_WITH_A_SLIP or not word.isalpha():
+    if max(len(word), len(other)) < _SHORTEST_WITH_A_SLIP or not word.isalpha():
         return word.removesuffix("s") == other.removesuffix("s")
     word, other = LANGUAGE.sound(word), LANGUAGE.sound(other)
     return word[:1] == other[:1] and SequenceMatcher(None, word, other).ratio() >= _LEAST_LIKENESS
@@ -56,3 +59,14 @@ def by_name(text: str, names: Mapping[Named, Iterable[str]]) -> tuple[Named | No
     is_all = scores[best][0]
     is_unclear = others and (scores[others[0]] == scores[best] or not is_all)
     return (None, False) if is_unclear else (best, is_all)
+
+
+def leading(text: str, names: Mapping[Named, Iterable[str]]) -> tuple[Named | None, bool]:
+    """Give the option that a message names in a few words or opens with, and whether it says more than that."""
+    option = by_name(text, names)[0]
+    if option is None:
+        return None, False
+    own = [word for name in names[option] for word in content(name)]
+    more = sum(not any(is_like(word, each) for each in own) for word in content(text))
+    is_leading = more <= _MOST_OTHER_WORDS or by_name(_PAUSE.split(text)[0], names) == (option, True)
+    return (option, more > 0) if is_leading else (None, False)
