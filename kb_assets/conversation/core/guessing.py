@@ -1,9 +1,9 @@
 """Which option or command an everyday wording stands for. It needs no chat model, and it is only a guess."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from kb_assets.conversation.core.graph import LOCAL, CommandName, Graph
+from kb_assets.conversation.core.graph import LOCAL, CommandName, Edge, Graph, Option
 from kb_assets.conversation.core.prompts import asked_field, has_told
 from kb_assets.conversation.core.state import Offer, State
 from kb_assets.conversation.core.wordings import judge, naming
@@ -38,25 +38,20 @@ def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Gu
 
     if graph.steps[state.step].kind == "end" and not state.detour and judge.is_farewell(text, meaning):
         return None if has_detail else Guess("thanks")
+    if question == "words" and len(naming.content(text)) < 2:
+        return None  # "Gerente" may well be the answer.
     if is_waiting and has_detail and meaning in ("opt_out", "privacy"):
         return None  # Only the queue can keep what came with it.
     if meaning in _COMMANDS and meaning not in meanings.values():
-        return Guess(meaning, command=cast(CommandName, meaning), has_detail=has_detail)
+        return Guess(meaning, command=meaning, has_detail=has_detail)
     fitting = [each for each in offers if meaning and meanings[each] == meaning]
     # The judge knows nothing of a customer's own names, and cannot tell two options of one meaning apart.
     named, says_more = naming.leading(text, names)
     if named and named.action in ("set", "go") and (not meanings[named] or len(fitting) != 1):
         return Guess(named.action, named, has_detail=says_more)
     if meaning in judge.SMALL_TALK:
-        # The one question before a person takes any answer.
-        is_answer = state.detour == "person" and not has_told(graph, state)
-        return None if is_answer else Guess(meaning)
-    if (
-        meaning in ("confirm", "correct")
-        and has_detail
-        and not state.detour
-        and graph.route_of(state.step) != LOCAL
-    ):
+        return None if question == "words" else Guess(meaning)  # Such a question takes any answer.
+    if question == "confirm" and has_detail and not state.detour and graph.route_of(state.step) != LOCAL:
         return None  # A chat model can put the rest in the right field.
     if meaning == "helped" and len(fitting) > 1:
         unnumbered = (each for each in state.offers if each.action == "helped" and not each.label)
@@ -99,6 +94,7 @@ def _names_of(graph: Graph, state: State, offer: Offer) -> Iterator[str]:
         source = "problem" if offer.field == graph.problem else graph.fields[offer.field].from_cases
         yield from LANGUAGE.fields.get(source or offer.field, ())
     options = graph.fields[offer.field].options if offer.action == "set" and offer.field else ()
-    for each in (*options, *graph.steps[state.step].edges):
+    parts: list[Option | Edge] = [*options, *graph.steps[state.step].edges]
+    for each in parts:
         if each.label == offer.label:
             yield from each.wordings

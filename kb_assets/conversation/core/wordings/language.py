@@ -60,7 +60,8 @@ class Language(BaseModel):
         return next(found, None)
 
     def examples(self) -> dict[str, list[str]]:
-        examples, section = defaultdict(list), ""
+        examples: dict[str, list[str]] = defaultdict(list)
+        section = ""
         for line in _EXAMPLES.read_text(encoding="utf-8").splitlines():
             if line.startswith("["):
                 section = line.strip("[]")
