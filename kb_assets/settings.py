@@ -3,7 +3,7 @@
 import os
 from datetime import date, time
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Final, Literal
 from zoneinfo import ZoneInfo
 
 from dotenv import dotenv_values
@@ -14,6 +14,8 @@ from kb_assets.errors import KbError
 
 Language = Literal["portuguese", "english"]
 SensitivePolicy = Literal["exclude", "local", "send"]
+Forever = Literal["forever"]
+FOREVER: Final = "forever"
 DEFAULT_LANGUAGE: Language = "portuguese"
 ENV_FILE = Path(".env")
 SECRET_BACKUP_KEY = "AGE-SECRET-KEY-"  # How one begins.
@@ -81,7 +83,7 @@ class Settings(BaseSettings):
     erasure_key: SecretStr | None = None  # Unset means the file in the home.
     bruto_days: int | None = Field(default=None, ge=0, le=36_500)
     log_days: int | None = Field(default=None, ge=0, le=36_500)
-    conversation_days: int | None = Field(default=None, ge=0, le=36_500)
+    conversation_days: Annotated[int, Field(ge=0, le=36_500)] | Forever | None = None
     activity_days: int | None = Field(default=None, ge=0, le=36_500)
     conversation_graph: Path | None = None  # Unset means the shipped one.
     conversation_route: str = Field(default="local", pattern=r"^[a-z][a-z0-9_]{0,39}$")
@@ -142,14 +144,17 @@ class Settings(BaseSettings):
             raise ValueError("a secret key belongs in a file, whose path goes in KB_BACKUP_KEY_FILE")
         return value
 
-    @field_validator("language", "sensitive", mode="before")
+    @field_validator("language", "sensitive", "conversation_days", mode="before")
     @classmethod
     def _any_case(cls, choice: object) -> object:
         return choice.strip().lower() if isinstance(choice, str) else choice
 
     @property
-    def conversations_last(self) -> int | None:
-        """In days. They are unmasked text and a log at once, so by default the shorter of those terms holds."""
+    def conversations_last(self) -> int | Forever | None:
+        """In days. They are unmasked text and a log at once, so unset, the shorter of those terms holds.
+
+        None means that no setting speaks of them, which leaves the base's own term.
+        """
         others = [days for days in (self.bruto_days, self.log_days) if days is not None]
         return min(others, default=None) if self.conversation_days is None else self.conversation_days
 

@@ -2,7 +2,6 @@
 
 import logging
 import secrets
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
@@ -20,9 +19,10 @@ from kb_assets.conversation.core.router import route_turn
 from kb_assets.conversation.core.state import Known, Move, Paragraphs, Route, State, Status, protocol_of
 from kb_assets.conversation.core.validation import read_graph
 from kb_assets.conversation.inbound import Inbound, Kept, digest_if_refused, is_replay, kept_of
+from kb_assets.conversation.model_calls import ModelCalls
 from kb_assets.conversation.session import TurnSession
 from kb_assets.conversation.store import Store, Turn
-from kb_assets.db import activity
+from kb_assets.db import activity, conversation_term
 from kb_assets.db.database import Database
 from kb_assets.db.pool import SessionPool
 from kb_assets.db.queries import Connection
@@ -39,7 +39,6 @@ _MOST_FAULTS = 3
 _VALUES_SECONDS = 60
 _TURNS_SHOWN = 200
 _CONNECTIONS = 12
-_MODEL_CALLS_AT_ONCE = 8  # This leaves connections free for clicks and commands.
 
 
 class Choice(BaseModel):
@@ -99,7 +98,7 @@ class Channel:
     def __init__(self, searchers: SearcherPool, graph: Graph) -> None:
         self.graph = graph
         self.sessions = SessionPool(searchers.database, _CONNECTIONS, TurnSession)
-        self._model_calls = threading.Semaphore(_MODEL_CALLS_AT_ONCE)
+        self._model_calls = ModelCalls()
         self._searchers = searchers
         self._values: dict[str, tuple[float, int | None, Known]] = {}
 
@@ -197,6 +196,10 @@ class Channel:
                 move = free_text.give_up(self.graph, known, prompts.adopted(self.graph, known, stored))
                 store.finish(turn.key, move.unseen(), Status.FAILED, f"given up: {cause}")
 
+    def expire(self) -> None:
+        with self.sessions.session() as session:
+            conversation_term.apply_own(session.service, self._searchers.database.settings)
+
     def close(self) -> None:
         self.sessions.close()
 
@@ -223,6 +226,8 @@ class Channel:
                 move = choices.answer(
                     graph, known, state, decision, waiting, confirms and store.opens_tickets()
                 )
+            if (decision.guess or decision).command == "privacy":
+                move = self._with_term(store, move)
             if move.outcome == "opt_out":
                 store.cancel_pending(graph.notices.cancelled)
             if move.outcome == "person" and waiting:
@@ -255,6 +260,12 @@ class Channel:
             store.finish(turn.key, Move(move.state, [*notice]), Status.CANCELLED, "kept for a person")
         heard = prompts.joined(*(turn.text for turn in pending), move.state.heard)
         return replace(person.hear(self.graph, known, move.state.but(heard=""), heard), outcome=move.outcome)
+
+    def _with_term(self, store: Store, move: Move) -> Move:
+        if (days := conversation_term.days(store.service, self._searchers.database.settings)) is None:
+            return move
+        term = self.graph.notices.privacy_term.replace("{days}", f"{days} dias" if days > 1 else "1 dia")
+        return replace(move, reply=[*move.reply[:1], term, *move.reply[1:]])
 
     def _with_news(self, store: Store, move: Move) -> Move:
         return move.after([prompts.news_of(self.graph, *case) for case in store.take_news()])
@@ -291,12 +302,8 @@ class Channel:
                 if self.graph.fields[name].is_text
             }
             gate = store.session.gate(cleaner)
-        if not self._model_calls.acquire(blocking=False):
-            raise KbError("model_busy", "Too many turns are waiting for a model. This one will be resumed.")
-        try:
+        with self._model_calls.one_for(store.client), gate.charging(store.client):
             reading = chat_route.read(gate, turn.via, self.graph, task, draft, message)
-        finally:
-            self._model_calls.release()
         return replace(reading, is_small_talk=is_small_talk)
 
     def _known(self, service: Connection, client: str) -> Known:

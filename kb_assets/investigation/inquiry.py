@@ -167,7 +167,7 @@ def _new(searcher: Searcher, subject: Subject) -> Investigation:
 
 def _planner(searcher: Searcher) -> Planner:
     asks_a_model = searcher.settings.investigation_planner == "model"
-    return ModelPlanner(searcher.cleaner) if asks_a_model else MostInformative()
+    return ModelPlanner(searcher.cleaner, searcher.payer) if asks_a_model else MostInformative()
 
 
 def _start(

@@ -43,7 +43,8 @@ class NextProbe(BaseModel):
 class ModelPlanner:
     name = "model"
 
-    def __init__(self, cleaner: QuestionCleaner) -> None:
+    def __init__(self, cleaner: QuestionCleaner, payer: str | None = None) -> None:
+        self._gate, self._payer = cleaner.gate, payer
         seconds = min(_LONGEST_WAIT_SECONDS, cleaner.settings.investigation_seconds)
         self._chat = Chat(cleaner.gate, ROUTE, Purpose.INVESTIGATION, seconds, retries=0)
         self._blocked: set[str] = set()  # Hypotheses whose words the gate keeps on this machine.
@@ -68,7 +69,8 @@ class ModelPlanner:
             raise OutOfTokens
         parts: Parts = [*lines, *(passage for _, passage in data)]
         try:
-            reply = self._chat.ask(_INSTRUCTIONS, parts, NextProbe, _ANSWER_TOKENS, budget=tokens)
+            with self._gate.charging(self._payer):
+                reply = self._chat.ask(_INSTRUCTIONS, parts, NextProbe, _ANSWER_TOKENS, budget=tokens)
         except Blocked as blocked:
             self._blocked |= {data[place][0] for place in blocked.reasons}
             return self.choose(investigation, skills, probes, tokens)

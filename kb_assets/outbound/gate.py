@@ -81,6 +81,16 @@ class Gate:
     people: Sequence[Person]
     rules: OperatorRules
     _clients: dict[tuple[str, str, bool], "OpenAI"] = field(default_factory=dict, init=False)
+    _payer: str | None = field(default=None, init=False)
+
+    @contextmanager
+    def charging(self, customer: str | None) -> Iterator[None]:
+        """Book what is sent meanwhile against a customer's share of the cap. None is staff."""
+        before, self._payer = self._payer, customer
+        try:
+            yield
+        finally:
+            self._payer = before
 
     def embed(
         self,
@@ -221,7 +231,7 @@ class Gate:
         unrecorded = [record]
 
         def send(most: Usage, request: Request[Reply]) -> tuple[Reply, Usage]:
-            spending.reserve(self.service, self.settings, route, most)
+            spending.reserve(self.service, self.settings, route, most, self._payer)
             if unrecorded:
                 unrecorded.pop()()
             try:
@@ -229,9 +239,9 @@ class Gate:
             except Exception as error:
                 told, billed = _outcome_of(error, most, partial(failure, route))
             else:
-                spending.settle(self.service, route, most, billed or most)
+                spending.settle(self.service, route, most, billed or most, self._payer)
                 return reply, billed or most
-            spending.settle(self.service, route, most, billed)
+            spending.settle(self.service, route, most, billed, self._payer)
             raise told  # Out here, the error that may repeat the text is not chained to it.
 
         return send

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dotenv import dotenv_values
 
 from kb_assets.cleaning.engine.operator_rules import read_rules
-from kb_assets.db import hnsw, requirements, server_log, tuning
+from kb_assets.db import conversation_term, hnsw, requirements, server_log, tuning
 from kb_assets.db.backup import folder, keys
 from kb_assets.db.base import recorded_base
 from kb_assets.db.database import Database
@@ -69,6 +69,9 @@ def examine(
     yield _attempt("embedder", lambda: _embedder(database))
     with database.connect(Role.JOB) as job:
         switch = Writing.NOTES.switch(job)
+        lacks_a_term = conversation_term.is_unset(job, settings) and conversation_term.has_conversations(job)
+    if lacks_a_term:
+        yield Check("retention", "", [conversation_term.HOW_TO_SET])
     if switch or settings.helpdesk_url:
         yield _attempt("notes", lambda: _notes(settings, switch))
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from psycopg import sql
 
+from kb_assets.db import conversation_term
 from kb_assets.db.base import loaded_base
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, queries
@@ -45,7 +46,8 @@ def gather(database: Database) -> dict[str, Any]:
             "retention": {
                 "bruto_days": settings.bruto_days,
                 "log_days": settings.log_days,
-                "conversation_days": settings.conversations_last,
+                "conversation_days": conversation_term.days(service, settings),
+                "conversation_term_unset": conversation_term.is_unset(service, settings),
                 "activity_days": settings.activity_lasts,
                 "backup_days": settings.backup_days,
                 **service.one(dict, _SQL["oldest_conversation"]),

@@ -51,6 +51,7 @@ _CARRIED = {
     "doubtful_tickets": "always",
     "transfers": "always",
     "spending": "always",
+    "own_term": "alike",
     "log_entries": "alike",
     "logged_keys": "same",
     "outrun_conversations": "alike",

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from kb_assets.cleaning.engine.verdict import MARKER
 from kb_assets.cleaning.suppression import author_spellings, keyed, spellings_in
-from kb_assets.db import erasure_list, requests
+from kb_assets.db import conversation_term, erasure_list, requests
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, copy_rows, queries
@@ -41,10 +41,10 @@ def expire(database: Database) -> Counts:
             counts["tickets_expired"] = len(ids)
             if ids:
                 _expire_tickets(job, erasure_list.ensure_key(job, settings), ids)
-        if (days := settings.conversations_last) is not None:
-            for kind in ("turns", "conversations", "cases", "alerts"):
-                if deleted := job.execute(_SQL[f"old_{kind}"], {"before": cutoff(days)}).rowcount:
-                    counts[f"{kind}_deleted"] = deleted
+        conversation_term.note_settings(job, settings)
+        if (days := conversation_term.days(job, settings)) is not None:
+            old = job.one(dict[str, int], _SQL["old_conversations"], {"before": cutoff(days)})
+            counts |= {f"{kind}_deleted": deleted for kind, deleted in old.items() if deleted}
         if settings.log_days is not None:
             before = {"before": cutoff(settings.log_days)}
             counts["log_rows_deleted"] = sum(

@@ -51,6 +51,11 @@ class Searcher:
     def scope(self) -> Scope:
         return self.reader.one(Scope, _SQL["scope"])
 
+    @property
+    def payer(self) -> str | None:
+        """The customer whose share of the spending cap this searcher draws on, or None for staff."""
+        return None if self.scope.is_staff else next(iter(self.scope.customers or ()), None)
+
     def under_limit(self) -> "Searcher":
         """Give a searcher for the reader's present limit. It reaches `servico` by that login too."""
         limited = Searcher(self.reader, self.cleaner)
@@ -134,7 +139,7 @@ class Searcher:
         if not passage.text:
             return None, None
         service = self.cleaner.service
-        with ExitStack() as stack:
+        with self.gate.charging(self.payer), ExitStack() as stack:
             if model.spec.kind == HISTORY:
                 # The weights are read in the reader's snapshot, so that a switch of model cannot fall in between.
                 snapshot = self.reader.one(str, _SQL["export_snapshot"])

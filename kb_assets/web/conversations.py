@@ -108,6 +108,7 @@ def add_to(app: FastAPI, channel: Channel) -> None:
     app.state.channel = channel
     for _ in range(_RESUMERS):
         app.state.jobs.append(Job("resuming", _RESUMING_SECONDS, lambda: resuming.resume_on(channel)))
+    app.state.jobs.append(Job("expiring", _EXPIRING_SECONDS, channel.expire))
     app.include_router(_with_token)
     app.include_router(_with_key_only)
     app.include_router(_with_key)

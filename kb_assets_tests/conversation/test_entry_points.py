@@ -127,15 +127,15 @@ def test_slow_models_hold_up_no_search_click_or_command_and_a_waiting_word_confi
     confirm = turn(app, "quick", text=VACATION).json()["options"][0]["id"]
     reading, go_on = threading.Semaphore(0), threading.Event()
     model.otherwise = lambda _: reading.release() or (go_on.wait(30) and proposal(impacto="baixo"))
-    with ThreadPoolExecutor(9) as pool:
-        slow = [pool.submit(turn, app, f"slow-{n}", text="O erro pode esperar.") for n in range(8)]
+    with ThreadPoolExecutor(6) as pool:
+        slow = [pool.submit(turn, app, f"slow-{n}", text="O erro pode esperar.") for n in range(5)]
         try:
             assert all(reading.acquire(timeout=30) for _ in slow)
             typed = pool.submit(turn, app, "slow-0", text="confirmar")
             assert app.post("/v1/suggestions", json={"text": VACATION}, headers=app.keys["staff"]).is_success
             assert "protocolo" in turn(app, "quick", choice_id=confirm).json()["reply"]
             assert "192" in turn(app, "slow-1", text="emergência").json()["reply"]
-            assert turn(app, "ninth", text=VACATION).json()["status"] == "model_pending"
+            assert turn(app, "sixth", text=VACATION).json()["status"] == "model_pending"
             assert not typed.done()
         finally:
             go_on.set()

@@ -11,6 +11,7 @@ from kb_assets.db.server import programs
 from kb_assets.db.serving import Logins, ServingDatabase
 from kb_assets.errors import KbError
 from kb_assets.files import SHIPPED
+from kb_assets.privacy import retention
 
 MIGRATIONS_OF_RELEASES = [8]
 
@@ -34,8 +35,15 @@ def test_a_releases_migrations_and_then_the_rest_give_a_fresh_schema(server, tmp
         url = f"{old.url.replace(':', '+psycopg:', 1)}&options=-csearch_path%3Dmigracao,public"
         with yoyo.get_backend(url) as backend:
             backend.apply_migrations(migrations.filter(lambda each: int(each.id[:4]) <= released))
+        with psycopg.connect(old.url) as job:
+            job.execute(
+                "INSERT INTO servico.conversa VALUES (DEFAULT, 'c', 'acme', '{}', now() - interval '9 years')"
+            )
         old.database.create()
         fresh.database.create()
+        retention.expire(old.database)
+        assert old.column("SELECT nome FROM servico.conversa") == ["c"]
+        assert [each.column("SELECT dias FROM servico.prazo") for each in (old, fresh)] == [[], [90]]
         assert schema_of(old) == schema_of(fresh)
 
 

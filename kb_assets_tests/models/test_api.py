@@ -129,6 +129,23 @@ def test_an_estimate_over_the_cap_stops_the_load_before_any_ticket_leaves(base, 
     assert base.suggest(ASKED).suggestions[0].ticket == 103
 
 
+def test_a_customers_questions_draw_on_its_own_share(base, api):
+    use(base)
+    base.load(HISTORY)
+
+    def words_only(client):
+        with open_searcher(base.database, base.database.connect_as_customer(client)) as searcher:
+            return searcher.suggest(Question(text=ASKED)).words_only
+
+    base.rows("INSERT INTO servico.gasto VALUES (now(), 1, 13, 'x', 'x', 'acme')")
+    assert (words_only("acme"), words_only("bravo"), base.suggest(ASKED).words_only) == (
+        "spending_cap",
+        None,
+        None,
+    )
+    assert base.column("SELECT DISTINCT cliente FROM servico.gasto ORDER BY 1") == ["acme", "bravo", None]
+
+
 def test_the_cap_holds_for_every_request(base, api):
     use(base)
     base.load(HISTORY)

@@ -40,6 +40,8 @@ GRANT UPDATE (a_avisar) ON servico.caso_novo TO {servico};
 -- A later message can show that an earlier one was a password.
 GRANT UPDATE (texto, resumo) ON servico.turno TO {servico};
 GRANT UPDATE (campos) ON servico.caso_novo TO {servico};
+REVOKE ALL ON FUNCTION servico.expirar_conversas, servico.cumprir_prazo FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION servico.cumprir_prazo TO {servico};
 GRANT INSERT (por, papel, acao, chamados, assunto, cliente) ON servico.registro TO {servico};
 GRANT INSERT (conversa, cliente, tipo), UPDATE (tipo, pedido_em, pedidos, atendido_em) ON servico.alerta TO {servico};
 GRANT INSERT (tipo, por, chamado) ON servico.pedido TO {servico};

@@ -9,6 +9,7 @@ UNION SELECT cliente FROM servico.credencial UNION SELECT cliente FROM servico.p
 UNION SELECT cliente FROM servico.investigacao UNION SELECT cliente FROM servico.conversa
 UNION SELECT cliente FROM servico.caso_novo UNION SELECT cliente FROM servico.autoatendimento
 UNION SELECT cliente FROM servico.registro WHERE cliente IS NOT NULL
+UNION SELECT cliente FROM servico.gasto WHERE cliente IS NOT NULL
 UNION SELECT cliente FROM servico.publico UNION SELECT cliente FROM servico.alerta
 UNION SELECT unnest(clientes) FROM servico.grupo UNION SELECT unnest(clientes) FROM acesso.limite
 UNION SELECT unnest(clientes) FROM servico.pergunta UNION SELECT unnest(clientes) FROM servico.investigacao

@@ -35,6 +35,8 @@ DELETE FROM servico.registro;
 DELETE FROM servico.pedido;
 DELETE FROM controle.apagamento;
 UPDATE servico.transferencia SET chamado = NULL;
+UPDATE servico.gasto SET cliente = NULL;
+INSERT INTO servico.prazo DEFAULT VALUES ON CONFLICT DO NOTHING;
 DELETE FROM servico.investigacao;
 DELETE FROM controle.limpeza;
 DELETE FROM controle.identificador;

@@ -6,10 +6,19 @@ WHERE modelo = %(model)s AND (%(terms)s::bigint[] IS NULL OR termo = ANY (%(term
 -- name: spent_this_month
 SELECT coalesce(sum(dolares), 0)::float8 FROM servico.gasto WHERE feito_em >= date_trunc('month', now())
 
+-- name: spent_by_customer
+-- This month's dollars of each customer that could spend, and under null those of staff and the pipeline.
+SELECT cliente, sum(dolares)::float8 AS dollars FROM (
+    SELECT cliente, dolares FROM servico.gasto WHERE feito_em >= date_trunc('month', now())
+    UNION ALL SELECT cliente, 0 FROM servico.credencial WHERE revogada_em IS NULL AND coalesce(expira_em > now(), true)
+    UNION ALL SELECT cliente, 0 FROM servico.conversa WHERE mexida_em >= date_trunc('month', now())
+    UNION ALL SELECT %(also)s::text, 0
+) AS gastos GROUP BY cliente ORDER BY dollars DESC, cliente
+
 -- name: book
 -- Adds to the spending ledger. Negative tokens give back part of a reservation.
-INSERT INTO servico.gasto (tokens, dolares, destino, modelo)
-VALUES (%(tokens)s, %(tokens)s * %(price)s::numeric / 1000000, %(destination)s, %(model)s)
+INSERT INTO servico.gasto (tokens, dolares, destino, modelo, cliente)
+VALUES (%(tokens)s, %(tokens)s * %(price)s::numeric / 1000000, %(destination)s, %(model)s, %(payer)s)
 
 -- name: spending
 -- Tokens and dollars by month, destination and model.

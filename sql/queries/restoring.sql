@@ -222,6 +222,13 @@ WHERE NOT EXISTS (SELECT FROM servico.registro r WHERE (r.feito_em, r.acao) = (a
 -- name: logged_keys
 INSERT INTO servico.chave_retirada TABLE antes_servico.chave_retirada ON CONFLICT DO NOTHING
 
+-- name: own_term
+-- The replaced base's conversations come along, so the backup's term must not delete those that it kept.
+UPDATE servico.prazo SET em_vigor = false WHERE EXISTS (SELECT FROM antes_servico.prazo WHERE NOT em_vigor);
+DELETE FROM servico.prazo
+WHERE NOT EXISTS (SELECT FROM antes_servico.prazo)
+  AND (EXISTS (SELECT FROM antes_servico.conversa) OR EXISTS (SELECT FROM antes_servico.caso_novo))
+
 -- name: spending
 INSERT INTO servico.gasto TABLE antes_servico.gasto EXCEPT ALL TABLE servico.gasto
 

@@ -53,18 +53,19 @@ WHERE inicio <= %(before)s
                  UNION SELECT value::bigint FROM controle.chamado, jsonb_each(execucoes) WHERE fora IS NULL)
 
 -- name: old_conversations
-DELETE FROM servico.conversa WHERE mexida_em <= %(before)s
+SELECT * FROM servico.expirar_conversas(%(before)s)
 
--- name: old_turns
--- The old turns of a conversation that goes on.
-DELETE FROM servico.turno WHERE recebido_em <= %(before)s AND situacao <> 'model_pending'
+-- name: own_term
+SELECT dias FROM servico.prazo WHERE em_vigor
 
--- name: old_alerts
--- One that nobody has attended stays, without its conversation.
-DELETE FROM servico.alerta WHERE atendido_em <= %(before)s
+-- name: has_own_term
+SELECT EXISTS (SELECT FROM servico.prazo)
 
--- name: old_cases
--- A case that nobody has received yet stays, since it exists nowhere else.
-DELETE FROM servico.caso_novo c
-WHERE confirmado_em <= %(before)s
-  AND NOT EXISTS (SELECT FROM servico.entrega WHERE assunto = c.id::text AND proxima_em IS NOT NULL)
+-- name: suspend_own_term
+UPDATE servico.prazo SET em_vigor = NOT %(is_set)s WHERE em_vigor = %(is_set)s
+
+-- name: apply_own_term
+SELECT servico.cumprir_prazo()
+
+-- name: has_conversations
+SELECT EXISTS (SELECT FROM servico.conversa) OR EXISTS (SELECT FROM servico.caso_novo) AS found

@@ -16,7 +16,8 @@ SENT = word_set(
 )
 LOGIN = word_set("login usuario usuaria user")
 
-ASSIGNS = word_set("é eh era sera seria ficou fica foi sendo virou sao is was : = …")
+IS = word_set("é eh era is : =")
+ASSIGNS = IS | word_set("sera seria ficou foi sendo virou sao was …")
 LEADS = word_set("para pra p como com por")
 TYPES = word_set(
     """
@@ -34,8 +35,14 @@ NOTES = word_set("anota anote anotem")
 POINTS_BACK = word_set(
     "essa esse essas esses isso isto aquilo acima cima anterior ^ mandei enviei digitei passei"
 )
+SENT_BEFORE = word_set("mandei enviei passei")
+BY_MISTAKE = word_set("querer engano lugar")
+PLACES = word_set("de do da dos das no na nos nas em ao pelo pela para pra pro")
 NEGATES = word_set("nao n nem nunca not")
-SIGNS_OFF = word_set("obrigado obrigada grato grata att atenciosamente abraco abracos abs valeu")
+# A name beside one of these is a person's.
+COURTESY = word_set(
+    "obrigado obrigada grato grata att atenciosamente abraco abracos abs valeu oi ola dia tarde noite"
+)
 ENDS_A_VALUE = word_set("e ou mas porem so que pq porque pois tudo sem and but")
 
 # These say nothing by themselves, so they may stand around a password or inside one.
@@ -60,6 +67,7 @@ TALK = word_set(
     problema problemas erro erros falha bug defeito duvida solicitacao pergunta mensagem aviso dificuldade
     funciona entra abre aparece da diz pede aceita trava cai chega acontece fecha volta some carrega gera imprime
     salva sai libera bloqueia vence muda veio vem deu fez faz lento lenta ruim grande pequena comprida
+    fica algo coisa exato verdadeiro dois duas tres quatro cinco seis sete oito nove dez tentativas
     estao digitos caracteres letras numeros simbolos minusculo maiusculo junto espaco acento aspas
     """
 )
@@ -71,12 +79,10 @@ DESK = word_set(
     nota notas nf nfe nf-e nfce nfc-e nfse nfs-e cte boleto boletos pix banco caixa caixas pdv pedido pedidos loja
     filial matriz empresa cliente clientes fornecedor produto produtos usuarios funcionario funcionarios gerente
     supervisor email e-mail celular computador pc notebook maquina impressora servidor rede internet wifi vpn
-    navegador
+    navegador almoxarifado tesouraria expedicao logistica producao comercial juridico administrativo recepcao
     chrome firefox edge safari windows linux android iphone ios mac excel outlook whatsapp sms web erp crm api
     certificado esocial sefaz sped xml pdf arquivo backup versao chamado protocolo suporte conta contas perfil
-    permissao bloqueio reset troca recuperacao link pagamento cobranca holerite imposto producao homologacao
+    permissao bloqueio reset troca recuperacao link pagamento cobranca holerite imposto homologacao
     alto alta medio media baixo baixa critico grave outro outros geral timeout offline online
     """
 )
-PLACES = word_set("de do da dos das no na nos nas em ao pelo pela")
-SENT_BEFORE = word_set("mandei enviei passei")

@@ -10,12 +10,12 @@ from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.engine.verdict import MARKER
 from kb_assets.cleaning.identifiers.logins import is_state
 from kb_assets.cleaning.lang import chat_words as words
-from kb_assets.cleaning.lang.lexicon import SURE, frequency, is_verb, kind_of
-from kb_assets.cleaning.lang.password_words import DESCRIBES
+from kb_assets.cleaning.lang.lexicon import SURE, frequency, has_bearers, is_verb, kind_of
+from kb_assets.cleaning.lang.password_words import DESCRIBES, WEAK_PASSWORDS
 
 _TOKEN = re.compile(
     rf"""{MARKER.pattern} | [^\W\d_]++ (?= [:=,](?!//) | \.\. ) | [\w@\#$] (?: [^\s"“”]* [\w@\#$%&*+] )?
-      | [:=^…] | \.{{2,}} | (?P<stop> [\n.,;!?()] )""",
+      | [:=^…☝👆⬆] | \.{{2,}} | (?P<stop> [\n.,;!?()] )""",
     re.VERBOSE,
 )
 # These are an error's code, a version, an hour, an amount, a link and an e-mail address.
@@ -26,7 +26,10 @@ _TECHNICAL = re.compile(
 )
 _INFLECTED = re.compile(r".{3,}(?:mente|ve(?:l|is)|[ae]ram|amos|ei|[ei]u)|(?:ha|ka?|rs|he){2,}")
 _AROUND = words.FILLERS | words.ASSIGNS | words.TYPES | words.GIVES | words.POINTS_BACK
-_NEVER = words.TALK | words.NEGATES | words.SIGNS_OFF
+_OF_THE_DESK = words.DESK | words.LOGIN | words.CODE | words.SENT | WEAK_PASSWORDS
+_NEVER = words.TALK | words.NEGATES | words.COURTESY
+# Folding would make "é" an "e", and has nothing for a picture.
+_SIGNS = {"é": "é", "É": "é", "…": "…", **dict.fromkeys("☝👆⬆", "^")}
 _LONGEST_WORD = 80
 
 
@@ -98,9 +101,9 @@ def clauses(text: str) -> list[Clause]:
             continue
         said, word = found[-1].words, Word(*token.span(), *_read(token[0][:_LONGEST_WORD]))
         # A code is often typed in groups, as in "120 455".
-        if said and (said[-1].folded + word.folded).isdecimal() and word.end - said[-1].start > 4:
+        if said and (said[-1].folded + word.folded).isdecimal():
             first = said.pop()
-            word = Word(first.start, word.end, first.folded + word.folded, Kind.TELLING)
+            word = Word(first.start, word.end, *_read((first.folded + word.folded)[:_LONGEST_WORD]))
         said.append(word)
     return [clause for clause in found if clause.words]
 
@@ -113,7 +116,7 @@ def is_telling(value: str) -> bool:
 
 @lru_cache(maxsize=10_000)
 def _read(token: str) -> tuple[str, Kind]:
-    word = "é" if token in "éÉ" else "…" if token[0] in ".…" else fold(token)
+    word = _SIGNS.get(token) or ("…" if token[0] == "." else fold(token))
     return word, _kind(token, word)
 
 
@@ -125,14 +128,16 @@ def _kind(token: str, word: str) -> Kind:
     for listed, kind in ((_AROUND, Kind.FILLER), (_NEVER, Kind.TALK)):
         if word in listed:
             return kind
-    if word in words.DESK | words.LOGIN | words.CODE | words.SENT or _TECHNICAL.fullmatch(token):
+    if word in _OF_THE_DESK or _TECHNICAL.fullmatch(token):
         return Kind.DESK
     if not word.replace("-", "").isalpha() or kind_of(word) & SURE:
         return Kind.TELLING
     feminine = re.sub("[oa]s?$", "a", word)  # The lists describe "a senha".
     if feminine in words.TALK or feminine in DESCRIBES:
         return Kind.TALK
-    is_infinitive = word.endswith(("ar", "er", "ir")) and frequency(f"{word[:-1]}ndo") > 2
+    if token.istitle() and has_bearers(word, 1000):  # "Amado" is no participle.
+        return Kind.PLAIN
+    is_infinitive = len(word) > 3 and word.endswith(("ar", "er", "ir")) and frequency(f"{word[:-1]}ndo") > 2
     if (
         len(word) < 3
         or is_state(word)

@@ -6,14 +6,16 @@ A conversation is read clause by clause. Each may give a secret, announce one, o
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, pairwise, takewhile
 
 from kb_assets.cleaning.engine.spans import Span
 from kb_assets.cleaning.lang import chat_words as words
+from kb_assets.cleaning.lang.lexicon import frequency
 from kb_assets.cleaning.secrets.clauses import Clause, Kind, Word, clauses
 
 REACH = 4  # A promised password may come this many messages later, and a mere mention holds for one fewer.
 _LONGEST_PHRASE = 6
+_COMMON = 4  # On the Zipf scale.
 _LONGEST_OWNER = 8  # The words of "senha [de acesso ao portal da prefeitura] é".
 _BEFORE_A_VALUE = (words.ASSIGNS | words.POINTS_BACK | words.GIVES) - {"sao"}  # "São Paulo" is a value.
 _VALUES = (Kind.PLAIN, Kind.TELLING)
@@ -38,7 +40,7 @@ def secrets_in(text: str, earlier: Sequence[str]) -> list[tuple[int, Span]]:
         for at, clause in enumerate(message):
             values = list(_stated(clause))
             if cue.messages_left and not values and not (cue.awaits_login or clause.label is not None):
-                is_signature = at > 0 and message[at - 1].has(words.SIGNS_OFF)
+                is_signature = at > 0 and message[at - 1].has(words.COURTESY)
                 values = [] if is_signature else list(_answers(clause, cue, is_brief=len(message) <= 2))
             explained = [] if values else list(_explained(clause, said[-REACH:]))
             if place == len(earlier):
@@ -74,9 +76,15 @@ def _after(cue: _Cue, clause: Clause, is_given: bool) -> _Cue:
         return _Cue(REACH + bool(promised), promised, clause.needs_digit)
     if is_given:
         return _Cue(REACH, max(0, cue.promised - 1), cue.needs_digit)
-    if not cue.promised and clause.has(words.LOGIN | words.NOTES) and not clause.holds(Kind.TALK):
+    if not cue.messages_left and clause.has(frozenset({"sms"})) and not clause.has(words.NEGATES):
+        return _Cue(REACH, needs_digit=True)
+    if not cue.promised and not clause.holds(Kind.TALK):
         # The password tends to follow the login, which itself is no secret.
-        return _Cue(REACH, awaits_login=clause.has(words.LOGIN) and not clause.holds(*_VALUES))
+        opening = [word.folded for word in clause.words if word.kind is not Kind.FILLER]
+        if opening and opening[0] in words.LOGIN | {"acesso"} and (len(opening) < 3 or clause.has(words.IS)):
+            return _Cue(REACH, awaits_login=len(opening) == 1)
+        if clause.has(words.NOTES):
+            return _Cue(REACH)
     promised = cue.promised if cue.messages_left else 0
     return _Cue(cue.messages_left, promised, cue.needs_digit)
 
@@ -86,7 +94,12 @@ def _announces(clause: Clause) -> bool:
     if clause.words[-1].folded in words.ASSIGNS | words.LEADS and clause.words[-1].folded != "foi":
         return True
     is_offer = clause.has(words.GIVES) and not clause.has(words.NEGATES)
-    return is_offer or not clause.holds(Kind.TALK) or clause.words[0].folded == "precisa"
+    lead = clause.words[: clause.label]
+    is_topic = any(
+        word.kind is Kind.DESK and word.folded not in words.LOGIN for word in lead
+    )  # "Troca de senha".
+    is_bare = not (clause.holds(Kind.TALK) or (is_topic and not clause.needs_digit))
+    return is_offer or is_bare or clause.words[0].folded == "precisa"
 
 
 def _stated(clause: Clause) -> Iterator[list[Word]]:
@@ -96,6 +109,20 @@ def _stated(clause: Clause) -> Iterator[list[Word]]:
         value = _after_label(said[:at], said[at + 1 :]) or _before_label(said[:at])
         if value and (not clause.needs_digit or value[0].has_digit):
             yield value
+    if clause.label is not None and not clause.needs_digit:
+        yield from _names_after_is(said[clause.label :])
+
+
+def _names_after_is(said: list[Word]) -> Iterator[list[Word]]:
+    """Read "a senha é só Fernando" and "a dele é Marcos e a minha é Paula", where other words come between."""
+    last_is = -_LONGEST_PHRASE
+    for at, (before, word) in enumerate(pairwise(said)):
+        if before.folded in words.IS and said[at - 1].folded not in words.LOGIN:
+            last_is = at
+        is_name = word.kind is Kind.TELLING and word.folded.isalpha()
+        is_person = before.folded in words.PLACES | words.LEADS | words.LOGIN | {"o", "a", "e", "que"}
+        if is_name and at - last_is < _LONGEST_PHRASE and not is_person:
+            yield [word]
 
 
 def _after_label(before: list[Word], rest: list[Word]) -> list[Word]:
@@ -108,7 +135,9 @@ def _after_label(before: list[Word], rest: list[Word]) -> list[Word]:
             return _lone(following)  # This "e" may be an "é" without its accent.
         is_owner = any(each.folded in words.PLACES or each.folded == "que" for each in rest[:at])
         if word.kind in _VALUES and (not is_owner or (word.is_unheard_of and not following)):
-            return _lone(rest[at:])
+            return _lone(rest[at:]) or (
+                [word] if is_typed and at == 0 and frequency(word.folded) < _COMMON else []
+            )
         if word.kind is Kind.MARKER or word.kind is Kind.LABEL or word.folded in words.NEGATES:
             break
         is_typed |= word.folded in words.TYPES
@@ -125,7 +154,9 @@ def _before_label(before: list[Word]) -> list[Word]:
         return []
     if link[-1].folded in ("é", "eh", "era", "is") and not lead:
         return [value]
-    is_typed = bool(lead) and lead[-1].folded in words.TYPES
+    is_typed = bool(lead) and (
+        lead[-1].folded in words.TYPES or (lead[-1].folded == "e" and value.kind is Kind.TELLING)
+    )
     return [value] if is_typed and link[-1].folded in ("como", "de", "na") else []
 
 
@@ -142,6 +173,8 @@ def _phrase(said: list[Word]) -> list[Word]:
     if (colon := next((at for at, word in enumerate(said[:3]) if word.folded == ":"), None)) is not None:
         said = said[colon + 1 :]
     whole = list(takewhile(lambda word: word.folded not in words.ENDS_A_VALUE, said))
+    if [word.folded for word in said[len(whole) : -1]] == ["e"] and said[-1].kind in _VALUES:
+        whole = said  # "Sol e mar".
     kinds = {word.kind for word in whole}
     if len(whole) == 1 and kinds == {Kind.DESK}:
         return whole
@@ -180,23 +213,25 @@ def _answers(clause: Clause, cue: _Cue, is_brief: bool) -> Iterator[list[Word]]:
 
 def _explained(clause: Clause, said: list[tuple[int, Clause]]) -> Iterator[tuple[int, list[Word]]]:
     """Find the earlier values that a clause such as "essa é a minha senha" speaks of."""
-    if clause.label is None or clause.has(words.NEGATES) or clause.has_marker:
+    if clause.label is None or clause.has_marker:
         return
     before = {word.folded for word in clause.words[: clause.label]}
     points = clause.has(words.POINTS_BACK)
-    is_said_of_it = bool(before & words.ASSIGNS) or before <= {"minha", "meu", "a", "o"}
+    is_said_of_it = bool(before & words.ASSIGNS)
     is_plain = not clause.holds(Kind.TALK) and not clause.is_question
-    if not ((is_plain and (points or is_said_of_it)) or before & words.SENT_BEFORE):
+    is_regret = bool(before & words.SENT_BEFORE) or clause.has(words.BY_MISTAKE)
+    is_explicit = is_regret or (is_said_of_it and bool(before & words.POINTS_BACK)) or (is_plain and points)
+    is_hinted = is_plain and (is_said_of_it or (bool(before) and before <= {"minha", "meu", "a", "o"}))
+    if before & words.NEGATES or not (is_explicit or is_hinted):
         return
+    cue = _Cue(promised=is_explicit or (is_said_of_it and "minha" in before), needs_digit=clause.needs_digit)
     wanted = 1 + clause.has(words.LOGIN)
     for place, earlier in reversed(said):
         if earlier.has_marker or earlier.label is not None:
             if earlier.label is None:
                 yield place, [word for word in earlier.words if word.kind is Kind.MARKER]
             return
-        # A bare "senha" more often announces the next message than explains the last.
-        cue = _Cue(promised=points, needs_digit=clause.needs_digit)
-        for value in _answers(earlier, cue, is_brief=True) if before or points else ():
+        for value in _answers(earlier, cue, is_brief=True):
             yield place, value
             wanted -= 1
         if wanted <= 0 or len(earlier.words) > _LONGEST_PHRASE:

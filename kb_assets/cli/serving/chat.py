@@ -51,24 +51,37 @@ def disable(client: Client) -> None:
 
 @chat.command()
 def status(as_json: Json = False) -> None:
-    """Turns by route, pending turns, model calls saved, who gets suggestions, and where tickets are opened."""
+    """Turns by route, pending turns, model calls saved, customers' spending, retention, suggestions and tickets."""
     from kb_assets.conversation import offers, traffic
+    from kb_assets.db import conversation_term
     from kb_assets.db.roles import Role
+    from kb_assets.outbound import spending
     from kb_assets.outbound.switches import Writing
 
-    with _database().connect(Role.SERVICE) as service:
+    database = _database()
+    with database.connect(Role.SERVICE) as service:
+        shares = spending.shares(service, database.settings)
+        days = conversation_term.days(service, database.settings)
+        if conversation_term.is_unset(service, database.settings):
+            say(conversation_term.HOW_TO_SET, "yellow", stderr=True)
         figures, enabled = traffic.figures(service), offers.with_suggestions(service)
         switch = Writing.TICKETS.if_on(service)
     if as_json:
         opening = switch and {"helpdesk": switch.destino, "queue": switch.fila, "since": switch.desde}
-        write_json({**figures, "suggestions_for": enabled, "tickets": opening})
+        more = {"retention_days": days, "shares": {client: each._asdict() for client, each in shares.items()}}
+        write_json({**figures, "suggestions_for": enabled, "tickets": opening, **more})
         return
     rows = [(name.replace("_", " "), count) for name, count in figures.items()]
     settings = [
         ("suggestions for", ", ".join(enabled) or "nobody"),
         ("tickets", _place(switch.destino, switch.fila) if switch else "off"),
+        ("kept for", "ever" if days is None else f"{days} days"),
     ]
     show_table("Conversations", ("", ""), [*rows, *settings])
+    if spent := [
+        (client, *(f"{each:.2f}" for each in share)) for client, share in shares.items() if share.spent
+    ]:
+        show_table("This month's model spending, in US$", ("customer", "spent", "reserved", "limit"), spent)
 
 
 @chat.command()

@@ -1,7 +1,7 @@
 """The model turn's pure part: what a route is asked, and what becomes of its proposal."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from kb_assets.cleaning.engine.verdict import MARKER
@@ -28,7 +28,7 @@ class Nearest(NamedTuple):
 @dataclass(frozen=True)
 class Reading:
     by: Literal[
-        "local", "chat", "declined", "nobody", "kept"
+        "local", "chat", "declined", "nobody", "unpaid", "kept"
     ]  # The last is text that was taken back from a guess.
     is_small_talk: bool = False  # A greeting or thanks, and nothing else.
     patch: Mapping[str, object] = field(default_factory=dict)  # The state guard has yet to check it.
@@ -95,7 +95,7 @@ def settle(
     notices = graph.notices
     secret = secret_notice(graph, text)
     is_repeated = bool(task.asked and state.draft.get(task.asked) == text)
-    unread = {"nobody": notices.unread, "declined": notices.declined}
+    unread = {"nobody": notices.unread, "declined": notices.declined, "unpaid": notices.share_spent}
     if state.draft != start.draft or is_repeated:
         stored = {by: f"{notice} {notices.stored}" for by, notice in unread.items()}
         lead: dict[str, str | None] = {

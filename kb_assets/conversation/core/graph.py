@@ -94,6 +94,8 @@ class Notices(Part):
     too_long: Words
     secret: Words
     secret_earlier: Words
+    share_spent: Words
+    privacy_term: Words
     privacy_model: Words
     cases: Words
     articles: Words

@@ -48,8 +48,7 @@ def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Gu
         and (
             not meanings[named]
             or not meaning
-            or meaning in meanings.values()
-            and list(meanings.values()).count(meaning) > 1
+            or (meaning in meanings.values() and list(meanings.values()).count(meaning) > 1)
         )
     ):
         return Guess(named.action, named, has_detail=judge.says_more(text, names[named]))

@@ -12,7 +12,7 @@ from kb_assets.cleaning.audit.detectors import Auditor
 from kb_assets.cleaning.cleaner import Cleaner
 from kb_assets.cleaning.engine.operator_rules import read_rules
 from kb_assets.cleaning.suppression import Suppression
-from kb_assets.db import erasure_list
+from kb_assets.db import conversation_term, erasure_list
 from kb_assets.db.base import read_base
 from kb_assets.db.queries import Connection, queries
 from kb_assets.models.ner import name_finder
@@ -72,7 +72,13 @@ def answer_in(
         "recipients": job.all(dict, _ERASURE["recipients"], {"ids": ids}),
     }
     if receipt:
-        page = _render(settings, {**result, "entries": sorted(entries, key=repr), "excerpts": excerpts})
+        terms = {
+            "bruto_days": settings.bruto_days,
+            "conversation_days": conversation_term.days(job, settings),
+        }
+        page = _render(
+            settings, {**result, **terms, "entries": sorted(entries, key=repr), "excerpts": excerpts}
+        )
         file = copies.write(settings, receipt, page, ids)
         result |= {"file": str(file.relative_to(settings.home)), "kept_until": now + timedelta(copies.DAYS)}
     return result
@@ -95,5 +101,4 @@ def _render(settings: Settings, facts: dict[str, Any]) -> str:
         lstrip_blocks=True,
     )
     environment.filters["day"] = lambda moment: f"{moment.astimezone(settings.timezone):%d/%m/%Y}"
-    terms = {"bruto_days": settings.bruto_days, "conversation_days": settings.conversations_last}
-    return environment.get_template("copy.html.jinja").render(facts, words=WORDS, **terms)
+    return environment.get_template("copy.html.jinja").render(facts, words=WORDS)
