@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, closing
+from contextlib import ExitStack, asynccontextmanager, closing
 from importlib.metadata import version
 
 import prometheus_client as prometheus
@@ -15,6 +15,7 @@ from kb_assets.db.database import Database
 from kb_assets.serving.pool import SearcherPool
 from kb_assets.serving.sign_in.registration import registration_of
 from kb_assets.web import (
+    alerts,
     api,
     conversations,
     drafts,
@@ -40,7 +41,10 @@ _HEADERS = {
 _METHODS = ("GET", "POST", "PUT", "DELETE")
 
 
-def build_app(database: Database, link_key: bytes | None = None, has_webhook: bool = False) -> FastAPI:
+def build_app(
+    database: Database, link_key: bytes | None = None, has_webhook: bool = False, runs_jobs: bool = False
+) -> FastAPI:
+    """Only with `runs_jobs` does it start the background jobs that its parts add to `app.state.jobs`."""
     # Drafts have a pool of their own, so that no search waits for a model.
     searchers, draft_searchers = SearcherPool(database), SearcherPool(database)
     channel = Channel(searchers, configured_graph(database.settings))
@@ -49,7 +53,10 @@ def build_app(database: Database, link_key: bytes | None = None, has_webhook: bo
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with closing(searchers), closing(draft_searchers), closing(channel), closing(app.state.monitoring):
             async with mcp_endpoint.serving(app):
-                yield
+                with ExitStack() as jobs:
+                    for job in app.state.jobs if runs_jobs else ():
+                        jobs.enter_context(job.running())
+                    yield
 
     # FastAPI's own documentation pages load scripts from other hosts.
     app = FastAPI(
@@ -58,6 +65,7 @@ def build_app(database: Database, link_key: bytes | None = None, has_webhook: bo
     app.state.searchers, app.state.draft_searchers = searchers, draft_searchers
     app.state.access = AccessControl(searchers, link_key)
     app.state.has_webhook = has_webhook
+    app.state.jobs = []
     app.state.monitoring = monitoring.Monitoring(database)
     registry = app.state.monitoring.registry
     seconds = prometheus.Histogram(
@@ -82,7 +90,7 @@ def build_app(database: Database, link_key: bytes | None = None, has_webhook: bo
     for kind in (HTTPException, RequestValidationError):
         app.add_exception_handler(kind, failures.respond)
     app.include_router(monitoring.router)
-    for routes in (held, requests, log, report, leak_reports, corrections, problems, articles):
+    for routes in (held, requests, log, report, leak_reports, corrections, problems, articles, alerts):
         app.include_router(routes.router)
     # The route of a case takes any path under a ticket, so the others come before it.
     app.include_router(api.for_every_role)

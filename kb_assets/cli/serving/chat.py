@@ -7,6 +7,7 @@ import typer
 from rich.text import Text
 
 from kb_assets.cli.output import Json, plain, say, show_indented, show_table, write_json
+from kb_assets.errors import KbError
 
 if TYPE_CHECKING:
     from kb_assets.conversation.channel import Result
@@ -50,24 +51,37 @@ def disable(client: Client) -> None:
 
 @chat.command()
 def status(as_json: Json = False) -> None:
-    """Turns by route, pending turns, model calls saved, who gets suggestions, and where tickets are opened."""
+    """Turns by route, pending turns, model calls saved, customers' spending, retention, suggestions and tickets."""
     from kb_assets.conversation import offers, traffic
+    from kb_assets.db import conversation_term
     from kb_assets.db.roles import Role
+    from kb_assets.outbound import spending
     from kb_assets.outbound.switches import Writing
 
-    with _database().connect(Role.SERVICE) as service:
+    database = _database()
+    with database.connect(Role.SERVICE) as service:
+        shares = spending.shares(service, database.settings)
+        days = conversation_term.days(service, database.settings)
+        if conversation_term.is_unset(service, database.settings):
+            say(conversation_term.HOW_TO_SET, "yellow", stderr=True)
         figures, enabled = traffic.figures(service), offers.with_suggestions(service)
         switch = Writing.TICKETS.if_on(service)
     if as_json:
         opening = switch and {"helpdesk": switch.destino, "queue": switch.fila, "since": switch.desde}
-        write_json({**figures, "suggestions_for": enabled, "tickets": opening})
+        more = {"retention_days": days, "shares": {client: each._asdict() for client, each in shares.items()}}
+        write_json({**figures, "suggestions_for": enabled, "tickets": opening, **more})
         return
     rows = [(name.replace("_", " "), count) for name, count in figures.items()]
     settings = [
         ("suggestions for", ", ".join(enabled) or "nobody"),
         ("tickets", _place(switch.destino, switch.fila) if switch else "off"),
+        ("kept for", "ever" if days is None else f"{days} days"),
     ]
     show_table("Conversations", ("", ""), [*rows, *settings])
+    if spent := [
+        (client, *(f"{each:.2f}" for each in share)) for client, share in shares.items() if share.spent
+    ]:
+        show_table("This month's model spending, in US$", ("customer", "spent", "reserved", "limit"), spent)
 
 
 @chat.command()
@@ -93,10 +107,9 @@ def cases(
             ("conversation", case.conversation),
             ("confirmed", case.confirmed_at),
         ]
-        fields = [
-            (name + " (proposed)" * (name in case.proposed), text) for name, text in case.fields.items()
-        ]
-        show_table(f"{case.protocol}, {_state(case)}", ("", ""), [*facts, *fields])
+        fields = [(name + " (proposed)" * (name in case.proposed), text) for name, text in case.given.items()]
+        person = ", asks for a person" * case.person
+        show_table(f"{case.protocol}{person}, {_state(case)}", ("", ""), [*facts, *fields])
     if not found:
         say("There is no case." if everything else "No case is waiting.")
     if len(found) > limit:
@@ -115,6 +128,61 @@ def take(
 
     new_cases.mark_taken(_database(), protocol, ticket)
     say("The case is marked as taken.")
+
+
+@chat.command("alerts")
+def list_alerts(
+    everything: Annotated[bool, typer.Option("--all", help="Also those that were attended.")] = False,
+    limit: Annotated[int, typer.Option(min=1, max=100_000, help="How many, most pressing first.")] = 50,
+    as_json: Json = False,
+) -> None:
+    """Show the emergencies and requests for a person that nobody has attended. They hold personal data."""
+    from kb_assets.conversation import alerts
+    from kb_assets.db import activity
+    from kb_assets.search.question_cleaner import open_cleaner
+
+    with open_cleaner(_database()) as cleaner:
+        found = alerts.listing(cleaner.service, cleaner, activity.operator(), everything, limit + 1)
+    if as_json:
+        write_json([each.model_dump(mode="json") for each in found[:limit]])
+        return
+    for each in found[:limit]:
+        facts = [
+            ("customer", each.client),
+            ("conversation", each.conversation or "expired"),
+            ("raised", each.raised_at),
+            ("times asked", each.times_asked),
+            ("new case", each.protocol),
+            ("attended", each.attended_at),
+            *(("said", said.text) for said in each.said),
+        ]
+        kind = "emergency" if each.kind == "emergency" else "asks for a person"
+        show_table(f"{each.code}, {kind}", ("", ""), [fact for fact in facts if fact[1]])
+    if not found:
+        say("There is no alert." if everything else "No alert is waiting.")
+    if len(found) > limit:
+        say("There are more; raise --limit.", "yellow")
+
+
+@chat.command()
+def attend(
+    code: Annotated[str | None, typer.Argument(help="The alert's code or id.")] = None,
+    client: Annotated[str | None, typer.Option(help="Instead, every alert of this customer.")] = None,
+) -> None:
+    """Mark an alert as attended."""
+    from kb_assets.conversation import alerts
+    from kb_assets.db import activity
+    from kb_assets.db.roles import Role
+    from kb_assets.serving import keys
+
+    if bool(code) == bool(client):
+        raise KbError("bad_usage", "Give either an alert's code or --client.")
+    database = _database()
+    stored = client and keys.stored_name(database, client)
+    with database.connect(Role.SERVICE) as service:
+        if not (marked := alerts.attend_matching(service, activity.operator(), code, stored)):
+            raise KbError("not_found", "No unattended alert matches. See `kb chat alerts`.")
+    say(f"Alerts marked as attended: {marked:,}.")
 
 
 @tickets.command("on")
@@ -154,7 +222,7 @@ def resume(
         bool, typer.Option("--give-up", help="Instead, ask their writers to send them again.")
     ] = False,
 ) -> None:
-    """Resume the pending turns now, as the sensor of `kb ui` does."""
+    """Resume the pending turns now. `kb serve` does so by itself."""
     from kb_assets.conversation import resuming
 
     counts = resuming.resume(_database(), at_once=True, give_up=give_up)

@@ -29,6 +29,7 @@ const FAILURES = {
   article_too_long: "O texto passa de 50.000 caracteres. Divida-o em mais de um artigo.",
   article_sensitive: "O artigo, ou o chamado de que ele veio, trata de dado pessoal sensível. Por isso fica só com a equipe.",
   article_hidden: "O chamado de que o artigo veio está fora da base. Enquanto ele não voltar, o artigo não pode ser alterado.",
+  alert_changed: "Este pedido virou uma emergência enquanto você o via, e por isso não foi marcado. Leia-o de novo.",
   beyond_limit: "Isto vai além dos clientes que você atende. Peça a um líder de todos os clientes.",
   bad_audience: "Marque pelo menos um cliente.",
   no_such_customer: "Um dos clientes marcados não está mais na base. Recarregue a página.",
@@ -167,6 +168,9 @@ export async function api(path, options) {
   }
 }
 
+/** An `api` for what a page asks by itself. It keeps no session alive, and a refusal interrupts nobody's typing. */
+export const poll = async (path) => call(person ? { ...withSession(csrf), "X-Unattended": "yes" } : withKey(localStorage.getItem(KEY)), path);
+
 const sessionProof = async () => hasCompanySignIn && (await call({}, "/auth/session")).csrf;
 
 /** Gives whose session this browser has now and its proof, or null. */
@@ -235,10 +239,10 @@ async function resumeSession() {
 }
 
 /** An `api` for one part of the page. A call that a newer one has overtaken never settles. */
-export function newestOnly() {
+export function newestOnly(ask = api) {
   let newest;
   return async (path, options) => {
-    const own = (newest = api(path, options));
+    const own = (newest = ask(path, options));
     await Promise.allSettled([own]);
     return own === newest ? own : never();
   };
