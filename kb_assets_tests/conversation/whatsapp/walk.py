@@ -101,7 +101,9 @@ class WhatsAppMachine(Machine):
         early = self.settle(new)
         self.network.extend(each for each in batch if self.draw.random() < 0.12)
         asked = [each for each in new if each.kind not in ("click", "forged", "command")]
-        assert len(self.model.requests) - calls <= sum(each.result.route == "model" for each in asked)
+        assert len(self.model.requests) - calls <= sum(
+            each.result.reason.startswith("free_text") for each in asked
+        )
         cases = self.tally["cases"]
         self.check_cases(message if message in new else None)
         if message.kind == "word" and id(message) in early:
@@ -128,7 +130,7 @@ class WhatsAppMachine(Machine):
         self.fuse = None
         self.line.sender.drain()
         early = {id(each) for each in new if self.is_early(each)}
-        replies, answered = self.replies(), set()
+        replies, answered, notices = self.replies(), set(), self.channel.graph.notices
         for message in (*self.owed, *new):
             talk, is_late = message.talk, message.result is not None
             talk.name, route, reason, status = self.turn(message)
@@ -136,11 +138,11 @@ class WhatsAppMachine(Machine):
                 continue
             early |= {id(message)} if id(talk) in answered else set()
             is_silent = status == "cancelled" if is_late else reason.startswith("opted_out")
-            reply, options = ("", []) if is_silent else replies[self.phone(talk)].pop(0)
+            reply, options = (notices.stopped, []) if is_silent else replies[self.phone(talk)].pop(0)
             answered |= set() if is_silent else {id(talk)}
             if not is_late and status == "cancelled":
-                status = PENDING  # A later message of its batch opted out.
-            assert (status == PENDING) <= (self.channel.graph.notices.pending in reply)
+                status = PENDING  # A later message of its batch opted out, or asked for a person.
+            assert (status == PENDING) <= (notices.pending in reply)
             self.hear(
                 message, Result(status=status, reply=reply, options=options, route=route, reason=reason)
             )
