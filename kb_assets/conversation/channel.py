@@ -215,7 +215,7 @@ class Channel:
                 return turn, False
             state, waiting = prompts.adopted(graph, known, stored), len(store.pending())
             state = state.but(unseen=True) if waited else state
-            decision = route_turn(graph, state, kept.alone, inbound.choice_id, waiting)
+            decision = route_turn(graph, state, kept.alone, inbound.choice_id, waiting, waited)
             is_exact = decision.route is Route.DETERMINISTIC  # A keyword is no secret.
             scrubbed = None if is_exact else scrubbing.scrub(store, graph, state, kept.secrets)
             state = scrubbed or state

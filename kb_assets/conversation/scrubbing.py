@@ -28,7 +28,7 @@ def scrub(store: Store, graph: Graph, state: State, secrets: Collection[str]) ->
         return {name: text if name in chosen else without(text) for name, text in fields.items()}
 
     def clean(state: State) -> State:
-        loose = {"aside": without(state.aside), "heard": without(state.heard)}
+        loose = {"aside": without(state.aside), "heard": without(state.heard), "early": without(state.early)}
         return state.but(draft=form(state.draft), before=state.before and clean(state.before), **loose)
 
     turns = store.turns()

@@ -140,11 +140,27 @@ def test_a_wish_to_leave_is_offered_the_end_and_the_way_back():
     assert talk.says("quero sair", "sim").outcome == "opt_out"
 
 
+@pytest.mark.parametrize(
+    ("step", "text"), [("modulo", "não é fiscal"), ("sugestoes", "ok"), ("sugestoes", "vou testar aqui")]
+)
+def test_a_denial_or_a_mere_acknowledgement_takes_no_option(step, text):
+    talk = Talk(step)
+    assert talk.says(text).outcome is None
+    assert (talk.state.step, talk.state.draft) == (step, {"descricao": FORM["descricao"]})
+
+
+def test_what_was_told_for_a_person_outlasts_an_offer_to_end():
+    talk = Talk()
+    talk.says("atendente", "O boleto não gera.", "quero sair", "A remessa também falha.")
+    assert talk.state.draft["descricao"] == "O boleto não gera.\nA remessa também falha."
+
+
 def test_the_menu_of_corrections_takes_wordings():
     talk = Talk("confirmacao")
     talk.says("tem coisa errada aí", "quero mudar a urgência", "tá tudo parado aqui")
     assert talk.state.draft == {**FORM, "impacto": "alto"}
-    talk.says("Só acontece na filial de Bauru.", "pode acrescentar")
+    assert talk.says("corrigir", "é o módulo").reply[-1] == "Em qual módulo isso acontece?"
+    talk.says("voltar", "Só acontece na filial de Bauru.", "pode acrescentar")
     assert talk.state.draft["descricao"].endswith("Bauru.")
 
 
@@ -206,3 +222,9 @@ def test_a_prompt_outlasts_a_new_graph_unless_it_would_skip_a_required_field():
     longer += '[fields.loja]\nlabel = "Loja"\n'
     longer += '[steps.loja]\nkind = "ask"\nfield = "loja"\nsay = "Qual?"\nnext = "confirmacao"\n'
     assert prompts.adopted(parse_graph(longer), KNOWN, state).step == "loja"
+
+
+def test_a_wording_written_before_the_cases_were_shown_is_no_verdict_on_them():
+    state = Talk("sugestoes").state
+    assert route_turn(GRAPH, state, "continua dando erro", "").guess.name == "not_helped"
+    assert route_turn(GRAPH, state, "continua dando erro", "", waited=True).guess is None

@@ -6,7 +6,7 @@ from kb_assets.conversation.core import person
 from kb_assets.conversation.core.free_text import Reading, settle
 from kb_assets.conversation.core.graph import PROTOCOL, CommandName, Graph
 from kb_assets.conversation.core.guards import MOST_FIELD_CHARACTERS
-from kb_assets.conversation.core.prompts import cleared, enter, joined, prompted, say
+from kb_assets.conversation.core.prompts import cleared, enter, joined, prompted, say, without_detour
 from kb_assets.conversation.core.router import Decision
 from kb_assets.conversation.core.state import Known, Move, NewCase, Offer, Route, State, Verdict, protocol_of
 
@@ -17,9 +17,7 @@ def answer(
     """Text for a route gets the canonical notice, which stands until the route has read it."""
     notices = graph.notices
     if decision.route is Route.MODEL:
-        return Move(
-            prompted(graph, known, state.but(detour=None)) if state.detour else state, [notices.pending]
-        )
+        return Move(without_detour(graph, known, state), [notices.pending])
     if decision.command:
         return obey(graph, known, state, decision.command, waiting)
     if decision.offer:

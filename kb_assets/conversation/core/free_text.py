@@ -7,7 +7,15 @@ from typing import Literal, NamedTuple
 from kb_assets.cleaning.engine.verdict import MARKER
 from kb_assets.conversation.core.graph import Graph, token_of
 from kb_assets.conversation.core.guards import APPEND, MOST_FIELD_CHARACTERS, REPLACE, guard_state
-from kb_assets.conversation.core.prompts import asked_field, enter, joined, options_of, prompted, say
+from kb_assets.conversation.core.prompts import (
+    asked_field,
+    enter,
+    joined,
+    options_of,
+    prompted,
+    say,
+    without_detour,
+)
 from kb_assets.conversation.core.state import Known, Move, State
 
 
@@ -80,7 +88,7 @@ def settle(
     graph: Graph, known: Known, before: State, text: str, reading: Reading, nearest: Nearest | None
 ) -> tuple[Move, str]:
     """Give the move for a text that was read, and a note for its reason. `nearest` comes with a new problem."""
-    before = prompted(graph, known, before.but(detour=None)) if before.detour else before
+    before = without_detour(graph, known, before)
     start = state_for_text(graph, known, before)
     if asked_field(graph, start) == graph.problem and (
         reading.is_small_talk or (nearest and nearest.needs_detail)
@@ -132,7 +140,7 @@ def secret_notice(graph: Graph, text: str) -> str | None:
 
 
 def give_up(graph: Graph, known: Known, state: State) -> Move:
-    return say(graph, prompted(graph, known, state.but(detour=None)), graph.notices.gave_up)
+    return say(graph, prompted(graph, known, without_detour(graph, known, state)), graph.notices.gave_up)
 
 
 def _with_labels(graph: Graph, task: Task, state: State, labels: Mapping[str, str]) -> State:

@@ -21,7 +21,7 @@ class Guess(NamedTuple):
 
 
 def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Guess | None:
-    """While a turn is pending the step's prompt is withheld, so none of its options is guessed."""
+    """A customer who `is_waiting` has not seen the step's prompt, so none of its options is guessed."""
     text = text[:_MOST_CHARACTERS]
     offers = [] if is_waiting and not state.detour else [each for each in state.offers if each.label]
     meanings = {each: _meaning_of(graph, state, each) for each in offers}
@@ -45,6 +45,7 @@ def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Gu
     if meaning in _COMMANDS and meaning not in meanings.values():
         return Guess(meaning, command=meaning, has_detail=has_detail)
     fitting = [each for each in offers if meaning and meanings[each] == meaning]
+    fitting = [each for each in fitting if each.action != "set" or not naming.denies(text, names[each])]
     # The judge knows nothing of a customer's own names, and cannot tell two options of one meaning apart.
     named, says_more = naming.leading(text, names)
     if named and named.action in ("set", "go") and (not meanings[named] or len(fitting) != 1):

@@ -82,6 +82,19 @@ def told(graph: Graph, state: State) -> dict[str, str]:
     return {**state.draft, graph.problem: problem}
 
 
+def without_detour(graph: Graph, known: Known, state: State) -> State:
+    """Leave a detour that the customer did not answer. What it heard goes to the description."""
+    if not state.detour:
+        return state
+    if graph.problem in state.draft:
+        kept = state.but(
+            draft={**state.draft, graph.problem: joined(state.draft[graph.problem], state.heard)}
+        )
+    else:
+        kept = state.but(early=joined(state.early, state.heard))
+    return prompted(graph, known, kept.but(detour=None))
+
+
 def has_told(graph: Graph, state: State) -> bool:
     return bool(graph.problem in state.draft or state.heard)
 

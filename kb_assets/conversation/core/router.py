@@ -25,8 +25,13 @@ class Decision(NamedTuple):
         return bool(self.command or (self.guess and self.guess.command))
 
 
-def route_turn(graph: Graph, state: State, text: str, choice_id: str, waiting: int = 0) -> Decision:
-    """`waiting` counts the earlier turns that a model has yet to read. They may change the draft."""
+def route_turn(
+    graph: Graph, state: State, text: str, choice_id: str, waiting: int = 0, waited: bool = False
+) -> Decision:
+    """`waiting` counts the earlier turns that a model has yet to read. They may change the draft.
+
+    A turn that `waited` was written before this prompt was shown, so it is not guessed to answer it.
+    """
     place = f"step {state.step}"
     token = token_of(text)
     named = None if state.stopped else next((each for each in state.offers if token in each.tokens), None)
@@ -50,7 +55,7 @@ def route_turn(graph: Graph, state: State, text: str, choice_id: str, waiting: i
         return Decision(Route.DETERMINISTIC, f"unseen_draft: shown again before a confirmation at {place}")
     if offer:
         return Decision(Route.DETERMINISTIC, f"edge_token: {offer.action} at {place}", offer)
-    if guessed := guess(graph, state, text, bool(waiting)):
+    if guessed := guess(graph, state, text, bool(waiting) or waited):
         return Decision(Route.MODEL, f"guess: {guessed.name} at {place}, route {LOCAL}", guess=guessed)
     if state.detour == "person":
         return Decision(Route.MODEL, f"free_text: kept for a person at {place}, route {LOCAL}")

@@ -1,8 +1,9 @@
 """Finds the option that a message names or counts to. It works for any label, since it knows no meanings."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
 from typing import TypeVar
 
 from kb_assets.conversation.core.wordings.language import LANGUAGE
@@ -13,11 +14,19 @@ _SHORTEST_WITH_A_SLIP = 5
 _MOST_OTHER_WORDS = 2
 _PAUSE = re.compile(r"[,;:.!\n]")
 _NEGATIONS = frozenset(LANGUAGE.negations.split())
-_SPARE = LANGUAGE.filler_words | frozenset(LANGUAGE.frames.split())
+_FRAMES = frozenset(LANGUAGE.frames.split())
+_SPARE = LANGUAGE.filler_words | _FRAMES
 
 
-def content(text: str) -> list[str]:
-    return [word for word in LANGUAGE.words(text) if word not in _SPARE and word.isalnum()]
+def content(text: str, kept: Collection[str] = ()) -> list[str]:
+    return [word for word in LANGUAGE.words(text) if (word in kept or word not in _SPARE) and word.isalnum()]
+
+
+def denies(text: str, names: Iterable[str]) -> bool:
+    """Tell whether a negation stands right before a one-word name: "não é fiscal"."""
+    words = [each[0] for each in map(content, names) if len(each) == 1]
+    pairs = (pair for part in _PAUSE.split(text) for pair in pairwise(content(part)))
+    return any(before in _NEGATIONS and is_like(word, each) for before, word in pairs for each in words)
 
 
 def is_like(word: str, other: str) -> bool:
@@ -41,10 +50,14 @@ def place_within(text: str, options: Sequence[Named]) -> Named | None:
 
 def by_name(text: str, names: Mapping[Named, Iterable[str]]) -> tuple[Named | None, bool]:
     """Give the one option that a message names and does not deny, and whether it says nothing else."""
-    said = content(text)
+    # A name may be made of words that otherwise only go around one, as "Módulo" is.
+    spelled = {
+        option: [content(each) or content(each, _FRAMES) for each in names[option]] for option in names
+    }
+    said = content(text, {word for phrases in spelled.values() for phrase in phrases for word in phrase})
     scores: dict[Named, tuple[bool, bool, int]] = {}
-    for option, phrases in names.items():
-        for phrase in filter(None, map(content, phrases)):
+    for option, phrases in spelled.items():
+        for phrase in filter(None, phrases):
             hits = [at for at, word in enumerate(said) if any(is_like(word, each) for each in phrase)]
             missing = [each for each in phrase if not any(is_like(said[at], each) for at in hits)]
             if not hits or _NEGATIONS & {*missing, *said[max(hits[0] - 1, 0) : hits[0]]}:
