@@ -144,7 +144,14 @@ class Settings(BaseSettings):
             raise ValueError("a secret key belongs in a file, whose path goes in KB_BACKUP_KEY_FILE")
         return value
 
-    @field_validator("language", "sensitive", "conversation_days", mode="before")
+    @field_validator("conversation_days", mode="before")
+    @classmethod
+    def _days_or_forever(cls, term: object) -> object:
+        if isinstance(term, str) and not (term := term.strip().lower()).isdecimal() and term != FOREVER:
+            raise ValueError(f"give a number of days, or {FOREVER}")
+        return term
+
+    @field_validator("language", "sensitive", mode="before")
     @classmethod
     def _any_case(cls, choice: object) -> object:
         return choice.strip().lower() if isinstance(choice, str) else choice

@@ -292,6 +292,7 @@ class Channel:
         with self._searchers.as_customer(store.client) as searcher:
             cleaner = searcher.cleaner
             is_small_talk = not trim_description(cleaner.mask(turn.text, store.client), cleaner.language).text
+            is_small_talk |= dialogue.says_nothing_else(turn.text)
             if turn.via == LOCAL:
                 return Reading("local", is_small_talk)
             message = searcher.outbound(cleaner.mask(dialogue.without_lone_words(turn.text)))

@@ -30,6 +30,7 @@ from kb_assets.web.rendering import templates
 _LONGEST_WAIT_SECONDS = 45
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.01, 0.25
 _MOST_CASES = 200
+_EXPIRING_SECONDS = 3600
 _RESUMERS, _RESUMING_SECONDS = 3, 2  # There are several, so that one slow reading does not hold up the rest.
 
 

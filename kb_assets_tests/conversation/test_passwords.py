@@ -26,14 +26,14 @@ def test_a_password_is_known_after_clicks_commands_and_refused_turns(shared, loc
 def test_a_password_that_is_explained_later_leaves_turns_replies_and_the_new_case(shared, local):
     customer = Customer(local)
     customer.reaches_the_summary()
-    customer.says("Gumercindo")
+    customer.says("paralelepípedo")
     password = customer.sent
     customer.clicks("Acrescentar o que escrevi")
-    assert "Gumercindo" in customer.last.reply
+    assert "paralelepípedo" in customer.last.reply
     customer.clicks("Confirmar")
     assert "mensagem anterior" in customer.says("ops, mandei minha senha sem querer").reply
     assert customer.cases(shared)[0]["descricao"] == f"{VACATION}\n[SEGREDO]"
-    assert "Gumercindo" not in stored(shared)
+    assert "paralelepípedo" not in stored(shared)
     assert (
         shared.column(
             "SELECT resumo FROM servico.turno WHERE chave = %s AND texto = '[SEGREDO]'", [password.key]
@@ -60,3 +60,8 @@ def test_a_model_never_reads_a_lone_word_that_may_turn_out_to_be_a_password(shar
     for text in ("Verde77", "Verde77", VACATION, "a senha é Verde77"):
         customer.says(text)
     assert len(model.requests) == 4 and "Verde77" not in model.everything + stored(shared)
+
+
+def test_a_message_that_only_gives_a_password_is_no_description(local):
+    told = Customer(local).says("minha senha é Fernando")
+    assert "Removi" in told.reply and "Descreva o problema" in told.reply

@@ -146,4 +146,5 @@ def _kind(token: str, word: str) -> Kind:
     ):
         return Kind.TALK
     is_present_tense = is_verb(word) or (word.endswith("o") and is_verb(f"{word[:-1]}a"))
-    return Kind.DESK if is_present_tense else Kind.PLAIN
+    is_participle = word[-3:] in ("ido", "ida") and frequency(f"{word[:-3]}er") > 3
+    return Kind.DESK if is_present_tense or is_participle else Kind.PLAIN

@@ -60,6 +60,15 @@ def could_hold_one(text: str) -> bool:
     return any(clause.holds(*_VALUES) for clause in clauses(text))
 
 
+def says_nothing_else(text: str) -> bool:
+    """Whether a cleaned message only gives, announces or points at a password, and so states no problem."""
+    said = [word for clause in clauses(text) for word in clause.words]
+    rest = [word for word in said if word.kind not in (Kind.MARKER, Kind.LABEL)]
+    return len(rest) < len(said) and all(
+        word.kind is Kind.FILLER and word.folded not in words.TYPES for word in rest
+    )
+
+
 def without_lone_words(text: str) -> str:
     """Mask each line that is one unusual word, which its writer may yet call a password."""
 
