@@ -218,7 +218,7 @@ class Channel:
                 return turn, False
             state, waiting = prompts.adopted(graph, known, stored), len(store.pending())
             state = state.but(unseen=True) if waited else state
-            decision = route_turn(graph, state, kept.alone, inbound.choice_id, waiting)
+            decision = route_turn(graph, state, kept.alone, inbound.choice_id, waiting, waited)
             is_exact = decision.route is Route.DETERMINISTIC  # A keyword is no secret.
             scrubbed = None if is_exact else scrubbing.scrub(store, graph, state, kept.secrets)
             state = scrubbed or state
@@ -295,6 +295,7 @@ class Channel:
         with self._searchers.as_customer(store.client) as searcher:
             cleaner = searcher.cleaner
             is_small_talk = not trim_description(cleaner.mask(turn.text, store.client), cleaner.language).text
+            is_small_talk |= dialogue.says_nothing_else(turn.text)
             if turn.via == LOCAL:
                 return Reading("local", is_small_talk)
             message = searcher.outbound(cleaner.mask(dialogue.without_lone_words(turn.text)))
