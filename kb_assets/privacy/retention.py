@@ -19,7 +19,6 @@ from kb_assets.privacy.erasure.removal import forget_statistics
 
 _SQL = queries("retention")
 _ACTIVITY = queries("activity")
-_WHATSAPP = queries("whatsapp_privacy")
 _LOGS = ("cleanings", "runs", "questions", "model_answers", "deliveries", "investigations", "corrections")
 _BATCH = 250
 _SHORTEST_ANCHOR = 4
@@ -46,10 +45,6 @@ def expire(database: Database) -> Counts:
         if (days := conversation_term.days(job, settings)) is not None:
             old = job.one(dict[str, int], _SQL["old_conversations"], {"before": cutoff(days)})
             counts |= {f"{kind}_deleted": deleted for kind, deleted in old.items() if deleted}
-            for kind in ("messages", "conversations", "contacts"):
-                if deleted := job.execute(_WHATSAPP[f"old_{kind}"], {"before": cutoff(days)}).rowcount:
-                    counts[f"whatsapp_{kind}_deleted"] = deleted
-        job.execute(_WHATSAPP["old_hashes"])
         if settings.log_days is not None:
             before = {"before": cutoff(settings.log_days)}
             counts["log_rows_deleted"] = sum(

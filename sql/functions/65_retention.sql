@@ -1,6 +1,7 @@
 -- Deletes what the chat stored before a moment, and counts it.
 CREATE OR REPLACE FUNCTION servico.expirar_conversas(
-    antes timestamptz, OUT turns bigint, OUT conversations bigint, OUT cases bigint, OUT alerts bigint
+    antes timestamptz, OUT turns bigint, OUT conversations bigint, OUT cases bigint, OUT alerts bigint,
+    OUT whatsapp_contacts bigint
 ) LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
@@ -16,6 +17,19 @@ BEGIN
     -- An alert that nobody has attended stays, without its conversation.
     DELETE FROM servico.alerta WHERE atendido_em <= antes;
     GET DIAGNOSTICS alerts = ROW_COUNT;
+    DELETE FROM servico.whatsapp_saida WHERE posta_em <= antes;
+    DELETE FROM servico.whatsapp_entrada WHERE recebida_em <= antes;
+    -- A phone stays tied to a conversation while that, or a new case of it, is stored.
+    DELETE FROM servico.whatsapp_conversa v
+    WHERE NOT EXISTS (SELECT FROM servico.conversa WHERE nome = v.nome)
+      AND NOT EXISTS (SELECT FROM servico.caso_novo WHERE conversa = v.nome)
+      AND NOT EXISTS (SELECT FROM servico.whatsapp_entrada WHERE contato = v.contato);
+    DELETE FROM servico.whatsapp_contato c
+    WHERE escreveu_em <= antes AND NOT EXISTS (SELECT FROM servico.whatsapp_conversa WHERE contato = c.id)
+      AND NOT EXISTS (SELECT FROM servico.whatsapp_entrada WHERE contato = c.id);
+    GET DIAGNOSTICS whatsapp_contacts = ROW_COUNT;
+    -- Meta repeats a delivery for 7 days, so these keep a term of their own.
+    DELETE FROM servico.whatsapp_visto WHERE visto_em <= now() - interval '30 days';
 END
 $$;
 

@@ -33,26 +33,6 @@ SELECT id, resposta, EXISTS (
     WHERE v.contato = s.contato AND t.resposta @> to_jsonb(chamado)
 ) FROM servico.whatsapp_saida s WHERE situacao = 'waiting'
 
--- name: old_hashes
--- Meta repeats a delivery for 7 days.
-DELETE FROM servico.whatsapp_visto WHERE visto_em <= now() - interval '30 days'
-
--- name: old_messages
-WITH respostas AS (DELETE FROM servico.whatsapp_saida WHERE posta_em <= %(before)s)
-DELETE FROM servico.whatsapp_entrada WHERE recebida_em <= %(before)s
-
--- name: old_conversations
--- A phone stays tied to a conversation while that, or a new case of it, is stored.
-DELETE FROM servico.whatsapp_conversa v
-WHERE NOT EXISTS (SELECT FROM servico.conversa WHERE nome = v.nome)
-  AND NOT EXISTS (SELECT FROM servico.caso_novo WHERE conversa = v.nome)
-  AND NOT EXISTS (SELECT FROM servico.whatsapp_entrada WHERE contato = v.contato)
-
--- name: old_contacts
-DELETE FROM servico.whatsapp_contato c
-WHERE escreveu_em <= %(before)s AND NOT EXISTS (SELECT FROM servico.whatsapp_conversa WHERE contato = c.id)
-  AND NOT EXISTS (SELECT FROM servico.whatsapp_entrada WHERE contato = c.id)
-
 -- name: silence_the_backup
 -- What waited in a backup has probably been answered since, and its conversations have gone on.
 DELETE FROM servico.whatsapp_saida;
