@@ -158,8 +158,10 @@ def _after_label(before: list[Word], rest: list[Word]) -> list[Word]:
 def _before_label(before: list[Word]) -> list[Word]:
     """Read "Fernando é a minha senha" and "usei Fernando como senha"."""
     link = list(takewhile(lambda word: word.kind is Kind.FILLER, reversed(before)))
-    *lead, value = before[: len(before) - len(link)] or [None]
-    if not value or value.kind not in _VALUES or not link:
+    if not 0 < len(link) < len(before):
+        return []
+    *lead, value = before[: -len(link)]
+    if value.kind not in _VALUES:
         return []
     if link[-1].folded in ("é", "eh", "era", "is") and not lead:
         return [value]
