@@ -24,6 +24,7 @@ class Lock(IntEnum):
     HELD = 0x6B620022  # One ticket's reports and decisions.
     PREVIEW = 0x6B620023  # Confirming one.
     POOLER = 0x6B620028  # Left behind on purpose, to see a pooler free it.
+    DECISION = 0x6B620035  # Leads acting on causes, which several investigations may share.
     ANSWER = 0x6B620080  # One question to a chat model.
 
 

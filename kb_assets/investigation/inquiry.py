@@ -1,11 +1,10 @@
-"""Opens, resumes and decides investigations. The searcher that each is given must have its asker's scope."""
+"""Opens and resumes investigations. The searcher that each is given must have its asker's scope."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import partial
 
-from kb_assets.db import activity
 from kb_assets.db.database import Database
 from kb_assets.db.queries import queries
 from kb_assets.db.roles import Role
@@ -15,8 +14,9 @@ from kb_assets.investigation.core.loop import investigate
 from kb_assets.investigation.core.planner import MostInformative
 from kb_assets.investigation.core.protocols import Planner, Precedent
 from kb_assets.investigation.core.stops import Budget
-from kb_assets.investigation.core.trail import Criterion, Investigation, Standard, Stop, Subject
+from kb_assets.investigation.core.trail import Criterion, Investigation, Standard, Subject
 from kb_assets.investigation.desk import BaseDesk
+from kb_assets.investigation.ledger import Ledger
 from kb_assets.investigation.model_planner import ModelPlanner
 from kb_assets.investigation.platform.scope import PlatformScope
 from kb_assets.investigation.platform.symptoms import CHECKS, SLOW, failing, symptom_of
@@ -29,7 +29,6 @@ from kb_assets.investigation.tickets.weeks import WEEK
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import Searcher
 from kb_assets.serving.keys import Caller
-from kb_assets.ticket import MAX_LABEL_CHARACTERS, tidy
 
 _AFTER_A_TICKET = timedelta(days=3)
 _PRECEDENTS_READ = 200
@@ -37,7 +36,7 @@ _YEARS = range(1900, 9000)
 
 
 def store_of(searcher: Searcher, client: str | None) -> Store:
-    return Store(searcher.service, BaseDesk(searcher).by_id, client)
+    return Ledger(searcher, client)
 
 
 def spike(
@@ -112,26 +111,6 @@ def resume(database: Database | None, searcher: Searcher, asker: Caller, number:
     if not trail.is_whole:
         raise KbError("cannot_resume", "Tickets that it rests on have left the base. Open a new one.")
     return _run(searcher, store, trail, _planner(searcher), database)
-
-
-def decide(
-    searcher: Searcher, by: str, number: int, approved: bool, who: activity.Actor | None = None
-) -> Trail:
-    """Records a person's verdict on the cause, and does nothing else. An approved cause becomes a precedent."""
-    if not 0 < len(by := tidy(by)) <= MAX_LABEL_CHARACTERS:
-        raise KbError("bad_usage", "--by is empty or too long. Say who decides.")
-    store = store_of(searcher, None)
-    trail = store.read(number)
-    if trail.decision:
-        raise KbError("cannot_decide", "That investigation has been decided, and a decision stands.")
-    if trail.investigation.stop is Stop.INTERRUPTED:
-        raise KbError("cannot_decide", "That investigation has not stopped. Wait for it, or resume it.")
-    if not leader(belief_of(trail.investigation)):
-        raise KbError("cannot_decide", "That investigation found no cause, so there is nothing to decide.")
-    with searcher.service.transaction():
-        action = "investigation.approve" if approved else "investigation.reject"
-        activity.record(searcher.service, who or activity.operator(), action, subject=number)
-        return store.decide(trail, approved, by)
 
 
 def ticket_scope(searcher: Searcher, client: str | None, investigation: Investigation) -> TicketScope:

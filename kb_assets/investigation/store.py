@@ -5,10 +5,12 @@ in the reader's scope. So it leaves every trail in the moment that the last of t
 ticket that closes, or is cleaned again, costs the trail nothing.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from copy import deepcopy
 from dataclasses import InitVar, dataclass, field
 from datetime import datetime
 from itertools import chain
+from typing import Literal
 from uuid import UUID, uuid4
 
 from psycopg.types.json import Jsonb
@@ -16,14 +18,17 @@ from psycopg.types.json import Jsonb
 from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
 from kb_assets.hashing import hash64
+from kb_assets.investigation.causes import WITHDRAWN, Customers, Finding
+from kb_assets.investigation.core.belief import belief_of, leader
 from kb_assets.investigation.core.trail import Hypothesis, Investigation
 from kb_assets.investigation.tickets.reports import LABELS, TERM, Report, key_of
 
 _SQL = queries("trails")
-WITHDRAWN = "[REMOVIDO]"
 _FROM_TICKETS = (*LABELS, TERM)
 
 Lookup = Callable[[list[int]], dict[int, Report]]
+Action = Literal["approve", "reject", "reopen", "close"]
+IncidentState = Literal["open", "closed"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,19 @@ class Decision:
     approved: bool
     by: str
     at: datetime
+    investigation: int | None = None  # The trail on which it was made, if the reader may open that.
+
+
+@dataclass(frozen=True)
+class Act:
+    """A line of a cause's history. The last three are withheld from a reader who may not open that trail."""
+
+    action: Action
+    by: str
+    at: datetime
+    reason: str | None = None
+    investigation: int | None = None
+    customers: list[str] | None = None  # Those for whom it holds, if not the whole desk.
 
 
 @dataclass
@@ -49,14 +67,45 @@ class Trail:
     approved: InitVar[bool | None]
     decided_by: InitVar[str]
     decided_at: InitVar[datetime]
+    incident: IncidentState | None
+    history: list[Act] = field(default_factory=list)
     keys: dict[int, str] = field(default_factory=dict)  # The keys of those tickets that have one.
     still_open: list[int] = field(default_factory=list)
+    # How many tickets have left the base, by a hypothesis's name or a step's place.
+    gone: dict[str | int, int] = field(default_factory=dict)
 
     def __post_init__(
         self, sealed: object, approved: bool | None, decided_by: str, decided_at: datetime
     ) -> None:
         self.investigation = Investigation.model_validate(sealed)
         self.decision = None if approved is None else Decision(approved, decided_by, decided_at)
+        best = leader(belief_of(self.investigation))
+        self._sealed = deepcopy((best.hypothesis if best else None, self.investigation.topic))
+
+    @property
+    def scope(self) -> Customers:
+        customers = [self.client] if self.client else self.customers
+        return frozenset(customers) if customers else None
+
+    def served(self, lookup: Lookup, tickets: list[int]) -> dict[int, Report]:
+        """A ticket that has gone to another customer has left this trail too, whoever reads it."""
+        scope = self.scope
+        return {n: report for n, report in lookup(tickets).items() if not scope or report.customer in scope}
+
+    def finding(self, lookup: Lookup, witnesses: Sequence[Report] = ()) -> Finding | None:
+        cause, topic = deepcopy(self._sealed)
+        if not cause:
+            return None
+        served = self.served(lookup, [*cause.tickets, *(topic.tickets if topic else ())])
+        reports = [*served.values(), *witnesses]
+        cause.terms = []
+        _unseal(cause, reports, self.salt)
+        if topic:
+            asked = len(topic.terms)
+            _unseal(topic, reports, self.salt)
+            topic.terms += [WITHDRAWN] * (asked - len(topic.terms))  # Fewer terms would match more tickets.
+        own = [served[each] for each in cause.tickets if each in served]
+        return Finding(cause.factors, topic, self.scope, frozenset(cause.tickets), own)
 
     @property
     def is_whole(self) -> bool:
@@ -85,9 +134,11 @@ class Store:
         self._change("save", trail, trail=sealed, tickets=_tickets(trail.investigation), steps=steps)
         trail.steps_saved = steps
 
-    def decide(self, trail: Trail, approved: bool, by: str) -> Trail:
-        self._change("decide", trail, approved=approved, by=by)
-        return self.read(trail.id)
+    def record(self, trail: Trail, action: Action, by: str, reason: str | None = None) -> None:
+        """Call it in a transaction."""
+        statement = action if action in ("reopen", "close") else "decide"
+        self._change(statement, trail, approved=action == "approve", by=by)
+        self._service.execute(_SQL["act"], {"id": trail.id, "action": action, "by": by, "reason": reason})
 
     def _change(self, statement: str, trail: Trail, /, **values: object) -> None:
         values |= {"id": trail.id, "seen": trail.steps_saved}
@@ -109,15 +160,16 @@ class Store:
         return [self._unsealed(trail) for trail in self._service.all(Trail, _SQL["visible"], asked)]
 
     def _unsealed(self, trail: Trail) -> Trail:
-        investigation, served = trail.investigation, self._lookup(trail.tickets)
-        # A ticket that has gone to another customer has left this trail too, whoever reads it.
-        if scope := [trail.client] if trail.client else trail.customers:
-            served = {n: report for n, report in served.items() if report.customer in scope}
+        investigation, served = trail.investigation, trail.served(self._lookup, trail.tickets)
+        trail.gone = {
+            name: len(set(each.tickets) - served.keys()) for name, each in investigation.hypotheses.items()
+        }
         for hypothesis in _hypotheses(investigation):
             hypothesis.tickets = [each for each in hypothesis.tickets if each in served]
             _unseal(hypothesis, [served[each] for each in hypothesis.tickets], trail.salt)
         if investigation.subject.kind in ("spike", "ticket"):
-            for step in investigation.steps:
+            for place, step in enumerate(investigation.steps):
+                trail.gone[place] = len(set(step.observation.tickets) - served.keys())
                 step.observation.tickets = [each for each in step.observation.tickets if each in served]
         trail.keys = {number: report.key for number, report in served.items() if report.key}
         trail.still_open = sorted(number for number, report in served.items() if report.is_open)

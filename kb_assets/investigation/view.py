@@ -7,7 +7,7 @@ from typing import Any
 from kb_assets.investigation.conclusion import Status, advice_for, headline, is_high_impact, status_of
 from kb_assets.investigation.core.belief import Standing, belief_of, confidence_of, leader
 from kb_assets.investigation.core.trail import Criterion, Investigation, Stop
-from kb_assets.investigation.store import Decision, Trail
+from kb_assets.investigation.store import Act, Decision, IncidentState, Trail
 from kb_assets.investigation.tickets.weeks import WEEK
 from kb_assets.investigation.wording import Wording
 from kb_assets.settings import Language, Settings
@@ -48,6 +48,7 @@ class ShownStep:
     code: str
     facts: dict[str, Any]
     tickets: list[int]
+    tickets_gone: int
     confidence: float  # That of the hypothesis that led after this step.
     seconds: float
     tokens: int
@@ -89,9 +90,14 @@ class Shown:
     missing: list[Criterion]
     advice: Advice | None
     decision: Decision | None
+    history: list[Act]
+    incident: IncidentState | None
     can_decide: bool
+    can_reopen: bool
+    can_close: bool
     can_resume: bool
     tickets: list[int]
+    tickets_gone: int  # How many more it had, which have left the base.
     keys: dict[int, str]
     still_open: list[int]  # Those of its tickets, and of its steps', that are not cases yet.
     weeks: list[Week]
@@ -103,12 +109,13 @@ def show(trail: Trail, settings: Settings, language: Language) -> Shown:
     best, stop, steps = leader(belief_of(investigation)), investigation.stop, investigation.steps
     cause, advice = _conclusion(investigation, best, words)
     weights = investigation.standard.weights
+    can_reopen = bool(trail.decision and trail.decision.investigation)
     return Shown(
         status=status_of(stop, best, trail.decision.approved if trail.decision else None),
         cause=cause,
         confidence=None if stop is Stop.PLAYBOOK else best.confidence if best else 0.0,
         stop_reason=stop,
-        trail=[_step(investigation, place, words) for place in range(len(steps))],
+        trail=[_step(trail, place, words) for place in range(len(steps))],
         id=trail.id,
         kind=investigation.subject.kind,
         question=_question(trail, settings, words),
@@ -122,9 +129,14 @@ def show(trail: Trail, settings: Settings, language: Language) -> Shown:
         missing=best.missing if best else [],
         advice=advice,
         decision=trail.decision,
+        history=trail.history,
+        incident=trail.incident,
         can_decide=bool(best) and not trail.decision and stop is not Stop.INTERRUPTED,
+        can_reopen=can_reopen,
+        can_close=can_reopen and trail.incident == "open",
         can_resume=stop.can_resume and not trail.decision and trail.is_whole,
         tickets=best.hypothesis.tickets if best else steps[-1].observation.tickets if cause else [],
+        tickets_gone=trail.gone.get(best.name if best else len(steps) - 1, 0) if cause else 0,
         keys=trail.keys,
         still_open=trail.still_open,
         weeks=_weeks(investigation, best, settings),
@@ -157,7 +169,8 @@ def _conclusion(
     return cause, Advice(code, is_high_impact(hypothesis), words.say("advice", code, hypothesis.factors))
 
 
-def _step(investigation: Investigation, place: int, words: Wording) -> ShownStep:
+def _step(trail: Trail, place: int, words: Wording) -> ShownStep:
+    investigation = trail.investigation
     step = investigation.steps[place]
     observation, facts = step.observation, dict(step.observation.facts)
     facts.pop("weekly", None)
@@ -179,6 +192,7 @@ def _step(investigation: Investigation, place: int, words: Wording) -> ShownStep
         code=observation.code,
         facts=facts,
         tickets=observation.tickets,
+        tickets_gone=trail.gone.get(place, 0),
         confidence=confidence_of(belief_of(investigation, place + 1)),
         seconds=step.seconds,
         tokens=step.tokens,

@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, Field, StrictBool, ValidationError
 
 from kb_assets.db import activity
+from kb_assets.investigation import incidents
 from kb_assets.outbound.routes import is_on
 from kb_assets.search.question import MAX_RESULTS, Question
 from kb_assets.search.ranker import SHOWN
@@ -111,24 +112,26 @@ def me(caller: AnyCaller, searchers: Searchers) -> Me:
 
 @router.post("/suggestions", summary="Solved cases for a new problem")
 @keeps_to_a_limit
-def suggestions(asking: Asking, caller: AnyCaller, searchers: Searchers) -> answers.Answered:
+def suggestions(asking: Asking, caller: AnyCaller, searchers: Searchers) -> incidents.SearchAnswer:
     question = asking.question(searchers)
     with searchers.searcher(caller) as searcher:
         answer = answers.ask(searcher, caller, question, asking.k, asking.ranking)
         activity.record_reading(searcher.service, caller, "case.search", answer.quoted)
-    return answer
+        known = incidents.on_question(searcher, caller, question, answer.question)
+    return incidents.SearchAnswer(**vars(answer), incidents=known)
 
 
 @router.post("/suggestions/{question_id}", summary="Search again for a question, without counting it twice")
 @keeps_to_a_limit
 def suggestions_again(
     question_id: UUID, asking: Asking, caller: AnyCaller, searchers: Searchers
-) -> answers.AnsweredAgain:
+) -> incidents.RepeatedAnswer:
     question = asking.question(searchers)
     with searchers.searcher(caller) as searcher:
         answer = answers.ask_again(searcher, caller, question_id, question, asking.k, asking.ranking)
         activity.record_reading(searcher.service, caller, "case.search", answer.quoted)
-    return answer
+        known = incidents.on_question(searcher, caller, question, answer.question)
+    return incidents.RepeatedAnswer(**vars(answer), incidents=known)
 
 
 @router.get("/filters", summary="The values to filter by")
@@ -140,11 +143,12 @@ def filters(caller: AnyCaller, searchers: Searchers) -> dict[str, list[str]]:
 
 @router.get("/tickets/{ticket:path}/suggestions", summary="Solved cases for an open ticket")
 @keeps_to_a_limit
-def suggestions_for_open(ticket: TicketId, caller: AnyCaller, searchers: Searchers) -> answers.AnsweredTicket:
+def suggestions_for_open(ticket: TicketId, caller: AnyCaller, searchers: Searchers) -> incidents.TicketAnswer:
     with searchers.searcher(caller) as searcher:
         answer = answers.ask_for_open(searcher, caller, ticket)
         activity.record_reading(searcher.service, caller, "open_ticket.read", [ticket, *answer.quoted])
-    return answer
+        known = incidents.on_tickets(searcher, caller, [ticket])
+    return incidents.TicketAnswer(**vars(answer), incidents=known[ticket])
 
 
 @router.get("/open-tickets", summary="Open tickets, newest first")
@@ -155,11 +159,12 @@ def open_tickets(
     client: Annotated[str | None, Query(pattern=r"^[^\x00]+$")] = None,
     limit: Annotated[int, Query(ge=1, le=MAX_RESULTS)] = 50,
     offset: Offset = 0,
-) -> list[answers.OpenTicket]:
+) -> list[incidents.ListedTicket]:
     with searchers.searcher(caller) as searcher:
         found = answers.newest_open(searcher, client, limit, offset)
         activity.record_reading(searcher.service, caller, "open_ticket.list", (each.ticket for each in found))
-    return found
+        known = incidents.on_tickets(searcher, caller, [each.ticket for each in found])
+    return [incidents.ListedTicket(**vars(each), incidents=known[each.ticket]) for each in found]
 
 
 @router.get("/open-tickets/clients", summary="Every customer that has an open ticket")

@@ -21,11 +21,11 @@ _STATUSES = {
     404: "not_found",
     409: "key_reused conversation_busy cannot_decide cannot_resume trail_changed still_loading decision_waiting "
     "held_changed preview_needed not_as_previewed solution_changed thread_changed version_gone "
-    "article_sensitive article_hidden",
+    "article_sensitive article_hidden decided_otherwise cannot_reopen cannot_close",
     413: "too_large question_too_long title_too_long article_too_long file_too_large",
     422: "invalid_request empty_question question_held text_held bad_k unknown_ranking unknown_topic bad_name "
     "bad_cpf bad_email bad_phone bad_ticket no_identifier empty_solution text_sensitive no_title no_text "
-    "bad_audience no_such_customer empty_file unknown_format unreadable_file no_header broken_quotes",
+    "bad_audience no_such_customer empty_file unknown_format unreadable_file no_header broken_quotes no_reason",
     429: "rate_limited",
     500: "unexpected_error",
 }

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, StrictBool
 
 from kb_assets.db import activity
 from kb_assets.errors import KbError
-from kb_assets.investigation import inquiry
+from kb_assets.investigation import decisions, inquiry
 from kb_assets.investigation.store import Trail
 from kb_assets.investigation.view import Shown, show
 from kb_assets.search.searcher import Searcher
@@ -41,6 +41,10 @@ class AboutATicket(BaseModel):
 
 class Decision(BaseModel):
     approved: StrictBool
+
+
+class Reopening(BaseModel):
+    reason: str = Field(max_length=decisions.MAX_REASON_CHARACTERS, description="It is cleaned, then stored.")
 
 
 @contextmanager
@@ -104,5 +108,19 @@ def resume(number: Number, caller: AnyCaller, searchers: Searchers) -> Shown:
 def decide(number: Number, decision: Decision, caller: Lead, searchers: Searchers) -> Shown:
     with searchers.searcher(caller) as searcher:
         return _shown(
-            inquiry.decide(searcher, caller.name, number, decision.approved, caller), searcher, caller
+            decisions.decide(searcher, caller.name, number, decision.approved, caller), searcher, caller
         )
+
+
+@router.post("/{number}/reopening", summary="Take back the decision on its cause")
+@keeps_to_a_limit
+def reopen(number: Number, asked: Reopening, caller: Lead, searchers: Searchers) -> Shown:
+    with searchers.searcher(caller) as searcher:
+        return _shown(decisions.reopen(searcher, caller.name, number, asked.reason, caller), searcher, caller)
+
+
+@router.post("/{number}/closure", summary="Close the known incident of its approved cause")
+@keeps_to_a_limit
+def close(number: Number, caller: Lead, searchers: Searchers) -> Shown:
+    with searchers.searcher(caller) as searcher:
+        return _shown(decisions.close(searcher, caller.name, number, caller), searcher, caller)

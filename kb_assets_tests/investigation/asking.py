@@ -1,4 +1,4 @@
-from kb_assets.investigation import inquiry
+from kb_assets.investigation import decisions, inquiry
 from kb_assets.investigation.view import show
 from kb_assets.search.searcher import open_searcher
 from kb_assets.serving.keys import Caller
@@ -31,4 +31,4 @@ def resume(base, number):
 
 
 def decide(base, number, approved=True, by="Marta"):
-    return ask(base, lambda searcher: inquiry.decide(searcher, by, number, approved))
+    return ask(base, lambda searcher: decisions.decide(searcher, by, number, approved))

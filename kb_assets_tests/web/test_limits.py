@@ -171,6 +171,10 @@ def requests_of(made):
         ),
         "POST /v1/investigations/{number}/resumption": refused(f"{trail}/resumption"),
         "POST /v1/investigations/{number}/decision": refused(f"{trail}/decision", body={"approved": True}),
+        "POST /v1/investigations/{number}/reopening": refused(
+            f"{trail}/reopening", body={"reason": "Engano"}
+        ),
+        "POST /v1/investigations/{number}/closure": refused(f"{trail}/closure"),
         "POST /v1/articles": ("refused", [("/v1/articles", {**writing, "ticket": n}) for n in (7701, None)]),
         "POST /v1/articles/import": refused("/v1/articles/import", body={"name": "faq.md", "content": faq}),
         "PUT /v1/articles/{id}": refused(*theirs, body=writing),

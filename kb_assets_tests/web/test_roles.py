@@ -23,7 +23,7 @@ ADMITTED = {
     r"GET /v1/insights": LEAD,
     r"\w+ /v1/(tickets/\{ticket\}/solution.*|flagged-solutions)": LEAD,
     r"GET /v1/(problems|gaps)": LEAD,
-    r"POST /v1/investigations/\{number\}/decision": LEAD,
+    r"POST /v1/investigations/\{number\}/(decision|reopening|closure)": LEAD,
     r"POST /v1/drafts": STAFF,
     r"POST /v1/tickets/\{ticket\}/leak-report": STAFF,
     r"\w+ /v1/conversations/.*": CUSTOMER,

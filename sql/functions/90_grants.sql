@@ -51,6 +51,8 @@ GRANT INSERT, UPDATE, DELETE ON servico.artigo, servico.publico, servico.vetor_d
 
 GRANT INSERT (por, cliente, ocasiao, sal, trilha), UPDATE (trilha, passos, chamados, aprovada, decidida_por, decidida_em)
 ON servico.investigacao TO {servico};
+GRANT UPDATE (incidente) ON servico.investigacao TO {servico}, {restrito};
+GRANT INSERT (investigacao, ato, por, motivo) ON servico.decisao TO {servico}, {restrito};
 
 GRANT EXECUTE ON FUNCTION controle.plano_da_busca TO {inspetor};
 GRANT USAGE ON SCHEMA controle TO {inspetor};

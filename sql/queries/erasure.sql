@@ -112,12 +112,20 @@ SELECT id, titulo, texto FROM servico.pergunta WHERE titulo <> '' OR texto <> ''
 -- name: rewrite_question
 UPDATE servico.pergunta SET titulo = %(title)s, texto = %(text)s WHERE id = %(id)s
 
+-- name: reasons
+-- Why leads reopened decisions.
+SELECT id, motivo FROM servico.decisao WHERE motivo IS NOT NULL
+
+-- name: rewrite_reason
+UPDATE servico.decisao SET motivo = %(text)s WHERE id = %(id)s
+
 -- name: key_names
 -- The names of API keys and of people who signed in, wherever one is stored.
 SELECT nome FROM servico.credencial UNION SELECT por FROM servico.aposentado
 UNION SELECT nome FROM servico.grupo UNION SELECT assunto FROM servico.registro WHERE starts_with(acao, 'group.')
 UNION SELECT por FROM servico.relato WHERE por IS NOT NULL
 UNION SELECT por FROM servico.correcao
+UNION SELECT por FROM servico.decisao
 UNION SELECT por FROM servico.pergunta WHERE por IS NOT NULL
 UNION SELECT por FROM servico.investigacao UNION SELECT decidida_por FROM servico.investigacao WHERE aprovada IS NOT NULL
 UNION SELECT DISTINCT por FROM servico.registro UNION SELECT assunto FROM servico.registro WHERE starts_with(acao, 'key.')
@@ -135,6 +143,7 @@ WITH aposentado AS (UPDATE servico.aposentado SET por = %(new)s WHERE por = %(ol
      sessao AS (DELETE FROM servico.sessao WHERE %(old)s IN (nome, login)),
      relato AS (UPDATE servico.relato SET por = %(new)s WHERE por = %(old)s),
      correcao AS (UPDATE servico.correcao SET por = %(new)s WHERE por = %(old)s),
+     decisao AS (UPDATE servico.decisao SET por = %(new)s WHERE por = %(old)s),
      pergunta AS (UPDATE servico.pergunta SET por = %(new)s WHERE por = %(old)s),
      investigacao AS (UPDATE servico.investigacao
                       SET por = CASE por WHEN %(old)s THEN %(new)s ELSE por END,

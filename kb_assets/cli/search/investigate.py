@@ -151,16 +151,19 @@ def resume(number: Number, client: Client = None, as_json: Json = False) -> None
     _report(lambda session: inquiry.resume(*session, number), as_json, client)
 
 
-def _decide(number: int, by: str | None, approved: bool, as_json: bool) -> None:
-    from kb_assets.investigation import inquiry
+def _name(by: str | None) -> str:
+    return _login() if by is None else by
 
-    name = _login() if by is None else by
-    _report(lambda session: inquiry.decide(session.searcher, name, number, approved), as_json)
+
+def _decide(number: int, by: str | None, approved: bool, as_json: bool) -> None:
+    from kb_assets.investigation import decisions
+
+    _report(lambda session: decisions.decide(session.searcher, _name(by), number, approved), as_json)
 
 
 @investigate.command()
 def approve(number: Number, by: By = None, as_json: Json = False) -> None:
-    """Record that its cause is right. It becomes a precedent; nothing else is done."""
+    """Record that its cause is right. It becomes a precedent, and a known incident on matching open tickets."""
     _decide(number, by, True, as_json)
 
 
@@ -168,3 +171,24 @@ def approve(number: Number, by: By = None, as_json: Json = False) -> None:
 def reject(number: Number, by: By = None, as_json: Json = False) -> None:
     """Record that its cause is wrong."""
     _decide(number, by, False, as_json)
+
+
+@investigate.command()
+def reopen(
+    number: Number,
+    reason: Annotated[str, typer.Option(help="Why. It is cleaned, and shown in the cause's history.")],
+    by: By = None,
+    as_json: Json = False,
+) -> None:
+    """Take back the decision on its cause, which can then be decided again."""
+    from kb_assets.investigation import decisions
+
+    _report(lambda session: decisions.reopen(session.searcher, _name(by), number, reason), as_json)
+
+
+@investigate.command()
+def close(number: Number, by: By = None, as_json: Json = False) -> None:
+    """Close the known incident of its approved cause, which stays a precedent."""
+    from kb_assets.investigation import decisions
+
+    _report(lambda session: decisions.close(session.searcher, _name(by), number), as_json)

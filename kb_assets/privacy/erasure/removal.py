@@ -126,6 +126,8 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
         directory_entries=len(authors), tickets=len(touched), tickets_where_it_was_visible=len(exposed)
     )
     counts["questions"] = _rewrite_questions(job, suppression)
+    if reasons := _rewrite_reasons(job, suppression):
+        counts["reasons"] = reasons
     job.execute(_SQL["drop_model_answers"])
     counts.update(conversations.erase(job, suppression))
     if reached := articles_before - articles.count(job) + articles.erase(job, suppression):
@@ -158,6 +160,15 @@ def _rewrite_questions(job: Connection, suppression: Suppression) -> int:
         if title.reasons or text.reasons:
             job.execute(_SQL["rewrite_question"], {"id": question, "title": title.text, "text": text.text})
             rewritten += 1
+    return rewritten
+
+
+def _rewrite_reasons(job: Connection, suppression: Suppression) -> int:
+    rewritten = 0
+    for act, stored in job.all(tuple[int, str], _SQL["reasons"]):
+        (reason,) = suppression.apply([Cleaned(stored)])
+        if reason.reasons:
+            rewritten += job.execute(_SQL["rewrite_reason"], {"id": act, "text": reason.text}).rowcount
     return rewritten
 
 

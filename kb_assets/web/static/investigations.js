@@ -1,4 +1,5 @@
 // Opens investigations, shows their trails, and takes a lead's decision.
+import { decisionButtons, decisionView } from "./decisions.js";
 import { caseLink, handleOf, withCommas } from "./parts.js";
 import { confidenceChart, weeksChart } from "./plots.js";
 import { $, announce, api, cleaned, count, el, fill, moment, newestOnly, percent, signedIn } from "./shell.js";
@@ -6,6 +7,7 @@ import "./thread.js";
 
 const PATH = "/v1/investigations";
 const A_PAGE = 20;
+const LONGEST_PAGE = 100;
 const TICKETS_SHOWN = 30;
 const STATUSES = {
   concluded: ["Concluída", "good"],
@@ -19,7 +21,11 @@ const MODEL_FAILURES = {
 };
 const FAILURES = {
   unknown_topic: "Nenhum chamado dessa semana trata desse assunto. Tente um módulo, uma versão ou menos palavras.",
-  cannot_decide: "Esta investigação já foi decidida ou não tem causa para decidir.",
+  cannot_decide: "Nada foi alterado: esta causa já foi decidida, ou a investigação mudou. Veja abaixo como ela está.",
+  decided_otherwise: "Nada foi alterado: esta causa teve a decisão contrária para alguns destes clientes. É preciso reabrir essa decisão antes.",
+  cannot_reopen: "Nada foi alterado: esta decisão já foi reaberta.",
+  cannot_close: "Nada foi alterado: este incidente já não está aberto.",
+  no_reason: "Escreva o motivo. Só dados mascarados não bastam.",
   still_loading: "Boa parte do histórico ainda está sendo carregada. Tente de novo quando a carga terminar.",
   cannot_resume: "Esta investigação não pode continuar. Abra uma nova.",
   trail_changed: "Outra pessoa acaba de mexer nesta investigação. Recarregue a página.",
@@ -31,9 +37,9 @@ const ask = newestOnly();
 let listed = [];
 let current;
 
-function badge({ status, decision }) {
+function badge({ status, decision, incident }) {
   const [name, tone] = decision ? (decision.approved ? ["Aprovada", "good"] : ["Rejeitada", "bad"]) : STATUSES[status];
-  return el("span", { class: `badge ${tone}` }, name);
+  return [el("span", { class: `badge ${tone}` }, name), incident === "open" && el("span", { class: "badge warn" }, "Incidente aberto")];
 }
 
 function showList() {
@@ -44,6 +50,13 @@ function showList() {
   fill($("earlier"), entries.length ? entries : el("li", { class: "muted small" }, "Nenhuma ainda."));
 }
 
+/** A decision shows on the twins too, so the list is read again. */
+async function relist() {
+  const fresh = await api(`${PATH}?limit=${Math.min(Math.max(listed.length, A_PAGE), LONGEST_PAGE)}`);
+  listed = [...fresh, ...listed.filter(({ id }) => id === current && !fresh.some((each) => each.id === id))];
+  showList();
+}
+
 async function listMore() {
   const page = await api(`${PATH}?limit=${A_PAGE}&offset=${listed.length}`);
   listed = [...listed, ...page.filter((each) => !listed.some(({ id }) => id === each.id))];
@@ -51,25 +64,45 @@ async function listMore() {
   showList();
 }
 
-function names(tickets, { keys, still_open }) {
+function evidence({ tickets, tickets_gone }, { keys, still_open }) {
   const linkTo = (found) => (still_open.includes(found.ticket)
     ? el("a", { href: `/abertos?${new URLSearchParams({ chamado: handleOf(found) })}` }, `${found.key ?? found.ticket}`)
     : caseLink(found));
-  const links = tickets.slice(0, TICKETS_SHOWN).map((ticket) => linkTo({ ticket, key: keys[ticket] }));
-  const more = tickets.length > TICKETS_SHOWN ? ` e mais ${tickets.length - TICKETS_SHOWN}` : "";
-  return tickets.length > 0 && el("p", { class: "muted small" }, "Chamados: ", withCommas(links), more);
+  const links = tickets.map((ticket) => linkTo({ ticket, key: keys[ticket] }));
+  const gone = tickets_gone > 0 && `${count(tickets_gone, "chamado citado já saiu", "chamados citados já saíram")} da base.`;
+  const line = el("p", { class: "muted small evidence" });
+  const draw = (some, more) => fill(line, some.length > 0 && ["Chamados: ", withCommas(some), more, ". "], gone);
+  const unfold = () => (draw(links), links[TICKETS_SHOWN].focus());
+  const rest = links.length > TICKETS_SHOWN && [" ", el("button", { class: "link", type: "button", onclick: unfold }, `e mais ${links.length - TICKETS_SHOWN}`)];
+  return (links.length > 0 || gone) && draw(links.slice(0, TICKETS_SHOWN), rest);
+}
+
+/** When another lead came first, the dialog gives way to what now stands. */
+async function act(id, tail, body, close) {
+  let refusal;
+  try {
+    const changed = await api(`${PATH}/${id}/${tail}`, { method: "POST", body });
+    close();
+    show(changed);
+    $("shown").focus();
+    announce("Registrado.");
+  } catch (failure) {
+    refusal = FAILURES[failure.code] ?? failure.message;
+    if (failure.status !== 409) return refusal;
+    close();
+    await run(`${PATH}/${id}`);
+  }
+  await reporting(relist);
+  if (refusal) fill($("failure"), refusal).scrollIntoView({ block: "nearest" });
 }
 
 function actions(shown) {
-  const post = (tail, body) => () => run(`${PATH}/${shown.id}/${tail}`, { method: "POST", body });
+  const resume = () => run(`${PATH}/${shown.id}/resumption`, { method: "POST" });
   const isMyScope = shown.client === me.client && JSON.stringify(shown.customers) === JSON.stringify(me.customers);
   const canResume = shown.can_resume && isMyScope && ["spike", "ticket"].includes(shown.kind);
   return el("div", { class: "row" },
-    shown.can_decide && me.lead && [
-      el("button", { class: "primary", type: "button", onclick: post("decision", { approved: true }) }, "Aprovar a causa"),
-      el("button", { class: "danger", type: "button", onclick: post("decision", { approved: false }) }, "Rejeitar"),
-    ],
-    canResume && el("button", { class: "quiet", type: "button", onclick: post("resumption") }, "Continuar investigando"));
+    me.lead && decisionButtons(shown, (...choice) => act(shown.id, ...choice)),
+    canResume && el("button", { class: "quiet", type: "button", onclick: resume }, "Continuar investigando"));
 }
 
 function conclusion(shown) {
@@ -81,15 +114,15 @@ function conclusion(shown) {
   const spent = [count(cost.probes, "passo", "passos"), `${cost.seconds.toLocaleString("pt-BR")} s`, cost.tokens && count(cost.tokens, "token", "tokens")];
   const isPending = advice?.high_impact && !decision;
   return el("article", { class: "card stack" },
-    el("div", { class: "row apart" }, el("h2", {}, cleaned(shown.question)), badge(shown)),
+    el("div", { class: "row apart" }, el("h2", {}, cleaned(shown.question)), el("div", { class: "row" }, badge(shown))),
     el("div", { class: "stack tight" }, el("span", { class: "label" }, shown.status === "concluded" ? "Causa" : "Causa provável"),
-      el("p", {}, cause ? cleaned(cause.summary) : "Nenhuma encontrada."), names(shown.tickets, shown)),
+      el("p", {}, cause ? cleaned(cause.summary) : "Nenhuma encontrada."), evidence(shown, shown)),
     marks.length > 0 && el("div", { class: "stack tight" },
       el("span", { class: "label" }, `Confiança de ${percent(shown.confidence)}; o limiar é ${percent(shown.threshold)}`),
       el("ul", { class: "bare stack tight criteria" }, marks)),
     advice && decision?.approved !== false && el("p", { class: `notice ${isPending ? "" : "good"}` }, cleaned(advice.text),
       isPending && " Isso depende da aprovação de um líder. Nada foi feito."),
-    decision && el("p", { class: "small" }, `${decision.approved ? "Aprovada" : "Rejeitada"} por ${decision.by} em ${moment(decision.at)}.`),
+    decisionView(shown),
     actions(shown),
     el("p", { class: "muted small" }, `${shown.stop_text} Aberta por ${shown.opened_by}${scope ? `, só com os chamados de ${scope}` : ""}. Custo: ${spent.filter(Boolean).join(", ")}.`));
 }
@@ -101,7 +134,7 @@ function trail(shown) {
       el("div", { class: "stack tight" },
         el("strong", {}, step.action_text, step.planner_failure ? ` (${MODEL_FAILURES[step.planner_failure] ?? "o modelo falhou"}; escolha padrão)` : planners[step.planner]),
         el("span", { class: "muted small" }, "Hipótese: ", cleaned(step.hypothesis)),
-        el("p", {}, cleaned(step.observation)), names(step.tickets, shown)),
+        el("p", {}, cleaned(step.observation)), evidence(step, shown)),
       el("span", { class: "badge", title: "Confiança depois deste passo" }, percent(step.confidence))));
   return el("section", { class: "card stack" }, el("h3", {}, "Trilha"), el("ol", { class: "bare trail" }, items));
 }

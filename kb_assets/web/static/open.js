@@ -1,10 +1,11 @@
 // Open tickets, and the suggestions for the one that `?chamado=ID` names.
 import { answerView, redrawIfChanged, summaryOf } from "./answer.js";
-import { facts, failed, folded, handleOf, nameOf, sourceLink, titleOf, when } from "./parts.js";
+import { incidentBadge, incidentNotices, incidentSummary } from "./incidents.js";
+import { caseLink, facts, failed, folded, handleOf, nameOf, sourceLink, titleOf, when } from "./parts.js";
 import { $, announce, api, el, fill, newestOnly, signedIn } from "./shell.js";
 
 const AT_A_TIME = 30;
-const NO_SUCH = "Não há chamado aberto com esse número. Ele pode ter sido fechado ou não estar ao seu alcance.";
+const NO_SUCH = "Não há chamado aberto com esse número. Ele pode ter saído da base ou não estar ao seu alcance.";
 
 const me = await signedIn();
 const askForList = newestOnly();
@@ -43,7 +44,7 @@ async function list(offset = 0) {
   try {
     const found = await askForList(`/v1/open-tickets?${query}`);
     const links = found.slice(0, AT_A_TIME).map((each) =>
-      linkTo(handleOf(each), { "data-id": each.ticket }, el("span", {}, titleOf(each)), facts(each.key ?? `${each.ticket}`, each.client, when("aberto", each.opened_at))));
+      linkTo(handleOf(each), { "data-id": each.ticket }, el("span", {}, titleOf(each)), facts(each.key ?? `${each.ticket}`, each.client, when("aberto", each.opened_at)), incidentBadge(each)));
     $("tickets").append(...links.map((link) => el("li", {}, link)));
     if (offset) links[0]?.focus();
     fill($("list-state"), "Nenhum chamado aberto.").hidden = offset + found.length > 0;
@@ -68,8 +69,17 @@ function draw(...view) {
   markChosen();
 }
 
-const drawAnswer = (answer) => draw(ticketCard(answer), answerView(answer, me));
-const drawFailure = (failure) => draw(failed([404, 422].includes(failure.status) ? { message: NO_SUCH } : failure));
+const drawAnswer = (answer) => draw(incidentNotices(answer), ticketCard(answer), answerView(answer, me));
+
+/** A link may outlive its ticket's stay among the open ones, and then leads to the case. */
+async function drawFailure(failure) {
+  if (![404, 422].includes(failure.status)) return draw(failed(failure));
+  const own = shown;
+  const closed = own.id && (await api(`/v1/tickets/${encodeURIComponent(own.id)}`).catch(() => null));
+  if (own !== shown) return;
+  if (!closed?.messages) return draw(failed({ message: NO_SUCH }));
+  draw(el("div", { class: "empty", role: "status" }, el("h2", {}, `${nameOf(closed)} já foi fechado`), el("p", {}, caseLink(closed, "Ver conversa"))));
+}
 
 async function showChosen() {
   const own = (shown = { id: chosenId() });
@@ -82,7 +92,7 @@ async function showChosen() {
     own.answer = await askAbout(own.id);
     if (own !== shown) return;
     drawAnswer(own.answer);
-    announce(`${nameOf(own.answer.ticket)}: ${summaryOf(own.answer)}`);
+    announce(`${nameOf(own.answer.ticket)}: ${incidentSummary(own.answer)}${summaryOf(own.answer)}`);
   } catch (failure) {
     if (own === shown) drawFailure(failure);
   }

@@ -1,6 +1,7 @@
 // The search page: a problem and its filters in, an answer out.
 // Each search is a step of the browser's history. The tab keeps its masked text and filters, and never its cases.
 import { answerView, redrawIfChanged, summaryOf } from "./answer.js";
+import { incidentNotices, incidentSummary } from "./incidents.js";
 import { failed, folded } from "./parts.js";
 import { $, announce, api, count, el, fill, markersIn, newestOnly, SEARCHES, signedIn } from "./shell.js";
 
@@ -38,8 +39,8 @@ function inWords(filter) {
 
 function draw({ answer, asked: { filtersUsed } }) {
   const widen = filtersUsed && el("button", { onclick: () => (clearFilters(), $("answer").focus(), search()) }, "Buscar sem filtros");
-  fill($("answer"), !answer.needs_detail && searched(answer.question, filtersUsed), answerView(answer, me, widen || null)).ariaBusy = false;
-  announce(summaryOf(answer));
+  fill($("answer"), !answer.needs_detail && searched(answer.question, filtersUsed), incidentNotices(answer, true), answerView(answer, me, widen || null)).ariaBusy = false;
+  announce(incidentSummary(answer) + summaryOf(answer));
 }
 
 function drawFailure(failure) {
