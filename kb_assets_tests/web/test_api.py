@@ -43,7 +43,7 @@ def named(answer):
 def test_it_answers_as_the_command_line_does(desk):
     answer = ask(desk, desk.agent, text=f"{ASKED['text']}, CPF {CPF}", k=2).json()
     expected = asdict(desk.base.suggest(f"{ASKED['text']}, CPF {CPF}", k=2))
-    assert answer.keys() - expected.keys() == {"question_id"}
+    assert answer.keys() - expected.keys() == {"question_id", "incidents"}
     assert answer["question"].endswith("CPF [CPF]")
     for got, wanted in zip(answer["suggestions"], expected["suggestions"], strict=True):
         assert {**got, "closed_at": None, "score": None} == {**wanted, "closed_at": None, "score": None}
