@@ -7,8 +7,8 @@ from itertools import count
 from random import Random
 
 INCIDENTS = ("version", "module", "customer", "term", "module_term", "version_module", "precedent")
-CONFOUNDERS = (None, "rollout", "duplicates", None, "busy")
-QUIET = ("ordinary", "busy", "rollout", "duplicates", "holiday", "ordinary", "busy_rollout")
+CONFOUNDERS = (None, "rollout", "duplicates", "batch", "busy")
+QUIET = ("ordinary", "busy", "rollout", "duplicates", "holiday", "batch", "busy_rollout")
 
 _THINGS = {
     "fiscal": "nota imposto alíquota apuração inutilização danfe retenção escrituração",
@@ -35,6 +35,9 @@ _ERRORS = (
     "token expirado",
 )
 _WEEK = timedelta(days=7)
+# Who opens a desk's tickets: the customers' own people, those and a chat robot, one integration account, or nobody.
+_AUTHORSHIP = ("people", "robot", "people", "integration", "people", "people", "nobody")
+_ROBOTS_SHARE = 0.4
 
 
 @dataclass
@@ -52,6 +55,10 @@ class InventedDesk:
     def __init__(self, seed: int, number: int, size: int, weeks: int, until: datetime) -> None:
         draw = self.draw = Random(f"{seed} {number}")
         self.size, self.until = size, until
+        self._authors, self._authorship = (
+            Random(f"{seed} {number} authors"),
+            _AUTHORSHIP[number % len(_AUTHORSHIP)],
+        )
         self._ids = count(1_000_000 * (number + 1))
         self.modules = {f"{name}{number}": _THINGS[name].split() for name in draw.sample(sorted(_THINGS), 5)}
         self._module_weights = [draw.uniform(1, 3) for _ in self.modules]
@@ -95,6 +102,9 @@ class InventedDesk:
         if confounder == "duplicates":
             innocent["customer"] = draw.choice([c for c in self.customers if c != cause.get("customer")])
             tickets += self._flood(innocent["customer"], moved)
+        if confounder == "batch":
+            innocent["term"], batch = self._batch(moved)
+            tickets += batch
         return Period(kind, confounder, cause | ({"term": message[0]} if message else {}), tickets, innocent)
 
     def quiet(self, kind: str) -> Period:
@@ -102,6 +112,8 @@ class InventedDesk:
         tickets = self._week(0, 1.8 if "busy" in kind else 0.5 if kind == "holiday" else 1, moved)
         if kind == "duplicates":
             tickets += self._flood(self.draw.choice(self.customers), moved)
+        if kind == "batch":
+            tickets += self._batch(moved)[1]
         return Period(kind, None, {}, tickets)
 
     def _message(self) -> tuple[str, str]:
@@ -164,6 +176,20 @@ class InventedDesk:
             for _ in range(self._extra())
         ]
 
+    def _batch(self, moved: dict[str, str]) -> tuple[str, list[dict]]:
+        """Distinct tickets with one code and one module, which one analyst opens for many customers."""
+        cause, message = {"module": self.draw.choice(list(self.modules))}, self._message()
+        tickets = [self._ticket(self._moment(0), cause, message, moved) for _ in range(self._extra())]
+        return message[0], [each | {"author": {"login": "analista", "role": "agent"}} for each in tickets]
+
+    def _author(self, customer: str) -> dict[str, str] | None:
+        if self._authorship == "nobody":
+            return None
+        is_robot = self._authorship == "robot" and self._authors.random() < _ROBOTS_SHARE
+        if is_robot or self._authorship == "integration":
+            return {"login": "integracao", "role": "client"}
+        return {"login": f"{customer}-{self._authors.randrange(4)}", "role": "client"}
+
     def _ticket(
         self,
         moment: datetime,
@@ -192,6 +218,7 @@ class InventedDesk:
             "title": f"{thing.capitalize()} {fault}",
             "description": text,
             "client": customer,
+            "author": self._author(customer),
             "status": "open" if is_open else "closed",
             "opened_at": moment.isoformat(),
             **{name: value for name, value in labels.items() if draw.random() >= self._unlabelled[name]},

@@ -44,6 +44,7 @@ class Outcome(NamedTuple):
     probes: int
     every_probe: int
     seconds: float
+    is_one_reporters: bool
 
     @property
     def is_right(self) -> bool:
@@ -113,6 +114,7 @@ def outcome_of(size: int, period: Period, investigation: Investigation, scope_fo
         sum(step.planner != TRIAGE for step in investigation.steps),
         try_everything(again, scope_for(again)),
         sum(step.seconds for step in investigation.steps),
+        bool(best and best.hypothesis.is_one_reporters),
     )
 
 
@@ -163,6 +165,10 @@ def report(outcomes: list[Outcome]) -> None:
     share("incidents at 0.80 or more", incidents, lambda each: each.confidence >= 0.8)
     share("quiet periods that reach the threshold", quiet, lambda each: each.confidence >= 0.9)
     share("quiet periods that reach 0.65", quiet, lambda each: each.confidence >= 0.65)
+    batches = [each for each in quiet if each.period.kind == "batch"]
+    share("  one reporter's batches that reach 0.65", batches, lambda each: each.confidence >= 0.65)
+    share("  one reporter's batches said to be so", batches, lambda each: each.is_one_reporters)
+    share("incidents said to be one reporter's", incidents, lambda each: each.is_one_reporters)
     for name, among in (("all periods", outcomes), ("incidents", incidents), ("quiet periods", quiet)):
         own, every = mean(each.probes for each in among), mean(each.every_probe for each in among)
         print(f"probes, {name}: {own:.1f} against {every:.1f} for trying everything ({own / every:.0%})")
@@ -183,7 +189,8 @@ def real_weeks(database: Database, weeks: int = 100) -> None:
             best = leader(belief_of(trail.investigation))
             confidences[best.confidence if best else 0] += 1
             if best:
-                facts = {name: best.hypothesis.facts[name] for name in ("count", "expected", "customers")}
+                names = ("count", "expected", "customers", "reporters", "by_one", "one_reporter")
+                facts = {name: best.hypothesis.facts[name] for name in names}
                 print(f"{until:%Y-%m-%d} #{trail.id} {best.confidence:.2f} {best.hypothesis.factors} {facts}")
     print("weeks by confidence:", dict(sorted(confidences.items())))
 

@@ -292,6 +292,15 @@ class Ticket(Record):
         return {author for author in (self.author, *(m.author for m in self.messages)) if author}
 
     @property
+    def reporter(self) -> Author | None:
+        """Its author, or else whoever wrote the message that opens it. An agent's answer to it does not."""
+        if self.author and (self.author.login or self.author.email or self.author.name):
+            return self.author
+        first = next((message.author for message in self.messages if not message.internal), None)
+        is_described = bool(self.description or self.original_description)
+        return first if first and (first.role == "client" or not is_described) else None
+
+    @property
     def files(self) -> list[Attachment]:
         """Its own attachments, then its messages', which take their message's time and privacy."""
         return [*self.attachments] + [

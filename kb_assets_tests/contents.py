@@ -13,6 +13,8 @@ _OTHERS = {
     # Not `resposta`: its scores weigh a case's age at the moment of asking.
     "pronto.sugestao": "SELECT chamado, cliente, da_equipe, casos FROM pronto.sugestao",
     "stages": "SELECT id, fora, etapa, resumo, retido, regras FROM controle.chamado",
+    # Each base has its own key, so only which tickets share a reporter can be compared.
+    "reporters": "SELECT chamado, min(chamado) OVER (PARTITION BY resumo) FROM acesso.relator",
     "ranges": "SELECT * FROM controle.faixa",
     "suspicions": "SELECT chamado, campo, ordem, detector, forma, resumo, liberada_em FROM controle.suspeita",
     "cleanings": "SELECT chamado, campo, ordem, resumo, acao, motivos FROM controle.limpeza",

@@ -28,10 +28,12 @@ def advice_for(cause: Hypothesis) -> str:
     kind, value = headline(cause)
     if kind == CAUSE:
         return value.partition(":")[0]
-    if kind == VERSION:
-        return ROLL_BACK
     if kind == CUSTOMER:
         return "review_customer"
+    if cause.is_one_reporters:
+        return "ask_reporter"
+    if kind == VERSION:
+        return ROLL_BACK
     return NOTIFY if cause.facts["customers"] >= _MANY_CUSTOMERS else "forward"
 
 

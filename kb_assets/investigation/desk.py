@@ -28,8 +28,12 @@ class BaseDesk:
         found = self._all(Report, _SQL["reports"], {**_DEFAULTS, **filters})
         return [replace(report, opened_at=report.opened_at.astimezone(self._zone)) for report in found]
 
+    def _with_reporters(self, reports: list[Report]) -> list[Report]:
+        known = dict(self._all(tuple[int, int], _SQL["reporters"], {"ids": [each.id for each in reports]}))
+        return [replace(each, reporter=known.get(each.id)) for each in reports]
+
     def between(self, after: datetime, until: datetime) -> list[Report]:
-        return self._reports(after=after, until=until)
+        return self._with_reporters(self._reports(after=after, until=until))
 
     def by_id(self, tickets: list[int]) -> dict[int, Report]:
         return {report.id: report for report in self._reports(ids=tickets)} if tickets else {}
@@ -44,7 +48,7 @@ class BaseDesk:
         return found.popitem()[1]
 
     def matching(self, factors: Factors, until: datetime) -> list[Report]:
-        found = self._reports(after=until - _MEMORY, until=until, **factors)
+        found = self._with_reporters(self._reports(after=until - _MEMORY, until=until, **factors))
         return [report for report in found if TERM not in factors or report.has(TERM, factors[TERM])]
 
     def daily_totals(self, until: datetime) -> dict[date, int]:

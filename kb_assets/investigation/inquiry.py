@@ -15,7 +15,7 @@ from kb_assets.investigation.core.loop import investigate
 from kb_assets.investigation.core.planner import MostInformative
 from kb_assets.investigation.core.protocols import Planner, Precedent
 from kb_assets.investigation.core.stops import Budget
-from kb_assets.investigation.core.trail import Criterion, Investigation, Standard, Stop, Subject
+from kb_assets.investigation.core.trail import Criterion, Hypothesis, Investigation, Standard, Stop, Subject
 from kb_assets.investigation.desk import BaseDesk
 from kb_assets.investigation.model_planner import ModelPlanner
 from kb_assets.investigation.platform.scope import PlatformScope
@@ -23,6 +23,7 @@ from kb_assets.investigation.platform.symptoms import CHECKS, SLOW, failing, sym
 from kb_assets.investigation.read_only import ReadOnly
 from kb_assets.investigation.records import BaseRecords
 from kb_assets.investigation.store import Store, Trail
+from kb_assets.investigation.tickets.reports import Report
 from kb_assets.investigation.tickets.scope import TicketScope
 from kb_assets.investigation.tickets.topic import topic_of
 from kb_assets.investigation.tickets.weeks import WEEK
@@ -32,6 +33,7 @@ from kb_assets.serving.keys import Caller
 from kb_assets.ticket import MAX_LABEL_CHARACTERS, tidy
 
 _AFTER_A_TICKET = timedelta(days=3)
+_LONGEST_SUBJECT = 500
 _PRECEDENTS_READ = 200
 _YEARS = range(1900, 9000)
 
@@ -58,8 +60,7 @@ def spike(
         raise KbError("not_found", "There is no ticket in this scope, so there is no week to examine.")
     investigation = _new(searcher, Subject(kind="spike", until=until))
     if about is not None:
-        words = searcher.clean(Question(text=about)).text
-        investigation.topic = topic_of(words, desk.between(until - WEEK, until))
+        investigation.topic = _topic(searcher, about, desk.between(until - WEEK, until))
     return _start(searcher, asker, investigation, occasion)
 
 
@@ -155,6 +156,16 @@ def _refuse_half_a_load(searcher: Searcher) -> None:
             "still_loading",
             "Much of the history has not been loaded yet, so weeks cannot be compared. Let `kb load` finish.",
         )
+
+
+def _topic(searcher: Searcher, about: str, week: list[Report]) -> Hypothesis:
+    if len(typed := tidy(about)) > _LONGEST_SUBJECT:
+        raise KbError(
+            "invalid_request", f"The subject is over {_LONGEST_SUBJECT} characters. Give a few words."
+        )
+    # Under a limit it is cleaned without the other customers' people, so it may still name one.
+    may_keep = searcher.scope.customers is None and not searcher.gate.objects_to(typed)
+    return topic_of(typed, searcher.clean(Question(title=typed)).title, week, may_keep)
 
 
 def _new(searcher: Searcher, subject: Subject) -> Investigation:

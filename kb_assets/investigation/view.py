@@ -6,11 +6,13 @@ from typing import Any
 
 from kb_assets.investigation.conclusion import Status, advice_for, headline, is_high_impact, status_of
 from kb_assets.investigation.core.belief import Standing, belief_of, confidence_of, leader
-from kb_assets.investigation.core.trail import Criterion, Investigation, Stop
+from kb_assets.investigation.core.trail import TYPED, Criterion, Investigation, Stop
 from kb_assets.investigation.store import Decision, Trail
 from kb_assets.investigation.tickets.weeks import WEEK
 from kb_assets.investigation.wording import Wording
 from kb_assets.settings import Language, Settings
+
+_LOOKED = (Stop.NO_GAIN, Stop.EXHAUSTED, Stop.NO_HISTORY, Stop.NOTHING_TO_EXPLAIN)
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ def show(trail: Trail, settings: Settings, language: Language) -> Shown:
         customers=trail.customers,
         opened_at=trail.opened_at,
         opened_by=trail.opened_by,
-        stop_text=words.say("stop", stop),
+        stop_text=_stop_text(investigation, best, words),
         threshold=investigation.standard.threshold,
         criteria=[Mark(c, weights[c], c in best.met, words.say("criterion", c)) for c in Criterion if best],
         missing=best.missing if best else [],
@@ -153,8 +155,22 @@ def _conclusion(
     if hypothesis.facts:
         kind = "repeats" if hypothesis.facts["repeats"] else "tickets"
         summary = words.say("cause", kind, {**hypothesis.facts, "what": summary})
+        if hypothesis.is_one_reporters:
+            is_all = hypothesis.facts["by_one"] == hypothesis.facts["count"]
+            summary += words.say("cause", "all_by_one" if is_all else "most_by_one", hypothesis.facts)
+        else:
+            known = filter(hypothesis.facts.get, ("reporters", "shared"))
+            summary += "".join(words.say("cause", each, hypothesis.facts) for each in known)
     cause = Cause(*headline(hypothesis), hypothesis.factors, hypothesis.terms, summary)
     return cause, Advice(code, is_high_impact(hypothesis), words.say("advice", code, hypothesis.factors))
+
+
+def _stop_text(investigation: Investigation, best: Standing | None, words: Wording) -> str:
+    """Say why it stopped. Where it looked and found no cause, that is what the count of the week showed."""
+    counted = next((step.observation for step in investigation.steps if step.probe.skill == "volume"), None)
+    if counted and not best and investigation.stop in _LOOKED and words.has("no_cause", counted.code):
+        return words.say("no_cause", counted.code, counted.facts)
+    return words.say("stop", investigation.stop)
 
 
 def _step(investigation: Investigation, place: int, words: Wording) -> ShownStep:
@@ -192,7 +208,8 @@ def _question(trail: Trail, settings: Settings, words: Wording) -> str:
         "until": subject.until and subject.until.astimezone(settings.timezone).date(),
         "ticket": subject.ticket and trail.keys.get(subject.ticket, subject.ticket),
         "check": subject.check,
-        "topic": topic and " ".join([*topic.factors.values(), *topic.terms]),
+        "topic": topic
+        and (topic.facts.get(TYPED) or " ".join([*topic.factors.values(), *topic.terms]) or "…"),
     }
     kind = "any_check" if subject.kind == "check" and not subject.check else subject.kind
     return words.say("question", "topic" if topic else kind, facts)

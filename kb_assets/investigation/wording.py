@@ -23,6 +23,9 @@ class Wording:
         values = {name: self._spelled(name, value) for name, value in (facts or {}).items()}
         return str(_WORDS[section][code][self._is_portuguese]).format_map(values)
 
+    def has(self, section: str, code: str) -> bool:
+        return code in _WORDS[section]
+
     def hypothesis(self, hypothesis: Hypothesis) -> str:
         if CAUSE in hypothesis.factors:
             cause, _, detector = hypothesis.factors[CAUSE].partition(":")
@@ -36,7 +39,7 @@ class Wording:
             return str(Refusal(value, "named"))
         if isinstance(value, list):
             return "; ".join(map(str, value))
-        if name in ("start", "peak_day", "until") and self._is_portuguese:
+        if name in ("start", "peak_day", "until", "last") and self._is_portuguese:
             with suppress(ValueError):
                 return f"{date.fromisoformat(str(value)):%d/%m/%Y}"
         if isinstance(value, float):

@@ -24,6 +24,7 @@ _STATUSES = {
     "article_sensitive article_hidden",
     413: "too_large question_too_long title_too_long article_too_long file_too_large",
     422: "invalid_request empty_question question_held text_held bad_k unknown_ranking unknown_topic bad_name "
+    "personal_topic "
     "bad_cpf bad_email bad_phone bad_ticket no_identifier empty_solution text_sensitive no_title no_text "
     "bad_audience no_such_customer empty_file unknown_format unreadable_file no_header broken_quotes",
     429: "rate_limited",

@@ -24,6 +24,7 @@ class MemoryDesk:
                 each["title"],
                 (each.get("description") or "")[:1500],
                 each["status"] == "open",
+                reporter=hash(each["author"]["login"]) if "login" in (each.get("author") or {}) else None,
             )
             for each in tickets
         )

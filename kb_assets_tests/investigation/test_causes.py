@@ -124,7 +124,7 @@ def test_a_modules_peak_a_month_or_a_quarter_back_is_no_precedent(earlier, confi
 def test_too_little_history_and_an_empty_week_are_said_to_be_so():
     assert examine(MemoryDesk(filed(9, 1) + incident()), UNTIL).stop is Stop.NO_HISTORY
     assert examine(MemoryDesk(PAST), UNTIL).stop is Stop.NOTHING_TO_EXPLAIN
-    assert examine(MemoryDesk([]), datetime.now(UNTIL.tzinfo)).stop is Stop.NO_HISTORY
+    assert examine(MemoryDesk([]), datetime.now(UNTIL.tzinfo)).stop is Stop.NOTHING_TO_EXPLAIN
 
 
 def test_the_tests_agree_with_scipy():

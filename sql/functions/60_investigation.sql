@@ -37,3 +37,18 @@ FROM (SELECT count(*) FILTER (WHERE servido) AS servidos FROM controle.chamado) 
       WHERE etapa < 'publicado' AND NOT servido AND NOT retido
         AND NOT (etapa = 'auditado' AND c.id <@ ANY (ARRAY(
             SELECT f.ids FROM controle.faixa f JOIN controle.auditoria a ON a.faixa = f.nome WHERE a.barrada)))) AS fila;
+
+-- Which of these tickets share a reporter, among those that the login may see. A reporter is named by the lowest
+-- of its tickets in this answer, so no hash leaves, and two customers' answers have nothing in common.
+CREATE OR REPLACE FUNCTION pronto.relatores(ids bigint[]) RETURNS TABLE (chamado bigint, relator bigint)
+LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS $$
+    SELECT chamado, min(chamado) OVER (PARTITION BY resumo)
+    FROM (SELECT chamado, f.cliente, f.sensivel, chave FROM pronto.fio f JOIN pronto.caso USING (chamado)
+          UNION ALL SELECT chamado, cliente, sensivel, chave FROM pronto.aberto) AS servidos
+    JOIN (SELECT DISTINCT unnest(ids)) AS pedidos (chamado) USING (chamado) JOIN acesso.relator USING (chamado)
+    WHERE ((SELECT pronto.login_da_equipe()) OR cliente = ANY ((SELECT pronto.clientes_do_login())::text[]))
+      AND (NOT sensivel OR (SELECT pronto.login_interno()))
+      -- The helpdesk may name the chat's own account as the author of every ticket that the chat opened.
+      AND coalesce(chave, chamado::text) NOT IN (SELECT numero FROM servico.caso_novo WHERE numero IS NOT NULL)
+$$;

@@ -52,6 +52,7 @@ GRANT INSERT, UPDATE, DELETE ON servico.artigo, servico.publico, servico.vetor_d
 GRANT INSERT (por, cliente, ocasiao, sal, trilha), UPDATE (trilha, passos, chamados, aprovada, decidida_por, decidida_em)
 ON servico.investigacao TO {servico};
 
+GRANT EXECUTE ON FUNCTION pronto.relatores TO {leitor}, {cliente}, {restrito};
 GRANT EXECUTE ON FUNCTION controle.plano_da_busca TO {inspetor};
 GRANT USAGE ON SCHEMA controle TO {inspetor};
 GRANT SELECT ON ALL TABLES IN SCHEMA controle TO {inspetor};

@@ -31,6 +31,9 @@ WHERE (%(ids)s::bigint[] IS NULL OR chamado = ANY (%(ids)s::bigint[]))
   AND NOT EXISTS (SELECT FROM pronto.fio f WHERE f.chamado = a.chamado)
 ORDER BY opened_at, id
 
+-- name: reporters
+SELECT chamado, relator FROM pronto.relatores(%(ids)s::bigint[])
+
 -- name: newest
 -- The opening times of the 500 newest tickets, open or closed.
 SELECT aberto_em FROM (SELECT aberto_em FROM pronto.fio UNION ALL SELECT aberto_em FROM pronto.aberto) AS todos

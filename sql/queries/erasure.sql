@@ -91,6 +91,13 @@ DELETE FROM servico.resposta
 -- A trail holds hashes of its tickets' words, and a hash of a short word can be guessed.
 DELETE FROM servico.investigacao WHERE chamados && %(ids)s::bigint[]
 
+-- name: trail_subjects
+SELECT id, about FROM servico.investigacao, jsonb_extract_path_text(trilha, 'topic', 'facts', 'typed') AS about
+WHERE about IS NOT NULL
+
+-- name: drop_trails_by_id
+DELETE FROM servico.investigacao WHERE id = ANY (%(ids)s::bigint[])
+
 -- name: drop_terms
 DELETE FROM servico.peso WHERE termo = ANY (%(terms)s::bigint[])
 

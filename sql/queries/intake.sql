@@ -56,7 +56,7 @@ SELECT resumo FROM controle.chamado WHERE fora IS NULL UNION ALL SELECT resumo F
 -- Makes the pass's two tables: the tickets that it met, and the lines that it refused.
 CREATE TEMPORARY TABLE lido (
     id bigint PRIMARY KEY, aberto_em timestamptz, fora text, resumo bytea, tamanho integer, chamado jsonb, mensagens jsonb,
-    resumo_aberto bytea, aberto jsonb
+    resumo_aberto bytea, aberto jsonb, relator bigint
 ) ON COMMIT DROP;
 CREATE TEMPORARY TABLE recusado (LIKE controle.quarentena) ON COMMIT DROP
 
@@ -65,7 +65,7 @@ CREATE TEMPORARY TABLE recusado (LIKE controle.quarentena) ON COMMIT DROP
 -- A line that was refused may be the one that makes its ticket confidential, or a note private.
 INSERT INTO lido (id, fora) SELECT unnest(%(ids)s::bigint[]), 'quarantined'
 ON CONFLICT (id) DO UPDATE SET fora = excluded.fora, resumo = NULL, chamado = NULL, mensagens = NULL,
-                               resumo_aberto = NULL, aberto = NULL
+                               resumo_aberto = NULL, aberto = NULL, relator = NULL
 
 -- name: add_the_absent
 -- Adds to the pass, as out of scope, each known ticket that it did not meet.

@@ -7,6 +7,9 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel
 
 Facts = dict[str, Any]
+TYPED = (
+    "typed"  # In a topic's facts, the subject as it was typed. It is stored as it is, and erasure reads it.
+)
 
 
 class Criterion(StrEnum):
@@ -40,6 +43,10 @@ class Hypothesis(BaseModel):
     share: float = 1.0  # How much of the symptom it would explain.
     facts: Facts = {}
     must_survive: list[str] = []  # It is uncontradicted only once these skills have tried to refute it.
+
+    @property
+    def is_one_reporters(self) -> bool:
+        return bool(self.facts.get("one_reporter"))
 
 
 class Evidence(BaseModel):

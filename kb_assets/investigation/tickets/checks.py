@@ -1,12 +1,13 @@
-"""Smaller questions about one hypothesis: a migration, two separate witnesses, the same signature."""
+"""Smaller questions about one hypothesis: a migration, one reporter, two separate witnesses, the same signature."""
 
 from collections import Counter
 
 import numpy as np
 
+from kb_assets.investigation.core import rates
 from kb_assets.investigation.core.trail import Hypothesis
 from kb_assets.investigation.tickets.correlation import excess, is_spreading, movers, without
-from kb_assets.investigation.tickets.reports import CUSTOMER, TERM, VERSION, Factors, Report, key_of
+from kb_assets.investigation.tickets.reports import CUSTOMER, LABELS, TERM, VERSION, Factors, Report, key_of
 from kb_assets.investigation.tickets.weeks import Rise, Weeks
 
 
@@ -33,14 +34,30 @@ def _sticks_to_customers(weeks: Weeks, version: str) -> bool:
     return len(alike) >= 3 and sum(alike) >= 0.9 * len(alike)
 
 
+def is_one_reporters(weeks: Weeks, factors: Factors) -> bool:
+    """Whether one person opened most of the tickets that rose, and with theirs counted once there is no rise."""
+    group = weeks.matching(factors)
+    theirs = weeks.reporters.busiest(group & weeks.now)
+    own = int((theirs & group & weeks.now).sum())
+    if own < rates.FEWEST_TICKETS - 1 or 2 * own <= weeks.rise(group, weeks.everything).excess:
+        return False
+    counted = weeks.counted(factors) & ~theirs
+    places = np.flatnonzero(theirs & group)
+    counted[places[np.unique(weeks.week[places], return_index=True)[1]]] = True
+    rest = weeks.rise(group, counted)
+    tried = (len(LABELS) + 1) * max(weeks.scan(kind).tried for kind in factors)
+    return not (rest.is_sizeable and rest.p * tried <= rates.ALPHA)
+
+
 def halves(weeks: Weeks, factors: Factors) -> tuple[str, list[tuple[list[int], Rise]]]:
-    """Test a hypothesis apart in two groups of customers or, for one customer, of days. Repeats do not count."""
+    """Test a hypothesis apart in two groups of customers; for one customer, of reporters or else of days."""
     group = weeks.matching(factors) & weeks.first
     reports = weeks.of(group & weeks.now)
     is_one = CUSTOMER in factors or len({report.customer for report in weeks.of(weeks.now)}) == 1
+    by_people = is_one and bool((weeks.reporters.person[group & weeks.now] >= 0).all())
 
     def source(report: Report) -> object:
-        return report.opened_at.weekday() if is_one else report.customer
+        return report.reporter if by_people else report.opened_at.weekday() if is_one else report.customer
 
     # Each source goes to the lighter side: first by this week's tickets, then by the others.
     side: dict[object, int] = {}
@@ -53,7 +70,8 @@ def halves(weeks: Weeks, factors: Factors) -> tuple[str, list[tuple[list[int], R
     # The other side's rise must not pass for a busy week.
     rises = [weeks.rise(half, weeks.first & (half | ~group)) for half in tested]
     tickets_of = ([report.id for report in weeks.of(half & weeks.now)] for half in tested)
-    return "days" if is_one else "customers", list(zip(tickets_of, rises, strict=True))
+    by = "reporters" if by_people else "days" if is_one else "customers"
+    return by, list(zip(tickets_of, rises, strict=True))
 
 
 def same_signature(one: Hypothesis, other: Hypothesis) -> bool:

@@ -103,7 +103,10 @@ class Past:
             stands_out = (
                 p[0] * searched <= rates.ALPHA and len(reports) >= 2 * mean[0] and len(sources) >= customers
             )
-            if stands_out and not self._is_another_fault(reports, len(reports) - float(mean[0]), now):
+            excess = len(reports) - float(mean[0])
+            by_one = max(Counter(r.reporter for r in reports if r.reporter is not None).values(), default=0)
+            is_a_batch = by_one >= rates.FEWEST_TICKETS - 1 and 2 * by_one > excess
+            if stands_out and not is_a_batch and not self._is_another_fault(reports, excess, now):
                 start = self._start + timedelta(days=day - 6)
                 found.append(Episode(start, float(mean[0]), [report.id for report in reports]))
         return sorted(found, reverse=True)

@@ -10,6 +10,7 @@ from typing import NamedTuple, Protocol
 
 from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.engine.verdict import without_markers
+from kb_assets.cleaning.lang.lexicon import frequency
 
 MODULE, VERSION, CUSTOMER, TERM = "module", "version", "customer", "term"
 LABELS = (MODULE, VERSION, CUSTOMER)
@@ -29,6 +30,7 @@ _ORDINAL = re.compile(r"\d{1,2}\.?([oa]s?|st|nd|rd|th)(-[a-z]+)*")  # Folded, "1
 _BOILERPLATE = 0.3  # A word in this share of all tickets does not make two of them alike.
 _SAME_TEXT, _SAME_TEXT_AND_TITLE = 0.6, 0.3
 _COMPARED = 100
+_EVERYDAY_WORD = 5.5  # On the Zipf scale: "sistema" and "after" are above it, "boleto" and "crash" below.
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class Report:
     is_open: bool = False
     duplicates: Sequence[int] = ()  # The tickets that the desk linked to it as such.
     key: str | None = None
+    reporter: int | None = None  # Equal for one reporter's tickets, but only within one read of the desk.
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -50,7 +53,7 @@ class Report:
 
     def spellings(self) -> Iterator[tuple[str, str]]:
         """Yield each term with its spelling in this ticket."""
-        for word in _WORD.findall(without_markers(f"{self.title}\n{self.text}")):
+        for word in words_of(f"{self.title}\n{self.text}"):
             yield fold(word), word
 
     def label(self, kind: str) -> str | None:
@@ -84,6 +87,14 @@ class Desk(Protocol):
 def key_of(kind: str, value: str) -> str:
     """Give the form in which values are compared. Customers are told apart exactly, as their logins are."""
     return value if kind == CUSTOMER else fold(value)
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(without_markers(text))
+
+
+def is_everyday(term: str) -> bool:
+    return frequency(term) >= _EVERYDAY_WORD
 
 
 def terms_of(text: str, year: int = 0) -> frozenset[str]:

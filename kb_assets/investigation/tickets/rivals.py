@@ -5,11 +5,19 @@ Each step holds one thing fixed and asks whether the other still matters, which 
 
 from collections.abc import Iterator
 
-from kb_assets.cleaning.lang.lexicon import frequency
 from kb_assets.investigation.core import rates
-from kb_assets.investigation.tickets.checks import is_a_migration
+from kb_assets.investigation.tickets.checks import is_a_migration, is_one_reporters
 from kb_assets.investigation.tickets.correlation import excess, is_spreading, judge, movers, without
-from kb_assets.investigation.tickets.reports import CUSTOMER, MODULE, TERM, VERSION, Factors, is_code, key_of
+from kb_assets.investigation.tickets.reports import (
+    CUSTOMER,
+    MODULE,
+    TERM,
+    VERSION,
+    Factors,
+    is_code,
+    is_everyday,
+    key_of,
+)
 from kb_assets.investigation.tickets.weeks import Weeks
 
 _ORDER = (CUSTOMER, MODULE, TERM, VERSION)
@@ -17,13 +25,12 @@ _MOST = 0.7  # A factor holds a rise when it has this share of the excess.
 _WIDER = 1.5
 _CANDIDATES = 12
 _TERMS = 5
-_EVERYDAY_WORD = 5.5  # On the Zipf scale: "sistema" and "after" are above it, "boleto" and "crash" below.
 _RECENT_WEEKS = 4
 
 
 def best_account(weeks: Weeks, factors: Factors) -> Factors:
     week = weeks.matching(factors) & weeks.now
-    if CUSTOMER in factors and 2 * (week & weeks.first).sum() < week.sum():
+    if CUSTOMER in factors and 2 * (week & weeks.repeated).sum() > week.sum():
         return factors  # It is mostly one complaint repeated, so whatever that holds would look like a cause.
     account = _widened(weeks, factors)
     for kind in (*_ORDER, *_ORDER):  # A factor that is added can bring out one that was passed over.
@@ -32,7 +39,8 @@ def best_account(weeks: Weeks, factors: Factors) -> Factors:
         if value := next(_holders(weeks, account, kind), None):
             narrower = account | {kind: best_spelling(weeks, value, account) if kind == TERM else value}
             essential = _essential(weeks, narrower)
-            if essential == narrower or passes_in_part(weeks, essential):
+            stands = essential == narrower or passes_in_part(weeks, essential)
+            if stands and not is_one_reporters(weeks, essential):
                 account = essential
     return {kind: weeks.written(kind, account[kind]) for kind in _ORDER if kind in account}
 
@@ -63,10 +71,6 @@ def best_spelling(weeks: Weeks, term: str, given: Factors | None = None) -> str:
     return term
 
 
-def is_everyday(term: str) -> bool:
-    return frequency(term) >= _EVERYDAY_WORD
-
-
 def _telling(weeks: Weeks, counts: dict[str, int]) -> list[str]:
     """Order terms by how much they tell: codes first, then the most surprising."""
     places = {term: place for place, term in enumerate(weeks.scan(TERM).values)}
@@ -89,6 +93,8 @@ def _widened(weeks: Weeks, factors: Factors) -> Factors:
         for value in _common(weeks, factors, kind, own / 2):
             rival = {kind: best_spelling(weeks, value) if kind == TERM else value}
             if (size := excess(weeks, rival)) <= least or not judge(weeks, rival).passes:
+                continue
+            if is_one_reporters(weeks, rival):
                 continue
             if kind == VERSION and (
                 is_a_migration(weeks, rival) or not is_enriched(weeks, factors, kind, value)

@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 
+from kb_assets.investigation.core import rates
 from kb_assets.investigation.core.protocols import Precedent, Skill
 from kb_assets.investigation.core.trail import Criterion, Evidence, Investigation, Observation, Stop
 from kb_assets.investigation.tickets import checks, rivals, survey
@@ -23,6 +25,7 @@ from kb_assets.investigation.tickets.reports import (
 from kb_assets.investigation.tickets.survey import RIVALS, TIMELINE
 from kb_assets.investigation.tickets.weeks import BASELINE_WEEKS, WEEK, Weeks
 
+_SIMILAR = "similar_cases"
 _SHOWN = 20
 _SEARCHED = 3
 _LESSER_HALF = 0.2  # With less on one side, it is one source and a few strays.
@@ -41,7 +44,7 @@ class TicketScope:
         self._pasts: dict[str, Past] = {}
         self.triage: dict[str, Callable[[], Observation]] = {
             **({"search": self._search} if ticket else {}),
-            "volume": lambda: survey.volume(self.weeks, ticket),
+            "volume": self._volume,
         }
         self.skills = {
             "new_terms": Skill(partial(self._split, TERM), "Words and error codes that rose this week."),
@@ -61,17 +64,35 @@ class TicketScope:
                 self._episodes, "Approved causes and earlier weeks like it.", Criterion.PRECEDENT, 0.8
             ),
             "links": Skill(self._links, "Earlier tickets that its tickets cite.", Criterion.INDEPENDENT, 0.2),
-            "similar_cases": Skill(
-                self._similar, "Solved cases like its tickets.", Criterion.INDEPENDENT, 0.25
-            ),
+            _SIMILAR: Skill(self._similar, "Solved cases like its tickets.", Criterion.INDEPENDENT, 0.25),
         }
+        for name, skill in self.skills.items():
+            if skill.tests and name != _SIMILAR:
+                self.skills[name] = skill._replace(run=partial(self._unless_one_reporter, skill.run))
 
     @cached_property
-    def weeks(self) -> Weeks:
+    def _asked(self) -> Weeks:
         until = self._investigation.subject.until
         assert until
         reports = self._desk.between(until - (BASELINE_WEEKS + 1) * WEEK, until)
         return Weeks(reports, until, self._investigation.topic)
+
+    @cached_property
+    def weeks(self) -> Weeks:
+        return self._asked.widened() if survey.is_part_of_a_wider_rise(self._asked) else self._asked
+
+    def _volume(self) -> Observation:
+        weeks = self._asked
+        is_empty = not (weeks.now & weeks.topic).any()
+        if not is_empty and weeks.baseline >= rates.FEWEST_WEEKS:
+            return survey.volume(self._investigation, weeks, self._ticket)
+        read = weeks.until - (0 if is_empty else BASELINE_WEEKS + 1) * WEEK
+        last = max(self._desk.daily_totals(read), default=None)
+        if is_empty:
+            code = "empty_week_since" if last else "empty_week"
+            return Observation(code=code, facts={"last": last}, stop=Stop.NOTHING_TO_EXPLAIN)
+        facts = {"weeks": weeks.baseline, "needed": rates.FEWEST_WEEKS, "last": last}
+        return Observation(code="gap" if last else "short_history", facts=facts, stop=Stop.NO_HISTORY)
 
     def _search(self) -> Observation:
         assert self._ticket
@@ -88,6 +109,15 @@ class TicketScope:
 
     def _reports(self, name: str) -> list[Report]:
         return self.weeks.of(self.weeks.matching(self._factors(name)) & self.weeks.now & self.weeks.first)
+
+    def _unless_one_reporter(self, test: Callable[[str], Observation], name: str) -> Observation:
+        """One person's tickets are one observation, however they are divided and however often it has happened."""
+        hypothesis = self._investigation.hypotheses[name]
+        if not hypothesis.is_one_reporters:
+            return test(name)
+        observation = _verdict("one_reporter", name, "undecidable")
+        observation.facts = {each: hypothesis.facts[each] for each in ("count", "by_one")}
+        return observation
 
     def _rivals(self, name: str) -> Observation:
         weeks, factors = self.weeks, self._factors(name)
@@ -121,8 +151,10 @@ class TicketScope:
         if name not in self._pasts:
             factors, until = self._factors(name), self.weeks.until
             signature = without(factors, VERSION) or factors
+            reports = self._desk.matching(signature, until)
+            shared = {each.reporter for each in reports if each.id in self.weeks.reporters.shared_tickets}
             self._pasts[name] = Past(
-                self._desk.matching(signature, until),
+                [replace(each, reporter=None) if each.reporter in shared else each for each in reports],
                 self._desk.daily_totals(until),
                 self.weeks.of(self.weeks.now)[-1].opened_at.date(),
                 repeats=CUSTOMER in factors,

@@ -2,10 +2,20 @@
 
 from kb_assets.investigation.core import rates
 from kb_assets.investigation.core.belief import belief_of, contenders
-from kb_assets.investigation.core.trail import Evidence, Hypothesis, Investigation, Observation, Stop
+from kb_assets.investigation.core.trail import Evidence, Hypothesis, Investigation, Observation
 from kb_assets.investigation.tickets import rivals
+from kb_assets.investigation.tickets.checks import is_one_reporters
 from kb_assets.investigation.tickets.correlation import Verdict, excess, judge
-from kb_assets.investigation.tickets.reports import CUSTOMER, MODULE, TERM, VERSION, Factors, Report
+from kb_assets.investigation.tickets.reports import (
+    CUSTOMER,
+    MODULE,
+    TERM,
+    VERSION,
+    Factors,
+    Report,
+    is_code,
+    is_everyday,
+)
 from kb_assets.investigation.tickets.weeks import Rise, Weeks
 
 RIVALS, TIMELINE = "rivals", "volume_over_time"
@@ -22,24 +32,36 @@ def total_rise(weeks: Weeks) -> Rise:
 
 
 def is_a_spike(weeks: Weeks, alpha: float = _SPIKE) -> bool:
-    """Tell whether the total rose, with or without repeats, since a flood of them is a spike too."""
-    rises = (total_rise(weeks), weeks.rise(weeks.topic, weeks.everything))
+    """Tell whether the total rose, with or without repeats. A flood of them is a spike; one person's batch is not."""
+    rises = (total_rise(weeks), weeks.rise(weeks.topic, weeks.unbatched))
     return any(rise.count >= rates.FEWEST_TICKETS and rise.p <= alpha for rise in rises)
 
 
-def volume(weeks: Weeks, ticket: Report | None = None) -> Observation:
+def is_part_of_a_wider_rise(weeks: Weeks) -> bool:
+    """Whether a subject rose because of something that rose in the whole desk, of which it shows only a slice."""
+    if weeks.topic.all() or weeks.rise(weeks.topic, weeks.everything).p > _BUSY:
+        return False
+    wide = weeks.widened()
+    return any(
+        judge(wide, factors).passes and wide.bears_on_the_subject(factors)
+        for kind in (TERM, MODULE, VERSION, CUSTOMER)
+        for factors in _candidates(wide, kind, None)[:_JUDGED]
+    )
+
+
+def _candidates(weeks: Weeks, kind: str, ticket: Report | None) -> list[Factors]:
+    values = [v for v in weeks.scan(kind).values if not ticket or ticket.has(kind, v)]
+    return [{kind: value} for value in values if kind != TERM or not is_everyday(value)]
+
+
+def volume(investigation: Investigation, weeks: Weeks, ticket: Report | None = None) -> Observation:
     week = weeks.now & weeks.topic
-    if weeks.baseline < rates.FEWEST_WEEKS:
-        facts = {"weeks": weeks.baseline, "needed": rates.FEWEST_WEEKS}
-        return Observation(code="short_history", facts=facts, stop=Stop.NO_HISTORY)
-    if not week.any():
-        return Observation(code="empty_week", stop=Stop.NOTHING_TO_EXPLAIN)
     rise = weeks.rise(weeks.topic, weeks.everything)
     busiest = [
         max(weeks.values_in(weeks.topic & (weeks.week == n), CUSTOMER).values(), default=0)
         for n in range(weeks.baseline + 1)
     ]
-    repeats = weeks.series(weeks.topic & ~weeks.first)
+    repeats = weeks.series(weeks.topic & weeks.repeated)
     is_concentrated = busiest[-1] >= rates.FEWEST_TICKETS and any(
         series[-1] > 1.2 * sorted(series[:-1])[int(0.85 * weeks.baseline)] + 1
         for series in (busiest, repeats)
@@ -56,9 +78,16 @@ def volume(weeks: Weeks, ticket: Report | None = None) -> Observation:
             return 0.0
         return 0.5 + 0.5 * float((weeks.labelled(kind) & week).sum() / week.sum())
 
+    by_one = int((weeks.reporters.busiest(week) & week).sum())
+    code = "spike" if is_a_spike(weeks) else "no_spike"
+    if code == "no_spike" and rise.p <= _SPIKE and by_one >= rates.FEWEST_TICKETS:
+        code = "batch"
+    drawn = [investigation.draw(hypothesis_of(weeks, factors)) for factors in _batch(weeks, ticket)]
     return Observation(
-        code="spike" if is_a_spike(weeks) else "no_spike",
+        code=code,
+        evidence=[each for name in drawn for each in correlation(investigation, name)],
         facts={
+            "by_one": by_one,
             "count": rise.count,
             "expected": rise.expected,
             "p": rise.p,
@@ -76,11 +105,35 @@ def volume(weeks: Weeks, ticket: Report | None = None) -> Observation:
     )
 
 
+def _batch(weeks: Weeks, ticket: Report | None) -> list[Factors]:
+    """Say what the busiest reporter's tickets are about, if that rose. No split would, as few of them count."""
+    week = weeks.now & weeks.topic
+    own = weeks.reporters.busiest(week) & week
+    least = max(rates.FEWEST_TICKETS, own.sum() / 2)
+    found = []
+    for kind in (MODULE, CUSTOMER, TERM):
+        for value, count in weeks.values_in(own, kind).items():
+            if count < least or (kind == TERM and is_everyday(value)):
+                continue
+            rise = weeks.rise(weeks.matching({kind: value}), weeks.everything)
+            has_risen = rise.is_sizeable and rise.p * weeks.scan(kind).tried <= rates.ALPHA
+            if has_risen and (not ticket or ticket.has(kind, value)):
+                found.append((not (kind == TERM and is_code(value)), rise.p, kind, value))
+    best = ({kind: value} for *_, kind, value in sorted(found)[:1])
+    return [factors for factors in best if is_one_reporters(weeks, factors)]
+
+
+def correlation(investigation: Investigation, name: str) -> list[Evidence]:
+    """Give what a rise earns. One reporter's cannot be told from planned work, so the search goes on."""
+    rose = [Evidence(hypothesis=name, kind="correlation")]
+    is_alone = investigation.hypotheses[name].is_one_reporters
+    return [*rose, Evidence(hypothesis=name, kind="undecidable")] if is_alone else rose
+
+
 def split(investigation: Investigation, weeks: Weeks, kind: str, ticket: Report | None) -> Observation:
     scan = weeks.scan(kind)
-    values = [v for v in scan.values if not ticket or ticket.has(kind, v)]
-    candidates = [{kind: value} for value in values if kind != TERM or not rivals.is_everyday(value)]
-    judged = [(factors, judge(weeks, factors)) for factors in candidates[:_JUDGED]]
+    candidates = list(filter(weeks.bears_on_the_subject, _candidates(weeks, kind, ticket)[:_JUDGED]))
+    judged = [(factors, judge(weeks, factors)) for factors in candidates]
     if kind == VERSION and not any(verdict.passes for _, verdict in judged):
         judged += _within_modules(weeks, candidates[:_DRAWN], ticket)
     standing = [each for each in contenders(belief_of(investigation)) if RIVALS in each.survived]
@@ -121,7 +174,7 @@ def split(investigation: Investigation, weeks: Weeks, kind: str, ticket: Report 
     return Observation(
         code=code,
         facts=facts,
-        evidence=[Evidence(hypothesis=name, kind="correlation") for name in passed],
+        evidence=[each for name in passed for each in correlation(investigation, name)],
         narrows=not passed and not is_explained and is_a_spike(weeks, _BUSY),
     )
 
@@ -152,9 +205,11 @@ def _within_modules(
 def hypothesis_of(weeks: Weeks, factors: Factors) -> Hypothesis:
     group = weeks.matching(factors)
     reports, verdict, total = weeks.of(group & weeks.now), judge(weeks, factors), total_rise(weeks)
-    added = min(excess(weeks, factors), weeks.rise(group, weeks.first).excess)
+    added = min(excess(weeks, factors), weeks.rise(group, ~weeks.repeated).excess)
     # Where the total has not surely risen, there is nothing else to explain; unless this one is all repeats.
     whole = total.excess if total.p <= rates.ALPHA else verdict.rise.excess if CUSTOMER in factors else added
+    week, is_alone = group & weeks.now, is_one_reporters(weeks, factors)
+    expected = (weeks.rise(group, weeks.everything) if is_alone else verdict.rise).expected
     return Hypothesis(
         factors={kind: weeks.written(kind, value) for kind, value in factors.items()},
         terms=rivals.companions(weeks, factors) if verdict.rise.is_sizeable else [],
@@ -162,11 +217,15 @@ def hypothesis_of(weeks: Weeks, factors: Factors) -> Hypothesis:
         share=round(min(1.0, max(_LEAST_SHARE, added / max(whole, 1))), 3),
         facts={
             "count": len(reports),
-            "expected": round(verdict.rise.expected, 1),
+            "expected": round(expected, 1),
             "open": sum(report.is_open for report in reports),
-            "repeats": int((group & weeks.now & ~weeks.first).sum()),
+            "repeats": int((group & weeks.now & weeks.repeated).sum()),
             "customers": len({report.customer for report in reports} - {None}),
-            "weekly": weeks.series(group).astype(int).tolist(),
+            "reporters": weeks.reporters.count(week),
+            "by_one": int((weeks.reporters.busiest(week) & week).sum()),
+            "shared": sum(report.id in weeks.reporters.shared_tickets for report in reports),
+            "one_reporter": is_alone,
+            "weekly": weeks.series(group & weeks.asked).astype(int).tolist(),
         },
         must_survive=[RIVALS, TIMELINE],
     )

@@ -2,17 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from kb_assets.investigation.core import rates
 from kb_assets.investigation.core.rates import Column
-from kb_assets.investigation.core.trail import Hypothesis
+from kb_assets.investigation.core.trail import TYPED, Hypothesis
+from kb_assets.investigation.tickets.phrases import found_in
+from kb_assets.investigation.tickets.reporters import Reporters
 from kb_assets.investigation.tickets.reports import (
     CUSTOMER,
     LABELS,
@@ -67,14 +70,33 @@ class Weeks:
         self.everything: Mask = np.ones(len(self.reports), dtype=bool)
         # Where one customer is the whole desk, like tickets are its many users meeting one fault.
         self.has_customers = len({report.customer for report in self.reports} - {None}) > 1
-        firsts = not_repeated(self.reports, self.week.tolist(), self.has_customers)
-        self.first: Mask = np.array(firsts, dtype=bool)
+        self.reporters = Reporters(self.reports, self.week, self.baseline)
+        self.unbatched: Mask = self.reporters.within_quota()
+        # A batch's surplus is read last, so that no ticket which counts is taken for a repeat of it.
+        order = np.argsort(~self.unbatched, kind="stable")
+        firsts = not_repeated([self.reports[n] for n in order], self.week[order].tolist(), self.has_customers)
+        self.repeated: Mask = ~np.array(firsts, dtype=bool)[np.argsort(order)]
+        self.first: Mask = self.unbatched & ~self.repeated  # These are the tickets that count.
         self.topic: Mask = np.array([not topic or is_about(each, topic) for each in self.reports], dtype=bool)
+        self.asked = self.topic  # It stays the subject's tickets when the topic is widened.
         self._labelled = {
             kind: np.array([bool(report.label(kind)) for report in self.reports], dtype=bool)
             for kind in LABELS
         }
         self._scans: dict[str, Scan] = {}
+
+    def widened(self) -> Self:
+        """Give the same weeks with the whole desk as their topic."""
+        wide = copy(self)
+        wide.topic, wide._scans = self.everything, {}
+        return wide
+
+    def bears_on_the_subject(self, factors: Factors) -> bool:
+        """Whether these factors hold half of the rise in the tickets that were asked about."""
+        if self.asked is self.topic:
+            return True
+        own = self.rise(self.asked & self.matching(factors), self.everything).excess
+        return own >= self.rise(self.asked, self.everything).excess / 2
 
     @cached_property
     def _places(self) -> dict[str, dict[str, list[int]]]:
@@ -102,7 +124,7 @@ class Weeks:
         return mask
 
     def counted(self, factors: Factors) -> Mask:
-        """Select the tickets that count for these factors. Repeats count only when a customer is the cause."""
+        """Select the tickets that count for these factors. Repeats and batches count only for a customer."""
         counted = self.everything if CUSTOMER in factors else self.first
         # A ticket without a module may be this module's, so it is no sign that the others are busy.
         return counted & self.labelled(MODULE) if MODULE in factors else counted
@@ -175,9 +197,9 @@ class Weeks:
 
 
 def is_about(report: Report, topic: Hypothesis) -> bool:
-    named = any(report.has(kind, topic.factors[kind]) for kind in (MODULE, VERSION) if kind in topic.factors)
-    shared = sum(report.has(TERM, term) for term in topic.terms)
-    return named or 2 * shared > len(topic.terms)
+    if topic.factors:
+        return all(report.has(kind, value) for kind, value in topic.factors.items())
+    return bool(found_in(report, topic.facts.get(TYPED) or " ".join(topic.terms)))
 
 
 def _whole_weeks(ago: list[int]) -> int:

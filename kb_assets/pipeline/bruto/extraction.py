@@ -15,6 +15,7 @@ from kb_assets.cleaning.fields import FIELDS, LABELS, PROSE
 from kb_assets.cleaning.names.directory import Person
 from kb_assets.cleaning.suppression import REASON, Suppression
 from kb_assets.hashing import hash64
+from kb_assets.pipeline.bruto import reporters
 from kb_assets.pipeline.bruto.attachments import Attached, Attachments
 from kb_assets.pipeline.bruto.own_notes import Findings, Posted, without_notes
 from kb_assets.pipeline.bruto.scope import Scope
@@ -40,6 +41,7 @@ class Seen(NamedTuple):
     complaint: tuple[bytes | None, str | None]  # An open ticket's digest, and its row if that is new.
     left_out_by: set[str]
     notes: Findings = Findings()
+    reporter: int | None = None
 
 
 Batch = tuple[list[tuple[int, Seen | Refusal]], set[PersonRow]]
@@ -55,6 +57,7 @@ class Extractor:
     attachments: Attachments = field(default_factory=Attachments)
     column_map: ColumnMap | None = None
     posted: Posted = field(default_factory=Posted)
+    reporter_key: bytes = field(default=b"", repr=False)
 
     def read(self, lines: Sequence[Line]) -> Batch:
         found: list[tuple[int, Seen | Refusal]] = []
@@ -87,9 +90,16 @@ class Extractor:
         is_open = excluded != REASON and self.scope.is_open(ticket)
         complaint = self._complaint(ticket.complaint()) if is_open else (None, None)
         left_out_by = self.scope.leaves_out(ticket)
-        return Seen(
+        seen = Seen(
             ticket.id, ticket.opened_at, excluded, digest, size, changed_at, staged, complaint, left_out_by
         )
+        return seen._replace(reporter=self._reporter(ticket)) if is_open or not excluded else seen
+
+    def _reporter(self, ticket: Ticket) -> int | None:
+        """A robot passes on what many people say, so it is nobody's account."""
+        author = ticket.reporter
+        rows = self.not_erased(person_rows([author])) if author and author.role != "system" else ()
+        return next((reporters.hashed(self.reporter_key, as_person(row)) for row in rows), None)
 
     def _complaint(self, ticket: Ticket) -> tuple[bytes, str | None]:
         digest = digest_of(ticket)

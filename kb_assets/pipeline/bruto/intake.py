@@ -14,7 +14,7 @@ from kb_assets.db.queries import Connection, copy_rows, queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.pipeline import withdrawal
-from kb_assets.pipeline.bruto import health, own_notes, people, source_guard
+from kb_assets.pipeline.bruto import health, own_notes, people, reporters, source_guard
 from kb_assets.pipeline.bruto.extraction import Batch, Extractor, PersonRow, person_rows
 from kb_assets.pipeline.bruto.listing import Listing
 from kb_assets.pipeline.bruto.origin import changes_since, language_for, origin_for
@@ -227,9 +227,9 @@ class Intake:
             self._watermark = max(self._watermark or seen.changed_at, seen.changed_at)
             if seen.excluded in ("confidential", "left_out"):
                 self._private.append((seen.id, seen.opened_at, seen.excluded))
-            facts = (seen.id, seen.opened_at, seen.excluded, seen.digest, seen.size)
+            facts = (seen.id, seen.opened_at, seen.excluded, seen.digest, seen.size, seen.reporter)
             tickets.append((*facts, *(seen.staged or (None, None)), *seen.complaint))
-        columns = "id aberto_em fora resumo tamanho chamado mensagens resumo_aberto aberto"
+        columns = "id aberto_em fora resumo tamanho relator chamado mensagens resumo_aberto aberto"
         copy_rows(self._job, "lido", columns, tickets)
         copy_rows(self._job, "recusado", "linha motivo campo chamado", refused)
 
@@ -267,6 +267,7 @@ def _reconcile(job: Connection, stages_text: bool = True) -> Counts:
         job.execute(_OPEN["extract_changed"])
         job.execute(_SQL["stage_changed"])
     job.execute(_SQL["record_tickets"])
+    reporters.record(job)
     counts = dict(job.all(tuple[str, int], _SQL["count_pass"]))
     if counts["changed"] or gone:
         job.execute(_CONTROL["index_is_stale"])

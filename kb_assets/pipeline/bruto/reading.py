@@ -7,6 +7,7 @@ from itertools import chain, islice
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.db import erasure_list
 from kb_assets.db.queries import Connection, queries
+from kb_assets.pipeline.bruto import reporters
 from kb_assets.pipeline.bruto.attachments import Attachments
 from kb_assets.pipeline.bruto.extraction import Batch, Extractor
 from kb_assets.pipeline.bruto.own_notes import Posted
@@ -42,6 +43,7 @@ def extractor_for(
         Attachments.of(settings, not is_dry_run, reader),
         reader.column_map(),
         Posted.read(job),
+        reporters.key(job),
     )
 
 

@@ -15,7 +15,7 @@ from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, copy_rows, queries
 from kb_assets.models.history import count_terms
 from kb_assets.pipeline import withdrawal, word_usage
-from kb_assets.pipeline.bruto import people
+from kb_assets.pipeline.bruto import people, reporters
 from kb_assets.pipeline.bruto.extraction import as_person, person_id
 from kb_assets.pipeline.bruto.texts import MESSAGE
 from kb_assets.pipeline.executions import start_over
@@ -119,6 +119,7 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
                 exposed.append(mention.ticket)
     erased = {row for row in people.everyone(job) if suppression.receipts_of(as_person(row))}
     people.remove(job, erased)
+    reporters.keep_only(job, map(as_person, people.everyone(job)))
     authors = list(map(person_id, erased))
     traces = {"ids": touched, "authors": authors, "hashes": [entry.digest for entry in suppression.entries]}
     job.execute(_SQL["drop_traces"], traces)
@@ -138,6 +139,8 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
     job.execute(_HELD["erase"], {"removed": list(is_marked), "exposed": exposed})
     job.execute(_SQL["drop_derived"], {"ids": exposed})
     job.execute(_SQL["drop_trails"], {"ids": [*is_marked, *exposed]})
+    subjects = job.all(tuple[int, str], _SQL["trail_subjects"])
+    job.execute(_SQL["drop_trails_by_id"], {"ids": [n for n, about in subjects if suppression.find(about)]})
     log.erase(job, suppression)
     # Even if no mention was found, the history model may have learnt from text that the source has since dropped.
     start_over(job, templates.STEP.name, embedders.STEP.name)

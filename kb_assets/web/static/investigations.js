@@ -18,6 +18,7 @@ const MODEL_FAILURES = {
   chat_prompt_too_long: "o texto era longo demais para o modelo",
 };
 const FAILURES = {
+  personal_topic: "Isso parece um nome ou outro dado pessoal, que fica mascarado nos chamados. Tente outro assunto.",
   unknown_topic: "Nenhum chamado dessa semana trata desse assunto. Tente um módulo, uma versão ou menos palavras.",
   cannot_decide: "Esta investigação já foi decidida ou não tem causa para decidir.",
   still_loading: "Boa parte do histórico ainda está sendo carregada. Tente de novo quando a carga terminar.",
