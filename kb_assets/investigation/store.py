@@ -22,6 +22,7 @@ from kb_assets.investigation.causes import WITHDRAWN, Customers, Finding
 from kb_assets.investigation.core.belief import belief_of, leader
 from kb_assets.investigation.core.trail import Hypothesis, Investigation
 from kb_assets.investigation.tickets.reports import LABELS, TERM, Report, key_of
+from kb_assets.investigation.tickets.weeks import is_about
 
 _SQL = queries("trails")
 _FROM_TICKETS = (*LABELS, TERM)
@@ -100,11 +101,14 @@ class Trail:
         reports = [*served.values(), *witnesses]
         cause.terms = []
         _unseal(cause, reports, self.salt)
+        own = [served[each] for each in cause.tickets if each in served]
         if topic:
             asked = len(topic.terms)
             _unseal(topic, reports, self.salt)
-            topic.terms += [WITHDRAWN] * (asked - len(topic.terms))  # Fewer terms would match more tickets.
-        own = [served[each] for each in cause.tickets if each in served]
+            if len(topic.terms) < asked:  # Fewer terms would match more tickets.
+                topic.terms = []
+            elif not all(is_about(report, topic) for report in own):  # The cause reaches beyond the subject.
+                topic = None
         return Finding(cause.factors, topic, self.scope, frozenset(cause.tickets), own)
 
     @property

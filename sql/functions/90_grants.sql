@@ -54,6 +54,7 @@ ON servico.investigacao TO {servico};
 GRANT UPDATE (incidente) ON servico.investigacao TO {servico}, {restrito};
 GRANT INSERT (investigacao, ato, por, motivo) ON servico.decisao TO {servico}, {restrito};
 
+GRANT EXECUTE ON FUNCTION pronto.relatores TO {leitor}, {cliente}, {restrito};
 GRANT EXECUTE ON FUNCTION controle.plano_da_busca TO {inspetor};
 GRANT USAGE ON SCHEMA controle TO {inspetor};
 GRANT SELECT ON ALL TABLES IN SCHEMA controle TO {inspetor};

@@ -20,6 +20,7 @@ const MODEL_FAILURES = {
   chat_prompt_too_long: "o texto era longo demais para o modelo",
 };
 const FAILURES = {
+  personal_topic: "Isso parece um nome ou outro dado pessoal, que fica mascarado nos chamados. Tente outro assunto.",
   unknown_topic: "Nenhum chamado dessa semana trata desse assunto. Tente um módulo, uma versão ou menos palavras.",
   cannot_decide: "Nada foi alterado: esta causa já foi decidida, ou a investigação mudou. Veja abaixo como ela está.",
   decided_otherwise: "Nada foi alterado: esta causa teve a decisão contrária para alguns destes clientes. É preciso reabrir essa decisão antes.",
