@@ -17,6 +17,12 @@ from kb_assets.search.searcher import Searcher
 from kb_assets.ticket import MAX_LABEL_CHARACTERS, tidy
 
 MAX_REASON_CHARACTERS = 1000
+_LOGGED = {
+    "approve": "investigation.approve",
+    "reject": "investigation.reject",
+    "reopen": "investigation.reopen",
+    "close": "investigation.close",
+}
 
 
 class _Sitting(NamedTuple):
@@ -97,9 +103,7 @@ def _sitting(
         decided = [each for each in ledger.twins(trail, ledger.decided_around([trail])) if each.decision]
         with searcher.service.transaction():
             yield _Sitting(ledger, by, trail, decided)
-            activity.record(
-                searcher.service, who or activity.operator(), f"investigation.{action}", subject=number
-            )
+            activity.record(searcher.service, who or activity.operator(), _LOGGED[action], subject=number)
 
 
 def _cleaned(searcher: Searcher, reason: str) -> str:

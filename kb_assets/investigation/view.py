@@ -50,7 +50,6 @@ class ShownStep:
     code: str
     facts: dict[str, Any]
     tickets: list[int]
-    tickets_gone: int
     confidence: float  # That of the hypothesis that led after this step.
     seconds: float
     tokens: int
@@ -100,6 +99,7 @@ class Shown:
     can_resume: bool
     tickets: list[int]
     tickets_gone: int  # How many more it had, which have left the base.
+    gone_by_step: list[int]  # The same count for each step of the trail.
     keys: dict[int, str]
     still_open: list[int]  # Those of its tickets, and of its steps', that are not cases yet.
     weeks: list[Week]
@@ -117,7 +117,7 @@ def show(trail: Trail, settings: Settings, language: Language) -> Shown:
         cause=cause,
         confidence=None if stop is Stop.PLAYBOOK else best.confidence if best else 0.0,
         stop_reason=stop,
-        trail=[_step(trail, place, words) for place in range(len(steps))],
+        trail=[_step(investigation, place, words) for place in range(len(steps))],
         id=trail.id,
         kind=investigation.subject.kind,
         question=_question(trail, settings, words),
@@ -139,6 +139,7 @@ def show(trail: Trail, settings: Settings, language: Language) -> Shown:
         can_resume=stop.can_resume and not trail.decision and trail.is_whole,
         tickets=best.hypothesis.tickets if best else steps[-1].observation.tickets if cause else [],
         tickets_gone=trail.gone.get(best.name if best else len(steps) - 1, 0) if cause else 0,
+        gone_by_step=[trail.gone.get(place, 0) for place in range(len(steps))],
         keys=trail.keys,
         still_open=trail.still_open,
         weeks=_weeks(investigation, best, settings),
@@ -185,8 +186,7 @@ def _stop_text(investigation: Investigation, best: Standing | None, words: Wordi
     return words.say("stop", investigation.stop)
 
 
-def _step(trail: Trail, place: int, words: Wording) -> ShownStep:
-    investigation = trail.investigation
+def _step(investigation: Investigation, place: int, words: Wording) -> ShownStep:
     step = investigation.steps[place]
     observation, facts = step.observation, dict(step.observation.facts)
     facts.pop("weekly", None)
@@ -208,7 +208,6 @@ def _step(trail: Trail, place: int, words: Wording) -> ShownStep:
         code=observation.code,
         facts=facts,
         tickets=observation.tickets,
-        tickets_gone=trail.gone.get(place, 0),
         confidence=confidence_of(belief_of(investigation, place + 1)),
         seconds=step.seconds,
         tokens=step.tokens,

@@ -65,12 +65,12 @@ async function listMore() {
   showList();
 }
 
-function evidence({ tickets, tickets_gone }, { keys, still_open }) {
+function evidence(tickets, left, { keys, still_open }) {
   const linkTo = (found) => (still_open.includes(found.ticket)
     ? el("a", { href: `/abertos?${new URLSearchParams({ chamado: handleOf(found) })}` }, `${found.key ?? found.ticket}`)
     : caseLink(found));
   const links = tickets.map((ticket) => linkTo({ ticket, key: keys[ticket] }));
-  const gone = tickets_gone > 0 && `${count(tickets_gone, "chamado citado já saiu", "chamados citados já saíram")} da base.`;
+  const gone = left > 0 && `${count(left, "chamado citado já saiu", "chamados citados já saíram")} da base.`;
   const line = el("p", { class: "muted small evidence" });
   const draw = (some, more) => fill(line, some.length > 0 && ["Chamados: ", withCommas(some), more, ". "], gone);
   const unfold = () => (draw(links), links[TICKETS_SHOWN].focus());
@@ -117,7 +117,7 @@ function conclusion(shown) {
   return el("article", { class: "card stack" },
     el("div", { class: "row apart" }, el("h2", {}, cleaned(shown.question)), el("div", { class: "row" }, badge(shown))),
     el("div", { class: "stack tight" }, el("span", { class: "label" }, shown.status === "concluded" ? "Causa" : "Causa provável"),
-      el("p", {}, cause ? cleaned(cause.summary) : "Nenhuma encontrada."), evidence(shown, shown)),
+      el("p", {}, cause ? cleaned(cause.summary) : "Nenhuma encontrada."), evidence(shown.tickets, shown.tickets_gone, shown)),
     marks.length > 0 && el("div", { class: "stack tight" },
       el("span", { class: "label" }, `Confiança de ${percent(shown.confidence)}; o limiar é ${percent(shown.threshold)}`),
       el("ul", { class: "bare stack tight criteria" }, marks)),
@@ -135,7 +135,7 @@ function trail(shown) {
       el("div", { class: "stack tight" },
         el("strong", {}, step.action_text, step.planner_failure ? ` (${MODEL_FAILURES[step.planner_failure] ?? "o modelo falhou"}; escolha padrão)` : planners[step.planner]),
         el("span", { class: "muted small" }, "Hipótese: ", cleaned(step.hypothesis)),
-        el("p", {}, cleaned(step.observation)), evidence(step, shown)),
+        el("p", {}, cleaned(step.observation)), evidence(step.tickets, shown.gone_by_step[step.step - 1], shown)),
       el("span", { class: "badge", title: "Confiança depois deste passo" }, percent(step.confidence))));
   return el("section", { class: "card stack" }, el("h3", {}, "Trilha"), el("ol", { class: "bare trail" }, items));
 }
