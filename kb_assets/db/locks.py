@@ -27,6 +27,7 @@ class Lock(IntEnum):
     WHATSAPP_CONTACT = 0x6B620060  # Taking one sender's messages.
     WHATSAPP_SENDERS = 0x6B620061  # Exclusive to change a mapping, and shared to begin a conversation by one.
     POOLER = 0x6B620028  # Left behind on purpose, to see a pooler free it.
+    DECISION = 0x6B620035  # Leads acting on causes, which several investigations may share.
     ANSWER = 0x6B620080  # One question to a chat model.
 
 

@@ -1,11 +1,10 @@
-"""Opens, resumes and decides investigations. The searcher that each is given must have its asker's scope."""
+"""Opens and resumes investigations. The searcher that each is given must have its asker's scope."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import partial
 
-from kb_assets.db import activity
 from kb_assets.db.database import Database
 from kb_assets.db.queries import queries
 from kb_assets.db.roles import Role
@@ -15,29 +14,32 @@ from kb_assets.investigation.core.loop import investigate
 from kb_assets.investigation.core.planner import MostInformative
 from kb_assets.investigation.core.protocols import Planner, Precedent
 from kb_assets.investigation.core.stops import Budget
-from kb_assets.investigation.core.trail import Criterion, Investigation, Standard, Stop, Subject
+from kb_assets.investigation.core.trail import Criterion, Hypothesis, Investigation, Standard, Subject
 from kb_assets.investigation.desk import BaseDesk
+from kb_assets.investigation.ledger import Ledger
 from kb_assets.investigation.model_planner import ModelPlanner
 from kb_assets.investigation.platform.scope import PlatformScope
 from kb_assets.investigation.platform.symptoms import CHECKS, SLOW, failing, symptom_of
 from kb_assets.investigation.read_only import ReadOnly
 from kb_assets.investigation.records import BaseRecords
 from kb_assets.investigation.store import Store, Trail
+from kb_assets.investigation.tickets.reports import Report
 from kb_assets.investigation.tickets.scope import TicketScope
 from kb_assets.investigation.tickets.topic import topic_of
 from kb_assets.investigation.tickets.weeks import WEEK
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import Searcher
 from kb_assets.serving.keys import Caller
-from kb_assets.ticket import MAX_LABEL_CHARACTERS, tidy
+from kb_assets.ticket import tidy
 
 _AFTER_A_TICKET = timedelta(days=3)
+_LONGEST_SUBJECT = 500
 _PRECEDENTS_READ = 200
 _YEARS = range(1900, 9000)
 
 
 def store_of(searcher: Searcher, client: str | None) -> Store:
-    return Store(searcher.service, BaseDesk(searcher).by_id, client)
+    return Ledger(searcher, client)
 
 
 def spike(
@@ -58,8 +60,7 @@ def spike(
         raise KbError("not_found", "There is no ticket in this scope, so there is no week to examine.")
     investigation = _new(searcher, Subject(kind="spike", until=until))
     if about is not None:
-        words = searcher.clean(Question(text=about)).text
-        investigation.topic = topic_of(words, desk.between(until - WEEK, until))
+        investigation.topic = _topic(searcher, about, desk.between(until - WEEK, until))
     return _start(searcher, asker, investigation, occasion)
 
 
@@ -114,26 +115,6 @@ def resume(database: Database | None, searcher: Searcher, asker: Caller, number:
     return _run(searcher, store, trail, _planner(searcher), database)
 
 
-def decide(
-    searcher: Searcher, by: str, number: int, approved: bool, who: activity.Actor | None = None
-) -> Trail:
-    """Records a person's verdict on the cause, and does nothing else. An approved cause becomes a precedent."""
-    if not 0 < len(by := tidy(by)) <= MAX_LABEL_CHARACTERS:
-        raise KbError("bad_usage", "--by is empty or too long. Say who decides.")
-    store = store_of(searcher, None)
-    trail = store.read(number)
-    if trail.decision:
-        raise KbError("cannot_decide", "That investigation has been decided, and a decision stands.")
-    if trail.investigation.stop is Stop.INTERRUPTED:
-        raise KbError("cannot_decide", "That investigation has not stopped. Wait for it, or resume it.")
-    if not leader(belief_of(trail.investigation)):
-        raise KbError("cannot_decide", "That investigation found no cause, so there is nothing to decide.")
-    with searcher.service.transaction():
-        action = "investigation.approve" if approved else "investigation.reject"
-        activity.record(searcher.service, who or activity.operator(), action, subject=number)
-        return store.decide(trail, approved, by)
-
-
 def ticket_scope(searcher: Searcher, client: str | None, investigation: Investigation) -> TicketScope:
     subject = investigation.subject
     report = None if subject.ticket is None else BaseDesk(searcher).named(str(subject.ticket))
@@ -155,6 +136,16 @@ def _refuse_half_a_load(searcher: Searcher) -> None:
             "still_loading",
             "Much of the history has not been loaded yet, so weeks cannot be compared. Let `kb load` finish.",
         )
+
+
+def _topic(searcher: Searcher, about: str, week: list[Report]) -> Hypothesis:
+    if len(typed := tidy(about)) > _LONGEST_SUBJECT:
+        raise KbError(
+            "invalid_request", f"The subject is over {_LONGEST_SUBJECT} characters. Give a few words."
+        )
+    # Under a limit it is cleaned without the other customers' people, so it may still name one.
+    may_keep = searcher.scope.customers is None and not searcher.gate.objects_to(typed)
+    return topic_of(typed, searcher.clean(Question(title=typed)).title, week, may_keep)
 
 
 def _new(searcher: Searcher, subject: Subject) -> Investigation:

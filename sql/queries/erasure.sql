@@ -91,6 +91,13 @@ DELETE FROM servico.resposta
 -- A trail holds hashes of its tickets' words, and a hash of a short word can be guessed.
 DELETE FROM servico.investigacao WHERE chamados && %(ids)s::bigint[]
 
+-- name: trail_subjects
+SELECT id, about FROM servico.investigacao, jsonb_extract_path_text(trilha, 'topic', 'facts', 'typed') AS about
+WHERE about IS NOT NULL
+
+-- name: drop_trails_by_id
+DELETE FROM servico.investigacao WHERE id = ANY (%(ids)s::bigint[])
+
 -- name: drop_terms
 DELETE FROM servico.peso WHERE termo = ANY (%(terms)s::bigint[])
 
@@ -112,12 +119,20 @@ SELECT id, titulo, texto FROM servico.pergunta WHERE titulo <> '' OR texto <> ''
 -- name: rewrite_question
 UPDATE servico.pergunta SET titulo = %(title)s, texto = %(text)s WHERE id = %(id)s
 
+-- name: reasons
+-- Why leads reopened decisions.
+SELECT id, motivo FROM servico.decisao WHERE motivo IS NOT NULL
+
+-- name: rewrite_reason
+UPDATE servico.decisao SET motivo = %(text)s WHERE id = %(id)s
+
 -- name: key_names
 -- The names of API keys and of people who signed in, wherever one is stored.
 SELECT nome FROM servico.credencial UNION SELECT por FROM servico.aposentado
 UNION SELECT nome FROM servico.grupo UNION SELECT assunto FROM servico.registro WHERE starts_with(acao, 'group.')
 UNION SELECT por FROM servico.relato WHERE por IS NOT NULL
 UNION SELECT por FROM servico.correcao
+UNION SELECT por FROM servico.decisao
 UNION SELECT por FROM servico.pergunta WHERE por IS NOT NULL
 UNION SELECT por FROM servico.investigacao UNION SELECT decidida_por FROM servico.investigacao WHERE aprovada IS NOT NULL
 UNION SELECT DISTINCT por FROM servico.registro UNION SELECT assunto FROM servico.registro WHERE starts_with(acao, 'key.')
@@ -135,6 +150,7 @@ WITH aposentado AS (UPDATE servico.aposentado SET por = %(new)s WHERE por = %(ol
      sessao AS (DELETE FROM servico.sessao WHERE %(old)s IN (nome, login)),
      relato AS (UPDATE servico.relato SET por = %(new)s WHERE por = %(old)s),
      correcao AS (UPDATE servico.correcao SET por = %(new)s WHERE por = %(old)s),
+     decisao AS (UPDATE servico.decisao SET por = %(new)s WHERE por = %(old)s),
      pergunta AS (UPDATE servico.pergunta SET por = %(new)s WHERE por = %(old)s),
      investigacao AS (UPDATE servico.investigacao
                       SET por = CASE por WHEN %(old)s THEN %(new)s ELSE por END,
