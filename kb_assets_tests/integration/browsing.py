@@ -22,7 +22,7 @@ def chromium():
 
 
 @contextmanager
-def watched_page(browser, url):
+def watched_page(browser, url, **device):
     """Fails on a script's error or a breach of the content policy. A refused request is the page's to handle."""
     complaints = []
 
@@ -37,7 +37,7 @@ def watched_page(browser, url):
 
     permissions = ["clipboard-read", "clipboard-write"]
     with browser.new_context(
-        base_url=url, permissions=permissions, timezone_id="America/Sao_Paulo"
+        base_url=url, permissions=permissions, timezone_id="America/Sao_Paulo", **device
     ) as context:
         page = context.new_page()
         page.on("console", hear)
