@@ -213,6 +213,61 @@ def test_a_prompt_that_changes_under_the_finger_takes_no_click(base, page):
     expect(page.reply).to_contain_text("protocolo")
 
 
+def test_everyday_wordings_reach_their_option_and_leaving_is_asked_first(base, page):
+    write(page, INVOICE, "Resolveu, obrigado!")
+    expect(page.reply).to_contain_text("Nenhum chamado foi aberto")
+    write(page, VACATION, "quero sair")
+    expect(page.options).to_contain_text(["Encerrar"])
+    click(page, "Voltar")
+    expect(button(page, "Não resolveu")).to_be_visible()
+    write(page, "quero sair")
+    click(page, "Encerrar conversa")
+    write(page, INVOICE)
+    expect(page.reply).to_contain_text("encerrada")
+    expect(page.box).to_have_value(INVOICE)
+    click(page, "Continuar", "Enviar")
+    expect(page.reply).to_contain_text(SOLUTION)
+    assert cases(base, page) == []
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [lambda page: write(page, "quero falar com um atendente"), lambda page: click(page, "Falar com uma pessoa")],
+    ids=["typed", "button"],
+)
+def test_a_person_is_one_confirmation_away_and_gets_what_was_said(base, page, ask):
+    reach_the_last_question(page)
+    ask(page)
+    expect(page.reply).to_contain_text(INVOICE)
+    assert cases(base, page) == []
+    click(page, "Confirmar")
+    expect(page.reply).to_contain_text("protocolo")
+    assert [INVOICE in case["descricao"] for case in cases(base, page)] == [True]
+
+
+def test_words_that_state_no_problem_get_a_question_and_no_solved_case(page):
+    for text in ("muito obrigado!", "preciso de ajuda", "?"):
+        write(page, text)
+        expect(page.reply).to_contain_text("problema")
+        expect(page.locator(".case")).to_have_count(0)
+    write(page, INVOICE)
+    expect(page.reply).to_contain_text(SOLUTION)
+
+
+@pytest.mark.parametrize(
+    ("texts", "password"),
+    [
+        (["minha senha é Fernando"], "Fernando"),
+        (["não consigo entrar, vou passar a senha", "só um minuto", "girassol22"], "girassol22"),
+    ],
+)
+def test_a_password_is_neither_stored_nor_left_on_the_screen(base, page, texts, password):
+    write(page, *texts)
+    expect(page.locator(".mine")).to_have_count(len(texts))
+    assert password not in page.content() + page.box.input_value()
+    assert password not in base.dump()
+
+
 def test_the_message_and_a_sign_of_waiting_show_at_once(page):
     page.set_viewport_size(ABOVE_THE_KEYBOARD)
     held = []

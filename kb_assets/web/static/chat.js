@@ -35,7 +35,7 @@ const [conversation, token] = (sessionStorage.getItem(PASS) ?? "").split("/");
 const box = $("text");
 const sending = new Set(); // The turns under way: one at most, and any commands.
 const keys = new Map(); // The idempotency key of each content that got no answer.
-const showOptions = optionButtons(({ id, label }) => send({ content: { choice_id: id }, shown: label }), explain);
+const showOptions = optionButtons(send, explain);
 let transcript, opening;
 let unsent, unread; // The failures of the last turn and of the last reading: `{ status, again }`.
 let hint, hintTimer;
@@ -75,6 +75,15 @@ function bubblesOf({ turns, now, new_cases }) {
   for (const { news } of new_cases) if (news) bubbles.push(theirs({ reply: news }));
   if (opening) bubbles.unshift(theirs(opening));
   return bubbles;
+}
+
+/** Gives the turn of each option. After an opt-out the only one is the way back. */
+function choicesOf({ turns, now }) {
+  const latest = turns.findLast(({ reason }) => /^opted_out|^\w+: (opt_out|continue) /.test(reason));
+  if (latest && !latest.reason.includes("continue")) {
+    return [{ content: { text: $("options").dataset.resume }, shown: "Continuar", isCommand: true }];
+  }
+  return now.options.map(({ id, label }) => ({ content: { choice_id: id }, shown: label }));
 }
 
 /** Replaces only what changed, so that a screen reader does not hear it all again. Gives the last bubble that did. */
@@ -119,7 +128,7 @@ function waitingFor() {
 function draw() {
   drawTrouble();
   const changed = drawLog();
-  showOptions(isExpired ? [] : (transcript?.now.options ?? []), sending.size > 0, Boolean(changed));
+  showOptions(transcript && !isExpired ? choicesOf(transcript) : [], sending.size > 0, Boolean(changed));
   write("status", hint ?? waitingFor());
   $("status").classList.toggle("waiting", Boolean(waitingFor()));
   $("send").setAttribute("aria-disabled", isBusy());

@@ -46,7 +46,7 @@ export function optionButtons(choose, explain) {
     if (isNew) {
       const hadFocus = group.contains(document.activeElement);
       if (!isBusy && (pointer || group.querySelector(":focus"))) explain(CHANGED);
-      fill(group, options.map((option) => el("button", { type: "button", onclick: (event) => press(event, option) }, option.label)));
+      fill(group, options.map((option) => el("button", { type: "button", onclick: (event) => press(event, option) }, option.shown)));
       if (hadFocus) group.focus({ preventScroll: true });
     }
     const hasTurned = isBusy !== (isBusy = busy);
