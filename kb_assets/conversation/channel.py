@@ -2,7 +2,6 @@
 
 import logging
 import secrets
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
@@ -10,18 +9,20 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
+from kb_assets.cleaning.secrets import dialogue
 from kb_assets.cleaning.threads.noise import trim_description
-from kb_assets.conversation import chat_route, solved
+from kb_assets.conversation import chat_route, scrubbing, solved
 from kb_assets.conversation.core import choices, free_text, guessed, person, prompts
 from kb_assets.conversation.core.free_text import Nearest, Reading
 from kb_assets.conversation.core.graph import LOCAL, Graph
 from kb_assets.conversation.core.router import route_turn
 from kb_assets.conversation.core.state import Known, Move, Paragraphs, Route, State, Status, protocol_of
 from kb_assets.conversation.core.validation import read_graph
-from kb_assets.conversation.inbound import Inbound, Kept, kept_of
+from kb_assets.conversation.inbound import Inbound, Kept, digest_if_refused, is_replay, kept_of
+from kb_assets.conversation.model_calls import ModelCalls
 from kb_assets.conversation.session import TurnSession
 from kb_assets.conversation.store import Store, Turn
-from kb_assets.db import activity
+from kb_assets.db import activity, conversation_term
 from kb_assets.db.database import Database
 from kb_assets.db.pool import SessionPool
 from kb_assets.db.queries import Connection
@@ -38,7 +39,6 @@ _MOST_FAULTS = 3
 _VALUES_SECONDS = 60
 _TURNS_SHOWN = 200
 _CONNECTIONS = 12
-_MODEL_CALLS_AT_ONCE = 8  # This leaves connections free for clicks and commands.
 
 
 class Choice(BaseModel):
@@ -98,7 +98,7 @@ class Channel:
     def __init__(self, searchers: SearcherPool, graph: Graph) -> None:
         self.graph = graph
         self.sessions = SessionPool(searchers.database, _CONNECTIONS, TurnSession)
-        self._model_calls = threading.Semaphore(_MODEL_CALLS_AT_ONCE)
+        self._model_calls = ModelCalls()
         self._searchers = searchers
         self._values: dict[str, tuple[float, int | None, Known]] = {}
 
@@ -124,7 +124,7 @@ class Channel:
         with self.sessions.session() as session:
             store = self.open(session, client, name)
             with self._searchers.session() as search:
-                kept = kept_of(inbound, search.cleaner, store.text_before(inbound.key))
+                kept = kept_of(inbound, search.cleaner, store.texts_before(inbound.key, dialogue.REACH))
             overtakes = route_turn(self.graph, self._state(store), kept.alone, inbound.choice_id).overtakes
             with nullcontext() if overtakes else store.turn_lock():
                 turn, is_next = self._accept(store, inbound, kept, waited)
@@ -184,6 +184,8 @@ class Channel:
                 state = prompts.adopted(self.graph, known, stored)
                 move, note = free_text.settle(self.graph, known, state, pending[0].text, reading, nearest)
                 move = self._with_news(store, move)
+                if scrubbing.NOTE in turn.reason:
+                    move = move.after([self.graph.notices.secret_earlier])
                 store.finish(turn.key, move.unseen() if is_late else move, Status.DONE, note)
         return None
 
@@ -194,6 +196,10 @@ class Channel:
                 move = free_text.give_up(self.graph, known, prompts.adopted(self.graph, known, stored))
                 store.finish(turn.key, move.unseen(), Status.FAILED, f"given up: {cause}")
 
+    def expire(self) -> None:
+        with self.sessions.session() as session:
+            conversation_term.apply_own(session.service, self._searchers.database.settings)
+
     def close(self) -> None:
         self.sessions.close()
 
@@ -202,14 +208,17 @@ class Channel:
         graph, known = self.graph, self._known(store.service, store.client)
         with store.changing() as stored:
             if turn := store.turn(inbound.key):
-                if turn.digest != kept.digest:
+                if not is_replay(inbound, kept, turn.digest, turn.text):
                     raise KbError(
                         "key_reused", "That idempotency key came with other content. Use a new one."
                     )
                 return turn, False
             state, waiting = prompts.adopted(graph, known, stored), len(store.pending())
             state = state.but(unseen=True) if waited else state
-            decision = route_turn(graph, state, kept.alone, inbound.choice_id, waiting)
+            decision = route_turn(graph, state, kept.alone, inbound.choice_id, waiting, waited)
+            is_exact = decision.route is Route.DETERMINISTIC  # A keyword is no secret.
+            scrubbed = None if is_exact else scrubbing.scrub(store, graph, state, kept.secrets)
+            state = scrubbed or state
             confirms = decision.offer is not None and decision.offer.action in ("confirm", "hand_over")
             if decision.route is Route.MODEL and not decision.via:
                 move = guessed.answer(graph, known, state, decision.guess, kept.text, waiting)
@@ -217,23 +226,25 @@ class Channel:
                 move = choices.answer(
                     graph, known, state, decision, waiting, confirms and store.opens_tickets()
                 )
+            if (decision.guess or decision).command == "privacy":
+                move = self._with_term(store, move)
             if move.outcome == "opt_out":
                 store.cancel_pending(graph.notices.cancelled)
             if move.outcome == "person" and waiting:
                 move = self._with_pending(store, known, move)
             # A pending notice is replaced later, and nothing may come before the emergency numbers.
             if not decision.via and move.outcome != "emergency":
-                move = self._with_news(store, move)
+                move = self._with_news(store, move).after([graph.notices.secret_earlier] if scrubbed else [])
             label = decision.offer and inbound.choice_id and decision.offer.label
             said = {Route.MODEL: kept.text, Route.DETERMINISTIC: label or kept.alone, Route.REJECTED: ""}
             turn = store.add(
                 move,
                 key=inbound.key,
-                digest=kept.digest,
+                digest=digest_if_refused(kept) if decision.route is Route.REJECTED else kept.digest,
                 text=said[decision.route],
                 reference="" if decision.route is Route.REJECTED else kept.reference,
                 route=decision.route.value,
-                reason=decision.reason,
+                reason=f"{decision.reason}; {scrubbing.NOTE}" if scrubbed else decision.reason,
                 via=(decision.via or LOCAL) if decision.route is Route.MODEL else None,
                 status=(Status.PENDING if decision.via else Status.DONE).value,
             )
@@ -249,6 +260,12 @@ class Channel:
             store.finish(turn.key, Move(move.state, [*notice]), Status.CANCELLED, "kept for a person")
         heard = prompts.joined(*(turn.text for turn in pending), move.state.heard)
         return replace(person.hear(self.graph, known, move.state.but(heard=""), heard), outcome=move.outcome)
+
+    def _with_term(self, store: Store, move: Move) -> Move:
+        if (days := conversation_term.days(store.service, self._searchers.database.settings)) is None:
+            return move
+        term = self.graph.notices.privacy_term.replace("{days}", f"{days} dias" if days > 1 else "1 dia")
+        return replace(move, reply=[*move.reply[:1], term, *move.reply[1:]])
 
     def _with_news(self, store: Store, move: Move) -> Move:
         return move.after([prompts.news_of(self.graph, *case) for case in store.take_news()])
@@ -275,20 +292,19 @@ class Channel:
         with self._searchers.as_customer(store.client) as searcher:
             cleaner = searcher.cleaner
             is_small_talk = not trim_description(cleaner.mask(turn.text, store.client), cleaner.language).text
+            is_small_talk |= dialogue.says_nothing_else(turn.text)
             if turn.via == LOCAL:
                 return Reading("local", is_small_talk)
-            message = searcher.outbound(cleaner.mask(turn.text))
+            message = searcher.outbound(cleaner.mask(dialogue.without_lone_words(turn.text)))
             draft = {name: cleaner.mask(value) for name, value in state.draft.items() if name in task.allowed}
             draft |= {
-                name: searcher.outbound(draft[name]) for name in draft if self.graph.fields[name].is_text
+                name: searcher.outbound(dialogue.without_lone_words(draft[name]))
+                for name in draft
+                if self.graph.fields[name].is_text
             }
             gate = store.session.gate(cleaner)
-        if not self._model_calls.acquire(blocking=False):
-            raise KbError("model_busy", "Too many turns are waiting for a model. This one will be resumed.")
-        try:
+        with self._model_calls.one_for(store.client), gate.charging(store.client):
             reading = chat_route.read(gate, turn.via, self.graph, task, draft, message)
-        finally:
-            self._model_calls.release()
         return replace(reading, is_small_talk=is_small_talk)
 
     def _known(self, service: Connection, client: str) -> Known:

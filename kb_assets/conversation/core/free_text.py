@@ -1,13 +1,21 @@
 """The model turn's pure part: what a route is asked, and what becomes of its proposal."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from kb_assets.cleaning.engine.verdict import MARKER
 from kb_assets.conversation.core.graph import Graph, token_of
 from kb_assets.conversation.core.guards import APPEND, MOST_FIELD_CHARACTERS, REPLACE, guard_state
-from kb_assets.conversation.core.prompts import asked_field, enter, joined, options_of, prompted, say
+from kb_assets.conversation.core.prompts import (
+    asked_field,
+    enter,
+    joined,
+    options_of,
+    prompted,
+    say,
+    without_detour,
+)
 from kb_assets.conversation.core.state import Known, Move, State
 
 
@@ -28,7 +36,7 @@ class Nearest(NamedTuple):
 @dataclass(frozen=True)
 class Reading:
     by: Literal[
-        "local", "chat", "declined", "nobody", "kept"
+        "local", "chat", "declined", "nobody", "unpaid", "kept"
     ]  # The last is text that was taken back from a guess.
     is_small_talk: bool = False  # A greeting or thanks, and nothing else.
     patch: Mapping[str, object] = field(default_factory=dict)  # The state guard has yet to check it.
@@ -64,6 +72,8 @@ def patched(graph: Graph, task: Task, state: State, text: str, reading: Reading)
     draft, proposed = dict(state.draft), set(state.proposed)
     for name, value in patch.items():
         words = f"{draft[name]}\n{text}" if value == APPEND and name in draft else text
+        if name == graph.problem and name not in draft:
+            words = joined(state.early, text)
         if not graph.fields[name].is_text:
             proposed |= {name} if draft.get(name) != value else set()
             draft[name] = value
@@ -78,7 +88,7 @@ def settle(
     graph: Graph, known: Known, before: State, text: str, reading: Reading, nearest: Nearest | None
 ) -> tuple[Move, str]:
     """Give the move for a text that was read, and a note for its reason. `nearest` comes with a new problem."""
-    before = prompted(graph, known, before.but(detour=None)) if before.detour else before
+    before = without_detour(graph, known, before)
     start = state_for_text(graph, known, before)
     if asked_field(graph, start) == graph.problem and (
         reading.is_small_talk or (nearest and nearest.needs_detail)
@@ -95,7 +105,7 @@ def settle(
     notices = graph.notices
     secret = secret_notice(graph, text)
     is_repeated = bool(task.asked and state.draft.get(task.asked) == text)
-    unread = {"nobody": notices.unread, "declined": notices.declined}
+    unread = {"nobody": notices.unread, "declined": notices.declined, "unpaid": notices.share_spent}
     if state.draft != start.draft or is_repeated:
         stored = {by: f"{notice} {notices.stored}" for by, notice in unread.items()}
         lead: dict[str, str | None] = {
@@ -130,7 +140,7 @@ def secret_notice(graph: Graph, text: str) -> str | None:
 
 
 def give_up(graph: Graph, known: Known, state: State) -> Move:
-    return say(graph, prompted(graph, known, state.but(detour=None)), graph.notices.gave_up)
+    return say(graph, prompted(graph, known, without_detour(graph, known, state)), graph.notices.gave_up)
 
 
 def _with_labels(graph: Graph, task: Task, state: State, labels: Mapping[str, str]) -> State:

@@ -93,6 +93,9 @@ class Notices(Part):
     stored: Words
     too_long: Words
     secret: Words
+    secret_earlier: Words
+    share_spent: Words
+    privacy_term: Words
     privacy_model: Words
     cases: Words
     articles: Words

@@ -1,17 +1,15 @@
 """Which option or command an everyday wording stands for. It needs no chat model, and it is only a guess."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
-from kb_assets.conversation.core.graph import LOCAL, CommandName, Graph
+from kb_assets.conversation.core.graph import LOCAL, CommandName, Edge, Graph, Option
 from kb_assets.conversation.core.prompts import asked_field, has_told
 from kb_assets.conversation.core.state import Offer, State
 from kb_assets.conversation.core.wordings import judge, naming
 from kb_assets.conversation.core.wordings.language import LANGUAGE
 
 _COMMANDS: tuple[CommandName, ...] = ("person", "opt_out", "privacy", "emergency")
-_SMALL_TALK = ("greeting", "thanks", "plea")
-_MEANING_OF_ACTION = {"hand_over": "confirm", "opt_out": "leave"}
 _MOST_CHARACTERS = 2000
 
 
@@ -23,7 +21,7 @@ class Guess(NamedTuple):
 
 
 def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Guess | None:
-    """While a turn is pending the step's prompt is withheld, so none of its options is guessed."""
+    """A customer who `is_waiting` has not seen the step's prompt, so none of its options is guessed."""
     text = text[:_MOST_CHARACTERS]
     offers = [] if is_waiting and not state.detour else [each for each in state.offers if each.label]
     meanings = {each: _meaning_of(graph, state, each) for each in offers}
@@ -40,26 +38,22 @@ def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Gu
 
     if graph.steps[state.step].kind == "end" and not state.detour and judge.is_farewell(text, meaning):
         return None if has_detail else Guess("thanks")
-    if meaning in _COMMANDS:
-        return Guess(meaning, command=cast(CommandName, meaning), has_detail=has_detail)
-    if (
-        named
-        and named.action == "set"
-        and (
-            not meanings[named]
-            or not meaning
-            or meaning in meanings.values()
-            and list(meanings.values()).count(meaning) > 1
-        )
-    ):
-        return Guess(named.action, named, has_detail=judge.says_more(text, names[named]))
-    if meaning in _SMALL_TALK:
-        # The one question before a person takes any answer.
-        is_answer = state.detour == "person" and not has_told(graph, state)
-        return None if is_answer else Guess(meaning)
-    if meaning == "correct" and has_detail and graph.route_of(state.step) != LOCAL:
-        return None  # A chat model can make the correction itself.
+    if question == "words" and len(naming.content(text)) < 2:
+        return None  # "Gerente" may well be the answer.
+    if is_waiting and has_detail and meaning in ("opt_out", "privacy"):
+        return None  # Only the queue can keep what came with it.
+    if meaning in _COMMANDS and meaning not in meanings.values():
+        return Guess(meaning, command=meaning, has_detail=has_detail)
     fitting = [each for each in offers if meaning and meanings[each] == meaning]
+    fitting = [each for each in fitting if each.action != "set" or not naming.denies(text, names[each])]
+    # The judge knows nothing of a customer's own names, and cannot tell two options of one meaning apart.
+    named, says_more = naming.leading(text, names)
+    if named and named.action in ("set", "go") and (not meanings[named] or len(fitting) != 1):
+        return Guess(named.action, named, has_detail=says_more)
+    if meaning in judge.SMALL_TALK:
+        return None if question == "words" else Guess(meaning)  # Such a question takes any answer.
+    if question == "confirm" and has_detail and not state.detour and graph.route_of(state.step) != LOCAL:
+        return None  # A chat model can put the rest in the right field.
     if meaning == "helped" and len(fitting) > 1:
         unnumbered = (each for each in state.offers if each.action == "helped" and not each.label)
         fitting = [naming.place_within(text, fitting) or next(unnumbered)]
@@ -77,7 +71,7 @@ def _meaning_of(graph: Graph, state: State, offer: Offer) -> str | None:
         if ends and graph.steps[state.step].kind == "confirm":
             return "cancel"
         return LANGUAGE.meaning_of(offer.label or "", offer.value or "", *offer.tokens)
-    return _MEANING_OF_ACTION.get(offer.action, offer.action)
+    return "confirm" if offer.action == "hand_over" else offer.action
 
 
 def _question_of(graph: Graph, state: State, meanings: set[str | None]) -> str:
@@ -101,6 +95,7 @@ def _names_of(graph: Graph, state: State, offer: Offer) -> Iterator[str]:
         source = "problem" if offer.field == graph.problem else graph.fields[offer.field].from_cases
         yield from LANGUAGE.fields.get(source or offer.field, ())
     options = graph.fields[offer.field].options if offer.action == "set" and offer.field else ()
-    for each in (*options, *graph.steps[state.step].edges):
+    parts: list[Option | Edge] = [*options, *graph.steps[state.step].edges]
+    for each in parts:
         if each.label == offer.label:
             yield from each.wordings
