@@ -72,6 +72,7 @@ class Transcript(BaseModel):
     turns: list[Exchange]
     now: Prompt
     new_cases: list[CaseNews]
+    stopped: bool  # The customer has opted out.
 
 
 def configured_graph(settings: Settings) -> Graph:
@@ -163,6 +164,7 @@ class Channel:
                 )
                 for case in confirmed
             ],
+            stopped=state.stopped,
         )
 
     def attempt(self, store: Store, turn: Turn, is_late: bool) -> str | None:

@@ -232,7 +232,10 @@ def test_everyday_wordings_reach_their_option_and_leaving_is_asked_first(base, p
 
 @pytest.mark.parametrize(
     "ask",
-    [lambda page: write(page, "quero falar com um atendente"), lambda page: click(page, "Falar com uma pessoa")],
+    [
+        lambda page: write(page, "quero falar com um atendente"),
+        lambda page: click(page, "Falar com uma pessoa"),
+    ],
     ids=["typed", "button"],
 )
 def test_a_person_is_one_confirmation_away_and_gets_what_was_said(base, page, ask):
@@ -348,6 +351,7 @@ def test_an_outage_shows_the_wait_takes_commands_and_ends_by_itself(browser, on_
         assert len(page.turns) == 2
         assert_accessible(page)
         on_a_model.model.otherwise = proposal()
+        on_a_model.rows("UPDATE servico.turno SET proxima_em = now() WHERE proxima_em IS NOT NULL")
         expect(button(page, "Resolveu")).to_be_in_viewport()
         expect(page.status).to_be_empty()
 

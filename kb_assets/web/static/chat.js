@@ -78,11 +78,8 @@ function bubblesOf({ turns, now, new_cases }) {
 }
 
 /** Gives the turn of each option. After an opt-out the only one is the way back. */
-function choicesOf({ turns, now }) {
-  const latest = turns.findLast(({ reason }) => /^opted_out|^\w+: (opt_out|continue) /.test(reason));
-  if (latest && !latest.reason.includes("continue")) {
-    return [{ content: { text: $("options").dataset.resume }, shown: "Continuar", isCommand: true }];
-  }
+function choicesOf({ now, stopped }) {
+  if (stopped) return [{ content: { text: $("options").dataset.resume }, shown: "Continuar", isCommand: true }];
   return now.options.map(({ id, label }) => ({ content: { choice_id: id }, shown: label }));
 }
 
@@ -207,7 +204,7 @@ async function send(turn) {
     if (!(await read())) {
       // Only the server knows what it kept of a text, and the rest may be a password.
       const said = turn.content.choice_id || turn.isCommand ? turn.shown : "(mensagem enviada)";
-      transcript = { ...transcript, turns: [...transcript.turns, { ...result, said }], now: result };
+      transcript = { ...transcript, turns: [...transcript.turns, { ...result, said }], now: result, stopped: false };
     }
   } catch ({ status }) {
     if (status === 409) keys.delete(name); // Nothing was stored, or the key can never be used again.
