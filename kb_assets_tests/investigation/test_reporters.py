@@ -45,6 +45,7 @@ def best_of(tickets, approved=()):
         by(TESTER, incident()),
         by(TESTER, incident(version="10.2")),
         by(TESTER, incident()) + by_many(filed(2, says=ERROR, module="folha")),
+        by(TESTER, incident()) + by({"login": "colega"}, filed(4, says=ERROR, module="folha")),
         by(TESTER, filed(30, seed=1, module="estoque")),
         by(TESTER, filed(20, seed=1, client="delta")),
         by(TESTER, incident() + incident(ago=15)),

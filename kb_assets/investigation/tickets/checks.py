@@ -10,6 +10,8 @@ from kb_assets.investigation.tickets.correlation import excess, is_spreading, mo
 from kb_assets.investigation.tickets.reports import CUSTOMER, LABELS, TERM, VERSION, Factors, Report, key_of
 from kb_assets.investigation.tickets.weeks import Rise, Weeks
 
+_NEARLY_ALL = 0.75
+
 
 def is_a_migration(weeks: Weeks, factors: Factors) -> bool:
     """Tell whether most of a version's tickets are the usual ones, moved, and nothing ties the rest to it."""
@@ -41,6 +43,10 @@ def is_one_reporters(weeks: Weeks, factors: Factors) -> bool:
     own = int((theirs & group & weeks.now).sum())
     if own < rates.FEWEST_TICKETS - 1 or 2 * own <= weeks.rise(group, weeks.everything).excess:
         return False
+    others = group & weeks.now & ~theirs
+    voices = weeks.reporters.count(others) + int((others & (weeks.reporters.person < 0)).sum())
+    if own >= _NEARLY_ALL * (group & weeks.now).sum() and voices < rates.FEWEST_TICKETS - 1:
+        return True  # A few tickets are a rise in anything new, so they must also be several people's.
     counted = weeks.counted(factors) & ~theirs
     places = np.flatnonzero(theirs & group)
     counted[places[np.unique(weeks.week[places], return_index=True)[1]]] = True
