@@ -10,7 +10,8 @@ from kb_assets_tests.web.serving import kb_serve
 
 pytestmark = pytest.mark.integration
 CAUSE = "termo “PIX-4471” + módulo financeiro + versão 10.9.0: 14 chamados"
-# Long after the history, one ticket arrives and then one person's batch.
+LAST_NINE_MONTHS = 240  # In tickets.
+# Long after the history, one more ticket arrives. In March, one person opens a batch.
 LATE = ticket(90_000, "Boleto vencido", status="open", opened_at="2026-06-01T10:00:00-03:00", closed_at=None)
 SCREENS = "vendas compras caixa estoque trocas preços ofertas pedidos entregas"
 BATCH = [
@@ -46,7 +47,7 @@ REFUSALS = [
 def test_any_subject_gets_a_cause_or_a_true_reason_and_is_shown_as_typed(base):
     from playwright.sync_api import expect
 
-    base.load([*demo_history(), *BATCH, LATE], until="pronto/sugestao")
+    base.load([*list(demo_history())[-LAST_NINE_MONTHS:], *BATCH, LATE], until="pronto/sugestao")
     lead = keys.add(base.database, "lia", is_lead=True)
     with (
         kb_serve(base.settings.environment()) as running,
