@@ -29,7 +29,7 @@ class Reporters:
         has_customers = len({report.customer for report in reports} - {None}) > 1
         self.shared_tickets: set[int] = set()
         self.person = np.full(len(reports), -1)  # It numbers the people, and is -1 for nobody.
-        self._quotas = []
+        self._quotas: list[int] = []
         for own in places.values():
             counts = np.bincount(week[own], minlength=last + 1)
             customers = {reports[place].customer for place in own}
