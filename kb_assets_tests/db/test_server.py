@@ -49,6 +49,13 @@ FROZEN = {
     "0027_sessoes.sql": "0f21f92a84e61acf",
     "0028_indice_refeito.sql": "cbe6bf5590562dd9",
     "0029_vigia.sql": "e84fe38d0df2fd13",
+    "0030_whatsapp.sql": "938905f5e2b8c9f8",
+    "0031_envio_do_whatsapp.sql": "a63f41de35a81058",
+    "0032_palpites.sql": "b176b1bf1bf5419f",
+    "0033_alertas.sql": "57d9fcdf99ea9842",
+    "0034_cota_e_retencao.sql": "d1572aaf1a9daadb",
+    "0035_decisoes.sql": "1e6a23d5ec5e9ad2",
+    "0036_relatores.sql": "1ea35e8c03253f65",
 }
 
 
