@@ -7,8 +7,8 @@ from itertools import count
 from random import Random
 
 INCIDENTS = ("version", "module", "customer", "term", "module_term", "version_module", "precedent")
-CONFOUNDERS = (None, "rollout", "duplicates", "batch", "busy")
-QUIET = ("ordinary", "busy", "rollout", "duplicates", "holiday", "batch", "busy_rollout")
+CONFOUNDERS = (None, "rollout", "duplicates", None, "busy")
+QUIET = ("ordinary", "busy", "rollout", "duplicates", "holiday", "ordinary", "busy_rollout")
 
 _THINGS = {
     "fiscal": "nota imposto alíquota apuração inutilização danfe retenção escrituração",

@@ -33,7 +33,8 @@ from kb_assets.settings import Settings
 
 # Tickets a week, and weeks of history.
 DESKS = ((5, 60), (8, 30), (12, 60), (20, 26), (30, 12), (50, 26), (80, 20), (150, 16), (500, 12))
-ROUNDS = 14
+ROUNDS = 16
+_FIRST_WITH_A_BATCH = 14  # From this round on, one reporter adds a batch to each week.
 
 
 class Outcome(NamedTuple):
@@ -69,10 +70,12 @@ def invent(seed: int, shapes=DESKS) -> list[InventedDesk]:
 
 def period_of(desk: InventedDesk, number: int, turn: int) -> Period:
     """Incidents and quiet weeks take turns, and each desk meets each kind."""
-    place = number + turn // 2
+    place, has_batch = number + turn // 2, turn >= _FIRST_WITH_A_BATCH
     if (number + turn) % 2:
-        return desk.quiet(QUIET[place % len(QUIET)])
-    return desk.incident(INCIDENTS[place % len(INCIDENTS)], desk.draw.choice(CONFOUNDERS))
+        return desk.quiet("batch" if has_batch else QUIET[place % len(QUIET)])
+    return desk.incident(
+        INCIDENTS[place % len(INCIDENTS)], "batch" if has_batch else desk.draw.choice(CONFOUNDERS)
+    )
 
 
 def load(database: Database, file: Path, tickets: list[dict]) -> None:
@@ -152,7 +155,7 @@ def report(outcomes: list[Outcome]) -> None:
     right("the right cause leads", incidents)
     for kind in INCIDENTS:
         right(f"  {kind}", [each for each in incidents if each.period.kind == kind])
-    for confounder in dict.fromkeys(CONFOUNDERS):
+    for confounder in dict.fromkeys((*CONFOUNDERS, "batch")):
         right(
             f"  confounder: {confounder}",
             [each for each in incidents if each.period.confounder == confounder],
