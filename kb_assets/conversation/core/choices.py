@@ -9,6 +9,7 @@ from kb_assets.conversation.core.guards import MOST_FIELD_CHARACTERS
 from kb_assets.conversation.core.prompts import cleared, enter, joined, prompted, say, without_detour
 from kb_assets.conversation.core.router import Decision
 from kb_assets.conversation.core.state import Known, Move, NewCase, Offer, Route, State, Verdict, protocol_of
+from kb_assets.conversation.core.wordings import judge
 
 
 def answer(
@@ -101,5 +102,6 @@ def _turn_back(graph: Graph, known: Known, state: State, earlier: State, waiting
     """Return to an earlier question. What was heard meanwhile is read as plain text, so that it is not lost."""
     earlier = prompted(graph, known, earlier.but(prompts=state.prompts))
     if state.heard and not waiting:
-        return settle(graph, known, earlier, state.heard, Reading("kept"), None)[0]
+        reading = Reading("kept", judge.read(state.heard, "problem")[0] in judge.SMALL_TALK)
+        return settle(graph, known, earlier, state.heard, reading, None)[0]
     return say(graph, earlier, waiting=waiting)

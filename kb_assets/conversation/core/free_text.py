@@ -35,9 +35,8 @@ class Nearest(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    by: Literal[
-        "local", "chat", "declined", "nobody", "unpaid", "kept"
-    ]  # The last is text that was taken back from a guess.
+    # The last is text that was taken back from a guess.
+    by: Literal["local", "chat", "declined", "nobody", "unpaid", "kept"]
     is_small_talk: bool = False  # A greeting or thanks, and nothing else.
     patch: Mapping[str, object] = field(default_factory=dict)  # The state guard has yet to check it.
     speech: str = ""  # It has already passed the output guard.
@@ -90,9 +89,8 @@ def settle(
     """Give the move for a text that was read, and a note for its reason. `nearest` comes with a new problem."""
     before = without_detour(graph, known, before)
     start = state_for_text(graph, known, before)
-    if asked_field(graph, start) == graph.problem and (
-        reading.is_small_talk or (nearest and nearest.needs_detail)
-    ):
+    is_vague = (nearest and nearest.needs_detail) or not any(map(str.isalpha, text))
+    if asked_field(graph, start) == graph.problem and (reading.is_small_talk or is_vague):
         return ask_for_the_problem(graph, known, start, text, reading.is_small_talk), reading.note
     task = task_of(graph, known, start)
     state, refused = patched(graph, task, start, text, reading)

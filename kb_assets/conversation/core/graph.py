@@ -103,6 +103,7 @@ class Notices(Part):
     summary: Words
     proposed: Words
     menu: Words
+    unplaced: Words
     append: Words
     back: Words
     ticket_follows: Words
@@ -118,6 +119,7 @@ class Notices(Part):
     leave_yes: Words
     no_problem: Words
     insisting: Words
+    follow_up: Words
     go_on: Words
     goodbye: Words
     person: Words

@@ -9,6 +9,7 @@ from kb_assets.conversation.core.guards import MOST_FIELD_CHARACTERS
 from kb_assets.conversation.core.guessing import Guess
 from kb_assets.conversation.core.prompts import asked_field, has_told, joined, prompted, say, with_offers
 from kb_assets.conversation.core.state import Known, Move, Offer, State
+from kb_assets.conversation.core.wordings import judge
 from kb_assets.conversation.core.wordings.language import LANGUAGE
 
 
@@ -53,7 +54,11 @@ def _option(graph: Graph, known: Known, state: State, offer: Offer, detail: str,
     notices = graph.notices
     label = offer.label or next(each.label or "" for each in state.offers if each.action == offer.action)
     label = label if offer.label else label.rpartition(" (")[0]
-    longer, added = _with_detail(graph, state, offer, detail)
+    if offer in state.beneath:
+        # The menu is left, and the text that it was about stays with the answer.
+        longer, added = _with_detail(graph, state.but(menu=False, aside=""), offer, joined(state.aside, detail))
+    else:
+        longer, added = _with_detail(graph, state, offer, detail)
     move = choices.follow(graph, known, longer, offer, waiting=waiting)
     if move.outcome in ("case", "opt_out") or _drops_a_form(graph, state, move):
         asking = prompted(graph, known, longer) if longer != state else state
@@ -61,7 +66,9 @@ def _option(graph: Graph, known: Known, state: State, offer: Offer, detail: str,
     move = move.after([*filter(None, [notices.understood.replace(OPTION, label), added])])
     # A menu has its own way back, and going back needs none.
     is_plain = offer.action in ("correct", "edit", "back", "undo", "person")
-    return move if is_plain else _undoable(graph, move, state, detail)
+    # At the summary, "Corrigir" already changes a field.
+    is_shown = offer.action != "set" or graph.steps[move.state.step].kind != "confirm"
+    return move if is_plain else _undoable(graph, move, state, detail, is_shown)
 
 
 def _with_detail(graph: Graph, state: State, offer: Offer, detail: str) -> tuple[State, str | None]:
@@ -86,11 +93,12 @@ def _drops_a_form(graph: Graph, state: State, move: Move) -> bool:
     return graph.steps[move.state.step].kind == "end" and bool(state.draft.keys() - spared)
 
 
-def _undoable(graph: Graph, move: Move, before: State, heard: str) -> Move:
-    undo = Offer(action="undo", label=graph.notices.undo, tokens=LANGUAGE.undo)
+def _undoable(graph: Graph, move: Move, before: State, heard: str, is_shown: bool = True) -> Move:
+    label = graph.notices.undo
+    undo = Offer(action="undo", label=label if is_shown else None, tokens=(label, *LANGUAGE.undo))
     state = with_offers(move.state.but(before=before.but(before=None, offers=()), heard=heard), [undo])
-    options = [*move.options, {"id": state.offers[-1].id, "label": graph.notices.undo}]
-    return replace(move, state=state, options=options)
+    button = [{"id": state.offers[-1].id, "label": label}] if is_shown else []
+    return replace(move, state=state, options=[*move.options, *button])
 
 
 def _small_talk(graph: Graph, known: Known, state: State, kind: str, text: str, waiting: int) -> Move:
@@ -100,9 +108,12 @@ def _small_talk(graph: Graph, known: Known, state: State, kind: str, text: str, 
     if kind == "thanks" and step.kind == "end":
         return replace(say(graph, prompted(graph, known, state)), reply=[graph.notices.goodbye])
     state = state_for_text(graph, known, state)
+    if kind == "follow_up":
+        kept = state.but(is_insisting=True, aside=joined(state.aside, text)[-MOST_FIELD_CHARACTERS:])
+        return say(graph, prompted(graph, known, kept), graph.notices.follow_up)
     if asked_field(graph, state) != graph.problem:
         move = say(graph, state)
         return replace(move, reply=[step.say]) if step.kind == "suggest" and not state.menu else move
-    if kind == "greeting" and not state.asked_for_detail:
-        return say(graph, state.but(asked_for_detail=True))
-    return ask_for_the_problem(graph, known, state, text, is_small_talk=kind != "plea")
+    if kind == "greeting" and judge.is_greeting(text):
+        return say(graph, state)
+    return ask_for_the_problem(graph, known, state, text, is_small_talk=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kb_assets.conversation.core.graph import LOCAL, CommandName, Edge, Graph, Option
+from kb_assets.conversation.core.graph import LOCAL, CommandName, Edge, Graph, Option, token_of
 from kb_assets.conversation.core.prompts import asked_field, has_told
 from kb_assets.conversation.core.state import Offer, State
 from kb_assets.conversation.core.wordings import judge, naming
@@ -23,6 +23,20 @@ class Guess(NamedTuple):
 def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Guess | None:
     """A customer who `is_waiting` has not seen the step's prompt, so none of its options is guessed."""
     text = text[:_MOST_CHARACTERS]
+    found = _at_the_prompt(graph, state, text, is_waiting)
+    if not state.beneath or is_waiting:
+        return found
+    # Under a menu the step's question still stands. A bare "sim", "não" or "2" answers the menu.
+    if found and found.offer and (found.offer.action != "back" or len(naming.content(text)) < 2):
+        return found
+    answer = _at_the_prompt(graph, state.but(menu=False, offers=state.beneath), text, is_waiting)
+    is_answer = answer and answer.offer and answer.offer.action != "correct"
+    if found and found.offer and graph.steps[state.step].kind == "confirm":
+        return found
+    return answer if is_answer and not naming.by_place(text, state.beneath) else found
+
+
+def _at_the_prompt(graph: Graph, state: State, text: str, is_waiting: bool) -> Guess | None:
     offers = [] if is_waiting and not state.detour else [each for each in state.offers if each.label]
     meanings = {each: _meaning_of(graph, state, each) for each in offers}
     question = _question_of(graph, state, set(meanings.values()))
@@ -33,9 +47,14 @@ def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Gu
     named, is_all = naming.by_name(text, names)
     if named and is_all:
         return Guess(named.action, named)
-    command, is_whole = naming.by_name(text, {name: graph.commands[name].wordings for name in _COMMANDS})
-    meaning, has_detail = (command, False) if command and is_whole else judge.read(text, question)
+    meaning, has_detail = _read(graph, text, question)
 
+    if question in ("problem", "end") and meaning not in _COMMANDS and LANGUAGE.says("follow_up", text):
+        return Guess("follow_up")
+    if state.detour and question == "words" and judge.is_courtesy(text, meaning):
+        return Guess("greeting")
+    if question in LANGUAGE.choices and "other" not in meanings.values() and LANGUAGE.says("shrug", text):
+        return Guess("plea")
     if graph.steps[state.step].kind == "end" and not state.detour and judge.is_farewell(text, meaning):
         return None if has_detail else Guess("thanks")
     if question == "words" and len(naming.content(text)) < 2:
@@ -48,6 +67,7 @@ def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Gu
     fitting = [each for each in fitting if each.action != "set" or not naming.denies(text, names[each])]
     # The judge knows nothing of a customer's own names, and cannot tell two options of one meaning apart.
     named, says_more = naming.leading(text, names)
+    named = named if named and not naming.denies(text, names[named]) else None
     if named and named.action in ("set", "go") and (not meanings[named] or len(fitting) != 1):
         return Guess(named.action, named, has_detail=says_more)
     if meaning in judge.SMALL_TALK:
@@ -58,6 +78,25 @@ def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Gu
         unnumbered = (each for each in state.offers if each.action == "helped" and not each.label)
         fitting = [naming.place_within(text, fitting) or next(unnumbered)]
     return Guess(fitting[0].action, fitting[0], has_detail=has_detail) if len(fitting) == 1 else None
+
+
+def _read(graph: Graph, text: str, question: str) -> tuple[str | None, bool]:
+    """Give what the judge makes of a message, unless the graph's own words for a command say better."""
+    commands = {name: graph.commands[name] for name in _COMMANDS}
+    command, is_whole = naming.by_name(text, {name: each.wordings for name, each in commands.items()})
+    if command and is_whole:
+        return command, False
+    meaning, has_detail = judge.read(text, question)
+    if meaning in ("person", "opt_out") and LANGUAGE.says("refusal", text):
+        return "greeting", False
+    if meaning is None or meaning in judge.SMALL_TALK:
+        # A cry for help is an emergency beside a plea too, and any keyword may be mistyped.
+        words = LANGUAGE.words(text)
+        for name, each in commands.items():
+            is_read = len(words) == 1 or (name == "emergency" and meaning == "plea")
+            if is_read and any(naming.is_like(word, token_of(key)) for word in words for key in each.tokens):
+                return name, False
+    return meaning, has_detail
 
 
 def _listed(offers: list[Offer]) -> list[Offer]:

@@ -24,7 +24,7 @@ def adopted(graph: Graph, known: Known, state: State) -> State:
         and (field.is_text or value in (option.value for option in options_of(field, known)))
     }
     if draft == state.draft and _still_fits(graph, known, state):
-        return state.but(graph=graph.digest)
+        return state.but(graph=graph.digest, beneath=())
     fresh = cleared(state).but(graph=graph.digest, draft=draft, proposed=state.proposed)
     return enter(graph, known, fresh, graph.start).but(unseen=True)
 
@@ -59,7 +59,9 @@ def enter(graph: Graph, known: Known, state: State, name: str) -> State:
 
 def prompted(graph: Graph, known: Known, state: State) -> State:
     """Make a new prompt, whose options have ids that no earlier one had."""
-    state = state.but(prompts=state.prompts + 1, unseen=False, before=None, offers=())
+    state = state.but(prompts=state.prompts + 1, unseen=False, before=None, offers=(), beneath=())
+    if state.menu and not state.detour:
+        state = state.but(beneath=with_offers(state, _offers(graph, known, state.but(menu=False))).offers)
     return with_offers(state.but(heard=state.heard if state.detour else ""), _offers(graph, known, state))
 
 
@@ -135,6 +137,8 @@ def _question(graph: Graph, state: State) -> Paragraphs:
     if state.detour:
         lines = summary(graph, told(graph, state), state.proposed)
         return [joined(graph.notices.person_summary, *lines), graph.notices.person_confirm]
+    if state.menu and state.aside and step.kind != "confirm":
+        return [graph.notices.unplaced, step.say]
     if state.menu:
         return [graph.notices.menu]
     if state.editing:

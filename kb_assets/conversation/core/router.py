@@ -14,9 +14,7 @@ class Decision(NamedTuple):
     reason: str  # One line that starts with a code. It never holds what the customer sent.
     offer: Offer | None = None
     command: CommandName | None = None
-    guess: Guess | None = (
-        None  # Its offer or command is never the decision's own, which only an exact match has.
-    )
+    guess: Guess | None = None  # Only an exact match fills `offer` or `command`.
     via: str | None = None  # The route that is yet to read the text.
 
     @property

@@ -60,6 +60,7 @@ class State(BaseModel):
     draft: dict[str, str] = {}
     proposed: tuple[str, ...] = ()  # The fields that a route filled, and the customer has not chosen.
     menu: bool = False
+    beneath: tuple[Offer, ...] = ()  # The step's own options, which a menu hides and a text may still mean.
     editing: str | None = None
     aside: str = ""  # Free text that no route placed in a field.
     cases: tuple[int, ...] = ()

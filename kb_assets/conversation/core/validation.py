@@ -3,6 +3,7 @@
 import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,16 @@ from kb_assets.errors import KbError
 
 SHIPPED_GRAPH = Path(__file__).with_name("intake.toml")
 _KIND_OF_ACTION = {"confirm": "confirm", "helped": "suggest", "not_helped": "suggest"}
+# A graph begins as a copy of the shipped one, so it may hold sentences of ours that are no longer true.
+_OUTDATED = {
+    "Este canal é automático e ninguém o acompanha em tempo real.": (
+        "Registrei um alerta para a equipe de suporte, mas este canal é automático e ela pode demorar a vê-lo."
+    ),
+    "Eu não o interpreto: só o comparo com": "Eu o comparo com",
+    "Eu não interpreto texto livre: só guardo o que você escreve e sugiro o módulo e a natureza.": (
+        "Não reconheci uma das opções na sua mensagem."
+    ),
+}
 
 
 def read_graph(file: Path | None = None, route: str = LOCAL) -> Graph:
@@ -43,6 +54,8 @@ def parse_graph(text: str, route: str = LOCAL) -> Graph:
 
 
 def _merged(shipped: Any, own: Any) -> Any:
+    if isinstance(own, str):
+        return reduce(lambda text, change: text.replace(*change), _OUTDATED.items(), own)
     if not (isinstance(shipped, dict) and isinstance(own, dict)):
         return own
     return {**shipped, **{name: _merged(shipped.get(name), value) for name, value in own.items()}}

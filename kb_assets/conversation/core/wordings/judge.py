@@ -21,14 +21,10 @@ _PENALTY = 0.3
 _STEPS = 120
 _SURE = 0.3  # The score that a part of a message needs, to speak for the whole.
 _LEAST = -0.7
-_LEADS = {
-    "answer": (-0.3, 0.11),
-    "command": (0.0, 0.2),
-    "small talk": (0.0, 0.3),
-}  # At least, and for each new word.
-_ANSWER_FIRST = (
-    0.4  # Where options are offered, what could be an answer or small talk is more often the answer.
-)
+# The lead over plain text that a meaning needs: at least, and for each new word.
+_LEADS = {"answer": (-0.3, 0.11), "command": (0.0, 0.2), "small talk": (0.0, 0.3)}
+# Where options are offered, what could be an answer or small talk is more often the answer.
+_ANSWER_FIRST = 0.4
 _MOST_WORDS = 22
 _MOST_CLAUSES = 12
 SMALL_TALK = ("greeting", "thanks", "plea")
@@ -57,6 +53,9 @@ def read(text: str, question: str) -> tuple[str | None, bool]:
     if not clauses:
         return (None if MARKER.search(text) else "greeting"), False
     meaning, has_detail = _meaning(clauses, question)
+    if meaning == "helped" and _is_half_hearted(clauses):
+        return None, False
+    has_detail |= meaning == "not_helped" and "works" in cues_of(clauses)  # It tells what did work.
     if (
         has_detail
         and len(clauses) > 1
@@ -85,6 +84,25 @@ def _meaning(clauses: Clauses, question: str) -> tuple[str | None, bool]:
         if is_answer and score >= _SURE and not _new_words(clauses[:1], question, meaning)
         else (None, False)
     )
+
+
+def _is_half_hearted(clauses: Clauses) -> bool:
+    """Whether a yes is hedged, or taken back by what follows its last "mas"."""
+    turn = max((at for at, each in enumerate(clauses) if at and each[0] in _CONTRASTS), default=0)
+    if any(LANGUAGE.hedge_pattern.search(" ".join(each)) for each in clauses[turn:]):
+        return True
+    before, after = cues_of(clauses[:turn]), cues_of(clauses[turn:])
+    return bool({"works", "yes"} & before) and not {"works", "praise", "thanks"} & after
+
+
+def is_greeting(text: str) -> bool:
+    return "greeting" in cues_of(_clauses(text))
+
+
+def is_courtesy(text: str, meaning: str | None) -> bool:
+    """Whether a message is surely no answer, even to a question that takes any."""
+    is_polite = meaning in ("greeting", "thanks") and bool({"greeting", "thanks"} & cues_of(_clauses(text)))
+    return is_polite or not any(map(str.isalnum, text))
 
 
 def is_farewell(text: str, meaning: str | None) -> bool:

@@ -29,6 +29,7 @@ class Language(BaseModel):
     frames: str
     negations: str
     contrasts: str
+    hedges: str
     places: tuple[str, ...]
     last: str
     sounds: tuple[tuple[str, str], ...]
@@ -39,6 +40,7 @@ class Language(BaseModel):
     needs: dict[str, tuple[str, ...]]
     spoilers: dict[str, tuple[str, ...]]
     calls: dict[str, tuple[str, ...]]
+    remarks: dict[str, str]
     cues: dict[str, str]
 
     def words(self, text: str) -> list[str]:
@@ -59,6 +61,11 @@ class Language(BaseModel):
         )
         return next(found, None)
 
+    def says(self, remark: str, text: str) -> bool:
+        """Tell whether a whole message, but for its fillers, is one of the `remarks`."""
+        said = (word for word in self.words(text) if word.isalnum() and word not in self.filler_words)
+        return bool(self._remarks[remark].fullmatch(" ".join(said)))
+
     def examples(self) -> dict[str, list[str]]:
         examples: dict[str, list[str]] = defaultdict(list)
         section = ""
@@ -76,6 +83,14 @@ class Language(BaseModel):
     @cached_property
     def cue_patterns(self) -> dict[str, re.Pattern[str]]:
         return {name: _any_of(patterns) for name, patterns in self.cues.items()}
+
+    @cached_property
+    def hedge_pattern(self) -> re.Pattern[str]:
+        return _any_of(self.hedges)
+
+    @cached_property
+    def _remarks(self) -> dict[str, re.Pattern[str]]:
+        return {name: _any_of(patterns) for name, patterns in self.remarks.items()}
 
     @cached_property
     def _labels(self) -> dict[str, re.Pattern[str]]:

@@ -1,7 +1,7 @@
 """Finds the option that a message names or counts to. It works for any label, since it knows no meanings."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import TypeVar
@@ -23,17 +23,26 @@ def content(text: str, kept: Collection[str] = ()) -> list[str]:
 
 
 def denies(text: str, names: Iterable[str]) -> bool:
-    """Tell whether a negation stands right before a one-word name: "não é fiscal"."""
+    """Tell whether a negation stands right before a one-word name, or ends on it: "não é fiscal", "fiscal não"."""
     words = [each[0] for each in map(content, names) if len(each) == 1]
-    pairs = (pair for part in _PAUSE.split(text) for pair in pairwise(content(part)))
+    parts = [content(part) for part in _PAUSE.split(text)]
+    pairs = [pair for part in parts for pair in pairwise(part)]
+    pairs += [(part[1], part[0]) for part in parts if len(part) == 2 and "?" not in text]
     return any(before in _NEGATIONS and is_like(word, each) for before, word in pairs for each in words)
 
 
 def is_like(word: str, other: str) -> bool:
+    if len(word) >= _SHORTEST_WITH_A_SLIP - 1 and word.isalpha() and len(word) == len(other) and other in _swapped(word):
+        return True
     if max(len(word), len(other)) < _SHORTEST_WITH_A_SLIP or not word.isalpha():
         return word.removesuffix("s") == other.removesuffix("s")
-    word, other = LANGUAGE.sound(word), LANGUAGE.sound(other)
-    return word[:1] == other[:1] and SequenceMatcher(None, word, other).ratio() >= _LEAST_LIKENESS
+    spellings = ((word, other), (LANGUAGE.sound(word), LANGUAGE.sound(other)))
+    return any(a[:1] == b[:1] and SequenceMatcher(None, a, b).ratio() >= _LEAST_LIKENESS for a, b in spellings)
+
+
+def _swapped(word: str) -> Iterator[str]:
+    """Spell a word with each two neighbouring letters exchanged, but for its first."""
+    return (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1))
 
 
 def by_place(text: str, options: Sequence[Named]) -> Named | None:
