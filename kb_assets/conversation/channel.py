@@ -7,19 +7,15 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 
-from pydantic import BaseModel
-
 from kb_assets.cleaning.secrets import dialogue
-from kb_assets.cleaning.threads.noise import trim_description
-from kb_assets.conversation import chat_route, scrubbing, solved
+from kb_assets.conversation import scrubbing, solved
 from kb_assets.conversation.core import choices, free_text, guessed, person, prompts
-from kb_assets.conversation.core.free_text import Nearest, Reading
 from kb_assets.conversation.core.graph import LOCAL, Graph
 from kb_assets.conversation.core.router import route_turn
-from kb_assets.conversation.core.state import Known, Move, Paragraphs, Route, State, Status, protocol_of
-from kb_assets.conversation.core.validation import read_graph
+from kb_assets.conversation.core.state import Known, Move, Route, State, Status
 from kb_assets.conversation.inbound import Inbound, Kept, digest_if_refused, is_replay, kept_of
-from kb_assets.conversation.model_calls import ModelCalls
+from kb_assets.conversation.reading import TextReader
+from kb_assets.conversation.results import Presenter, Result, Transcript
 from kb_assets.conversation.session import TurnSession
 from kb_assets.conversation.store import Store, Turn
 from kb_assets.db import activity, conversation_term
@@ -28,9 +24,7 @@ from kb_assets.db.pool import SessionPool
 from kb_assets.db.queries import Connection
 from kb_assets.errors import KbError, without_text
 from kb_assets.models.no_answer import BAD_OUTPUT, OUT_OF_ROOM
-from kb_assets.outbound.routes import route_named
 from kb_assets.serving.pool import SearcherPool
-from kb_assets.settings import Settings
 
 _LOG = logging.getLogger("kb")
 # These failures would recur whatever the wait, and an unusable answer is paid for each time.
@@ -39,52 +33,6 @@ _MOST_FAULTS = 3
 _VALUES_SECONDS = 60
 _TURNS_SHOWN = 200
 _CONNECTIONS = 12
-
-
-class Choice(BaseModel):
-    id: str
-    label: str
-
-
-class Prompt(BaseModel):
-    status: Status
-    reply: str
-    options: list[Choice]
-
-
-class Result(Prompt):
-    route: Route
-    reason: str
-
-
-class Exchange(Result):
-    said: str
-
-
-class CaseNews(BaseModel):
-    protocol: str
-    ticket: str | None  # Its number or key in the helpdesk.
-    opening: bool  # The number is still to come.
-    news: str | None  # What the customer is to be told, until a reply has said it.
-
-
-class Transcript(BaseModel):
-    turns: list[Exchange]
-    now: Prompt
-    new_cases: list[CaseNews]
-    stopped: bool  # The customer has opted out.
-
-
-def configured_graph(settings: Settings) -> Graph:
-    return read_graph(settings.conversation_graph, settings.conversation_route)
-
-
-def checked_graph(settings: Settings) -> Graph:
-    """Read the graph, and refuse it if it names a chat route that is off, where messages would stay pending."""
-    graph = configured_graph(settings)
-    for name in sorted(graph.chat_routes):
-        route_named(settings, name)
-    return graph
 
 
 def require_customer(client: str | None) -> str:
@@ -99,7 +47,8 @@ class Channel:
     def __init__(self, searchers: SearcherPool, graph: Graph) -> None:
         self.graph = graph
         self.sessions = SessionPool(searchers.database, _CONNECTIONS, TurnSession)
-        self._model_calls = ModelCalls()
+        self._reader = TextReader(searchers, graph)
+        self._presenter = Presenter(searchers, graph)
         self._searchers = searchers
         self._values: dict[str, tuple[float, int | None, Known]] = {}
 
@@ -136,7 +85,7 @@ class Channel:
         return self.result_of(client, turn, reader)
 
     def result_of(self, client: str, turn: Turn, reader: activity.Actor | None = None) -> Result:
-        return self._result(turn, self._cases(client, turn.reply, reader))
+        return self._presenter.result(client, turn, reader)
 
     def transcript(self, client: str | None, name: str, reader: activity.Actor | None = None) -> Transcript:
         client = require_customer(client)
@@ -146,28 +95,8 @@ class Channel:
             with store.changing() as state:
                 turns, waiting = store.turns(_TURNS_SHOWN), len(store.pending())
                 confirmed = store.cases()
-        now = prompts.say(self.graph, prompts.adopted(self.graph, known, state), waiting=waiting)
-        replies = [*now.reply, *(each for turn in turns for each in turn.reply)]
-        cases = self._cases(client, replies, reader, polled=True)
-        return Transcript(
-            turns=[
-                Exchange(said=solved.neutral(turn.text), **dict(self._result(turn, cases))) for turn in turns
-            ],
-            now=Prompt(
-                status=Status.PENDING if waiting else Status.DONE,
-                reply=solved.shown(now.reply, cases, self.graph.notices.case_gone),
-                options=now.options,
-            ),
-            new_cases=[
-                CaseNews(
-                    protocol=protocol_of(case.id),
-                    ticket=case.number,
-                    opening=case.is_opening,
-                    news=prompts.news_of(self.graph, case.id, case.number) if case.is_untold else None,
-                )
-                for case in confirmed
-            ],
-            stopped=state.stopped,
+        return self._presenter.transcript(
+            client, prompts.adopted(self.graph, known, state), turns, waiting, confirmed, reader
         )
 
     def attempt(self, store: Store, turn: Turn, is_late: bool) -> str | None:
@@ -175,7 +104,7 @@ class Channel:
         known = self._known(store.service, store.client)
         store.note_attempt(turn)
         try:
-            reading, nearest = self._read(store, known, turn)
+            reading, nearest = self._reader.read(store, known, self._state(store), turn)
         except Exception as error:
             failure = without_text(error)
             _LOG.warning("A turn is pending: %s", failure)
@@ -275,43 +204,6 @@ class Channel:
     def _with_news(self, store: Store, move: Move) -> Move:
         return move.after([prompts.news_of(self.graph, *case) for case in store.take_news()])
 
-    def _read(self, store: Store, known: Known, turn: Turn) -> tuple[Reading, Nearest | None]:
-        graph = self.graph
-        state = free_text.state_for_text(graph, known, self._state(store))
-        task = free_text.task_of(graph, known, state)
-        reading = self._propose(store, state, task, turn)
-        problem = free_text.patched(graph, task, state, turn.text, reading)[0].draft.get(graph.problem)
-        if not problem or problem == state.draft.get(graph.problem):
-            return reading, None
-        try:
-            with self._searchers.as_customer(store.client) as searcher:
-                return reading, solved.nearest(searcher, store.client, problem)
-        except Exception as error:
-            if reading.by not in ("chat", "declined"):
-                raise
-            # Left pending, the turn would have the model sampled again, even after a blocked answer.
-            _LOG.warning("A turn goes without suggestions: %s", without_text(error))
-            return reading, Nearest()
-
-    def _propose(self, store: Store, state: State, task: free_text.Task, turn: Turn) -> Reading:
-        with self._searchers.as_customer(store.client) as searcher:
-            cleaner = searcher.cleaner
-            is_small_talk = not trim_description(cleaner.mask(turn.text, store.client), cleaner.language).text
-            is_small_talk |= dialogue.says_nothing_else(turn.text)
-            if turn.via == LOCAL:
-                return Reading("local", is_small_talk)
-            message = searcher.outbound(cleaner.mask(dialogue.without_lone_words(turn.text)))
-            draft = {name: cleaner.mask(value) for name, value in state.draft.items() if name in task.allowed}
-            draft |= {
-                name: searcher.outbound(dialogue.without_lone_words(draft[name]))
-                for name in draft
-                if self.graph.fields[name].is_text
-            }
-            gate = store.session.gate(cleaner)
-        with self._model_calls.one_for(store.client), gate.charging(store.client):
-            reading = chat_route.read(gate, turn.via, self.graph, task, draft, message)
-        return replace(reading, is_small_talk=is_small_talk)
-
     def _known(self, service: Connection, client: str) -> Known:
         """Give a customer's modules and natures, cached for a minute or until the sensitive tickets change."""
         flags = solved.flags(service)  # A sensitive ticket's module or nature may be what gives it away.
@@ -321,22 +213,6 @@ class Channel:
                 values = solved.known_values(searcher)
             self._values[client] = time.monotonic() + _VALUES_SECONDS, flags, values
         return values
-
-    def _cases(
-        self, client: str, reply: Paragraphs, reader: activity.Actor | None, polled: bool = False
-    ) -> solved.Quoted:
-        if all(isinstance(each, str) for each in reply):
-            return {}
-        with self._searchers.as_customer(client) as searcher:
-            texts = solved.quoted_texts(searcher, client, reply)
-            if reader:
-                cases = (each for each in texts if isinstance(each, int))
-                activity.record_reading(searcher.service, reader, "chat.offer", cases, polled=polled)
-        return texts
-
-    def _result(self, turn: Turn, cases: solved.Quoted) -> Result:
-        reply = solved.shown(turn.reply, cases, self.graph.notices.case_gone)
-        return Result.model_validate({**turn._asdict(), "reply": reply})
 
 
 @contextmanager

@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from uuid import uuid4
 
 from kb_assets.conversation import offers, tokens
-from kb_assets.conversation.channel import Channel, Result, open_channel
+from kb_assets.conversation.channel import Channel, open_channel
 from kb_assets.conversation.core.graph import Graph
 from kb_assets.conversation.core.validation import read_graph
 from kb_assets.conversation.inbound import Inbound
+from kb_assets.conversation.results import Result
 from kb_assets.db.database import Database
 
 _CLIENT = "moveis-araca"

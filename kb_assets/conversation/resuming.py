@@ -3,7 +3,8 @@
 from collections import Counter
 from datetime import timedelta
 
-from kb_assets.conversation.channel import Channel, configured_graph, open_channel
+from kb_assets.conversation.channel import Channel, open_channel
+from kb_assets.conversation.configured import configured_graph
 from kb_assets.conversation.store import BUSY, Store
 from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection, queries

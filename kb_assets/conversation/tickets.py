@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kb_assets.cleaning.suppression import PSEUDONYM
 from kb_assets.conversation import new_cases
-from kb_assets.conversation.channel import configured_graph
+from kb_assets.conversation.configured import configured_graph
 from kb_assets.conversation.core import ticket_text
 from kb_assets.conversation.new_cases import ConfirmedCase
 from kb_assets.conversation.store import NEW_CASE, NEW_TICKET

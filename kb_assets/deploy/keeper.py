@@ -7,7 +7,7 @@ import threading
 from contextlib import ExitStack
 from pathlib import Path
 
-from kb_assets.conversation.channel import checked_graph
+from kb_assets.conversation.configured import checked_graph
 from kb_assets.db import revocations
 from kb_assets.db.database import Database
 from kb_assets.db.roles import Role

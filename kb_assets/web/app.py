@@ -10,7 +10,8 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
-from kb_assets.conversation.channel import Channel, configured_graph
+from kb_assets.conversation.channel import Channel
+from kb_assets.conversation.configured import configured_graph
 from kb_assets.db.database import Database
 from kb_assets.serving.pool import SearcherPool
 from kb_assets.serving.sign_in.registration import registration_of

@@ -9,8 +9,9 @@ from fastapi import Depends, FastAPI, Path, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
 from kb_assets.conversation import new_cases, resuming, tokens
-from kb_assets.conversation.channel import Channel, Result, Transcript
+from kb_assets.conversation.channel import Channel
 from kb_assets.conversation.inbound import CONVERSATION_ID, Inbound
+from kb_assets.conversation.results import Result, Transcript
 from kb_assets.conversation.store import BUSY
 from kb_assets.errors import KbError
 from kb_assets.serving.keys import Caller

@@ -3,7 +3,8 @@ from contextlib import contextmanager
 import pytest
 
 from kb_assets.conversation import offers
-from kb_assets.conversation.channel import configured_graph, open_channel
+from kb_assets.conversation.channel import open_channel
+from kb_assets.conversation.configured import configured_graph
 from kb_assets_tests.models import fake_chat
 from kb_assets_tests.support import HISTORY
 

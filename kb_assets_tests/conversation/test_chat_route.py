@@ -7,7 +7,7 @@ import dagster as dg
 import pytest
 
 from kb_assets.conversation import solved
-from kb_assets.conversation.channel import checked_graph
+from kb_assets.conversation.configured import checked_graph
 from kb_assets.conversation.resuming import resume, resume_on
 from kb_assets.defs import conversations
 from kb_assets.errors import KbError
@@ -237,7 +237,7 @@ def test_wordings_cost_no_call_and_a_person_is_reached_while_the_model_is_down(s
     assert customer.again(pending).status == "cancelled"
     assert "protocolo" in customer.clicks("Confirmar").reply
     (case,) = customer.cases(shared)
-    assert case["descricao"] == f"Pede atendimento humano: preciso de ajuda\n{VACATION}"
+    assert case["descricao"] == f"Pede atendimento humano: {VACATION}"
     assert shared.column(
         "SELECT pede_pessoa FROM servico.caso_novo WHERE conversa = %s", [customer.name]
     ) == [True]

@@ -87,11 +87,13 @@ def test_a_greeting_is_no_description_and_a_second_problem_starts_a_clean_draft(
 
 def test_a_message_with_no_problem_is_always_asked_for_it_and_has_a_way_on(local):
     customer = Customer(local)
-    for text in ("Preciso de ajuda", "?", "obrigado", "Preciso de ajuda"):
+    for text in ("Preciso de ajuda", "?", "obrigado"):
         assert "Descreva o problema" in customer.says(text).reply
+    assert labels(customer.last) == ["Falar com atendente"]
+    customer.says("Deu erro")
     assert labels(customer.last) == ["Abrir chamado assim", "Falar com atendente"]
     assert customer.clicks("Abrir chamado assim").reply == "Em qual módulo isso acontece?"
-    assert "Descrição: Preciso de ajuda\n" in customer.clicks("Fiscal", "Erro", "Pode esperar").reply
+    assert "Descrição: Deu erro\n" in customer.clicks("Fiscal", "Erro", "Pode esperar").reply
 
 
 def test_a_guessed_verdict_is_stored_until_it_is_undone(shared, local):

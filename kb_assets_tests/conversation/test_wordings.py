@@ -141,7 +141,14 @@ def test_a_wish_to_leave_is_offered_the_end_and_the_way_back():
 
 
 @pytest.mark.parametrize(
-    ("step", "text"), [("modulo", "não é fiscal"), ("sugestoes", "ok"), ("sugestoes", "vou testar aqui")]
+    ("step", "text"),
+    [
+        ("modulo", "não é fiscal"),
+        ("sugestoes", "ok"),
+        ("sugestoes", "vou testar aqui"),
+        ("modulo", "fiscal não"),
+        ("modulo", "não quero falar com atendente"),
+    ],
 )
 def test_a_denial_or_a_mere_acknowledgement_takes_no_option(step, text):
     talk = Talk(step)
@@ -228,3 +235,74 @@ def test_a_wording_written_before_the_cases_were_shown_is_no_verdict_on_them():
     state = Talk("sugestoes").state
     assert route_turn(GRAPH, state, "continua dando erro", "").guess.name == "not_helped"
     assert route_turn(GRAPH, state, "continua dando erro", "", waited=True).guess is None
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("resolveu mais ou menos", "resolveu mas agora dá outro erro", "quase resolveu", "resolveu?"),
+        *("deu certo mas ficou lento", "funcionou só pra um usuário", "se resolver eu aviso"),
+    ],
+)
+def test_half_a_yes_keeps_the_form_and_its_words(text):
+    talk = Talk("sugestoes")
+    assert talk.says(text).outcome != "helped"
+    assert text in talk.state.draft["descricao"] + talk.state.aside
+
+
+@pytest.mark.parametrize(
+    ("step", "answer", "label"),
+    [
+        ("modulo", "Frota", "Frota"),
+        ("impacto", "Pode esperar", "Pode esperar"),
+        ("impacto", "da pra esperar", "Pode esperar"),
+        ("sugestoes", "não resolveu", "Não resolveu"),
+    ],
+)
+def test_a_question_can_be_answered_under_the_menu_and_the_unplaced_text_stays(step, answer, label):
+    talk = Talk(step)
+    talk.says("Só acontece na filial de Bauru.")
+    assert talk.reply.endswith(GRAPH.steps[step].say)
+    talk.says(answer)
+    assert talk.reply.startswith(f"Entendi “{label}”.")
+    assert talk.state.draft["descricao"] == "A nota falha.\nSó acontece na filial de Bauru."
+
+
+@pytest.mark.parametrize("word", ["Confirmar", "Cancelar"])
+def test_a_word_under_the_summarys_menu_only_shows_the_summary(word):
+    talk = Talk("confirmacao")
+    assert talk.says("Só acontece na filial de Bauru.", word).case is None
+    assert "Bauru" in talk.reply and f"escolha ou escreva “{word}”" in talk.reply
+
+
+@pytest.mark.parametrize(
+    ("step", "text", "name"),
+    [
+        ("modulo", "fiscl", "set"),
+        ("modulo", "forta", "set"),
+        ("modulo", "atendnete", "person"),
+        ("modulo", "encerar", "opt_out"),
+        ("problema", "socoro", "emergency"),
+        ("problema", "socorro ninguem me responde", "emergency"),
+        ("problema", "como esta meu chamado 4812?", "follow_up"),
+        ("fim", "qual o prazo?", "follow_up"),
+        ("fim", "nao resolveu", "plea"),
+        ("problema", "qual o prazo de envio do SPED?", None),
+    ],
+)
+def test_slips_cries_for_help_and_questions_about_a_case_are_read(step, text, name):
+    guess = route_turn(GRAPH, Talk(step).state, text, "").guess
+    assert (guess and guess.name) == name
+
+
+@pytest.mark.parametrize("opening", [("atendente", "oi"), ("atendente", "preciso de ajuda"), ("3",)])
+def test_neither_small_talk_nor_a_bare_number_becomes_the_description(opening):
+    talk = Talk()
+    talk.says(*opening, *["voltar"] * (len(opening) - 1))
+    assert not talk.state.draft
+
+
+def test_a_copy_of_an_earlier_graph_does_not_say_that_nobody_is_alerted():
+    own = '[commands.emergency]\nsay = "Este canal é automático e ninguém o acompanha em tempo real. Ligue 4004."'
+    (reply, *_) = Talk(graph=parse_graph(OWN_GRAPH + own)).says("socorro").reply
+    assert reply.startswith("Registrei um alerta") and reply.endswith("Ligue 4004.")

@@ -8,6 +8,17 @@ PASSWORD = re.compile(
     r"[sc]+e?n+h+a+s?|senh|senah|sneha|sehna|se[hn]a|sen[jgb]a|semha|snh|(?:minha|nova)senha"
     r"|pw|pwd|psw|pass|passw(?:or)?d|palavra-(?:passe|chave)|credencia(?:l|is)|contrasena"
 )
+# What is done to a password. Any other participle that is given as one, as in "a senha é abençoada", is taken for it.
+DONE_TO_ONE = re.compile(
+    r"""(?:des?|re|in)?(?:bloque|recus|rejeit|neg|barr|ped|exig|solicit|requer|cobr|expir|venc|troc|alter|mud|modific
+    |reset|zer|defin|ger|cri|cadastr|envi|mand|receb|fornec|inform|compartilh|divid|us|utiliz|digit|preench|inser|copi
+    |col|apag|limp|perd|esquec|lembr|guard|grav|armazen|memoriz|criptograf|cifr|codific|mascar|escond|mostr|exib|revel
+    |valid|verific|confer|chec|test|confirm|autentic|conhec|ignor|trav|cancel|revog|ativ|habilit|liber|permit|proib
+    |limit|trunc|cort|complic|repet|duplic|sincroniz|atualiz|nov|cuper|configur|padroniz|proteg|vaz|roub|hacke|clon
+    |compromet|err|remov|exclu|delet|substitu|vincul|integr|import|export|aprov|prov|autoriz|resolv|entend|combin
+    |obrig|anot|corrig|arrum|control|gerenci|unific|separ|registr|consider|cart|quisit|demor|l)[ai]d[ao]s?""",
+    re.VERBOSE,
+)
 # These are secrets that have a digit. A "código" is one only beside a word of `SENT`.
 CODES = word_set("pin token otp puk cvv 2fa")
 CODE = word_set("codigo cod code")

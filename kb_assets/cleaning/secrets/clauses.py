@@ -54,6 +54,12 @@ class Word(NamedTuple):
         return any(map(str.isdecimal, self.folded))
 
     @property
+    def is_odd_participle(self) -> bool:
+        """Whether it reads as a state, but as none that a password is ever in."""
+        is_known = words.DONE_TO_ONE.fullmatch(self.folded) or self.folded in DESCRIBES | words.TALK
+        return self.folded.endswith(("ado", "ada", "ido", "ida")) and self.kind is Kind.TALK and not is_known
+
+    @property
     def is_unheard_of(self) -> bool:
         return not frequency(self.folded) and len(self.folded) > 5
 
@@ -125,6 +131,8 @@ def _kind(token: str, word: str) -> Kind:
         return Kind.MARKER
     if words.PASSWORD.fullmatch(word) or word in words.CODES:
         return Kind.LABEL
+    if words.DONE_TO_ONE.fullmatch(word) and not kind_of(word) & SURE:
+        return Kind.TALK
     for listed, kind in ((_AROUND, Kind.FILLER), (_NEVER, Kind.TALK)):
         if word in listed:
             return kind

@@ -117,7 +117,7 @@ def _stated(clause: Clause) -> Iterator[list[Word]]:
     for at in clause.labels:
         value = _after_label(said[:at], said[at + 1 :]) or _before_label(said[:at])
         if value and (not clause.needs_digit or value[0].has_digit):
-            yield value
+            yield from _with_alternative(value, said)
     if clause.label is not None and not clause.needs_digit:
         yield from _names_after_is(said[clause.label :])
 
@@ -128,6 +128,8 @@ def _names_after_is(said: list[Word]) -> Iterator[list[Word]]:
     for at, (before, word) in enumerate(pairwise(said)):
         if before.folded in words.IS and said[at - 1].folded not in words.LOGIN:
             last_is = at
+        elif before.folded in ("mas", "porem", "porque"):
+            last_is = -_LONGEST_PHRASE
         is_name = word.kind is Kind.TELLING and word.folded.isalpha()
         is_person = before.folded in words.PLACES | words.LEADS | words.LOGIN | {"o", "a", "e", "que"}
         if is_name and at - last_is < _LONGEST_PHRASE and not is_person:
@@ -139,7 +141,8 @@ def _after_label(before: list[Word], rest: list[Word]) -> list[Word]:
     for at, word in enumerate(rest[:_LONGEST_OWNER]):
         following = rest[at + 1 :]
         if word.folded in words.ASSIGNS or (is_typed and word.folded in ("para", "pra", "p", "como")):
-            return _phrase(following)
+            is_subject = word.folded in words.IS and not (before and before[-1].folded in words.PLACES)
+            return _phrase(following) or (_participle(following) if is_subject else [])
         if word.folded in ("e", "como") and following and following[0].kind in _VALUES:
             return _lone(following)  # This "e" may be an "é" without its accent.
         is_owner = any(each.folded in words.PLACES or each.folded == "que" for each in rest[:at])
@@ -178,6 +181,11 @@ def _lone(said: list[Word]) -> list[Word]:
     return run if is_last or said[0].kind is Kind.TELLING else []
 
 
+def _participle(said: list[Word]) -> list[Word]:
+    value = list(takewhile(lambda word: word.folded not in words.ENDS_A_VALUE, said))
+    return value if len(value) == 1 and value[0].is_odd_participle else []
+
+
 def _phrase(said: list[Word]) -> list[Word]:
     """Take what is plainly given as a password, unless it only says something about one."""
     said = list(dropwhile(lambda word: word.folded in _BEFORE_A_VALUE, said))
@@ -203,8 +211,10 @@ def _answers(clause: Clause, cue: _Cue, is_brief: bool) -> Iterator[list[Word]]:
     lead = list(takewhile(lambda word: word.kind is Kind.FILLER, said))
     rest = said[len(lead) :]
     is_led = bool(lead) and lead[-1].folded in words.ASSIGNS | words.TYPES | {"com"}
-    if cue.promised and (value := _phrase(said) or (_phrase(rest) if is_led else [])):
+    if cue.promised and (value := _phrase(said) or (_phrase(rest) if is_led else []) or _participle(said)):
         values = [value]
+    elif [word.folded for word in said[:2]] in (["a", "do"], ["a", "da"]):
+        values = list(filter(None, [_after_label([], said[1:])]))  # "A do portal é" leaves the label out.
     elif rest and rest[0].kind in _VALUES and not (lead and lead[-1].folded in words.PLACES):
         value = _lone(rest)
         is_whole = is_led or len(value) == len(rest) or rest[len(value)].folded in words.ENDS_A_VALUE
@@ -216,10 +226,14 @@ def _answers(clause: Clause, cue: _Cue, is_brief: bool) -> Iterator[list[Word]]:
         values = []
     for value in values:
         if not cue.needs_digit or value[0].has_digit:
-            yield value
-            others = [word for word in said if word.start > value[-1].end]
-            if len(others) > 1 and others[0].folded == "ou" and others[1].kind in _VALUES:
-                yield [others[1]]
+            yield from _with_alternative(value, said)
+
+
+def _with_alternative(value: list[Word], said: list[Word]) -> Iterator[list[Word]]:
+    yield value
+    others = [word for word in said if word.start > value[-1].end]
+    if len(others) > 1 and others[0].folded == "ou" and others[1].kind in _VALUES:
+        yield [others[1]]
 
 
 def _explained(clause: Clause, said: list[tuple[int, Clause]]) -> Iterator[tuple[int, list[Word]]]:

@@ -10,8 +10,8 @@ from kb_assets.cli.output import Json, plain, say, show_indented, show_table, wr
 from kb_assets.errors import KbError
 
 if TYPE_CHECKING:
-    from kb_assets.conversation.channel import Result
     from kb_assets.conversation.new_cases import ConfirmedCase
+    from kb_assets.conversation.results import Result
     from kb_assets.db.database import Database
 
 chat = typer.Typer(help="Run the customers' conversational channel, which `kb serve` opens.")
@@ -237,7 +237,7 @@ def check(
     shipped: Annotated[bool, typer.Option("--print", help="Print the shipped graph, to start from.")] = False,
 ) -> None:
     """Validate a graph and its routes, and list its steps."""
-    from kb_assets.conversation.channel import checked_graph
+    from kb_assets.conversation.configured import checked_graph
     from kb_assets.conversation.core.validation import SHIPPED_GRAPH
     from kb_assets.settings import read_settings
 

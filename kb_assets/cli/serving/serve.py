@@ -21,7 +21,7 @@ def serve(
     ] = False,
 ) -> None:
     """Serve the agents' page and the API."""
-    from kb_assets.conversation.channel import checked_graph
+    from kb_assets.conversation.configured import checked_graph
     from kb_assets.conversation.demo import demo_page
     from kb_assets.db.database import Database
     from kb_assets.db.serving import Logins

@@ -56,7 +56,9 @@ def _option(graph: Graph, known: Known, state: State, offer: Offer, detail: str,
     label = label if offer.label else label.rpartition(" (")[0]
     if offer in state.beneath:
         # The menu is left, and the text that it was about stays with the answer.
-        longer, added = _with_detail(graph, state.but(menu=False, aside=""), offer, joined(state.aside, detail))
+        longer, added = _with_detail(
+            graph, state.but(menu=False, aside=""), offer, joined(state.aside, detail)
+        )
     else:
         longer, added = _with_detail(graph, state, offer, detail)
     move = choices.follow(graph, known, longer, offer, waiting=waiting)
@@ -116,4 +118,4 @@ def _small_talk(graph: Graph, known: Known, state: State, kind: str, text: str, 
         return replace(move, reply=[step.say]) if step.kind == "suggest" and not state.menu else move
     if kind == "greeting" and judge.is_greeting(text):
         return say(graph, state)
-    return ask_for_the_problem(graph, known, state, text, is_small_talk=True)
+    return ask_for_the_problem(graph, known, state, text, is_small_talk=not judge.hints_at_a_fault(text))

@@ -27,13 +27,19 @@ def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Gu
     if not state.beneath or is_waiting:
         return found
     # Under a menu the step's question still stands. A bare "sim", "não" or "2" answers the menu.
-    if found and found.offer and (found.offer.action != "back" or len(naming.content(text)) < 2):
+    step = state.but(menu=False, offers=state.beneath)
+    answer = None if naming.by_place(text, step.offers) else _at_the_prompt(graph, step, text, is_waiting)
+    if not (found and found.offer):
+        return found if answer and answer.name == "correct" else answer
+    if (
+        not (answer and answer.offer)
+        or answer.name == "correct"
+        or LANGUAGE.meaning_of(text) in ("yes", "no")
+    ):
         return found
-    answer = _at_the_prompt(graph, state.but(menu=False, offers=state.beneath), text, is_waiting)
-    is_answer = answer and answer.offer and answer.offer.action != "correct"
-    if found and found.offer and graph.steps[state.step].kind == "confirm":
-        return found
-    return answer if is_answer and not naming.by_place(text, state.beneath) else found
+    is_named = naming.by_name(text, {answer.offer: _names_of(graph, step, answer.offer)})[1]
+    is_asked = graph.steps[state.step].kind != "confirm"
+    return answer if is_named or (found.name == "back" and is_asked) else found
 
 
 def _at_the_prompt(graph: Graph, state: State, text: str, is_waiting: bool) -> Guess | None:
@@ -57,6 +63,8 @@ def _at_the_prompt(graph: Graph, state: State, text: str, is_waiting: bool) -> G
         return Guess("plea")
     if graph.steps[state.step].kind == "end" and not state.detour and judge.is_farewell(text, meaning):
         return None if has_detail else Guess("thanks")
+    if question == "end" and meaning == "undo" and not (state.before or has_detail):
+        return Guess("plea")  # A late "não resolveu" describes nothing.
     if question == "words" and len(naming.content(text)) < 2:
         return None  # "Gerente" may well be the answer.
     if is_waiting and has_detail and meaning in ("opt_out", "privacy"):

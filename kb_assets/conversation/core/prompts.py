@@ -98,7 +98,7 @@ def without_detour(graph: Graph, known: Known, state: State) -> State:
 
 
 def has_told(graph: Graph, state: State) -> bool:
-    return bool(graph.problem in state.draft or state.heard)
+    return bool(graph.problem in state.draft or state.heard or state.aside)
 
 
 def asked_field(graph: Graph, state: State) -> str | None:

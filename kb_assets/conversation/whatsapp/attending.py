@@ -14,10 +14,11 @@ from uuid import uuid4
 from psycopg.types.json import Jsonb
 from pydantic import ValidationError
 
-from kb_assets.conversation.channel import Channel, Prompt
+from kb_assets.conversation.channel import Channel
 from kb_assets.conversation.core import prompts
 from kb_assets.conversation.core.state import Status
 from kb_assets.conversation.inbound import Inbound
+from kb_assets.conversation.results import Prompt
 from kb_assets.conversation.session import TurnSession
 from kb_assets.conversation.store import BUSY, NEW_TICKET, Store, Turn
 from kb_assets.conversation.whatsapp import notices

@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 from kb_assets.conversation import offers
-from kb_assets.conversation.channel import Choice, Result
 from kb_assets.conversation.core.validation import SHIPPED_GRAPH
 from kb_assets.conversation.inbound import Inbound
+from kb_assets.conversation.results import Choice, Result
 from kb_assets.conversation.resuming import resume_on
 from kb_assets.conversation.whatsapp import attending, inbox
 from kb_assets.db.queries import Connection

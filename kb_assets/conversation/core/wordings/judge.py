@@ -99,6 +99,10 @@ def is_greeting(text: str) -> bool:
     return "greeting" in cues_of(_clauses(text))
 
 
+def hints_at_a_fault(text: str) -> bool:
+    return bool({"error", "not works", "stopped", "thing"} & cues_of(_clauses(text)))
+
+
 def is_courtesy(text: str, meaning: str | None) -> bool:
     """Whether a message is surely no answer, even to a question that takes any."""
     is_polite = meaning in ("greeting", "thanks") and bool({"greeting", "thanks"} & cues_of(_clauses(text)))

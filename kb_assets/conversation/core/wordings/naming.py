@@ -32,12 +32,19 @@ def denies(text: str, names: Iterable[str]) -> bool:
 
 
 def is_like(word: str, other: str) -> bool:
-    if len(word) >= _SHORTEST_WITH_A_SLIP - 1 and word.isalpha() and len(word) == len(other) and other in _swapped(word):
+    if (
+        len(word) >= _SHORTEST_WITH_A_SLIP - 1
+        and word.isalpha()
+        and len(word) == len(other)
+        and other in _swapped(word)
+    ):
         return True
     if max(len(word), len(other)) < _SHORTEST_WITH_A_SLIP or not word.isalpha():
         return word.removesuffix("s") == other.removesuffix("s")
     spellings = ((word, other), (LANGUAGE.sound(word), LANGUAGE.sound(other)))
-    return any(a[:1] == b[:1] and SequenceMatcher(None, a, b).ratio() >= _LEAST_LIKENESS for a, b in spellings)
+    return any(
+        a[:1] == b[:1] and SequenceMatcher(None, a, b).ratio() >= _LEAST_LIKENESS for a, b in spellings
+    )
 
 
 def _swapped(word: str) -> Iterator[str]:
