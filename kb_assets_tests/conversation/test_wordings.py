@@ -256,7 +256,7 @@ def test_half_a_yes_keeps_the_form_and_its_words(text):
         ("modulo", "Frota", "Frota"),
         ("impacto", "Pode esperar", "Pode esperar"),
         ("impacto", "da pra esperar", "Pode esperar"),
-        ("sugestoes", "não resolveu", "Não resolveu"),
+        ("sugestoes", "não", "Não resolveu"),
     ],
 )
 def test_a_question_can_be_answered_under_the_menu_and_the_unplaced_text_stays(step, answer, label):
@@ -266,6 +266,19 @@ def test_a_question_can_be_answered_under_the_menu_and_the_unplaced_text_stays(s
     talk.says(answer)
     assert talk.reply.startswith(f"Entendi “{label}”.")
     assert talk.state.draft["descricao"] == "A nota falha.\nSó acontece na filial de Bauru."
+
+
+def test_a_yes_under_the_menu_answers_the_question_and_can_be_undone():
+    talk = Talk("sugestoes")
+    assert talk.says("Só acontece na filial de Bauru.", "sim").outcome == "helped"
+    assert "Bauru" in talk.says("desfazer").state.aside
+
+
+@pytest.mark.parametrize("text", ["deixa assim", "o impacto tá errado"])
+def test_a_guess_that_leaves_the_menu_without_its_text_can_be_undone(text):
+    talk = Talk("confirmacao")
+    assert not talk.says("Só acontece na filial de Bauru.", text).state.menu
+    assert "Bauru" in talk.says("desfazer").state.aside
 
 
 @pytest.mark.parametrize("word", ["Confirmar", "Cancelar"])

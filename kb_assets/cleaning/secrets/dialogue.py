@@ -128,8 +128,6 @@ def _names_after_is(said: list[Word]) -> Iterator[list[Word]]:
     for at, (before, word) in enumerate(pairwise(said)):
         if before.folded in words.IS and said[at - 1].folded not in words.LOGIN:
             last_is = at
-        elif before.folded in ("mas", "porem", "porque"):
-            last_is = -_LONGEST_PHRASE
         is_name = word.kind is Kind.TELLING and word.folded.isalpha()
         is_person = before.folded in words.PLACES | words.LEADS | words.LOGIN | {"o", "a", "e", "que"}
         if is_name and at - last_is < _LONGEST_PHRASE and not is_person:

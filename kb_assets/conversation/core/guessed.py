@@ -52,7 +52,8 @@ def _command(
 
 def _option(graph: Graph, known: Known, state: State, offer: Offer, detail: str, waiting: int) -> Move:
     notices = graph.notices
-    label = offer.label or next(each.label or "" for each in state.offers if each.action == offer.action)
+    alike = (each for each in (*state.offers, *state.beneath) if each.action == offer.action)
+    label = offer.label or next(alike).label or ""
     label = label if offer.label else label.rpartition(" (")[0]
     if offer in state.beneath:
         # The menu is left, and the text that it was about stays with the answer.
@@ -66,8 +67,9 @@ def _option(graph: Graph, known: Known, state: State, offer: Offer, detail: str,
         asking = prompted(graph, known, longer) if longer != state else state
         return say(graph, asking, added, notices.ask_to_choose.replace(OPTION, label))
     move = move.after([*filter(None, [notices.understood.replace(OPTION, label), added])])
-    # A menu has its own way back, and going back needs none.
-    is_plain = offer.action in ("correct", "edit", "back", "undo", "person")
+    # A menu has its own way back, and going back needs none, unless it drops what was written.
+    drops_text = bool(state.aside) and not move.state.aside and not state.detour
+    is_plain = offer.action in ("correct", "edit", "back", "undo", "person") and not drops_text
     # At the summary, "Corrigir" already changes a field.
     is_shown = offer.action != "set" or graph.steps[move.state.step].kind != "confirm"
     return move if is_plain else _undoable(graph, move, state, detail, is_shown)

@@ -26,16 +26,12 @@ def guess(graph: Graph, state: State, text: str, is_waiting: bool = False) -> Gu
     found = _at_the_prompt(graph, state, text, is_waiting)
     if not state.beneath or is_waiting:
         return found
-    # Under a menu the step's question still stands. A bare "sim", "não" or "2" answers the menu.
+    # Under a menu the step's question still stands. A number counts the menu's options.
     step = state.but(menu=False, offers=state.beneath)
     answer = None if naming.by_place(text, step.offers) else _at_the_prompt(graph, step, text, is_waiting)
     if not (found and found.offer):
         return found if answer and answer.name == "correct" else answer
-    if (
-        not (answer and answer.offer)
-        or answer.name == "correct"
-        or LANGUAGE.meaning_of(text) in ("yes", "no")
-    ):
+    if not (answer and answer.offer) or answer.name == "correct":
         return found
     is_named = naming.by_name(text, {answer.offer: _names_of(graph, step, answer.offer)})[1]
     is_asked = graph.steps[state.step].kind != "confirm"
@@ -78,6 +74,8 @@ def _at_the_prompt(graph: Graph, state: State, text: str, is_waiting: bool) -> G
     named = named if named and not naming.denies(text, names[named]) else None
     if named and named.action in ("set", "go") and (not meanings[named] or len(fitting) != 1):
         return Guess(named.action, named, has_detail=says_more)
+    if named and named.action == "edit" and judge.read(text, "confirm")[0] == "correct":
+        return Guess(named.action, named)
     if meaning in judge.SMALL_TALK:
         return None if question == "words" else Guess(meaning)  # Such a question takes any answer.
     if question == "confirm" and has_detail and not state.detour and graph.route_of(state.step) != LOCAL:
