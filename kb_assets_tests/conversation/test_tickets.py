@@ -98,7 +98,7 @@ def test_a_case_becomes_one_ticket_through_the_gate_and_its_customer_is_told_onc
     told = f"O seu chamado foi aberto com o número SUP-701 (protocolo {protocol})."
     assert dict(news(customer)) == {"protocol": protocol, "ticket": "SUP-701", "opening": False, "news": told}
     assert FOLLOWS in customer.again(confirmation).reply
-    assert customer.says("socorro").reply.startswith("Este canal é automático")
+    assert customer.says("socorro").reply.startswith("Se há risco à vida")
     assert customer.says(INVOICE).reply.startswith(told)
     assert "SUP-701" not in customer.says("continuar").reply
     assert (news(customer).ticket, news(customer).news) == ("SUP-701", None)

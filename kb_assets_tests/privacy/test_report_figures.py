@@ -140,6 +140,8 @@ def erasure_counts():
         match node:
             case ast.Subscript(value=ast.Name(id="counts")) | ast.Assign(targets=[ast.Name(id="_COUNTED")]):
                 found |= codes_in(node)
+            case ast.Assign(targets=[ast.Name(id="counts")], value=ast.Dict(keys=keys)) if all(keys):
+                found |= codes_in(*keys)
             case ast.AugAssign(target=ast.Name(id="counts")):
                 found |= codes_in(node)
             case ast.Dict(keys=[None, *keys], values=[ast.Name(id="counts"), *_]):

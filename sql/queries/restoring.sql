@@ -122,9 +122,10 @@ WITH adiantados AS (
 INSERT INTO servico.caso_novo SELECT * FROM antes_servico.caso_novo ON CONFLICT DO NOTHING
 
 -- name: outrun_alerts
--- Drops the backup's alerts whose later state is to be copied. One that either side has attended stays attended.
+-- Drops the backup's alerts that have changed since. One that either side has attended stays attended.
 DELETE FROM servico.alerta b USING antes_servico.alerta a
 WHERE a.id = b.id AND (b.atendido_em IS NULL OR a.atendido_em IS NOT NULL)
+  AND (to_jsonb(a) - 'conversa' <> to_jsonb(b) - 'conversa' OR (a.conversa IS NULL) <> (b.conversa IS NULL))
 
 -- name: alerts
 -- Each finds its conversation by the seed, since those have been numbered anew.
