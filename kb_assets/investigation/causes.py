@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kb_assets.investigation.core.trail import Hypothesis, Subject
+from kb_assets.investigation.tickets.phrases import found_in
 from kb_assets.investigation.tickets.reports import CUSTOMER, TERM, Factors, Report, key_of
 from kb_assets.investigation.tickets.weeks import WEEK, is_about
 
@@ -43,12 +44,18 @@ class Finding:
     def fits(self, report: Report) -> bool:
         """Whether a ticket has the cause. One that has its term may lack a module or a version, as new ones do."""
         if TERM in self.factors:
-            return all(
-                report.has(kind, value) or (kind not in (TERM, CUSTOMER) and not report.label(kind))
+            return _has_term(report, self.factors[TERM]) and all(
+                report.has(kind, value) or (kind != CUSTOMER and not report.label(kind))
                 for kind, value in self.factors.items()
+                if kind != TERM
             )
         has_labels = all(report.has(kind, value) for kind, value in self.factors.items())
         return has_labels and (not self.topic or is_about(report, self.topic))
+
+
+def _has_term(report: Report, term: str) -> bool:
+    """People write "pix 4471" for PIX-4471, and "boletos" for "boleto"."""
+    return term != WITHDRAWN and (report.has(TERM, term) or bool(found_in(report, term)))
 
 
 def same_occasion(one: Subject, other: Subject) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from kb_assets.db.database import Database
 from kb_assets.investigation.causes import WITHDRAWN, Finding
 from kb_assets.investigation.core.trail import Hypothesis
 from kb_assets.investigation.desk import BaseDesk
@@ -15,10 +16,11 @@ from kb_assets.investigation.store import Trail
 from kb_assets.investigation.tickets.reports import TERM, Report, is_code
 from kb_assets.investigation.tickets.weeks import WEEK
 from kb_assets.investigation.wording import Wording
+from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.search.question import Question
-from kb_assets.search.searcher import Searcher
+from kb_assets.search.searcher import Searcher, open_searcher
+from kb_assets.serving import open_report
 from kb_assets.serving.answers import Answered, AnsweredAgain, AnsweredTicket, OpenTicket
-from kb_assets.serving.keys import Caller
 
 
 @dataclass(frozen=True)
@@ -51,10 +53,14 @@ class SearchAnswer(WithIncidents, Answered): ...
 class RepeatedAnswer(WithIncidents, AnsweredAgain): ...
 
 
-def on_tickets(searcher: Searcher, caller: Caller, tickets: Sequence[int]) -> dict[int, list[Incident]]:
+@dataclass(frozen=True, kw_only=True)
+class Reported(WithIncidents, open_report.Suggested): ...
+
+
+def on_tickets(searcher: Searcher, tickets: Sequence[int]) -> dict[int, list[Incident]]:
     found: dict[int, list[Incident]] = {ticket: [] for ticket in tickets}
-    ledger = Ledger(searcher, caller.client)
-    if caller.client is not None or not (trails := ledger.open_incidents()):
+    ledger = Ledger(searcher, None)
+    if not searcher.scope.is_staff or not (trails := ledger.open_incidents()):
         return found
     reports = list(BaseDesk(searcher).by_id(list(tickets)).values())
     for trail in trails:
@@ -65,23 +71,45 @@ def on_tickets(searcher: Searcher, caller: Caller, tickets: Sequence[int]) -> di
     return found
 
 
-def on_question(searcher: Searcher, caller: Caller, question: Question, cleaned: str) -> list[Incident]:
+def on_report(database: Database, client: str | None, limit: int) -> list[Reported]:
+    """Gather the report of open tickets. One customer's may be handed to that customer, so it has no incident."""
+    entries = open_report.gather(database, client, limit)
+    with open_searcher(database) as staff:
+        known = {} if client else on_tickets(staff, [each.ticket.ticket for each in entries])
+    return [Reported(**vars(each), incidents=known.get(each.ticket.ticket, [])) for each in entries]
+
+
+def on_question(
+    searcher: Searcher, question: Question, cleaned: str, for_an_assistant: bool = False
+) -> list[Incident]:
     """Match a pasted text by its words, and by the filters in place of a ticket's labels.
 
     The text spells out no cause, or a guess could find the words of another customer's incident.
     """
     found: list[Incident] = []
-    if caller.client is not None:
+    ledger, limit = Ledger(searcher, None), searcher.scope.customers or ()
+    if not searcher.scope.is_staff or not (trails := ledger.open_incidents()):
         return found
-    ledger, limit = Ledger(searcher, None), caller.customers or ()
     customer = searcher.cleaner.stored_customer(question.client) or (limit[0] if len(limit) == 1 else None)
+    if limit and customer and customer not in limit:  # The answer would tell whom else an incident covers.
+        return found
     report = Report(0, datetime.now(UTC), customer, question.module, question.version, text=cleaned)
-    for trail in ledger.open_incidents():
+    for trail in trails:
         if (finding := ledger.finding(trail)) and TERM in finding.factors:
             is_in_reach = finding.reaches(report) if customer else bool(finding.reports)
-            if is_in_reach and finding.fits(report):
+            if (
+                is_in_reach
+                and finding.fits(report)
+                and (not for_an_assistant or _may_leave(searcher, finding))
+            ):
                 _add(found, ledger, trail, finding)
     return found
+
+
+def _may_leave(searcher: Searcher, finding: Finding) -> bool:
+    """A cause is in its tickets' words, so the gate must let one of those tickets go, and records which."""
+    passages = (Passage(" ".join(finding.factors.values()), each.id) for each in finding.reports)
+    return any(searcher.gate.clear("mcp", Purpose.ASSISTANT, [each])[0] for each in passages)
 
 
 def _is_in_time(report: Report, trail: Trail, finding: Finding) -> bool:

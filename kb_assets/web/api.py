@@ -117,7 +117,7 @@ def suggestions(asking: Asking, caller: AnyCaller, searchers: Searchers) -> inci
     with searchers.searcher(caller) as searcher:
         answer = answers.ask(searcher, caller, question, asking.k, asking.ranking)
         activity.record_reading(searcher.service, caller, "case.search", answer.quoted)
-        known = incidents.on_question(searcher, caller, question, answer.question)
+        known = incidents.on_question(searcher, question, answer.question)
     return incidents.SearchAnswer(**vars(answer), incidents=known)
 
 
@@ -130,7 +130,7 @@ def suggestions_again(
     with searchers.searcher(caller) as searcher:
         answer = answers.ask_again(searcher, caller, question_id, question, asking.k, asking.ranking)
         activity.record_reading(searcher.service, caller, "case.search", answer.quoted)
-        known = incidents.on_question(searcher, caller, question, answer.question)
+        known = incidents.on_question(searcher, question, answer.question)
     return incidents.RepeatedAnswer(**vars(answer), incidents=known)
 
 
@@ -147,7 +147,7 @@ def suggestions_for_open(ticket: TicketId, caller: AnyCaller, searchers: Searche
     with searchers.searcher(caller) as searcher:
         answer = answers.ask_for_open(searcher, caller, ticket)
         activity.record_reading(searcher.service, caller, "open_ticket.read", [ticket, *answer.quoted])
-        known = incidents.on_tickets(searcher, caller, [ticket])
+        known = incidents.on_tickets(searcher, [ticket])
     return incidents.TicketAnswer(**vars(answer), incidents=known[ticket])
 
 
@@ -163,7 +163,7 @@ def open_tickets(
     with searchers.searcher(caller) as searcher:
         found = answers.newest_open(searcher, client, limit, offset)
         activity.record_reading(searcher.service, caller, "open_ticket.list", (each.ticket for each in found))
-        known = incidents.on_tickets(searcher, caller, [each.ticket for each in found])
+        known = incidents.on_tickets(searcher, [each.ticket for each in found])
     return [incidents.ListedTicket(**vars(each), incidents=known[each.ticket]) for each in found]
 
 

@@ -15,6 +15,7 @@ from pydantic import Field, StrictInt
 
 from kb_assets.db import activity
 from kb_assets.errors import KbError
+from kb_assets.investigation import incidents
 from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.search.question import MAX_RESULTS, Question
 from kb_assets.search.ranker import SHOWN
@@ -49,6 +50,7 @@ Ticket = Annotated[
 @dataclass(frozen=True, kw_only=True)
 class Found(answers.Answered):
     outcome: str
+    known_incidents: list[str]  # Their summaries alone: a lead's name is not for a model's provider.
 
 
 def find_cases(
@@ -65,6 +67,7 @@ def find_cases(
 
     If `needs_detail` is true, the text states no problem: ask the user what went wrong.
     Otherwise, if `nothing_similar` is true, say that the base has no similar case, and do not invent a fix.
+    `known_incidents` are faults under way that a lead has confirmed, and the problem may be one: say so first.
     `articles` are the desk's own guides to the problem: prefer them, also when no case is similar.
     `outcome` tells the user how far to trust the answer, and `tier` is how well a solution was confirmed.
     Cite a case by its `key`, or else its `ticket`, with its `url`. Keep `question_id` for give_verdict.
@@ -72,7 +75,8 @@ def find_cases(
     """
     caller, searchers = _asker(call)
     with searchers.searcher(caller) as searcher:
-        answer = answers.ask(searcher, caller, Question(text=text), k, DEFAULT_RANKING)
+        answer = answers.ask(searcher, caller, question := Question(text=text), k, DEFAULT_RANKING)
+        known = incidents.on_question(searcher, question, answer.question, for_an_assistant=True)
         # A model would take whatever it is given for an answer.
         found, less_alike = _cleared(searcher, answer.suggestions), _cleared(searcher, answer.weaker * weaker)
         articles = for_an_assistant(searcher, answer.articles)
@@ -80,7 +84,7 @@ def find_cases(
             answer, suggestions=found, weaker=less_alike, articles=articles, nothing_similar=not found
         )
         activity.record_reading(searcher.service, caller, "assistant.search", answer.quoted)
-    return Found(**vars(answer), outcome=outcome_of(answer))
+    return Found(**vars(answer), outcome=outcome_of(answer), known_incidents=[each.summary for each in known])
 
 
 def read_case(call: Call, ticket: Ticket) -> cases.Case:

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 from functools import partial
 
 from kb_assets.cleaning.engine.verdict import MARKER
+from kb_assets.investigation.incidents import Reported
 from kb_assets.search.shown.citations import Citation
 from kb_assets.search.shown.links import link_to
 from kb_assets.search.shown.reasons import WORD
-from kb_assets.serving.open_report import Suggested
 from kb_assets.serving.wording import WORDS, outcome_of, repetition_of, words_only_notice
 from kb_assets.settings import Settings
 from kb_assets.web.rendering import STATIC, templates
@@ -18,7 +18,7 @@ _LONGEST_TEXT = 4000
 _PIECE = re.compile(f"({MARKER.pattern}|{WORD.pattern})")
 
 
-def render(tickets: list[Suggested], client: str | None, settings: Settings) -> str:
+def render(tickets: list[Reported], client: str | None, settings: Settings) -> str:
     environment = templates()
     environment.filters["moment"] = lambda value: f"{value.astimezone(settings.timezone):%d/%m/%Y %H:%M}"
     return environment.get_template("suggestions_report.html").render(

@@ -1,5 +1,6 @@
 """Decisions in the real database: twins, reopening, known incidents, and who may learn of each."""
 
+import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from threading import Barrier
@@ -9,6 +10,7 @@ import pytest
 from kb_assets.errors import KbError
 from kb_assets.files import SHIPPED
 from kb_assets.investigation import decisions, inquiry, watch
+from kb_assets.privacy import retention
 from kb_assets.privacy.erasure import requests
 from kb_assets.privacy.erasure.subjects import Subject
 from kb_assets.search.searcher import open_searcher
@@ -21,6 +23,7 @@ from kb_assets_tests.web.serving import app_of, bearer, signed_in
 pytestmark = pytest.mark.integration
 
 PATH = "/v1/investigations"
+ACCEPT = {"Accept": "application/json, text/event-stream"}
 IN_THE_INCIDENT = {each["id"] for each in INCIDENT}
 
 
@@ -96,7 +99,7 @@ def test_of_two_leads_who_decide_twins_at_once_one_is_refused(desk):
     assert [each.exception().code for each in tries if each.exception()] == ["cannot_decide"]
 
 
-def test_an_incident_shows_on_matching_open_tickets_until_it_is_closed(desk):
+def test_an_incident_shows_on_matching_open_tickets_until_it_is_closed(desk, tmp_path):
     later = filed(1, -3, ERROR, status="open", module="folha", version=None, client="zeta")
     near = [
         *filed(1, -3, ERROR, status="open", module="fiscal", version="10.2"),
@@ -111,13 +114,43 @@ def test_an_incident_shows_on_matching_open_tickets_until_it_is_closed(desk):
         def pasted(headers, text=f"Ao salvar deu erro. {ERROR}"):
             return ok(web.post("/v1/suggestions", json={"text": text}, headers=headers))["incidents"]
 
+        def assisted(headers):
+            params = {"name": "find_cases", "arguments": {"text": f"Ao salvar deu erro. {ERROR}"}}
+            call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+            answer = ok(web.post("/mcp", json=call, headers=headers | ACCEPT))
+            return answer["result"]["structuredContent"]["known_incidents"]
+
+        def reported(*options):
+            written = desk.kb_here("suggest", tmp_path / "r.html", "--json", "--limit", 99, *options).stdout
+            marked = {
+                each["ticket"]["ticket"] for each in json.loads(written)["tickets"] if each["incidents"]
+            }
+            assert ("Incidente conhecido:" in (tmp_path / "r.html").read_text()) == bool(marked)
+            return marked
+
+        def trails_after_retention():
+            desk.rows("UPDATE servico.investigacao SET aberta_em = now() - interval '9 days'")
+            desk.configure(log_days=7)
+            retention.expire(desk.database)
+            return desk.column("SELECT id FROM servico.investigacao")
+
         number = spike(desk, until=UNTIL).id
         assert flagged(web, agent) == {}
         decide(desk, number)
+        assert trails_after_retention() == [number]
         assert flagged(web, agent).keys() == IN_THE_INCIDENT | {later[0]["id"]}
         (known,) = ok(web.get(f"/v1/tickets/{later[0]['id']}/suggestions", headers=agent))["incidents"]
         assert (known["investigation"], known["factors"]["version"]) == (number, "10.2")
         assert (pasted(agent), pasted(agent, "O holerite não imprime")) == ([known], [])
+        assert (pasted(agent, "erro zx 4471 ao salvar"), pasted(agent, "erro ZX-44710 ao salvar")) == (
+            [known],
+            [],
+        )
+        assert (reported(), reported("--client", "acme")) == (flagged(web, agent).keys(), set())
+        assert known["summary"] in desk.kb_here("search", ERROR).stdout
+        assert (assisted(agent), assisted(customer)) == ([known["summary"]], [])
+        desk.rows("UPDATE controle.aberto SET sensivel = '{health}'")
+        assert assisted(agent) == []
 
         # The version and the trail are known only from other customers' tickets.
         own = {"summary": "termo “ZX-4471” + módulo folha", "factors": {"module": "folha", "term": "ZX-4471"}}
@@ -128,6 +161,13 @@ def test_an_incident_shows_on_matching_open_tickets_until_it_is_closed(desk):
         assert (closed["incident"], closed["status"], precedents(desk)) == ("closed", "concluded", [number])
         assert (flagged(web, agent), pasted(agent)) == ({}, [])
         assert web.post(f"{PATH}/{number}/closure", headers=lead).status_code == 409
+        assert trails_after_retention() == []
+
+
+def test_an_erasure_that_takes_an_incident_says_so(desk):
+    decide(desk, spike(desk).id)
+    receipt = requests.forget(desk.database, Subject(), [str(INCIDENT[0]["id"])], act=True)
+    assert receipt["counts"]["known_incidents_ended"] == 1
 
 
 def test_a_cause_approved_again_weeks_later_is_one_incident(desk):
@@ -169,6 +209,11 @@ def test_a_decision_holds_for_the_customers_of_its_trail_and_never_against_a_wid
         assert flagged(web, everyone).keys() == {
             each["id"] for each in INCIDENT if each["client"] in CUSTOMERS[:4]
         }
+        groups.add(desk.database, "um", "agent", CUSTOMERS[:1])
+        ugo = signed_in(desk, "ugo", "um")
+        for client, matches in zip(CUSTOMERS, (1, 0), strict=False):
+            asked = {"text": ERROR, "client": client}
+            assert len(ok(web.post("/v1/suggestions", json=asked, headers=ugo))["incidents"]) == matches
         untouched = ok(web.get(souths, headers=south))
         assert (untouched["can_decide"], untouched["history"], flagged(web, south)) == (True, [], {})
         assert post(f"{whole}/decision", everyone, approved=False) == "decided_otherwise"

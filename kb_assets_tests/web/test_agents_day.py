@@ -2,8 +2,8 @@
 
 import pytest
 
+from kb_assets.investigation import incidents
 from kb_assets.privacy import retention
-from kb_assets.serving import open_report
 from kb_assets.web.suggestions_report import render
 from kb_assets_tests.privacy.people import HER, forget
 from kb_assets_tests.web.desk_day import NOTE, SCALE, TICKETS, TWINS
@@ -150,7 +150,7 @@ def test_a_stored_answer_gets_its_links_when_it_is_read(day, http):
         {"ticket": 7400, "key": "SUP-400"},
         {"ticket": 104, "key": None},
     ]
-    report = render(open_report.gather(day.database, None, 5), None, day.settings)
+    report = render(incidents.on_report(day.database, None, 5), None, day.settings)
     assert (
         'já citado por 2 chamados: <a href="https://desk.example/SUP-400" rel="noreferrer">SUP-400</a>'
         in report

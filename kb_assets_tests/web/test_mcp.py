@@ -92,7 +92,8 @@ def test_the_official_client_gets_what_the_api_gives(desk, mode):
     assert found.pop("outcome").startswith("Confiança")
     stored = f"SELECT texto FROM servico.pergunta WHERE id = '{found['question_id']}'"
     assert desk.base.column(stored) == [f"{PROBLEM}, CPF [CPF]"]
-    assert {**found, "question_id": None, "incidents": []} == {**expected, "question_id": None}
+    assert found.pop("known_incidents") == expected.pop("incidents")
+    assert {**found, "question_id": None} == {**expected, "question_id": None}
 
 
 def test_the_log_has_the_cases_that_the_assistant_got(desk):

@@ -91,6 +91,9 @@ DELETE FROM servico.resposta
 -- A trail holds hashes of its tickets' words, and a hash of a short word can be guessed.
 DELETE FROM servico.investigacao WHERE chamados && %(ids)s::bigint[]
 
+-- name: open_incidents
+SELECT count(*) FROM servico.investigacao WHERE incidente = 'open'
+
 -- name: trail_subjects
 SELECT id, about FROM servico.investigacao, jsonb_extract_path_text(trilha, 'topic', 'facts', 'typed') AS about
 WHERE about IS NOT NULL

@@ -30,7 +30,8 @@ WHERE feita_em <= %(before)s AND (titulo <> '' OR texto <> '' OR por IS NOT NULL
 DELETE FROM servico.resposta WHERE feita_em <= %(before)s
 
 -- name: old_investigations
-DELETE FROM servico.investigacao WHERE aberta_em <= %(before)s
+-- Only a lead ends a known incident, so its trail stays until then.
+DELETE FROM servico.investigacao WHERE aberta_em <= %(before)s AND incidente IS DISTINCT FROM 'open'
 
 -- name: old_corrections
 -- The version in force stays, and each other one for that long after it was replaced.

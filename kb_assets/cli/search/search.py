@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from kb_assets.cli.output import Json, write_json
+from kb_assets.cli.output import Json, say, write_json
 from kb_assets.errors import KbError
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ def search(
     from kb_assets.cli.batch import answer_lines
     from kb_assets.cli.search.suggestions import show_answer
     from kb_assets.db.database import Database
+    from kb_assets.investigation import incidents
     from kb_assets.search.question import Question
     from kb_assets.search.rankings import DEFAULT_RANKING
     from kb_assets.search.searcher import check_options, open_searcher
@@ -70,7 +71,11 @@ def search(
         elif as_json:
             write_json(searcher.suggest(asked, k, ranking))
         else:
-            show_answer(searcher.suggest(asked, k, ranking), settings.timezone, weaker)
+            answer = searcher.suggest(asked, k, ranking)
+            for known in incidents.on_question(searcher, asked, answer.question):
+                where = f"`kb investigate show {known.investigation}`"
+                say(f"It may be a known incident: {known.summary}. See {where}.", "bold yellow")
+            show_answer(answer, settings.timezone, weaker)
 
 
 def _from_options(options: dict[str, str | None], settings: "Settings") -> "Question":

@@ -21,8 +21,8 @@ def suggest(
 ) -> None:
     """Write the newest open tickets with their suggestions: one HTML page, in Portuguese."""
     from kb_assets.db.database import Database
+    from kb_assets.investigation.incidents import on_report
     from kb_assets.serving.keys import stored_name
-    from kb_assets.serving.open_report import gather
     from kb_assets.settings import read_settings
     from kb_assets.ticket import tidy
     from kb_assets.web.suggestions_report import render
@@ -34,7 +34,7 @@ def suggest(
     settings = read_settings()
     database = Database(settings)
     client = client and stored_name(database, client)
-    tickets = gather(database, client, limit)
+    tickets = on_report(database, client, limit)
     if file or not as_json:
         file = file or _DEFAULT_FILE
         file.write_text(render(tickets, client, settings), encoding="utf-8")

@@ -7,9 +7,8 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel
 
 Facts = dict[str, Any]
-TYPED = (
-    "typed"  # In a topic's facts, the subject as it was typed. It is stored as it is, and erasure reads it.
-)
+# In a topic's facts, the subject as it was typed. It is stored as it is, and erasure reads it.
+TYPED = "typed"
 
 
 class Criterion(StrEnum):

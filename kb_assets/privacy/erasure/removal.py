@@ -141,9 +141,8 @@ def erase(job: Connection, suppression: Suppression) -> tuple[Counts, list[int]]
     withdrawal.withdraw(job, exposed)
     job.execute(_HELD["erase"], {"removed": list(is_marked), "exposed": exposed})
     job.execute(_SQL["drop_derived"], {"ids": exposed})
-    job.execute(_SQL["drop_trails"], {"ids": [*is_marked, *exposed]})
-    subjects = job.all(tuple[int, str], _SQL["trail_subjects"])
-    job.execute(_SQL["drop_trails_by_id"], {"ids": [n for n, about in subjects if suppression.find(about)]})
+    if ended := _drop_trails(job, suppression, [*is_marked, *exposed]):
+        counts["known_incidents_ended"] = ended
     log.erase(job, suppression)
     # Even if no mention was found, the history model may have learnt from text that the source has since dropped.
     start_over(job, templates.STEP.name, embedders.STEP.name)
@@ -165,6 +164,15 @@ def _rewrite_questions(job: Connection, suppression: Suppression) -> int:
             job.execute(_SQL["rewrite_question"], {"id": question, "title": title.text, "text": text.text})
             rewritten += 1
     return rewritten
+
+
+def _drop_trails(job: Connection, suppression: Suppression, tickets: list[int]) -> int:
+    """Delete the trails that name these tickets or the person, and count the open incidents that go with them."""
+    before = job.one(int, _SQL["open_incidents"])
+    job.execute(_SQL["drop_trails"], {"ids": tickets})
+    subjects = job.all(tuple[int, str], _SQL["trail_subjects"])
+    job.execute(_SQL["drop_trails_by_id"], {"ids": [n for n, about in subjects if suppression.find(about)]})
+    return max(0, before - job.one(int, _SQL["open_incidents"]))
 
 
 def _rewrite_reasons(job: Connection, suppression: Suppression) -> int:
