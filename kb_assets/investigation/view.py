@@ -81,6 +81,7 @@ class Shown:
     id: int
     kind: str
     question: str
+    has_subject: bool  # If so, `weeks` counts only the tickets about it.
     client: str | None
     customers: list[str] | None  # The limit under which it ran.
     opened_at: datetime
@@ -121,6 +122,7 @@ def show(trail: Trail, settings: Settings, language: Language) -> Shown:
         id=trail.id,
         kind=investigation.subject.kind,
         question=_question(trail, settings, words),
+        has_subject=bool(investigation.topic),
         client=trail.client,
         customers=trail.customers,
         opened_at=trail.opened_at,

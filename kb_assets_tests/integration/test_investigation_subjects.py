@@ -4,7 +4,7 @@ import pytest
 
 from kb_assets.serving import keys
 from kb_assets.sources.demo.history import demo_history
-from kb_assets_tests.integration.browsing import chromium, watched_page
+from kb_assets_tests.integration.browsing import PHONE, chromium, watched_page
 from kb_assets_tests.support import ticket
 from kb_assets_tests.web.serving import kb_serve
 
@@ -32,7 +32,7 @@ ANSWERS = [
     ("COBRANCAS", "2025-06-17", CAUSE),
     ("problemas com cobrança híbrida", "2025-06-17", CAUSE),
     ("pix 4471", "2025-06-17", CAUSE),
-    ("txid", "2025-06-17", CAUSE),
+    ("txid no financeiro", "2025-06-17", CAUSE),
     ("Fiscal", "2025-06-17", "Não houve alta além do acaso"),
     ("boletos", "2026-03-01", "Essa semana não tem chamados; o último antes dela é de 17/06/2025"),
     ("Boleto", "", "O histórico tem uma lacuna antes dessa semana. Tente a semana até 17/06/2025"),
@@ -47,12 +47,12 @@ REFUSALS = [
 def test_any_subject_gets_a_cause_or_a_true_reason_and_is_shown_as_typed(base):
     from playwright.sync_api import expect
 
-    base.load([*list(demo_history())[-LAST_NINE_MONTHS:], *BATCH, LATE], until="pronto/sugestao")
+    base.load([*list(demo_history())[-LAST_NINE_MONTHS:], *BATCH, LATE], until="vetor/modelo")
     lead = keys.add(base.database, "lia", is_lead=True)
     with (
         kb_serve(base.settings.environment()) as running,
         chromium() as browser,
-        watched_page(browser, running.url) as page,
+        watched_page(browser, running.url, viewport=PHONE) as page,
     ):
 
         def investigate(subject, until):
@@ -65,10 +65,12 @@ def test_any_subject_gets_a_cause_or_a_true_reason_and_is_shown_as_typed(base):
         for subject, until, answer in ANSWERS:
             investigate(subject, until)
             expect(page.locator("#shown article h2")).to_contain_text(f"sobre “{subject}” subiram")
+            expect(page.locator("#shown article h2")).to_be_in_viewport()
             expect(page.locator("#shown article")).to_contain_text(answer)
             expect(page.locator("#shown")).not_to_contain_text("pouco histórico")
         for subject, reason in REFUSALS:
             investigate(subject, "2025-06-17")
             expect(page.locator("#failure")).to_contain_text(reason)
+            expect(page.locator("#failure")).to_be_in_viewport()
         page.reload()
         expect(page.locator("#earlier")).to_contain_text("sobre “QR Code” subiram")

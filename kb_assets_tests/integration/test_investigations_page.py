@@ -32,7 +32,7 @@ WHY = "Por que os chamados subiram?"
 @pytest.fixture(scope="module")
 def served(server, tmp_path_factory):
     with server.base(tmp_path_factory.mktemp("investigations")) as base:
-        base.load(TICKETS)
+        base.load(TICKETS, until="pronto/sugestao")
         with kb_serve(base.settings.environment()) as running, chromium() as browser:
             yield SimpleNamespace(base=base, url=running.url, browser=browser)
 
@@ -142,7 +142,7 @@ def test_a_ticket_given_as_evidence_opens_or_says_where_it_went(desk, page):
     button(page, "Fechar").click()
 
     staying = [each for each in TICKETS if each not in (CLOSING, LEAVING)]
-    desk.load([*staying, CLOSING | {"status": "closed"}], allow_removals=True)
+    desk.load([*staying, CLOSING | {"status": "closed"}], "pronto/sugestao", allow_removals=True)
     card.get_by_role("link", name=str(CLOSING["id"])).click()
     page.get_by_role("link", name="Ver conversa").click()
     expect(page.get_by_role("dialog")).to_contain_text(CLOSING["title"])

@@ -105,7 +105,7 @@ def test_an_incident_shows_on_matching_open_tickets_until_it_is_closed(desk, tmp
         *filed(1, -3, ERROR, status="open", module="fiscal", version="10.2"),
         *filed(1, -3, status="open", module="folha", version="10.2"),
     ]
-    desk.load(TICKETS + later + near)
+    desk.load(TICKETS + later + near, until="pronto/sugestao")
     groups.add(desk.database, "z", "agent", ["zeta"])
     agent, lead = bearer(desk, "ana"), bearer(desk, "lia", is_lead=True)
     customer, limited = bearer(desk, "a", "acme"), signed_in(desk, "zeca", "z")
@@ -171,13 +171,8 @@ def test_an_erasure_that_takes_an_incident_says_so(desk):
 
 
 def test_a_cause_approved_again_weeks_later_is_one_incident(desk):
-    desk.load(
-        [
-            *TICKETS,
-            *(each for ago in range(-5, 0) for each in filed(9, ago)),
-            *incident(-5, status="open", version="10.2"),
-        ]
-    )
+    since = [each for ago in range(-5, 0) for each in filed(9, ago, status="open")]
+    desk.load(TICKETS + since + incident(-5, status="open", version="10.2"), until="pronto/sugestao")
     decide(desk, spike(desk, until=UNTIL).id)
     again = decide(desk, spike(desk).id)
     agent = bearer(desk, "ana")
@@ -233,8 +228,8 @@ def test_a_decision_holds_for_the_customers_of_its_trail_and_never_against_a_wid
 
 
 def test_a_customer_is_shown_the_decision_on_its_own_twin_and_nothing_else(desk):
-    steady = [each for ago in range(1, 9) for each in filed(4, ago, client="acme")]
-    desk.load(TICKETS + steady + incident(client="acme", version="10.2"))
+    steady = [each for ago in range(1, 9) for each in filed(4, ago, client="acme", status="open")]
+    desk.load(TICKETS + steady + incident(client="acme", version="10.2"), until="pronto/sugestao")
     acme = bearer(desk, "a", "acme")
     with app_of(desk) as web:
         own = ok(web.post(f"{PATH}/spike", json={}, headers=acme))["id"]

@@ -32,6 +32,9 @@ WEEK = [Report(1, UNTIL, module="Folha", version="10.2", title="Boleto do banco 
         ("dezembro", "folha de dezembro", True),
         ("problemas com o boleto", "boleto vencido", True),
         ("erro", "deu erro", True),
+        ("pix no financeiro", "o pix falhou", True),
+        ("pix no fiscal", "o pix falhou", False),
+        ("financeiros", "o pix falhou", False),
         ("QR Code", "the code fails", False),
         ("boleto vencido", "o boleto sumiu", False),
         ("pix", "um pixel", False),
@@ -41,7 +44,7 @@ WEEK = [Report(1, UNTIL, module="Folha", version="10.2", title="Boleto do banco 
     ],
 )
 def test_a_subject_is_found_however_it_is_spelled(typed, text, is_found):
-    assert bool(found_in(Report(1, UNTIL, text=text), typed)) is is_found
+    assert bool(found_in(Report(1, UNTIL, module="Financeiro", text=text), typed)) is is_found
 
 
 @pytest.mark.parametrize(

@@ -33,11 +33,18 @@ def telling_words(phrase: str) -> list[str]:
 
 
 def found_in(report: Report, phrase: str) -> list[str]:
-    """Give a phrase's words as a ticket has them, folded: most of the telling ones, or else all run together."""
+    """Give a phrase's words as a ticket has them, folded: most of the telling ones, or else all run together.
+
+    Its module and version may stand for some of them, as in "pix no financeiro".
+    """
     text = fold(without_markers(f"{report.title}\n{report.text}"))
     words, whole = _patterns(phrase)
-    found = [match[0] for each in words if (match := each.search(text))]
-    if 2 * len(found) > len(words):
+    matches, labels = (
+        [each.search(text) for each in words],
+        fold(f"{report.module or ''}\n{report.version or ''}"),
+    )
+    had = sum(bool(match or each.search(labels)) for each, match in zip(words, matches, strict=True))
+    if (found := [match[0] for match in matches if match]) and 2 * had > len(words):
         return found
     return [match[0]] if whole and (match := whole.search(text)) else []
 

@@ -85,7 +85,7 @@ async function act(id, tail, body, close) {
     const changed = await api(`${PATH}/${id}/${tail}`, { method: "POST", body });
     close();
     show(changed);
-    $("shown").focus();
+    reveal();
     announce("Registrado.");
   } catch (failure) {
     refusal = FAILURES[failure.code] ?? failure.message;
@@ -94,7 +94,7 @@ async function act(id, tail, body, close) {
     await run(`${PATH}/${id}`);
   }
   await reporting(relist);
-  if (refusal) fill($("failure"), refusal).scrollIntoView({ block: "nearest" });
+  if (refusal) refuse(refusal);
 }
 
 function actions(shown) {
@@ -121,7 +121,7 @@ function conclusion(shown) {
     marks.length > 0 && el("div", { class: "stack tight" },
       el("span", { class: "label" }, `Confiança de ${percent(shown.confidence)}; o limiar é ${percent(shown.threshold)}`),
       el("ul", { class: "bare stack tight criteria" }, marks)),
-    advice && decision?.approved !== false && el("p", { class: `notice ${isPending ? "" : "good"}` }, cleaned(advice.text),
+    advice && decision?.approved !== false && shown.incident !== "closed" && el("p", { class: `notice ${isPending ? "" : "good"}` }, cleaned(advice.text),
       isPending && " Isso depende da aprovação de um líder. Nada foi feito."),
     decisionView(shown),
     actions(shown),
@@ -146,9 +146,16 @@ function show(shown) {
   listed = [shown, ...listed.filter(({ id }) => id !== shown.id)].sort((a, b) => b.id - a.id);
   showList();
   fill($("shown"), conclusion(shown),
-    shown.weeks.length > 0 && weeksChart(shown.weeks),
+    shown.weeks.length > 0 && weeksChart(shown.weeks, shown.has_subject),
     shown.trail.length > 1 && confidenceChart(shown.trail, shown.threshold),
     shown.trail.length > 0 && trail(shown));
+}
+
+/** The focus alone would scroll a phone to the middle of a long trail. */
+function reveal() {
+  const { top } = $("shown").getBoundingClientRect();
+  $("shown").focus({ preventScroll: true });
+  if (top < 0 || top > innerHeight / 2) $("shown").scrollIntoView();
 }
 
 async function reporting(work) {
@@ -156,9 +163,12 @@ async function reporting(work) {
   try {
     await work();
   } catch (failure) {
-    $("failure").textContent = FAILURES[failure.code] ?? failure.message;
+    refuse(FAILURES[failure.code] ?? failure.message);
   }
 }
+
+/** On a phone the notice is under the whole list. */
+const refuse = (why) => fill($("failure"), why).scrollIntoView({ block: "nearest" });
 
 async function run(path, options) {
   if (options && $("shown").ariaBusy === "true") return; // A second click must not open a second one.
@@ -166,7 +176,7 @@ async function run(path, options) {
   if (options) announce("Aguarde.");
   await reporting(async () => {
     show(await ask(path, { ...options, slow: true }));
-    $("shown").focus();
+    reveal();
   });
   $("shown").ariaBusy = "false";
 }

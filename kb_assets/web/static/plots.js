@@ -23,7 +23,7 @@ function figure(title, summary, ...marks) {
     el("figcaption", { class: "muted small" }, summary));
 }
 
-export function weeksChart(weeks) {
+export function weeksChart(weeks, hasSubject) {
   const most = Math.max(1, ...weeks.map((week) => week.tickets));
   const y = (tickets) => BOTTOM - ((BOTTOM - TOP) * tickets) / most;
   const step = (RIGHT - LEFT) / weeks.length;
@@ -35,7 +35,7 @@ export function weeksChart(weeks) {
     svg("g", {}, svg("title", {}, `Semana até ${ending(week)}: ${week.tickets}`), bar(n, week.tickets, "everything"),
       week.of_the_cause && bar(n, week.of_the_cause, "cause")));
   const part = last.of_the_cause == null ? "" : ` Em destaque, os da causa: ${last.of_the_cause}.`;
-  return figure("Chamados por semana", `Abertos e fechados, pela data de abertura. Na semana examinada: ${last.tickets}.${part}`,
+  return figure(`Chamados ${hasSubject ? "do assunto " : ""}por semana`, `${hasSubject ? "Só os que tratam do assunto, abertos" : "Abertos"} e fechados, pela data de abertura. Na semana examinada: ${last.tickets}.${part}`,
     level(BOTTOM, "rule", "0"), level(TOP, "rule", String(most)), bars,
     below(LEFT, ending(weeks[0]), "start"), below(RIGHT, ending(last), "end"));
 }
