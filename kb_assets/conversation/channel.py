@@ -116,10 +116,12 @@ class Channel:
         inbound: Inbound,
         waited: bool = False,
         reader: activity.Actor | None = None,
+        continues: bool = False,
     ) -> Result:
         """Answer a turn. While another one is under way it does nothing, and fails with `conversation_busy`.
 
         A turn that has `waited` for another was written before its sender could see that one's reply.
+        One that `continues` the last may have been: if it answers nothing, it is more of the problem.
         """
         client = require_customer(client)
         with self.sessions.session() as session:
@@ -128,7 +130,7 @@ class Channel:
                 kept = kept_of(inbound, search.cleaner, store.texts_before(inbound.key, dialogue.REACH))
             overtakes = route_turn(self.graph, self._state(store), kept.alone, inbound.choice_id).overtakes
             with nullcontext() if overtakes else store.turn_lock():
-                turn, is_next = self._accept(store, inbound, kept, waited)
+                turn, is_next = self._accept(store, inbound, kept, waited, continues)
                 # Under a prompt that has just changed, a guessed command may be text. It is then resumed.
                 if is_next and not overtakes:
                     self.attempt(store, turn, is_late=False)
@@ -208,7 +210,9 @@ class Channel:
     def close(self) -> None:
         self.sessions.close()
 
-    def _accept(self, store: Store, inbound: Inbound, kept: Kept, waited: bool) -> tuple[Turn, bool]:
+    def _accept(
+        self, store: Store, inbound: Inbound, kept: Kept, waited: bool, continues: bool
+    ) -> tuple[Turn, bool]:
         """Store a turn unless its key is known. Give it, and whether a route should read it now."""
         graph, known = self.graph, self._known(store.service, store.client)
         with store.changing() as stored:
@@ -219,7 +223,7 @@ class Channel:
                     )
                 return turn, False
             state, waiting = prompts.adopted(graph, known, stored), len(store.pending())
-            state = state.but(unseen=True) if waited else state
+            state = state.but(unseen=True) if waited or continues else state
             decision = route_turn(graph, state, kept.alone, inbound.choice_id, waiting, waited)
             is_exact = decision.route is Route.DETERMINISTIC  # A keyword is no secret.
             scrubbed = None if is_exact else scrubbing.scrub(store, graph, state, kept.secrets)

@@ -81,10 +81,16 @@ def cases(
 ) -> list[ConfirmedCase]:
     """List one customer's cases, or everyone's, newest first. Today's secret rules are applied once more.
 
-    The server's settings lack the webhook, so it says that there is one with `has_webhook`.
-    `service` is the caller's own connection, which may have a limit.
+    `case` is an id or a protocol. The server's settings lack the webhook, so it says that there is one with
+    `has_webhook`. `service` is the caller's own connection, which may have a limit.
     """
-    wanted = {"client": client, "waiting": waiting, "limit": limit, "offset": offset, "case": case}
+    wanted = {
+        "client": client,
+        "waiting": waiting,
+        "limit": limit,
+        "offset": offset,
+        "digits": case and _digits(case),
+    }
     rows = (service or cleaner.service).all(
         dict[str, object], _SQL["cases"], {**wanted, "kinds": CASE_EVENTS}
     )
@@ -129,7 +135,7 @@ def mark_taken(database: Database, protocol: str, ticket: str | None = None) -> 
     if ticket is not None and not _TICKET.fullmatch(ticket := ticket.strip()):
         raise KbError("bad_usage", "--ticket takes a ticket's number or key, such as 4812 or SUP-12.")
     with database.connect(Role.JOB) as job, job.transaction():
-        digits = protocol.strip().lower().replace("-", "")
+        digits = _digits(protocol)
         if not job.execute(
             _SQL["mark_taken"], {"kinds": CASE_EVENTS, "digits": digits, "ticket": ticket}
         ).rowcount:
@@ -137,6 +143,10 @@ def mark_taken(database: Database, protocol: str, ticket: str | None = None) -> 
         activity.record(
             job, activity.operator(), "new_case.take", subject=protocol_of(UUID(digits.ljust(32, "0")))
         )
+
+
+def _digits(protocol: str) -> str:
+    return protocol.strip().lower().replace("-", "")
 
 
 def _event(database: Database, subject: str) -> outbox.Event | None:
@@ -150,7 +160,8 @@ def _event(database: Database, subject: str) -> outbox.Event | None:
             name: case.fields[name] if ok else None for name, ok in zip(case.fields, cleared, strict=True)
         }
         data = case.model_dump(mode="json", include=_ANNOUNCED)
-        return {**data, "fields": fields, "demo": cleaner.is_demo}
+        channel = "whatsapp" if case.whatsapp else "chat"  # The phone stays where an erasure reaches it.
+        return {**data, "channel": channel, "fields": fields, "demo": cleaner.is_demo}
 
     return outbox.Event(Purpose.NEW_CASE, [Passage(text) for text in case.fields.values()], body)
 

@@ -8,13 +8,14 @@ from psycopg.types.json import Jsonb
 from kb_assets.conversation.core.graph import Graph
 from kb_assets.conversation.core.state import State
 from kb_assets.conversation.inbound import SCRUBBED
+from kb_assets.conversation.solved import neutral
 from kb_assets.conversation.store import Store
 
 NOTE = "a secret was removed from an earlier turn"
 
 
 def scrub(store: Store, graph: Graph, state: State, secrets: Collection[str]) -> State | None:
-    """Rewrite turns and new cases in the caller's transaction. Give the state to store, or None if no turn held any."""
+    """Rewrite every copy in the caller's transaction. Give the state to store, or None if no turn held any."""
     if not secrets:
         return None
     spelled = "|".join(map(re.escape, sorted(secrets, key=len, reverse=True)))
@@ -44,4 +45,7 @@ def scrub(store: Store, graph: Graph, state: State, secrets: Collection[str]) ->
             store.rewrite("turn", key=turn.key, text=text, reply=Jsonb(reply), digest=digest)
     for case, fields in store.forms():
         store.rewrite("case", id=case, fields=Jsonb(form(fields)))
+    for number, reply in store.queued():
+        if pattern.search(reply):
+            store.rewrite("queued", id=number, reply=neutral(without(reply)))
     return clean(state)

@@ -112,6 +112,9 @@ class Store:
     def forms(self) -> list[tuple[UUID, dict[str, str]]]:
         return self._all(tuple[UUID, dict[str, str]], "forms")
 
+    def queued(self) -> list[tuple[int, str]]:
+        return self._all(tuple[int, str], "queued")
+
     def rewrite(self, kind: str, **values: object) -> None:
         self._run(f"rewrite_{kind}", **values)
 

@@ -135,7 +135,7 @@ def _written(
     problem = fields.get(graph.problem, "").removeprefix(mark)
     return new._replace(
         title=mark + ticket_text.title(problem, case.protocol, delivery.gate.language),
-        text=ticket_text.text(graph, fields, case.proposed, case.protocol, reference),
+        text=ticket_text.text(graph, fields, case.proposed, case.protocol, reference, bool(case.whatsapp)),
     )
 
 

@@ -28,6 +28,7 @@ from kb_assets.web.pages import serve_fixed
 from kb_assets.web.rendering import templates
 
 _LONGEST_WAIT_SECONDS = 45
+_PROTOCOL = r"^ *(?:[0-9A-Fa-f]{4}-?){3} *$"
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.01, 0.25
 _MOST_CASES = 200
 _EXPIRING_SECONDS = 3600
@@ -89,6 +90,7 @@ def confirmed_cases(
     waiting: bool = False,
     limit: Annotated[int, Query(ge=1, le=_MOST_CASES)] = 50,
     offset: Offset = 0,
+    protocol: Annotated[str | None, Query(pattern=_PROTOCOL, description="Only this case.")] = None,
 ) -> list[new_cases.ConfirmedCase]:
     with searchers.searcher(caller) as searcher:
         has_webhook = request.app.state.has_webhook
@@ -98,6 +100,7 @@ def confirmed_cases(
             waiting,
             limit,
             offset,
+            protocol,
             has_webhook=has_webhook,
             service=searcher.service,
         )

@@ -65,8 +65,8 @@ GRANT UPDATE (incidente) ON servico.investigacao TO {servico}, {restrito};
 GRANT INSERT (investigacao, ato, por, motivo) ON servico.decisao TO {servico}, {restrito};
 
 -- WhatsApp's sender, and the statuses that the server takes in.
-GRANT UPDATE (posta_em, resposta, opcoes, situacao, janela, aviso, partes, resumos, sem_resposta, tentativas, proxima_em, falha),
-    DELETE ON servico.whatsapp_saida TO {servico};
+GRANT UPDATE (posta_em, resposta, opcoes, situacao, janela, aviso, partes, resumos, sem_resposta, recusas, tentativas,
+    proxima_em, falha), DELETE ON servico.whatsapp_saida TO {servico};
 
 GRANT EXECUTE ON FUNCTION pronto.relatores TO {leitor}, {cliente}, {restrito};
 GRANT EXECUTE ON FUNCTION controle.plano_da_busca TO {inspetor};

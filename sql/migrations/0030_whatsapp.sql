@@ -58,7 +58,8 @@ CREATE TABLE servico.whatsapp_entrada (
     escrita_em  timestamptz NOT NULL,  -- by Meta's clock, in whole seconds
     recebida_em timestamptz NOT NULL DEFAULT now(),
     selada      bytea NOT NULL,
-    tentativas  integer NOT NULL DEFAULT 0,
+    comecada    boolean NOT NULL DEFAULT false,  -- its turn may be stored already
+    falhas      integer NOT NULL DEFAULT 0,      -- an outage is not counted
     proxima_em  timestamptz NOT NULL DEFAULT now()
 );
 CREATE INDEX ON servico.whatsapp_entrada (contato, escrita_em, id);

@@ -9,6 +9,7 @@ ALTER TABLE servico.whatsapp_saida
     ADD partes       integer NOT NULL DEFAULT 0,    -- how many of its messages have left
     ADD resumos      bigint[] NOT NULL DEFAULT '{}',  -- of Meta's ids for those that are not delivered yet
     ADD sem_resposta integer NOT NULL DEFAULT 0,    -- calls for the next message that Meta may have taken
+    ADD recusas      jsonb NOT NULL DEFAULT '{}',   -- failures reported during such a call, by the hash of their id
     ADD tentativas   integer NOT NULL DEFAULT 0,
     ADD proxima_em   timestamptz NOT NULL DEFAULT now(),
     ADD falha        text;

@@ -42,6 +42,15 @@ WHERE c.id = %(conversation)s AND c.cliente = %(client)s
 UPDATE servico.turno SET texto = %(text)s, resposta = %(reply)s, resumo = %(digest)s
 WHERE conversa = %(conversation)s AND cliente = %(client)s AND chave = %(key)s
 
+-- name: queued
+-- A conversation's replies that have yet to leave by WhatsApp.
+SELECT s.id, resposta FROM servico.conversa c JOIN servico.whatsapp_conversa USING (nome, cliente)
+JOIN servico.whatsapp_saida s USING (contato)
+WHERE c.id = %(conversation)s AND cliente = %(client)s AND situacao = 'waiting'
+
+-- name: rewrite_queued
+UPDATE servico.whatsapp_saida SET resposta = %(reply)s WHERE id = %(id)s AND situacao = 'waiting'
+
 -- name: rewrite_case
 UPDATE servico.caso_novo SET campos = %(fields)s WHERE id = %(id)s AND cliente = %(client)s
 

@@ -24,7 +24,7 @@ SELECT c.id, cliente AS client, conversa AS conversation, referencia AS message_
 FROM servico.caso_novo c
 LEFT JOIN servico.entrega e ON e.tipo = ANY (%(kinds)s) AND e.assunto = c.id::text AND e.proxima_em IS NOT NULL
 LEFT JOIN servico.webhook w ON e.tipo = 'case.confirmed'
-WHERE (%(client)s::text IS NULL OR cliente = %(client)s) AND (%(case)s::uuid IS NULL OR c.id = %(case)s::uuid)
+WHERE (%(client)s::text IS NULL OR cliente = %(client)s) AND (%(digits)s::text IS NULL OR c.id BETWEEN rpad(%(digits)s, 32, '0')::uuid AND rpad(%(digits)s, 32, 'f')::uuid)
   AND (e.id IS NOT NULL OR NOT %(waiting)s)
 ORDER BY confirmado_em DESC, c.id LIMIT %(limit)s OFFSET %(offset)s
 

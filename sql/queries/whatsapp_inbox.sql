@@ -43,7 +43,7 @@ VALUES (%(contact)s, %(digest)s, %(written_at)s, %(sealed)s)
 -- The contacts who have a message to be taken, a late reply or a ticket's number to be told. The longest wait is first.
 SELECT contato FROM (
     SELECT contato, recebida_em AS desde FROM (
-        SELECT DISTINCT ON (contato) * FROM servico.whatsapp_entrada ORDER BY contato, tentativas = 0, escrita_em, id
+        SELECT DISTINCT ON (contato) * FROM servico.whatsapp_entrada ORDER BY contato, NOT comecada, escrita_em, id
     ) AS primeiras WHERE proxima_em <= now()
     UNION ALL
     SELECT contato, now() FROM servico.whatsapp_devida d JOIN servico.whatsapp_conversa v ON v.nome = d.conversa
@@ -59,19 +59,22 @@ SELECT contato FROM (
 
 -- name: next_message
 -- The contact's earliest message, unless it must wait. One that has been begun is finished first.
-SELECT e.id, resumo AS digest, selada AS sealed, e.tentativas AS attempts,
+SELECT e.id, resumo AS digest, selada AS sealed, e.falhas AS faults,
        coalesce(respondido_em > least(escrita_em, recebida_em) OR ultima.situacao <> 'sent', false) AS waited,
+       coalesce(ultima.situacao = 'waiting' OR ultima.situacao = 'sent' AND respondido_em > least(escrita_em, recebida_em), false)
+           AS crossed,
+       extract(epoch FROM least(escrita_em, recebida_em) - respondido_em)::float AS seconds_after_reply,
        coalesce(ultima.posta_em > now() - interval '1 day', false) AS was_answered_lately
-FROM (SELECT * FROM servico.whatsapp_entrada WHERE contato = %(contact)s ORDER BY tentativas = 0, escrita_em, id LIMIT 1) AS e
+FROM (SELECT * FROM servico.whatsapp_entrada WHERE contato = %(contact)s ORDER BY NOT comecada, escrita_em, id LIMIT 1) AS e
 JOIN servico.whatsapp_contato c ON c.id = e.contato
 LEFT JOIN LATERAL (SELECT * FROM servico.whatsapp_saida WHERE contato = c.id ORDER BY id DESC LIMIT 1) AS ultima ON true
 WHERE e.proxima_em <= now()
 
 -- name: begin_message
-UPDATE servico.whatsapp_entrada SET tentativas = tentativas + 1 WHERE id = %(message)s
+UPDATE servico.whatsapp_entrada SET comecada = true WHERE id = %(message)s
 
 -- name: put_off
-UPDATE servico.whatsapp_entrada SET proxima_em = now() + %(wait)s, tentativas = tentativas - %(forgiven)s
+UPDATE servico.whatsapp_entrada SET proxima_em = now() + %(wait)s, falhas = falhas + %(faults)s
 WHERE id = %(message)s
 
 -- name: drop_message

@@ -61,6 +61,6 @@ SELECT nome, novo, cliente, atual AND count(*) FILTER (WHERE atual) OVER (PARTIT
 FROM antes_servico.whatsapp_conversa JOIN par ON antigo = contato
 ON CONFLICT (nome) DO UPDATE SET contato = excluded.contato, atual = excluded.atual;
 INSERT INTO servico.whatsapp_devida TABLE antes_servico.whatsapp_devida;
-INSERT INTO servico.whatsapp_entrada (contato, resumo, escrita_em, recebida_em, selada, tentativas)
-SELECT novo, resumo, escrita_em, recebida_em, selada, tentativas
+INSERT INTO servico.whatsapp_entrada (contato, resumo, escrita_em, recebida_em, selada, comecada)
+SELECT novo, resumo, escrita_em, recebida_em, selada, comecada
 FROM antes_servico.whatsapp_entrada JOIN par ON antigo = contato ORDER BY id

@@ -30,13 +30,13 @@ UPDATE servico.whatsapp_saida SET sem_resposta = sem_resposta + 1, janela = %(wr
 WHERE id = %(id)s AND situacao = 'waiting'
 
 -- name: part_sent
--- A reply with nothing to say has no hash.
+-- A reply with nothing to say has no hash. Gives the reason if Meta has already reported that the message failed.
 UPDATE servico.whatsapp_saida
 SET partes = partes + 1, resumos = array_remove(resumos || %(hash)s::bigint, NULL), sem_resposta = 0, tentativas = 0,
     falha = NULL, situacao = CASE WHEN %(is_last)s THEN 'sent' ELSE situacao END,
     resposta = CASE WHEN %(is_last)s THEN '' ELSE resposta END,
     opcoes = CASE WHEN %(is_last)s THEN '[]' ELSE opcoes END
-WHERE id = %(id)s AND situacao = 'waiting'
+WHERE id = %(id)s AND situacao = 'waiting' RETURNING recusas ->> %(hash)s::bigint::text
 
 -- name: put_off
 UPDATE servico.whatsapp_saida
@@ -53,6 +53,11 @@ SET situacao = CASE WHEN coalesce(aviso, %(notice)s) IS NULL THEN 'dropped' ELSE
     falha = %(reason)s, janela = CASE %(reason)s WHEN 'expired' THEN posta_em ELSE coalesce(%(wrote_at)s, janela) END,
     partes = 0, resumos = '{}', sem_resposta = 0, tentativas = 0, proxima_em = now()
 WHERE id = %(id)s AND (situacao IN ('waiting', 'sent') OR situacao = 'held' AND janela < %(wrote_at)s)
+
+-- name: failed_early
+-- A status may overtake the answer that gives its message's id, so every call under way is told of it.
+UPDATE servico.whatsapp_saida SET recusas = recusas || jsonb_build_object(%(hash)s::bigint, %(reason)s::text)
+WHERE id IN (SELECT id FROM servico.whatsapp_saida WHERE situacao = 'waiting' AND sem_resposta > 0 ORDER BY id FOR UPDATE)
 
 -- name: reply_of
 SELECT id FROM servico.whatsapp_saida WHERE resumos @> ARRAY[%(hash)s::bigint]

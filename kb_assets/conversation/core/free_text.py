@@ -65,6 +65,9 @@ def patched(graph: Graph, task: Task, state: State, text: str, reading: Reading)
     patch, refused = guard_state(reading.patch, task.allowed)
     if reading.is_small_talk:
         patch.pop(graph.problem, None)
+    elif reading.by == "local" and state.unseen and not state.menu and len(text.split()) > 1:
+        # Whoever had not seen the question was still telling the problem.
+        patch |= guard_state({graph.problem: APPEND}, task.allowed).patch
     # An answer to a question for a text is stored whatever a model makes of it.
     is_no_answer = reading.is_small_talk and task.asked == graph.problem
     if task.asked and graph.fields[task.asked].is_text and not is_no_answer:

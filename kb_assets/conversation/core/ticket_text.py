@@ -29,10 +29,16 @@ def title(problem: str, protocol: str, language: Language) -> str:
 
 
 def text(
-    graph: Graph, fields: dict[str, str], proposed: Collection[str], protocol: str, message_ref: str
+    graph: Graph,
+    fields: dict[str, str],
+    proposed: Collection[str],
+    protocol: str,
+    message_ref: str,
+    by_whatsapp: bool = False,
 ) -> str:
     """Give the form as its customer confirmed it. A field that the graph has since lost goes by its name."""
     others = [f"{name}: {value}" for name, value in fields.items() if name not in graph.fields]
     origin = [f"Protocolo do chat: {protocol}"]
+    origin += ["Veio pelo WhatsApp. O telefone está em Novos casos, sob este protocolo."] * by_whatsapp
     origin += [f"Referência da mensagem: {message_ref}"] if message_ref else []
     return "\n\n".join([*summary(graph, fields, proposed), *others, *origin])

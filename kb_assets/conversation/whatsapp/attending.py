@@ -32,7 +32,11 @@ from kb_assets.serving.keys import Caller
 
 _LOG = logging.getLogger("kb")
 _SQL = queries("whatsapp_inbox")
-_MOST_ATTEMPTS = 6  # With waits that double, a minute in all.
+# Only these would recur whatever the wait. Any other failure is an outage, which a message outlasts.
+_FAULTS = ("unexpected_error", "key_reused")
+_MOST_FAULTS = 6  # With waits that double, a minute in all.
+_BUSY_SECONDS, _OUTAGE_SECONDS = 0.2, 5
+_SHORT_ANSWER, _CHARACTERS_A_SECOND = 15, 3
 _NEVER_READABLE = ("empty_question", "question_held")
 
 
@@ -40,8 +44,10 @@ class _Waiting(NamedTuple):
     id: int
     digest: bytes
     sealed: bytes
-    attempts: int
+    faults: int
     waited: bool  # It was written before the last reply had left.
+    crossed: bool  # So it was, and that reply has not been given up.
+    seconds_after_reply: float | None
     was_answered_lately: bool
 
     @property
@@ -50,6 +56,11 @@ class _Waiting(NamedTuple):
 
     def inbound(self, text: str, choice_id: str = "") -> Inbound:
         return Inbound(idempotency_key=self.digest.hex(), text=text, choice_id=choice_id)
+
+    def was_being_typed(self, text: str) -> bool:
+        """Whether it came too soon, for its length, to have been begun after the last reply."""
+        typing = (len(text) - _SHORT_ANSWER) / _CHARACTERS_A_SECOND
+        return self.seconds_after_reply is not None and self.seconds_after_reply < typing
 
 
 class _MovedError(Exception):
@@ -82,13 +93,16 @@ def attend(channel: Channel, seal: Seal, session: TurnSession, contact: int) -> 
 
 def _put_off(service: Connection, message: _Waiting, failure: KbError) -> bool:
     """Have a message tried again later, unless it has failed too often."""
-    is_busy = failure.code == BUSY  # A pending turn is being resumed, which is no fault.
-    if not is_busy:
+    is_fault = failure.code in _FAULTS
+    if failure.code == BUSY:  # A pending turn is being resumed.
+        seconds = _BUSY_SECONDS
+    else:
         _LOG.warning("A WhatsApp message could not be answered: %s", failure)
-        if message.attempts + 1 >= _MOST_ATTEMPTS:
-            return False
-    wait = timedelta(seconds=0.2 if is_busy else 2 ** (message.attempts + 1))
-    service.execute(_SQL["put_off"], {"message": message.id, "wait": wait, "forgiven": int(is_busy)})
+        seconds = 2 ** (message.faults + 1) if is_fault else _OUTAGE_SECONDS
+    if is_fault and message.faults + 1 >= _MOST_FAULTS:
+        return False
+    facts = {"message": message.id, "wait": timedelta(seconds=seconds), "faults": int(is_fault)}
+    service.execute(_SQL["put_off"], facts)
     return True
 
 
@@ -143,7 +157,7 @@ class _Chat:
             if not self._service.execute(_SQL["drop_message"], {"message": message.id}).rowcount:
                 return
             # Someone who opted out and comes back days later is reminded how to go on.
-            if not (is_stopped and message.was_answered_lately):
+            if not (is_stopped and message.was_answered_lately) and not self._is_second_tap(message, turn):
                 _queue(self._service, self._contact, "" if is_stopped else lead, prompt)
             if turn and turn.status == Status.PENDING:
                 self._service.execute(_SQL["owe"], {"name": self._name, "key": turn.key})
@@ -154,14 +168,19 @@ class _Chat:
                 for case in self._store.take_news():
                     _queue(self._service, self._contact, prompts.news_of(self._channel.graph, *case))
 
+    def _is_second_tap(self, message: _Waiting, turn: Turn | None) -> bool:
+        """A stale click that crossed a reply needs none of its own, unless that brings news too."""
+        return bool(turn and message.crossed and turn.reply[:1] == [self._channel.graph.notices.not_offered])
+
     def _take(self, message: _Waiting, content: Content) -> Turn | None:
         try:
             inbound = message.inbound(content.text, content.choice_id)
         except ValidationError:
             return None
         is_caption = bool(notices.partly_read(content))  # It answers no summary.
+        waited, continues = message.waited or is_caption, message.was_being_typed(content.text)
         try:
-            self._channel.take(self._store.client, self._name, inbound, message.waited or is_caption)
+            self._channel.take(self._store.client, self._name, inbound, waited, continues=continues)
         except KbError as error:
             if error.code not in _NEVER_READABLE:
                 raise

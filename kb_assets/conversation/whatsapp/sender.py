@@ -138,7 +138,8 @@ class Sender:
             "hash": hash64(message_id) if message_id else None,
             "is_last": len(messages) <= 1,
         }
-        self._service.execute(_SQL["part_sent"], sent)
+        if reason := self._service.first(str, _SQL["part_sent"], sent):
+            self._fail(reply, NotSent(reason, is_final=True))
         return None
 
     def _cleared(self, reply: _Reply) -> _Reply:

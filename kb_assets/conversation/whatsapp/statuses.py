@@ -28,9 +28,11 @@ def note_status(service: Connection, message_id: str, status: str, error_code: i
     message = {"hash": hash64(message_id)}
     if status in ("delivered", "read"):
         service.execute(_SQL["delivered"], message)
-    elif status == "failed" and (reply := service.first(int, _SQL["reply_of"], message)):
-        failure = {"id": reply, "reason": reason_of(error_code), "notice": None, "wrote_at": None}
-        service.execute(_SQL["give_up"], failure)
+    elif status == "failed":
+        failure = {**message, "reason": reason_of(error_code), "notice": None, "wrote_at": None}
+        service.execute(_SQL["failed_early"], failure)  # First, so that an answer in between is found below.
+        if reply := service.first(int, _SQL["reply_of"], message):
+            service.execute(_SQL["give_up"], {**failure, "id": reply})
 
 
 def sending(service: Connection) -> Sending:

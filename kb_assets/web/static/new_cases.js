@@ -70,10 +70,11 @@ function card(each) {
 }
 
 async function list(offset = 0) {
-  const waiting = $("waiting").checked;
+  const protocol = $("protocol").validity.valid && $("protocol").value;
+  const waiting = $("waiting").checked && !protocol;
   $("cases").ariaBusy = true;
   try {
-    const found = await ask(`/v1/new-cases?${new URLSearchParams({ waiting, limit: AT_A_TIME + 1, offset })}`);
+    const found = await ask(`/v1/new-cases?${new URLSearchParams({ waiting, limit: AT_A_TIME + 1, offset, ...(protocol && { protocol }) })}`);
     if (!offset) fill($("cases")), listed.clear();
     read = offset + Math.min(found.length, AT_A_TIME);
     // A case confirmed meanwhile pushes one that is already listed on to this page.
@@ -81,7 +82,7 @@ async function list(offset = 0) {
     $("cases").append(...cards.map((each) => el("li", {}, each)));
     if (offset) cards[0]?.focus();
     fill($("state"), !listed.size && el("div", { class: "empty" },
-      el("h2", {}, waiting ? "Nenhum caso aguarda" : "Nenhum caso novo"),
+      el("h2", {}, protocol ? "Nenhum caso tem esse protocolo" : waiting ? "Nenhum caso aguarda" : "Nenhum caso novo"),
       el("p", {}, "Quando um cliente confirma um chamado no chat, ele aparece aqui.")));
     $("more").hidden = found.length <= AT_A_TIME;
     announce(count(listed.size, "caso na lista", "casos na lista"));
@@ -92,5 +93,7 @@ async function list(offset = 0) {
 }
 
 $("waiting").onchange = $("refresh").onclick = () => list();
+$("find").onsubmit = (event) => (event.preventDefault(), list());
+$("protocol").oninput = () => $("protocol").value || list();
 $("more").onclick = () => list(read);
 list();

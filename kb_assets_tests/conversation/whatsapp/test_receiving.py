@@ -1,7 +1,9 @@
 """From a signed delivery to what its sender reads."""
 
 import time
+from unittest.mock import Mock
 
+import psycopg
 import pytest
 
 from kb_assets.conversation import new_cases
@@ -96,14 +98,44 @@ def test_a_flood_is_told_once_and_can_still_call_for_help(line, monkeypatch):
 def test_a_message_that_keeps_failing_is_given_up_and_the_next_is_taken(line, monkeypatch, caplog):
     phone, channel = Phone(line), line.http.app.state.channel
     with monkeypatch.context() as patch:
-        patch.setattr(channel, "take", lambda *_: int(phone.who + "x"))
+        patch.setattr(channel, "take", lambda *_, **__: int(phone.who + "x"))
         line.post(phone.text(VACATION), meta.media(phone.who, at=time.time() + 2))
-        for _ in range(attending._MOST_ATTEMPTS - 1):
+        for _ in range(attending._MOST_FAULTS - 1):
             assert phone.sends() == ""
             line.base.rows("UPDATE servico.whatsapp_entrada SET proxima_em = now()")
         read = phone.sends()
     assert read.index("envie-a de novo") < read.index("áudios")
     assert "ValueError" in caplog.text and phone.who not in caplog.text
+
+
+def test_a_message_outlasts_any_outage(line, monkeypatch):
+    phone = Phone(line, "acme")
+    with monkeypatch.context() as patch:
+        patch.setattr(line.http.app.state.channel, "take", Mock(side_effect=psycopg.OperationalError))
+        line.post(phone.text(VACATION))
+        for _ in range(attending._MOST_FAULTS + 1):
+            assert phone.sends() == ""
+            line.base.rows("UPDATE servico.whatsapp_entrada SET proxima_em = now()")
+    assert SOLUTION in phone.sends()
+
+
+def test_a_problem_told_in_pieces_is_one_description_and_a_double_tap_has_one_reply(line):
+    phone = Phone(line, "acme")
+    phone.sends(phone.text(VACATION), phone.text("desde ontem"))
+    assert "corrigir" not in phone.says("e o recibo de férias também saiu sem a média")
+    tap = phone.click("Não resolveu")
+    assert "não está disponível" not in phone.sends(tap, phone.click("Não resolveu"))
+    late = meta.button(phone.who, tap["messages"][0]["interactive"]["button_reply"]["id"], at=time.time() + 1)
+    assert "não está disponível" in phone.sends(late)
+    assert f"{VACATION}\ndesde ontem\ne o recibo" in phone.says("atendente")
+
+
+def test_a_password_explained_later_leaves_the_replies_that_wait(line):
+    phone = Phone(line)
+    line.post(*map(phone.text, ("atendente", "Jacaranda77")))
+    line.work()
+    assert "Jacaranda77" in str(line.base.column("SELECT resposta FROM servico.whatsapp_saida"))
+    assert "Jacaranda77" not in phone.says("essa é a minha senha")
 
 
 def test_an_unknown_sender_is_shown_nothing_of_any_customer_and_staff_get_its_phone(line):
@@ -117,6 +149,11 @@ def test_an_unknown_sender_is_shown_nothing_of_any_customer_and_staff_get_its_ph
     case = line.http.get("/v1/new-cases", headers=bearer(base, "staff")).json()[0]
     assert (case["client"], case["event"], case["message_ref"]) == (UNKNOWN_SENDER, "case.confirmed", "")
     assert case["whatsapp"] == senders.address_of(phone.typed)
+    staff, wanted = bearer(base, "finder"), (case["protocol"].lower(), "0000-0000-0000", "x")
+    found = [line.http.get("/v1/new-cases", params={"protocol": each}, headers=staff) for each in wanted]
+    assert (found[0].json(), found[1].json(), found[2].status_code) == ([case], [], 422)
+    event = new_cases._event(base.database, case["id"]).body([True] * len(case["fields"]))
+    assert event["channel"] == "whatsapp" and phone.who[4:] not in str(event)
     assert line.http.get("/v1/new-cases", headers=bearer(base, "twin", UNKNOWN_SENDER)).json() == []
 
 
@@ -146,7 +183,7 @@ def test_nothing_of_the_old_conversation_shows_after_a_change(line, monkeypatch,
     phone, channel = Phone(line, "acme"), line.http.app.state.channel
     take, asking = channel.take, phone.text(VACATION, from_user_id=f"BR.1{phone.who[-7:]}")
     if change == "moved during the turn":
-        monkeypatch.setattr(channel, "take", lambda *turn: (take(*turn), phone.map("bravo")))
+        monkeypatch.setattr(channel, "take", lambda *turn, **how: (take(*turn, **how), phone.map("bravo")))
     line.post(asking)
     line.work()
     if change == "moved":

@@ -202,6 +202,17 @@ def test_a_bad_token_loses_nothing_and_the_status_says_so(desk):
         assert sending(desk.service).sender_runs
 
 
+def test_a_failure_that_overtakes_the_answer_is_not_missed(desk, monkeypatch):
+    def reported_first(who):
+        note_status(desk.service, "wamid.early", "failed", 131047)
+        return "wamid.early"
+
+    monkeypatch.setattr(meta, "message_id", reported_first)
+    desk.reply(desk.contact(), NEWS)
+    desk.drain()
+    assert desk.rows("situacao, falha, resposta") == [("held", "window_closed", NEWS)]
+
+
 def test_a_final_refusal_ends_the_reply_and_the_next_one_leaves(desk):
     desk.api.fail(who := desk.contact(), (400, 131026))
     desk.reply(who, "Um", "Sim")

@@ -138,7 +138,12 @@ class WhatsAppMachine(Machine):
                 continue
             early |= {id(message)} if id(talk) in answered else set()
             is_silent = status == "cancelled" if is_late else reason.startswith("opted_out")
-            reply, options = (notices.stopped, []) if is_silent else replies[self.phone(talk)].pop(0)
+            coming = replies[self.phone(talk)]
+            if reason.startswith("choice_not") and not (coming and notices.not_offered in coming[0][0]):
+                assert id(message) in early  # It crossed a reply, which stands for its own.
+                reply, options = notices.not_offered, talk.options
+            else:
+                reply, options = (notices.stopped, []) if is_silent else coming.pop(0)
             answered |= set() if is_silent else {id(talk)}
             if not is_late and status == "cancelled":
                 status = PENDING  # A later message of its batch opted out, or asked for a person.
