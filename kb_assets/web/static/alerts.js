@@ -28,10 +28,10 @@ function card(each) {
   return el("article", { class: "card case stack", "aria-label": `Alerta ${each.code}`, tabindex: -1 },
     el("header", {}, el("h2", {}, `${kind} · ${each.client}`), badge,
       facts(moment(each.raised_at), each.times_asked > 1 && `pediu ${each.times_asked} vezes, a última em ${moment(each.last_asked_at)}`, `alerta ${each.code}`)),
+    each.whatsapp && el("p", {}, "WhatsApp ", el("strong", {}, each.whatsapp)),
     saidIn(each),
     each.conversation && el("dl", { class: "fields small" },
       el("dt", {}, "Protocolo"), el("dd", {}, each.protocol ? el("strong", { class: "protocol" }, each.protocol) : "Nenhum chamado confirmado depois do pedido"),
-      each.whatsapp && [el("dt", {}, "WhatsApp"), el("dd", {}, each.whatsapp)],
       el("dt", {}, "Conversa"), el("dd", {}, each.conversation)),
     !each.attended_at && el("div", { class: "row" }, el("button", { type: "button", onclick: ({ target }) => attend(each, target) }, "Marcar como atendido")));
 }

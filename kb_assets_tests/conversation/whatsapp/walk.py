@@ -1,7 +1,8 @@
 """The walk of `machine.py` through WhatsApp: signed deliveries in, and the real sender's messages out.
 
 Deliveries also come in batches, and a crash may fall on any statement of the server. A reply's text and options
-are read at Meta's stand-in. Only its route and reason, which no customer is sent, are read from the stored turn.
+are read at Meta's stand-in. Only what no customer is sent is read from the stored turn: its route, its reason, and a
+second tap's refusal.
 """
 
 import hashlib
@@ -27,7 +28,7 @@ from kb_assets_tests.outbound import fake_webhook
 
 PENDING = "model_pending"
 _TURN = """
-    SELECT nome, rota, motivo, situacao FROM servico.turno JOIN servico.conversa c ON c.id = conversa
+    SELECT nome, rota, motivo, situacao, resposta ->> 0 FROM servico.turno JOIN servico.conversa c ON c.id = conversa
     WHERE chave = %(key)s AND conversa IN (
         SELECT c.id FROM servico.conversa c JOIN servico.whatsapp_conversa USING (nome)
         JOIN servico.whatsapp_contato p ON p.id = contato WHERE telefone = %(who)s)"""
@@ -133,13 +134,13 @@ class WhatsAppMachine(Machine):
         replies, answered, notices = self.replies(), set(), self.channel.graph.notices
         for message in (*self.owed, *new):
             talk, is_late = message.talk, message.result is not None
-            talk.name, route, reason, status = self.turn(message)
+            talk.name, route, reason, status, lead = self.turn(message)
             if is_late and status == PENDING:
                 continue
             early |= {id(message)} if id(talk) in answered else set()
             is_silent = status == "cancelled" if is_late else reason.startswith("opted_out")
             coming = replies[self.phone(talk)]
-            if reason.startswith("choice_not") and not (coming and notices.not_offered in coming[0][0]):
+            if lead == notices.not_offered and not (coming and coming[0][0].startswith(lead)):
                 assert id(message) in early  # It crossed a reply, which stands for its own.
                 reply, options = notices.not_offered, talk.options
             else:
@@ -216,7 +217,7 @@ class WhatsAppMachine(Machine):
 
     @contextmanager
     def crashing(self):
-        execute, statements = Connection.execute, set(attending._SQL.values())
+        execute, statements = Connection.execute, list(attending._SQL.values())
 
         def dying(connection, statement, *values, **options):
             cursor = execute(connection, statement, *values, **options)
