@@ -142,7 +142,8 @@ class WhatsAppMachine(Machine):
             coming = replies[self.phone(talk)]
             if lead == notices.not_offered and not (coming and coming[0][0].startswith(lead)):
                 assert id(message) in early  # It crossed a reply, which stands for its own.
-                reply, options = notices.not_offered, talk.options
+                options = talk.options
+                reply = talk.ever[options[0].id][1] if options else lead
             else:
                 reply, options = (notices.stopped, []) if is_silent else coming.pop(0)
             answered |= set() if is_silent else {id(talk)}
