@@ -45,7 +45,7 @@ def scrub(store: Store, graph: Graph, state: State, secrets: Collection[str]) ->
             store.rewrite("turn", key=turn.key, text=text, reply=Jsonb(reply), digest=digest)
     for case, fields in store.forms():
         store.rewrite("case", id=case, fields=Jsonb(form(fields)))
-    for number, reply in store.queued():
-        if pattern.search(reply):
-            store.rewrite("queued", id=number, reply=neutral(without(reply)))
+    for number, queued in store.queued():
+        if pattern.search(queued):
+            store.rewrite("queued", id=number, reply=neutral(without(queued)))
     return clean(state)
