@@ -19,8 +19,7 @@ from kb_assets.investigation.wording import Wording
 from kb_assets.outbound.passage import Passage, Purpose
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import Searcher, open_searcher
-from kb_assets.serving import open_report
-from kb_assets.serving.answers import Answered, AnsweredAgain, AnsweredTicket, OpenTicket
+from kb_assets.serving import answers, open_report
 
 
 @dataclass(frozen=True)
@@ -38,19 +37,20 @@ class WithIncidents:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ListedTicket(WithIncidents, OpenTicket): ...
+class ListedTicket(WithIncidents, answers.OpenTicket): ...
+
+
+# These keep their bases' names, by which generated clients know them from the OpenAPI schema.
+@dataclass(frozen=True, kw_only=True)
+class AnsweredTicket(WithIncidents, answers.AnsweredTicket): ...
 
 
 @dataclass(frozen=True, kw_only=True)
-class TicketAnswer(WithIncidents, AnsweredTicket): ...
+class Answered(WithIncidents, answers.Answered): ...
 
 
 @dataclass(frozen=True, kw_only=True)
-class SearchAnswer(WithIncidents, Answered): ...
-
-
-@dataclass(frozen=True, kw_only=True)
-class RepeatedAnswer(WithIncidents, AnsweredAgain): ...
+class AnsweredAgain(WithIncidents, answers.AnsweredAgain): ...
 
 
 @dataclass(frozen=True, kw_only=True)

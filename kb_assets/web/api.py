@@ -112,26 +112,26 @@ def me(caller: AnyCaller, searchers: Searchers) -> Me:
 
 @router.post("/suggestions", summary="Solved cases for a new problem")
 @keeps_to_a_limit
-def suggestions(asking: Asking, caller: AnyCaller, searchers: Searchers) -> incidents.SearchAnswer:
+def suggestions(asking: Asking, caller: AnyCaller, searchers: Searchers) -> incidents.Answered:
     question = asking.question(searchers)
     with searchers.searcher(caller) as searcher:
         answer = answers.ask(searcher, caller, question, asking.k, asking.ranking)
         activity.record_reading(searcher.service, caller, "case.search", answer.quoted)
         known = incidents.on_question(searcher, question, answer.question)
-    return incidents.SearchAnswer(**vars(answer), incidents=known)
+    return incidents.Answered(**vars(answer), incidents=known)
 
 
 @router.post("/suggestions/{question_id}", summary="Search again for a question, without counting it twice")
 @keeps_to_a_limit
 def suggestions_again(
     question_id: UUID, asking: Asking, caller: AnyCaller, searchers: Searchers
-) -> incidents.RepeatedAnswer:
+) -> incidents.AnsweredAgain:
     question = asking.question(searchers)
     with searchers.searcher(caller) as searcher:
         answer = answers.ask_again(searcher, caller, question_id, question, asking.k, asking.ranking)
         activity.record_reading(searcher.service, caller, "case.search", answer.quoted)
         known = incidents.on_question(searcher, question, answer.question)
-    return incidents.RepeatedAnswer(**vars(answer), incidents=known)
+    return incidents.AnsweredAgain(**vars(answer), incidents=known)
 
 
 @router.get("/filters", summary="The values to filter by")
@@ -143,12 +143,14 @@ def filters(caller: AnyCaller, searchers: Searchers) -> dict[str, list[str]]:
 
 @router.get("/tickets/{ticket:path}/suggestions", summary="Solved cases for an open ticket")
 @keeps_to_a_limit
-def suggestions_for_open(ticket: TicketId, caller: AnyCaller, searchers: Searchers) -> incidents.TicketAnswer:
+def suggestions_for_open(
+    ticket: TicketId, caller: AnyCaller, searchers: Searchers
+) -> incidents.AnsweredTicket:
     with searchers.searcher(caller) as searcher:
         answer = answers.ask_for_open(searcher, caller, ticket)
         activity.record_reading(searcher.service, caller, "open_ticket.read", [ticket, *answer.quoted])
         known = incidents.on_tickets(searcher, [ticket])
-    return incidents.TicketAnswer(**vars(answer), incidents=known[ticket])
+    return incidents.AnsweredTicket(**vars(answer), incidents=known[ticket])
 
 
 @router.get("/open-tickets", summary="Open tickets, newest first")
