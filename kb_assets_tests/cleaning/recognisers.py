@@ -17,8 +17,9 @@ from kb_assets.cleaning.sensitive import detector
 
 # The functions and regular expressions of these packages and modules count as recognisers.
 ROUTINES = ("secrets", "identifiers", "names", "threads", "ocr", "engine.structure")
-# These serve erasure, the customers' names, training and spaCy, or only run when a cleaner is built.
+# These serve the chat, erasure, the customers' names, training and spaCy, or only run when a cleaner is built.
 LEFT_OUT = (
+    *("secrets.dialogue", "secrets.clauses"),
     *("names.customers", "names.glued", "names.usage", "names.guess", "identifiers.phone_numbers"),
     *("names.directory.words_of", "names.directory.given_name_first", "threads.citations.without_citations"),
 )
