@@ -96,6 +96,8 @@ def test_a_wording_takes_its_option_says_so_and_can_be_undone(step, text, label)
         "Socorro, o arquivo de retorno duplicou os títulos",
         "Resolveu, mas agora a impressão sai com erro de margem",
         "já desabilitei o antivírus, foi um tiro no pé",
+        "o cliente quer falar com atendente e a URA derruba a ligação",
+        "funcionou até ontem",
     ],
 )
 def test_a_description_that_holds_an_options_words_is_kept_and_ends_nothing(step, text):
@@ -199,7 +201,7 @@ def test_an_emergency_is_an_outcome_and_starts_with_the_numbers(text):
     assert (move.outcome, "192" in move.reply[0]) == ("emergency", True)
 
 
-@pytest.mark.parametrize("text", ["obrigado", "preciso de ajuda", "?"])
+@pytest.mark.parametrize("text", ["obrigado", "preciso de ajuda", "?", "vou te passar meu acesso"])
 def test_small_talk_is_not_shown_the_cases_again(text):
     assert Talk("sugestoes").says(text).reply == ["Isso resolveu o seu problema?"]
 
