@@ -109,7 +109,7 @@ class WhatsAppMachine(Machine):
         self.check_cases(message if message in new else None)
         if message.kind == "word" and id(message) in early:
             self.tally["early confirmations"] += 1
-            assert self.tally["cases"] == cases
+            assert self.tally["cases"] == cases, [(each.kind, each.result.reason) for each in batch]
 
     def survives(self, work, *arguments):
         try:
@@ -146,7 +146,7 @@ class WhatsAppMachine(Machine):
                 reply = talk.ever[options[0].id][1] if options else lead
             else:
                 reply, options = (notices.stopped, []) if is_silent else coming.pop(0)
-            answered |= set() if is_silent else {id(talk)}
+                answered |= set() if is_silent else {id(talk)}
             if not is_late and status == "cancelled":
                 status = PENDING  # A later message of its batch opted out, or asked for a person.
             assert (status == PENDING) <= (notices.pending in reply)
