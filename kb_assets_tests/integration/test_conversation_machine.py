@@ -9,7 +9,7 @@ from kb_assets_tests.conversation.whatsapp.walk import walk as walk_on_whatsapp
 from kb_assets_tests.support import HISTORY
 
 pytestmark = pytest.mark.integration
-TURNS = int(os.environ.get("WALK_TURNS", "750"))  # For each channel. 10,000 take ten minutes of one core.
+TURNS = int(os.environ.get("WALK_TURNS", "750"))  # For each channel. 10,000 take 5 to 8 minutes.
 
 
 def test_a_walk_of_duplicates_reordering_stale_clicks_crashes_and_outages(base):
