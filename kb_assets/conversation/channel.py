@@ -77,7 +77,7 @@ class Channel:
             store = self.open(session, client, name)
             with self._searchers.session() as search:
                 kept = kept_of(inbound, search.cleaner, store.texts_before(inbound.key, dialogue.REACH))
-            overtakes = route_turn(self.graph, self._state(store), kept.alone, inbound.choice_id).overtakes
+            overtakes = not inbound.choice_id and self._is_a_command(store, kept.alone)
             with nullcontext() if overtakes else store.turn_lock():
                 turn, is_next = self._accept(store, inbound, kept, waited, continues)
                 # Under a prompt that has just changed, a guessed command may be text. It is then resumed.
@@ -106,7 +106,7 @@ class Channel:
         known = self._known(store.service, store.client)
         store.note_attempt(turn)
         try:
-            reading, nearest = self._reader.read(store, known, self._state(store), turn)
+            reading, nearest = self._reader.read(store, known, self._state(store, known), turn)
         except Exception as error:
             failure = without_text(error)
             _LOG.warning("A turn is pending: %s", failure)
@@ -188,8 +188,12 @@ class Channel:
             )
         return turn, bool(decision.via) and not waiting
 
-    def _state(self, store: Store) -> State:
-        return prompts.adopted(self.graph, self._known(store.service, store.client), store.state())
+    def _state(self, store: Store, known: Known) -> State:
+        return prompts.adopted(self.graph, known, store.state())
+
+    def _is_a_command(self, store: Store, text: str) -> bool:
+        state = self._state(store, self._known(store.service, store.client))
+        return route_turn(self.graph, state, text, "").overtakes
 
     def _with_pending(self, store: Store, known: Known, move: Move) -> Move:
         """Put the pending texts in a request for a person, which must not wait for a model."""

@@ -41,9 +41,8 @@ class Revocation(BaseModel):
     articles: list[UUID] = []  # Those that a lead rewrote, deleted or took from a customer.
     self_service_off: list[int] = []  # A hash of each customer.
     groups: list[int] = []  # A hash of each group whose mapping was removed or replaced.
-    senders_of: list[
-        int
-    ] = []  # A hash of each customer that lost a WhatsApp sender. A phone's could be guessed.
+    # A hash of each customer that lost a WhatsApp sender. A phone's could be guessed.
+    senders_of: list[int] = []
     choices: Choices | None = None
 
 

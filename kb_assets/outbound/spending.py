@@ -11,9 +11,8 @@ from kb_assets.settings import Settings
 _SQL = queries("models")
 CHARACTERS_A_TOKEN = 3.5  # For estimates only; the cap counts bytes, which no tokenizer exceeds.
 CUSTOMERS_PART = 0.8  # Of what staff have not spent. The rest is theirs, whatever customers do.
-RESERVED_PART = (
-    0.5  # Of the customers' part. It is held in equal shares, and the rest goes to whoever asks first.
-)
+# Of the customers' part. It is held in equal shares, and the rest goes to whoever asks first.
+RESERVED_PART = 0.5
 
 
 class ShareSpent(KbError):
@@ -49,9 +48,8 @@ def shares(service: Connection, settings: Settings, also: str | None = None) -> 
     """Give this month's share of each customer that has a key, has chatted or has spent, and of `also`."""
     spent = dict(service.all(tuple[str | None, float], _SQL["spent_by_customer"], {"also": also}))
     part = CUSTOMERS_PART * max(0, settings.spending_cap - spent.pop(None, 0))
-    reserved = (
-        RESERVED_PART * part / (len(spent) + 1)
-    )  # One more share waits for a customer that is yet to come.
+    # One more share waits for a customer that is yet to come.
+    reserved = RESERVED_PART * part / (len(spent) + 1)
     free = part - reserved - sum(max(each, reserved) for each in spent.values())
     return {
         str(client): Share(own, reserved, max(reserved, max(own, reserved) + free))

@@ -29,9 +29,8 @@ class SearchSession(Session):
         return self.cleaner.is_current()
 
     def searcher(self, caller: Caller) -> Searcher:
-        if (
-            caller.client == UNKNOWN_SENDER
-        ):  # It has no login, so it reads under a limit that takes in nobody.
+        if caller.client == UNKNOWN_SENDER:
+            # It has no login, so it reads under a limit that takes in nobody.
             searcher = self.searcher(Caller(caller.name, customers=()))
             searcher.service = self.service
             return searcher

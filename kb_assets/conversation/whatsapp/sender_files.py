@@ -28,12 +28,7 @@ def read_senders(path: Path) -> tuple[dict[str, str], int]:
     try:
         if path.suffix.lower() in WORKBOOK_SUFFIXES:
             return _read(choose_sheet(path, read_sheets(path), _SHAPE, None))
-        try:
-            return _read(Delimited(path, _SHAPE))
-        except KbError as error:
-            if error.code != "wrong_encoding":
-                raise
-            return _read(Delimited(path, _SHAPE, "cp1252"))  # As Excel saves it. The reader detects UTF-16.
+        return _read(Delimited(path, _SHAPE, "cp1252"))  # Excel's own; the reader still detects Unicode.
     except KbError as error:
         if error.code != "no_header":
             raise

@@ -53,6 +53,9 @@ class Reporters:
     def count(self, mask: Mask) -> int:
         return len(set(self.person[mask].tolist()) - {-1})
 
+    def most_by_one(self, mask: Mask) -> int:
+        return int((self.busiest(mask) & mask).sum())
+
     def busiest(self, mask: Mask) -> Mask:
         """Select, in every week, the tickets of the person who opened most of these."""
         counts = Counter(self.person[mask & (self.person >= 0)].tolist())

@@ -78,7 +78,7 @@ def volume(investigation: Investigation, weeks: Weeks, ticket: Report | None = N
             return 0.0
         return 0.5 + 0.5 * float((weeks.labelled(kind) & week).sum() / week.sum())
 
-    by_one = int((weeks.reporters.busiest(week) & week).sum())
+    by_one = weeks.reporters.most_by_one(week)
     code = "spike" if is_a_spike(weeks) else "no_spike"
     if code == "no_spike" and rise.p <= _SPIKE and by_one >= rates.FEWEST_TICKETS:
         code = "batch"
@@ -222,7 +222,7 @@ def hypothesis_of(weeks: Weeks, factors: Factors) -> Hypothesis:
             "repeats": int((group & weeks.now & weeks.repeated).sum()),
             "customers": len({report.customer for report in reports} - {None}),
             "reporters": weeks.reporters.count(week),
-            "by_one": int((weeks.reporters.busiest(week) & week).sum()),
+            "by_one": weeks.reporters.most_by_one(week),
             "shared": sum(report.id in weeks.reporters.shared_tickets for report in reports),
             "one_reporter": is_alone,
             "weekly": weeks.series(group & weeks.asked).astype(int).tolist(),

@@ -4,7 +4,6 @@ from itertools import combinations, pairwise
 
 from kb_assets.conversation.core.wordings.language import LANGUAGE
 
-_NEGATIONS = frozenset(LANGUAGE.negations.split())
 _REACH_OF_A_NEGATION = 3
 _LONGEST = 14
 
@@ -20,7 +19,7 @@ def cues_of(clauses: list[list[str]]) -> set[str]:
             for match in pattern.finditer(line):
                 before, after = line[: match.start()].split(), line[match.end() :].split()
                 near = {*before[-_REACH_OF_A_NEGATION:], *(after if len(after) == 1 else ())}
-                found.add(f"not {name}" if near & _NEGATIONS else name)
+                found.add(f"not {name}" if near & LANGUAGE.negation_words else name)
     return found
 
 

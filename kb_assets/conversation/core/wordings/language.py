@@ -81,6 +81,10 @@ class Language(BaseModel):
         return frozenset(self.fillers.split())
 
     @cached_property
+    def negation_words(self) -> frozenset[str]:
+        return frozenset(self.negations.split())
+
+    @cached_property
     def cue_patterns(self) -> dict[str, re.Pattern[str]]:
         return {name: _any_of(patterns) for name, patterns in self.cues.items()}
 

@@ -13,7 +13,6 @@ _LEAST_LIKENESS = 0.84
 _SHORTEST_WITH_A_SLIP = 5
 _MOST_OTHER_WORDS = 2
 _PAUSE = re.compile(r"[,;:.!\n]")
-_NEGATIONS = frozenset(LANGUAGE.negations.split())
 _FRAMES = frozenset(LANGUAGE.frames.split())
 _SPARE = LANGUAGE.filler_words | _FRAMES
 
@@ -28,7 +27,9 @@ def denies(text: str, names: Iterable[str]) -> bool:
     parts = [content(part) for part in _PAUSE.split(text)]
     pairs = [pair for part in parts for pair in pairwise(part)]
     pairs += [(part[1], part[0]) for part in parts if len(part) == 2 and "?" not in text]
-    return any(before in _NEGATIONS and is_like(word, each) for before, word in pairs for each in words)
+    return any(
+        before in LANGUAGE.negation_words and is_like(word, each) for before, word in pairs for each in words
+    )
 
 
 def is_like(word: str, other: str) -> bool:
@@ -76,11 +77,13 @@ def by_name(text: str, names: Mapping[Named, Iterable[str]]) -> tuple[Named | No
         for phrase in filter(None, phrases):
             hits = [at for at, word in enumerate(said) if any(is_like(word, each) for each in phrase)]
             missing = [each for each in phrase if not any(is_like(said[at], each) for at in hits)]
-            if not hits or _NEGATIONS & {*missing, *said[max(hits[0] - 1, 0) : hits[0]]}:
+            if not hits or LANGUAGE.negation_words & {*missing, *said[max(hits[0] - 1, 0) : hits[0]]}:
                 continue
             is_all = len(hits) == len(said) and "?" not in text
             # Part of a name does for the whole only as a whole message: "pagar" for "Contas a pagar".
-            if not missing or (is_all and len(hits) >= len(missing) and not _NEGATIONS & {*said}):
+            if not missing or (
+                is_all and len(hits) >= len(missing) and not LANGUAGE.negation_words & {*said}
+            ):
                 scores[option] = max(scores.get(option, (False, False, 0)), (is_all, not missing, len(hits)))
     if not scores:
         return None, False
