@@ -2,6 +2,7 @@
 
 The encoder is too slow for every sentence. So a table of word weights picks the few that may tell of a person's
 private life, and a small network judges their vectors. `python -m benchmarks.judges FOLDER sensitive` fits both.
+A text always gets the same flag on one machine, but another processor may round a borderline one the other way.
 """
 
 import heapq

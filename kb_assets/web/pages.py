@@ -1,4 +1,11 @@
-"""The pages. They hold no data: their scripts fetch it from the API, with the reader's key or session."""
+"""The pages. They hold no data: their scripts fetch it from the API, with the reader's key or session.
+
+To add one, put it in `PAGES` and write its template and its script, which starts with `await signedIn()`.
+There is no build step, and the content policy refuses inline scripts, inline styles and other hosts. Build
+elements with `el` of shell.js, which takes every string as text, and word new error codes in its `FAILURES`.
+A page that quotes cases must drop them on the document's `leak` event. Test it in Chromium with
+`assert_accessible`, at the default width and at `PHONE`.
+"""
 
 import json
 from typing import NamedTuple

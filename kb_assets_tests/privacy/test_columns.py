@@ -10,7 +10,7 @@ from kb_assets.privacy.tables import TABLES, Personal, granted_readers
 from kb_assets.ticket import Author, Ticket
 
 HOW = (
-    "Describe it in kb_assets/privacy/tables.toml, as docs/lineage.md shows: a [schema.table] section with the "
+    "Describe it in kb_assets/privacy/tables.toml, as its header shows: a [schema.table] section with the "
     "`asset` that writes it, its `readers`, and for each column `columns.NAME = [type, personal data, "
     "description, origins...]`."
 )

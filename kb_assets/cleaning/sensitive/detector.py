@@ -1,4 +1,7 @@
-"""Finds cue words in one pass, then reads a window of fixed size around each, so that time is linear."""
+"""Finds cue words in one pass, then reads a window of fixed size around each, so that time is linear.
+
+It reads masked text, so a cue that masking took is lost: "Batista" also looks like a surname.
+"""
 
 import re
 from collections.abc import Iterator

@@ -2,6 +2,7 @@
 
 References are left unresolved. A key that names no ticket is harmless, but almost any number is some
 ticket's id, so a number counts only beside a word for ticket and when it can be nothing else.
+The desk's own address is unknown, so where people quote ids, a link to another helpdesk can pass for a citation.
 """
 
 import re

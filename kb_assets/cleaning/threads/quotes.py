@@ -1,6 +1,7 @@
 """Routine 4: what stays of the mail that a message quotes or forwards.
 
 A thread keeps what is new to it. With no thread, a reply's quote goes and a forward's stays.
+So with no thread, unannounced answers that differ from the quote only by colour or HTML bold go with it.
 """
 
 import re

@@ -1,6 +1,7 @@
 """Routine 7: the solution as it is shown, without the vocative and the formulas around its answer.
 
 The thread keeps those words, so this may cut more boldly than trimming does.
+An answer whose own subject is the right to appeal can be mistaken for that formula.
 """
 
 import re

@@ -1,4 +1,7 @@
-"""Routine 7: what a message says about the ticket's outcome."""
+"""Routine 7: what a message says about the ticket's outcome.
+
+It reads phrases, so irony, an unusual wording or a change of status that left no message gives no signal.
+"""
 
 import re
 

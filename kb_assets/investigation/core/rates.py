@@ -2,6 +2,7 @@
 
 Counts are negative binomial. A group of tickets is expected to keep its usual share of the desk, so growth,
 holidays and busy weeks cancel out; whole weeks cancel the weekday pattern.
+A cause that has no words of its own is missed when it adds fewer tickets than the desk's usual swing.
 """
 
 from typing import NamedTuple

@@ -1,4 +1,7 @@
-"""Which checks are failing, since when, and how sure it is that things changed at that point."""
+"""Which checks are failing, since when, and how sure it is that things changed at that point.
+
+Slowness is dated by the times that the retrieval check records. Without them no cause is correlated in time.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -1,4 +1,7 @@
-"""`pronto/problema`: the served cases, grouped by the problem that they report. Only ids are stored."""
+"""`pronto/problema`: the served cases, grouped by the problem that they report. Only ids are stored.
+
+With the history model alone, a new case in words that it has not learnt may be misplaced until all are regrouped.
+"""
 
 from collections import Counter
 from collections.abc import Iterator

@@ -10,7 +10,7 @@ from kb_assets.cleaning.engine.operator_rules import OperatorRules, parse_rules
 from kb_assets.cleaning.extraction import extract, extract_again
 from kb_assets.errors import KbError
 
-MANUAL = Path(__file__).parents[3] / "docs" / "cleaning.md"
+MANUAL = Path(__file__).parents[3] / "docs" / "reference" / "cleaning.md"
 
 
 def cleaned(toml: str, text: str) -> str:
