@@ -1,4 +1,5 @@
-# Prometheus alert rules for kb-assets, scraped as the job `kb`. See monitoring.md.
+# Prometheus alert rules for kb-assets, scraped as the job `kb`. See how-to/go-to-production.md.
+# A desk with no traffic, the demo, and new cases that wait where there is no webhook fire nothing.
 groups:
   - name: kb
     rules:
@@ -37,6 +38,7 @@ groups:
           summary: Over 5% of requests fail.
           action: Read the codes in the log of `kb serve`. `busy` means that every searcher was taken.
 
+      # Delete this rule if you run `kb load` from cron in place of `kb ui`.
       - alert: KbDaemonDown
         expr: kb_daemon_seen_age_seconds > 600 and kb_has_source == 1
         for: 5m

@@ -1,4 +1,8 @@
-"""The limit of a connection of the restricted login. The database keeps it, and only the service can set it."""
+"""The limit of a connection of the restricted login. The database keeps it, and only the service can set it.
+
+All limited staff share that login, so a new combination of groups needs no new role. A limit is tied to the
+connection's process and to a random pass: a connection with no limit, or with another's pass, sees no ticket.
+"""
 
 import secrets
 from collections.abc import Collection

@@ -55,7 +55,7 @@ def _session(connection: Connection) -> _Session:
         raise KbError(
             "database_unreachable",
             "The pooler gave no connection to the database: its pool is full, or it cannot log in to PostgreSQL. "
-            "See its log, and the pool sizes in docs/postgresql.md.",
+            "See its log, and the pool sizes in docs/examples/pgbouncer.ini.",
         ) from None
 
 

@@ -1,4 +1,8 @@
-"""The home's journal of what was taken back, which a restore reads when the database is lost. It holds no text."""
+"""The home's journal of what was taken back, which a restore reads when the database is lost. It holds no text.
+
+Each machine notes only what is done on it. The journal cannot tell of names added to the directory, of later
+private notes, or of whether a waiting event was delivered.
+"""
 
 import os
 from contextlib import suppress

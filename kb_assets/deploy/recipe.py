@@ -13,7 +13,7 @@ from kb_assets.files import write_private
 from kb_assets.web.access import MAX_BODY_BYTES
 
 SERVICES = ("base", "code", "daemon", "dagster", "server", "whatsapp", "proxy")
-_MARK = "# Written by `kb deploy`, which overwrites it. See docs/production.md.\n"
+_MARK = "# Written by `kb deploy`, which overwrites it. See docs/how-to/go-to-production.md.\n"
 
 
 def write(folder: Path, machine: Machine, proxy: Proxy) -> list[Path]:

@@ -17,7 +17,7 @@ def demand_saved_settings() -> None:
         raise KbError(
             "bad_setting",
             f"Only WhatsApp's sender may hold {_TOKEN}. Take it out of .env and this shell, "
-            "and put it in /etc/kb/whatsapp-token, as docs/production.md shows.",
+            "and put it in /etc/kb/whatsapp-token, as docs/how-to/go-to-production.md shows.",
         )
     for name, value in sorted((name.upper(), value) for name, value in os.environ.items()):
         if value and name.startswith(known) and name not in _IN_THE_UNITS and saved.get(name) != value:

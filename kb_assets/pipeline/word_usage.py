@@ -1,4 +1,9 @@
-"""`bruto.uso`: how the history uses each word, as evidence on names. It is counted once for a rules version."""
+"""`bruto.uso`: how the history uses each word, as evidence on names. It is counted once for a rules version.
+
+The count stays fixed while tickets come and go, so that one text is masked alike throughout a version. It never
+overrules the directory. Questions and conversations are cleaned without it, so that no customer learns what others
+write.
+"""
 
 import secrets
 from collections.abc import Callable, Iterable

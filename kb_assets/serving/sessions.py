@@ -1,4 +1,8 @@
-"""The sessions of people who came through the company's sign-in."""
+"""The sessions of people who came through the company's sign-in.
+
+No access or refresh token is kept, and the provider's back-channel logout is not received. A person's groups are
+therefore those of their sign-in until the session ends.
+"""
 
 import secrets
 from datetime import datetime, timedelta

@@ -26,28 +26,48 @@ _OF_EVENTS = ("kind", "receiver")
 GAUGES: dict[str, tuple[str, ...]] = {
     "kb_database_up": ("1 if /health answers 200.",),
     "kb_figures_up": ("1 if the base's figures could be read. Otherwise they are left out.",),
-    "kb_daemon_seen_age_seconds": ("Time since Dagster's daemon last ran the checks.",),
-    "kb_has_source": ("1 if the base follows a source. The demo does not.",),
+    "kb_daemon_seen_age_seconds": (
+        "Time since Dagster's daemon last ran the checks. Absent if it never has.",
+    ),
+    "kb_has_source": ("1 if the base follows a source. The demo does not, so it has no source ages.",),
     "kb_source_read_age_seconds": ("Time since the source was read, or seen to be unchanged.",),
     "kb_source_whole_read_age_seconds": ("Time since all of the source was read.",),
-    "kb_base_behind_seconds": ("Time since search last matched the source.",),
-    "kb_freshness_limit_seconds": ("KB_FRESHNESS_HOURS.",),
-    "kb_check_failing": ("The partitions on which a check, monitor or step fails.", "check", "kind", "level"),
-    "kb_backup_restored_age_seconds": ("The age of the newest backup that its check restored.",),
+    "kb_base_behind_seconds": ("Time since search last matched the source. It stays low on a quiet desk.",),
+    "kb_freshness_limit_seconds": ("The server's KB_FRESHNESS_HOURS, in seconds.",),
+    "kb_check_failing": (
+        "The number of partitions on which a check, monitor or step fails, as of the daemon's last look or the "
+        "last load. It is 0 on a pass. A killed run shows only as staleness.",
+        "check",
+        "kind",
+        "level",
+    ),
+    "kb_backup_restored_age_seconds": (
+        "The age of the newest backup that its check restored. Absent until there is one.",
+    ),
     "kb_searchable_tickets": ("Tickets that search can find.",),
     "kb_held_tickets": ("Closed and open tickets that are held out of search.",),
-    "kb_held_tickets_by_reason": ("Held tickets, under each of their reasons.", "reason"),
-    "kb_held_oldest_age_seconds": ("How long the oldest of them has been held.", "reason"),
-    "kb_outbox_waiting": ("Events that no receiver has taken.", *_OF_EVENTS),
-    "kb_outbox_given_up": ("Those of them whose retries have ended.", *_OF_EVENTS),
+    "kb_held_tickets_by_reason": (
+        "Held tickets, by the leak audit's detector or as `reported`. A ticket counts under each of its reasons.",
+        "reason",
+    ),
+    "kb_held_oldest_age_seconds": ("How long the oldest held ticket has waited.", "reason"),
+    "kb_outbox_waiting": (
+        "Events that their receiver (webhook, helpdesk or none) has not taken.",
+        *_OF_EVENTS,
+    ),
+    "kb_outbox_given_up": ("Waiting events whose retries have ended.", *_OF_EVENTS),
     "kb_outbox_oldest_age_seconds": ("The age of the oldest event that is still to be tried.", *_OF_EVENTS),
     "kb_webhook_disabled": ("1 if the webhook answered 410 and is off.",),
     "kb_whatsapp_waiting": ("WhatsApp replies that wait for the sender.",),
-    "kb_whatsapp_oldest_age_seconds": ("The age of the oldest of them.",),
+    "kb_whatsapp_oldest_age_seconds": ("The age of the oldest WhatsApp reply that waits.",),
     "kb_chat_alerts": ("Emergencies and requests for a person that nobody has attended.", "kind"),
-    "kb_chat_alerts_oldest_age_seconds": ("How long the oldest of them has waited.", "kind"),
-    "kb_questions_last_day": ("Questions in the last 24 hours.",),
-    "kb_questions_answered_ratio": ("The share of them that got a case or an article.",),
+    "kb_chat_alerts_oldest_age_seconds": ("How long the oldest unattended chat alert has waited.", "kind"),
+    "kb_questions_last_day": (
+        "Questions in the last 24 hours. A message that states no problem is not one.",
+    ),
+    "kb_questions_answered_ratio": (
+        "The share of the last 24 hours' questions that got a case or an article. Absent if there were none.",
+    ),
 }
 
 router = APIRouter()

@@ -1,6 +1,8 @@
 """Ticket text stays out of the log of a server that is as talkative as a managed one, under an ordinary login."""
 
 import json
+import re
+import subprocess
 
 import psycopg
 import pytest
@@ -8,9 +10,11 @@ import pytest
 from kb_assets.db import server_log
 from kb_assets.db.queries import copy_rows
 from kb_assets.db.roles import Role, role_name
+from kb_assets.db.server import programs
 from kb_assets.db.serving import Logins, ServingDatabase
 from kb_assets.errors import KbError
-from kb_assets_tests.support import CLIENT, CPF, HISTORY, Server, write_history
+from kb_assets.files import SHIPPED
+from kb_assets_tests.support import CLIENT, CPF, HISTORY, Base, Server, write_history
 
 TALKATIVE = {
     "log_min_messages": "warning",
@@ -141,3 +145,15 @@ def test_a_session_that_is_ended_in_mid_copy_logs_no_row_and_a_restore_needs_mor
             copy_rows(job, "fala", "texto", [("tamanduá",)])
     assert "COPY fala, line 1" in log_of(managed)
     assert "tamanduá" not in log_of(managed)
+
+
+@pytest.mark.integration
+def test_the_manuals_statements_make_a_database_that_needs_nothing_more(managed, tmp_path):
+    script = (SHIPPED / "docs" / "examples" / "create-database.sql").read_text(encoding="utf-8")
+    psql = [programs() / "psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", managed.url("kb")]
+    # The test's server has a database named kb already.
+    subprocess.run(psql, input=re.sub(r"\bkb\b", "manual", script), text=True, check=True)
+    base = Base(tmp_path, managed.url("manual", "manual", "a%20long%20random%20password"))
+    base.database.create()
+    with base.database.connect(Role.JOB) as job:
+        assert not server_log.leaks(job, restoring=True)

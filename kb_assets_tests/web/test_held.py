@@ -14,7 +14,6 @@ from kb_assets.db.backup import dump
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
-from kb_assets.files import SHIPPED
 from kb_assets.pipeline.limpo.leak_audit import release
 from kb_assets.pipeline.status import read_status
 from kb_assets.privacy import restoring
@@ -24,6 +23,7 @@ from kb_assets.privacy.erasure.subjects import Subject
 from kb_assets.privacy.lineage import trace
 from kb_assets.privacy.officer.runner import carry_out
 from kb_assets.serving.officer.held import WORDS
+from kb_assets_tests.cleaning.audit.test_detectors import LEAKS
 from kb_assets_tests.pipeline.test_audit import leak_into
 from kb_assets_tests.support import CPF, HISTORY, said, ticket
 from kb_assets_tests.web.serving import app_of, bearer
@@ -397,7 +397,5 @@ def test_a_report_outlasts_a_restore_even_of_a_lost_database(kb, base, tmp_path_
         assert restored.column("SELECT por FROM servico.relato") == [by, by]
 
 
-def test_every_detector_of_the_manual_is_explained_to_the_officer():
-    manual = (SHIPPED / "docs" / "audit.md").read_text(encoding="utf-8")
-    named = re.findall(r"`(\w+)`", "".join(re.findall(r"^\| (`.*?) \|", manual, re.MULTILINE)))
-    assert set(named) == set(WORDS["detectors"])
+def test_every_detector_is_explained_to_the_officer():
+    assert {detector for detector, _ in LEAKS} == set(WORDS["detectors"])

@@ -194,15 +194,15 @@ def test_the_demo_has_no_freshness_and_without_a_webhook_a_case_has_no_receiver(
     assert found["kb_outbox_waiting", "case.confirmed", "none"] == 2
 
 
-def test_the_alerts_and_the_manual_name_what_the_server_gives(app):
+def test_the_alerts_name_what_the_server_gives(app):
     app.get("/health")
-    given, manual = scrape(app), (DOCS / "monitoring.md").read_text(encoding="utf-8")
+    given = scrape(app)
     (group,) = yaml.safe_load((DOCS / "alerts.yml").read_bytes())["groups"]
     for rule in group["rules"]:
-        assert rule["annotations"]["action"] and f"`{rule['alert']}`" in manual
+        assert rule["annotations"]["action"] and rule["labels"]["severity"] in ("page", "ticket")
         for name, selector in re.findall(r"(kb_\w+)(\{.*?\})?", rule["expr"]):
             series = [key for key in given if key[0] == name]
             assert series, name
             for value in re.findall(r'\w="([\w.]+)"', selector):
                 assert any(value in key for key in series), (name, value)
-    assert set(monitoring.GAUGES) <= {key[0] for key in given} & set(re.findall(r"kb_\w+", manual))
+    assert set(monitoring.GAUGES) <= {key[0] for key in given}

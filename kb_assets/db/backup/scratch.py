@@ -1,4 +1,7 @@
-"""A throwaway embedded server, in which a backup is tried. It holds the base in clear, so it never outlives its use."""
+"""A throwaway embedded server, in which a backup is tried. It holds the base in clear, so it never outlives its use.
+
+To keep that copy off the disk, point KB_BACKUP_SCRATCH_DIR at a tmpfs.
+"""
 
 import fcntl
 import hashlib

@@ -27,7 +27,7 @@ from kb_assets_tests.support import HISTORY, Base, write_history
 from kb_assets_tests.web.serving import kb_serve
 
 pytestmark = pytest.mark.integration
-MANUAL = (Path(__file__).parents[3] / "docs" / "postgresql.md").read_text(encoding="utf-8")
+EXAMPLE = Path(__file__).parents[3] / "docs" / "examples" / "pgbouncer.ini"
 PROGRAM = shutil.which("pgbouncer") or "/usr/sbin/pgbouncer"
 
 
@@ -45,7 +45,7 @@ def through(hosted, servers_folder, tmp_path):
             "auth_user": hosted.name,
             "unix_socket_dir": "",
         }
-        text = re.search(r"```ini\n(\[databases].*?)```", MANUAL, re.DOTALL)[1]
+        text = EXAMPLE.read_text(encoding="utf-8")
         for name, value in {**own, **settings}.items():
             text, found = re.subn(rf"(?m)^{name} = .*", f"{name} = {value}", text)
             text += "" if found else f"{name} = {value}\n"
