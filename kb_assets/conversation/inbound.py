@@ -31,7 +31,11 @@ class Inbound(BaseModel):
     idempotency_key: str = Field(min_length=1, max_length=256)
     text: _Optional = Field(default="", max_length=MOST_CHARACTERS)
     choice_id: _Optional = Field(default="", max_length=256)
-    message_ref: _Optional = Field(default="", max_length=256)
+    message_ref: _Optional = Field(
+        default="",
+        max_length=256,
+        description="Your own reference. The confirming turn's goes out with the new case.",
+    )
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:

@@ -20,6 +20,18 @@ def list_alerts(
     limit: Annotated[int, Query(ge=1, le=200)] = 20,
     offset: Offset = 0,
 ) -> list[alerts.Alert]:
+    """List emergencies and requests for a person.
+
+    It needs staff. A conversation has one unattended alert: repeats are counted in it, and an emergency turns
+    a request for a person into one. Confirming a case or opting out does not close it.
+
+    Emergencies come first, and customers take turns, each from its oldest. A customer's fourth and later
+    alerts of a kind come after everyone's first three.
+
+    `said` holds the conversation's last 30 different messages, up to when the alert was attended. `protocol`
+    names a case that was confirmed within a day. An attended alert expires as a conversation does, and an
+    unattended one stays, without the words.
+    """
     with searchers.searcher(caller) as searcher:
         return alerts.listing(searcher.service, searcher.cleaner, caller, attended, limit, offset)
 
@@ -27,6 +39,10 @@ def list_alerts(
 @router.get("/alerts/count", summary="How many alerts are unattended. It is not logged, so poll this one")
 @keeps_to_a_limit
 def count_alerts(caller: Staff, searchers: Searchers) -> alerts.Unattended:
+    """Count the unattended alerts.
+
+    It needs staff. Poll this route, since it holds no text and is not logged.
+    """
     with searchers.searcher(caller) as searcher:
         return alerts.unattended(searcher.service)
 
@@ -39,5 +55,9 @@ def attend_alert(
     searchers: Searchers,
     kind: Annotated[alerts.Kind | None, Query(description="As you read it; 409 if it got worse.")] = None,
 ) -> None:
+    """Mark an alert as attended.
+
+    It needs staff. With `?kind=person`, it answers 409 `alert_changed` if the alert has become an emergency.
+    """
     with searchers.searcher(caller) as searcher:
         alerts.attend(searcher.service, caller, id, kind)

@@ -31,7 +31,12 @@ Days = Annotated[int, Query(ge=1, le=3660)]
 _MOST_TWINS = 1000
 _Number = Annotated[int, Field(ge=LOWEST_ID, le=HIGHEST_ID)]
 _Name = Annotated[
-    str, Path(max_length=MAX_LABEL_CHARACTERS, description="Its number, or its key, such as SUP-12.")
+    str,
+    Path(
+        max_length=MAX_LABEL_CHARACTERS,
+        description="Its number, text id or key, such as SUP-12. A key that two tickets share names neither, "
+        "and a number that is one ticket's id and another's key is the id.",
+    ),
 ]
 
 
@@ -46,11 +51,15 @@ TicketId = Annotated[int, Depends(_ticket_named)]
 class Asking(BaseModel):
     """A date without an offset is read in KB_TIMEZONE."""
 
-    text: str = ""
+    text: str = Field(default="", description="The problem, in up to 50,000 characters.")
     title: str | None = None
-    k: int = Field(default=SHOWN, ge=1, le=MAX_RESULTS)
-    ranking: str = DEFAULT_RANKING
-    client: str | None = None
+    k: int = Field(default=SHOWN, ge=1, le=MAX_RESULTS, description="The most cases to suggest.")
+    ranking: str = Field(default=DEFAULT_RANKING, description="Only staff with no limit may choose another.")
+    client: str | None = Field(
+        default=None,
+        description="Only this customer's cases. A staff key still gets sensitive and weaker ones, "
+        "so serve a customer with its own key.",
+    )
     before: str | None = Field(default=None, examples=["2025-03-01"])
     since: str | None = None
     tier: str | None = Field(default=None, examples=["high", "medium", "low"])
@@ -99,6 +108,10 @@ class Me(BaseModel):
 
 @for_every_role.get("/me", summary="Whose key this is")
 def me(caller: AnyCaller, searchers: Searchers) -> Me:
+    """Say whose key this is.
+
+    Every role may ask, the officer too.
+    """
     can_draft = caller.role in ("agent", "lead") and is_on(searchers.database.settings, drafts.ROUTE)
     return Me(
         name=caller.name,
@@ -113,6 +126,31 @@ def me(caller: AnyCaller, searchers: Searchers) -> Me:
 @router.post("/suggestions", summary="Solved cases for a new problem")
 @keeps_to_a_limit
 def suggestions(asking: Asking, caller: AnyCaller, searchers: Searchers) -> incidents.Answered:
+    """Suggest solved cases for a new problem.
+
+    Any key but the officer's may ask. A customer's key searches only that customer's tickets.
+
+    Read `needs_detail` first: it is true when the text states no problem, and then nothing was searched.
+    `suggestions` holds the cases that pass, from none to `k`, and `nothing_similar` is true when there are
+    none. `weaker` holds the next best, at least three, and is empty for a customer. `articles` holds up to
+    three of the desk's own guides, whatever the filters. `incidents` holds the known incidents that match,
+    and is empty for a customer.
+
+    `confidence` is `low`, `medium` or `high`, or `uncalibrated` with no suggestions or another ranking.
+    `hit_rate` is how often that band held a right ticket among `measured_on` questions, and is null while the
+    band is an estimate. `words_only` says why an embedder could not be asked, such as `api_failed` or
+    `spending_cap`. `question` is the text as it was searched, with its masks.
+
+    In a suggestion, `duplicates` are the other tickets of the same problem and fix, and `matched` the words
+    to highlight. `citations` are the references in its texts, each with the `text` to turn into a link.
+    `why_cases` gives up to five cases for each reason in `why` that rests on citations. Both name only cases
+    that the caller may see. `url` is made from KB_TICKET_URL, and `card` is a chat model's summary.
+    `revision` is `written` or `chosen` for a lead's correction, and `held` while one is held back.
+
+    The first 4,000 characters of the cleaned question are stored under `question_id`, unless they still look
+    personal or sensitive. An empty question gets 422 `empty_question`, and one over 50,000 characters gets
+    413 `question_too_long`.
+    """
     question = asking.question(searchers)
     with searchers.searcher(caller) as searcher:
         answer = answers.ask(searcher, caller, question, asking.k, asking.ranking)
@@ -126,6 +164,14 @@ def suggestions(asking: Asking, caller: AnyCaller, searchers: Searchers) -> inci
 def suggestions_again(
     question_id: UUID, asking: Asking, caller: AnyCaller, searchers: Searchers
 ) -> incidents.AnsweredAgain:
+    """Search again without counting a new question.
+
+    Send the masked `question` of the first answer as `text`, with its filters. The answer is searched afresh,
+    and its `verdicts` say how this key voted on the cases now shown, as in `{"104": true}`.
+
+    Only the key that asked may do this. After KB_LOG_DAYS the question no longer belongs to it, and the
+    answer is 404.
+    """
     question = asking.question(searchers)
     with searchers.searcher(caller) as searcher:
         answer = answers.ask_again(searcher, caller, question_id, question, asking.k, asking.ranking)
@@ -137,6 +183,10 @@ def suggestions_again(
 @router.get("/filters", summary="The values to filter by")
 @keeps_to_a_limit
 def filters(caller: AnyCaller, searchers: Searchers) -> dict[str, list[str]]:
+    """List the values to filter by.
+
+    Each label comes in one spelling, and only from the cases that the caller may see.
+    """
     with searchers.searcher(caller) as searcher:
         return cases.filter_values(searcher)
 
@@ -146,6 +196,14 @@ def filters(caller: AnyCaller, searchers: Searchers) -> dict[str, list[str]]:
 def suggestions_for_open(
     ticket: TicketId, caller: AnyCaller, searchers: Searchers
 ) -> incidents.AnsweredTicket:
+    """Suggest solved cases for an open ticket.
+
+    The answer is that of `POST /v1/suggestions`, with the `ticket`, the `citations` in its description and
+    this key's `verdicts`. Only the ticket's title, labels and first complaint are read. Answers for the
+    newest 200 open tickets are stored ahead, and `computed_at` says when. Any other is searched now.
+
+    An open ticket is one question for each key, so `question_id` stays the same and a verdict counts once.
+    """
     with searchers.searcher(caller) as searcher:
         answer = answers.ask_for_open(searcher, caller, ticket)
         activity.record_reading(searcher.service, caller, "open_ticket.read", [ticket, *answer.quoted])
@@ -162,6 +220,11 @@ def open_tickets(
     limit: Annotated[int, Query(ge=1, le=MAX_RESULTS)] = 50,
     offset: Offset = 0,
 ) -> list[incidents.ListedTicket]:
+    """List open tickets, newest first.
+
+    A ticket is open when its status is neither in scope nor dropped. One that the leak audit suspects is left
+    out. Each has the known `incidents` that match it, except for a customer's key.
+    """
     with searchers.searcher(caller) as searcher:
         found = answers.newest_open(searcher, client, limit, offset)
         activity.record_reading(searcher.service, caller, "open_ticket.list", (each.ticket for each in found))
@@ -172,6 +235,7 @@ def open_tickets(
 @router.get("/open-tickets/clients", summary="Every customer that has an open ticket")
 @keeps_to_a_limit
 def clients_with_open_tickets(caller: AnyCaller, searchers: Searchers) -> list[str]:
+    """List the customers that have open tickets."""
     with searchers.searcher(caller) as searcher:
         return answers.clients_with_open(searcher)
 
@@ -179,6 +243,18 @@ def clients_with_open_tickets(caller: AnyCaller, searchers: Searchers) -> list[s
 @router.post("/feedback", summary="Say whether a suggestion or a weaker case helped")
 @keeps_to_a_limit
 def feedback(verdict: Verdict, caller: AnyCaller, searchers: Searchers) -> Verdict:
+    """Record whether a suggested case helped.
+
+    A later verdict on the same question and ticket replaces the earlier one. A customer's verdicts are only
+    counted.
+
+    Staff's verdicts join the ranker's next fit, which 50 new verdicts or `kb load --refit` bring on. They
+    move the weights and the bar for showing, never one ticket's place, and do not enter the evaluation. To
+    remove a bad case, retire it.
+
+    Staff may also judge a weaker case. If it helped, the question counts as answered and its weaker cases
+    join the training. If it did not, nothing is counted against the answer.
+    """
     with searchers.searcher(caller) as searcher:
         answers.give_verdict(searcher.service, caller, verdict.question_id, verdict.ticket, verdict.helped)
     return verdict
@@ -196,6 +272,12 @@ def twins(
         tuple[_Number, ...], Query(max_length=_MOST_TWINS, description="An answer's `duplicates`.")
     ] = (),
 ) -> list[retirement.Twin]:
+    """List the cases with the same fix.
+
+    It needs a lead. For a case in search, it searches for the case's own text and gives what folds with it
+    among the best 200 or so. Another question can fold others, so add an answer's `duplicates` as
+    `?seen=ID&seen=ID`. For a retired case, it gives those that were retired with it.
+    """
     with searchers.searcher(caller) as searcher:
         found = retirement.twins_of(searcher, ticket, list(seen))
         activity.record_reading(searcher.service, caller, "case.twins", (each.ticket for each in found))
@@ -205,6 +287,12 @@ def twins(
 @router.put("/tickets/{ticket:path}/retirement", status_code=204, summary="Take a stale fix out of search")
 @keeps_to_a_limit
 def retire(ticket: TicketId, caller: Lead, searchers: Searchers, also: Twins | None = None) -> None:
+    """Take an outdated case out of search.
+
+    It needs a lead. The next ticket of the same problem and fix takes the case's place, unless `twins`
+    retires it too. All go in one transaction, and an id that is no case refuses the whole request. With no
+    body, only the case goes.
+    """
     with searchers.searcher(caller) as searcher:
         retirement.retire(searcher, caller, (also or Twins()).along_with(searcher, ticket))
 
@@ -212,6 +300,10 @@ def retire(ticket: TicketId, caller: Lead, searchers: Searchers, also: Twins | N
 @router.delete("/tickets/{ticket:path}/retirement", status_code=204, summary="Put it back")
 @keeps_to_a_limit
 def reinstate(ticket: TicketId, caller: Lead, searchers: Searchers, also: Twins | None = None) -> None:
+    """Put a retired case back in search.
+
+    It needs a lead, and takes the same body as retiring does.
+    """
     with searchers.searcher(caller) as searcher:
         retirement.reinstate(searcher, caller, (also or Twins()).along_with(searcher, ticket))
 
@@ -220,6 +312,15 @@ def reinstate(ticket: TicketId, caller: Lead, searchers: Searchers, also: Twins 
 @router.get("/tickets/{ticket:path}", summary="A solved ticket, cleaned")
 @keeps_to_a_limit
 def case(ticket: TicketId, caller: AnyCaller, searchers: Searchers) -> cases.Case:
+    """Read a solved ticket, cleaned.
+
+    `citations` are the references in its texts. `cites` and `cited_by` hold the newest 100 cases in each
+    direction, the helpdesk's own links included. All three name only cases that the caller may see.
+
+    `revision` is `written` or `chosen` for a lead's correction, and `held` while one is held back. The
+    message that it replaced is `superseded`. `solution_version` and `thread_version` guard the next
+    correction.
+    """
     with searchers.searcher(caller) as searcher:
         found = cases.read_case(searcher, ticket)
         activity.record_reading(searcher.service, caller, "case.read", [ticket])
@@ -229,6 +330,15 @@ def case(ticket: TicketId, caller: AnyCaller, searchers: Searchers) -> cases.Cas
 @router.get("/insights", summary="Helpfulness, reuse and questions with no good answer")
 @keeps_to_a_limit
 def lead_insights(caller: Lead, searchers: Searchers, days: Days = 90) -> insights.Insights:
+    """Report how much the suggestions help.
+
+    It needs a lead. It gives the counts by week, the most and least helpful cases, the retired ones, the
+    recurring questions with no good answer, and how many private notes were `posted` and then `used`.
+
+    `nothing_similar`, `judged` and `helped` count suggestions only. `weaker_helped` counts the questions that
+    a weaker case answered, which is a sign that too few cases pass. A message that states no problem is in no
+    count.
+    """
     with searchers.searcher(caller) as searcher:
         found = insights.gather(searcher, days)
         activity.record_reading(searcher.service, caller, "insights.read", found.quoted)

@@ -50,7 +50,13 @@ async def _channel(request: Request) -> Channel:
 
 
 TheChannel = Annotated[Channel, Depends(_channel)]
-Id = Annotated[str, Path(pattern=CONVERSATION_ID, description="Chosen by the caller; use a UUID.")]
+Id = Annotated[
+    str,
+    Path(
+        pattern=CONVERSATION_ID,
+        description="You choose it. All customers share the ids, so use a UUID, never a phone number.",
+    ),
+]
 _with_token = keyed_router(ConversationRoute)
 _with_key = keyed_router()
 _with_key_only = keyed_router(KeyOnlyRoute)
@@ -58,6 +64,28 @@ _with_key_only = keyed_router(KeyOnlyRoute)
 
 @_with_token.post("/conversations/{id}/turns", summary="Take a turn; the first one makes the conversation")
 async def turn(id: Id, inbound: Inbound, caller: AnyCaller, channel: TheChannel) -> Result:
+    """Send a customer's message or click.
+
+    It needs a customer's key or the conversation's page token, and the first turn makes the conversation.
+    Send the text `continuar` to get the opening question. `reply` is plain text, so never show it as HTML.
+    Each prompt has new option ids, so an old button cannot confirm a newer form.
+
+    `route` and the start of `reason` say how the turn was read. It is `deterministic` for an offered choice
+    (`offered_choice`), a command (`command`) or an option's label or keyword (`edge_token`). It is `model`
+    for an everyday wording (`guess`) and for anything else (`free_text`), even when no chat model is set. It
+    is `rejected` for a choice that is not on offer (`choice_not_offered`) and after an opt-out (`opted_out`).
+    A typed confirmation of a form that has changed meanwhile gets the summary again (`unseen_draft`).
+
+    The same idempotency key with the same content gives the stored result. When `status` is `model_pending`,
+    the chat model has not answered: send the same turn again until it is `done`, `cancelled` or `failed`.
+    Meanwhile commands work, a click is rejected (`prompt_suspended`), and up to ten more texts wait in order
+    (`queue_full` after that). The server retries after a twentieth of the turn's age, between 5 seconds and 5
+    minutes. The turn fails after three unusable answers or a day.
+
+    A staff key gets 403, and another customer's id gets 404. 409 `key_reused` means that the idempotency key
+    came before with other content, or that an erasure has rewritten its turn. 409 `conversation_busy` means
+    that earlier turns held the conversation for 45 seconds: nothing was stored, so send it again.
+    """
     # The wait for an earlier turn is here, where it holds no thread and no connection.
     deadline, pause, waited = time.monotonic() + _LONGEST_WAIT_SECONDS, _FIRST_PAUSE, False
     while True:
@@ -72,6 +100,15 @@ async def turn(id: Id, inbound: Inbound, caller: AnyCaller, channel: TheChannel)
 
 @_with_token.get("/conversations/{id}", summary="The latest turns, and the prompt that stands now")
 def transcript(id: Id, caller: AnyCaller, channel: TheChannel) -> Transcript:
+    """Read a conversation.
+
+    It needs a customer's key or the conversation's page token. It gives the last 200 `turns`, the prompt that
+    stands `now`, and whether an opt-out has `stopped` it. A case that has left the customer's search leaves
+    old replies too.
+
+    `new_cases` follows the confirmed cases. Ask until `opening` is false to learn the `ticket`'s number.
+    `news` is a sentence to send the customer, and is null once a reply has said it.
+    """
     return channel.transcript(caller.client, id, caller)
 
 
@@ -79,6 +116,14 @@ def transcript(id: Id, caller: AnyCaller, channel: TheChannel) -> Transcript:
     "/conversations/{id}/token", summary="A token for the chat page, good for this conversation only"
 )
 def token(id: Id, caller: AnyCaller, channel: TheChannel, key: Credential) -> tokens.Pass:
+    """Make a link to the chat page.
+
+    It needs a customer's key. Send the user's browser to `page` in a tab of its own, since the page refuses
+    to be framed.
+
+    The token opens this conversation and nothing else, and has a rate limit of its own. It ends after a day,
+    when another is made for the same conversation, or when the key is revoked or expires.
+    """
     return tokens.mint(channel, caller.client, id, key)
 
 
@@ -93,6 +138,25 @@ def confirmed_cases(
     offset: Offset = 0,
     protocol: Annotated[str | None, Query(pattern=_PROTOCOL, description="Only this case.")] = None,
 ) -> list[new_cases.ConfirmedCase]:
+    """List the cases that customers confirmed.
+
+    The newest come first. A customer gets its own, and staff get all. `waiting` keeps those that nobody has
+    received. `proposed` names the fields that the customer did not choose, and `whatsapp` is the sender's
+    phone, for staff only.
+
+    While a case waits, its `state` is `no_destination` (no webhook is set), `waiting` (it is queued for what
+    `event` names), `failed` (see `failure` and `next_attempt_at`), `undelivered` (the webhook is off, or its
+    retries have ended) or `maybe_opened` (look for the protocol in the helpdesk). Afterwards it is `opened`
+    (with `ticket` and `url`), `delivered`, `taken` (by `kb chat take`), or `received` once the record of
+    which has expired.
+
+    `failure` is `source_unreachable`, `source_throttled` or `source_failed` when the helpdesk is down, busy
+    or rejects the ticket, and `source_login_refused` or `source_forbidden` when the credential is wrong or
+    lacks the right. `no_helpdesk` and `other_helpdesk` mean that `kb ui` lacks the helpdesk for which tickets
+    were turned on. `unknown_customer` and `unknown_queue` mean that the account sees no such name.
+    `ticket_refused` means that a right or a field is missing, `not_private` that other customers would see
+    the ticket, and `customer_erased` that its customer has been erased.
+    """
     with searchers.searcher(caller) as searcher:
         has_webhook = request.app.state.has_webhook
         found = new_cases.cases(

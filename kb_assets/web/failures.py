@@ -43,8 +43,18 @@ class Failure(BaseModel):
     error: Cause
 
 
+_MEANINGS = {
+    401: "No key or session is in force.",
+    403: "The role is wrong, a session's CSRF token is missing, or this is beyond the caller's customers.",
+    404: "There is no such thing, or the caller may not see it.",
+    409: "The request conflicts with the present state, and the code says how.",
+    413: "The body is over 1 MiB, or a text is over its limit.",
+    422: "A field is wrong.",
+    429: "The key or the person has made over KB_RATE_LIMIT requests in a minute.",
+    503: "The database is away, or the server is too busy. Its log has the cause.",
+}
 RESPONSES: dict[int | str, dict[str, Any]] = {
-    status: {"model": Failure} for status in (*_STATUSES, 503) if status != 500
+    status: {"model": Failure, "description": meaning} for status, meaning in _MEANINGS.items()
 }
 
 

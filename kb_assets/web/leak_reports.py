@@ -33,5 +33,15 @@ def report(
     caller: Staff,
     searchers: Searchers,
 ) -> Reported:
+    """Report a leak, and hide the ticket.
+
+    It needs staff, and takes a closed or an open ticket. From the next request nobody finds or reads the
+    ticket, until the data-protection officer releases or erases it. The removal of private notes that quote
+    it is queued.
+
+    The body is optional. Any other field or value is ignored, and the answer says what was understood. No
+    free text is stored, since it would repeat the leak. Reporting again is harmless, and a ticket that is not
+    in the base gets 404.
+    """
     with searchers.searcher(caller) as searcher:
         return leak_reports.report(searcher, caller, ticket, details)

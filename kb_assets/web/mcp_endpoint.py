@@ -96,4 +96,13 @@ class _SdkResponse(Response):
 @router.post(failures.MCP_PATH)
 @router.post(f"{failures.MCP_PATH}/")
 async def mcp(request: Request) -> Response:
+    """Serve an assistant over MCP.
+
+    It takes a key, and never a session or a page token. The transport is Streamable HTTP with no stream and
+    no session, so a proxy needs nothing special. A request with an `Origin` header gets 403.
+
+    A refused key, a body over 1 MiB, the rate limit and an absent database give the API's status with a
+    JSON-RPC error. A failure in a tool is a tool error that ends with the API's code, and `/metrics` counts
+    it under the API's status. Every message counts against the key's rate limit.
+    """
     return _SdkResponse(request)

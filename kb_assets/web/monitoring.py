@@ -74,6 +74,16 @@ class Monitoring:
 
 @router.get("/health", summary="Whether the database answers", responses={503: {"model": failures.Failure}})
 async def health(request: Request) -> dict[str, str]:
+    """Say whether the database answers.
+
+    It needs no key, and waits for no search, so it does not say that a search would be quick or succeed. An
+    answer is kept for a second.
+
+    A failure is 503, within three seconds. `database_unreachable` and `database_failed` mean that the
+    database is down or refuses the login, and `database_hung` that it has not answered. `schema_changing`
+    means that a restore or an upgrade is running. `schema_changed` means that a restore has not finished, or
+    that another release has upgraded the base and `kb serve` needs a restart.
+    """
     if failure := await request.app.state.monitoring.health.answer():
         raise KbError(failure.code, failure.message)  # Raising the shared one would grow its traceback.
     return {"status": "ok"}
@@ -81,6 +91,11 @@ async def health(request: Request) -> dict[str, str]:
 
 @router.get("/metrics", summary="Prometheus metrics", response_class=Response)
 async def metrics(request: Request) -> Response:
+    """Give the metrics for Prometheus.
+
+    It needs no key. The base's figures are read at most every five seconds, and are left out while the
+    database is away. Each metric's help line says what it holds.
+    """
     own: Monitoring = request.app.state.monitoring
     failure, read = await asyncio.gather(own.health.answer(), own.figures.answer())
     if isinstance(read, KbError) and not failure:

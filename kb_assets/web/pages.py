@@ -51,4 +51,5 @@ def add_to(app: FastAPI, sign_in_origin: str | None) -> None:
 def serve_fixed(app: FastAPI, path: str, content: str, media_type: str) -> None:
     @app.get(path, include_in_schema=False)
     async def fixed() -> Response:
+        """Serve a page or a file without data."""
         return Response(content, media_type=media_type)

@@ -57,6 +57,11 @@ class SignIn:
         self._template = templates().get_template("sign_in.html")
 
     async def leave_for_provider(self, request: Request, next: str = "/") -> Response:
+        """Send the browser to the company's sign-in.
+
+        `next` is the page to come back to. An address may make 300 sign-in requests a minute, or
+        KB_RATE_LIMIT if that is lower.
+        """
         address = _ADDRESS.fullmatch(next)
         destination = next if address and address["path"] in _DESTINATIONS else "/"
         attempt = Attempt(destination=destination, afresh=bool(self._cookies.read(request, "kb_signed_out")))
@@ -69,6 +74,11 @@ class SignIn:
         return response
 
     async def come_back(self, request: Request, state: str = "", code: str = "", error: str = "") -> Response:
+        """Finish a sign-in, and start the session.
+
+        Register this as the redirect address. It works only in the browser that began the attempt, and for 15
+        minutes.
+        """
         attempt = self._attempt_of(request)
         destination = attempt.destination if attempt else "/"
         try:
@@ -85,7 +95,11 @@ class SignIn:
         return response
 
     async def sign_out(self, request: Request) -> Response:
-        """End the session here first, so that it ends even while the provider is down."""
+        """End the session.
+
+        It ends here first, so that it ends even while the provider is down. `next` is the provider's sign-out
+        address, if it has one.
+        """
         if not (token := self._cookies.proven_session(request)):
             raise KbError("unauthorized", "There is no session to end.")
         id_token = await run_in_threadpool(self._end, token)
@@ -94,14 +108,23 @@ class SignIn:
         return response
 
     async def proof(self, request: Request) -> dict[str, str | None]:
-        """A browser lets only our own pages read this answer."""
+        """Give the session's CSRF token.
+
+        Every request with the cookie, GET too, must send it as `X-CSRF-Token`. A browser lets only our own
+        pages read this answer.
+        """
         session = self._cookies.read(request, "kb_session")
         return {"csrf": session and csrf_token(session)}
 
     async def back_in(self) -> Response:
+        """Tell a waiting page that sign-in worked."""
         return HTMLResponse(self._template.render(outcome="back_in"))
 
     async def left(self) -> Response:
+        """Return to the first page after sign-out.
+
+        Register this as the address after sign-out.
+        """
         return RedirectResponse(f"{self._origin}/", 303)
 
     def _admit(self, request: Request, account: Account, destination: str) -> Response:

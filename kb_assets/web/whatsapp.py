@@ -25,12 +25,23 @@ def add_to(app: FastAPI, channel: Channel, settings: Settings) -> Reception | No
 
     @app.get("/whatsapp", include_in_schema=False)
     async def handshake(request: Request) -> Response:
+        """Answer Meta's check of the WhatsApp webhook.
+
+        A wrong verify token gets 403. Without KB_WHATSAPP_APP_SECRET the route does not exist.
+        """
         asked = request.query_params
         reception.verify(asked.get("hub.mode", ""), asked.get("hub.verify_token", ""))
         return PlainTextResponse(asked.get("hub.challenge", ""))
 
     @app.post("/whatsapp", include_in_schema=False)
     async def delivery(request: Request) -> Response:
+        """Receive WhatsApp messages from Meta.
+
+        Meta's signature takes the place of a key. The answer is 200 once the messages are stored, and also
+        for a repeat or for what the channel does not read. A wrong signature gets 403, a body over 3 MiB 413,
+        and one that is not JSON 422. While the database is away the answer is 503, and Meta repeats the
+        delivery.
+        """
         body = await bounded_body(request, MAX_DELIVERY_BYTES)
         await run_in_threadpool(reception.receive, body, request.headers.get("X-Hub-Signature-256", ""))
         job.wake()

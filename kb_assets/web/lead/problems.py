@@ -22,6 +22,12 @@ def problems(
     limit: Annotated[int, Query(ge=1, le=100)] = 20,
     offset: Offset = 0,
 ) -> Problems:
+    """List the problems that recur.
+
+    It needs a lead. `until` is the day of the newest case, and `waiting` counts the cases that are not
+    grouped yet. A problem's `months` counts its tickets, as in `{"2025-03": 4}`. Its `trend`, `best_case` and
+    `article` may be null.
+    """
     with searchers.searcher(lead) as searcher:
         found = recurring(searcher, sort, limit, offset)
         shown = (each.best_case.ticket for each in found.problems if each.best_case)
@@ -32,6 +38,12 @@ def problems(
 @router.get("/gaps", summary="Recurring questions that the base does not answer")
 @keeps_to_a_limit
 def gaps(lead: Lead, searchers: Searchers, days: Days = 90) -> list[Gap]:
+    """List recurring questions that have no answer.
+
+    It needs a lead. The newest 500 unanswered questions of the period are grouped into at most 20 gaps, each
+    with up to three `examples`. A gap is dropped once a case answers its most typical question.
+    `/v1/insights` gives the same list as `unanswered`.
+    """
     with searchers.searcher(lead) as searcher:
         found = find_gaps(searcher, days)
         shown = (each.ticket for gap in found for each in gap.open_tickets)

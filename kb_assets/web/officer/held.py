@@ -21,6 +21,12 @@ class Releasing(BaseModel):
 def queue(
     searchers: Searchers, limit: Annotated[int, Query(ge=1, le=200)] = 50, offset: Offset = 0
 ) -> held.Queue:
+    """List the tickets held out of search.
+
+    Those that staff reported come first, then those that the leak audit has held longest. No ticket text is
+    shown. `state` is `closed`, `open`, or `absent` for a reported ticket that has left the base and may
+    return.
+    """
     with searchers.session() as session:
         return held.queue(session.service, searchers.database.settings, limit, offset)
 
@@ -29,11 +35,23 @@ def queue(
 def release(
     ticket: TicketId, caller: AnyCaller, searchers: Searchers, releasing: Releasing | None = None
 ) -> Request:
+    """Ask to release a held ticket.
+
+    The pipeline carries the request out, and its result says whether the ticket is `still_held`. If `version`
+    is out of date, the answer is 409 `held_changed`. While a release waits, asking again gives the same
+    request. While an erasure waits, the answer is 409 `decision_waiting`.
+    """
     with searchers.session() as session:
         return held.decide(session.service, caller, ticket, "release", (releasing or Releasing()).version)
 
 
 @router.post("/held/{ticket:path}/erasure", status_code=202, summary="Ask to erase a ticket for good")
 def erase(ticket: TicketId, caller: AnyCaller, searchers: Searchers) -> Request:
+    """Ask to erase a held ticket for good.
+
+    The pipeline carries the request out, and its result is the receipt. The helpdesk keeps its copy. While an
+    erasure waits, asking again gives the same request. While a release waits, the answer is 409
+    `decision_waiting`.
+    """
     with searchers.session() as session:
         return held.decide(session.service, caller, ticket, "erase_ticket")

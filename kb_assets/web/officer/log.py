@@ -24,6 +24,11 @@ class LogPage(BaseModel):
 
 @router.get("/log", summary="Who read which case and who changed what, newest first")
 def entries(wanted: Annotated[Paged, Query()], caller: AnyCaller, searchers: Searchers) -> LogPage:
+    """List who read and who changed what.
+
+    The newest entries come first, and none holds ticket text. `since` and `until` are both included. Pass
+    `next` as `before` to get the next page.
+    """
     with searchers.searcher(caller) as staff:
         found = log.entries(staff, wanted, wanted.limit + 1, wanted.before)
     shown = found[: wanted.limit]
@@ -32,12 +37,21 @@ def entries(wanted: Annotated[Paged, Query()], caller: AnyCaller, searchers: Sea
 
 @router.get("/log/filters", summary="The people and the actions to filter the log by")
 def filters(caller: AnyCaller, searchers: Searchers) -> log.LogFilters:
+    """List the values to filter the log by.
+
+    It gives the people in the log, the actions by kind, the time zone and the days that an entry lasts.
+    """
     with searchers.searcher(caller) as staff:
         return log.filters(staff)
 
 
 @router.get("/log.csv", summary="The log as a spreadsheet", response_class=Response)
 def download(wanted: Annotated[log.Wanted, Query()], caller: AnyCaller, searchers: Searchers) -> Response:
+    """Download the log as a spreadsheet.
+
+    It takes the log's filters, and gives UTF-8 with semicolons. More than 50,000 rows get 413. A cell that
+    could be read as a formula or a number begins with `'`.
+    """
     with searchers.searcher(caller) as staff:
         content = log.download(staff, caller, wanted)
     headers = {"Content-Disposition": 'attachment; filename="registro.csv"'}

@@ -28,6 +28,11 @@ class LatestReport:
 
 @router.get("/report", summary="The latest report, and the request for a newer one")
 def latest(searchers: Searchers) -> LatestReport:
+    """Read the latest data-protection report.
+
+    `report` has its HTML `body`, and the whole `document` that `kb report` would write. `waiting` is the
+    request for a newer one. Either may be null. Only the latest report is stored, and an erasure discards it.
+    """
     with searchers.session() as session:
         # In this order, a report that is finished meanwhile is not missed.
         waiting = _waiting(session.service)
@@ -37,6 +42,10 @@ def latest(searchers: Searchers) -> LatestReport:
 
 @router.post("/report", status_code=202, summary="Ask for a new report, unless one has been asked for")
 def ask(caller: AnyCaller, searchers: Searchers) -> requests.Request:
+    """Ask for a new data-protection report.
+
+    The pipeline writes it. If a request already waits, that one is given.
+    """
     with searchers.session() as session:
         return _waiting(session.service) or requests.submit(session.service, caller, "report")
 

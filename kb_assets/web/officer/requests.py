@@ -57,6 +57,19 @@ class History(BaseModel):
     "/requests", status_code=202, summary="Ask for a preview, a copy of a person's data, or an erasure"
 )
 def ask(body: Asking, caller: AnyCaller, credential: Credential, searchers: Searchers) -> requests.Request:
+    """Ask to copy or erase a person's data.
+
+    First send `preview_access` or `preview_erasure` with the person's identifiers, and read the request until
+    it is `done`. Then confirm within an hour: send `access` or `erasure` with the same identifiers and the
+    preview's id as `preview`, under the same key or session. Otherwise the answer is 409 `preview_needed` or
+    `not_as_previewed`. A confirmation that is sent twice gives the same request. An erasure cannot be undone.
+
+    When a preview's `outcome` is `choose_a_person`, ask for another with its id as `preview` and with
+    `persons`. Confirm that second preview, with the same `persons`.
+
+    A bad value gets 422 with `bad_name`, `bad_cpf`, `bad_email`, `bad_phone` or `bad_ticket`, and no value at
+    all gets `no_identifier`.
+    """
     given = _checked(body)
     with searchers.session() as session:
         return subjects.ask(session.service, caller, credential, body.kind, given, body.preview)
@@ -66,6 +79,10 @@ def ask(body: Asking, caller: AnyCaller, credential: Credential, searchers: Sear
 def history(
     searchers: Searchers, limit: Annotated[int, Query(ge=1, le=200)] = 20, offset: Offset = 0
 ) -> History:
+    """List access and erasure requests, newest first.
+
+    Each has the summary of its receipt. Receipts that a command made are listed too.
+    """
     with searchers.session() as session:
         found, attended = (
             subjects.history(session.service, limit + 1, offset),
@@ -76,6 +93,15 @@ def history(
 
 @router.get("/requests/{request}", summary="A request's state and, once it has run, its result")
 def one(request: UUID, searchers: Searchers) -> requests.Request:
+    """Read a request's state and result.
+
+    Ask until `state` is `done` or `failed`. `unattended` means that nothing is carrying requests out: start
+    `kb ui`, or run `kb load`.
+
+    `failure` is `directory_changed` if the people who could be meant have changed since the preview,
+    `expired` if nothing ran it for 7 days (a preview, for one), and `lost_in_restore` if a restore had no
+    base to take it from.
+    """
     with searchers.session() as session:
         return subjects.read(session.service, request)
 
