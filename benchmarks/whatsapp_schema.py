@@ -3,6 +3,7 @@
     python -m benchmarks.whatsapp_schema business-messaging-api_v23.0.yaml    # from github.com/facebook/openapi
 
 The schema rejects Meta's own examples, so each kind is counted as published and again with `mend`'s corrections.
+The schema does not cover the signature, the error codes, a row with no description or a contact with no phone.
 """
 
 import copy

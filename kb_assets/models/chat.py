@@ -221,7 +221,10 @@ def _most_read(body: Body) -> int:
 
 
 def _may_have_cut(route: Route, body: Body, completion: Completion) -> bool:
-    """Ollama is always checked, and any server whose count is low, since a gateway may hide Ollama."""
+    """Ollama is always checked, and any server whose count is low, since a gateway may hide Ollama.
+
+    Behind such a gateway a small cut can go unseen.
+    """
     if not completion.usage or not completion.usage.input or provider_of(route.url):
         return False
     characters = sum(len(turn["content"]) for turn in body["messages"])

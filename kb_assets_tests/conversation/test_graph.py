@@ -1,5 +1,7 @@
 """A graph is refused on load for anything that could strand a customer or skip a confirmation."""
 
+from pathlib import Path
+
 import pytest
 
 from kb_assets.conversation.core import choices, prompts
@@ -89,3 +91,10 @@ def test_a_new_graph_voids_the_options_and_asks_for_what_it_lacks():
     adopted = prompts.adopted(new, {}, state)
     assert (adopted.step, adopted.draft["descricao"]) == ("impacto", "Falha.")
     assert route_turn(new, adopted, "", state.offers[0].id).route == "rejected"
+
+
+def test_the_manuals_question_can_be_added_to_the_shipped_graph():
+    page = (Path(__file__).parents[2] / "docs" / "how-to" / "open-the-chat.md").read_text(encoding="utf-8")
+    example = page.split("```toml")[1].split("```")[0]
+    graph = parse_graph(SHIPPED.replace('next = "confirmacao"', 'next = "filial"') + example)
+    assert graph.step_of("filial").next == "confirmacao"

@@ -1,4 +1,7 @@
-"""Lays a reply and its options out as Cloud API messages, each within Meta's limits."""
+"""Lays a reply and its options out as Cloud API messages, each within Meta's limits.
+
+WhatsApp formats text between `*`, `_` or `~`, and has no way to turn that off.
+"""
 
 import re
 import unicodedata

@@ -1,4 +1,7 @@
-"""Sends the replies that wait: each contact's in order, and many contacts at once."""
+"""Sends the replies that wait: each contact's in order, and many contacts at once.
+
+Meta does not promise to deliver them in the order in which it took them.
+"""
 
 import asyncio
 import logging
