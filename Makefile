@@ -5,7 +5,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # There is a test process for each core already, and idle BLAS threads spin.
 test test-integration: export OPENBLAS_NUM_THREADS = 1
 
-.PHONY: install demo test test-integration lint
+.PHONY: install demo test test-integration lint docs
 
 install: .venv/.has-product
 
@@ -25,6 +25,10 @@ lint: .venv/.has-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The reference pages that are generated from the code.
+docs: install
+	$(BIN)/python -m kb_assets_tests.reference
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

@@ -1,4 +1,7 @@
-"""The operator's settings, from `KB_*` environment variables or a `.env` file."""
+"""The operator's settings, from `KB_*` environment variables or a `.env` file.
+
+`make docs` writes docs/reference/settings.md from the `Section` comments and each docstring's first paragraph.
+"""
 
 import os
 from datetime import date, time
@@ -19,7 +22,15 @@ FOREVER: Final = "forever"
 DEFAULT_LANGUAGE: Language = "portuguese"
 ENV_FILE = Path(".env")
 SECRET_BACKUP_KEY = "AGE-SECRET-KEY-"  # How one begins.
-NETWORK_VARIABLES = ("HF_ENDPOINT", "HF_TOKEN", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "SSL_CERT_FILE")
+# Other programs' variables, which .env may hold too.
+NETWORK_VARIABLES = {
+    "HF_ENDPOINT": "A mirror of the Hugging Face hub.",
+    "HF_TOKEN": "Its token.",
+    "HTTPS_PROXY": "The proxy for outgoing HTTPS requests.",
+    "HTTP_PROXY": "The same, for plain HTTP.",
+    "NO_PROXY": "The hosts that bypass the proxy.",
+    "SSL_CERT_FILE": "A PEM file of authorities to trust, which replaces the system's.",
+}
 _SIX_MONTHS = 184  # The longest six, in days. The Marco Civil (art. 15) has access logs kept that long.
 
 
@@ -33,10 +44,15 @@ class RouteSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     url: str | None = None
+    """Its server."""
     key: SecretStr | None = None
+    """Its key."""
     model: str | None = None
+    """Its model, or `off`."""
     input_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """Its price for reading."""
     output_price: float | None = Field(default=None, ge=0, allow_inf_nan=False)
+    """Its price for writing."""
 
 
 class Settings(BaseSettings):
@@ -50,84 +66,238 @@ class Settings(BaseSettings):
         validate_default=True,
     )
 
+    # Section: The base
     home: Path = Path(".kb")
+    """The folder with all of one base's state, and its `rules.toml`."""
     database_url: SecretStr | None = None
-    broker_url: SecretStr | None = None  # Redis. When set, `kb ui` hands its runs to `kb worker`.
-    source_url: SecretStr | None = None  # A helpdesk's database or API, with its login.
-    helpdesk_url: SecretStr | None = None  # The API to write to. Unset means the source's.
-    attachments_dir: Path | None = None  # Unset means that no attached file is opened.
-    language: Language | None = None  # Unset means the base's own, or the default for a new base.
-    cutoff_date: date | None = None
-    customers_only: bool = False
-    exclude: str | None = None  # Unset means the base's own list.
+    """Your own PostgreSQL, in place of the embedded one."""
+    language: Language | None = None
+    """`portuguese` (the default) or `english`, fixed at the first load.
+
+    English has another stemmer and other word lists, and needs no spaCy.
+    """
     timezone: ZoneInfo = ZoneInfo("America/Sao_Paulo")
-    embedder: str | None = None  # Unset means the base's own, or `pretrained` for a new base.
-    pretrained_dir: Path | None = None  # Unset means that its files come from the hub.
-    cache_dir: Path | None = None  # Unset means the account's own cache.
-    offline_dir: Path | None = None  # What `kb fetch` wrote. When set, nothing is downloaded.
-    conda_url: SecretStr | None = None  # A mirror of conda-forge, with its login.
-    api_url: str | None = None  # Unset means the stored model's own, or OpenAI's for a new one.
-    api_key: SecretStr | None = None
-    api_price: float = Field(default=0.13, ge=0)  # US dollars a million tokens.
-    spending_cap: float = Field(default=20, ge=0)  # US dollars a calendar month.
-    chat_url: str | None = None
-    chat_key: SecretStr | None = None
-    chat_model: str | None = None
-    # US dollars a million tokens. High, so that the cap errs on the safe side until they are set.
-    chat_input_price: float = Field(default=2.5, ge=0, allow_inf_nan=False)
-    chat_output_price: float = Field(default=10, ge=0, allow_inf_nan=False)
-    chat_reasoning_tokens: int = Field(default=12_000, ge=0, le=1_000_000)  # On top of an answer's own.
-    route: dict[str, RouteSettings] = Field(default_factory=dict)
-    cards_per_run: int = Field(default=200, ge=1, le=1_000_000)
-    sensitive: SensitivePolicy | None = None  # Unset means the base's own, at first local.
-    erasure_key: SecretStr | None = None  # Unset means the file in the home.
-    bruto_days: int | None = Field(default=None, ge=0, le=36_500)
-    log_days: int | None = Field(default=None, ge=0, le=36_500)
-    conversation_days: Annotated[int, Field(ge=0, le=36_500)] | Forever | None = None
-    activity_days: int | None = Field(default=None, ge=0, le=36_500)
-    conversation_graph: Path | None = None  # Unset means the shipped one.
-    conversation_route: str = Field(default="local", pattern=r"^[a-z][a-z0-9_]{0,39}$")
-    conversation_seconds: float = Field(default=20, gt=0, le=600)  # How long a turn waits for a chat model.
-    questions_file: Path | None = None  # Unset means that search is measured on the history alone.
-    ticket_url: str | None = Field(default=None, pattern=r"^https?://\S*\{(id|key)\}\S*$")
-    webhook_url: SecretStr | None = None
-    webhook_secret: SecretStr | None = None
-    webhook_checks: bool = False  # A receiver may take any event for one of the types that it knows.
-    webhook_alerts: bool = False  # Likewise.
-    whatsapp_app_secret: SecretStr | None = None  # Unset means that the channel is off.
-    whatsapp_verify_token: SecretStr | None = None
-    whatsapp_token: SecretStr | None = None  # Only the sender holds it.
-    whatsapp_url: str = "https://graph.facebook.com/v23.0"
-    public_url: str | None = None  # Where people open the page, behind the TLS proxy.
-    oidc_issuer: str | None = None  # Unset means that only keys sign in.
-    oidc_client_id: str | None = None
-    oidc_client_secret: SecretStr | None = None
-    oidc_scopes: str = "openid profile email"
-    oidc_groups_claim: str = "groups"
-    oidc_contact: str | None = Field(default=None, max_length=200)  # Whom a refused person is told to ask.
-    session_hours: float = Field(default=10, gt=0, le=720)
-    session_idle_minutes: int = Field(default=60, ge=5, le=43_200)
-    rate_limit: int = Field(default=3000, ge=1)  # Requests a minute for each key.
-    reconcile_at: time = time(2, 30)
-    backup_dir: Path | None = None  # Unset means that no backup is scheduled.
-    backup_at: time | None = None
-    backup_keep: int = Field(default=7, ge=1, le=3650)
-    backup_key_file: Path | None = None
-    backup_recipients: str | None = None  # More public keys that open a backup.
-    backup_unencrypted: bool = False  # Whether the folder may take unencrypted backups.
-    backup_scratch_dir: Path | None = None  # Unset means the home.
-    freshness_hours: float = Field(default=26, gt=0)
-    investigation_planner: Literal["default", "model"] = "default"
-    investigation_threshold: float = Field(default=0.90, gt=0, le=1)
-    investigation_steps: int = Field(default=20, ge=1)
-    investigation_seconds: float = Field(default=50, gt=0, le=86_400)
-    investigation_tokens: int = Field(default=60_000, ge=0)
-    weight_temporal: float = Field(default=0.35, ge=0, le=1)
-    weight_independent: float = Field(default=0.30, ge=0, le=1)
-    weight_precedent: float = Field(default=0.20, ge=0, le=1)
-    weight_uncontradicted: float = Field(default=0.15, ge=0, le=1)
-    range_size: int = Field(default=5000, ge=1)
+    """The zone of schedules, reports and times without an offset."""
     workers: int = Field(default_factory=_usable_cores, ge=1)
+    """How many processes load at once; by default, one a core.
+
+    Each opens up to five database connections.
+    """
+    range_size: int = Field(default=5000, ge=1)
+    """How many tickets are cleaned and audited as one partition."""
+    broker_url: SecretStr | None = None
+    """A Redis through which `kb ui` hands runs to `kb worker`."""
+
+    # Section: The source
+    source_url: SecretStr | None = None
+    """The helpdesk's database or API, with its login."""
+    helpdesk_url: SecretStr | None = None
+    """The API and login for writing notes and tickets, if not the source's."""
+    attachments_dir: Path | None = None
+    """The folder of attached files. Unset, no local attachment is opened."""
+    cutoff_date: date | None = None
+    """Load only tickets closed from this date on. `kb eval` suggests one."""
+    customers_only: bool = False
+    """Load only tickets that have a customer."""
+    exclude: str | None = None
+    """Customers, projects or queues to leave out, separated by commas. The base remembers the list; `none`
+    empties it.
+
+    A name that matches no ticket stops the load, since a misspelt or renamed queue would otherwise be served.
+    """
+    reconcile_at: time = time(2, 30)
+    """When the whole source is read each day. Retention runs two hours later."""
+    freshness_hours: float = Field(default=26, gt=0)
+    """How far search may lag the source before `freshness` fails."""
+
+    # Section: Privacy and retention
+    sensitive: SensitivePolicy | None = None
+    """Whether sensitive tickets stay out of search (`exclude`), stay on this machine (`local`, the default)
+    or may leave (`send`). The base remembers it.
+
+    So a process that is started without the variable cannot loosen the policy.
+    """
+    erasure_key: SecretStr | None = None
+    """The erasure list's key, in place of the home's `erasure.key`."""
+    bruto_days: int | None = Field(default=None, ge=0, le=36_500)
+    """How long tickets' unmasked text is kept; by default, for ever."""
+    log_days: int | None = Field(default=None, ge=0, le=36_500)
+    """How long runs, questions, investigations and cached answers are kept; by default, for ever.
+
+    It also covers superseded cleaning history, replaced corrections and settled events of the outbox.
+    """
+    conversation_days: Annotated[int, Field(ge=0, le=36_500)] | Forever | None = None
+    """How long conversations are kept, or `forever`. It defaults to the shorter of the two above, or a new
+    base's 90.
+    """
+    activity_days: int | None = Field(default=None, ge=0, le=36_500)
+    """How long the officer's log is kept; by default `KB_LOG_DAYS`, or 184."""
+
+    # Section: Backups
+    backup_dir: Path | None = None
+    """An existing folder for daily backups. Unset, none is scheduled."""
+    backup_at: time | None = None
+    """When they run; by default, three hours after `KB_RECONCILE_AT`."""
+    backup_keep: int = Field(default=7, ge=1, le=3650)
+    """How many backups the folder keeps."""
+    backup_key_file: Path | None = None
+    """The key, from `kb db key`, that encrypts backups.
+
+    The file's last key encrypts, and any key in it may open a backup.
+    """
+    backup_recipients: str | None = None
+    """More public keys (`age1…`) that open backups, separated by commas."""
+    backup_unencrypted: bool = False
+    """Let the folder take unencrypted backups."""
+    backup_scratch_dir: Path | None = None
+    """Where a backup is test-restored, unencrypted; by default, the home."""
+
+    # Section: The server and sign-in
+    public_url: str | None = None
+    """The address where people open the page, with no path.
+
+    Redirects are built from it, never from a request's `Host`.
+    """
+    ticket_url: str | None = Field(default=None, pattern=r"^https?://\S*\{(id|key)\}\S*$")
+    """A ticket's address in the helpdesk, containing `{id}` or `{key}`."""
+    rate_limit: int = Field(default=3000, ge=1)
+    """Requests a minute for each key or person."""
+    oidc_issuer: str | None = None
+    """The OpenID Connect provider's exact issuer. Unset, only keys sign in.
+
+    Changing or unsetting it ends every session.
+    """
+    oidc_client_id: str | None = None
+    """This server's client id at the provider."""
+    oidc_client_secret: SecretStr | None = None
+    """That client's secret."""
+    oidc_scopes: str = "openid profile email"
+    """The scopes to request."""
+    oidc_groups_claim: str = "groups"
+    """The claim that lists groups, or a path such as `realm_access.roles`."""
+    oidc_contact: str | None = Field(default=None, max_length=200)
+    """Whom a refused person should ask; it completes "fale com …"."""
+    session_hours: float = Field(default=10, gt=0, le=720)
+    """How long a session lasts, used or not.
+
+    Both of a session's terms are fixed at sign-in.
+    """
+    session_idle_minutes: int = Field(default=60, ge=5, le=43_200)
+    """How long an unused session lasts."""
+
+    # Section: The webhook
+    webhook_url: SecretStr | None = None
+    """Where suggestions and new cases are posted."""
+    webhook_secret: SecretStr | None = None
+    """The signing secret, of 16 bytes or more."""
+    webhook_checks: bool = False
+    """Also post checks that fail and recover.
+
+    It is off by default, since a receiver may take any event for one of the types that it knows.
+    """
+    webhook_alerts: bool = False
+    """Also post the chat's emergencies and requests for a person."""
+
+    # Section: Search and embedders
+    embedder: str | None = None
+    """`pretrained` (the default), `history`, `local:NAME` or `api:NAME`. The base remembers it."""
+    api_url: str | None = None
+    """The address of an `api:` embedder; by default, OpenAI's.
+
+    It is recorded with the model, so it may hold no credential. Unset, a stored model keeps its own.
+    """
+    api_key: SecretStr | None = None
+    """That API's key, which searching needs too."""
+    api_price: float = Field(default=0.13, ge=0)
+    """Its price, in US dollars a million tokens."""
+    questions_file: Path | None = None
+    """Your own questions, for `kb eval` and the retrieval check."""
+
+    # Section: Chat models
+    spending_cap: float = Field(default=20, ge=0)
+    """US dollars that embedders and chat models may cost in a calendar month."""
+    chat_url: str | None = None
+    """The base URL of an OpenAI-compatible server."""
+    chat_key: SecretStr | None = None
+    """Its key, which is sent to no other address."""
+    chat_model: str | None = None
+    """The model of every route. Setting it makes loads pay for case cards."""
+    chat_input_price: float = Field(default=2.5, ge=0, allow_inf_nan=False)
+    """US dollars a million tokens read.
+
+    Both prices are high, so that the cap errs on the safe side until they are set.
+    """
+    chat_output_price: float = Field(default=10, ge=0, allow_inf_nan=False)
+    """US dollars a million tokens written."""
+    chat_reasoning_tokens: int = Field(default=12_000, ge=0, le=1_000_000)
+    """The extra tokens that a reasoning model may spend on one answer."""
+    cards_per_run: int = Field(default=200, ge=1, le=1_000_000)
+    """How many case cards one run writes."""
+    route: dict[str, RouteSettings] = Field(default_factory=dict)
+    """A route is one use of a chat model: `card`, `draft`, `judge`, `audit`, `investigation`, `conversation`,
+    or one that your graph names. Each may override the settings above:
+    """
+
+    # Section: The chat and WhatsApp
+    conversation_graph: Path | None = None
+    """A TOML file that replaces the shipped conversation."""
+    conversation_route: str = Field(default="local", pattern=r"^[a-z][a-z0-9_]{0,39}$")
+    """The chat route that reads customers' free text; `local` uses none.
+
+    A step or a graph that names a route of its own keeps it.
+    """
+    conversation_seconds: float = Field(default=20, gt=0, le=600)
+    """How long a turn waits for a chat model."""
+    whatsapp_app_secret: SecretStr | None = None
+    """The Meta app's secret. Unset, WhatsApp is off."""
+    whatsapp_verify_token: SecretStr | None = None
+    """A random text, which you also give Meta."""
+    whatsapp_token: SecretStr | None = None
+    """Meta's access token, for `kb whatsapp send` alone. Keep it out of `.env`."""
+    whatsapp_url: str = "https://graph.facebook.com/v23.0"
+    """Meta's API."""
+
+    # Section: Investigations
+    investigation_planner: Literal["default", "model"] = "default"
+    """With `model`, the `investigation` route chooses each probe."""
+    investigation_threshold: float = Field(default=0.90, gt=0, le=1)
+    """The confidence at which an investigation stops.
+
+    An investigation keeps the threshold and the weights that it began with. Their sum is capped at 1.
+    """
+    investigation_steps: int = Field(default=20, ge=1)
+    """One run's budget of probes."""
+    investigation_seconds: float = Field(default=50, gt=0, le=86_400)
+    """Its budget of time."""
+    investigation_tokens: int = Field(default=60_000, ge=0)
+    """Its budget of model tokens."""
+    weight_temporal: float = Field(default=0.35, ge=0, le=1)
+    """The confidence that a correlation in time earns."""
+    weight_independent: float = Field(default=0.30, ge=0, le=1)
+    """The same, for two independent observations."""
+    weight_precedent: float = Field(default=0.20, ge=0, le=1)
+    """The same, for a precedent."""
+    weight_uncontradicted: float = Field(default=0.15, ge=0, le=1)
+    """The same, when nothing contradicts the cause."""
+
+    # Section: Downloads and the network
+    cache_dir: Path | None = None
+    """Where PostgreSQL and the models are unpacked; by default, your account's cache.
+
+    For root that is /var/cache/kb-assets.
+    """
+    offline_dir: Path | None = None
+    """A folder from `kb fetch`. With it, nothing is downloaded.
+
+    It comes before the mirrors.
+    """
+    pretrained_dir: Path | None = None
+    """A folder with the pretrained embedder's `model.safetensors` and `tokenizer.json`.
+
+    It comes before `KB_OFFLINE_DIR` and the hub.
+    """
+    conda_url: SecretStr | None = None
+    """A mirror of conda-forge, with its login."""
 
     @field_validator(
         *("home", "attachments_dir", "pretrained_dir", "cache_dir", "offline_dir", "conversation_graph"),
