@@ -1,6 +1,6 @@
 """The operator's settings, from `KB_*` environment variables or a `.env` file.
 
-`make docs` writes docs/reference/settings.md from the `Section` comments and each docstring's first paragraph.
+`make docs` writes docs/reference/settings.md from the `Section` comments and the attributes' docstrings.
 """
 
 import os
@@ -72,17 +72,11 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     """Your own PostgreSQL, in place of the embedded one."""
     language: Language | None = None
-    """`portuguese` (the default) or `english`, fixed at the first load.
-
-    English has another stemmer and other word lists, and needs no spaCy.
-    """
+    """`portuguese` (the default) or `english`, fixed at the first load."""
     timezone: ZoneInfo = ZoneInfo("America/Sao_Paulo")
     """The zone of schedules, reports and times without an offset."""
     workers: int = Field(default_factory=_usable_cores, ge=1)
-    """How many processes load at once; by default, one a core.
-
-    Each opens up to five database connections.
-    """
+    """How many processes load at once; by default, one a core. Each opens up to five database connections."""
     range_size: int = Field(default=5000, ge=1)
     """How many tickets are cleaned and audited as one partition."""
     broker_url: SecretStr | None = None
@@ -101,9 +95,7 @@ class Settings(BaseSettings):
     """Load only tickets that have a customer."""
     exclude: str | None = None
     """Customers, projects or queues to leave out, separated by commas. The base remembers the list; `none`
-    empties it.
-
-    A name that matches no ticket stops the load, since a misspelt or renamed queue would otherwise be served.
+    empties it. A name that matches no ticket stops the load.
     """
     reconcile_at: time = time(2, 30)
     """When the whole source is read each day. Retention runs two hours later."""
@@ -113,18 +105,15 @@ class Settings(BaseSettings):
     # Section: Privacy and retention
     sensitive: SensitivePolicy | None = None
     """Whether sensitive tickets stay out of search (`exclude`), stay on this machine (`local`, the default)
-    or may leave (`send`). The base remembers it.
-
-    So a process that is started without the variable cannot loosen the policy.
+    or may leave (`send`). The base remembers it, so unsetting it loosens nothing.
     """
     erasure_key: SecretStr | None = None
     """The erasure list's key, in place of the home's `erasure.key`."""
     bruto_days: int | None = Field(default=None, ge=0, le=36_500)
-    """How long tickets' unmasked text is kept; by default, for ever."""
+    """How long tickets' unmasked text (`bruto`) is kept; by default, for ever."""
     log_days: int | None = Field(default=None, ge=0, le=36_500)
-    """How long runs, questions, investigations and cached answers are kept; by default, for ever.
-
-    It also covers superseded cleaning history, replaced corrections and settled events of the outbox.
+    """How long runs, questions, investigations and cached answers are kept; by default, for ever. It also
+    covers superseded cleaning history, replaced corrections and settled events of the outbox.
     """
     conversation_days: Annotated[int, Field(ge=0, le=36_500)] | Forever | None = None
     """How long conversations are kept, or `forever`. It defaults to the shorter of the two above, or a new
@@ -141,9 +130,8 @@ class Settings(BaseSettings):
     backup_keep: int = Field(default=7, ge=1, le=3650)
     """How many backups the folder keeps."""
     backup_key_file: Path | None = None
-    """The key, from `kb db key`, that encrypts backups.
-
-    The file's last key encrypts, and any key in it may open a backup.
+    """The key, from `kb db key`, that encrypts backups. The file's last key encrypts, and any key in it may
+    open a backup.
     """
     backup_recipients: str | None = None
     """More public keys (`age1…`) that open backups, separated by commas."""
@@ -154,18 +142,14 @@ class Settings(BaseSettings):
 
     # Section: The server and sign-in
     public_url: str | None = None
-    """The address where people open the page, with no path.
-
-    Redirects are built from it, never from a request's `Host`.
-    """
+    """The address where people open the page, with no path."""
     ticket_url: str | None = Field(default=None, pattern=r"^https?://\S*\{(id|key)\}\S*$")
     """A ticket's address in the helpdesk, containing `{id}` or `{key}`."""
     rate_limit: int = Field(default=3000, ge=1)
     """Requests a minute for each key or person."""
     oidc_issuer: str | None = None
-    """The OpenID Connect provider's exact issuer. Unset, only keys sign in.
-
-    Changing or unsetting it ends every session.
+    """The OpenID Connect provider's exact issuer. Unset, only keys sign in. Changing or unsetting it ends
+    every session.
     """
     oidc_client_id: str | None = None
     """This server's client id at the provider."""
@@ -178,10 +162,7 @@ class Settings(BaseSettings):
     oidc_contact: str | None = Field(default=None, max_length=200)
     """Whom a refused person should ask; it completes "fale com …"."""
     session_hours: float = Field(default=10, gt=0, le=720)
-    """How long a session lasts, used or not.
-
-    Both of a session's terms are fixed at sign-in.
-    """
+    """How long a session lasts, used or not. A change affects only later sign-ins."""
     session_idle_minutes: int = Field(default=60, ge=5, le=43_200)
     """How long an unused session lasts."""
 
@@ -191,10 +172,7 @@ class Settings(BaseSettings):
     webhook_secret: SecretStr | None = None
     """The signing secret, of 16 bytes or more."""
     webhook_checks: bool = False
-    """Also post checks that fail and recover.
-
-    It is off by default, since a receiver may take any event for one of the types that it knows.
-    """
+    """Also post checks that fail and recover. Teach your receiver the new types first."""
     webhook_alerts: bool = False
     """Also post the chat's emergencies and requests for a person."""
 
@@ -202,9 +180,8 @@ class Settings(BaseSettings):
     embedder: str | None = None
     """`pretrained` (the default), `history`, `local:NAME` or `api:NAME`. The base remembers it."""
     api_url: str | None = None
-    """The address of an `api:` embedder; by default, OpenAI's.
-
-    It is recorded with the model, so it may hold no credential. Unset, a stored model keeps its own.
+    """The address of an `api:` embedder; by default, OpenAI's. It is recorded with the model, so it may hold
+    no credential. Unset, a stored model keeps its own.
     """
     api_key: SecretStr | None = None
     """That API's key, which searching needs too."""
@@ -223,10 +200,7 @@ class Settings(BaseSettings):
     chat_model: str | None = None
     """The model of every route. Setting it makes loads pay for case cards."""
     chat_input_price: float = Field(default=2.5, ge=0, allow_inf_nan=False)
-    """US dollars a million tokens read.
-
-    Both prices are high, so that the cap errs on the safe side until they are set.
-    """
+    """US dollars a million tokens read. Both defaults are high on purpose; set 0 for your own server."""
     chat_output_price: float = Field(default=10, ge=0, allow_inf_nan=False)
     """US dollars a million tokens written."""
     chat_reasoning_tokens: int = Field(default=12_000, ge=0, le=1_000_000)
@@ -242,9 +216,8 @@ class Settings(BaseSettings):
     conversation_graph: Path | None = None
     """A TOML file that replaces the shipped conversation."""
     conversation_route: str = Field(default="local", pattern=r"^[a-z][a-z0-9_]{0,39}$")
-    """The chat route that reads customers' free text; `local` uses none.
-
-    A step or a graph that names a route of its own keeps it.
+    """The chat route that reads customers' free text; `local` uses none. A step or a graph that names a route
+    of its own keeps it.
     """
     conversation_seconds: float = Field(default=20, gt=0, le=600)
     """How long a turn waits for a chat model."""
@@ -261,9 +234,8 @@ class Settings(BaseSettings):
     investigation_planner: Literal["default", "model"] = "default"
     """With `model`, the `investigation` route chooses each probe."""
     investigation_threshold: float = Field(default=0.90, gt=0, le=1)
-    """The confidence at which an investigation stops.
-
-    An investigation keeps the threshold and the weights that it began with. Their sum is capped at 1.
+    """The confidence at which an investigation stops. An investigation keeps the threshold and the weights
+    that it began with.
     """
     investigation_steps: int = Field(default=20, ge=1)
     """One run's budget of probes."""
@@ -278,23 +250,18 @@ class Settings(BaseSettings):
     weight_precedent: float = Field(default=0.20, ge=0, le=1)
     """The same, for a precedent."""
     weight_uncontradicted: float = Field(default=0.15, ge=0, le=1)
-    """The same, when nothing contradicts the cause."""
+    """The same, when nothing contradicts the cause. The sum is capped at 1."""
 
     # Section: Downloads and the network
     cache_dir: Path | None = None
-    """Where PostgreSQL and the models are unpacked; by default, your account's cache.
-
-    For root that is /var/cache/kb-assets.
+    """Where PostgreSQL and the models are unpacked; by default, your account's cache. For root that is
+    /var/cache/kb-assets.
     """
     offline_dir: Path | None = None
-    """A folder from `kb fetch`. With it, nothing is downloaded.
-
-    It comes before the mirrors.
-    """
+    """A folder from `kb fetch`. With it, nothing is downloaded. It comes before the mirrors."""
     pretrained_dir: Path | None = None
-    """A folder with the pretrained embedder's `model.safetensors` and `tokenizer.json`.
-
-    It comes before `KB_OFFLINE_DIR` and the hub.
+    """A folder with the pretrained embedder's `model.safetensors` and `tokenizer.json`. It comes before
+    `KB_OFFLINE_DIR` and the hub.
     """
     conda_url: SecretStr | None = None
     """A mirror of conda-forge, with its login."""

@@ -12,7 +12,11 @@ from kb_assets.cli.serving.chat import show_conversation
 
 
 def demo() -> None:
-    """Load an invented Portuguese history, and suggest solved cases for a new problem."""
+    """Load an invented Portuguese history, and search it.
+
+    It also shows one cleaning and one conversation. The first real history replaces the demo, and revokes the
+    keys and the link that were made for it. A home that holds a real history is refused.
+    """
     from kb_assets.cli.search.suggestions import show_answer
     from kb_assets.conversation.demo import hold_conversation
     from kb_assets.db.database import Database

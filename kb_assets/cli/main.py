@@ -29,11 +29,12 @@ from kb_assets.errors import without_text
 app = typer.Typer(
     help="Turn solved support tickets into a de-identified knowledge base, and search it.",
     add_completion=False,
+    rich_markup_mode="markdown",  # The default keeps the line breaks of a docstring's later paragraphs.
     pretty_exceptions_enable=False,  # A traceback's local variables would show ticket text.
 )
 app.command(rich_help_panel="Start here")(demo.demo)
-app.command(rich_help_panel="Build the base")(doctor.doctor)
 app.command(rich_help_panel="Build the base")(load.load)
+app.command(rich_help_panel="Build the base")(doctor.doctor)
 app.command(rich_help_panel="Build the base")(status.status)
 app.command(rich_help_panel="Build the base")(serve.ui)
 app.command(rich_help_panel="Build the base")(serve.worker)

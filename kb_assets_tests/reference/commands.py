@@ -15,7 +15,7 @@ This page gives the first paragraph of each command's help; `kb COMMAND --help` 
 Commands marked † write JSON with `--json`. Each option is explained once, with its default or its choices, and `…`
 marks one that can be repeated.
 
-A failure prints one line ending in a `[code]`, and exits with 1, or with 2 if the command line cannot be parsed.
+An error is one line ending in a `[code]`, and exits with 1, or with 2 if the command line cannot be parsed.
 """
 _PLACEHOLDERS = {int: "N", Path: "FILE"}
 
@@ -34,7 +34,7 @@ def render(application: typer.Typer = app) -> str:
     return page("Commands", _INTRODUCTION, sections)
 
 
-def _entries(name: str, command, explained: set[tuple[str, str]]) -> Iterator[str]:
+def _entries(name: str, command, explained: set[tuple]) -> Iterator[str]:
     summary, subcommands = described(name, command.help), getattr(command, "commands", {})
     if not subcommands or command.invoke_without_command:
         usage, options, mark = [name], [], ""
@@ -46,10 +46,10 @@ def _entries(name: str, command, explained: set[tuple[str, str]]) -> Iterator[st
                 usage.append(_in_usage(parameter, (parameter.metavar or flag).upper()))
             elif flag == "--json":
                 mark = "†"
-            elif (flag, text) in explained:
+            elif (flag, text, parameter.default) in explained:
                 usage.append(_in_usage(parameter, flag))
             else:
-                explained.add((flag, text))
+                explained.add((flag, text, parameter.default))
                 required = " (required)" * parameter.required
                 options.append(f"- `{_with_value(parameter, hints[parameter.name])}`{required}: {text}")
         yield f"**`{' '.join(usage)}`**{mark} {summary}"

@@ -16,11 +16,17 @@ from kb_assets.web.app import build_app
 from kb_assets_tests.reference.page import described, page
 
 _INTRODUCTION = """
-These are the routes of `kb serve`, by who may call them. `GET /openapi.json` gives the parameters, bodies and errors of
-those under `/v1`, and [api.md](api.md) explains keys and answers.
+These are the routes of `kb serve`, by who may call them. For those under `/v1`, `GET /openapi.json` gives the
+parameters, bodies and errors. [api.md](api.md) explains keys and answers.
 
 A route takes a key or a signed-in session. Those marked † take no session, and those marked ‡ refuse staff who are
-limited to some customers. `/auth` exists only with `KB_OIDC_ISSUER`, and `/whatsapp` only with `KB_WHATSAPP_APP_SECRET`.
+limited to some customers. A customer's key reaches only that customer's data.
+"""
+_OF_NO_KEY = """
+`/auth` exists only with `KB_OIDC_ISSUER`. `/whatsapp` exists only with `KB_WHATSAPP_APP_SECRET`, and checks Meta's
+signature or verify token. The proxy of `kb deploy` opens `/metrics` only to the addresses in `--metrics-from`.
+
+The pages and `/static/` hold no data, so they need no key either: {}.
 """
 CALLERS = {
     "customer": Caller("", client="acme"),
@@ -50,13 +56,13 @@ _EVERYTHING_ON = Settings.model_construct(
 
 def render() -> str:
     sections, fixed = {heading: [] for heading in _HEADINGS.values()}, []
-    for route in all_routes():
+    for route in sorted(all_routes(), key=lambda route: route.path_format):
         if route.endpoint.__module__ == pages.__name__:
             fixed.append(route.path_format)
         elif not route.path_format.endswith("/"):  # That is a second spelling of the route beside it.
             sections[_HEADINGS[roles_of(route)]].append(_entry(route))
     addresses = ", ".join(f"`{path}`" for path in fixed if not path.startswith("/static/"))
-    sections["No key"].append(f"\nThe pages and `/static/` hold no data, and need no key either: {addresses}.")
+    sections["No key"].append(_OF_NO_KEY.format(addresses))
     return page("Routes", _INTRODUCTION, sections)
 
 
@@ -97,5 +103,8 @@ def _entry(route) -> str:
             marks = "†"
         elif "lead" in roles and not _admits(route, _LIMITED):
             marks = "‡"
-    first_sentence = re.split(r"(?<=\.) ", described(name, route.summary or route.description))[0]
-    return f"- `{name}`{marks}: {first_sentence.removesuffix('.')}."
+    first_sentence = re.split(r"(?<=\.) ", described(name, route.description))[0]
+    token = " The chat page's token opens it too." * isinstance(
+        route.original_route, conversations.ConversationRoute
+    )
+    return f"- `{name}`{marks}: {first_sentence}{token}"

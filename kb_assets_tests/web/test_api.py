@@ -1,6 +1,7 @@
 """The API on a base of two customers."""
 
 import json
+import re
 from dataclasses import asdict
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ import pytest
 
 from kb_assets.serving import keys
 from kb_assets.web.access import MAX_BODY_BYTES
+from kb_assets_tests.reference.routes import all_routes, roles_of
 from kb_assets_tests.support import CPF, HISTORY, PASSWORD, ticket
 from kb_assets_tests.web.serving import app_of, bearer
 
@@ -67,6 +69,21 @@ def test_every_data_route_needs_a_key_in_force(desk):
         ):
             reply = desk.app.request(method, path.replace("{ticket}", "101"), headers=headers, content="{")
             assert (reply.status_code, reply.headers["WWW-Authenticate"]) == (401, "Bearer"), path
+
+
+def test_the_reference_names_the_roles_that_each_route_admits(desk):
+    officer = bearer(desk.base, "officer", is_officer=True)
+    callers = {"customer": desk.acme, "agent": desk.agent, "lead": desk.lead, "officer": officer}
+    for route in filter(roles_of, all_routes()):
+        # With no such ticket and no body, an admitted request changes nothing that other tests read.
+        [method], path = route.methods, re.sub(r"\{\w+\}", "99999999", route.path_format)
+        body = {"idempotency_key": "1", "text": "continuar"} if path.endswith("/turns") else None
+        admitted = tuple(
+            role
+            for role, key in callers.items()
+            if desk.app.request(method, path, json=body, headers=key).status_code != 403
+        )
+        assert admitted == roles_of(route), f"{method} {path}"
 
 
 def test_a_key_is_stored_only_as_a_hash(desk):

@@ -24,7 +24,11 @@ _STOPS = {
 
 @cards.callback(invoke_without_command=True)
 def show(context: typer.Context, as_json: Json = False) -> None:
-    """Show the model-written case cards, and what the missing ones would cost."""
+    """Count the model-written case cards, and price the missing ones.
+
+    A card holds a case's symptom, cause and fix. It is shown with a suggestion, and does not affect the
+    ranking.
+    """
     if context.invoked_subcommand:
         return
     from kb_assets.db.database import Database
@@ -35,7 +39,10 @@ def show(context: typer.Context, as_json: Json = False) -> None:
 
 @cards.command()
 def write() -> None:
-    """Write every card that is due, up to the spending cap."""
+    """Write every card that is due.
+
+    It stops at 80% of the spending cap, and exits with 1 if it had to stop.
+    """
     from kb_assets.db.database import Database
     from kb_assets.defs.load import task_runner
     from kb_assets.pipeline.pronto.card_backlog import backlog, write_all
@@ -60,7 +67,7 @@ def clear(
     refused: Annotated[bool, typer.Option("--refused", help="Those that the checks refused.")] = False,
     everything: Annotated[bool, typer.Option("--all", help="Every card, as for another model.")] = False,
 ) -> None:
-    """Make cards due again. While the route is on, they are then paid for again."""
+    """Make cards due, to be written and paid for again."""
     from kb_assets.db.database import Database
     from kb_assets.pipeline.pronto import card_backlog
 

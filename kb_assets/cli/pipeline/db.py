@@ -80,9 +80,18 @@ def tune(
     memory: Annotated[
         str | None, typer.Option(help="The server's memory, as in 16GB. Needed with KB_DATABASE_URL.")
     ] = None,
-    undo: Annotated[bool, typer.Option("--undo", help="Put back the values from before tuning.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Put back the earlier values.")] = False,
 ) -> None:
-    """Set the database's memory settings from the machine's memory, and keep the old values."""
+    """Fit PostgreSQL's memory settings to the machine.
+
+    It gives shared_buffers a quarter of the memory, effective_cache_size a half, maintenance_work_mem an
+    eighth and work_mem 1/256, each within bounds. It restarts the embedded server if that is needed, and
+    refuses while a load runs. Undo it before you move a home to a smaller machine, where the server might not
+    start.
+
+    On your own server, shared_buffers is set with ALTER SYSTEM, or the statement is printed for a superuser,
+    and you restart the server. The other three are set for this database only.
+    """
     from kb_assets.db import tuning
     from kb_assets.db.database import Database
 
@@ -107,11 +116,14 @@ def tune(
 @db.command()
 def key(
     file: Annotated[Path, typer.Argument(help="The key's file. Keep it apart from the backups.")],
-    rotate: Annotated[
-        bool, typer.Option("--rotate", help="Add a key. The old ones still open old backups.")
-    ] = False,
+    rotate: Annotated[bool, typer.Option("--rotate", help="Add a new key, keeping the old ones.")] = False,
 ) -> None:
-    """Make the key that encrypts backups. If it is lost, so are they."""
+    """Make the key that encrypts backups. Losing it loses them.
+
+    It is an `age` key, so `age -d -i KEY` opens a backup too. Name the file in KB_BACKUP_KEY_FILE, and keep a
+    copy off this machine. A backup is refused if the key lies with the backups, or if every account can read
+    it.
+    """
     from kb_assets.db.backup import keys
     from kb_assets.settings import read_settings
 
@@ -131,7 +143,11 @@ def backup(
         typer.Argument(help="The file to write, or replace. Default: a new one in KB_BACKUP_DIR."),
     ] = None,
 ) -> None:
-    """Write the base, its rules and Dagster's runs to one private file, encrypted if a key is set."""
+    """Back up the base, encrypted if a key is set.
+
+    The file also holds the rules and Dagster's runs, and only its owner can read it. It replaces an earlier
+    backup, and no other kind of file. A backup and a load wait for each other, while searches go on.
+    """
     from kb_assets.privacy import backups
 
     database = _database(file)
@@ -151,7 +167,12 @@ def verify(
     ] = None,
     key: Key = None,
 ) -> None:
-    """Restore a backup into a throwaway server, count its rows and search it. The base is not touched."""
+    """Test-restore a backup in a throwaway server.
+
+    It compares each table's rows with the backup's own counts, and searches the copy. The base is not
+    touched. While it runs, the copy lies unencrypted in KB_BACKUP_SCRATCH_DIR or the home, and needs the
+    base's size and 0.4 GB more.
+    """
     from kb_assets.privacy import backups
 
     facts = backups.verify(_database(file, key), file)
@@ -184,7 +205,12 @@ def restore(
     yes: Annotated[bool, typer.Option("--yes", help="Replace the base that is here.")] = False,
     key: Key = None,
 ) -> None:
-    """Restore a backup into this home's database. What was restricted or asked for since then still holds."""
+    """Restore a backup, keeping later erasures and revocations.
+
+    Whatever else was restricted or asked for since the backup still holds too, and the command counts it.
+    Stop `kb ui` and the workers first, and run `kb load` afterwards. Restore only your own backups, since a
+    dump is SQL that runs with the pipeline's rights.
+    """
     from kb_assets.defs.build import migrate_instance
     from kb_assets.defs.load import Load
     from kb_assets.privacy import restoring
@@ -208,7 +234,11 @@ def restore(
 
 @db.command()
 def update() -> None:
-    """Take the newest builds of PostgreSQL and pgvector for this major version, and restart the embedded server."""
+    """Update PostgreSQL and pgvector, and restart the embedded server.
+
+    It keeps PostgreSQL's major version, and refuses while a load or a backup runs. The restart ends `kb ui`,
+    so start that again. With KB_DATABASE_URL, only the programs for backups are updated.
+    """
     from kb_assets.db.database import Database
     from kb_assets.db.update import update
 
@@ -226,7 +256,7 @@ def update() -> None:
 
 @db.command()
 def stop() -> None:
-    """Stop the embedded server. The next command starts it again."""
+    """Stop the embedded server until the next command."""
     from kb_assets.db.server import EmbeddedServer
     from kb_assets.settings import read_settings
 

@@ -20,7 +20,16 @@ def doctor(
     comments: reading.Comments = None,
     attachments: reading.Attachments = None,
 ) -> None:
-    """Check the settings, the source, the database and the embedder. No setting's value is shown."""
+    """Check the settings, source, database and embedder.
+
+    It takes the same source and options as `kb load`, and exits with 1 if a check fails. It names the
+    settings that are set, never their values, and warns of a misspelt one. It creates or migrates the base if
+    that is needed.
+
+    It also checks rules.toml, the downloads, the attachments' folder and Tesseract, the database's log and
+    memory, and the sign-in provider. Of a helpdesk's API, it names each permission that the account lacks. A
+    `local:` or `api:` embedder is sent one invented word.
+    """
     from kb_assets.db.database import Database
     from kb_assets.pipeline.doctor import examine
     from kb_assets.serving.sign_in import checkup

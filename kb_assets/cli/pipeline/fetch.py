@@ -12,16 +12,20 @@ def fetch(
     folder: Annotated[Path, typer.Argument(help="The folder to fill. An earlier one is resumed or updated.")],
     platform: Annotated[
         str | None,
-        typer.Option(
-            help="The server's: linux-64, linux-aarch64, osx-64 or osx-arm64. At first, this machine's."
-        ),
+        typer.Option(help="linux-64, linux-aarch64, osx-64 or osx-arm64; at first, this machine's."),
     ] = None,
     glibc: Annotated[str | None, typer.Option(help="The server's glibc, if it is older than 2.28.")] = None,
-    embedder: Annotated[
-        list[str] | None, typer.Option(help="Also this local:OWNER/NAME model. It may be repeated.")
-    ] = None,
+    embedder: Annotated[list[str] | None, typer.Option(help="Also this local:OWNER/NAME model.")] = None,
 ) -> None:
-    """Download PostgreSQL and the models into a folder, for a server with no internet."""
+    """Download PostgreSQL and the models, for a server with no internet.
+
+    It needs no base. Run it again to resume a cut download, mend a damaged file or take newer builds. The
+    folder remembers its options, and files of your own in it are left alone. Each release needs its own
+    folder. Real builds are tested only for linux-64.
+
+    kb-manifest.json lists each file's version, licence, size and SHA-256. To check a copy, run `sha256sum
+    --check kb-manifest.sha256` in it.
+    """
     from kb_assets.db.supply.manifest import MANIFEST
     from kb_assets.pipeline.fetch import fetch
     from kb_assets.settings import read_settings

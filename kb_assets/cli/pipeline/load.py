@@ -31,16 +31,16 @@ def load(
     source: reading.Source = None,
     dry_run: Annotated[
         bool,
-        typer.Option("--dry-run", help="Only count, and estimate the time and cost. Nothing is stored."),
+        typer.Option("--dry-run", help="Only count, and estimate the time and cost."),
     ] = False,
     allow_removals: Annotated[
         bool, typer.Option("--allow-removals", help="Accept a source that lacks most of the base's tickets.")
     ] = False,
     refit: Annotated[
-        bool, typer.Option("--refit", help="Redo the templates, the model, the index and the ranker.")
+        bool, typer.Option("--refit", help="Redo the templates, history model, index and ranker.")
     ] = False,
     skip_source: Annotated[
-        bool, typer.Option("--skip-source", help="Do not read the source: only new rules and undone work.")
+        bool, typer.Option("--skip-source", help="Only apply new rules and finish undone work.")
     ] = False,
     as_json: Json = False,
     preset: reading.Preset = None,
@@ -54,7 +54,18 @@ def load(
     comments: reading.Comments = None,
     attachments: reading.Attachments = None,
 ) -> None:
-    """Load a history. Run again, it does only what changed or what a failure left undone."""
+    """Load a whole history from a file, database or API. A second run does only what changed or was left undone.
+
+    Given no options, the same source keeps those that it had. A ticket that the source no longer has is
+    removed. A second load at the same time waits for the first. If the source is away, new rules are still
+    applied before the command fails.
+
+    Progress goes to standard error. It exits with 1 if the leak audit bars a range or the source is damaged;
+    a quarantined line does not fail it.
+
+    --dry-run reads the source as a load does and rolls back, so it stores no text and parses no attachment.
+    It does set up an empty database of your own.
+    """
     options = reading.options(
         preset, queries, messages, columns, encoding, separator, dates, sheet, comments, attachments
     )

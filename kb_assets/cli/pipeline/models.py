@@ -19,7 +19,7 @@ Embedder = Annotated[
 
 @models.callback(invoke_without_command=True)
 def listing(context: typer.Context, as_json: Json = False) -> None:
-    """List, switch and compare embedders, and show what left the machine and what it cost."""
+    """List the embedders, and what left the machine at what cost."""
     if context.invoked_subcommand:
         return
     from kb_assets.db.database import Database
@@ -38,7 +38,7 @@ def listing(context: typer.Context, as_json: Json = False) -> None:
 
 @models.command()
 def estimate(embedder: Embedder, as_json: Json = False) -> None:
-    """Say how much an embedder would be sent, and what that would cost. Nothing is sent."""
+    """Estimate an embedder's cost, sending nothing."""
     from kb_assets.cli.pipeline.progress import estimate_line
     from kb_assets.db.database import Database
     from kb_assets.db.roles import Role
@@ -57,19 +57,26 @@ def estimate(embedder: Embedder, as_json: Json = False) -> None:
 
 @models.command()
 def use(embedder: Embedder) -> None:
-    """Search with this embedder. The present one answers until the new one is whole."""
+    """Switch search to this embedder.
+
+    The present one answers until the new one is whole. It is then dropped, unless it was kept with `kb models
+    add`.
+    """
     _build(embedder, chosen=True)
 
 
 @models.command()
 def add(embedder: Embedder) -> None:
-    """Keep this embedder's vectors beside those in use, for `kb eval` to compare."""
+    """Store a second embedder's vectors, for `kb eval` to compare.
+
+    Every stored embedder is kept current, so an `api:` one goes on costing.
+    """
     _build(embedder, chosen=False)
 
 
 @models.command()
 def drop(embedder: Embedder) -> None:
-    """Delete the vectors of an embedder that is not in use."""
+    """Delete an unused embedder's vectors."""
     from kb_assets.db.database import Database
     from kb_assets.models.spec import Spec
     from kb_assets.pipeline.vetor import embedders

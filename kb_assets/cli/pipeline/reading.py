@@ -29,14 +29,14 @@ Source = Annotated[
     ),
 ]
 Preset = Annotated[
-    Literal["glpi", "redmine"] | None, _for_databases("The helpdesk, if its tables do not tell.")
+    Literal["glpi", "redmine"] | None, _for_databases("The helpdesk, if its database does not tell.")
 ]
-Queries = Annotated[Path | None, _for_databases("A file with your own queries.")]
-Messages = Annotated[Path | None, _for_tables("A second file, with the messages.")]
+Queries = Annotated[Path | None, _for_databases("Your own queries for a database.")]
+Messages = Annotated[Path | None, _for_tables("A second spreadsheet, with the messages.")]
 Columns = Annotated[Path | None, _for_tables("A TOML map of other headers, privacy marks and statuses.")]
-Encoding = Annotated[str | None, _for_tables("When it is not UTF-8, such as cp1252.")]
-Separator = Annotated[str | None, _for_tables("When the header does not tell.")]
-Dates = Annotated[Literal["day-first", "month-first"] | None, _for_tables("When the dates do not tell.")]
+Encoding = Annotated[str | None, _for_tables("A CSV's encoding, if not UTF-8.")]
+Separator = Annotated[str | None, _for_tables("A CSV's separator, if unusual.")]
+Dates = Annotated[Literal["day-first", "month-first"] | None, _for_tables("The order of ambiguous dates.")]
 Sheet = Annotated[str | None, _for_tables("The workbook's sheet.")]
 Comments = Annotated[
     Literal["public", "internal"] | None, _for_tables("Who may read the comments in a ticket's own row.")
@@ -44,7 +44,7 @@ Comments = Annotated[
 Attachments = Annotated[
     Literal["read", "skip"] | None,
     typer.Option(
-        help="Whether attached files are fetched; by default they are.", rich_help_panel="A helpdesk's API"
+        help="Whether an API's files are fetched; by default, yes.", rich_help_panel="A helpdesk's API"
     ),
 ]
 

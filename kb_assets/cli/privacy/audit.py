@@ -36,12 +36,20 @@ def report(
     review: Annotated[
         bool, typer.Option("--review", help="Read the sample and mark its errors first.")
     ] = False,
-    model: Annotated[
-        bool, typer.Option("--model", help="Also send the sample to a chat model, to audit it.")
-    ] = False,
+    model: Annotated[bool, typer.Option("--model", help="Also have a chat model audit the sample.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Report what a sample of the cleaned text still leaks, by shape, and which tickets are held."""
+    """Measure leaks in a sample, and list the held tickets.
+
+    Each routine's errors come with a 95% Wilson interval. A finding shows only its shape, such as
+    999.999.999-99, and an invented example.
+
+    Rules see only leaks, so the other errors read "not measured" until a person runs --review. A review
+    stores only codes, can be stopped and resumed, and counts for the rules version under which it was made.
+
+    With --model, a leak that the rules missed does reach the model's server. At the spending cap or in an
+    outage, it reports what it has and exits with 1; a second run pays only for the rest.
+    """
     if context.invoked_subcommand:
         return
     from kb_assets.db.database import Database
@@ -71,11 +79,13 @@ def release(
         list[str] | None, typer.Argument(help="Held tickets that you found to be clean.")
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Release all that the audit suspects.")] = False,
-    reported: Annotated[
-        bool, typer.Option("--reported", help="Also those with a reported leak, in the officer's place.")
-    ] = False,
+    reported: Annotated[bool, typer.Option("--reported", help="Also those with a reported leak.")] = False,
 ) -> None:
-    """Publish held tickets. A release lasts while the suspect text stays the same."""
+    """Publish held tickets that were false alarms.
+
+    A release lasts while the suspect text stays the same. A ticket with a reported leak is the officer's to
+    decide, so without --reported it is skipped by --all and refused by name.
+    """
     from kb_assets.db import activity
     from kb_assets.db.database import Database
     from kb_assets.db.locks import Lock, holding

@@ -25,7 +25,15 @@ def clean(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Clean text, with no database. Without TEXT it reads JSON Lines of {"id", "text"}."""
+    """Show how a text is cleaned, with no database.
+
+    Without TEXT it reads JSON Lines of {"id", "text"}, and writes each with its cleaned `text`, `action`,
+    `reasons` and `recognisers`. The action is `kept`, `discarded` or `held`. A line that cannot be read is
+    `held`, with `error`, `message` and `line`.
+
+    It knows neither the base's people nor its templates. The file of --people is UTF-8, separated by commas,
+    semicolons or tabs.
+    """
     from kb_assets.cleaning.cleaner import Cleaner
     from kb_assets.cleaning.engine.operator_rules import read_rules
     from kb_assets.cli.batch import answer_lines

@@ -18,7 +18,14 @@ _NOTE_STATES = {
 def lineage(
     ticket: Annotated[str, typer.Argument(help="An id, or a key such as SUP-101.")], as_json: Json = False
 ) -> None:
-    """Show what each step did to a ticket and where its text went, or why it is absent. It shows no text."""
+    """Trace a ticket through every step, or say why it is absent.
+
+    It shows each text's reason codes, the attachments, suspicions, vectors, transfers and private notes, and
+    never the text. It exits with 0 for an absent ticket too. Times are in this machine's zone.
+
+    A stage is `superseded` if the ticket or the rules have changed since, and `skipped` if the sensitive
+    policy kept the ticket out of it.
+    """
     from kb_assets.db.database import Database
     from kb_assets.privacy.lineage import trace
 

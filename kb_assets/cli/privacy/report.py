@@ -16,7 +16,11 @@ def report(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Write the data-protection report: one HTML page, in Portuguese, from the live base."""
+    """Write the data-protection report, as HTML in Portuguese.
+
+    It is one page with no script, made from the live base. Its retention periods and spending cap are this
+    command's own settings, so run it with the .env that `kb ui` uses.
+    """
     from kb_assets.db.database import Database
     from kb_assets.privacy.report import gather
     from kb_assets.privacy.report_page import as_document, render

@@ -33,12 +33,14 @@ def subject(
     email: Emails = None,
     phone: Phones = None,
     person: Chosen = None,
-    copy: Annotated[
-        bool, typer.Option("--copy", help="Write a copy of their own data, to hand to them.")
-    ] = False,
+    copy: Annotated[bool, typer.Option("--copy", help="Write a copy of their data, for them.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Answer an access request: the tickets by or about one person, and who received them."""
+    """List the tickets by or about one person, and who received them.
+
+    Without --copy it changes nothing and shows no ticket text. A copy is written to KB_HOME/copies, and
+    deleted after 30 days. Read it before you hand it over, since the cleaner can miss someone else's name.
+    """
     from kb_assets.db.database import Database
     from kb_assets.privacy.erasure.requests import access
 
@@ -119,13 +121,21 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", help="Erase. Without it, only count.")] = False,
     key_is_lost: Annotated[
         bool,
-        typer.Option(
-            "--key-is-lost", help="Abandon a list whose key is gone; each request must be made again."
-        ),
+        typer.Option("--key-is-lost", help="Abandon an erasure list whose key is gone."),
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Erase a ticket, or one person from every ticket, for good. Give all that you know of the person at once."""
+    """Erase a ticket, or one person from every ticket, for good.
+
+    Give all that you know of the person at once. The directory holds no CPF or phone, and a nickname needs
+    its own --name.
+
+    A second, looser search then reports what may be left. The `outcome` is `erased`, `nothing_found` or
+    `incomplete`. The last exits with 1 under --yes, and `left` lists each `ticket`, `place`, `message` and
+    what it is `like`. In JSON, tickets are ids, and `keys` gives the key of each id that is derived from one.
+
+    After --key-is-lost --yes, every earlier request must be made again.
+    """
     from kb_assets.db.activity import operator
     from kb_assets.db.database import Database
     from kb_assets.defs.load import Load
@@ -160,7 +170,11 @@ def forget(
 
 
 def expire(as_json: Json = False) -> None:
-    """Delete now what has outlived KB_BRUTO_DAYS, KB_LOG_DAYS, KB_CONVERSATION_DAYS or KB_ACTIVITY_DAYS."""
+    """Apply the retention settings now.
+
+    It deletes what has outlived KB_BRUTO_DAYS, KB_LOG_DAYS, KB_CONVERSATION_DAYS or KB_ACTIVITY_DAYS, as `kb
+    ui` does each night.
+    """
     from kb_assets.db.base import recorded_base
     from kb_assets.db.database import Database
     from kb_assets.defs import retention

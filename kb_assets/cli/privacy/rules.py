@@ -19,7 +19,12 @@ def diff(
     seed: Annotated[int, typer.Option(min=0, max=2**31, help="Another number draws another sample.")] = 1,
     as_json: Json = False,
 ) -> None:
-    """Count, by reason, what these rules would change in a sample. Nothing is written."""
+    """Preview what a rules file would change.
+
+    It takes a sample through the real cleaning, counts the texts that gain or lose each reason, and writes
+    nothing. With no file it shows the effect of a new release. It cannot show what deleting a `secret` rule
+    would bring back.
+    """
     from kb_assets.cleaning.engine.operator_rules import read_rules
     from kb_assets.db.database import Database
     from kb_assets.pipeline.rules_diff import preview
@@ -47,12 +52,15 @@ def diff(
 
 @rules.command()
 def suggest(
-    customers: Annotated[
-        int, typer.Option(min=2, help="Propose only what stands in the tickets of this many customers.")
-    ] = 5,
+    customers: Annotated[int, typer.Option(min=2, help="How many customers' tickets must hold a value.")] = 5,
     as_json: Json = False,
 ) -> None:
-    """Propose entries to keep: the desk's own phone, e-mail and address, and products taken for people."""
+    """Propose rules that keep the desk's own contacts and product names.
+
+    It changes nothing, and its standard output is a valid rules file. Read each entry before you paste it
+    into rules.toml: it may hold personal data, and a kept value is shown to every customer. --json gives each
+    entry's `kind`, `words`, counts and `toml`.
+    """
     from kb_assets.db.database import Database
     from kb_assets.privacy.keeps.suggestion import suggest_keeps
 

@@ -25,12 +25,20 @@ def evaluate(
         int | None,
         typer.Option(
             min=1,
-            help=f"How many to ask. By default a whole file, or the history's latest {_OF_THE_HISTORY}.",
+            help=f"How many; by default a whole file, or the latest {_OF_THE_HISTORY}.",
         ),
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Measure what search shows and how it ranks, on your own questions or on the history's."""
+    """Measure search on your own questions, or on the history's.
+
+    A spreadsheet of questions has the columns `pergunta` and `chamados`, and optionally `título`. A JSON line
+    has `text` and `relevant`, a list of ids or keys. Leave the tickets empty where the base has no answer.
+
+    --json gives one object. `shown` has what an agent would see, each share as {"questions", "of", "share",
+    "interval"} or "not measured". `rankings` and `models` have hit rates, MRR and latency. `missed_lines` and
+    `skipped_lines` name lines of your file.
+    """
     from kb_assets.db.database import Database
     from kb_assets.pipeline.vetor.file_key import key_of_file
     from kb_assets.search.training import evaluation

@@ -20,10 +20,8 @@ investigate = typer.Typer(
     help="Find the cause of a spike, an unmatched ticket, a failed check or slow search."
 )
 Number = Annotated[int, typer.Argument(help="The investigation's number.", min=1, max=2**63 - 1)]
-Client = Annotated[
-    str | None, typer.Option(help="Work under this customer's login, which sees its tickets only.")
-]
-By = Annotated[str | None, typer.Option(help="Who decides; by default, your login on this machine.")]
+Client = Annotated[str | None, typer.Option(help="See only this customer's tickets.")]
+By = Annotated[str | None, typer.Option(help="Who decides; by default, your login.")]
 
 
 class _Session(NamedTuple):
@@ -74,7 +72,7 @@ def spike(
     client: Client = None,
     as_json: Json = False,
 ) -> None:
-    """Why did tickets jump in the week up to the newest one?"""
+    """Find why tickets jumped in a week."""
     from kb_assets.investigation import inquiry
 
     def work(session: _Session) -> "Trail":
@@ -90,7 +88,7 @@ def ticket(
     client: Client = None,
     as_json: Json = False,
 ) -> None:
-    """What is behind a ticket that matches nothing?"""
+    """Investigate a ticket that matches nothing."""
     from kb_assets.investigation import inquiry
 
     _report(lambda session: inquiry.ticket(session.searcher, session.asker, name), as_json, client)
@@ -106,7 +104,7 @@ def check(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Why did a check or a step fail?"""
+    """Find why a check or step failed."""
     from kb_assets.investigation import inquiry
 
     _report(lambda session: inquiry.platform(*session, name), as_json)
@@ -114,7 +112,7 @@ def check(
 
 @investigate.command()
 def slow(as_json: Json = False) -> None:
-    """Why did search get slow?"""
+    """Find why search got slow."""
     check("slow", as_json)
 
 
@@ -123,7 +121,7 @@ def listing(
     limit: Annotated[int, typer.Option(help="How many, at most.", min=1, max=1000)] = 20,
     as_json: Json = False,
 ) -> None:
-    """The latest investigations, the sensors' too."""
+    """List the latest investigations, the sensors' too."""
     from kb_assets.cli.search.trails import show_listing
     from kb_assets.investigation import inquiry
     from kb_assets.investigation.view import show
@@ -137,7 +135,12 @@ def listing(
 
 @investigate.command("show")
 def show_one(number: Number, as_json: Json = False) -> None:
-    """One investigation and its trail."""
+    """Show one investigation and its trail.
+
+    In JSON, `status` is `concluded`, `awaiting_confirmation` or `inconclusive`, and `stop_reason` says why it
+    ended. `cause` is null when nothing has evidence; its `factors` are the whole cause, and `kind` and
+    `value` the part to act on. `missing` lists the criteria that were not met.
+    """
     from kb_assets.investigation import inquiry
 
     _report(lambda session: inquiry.store_of(session.searcher, None).read(number), as_json)
@@ -145,7 +148,7 @@ def show_one(number: Number, as_json: Json = False) -> None:
 
 @investigate.command()
 def resume(number: Number, client: Client = None, as_json: Json = False) -> None:
-    """Go on with one that was cut short, with a new budget."""
+    """Continue an investigation with a new budget."""
     from kb_assets.investigation import inquiry
 
     _report(lambda session: inquiry.resume(*session, number), as_json, client)
@@ -163,24 +166,31 @@ def _decide(number: int, by: str | None, approved: bool, as_json: bool) -> None:
 
 @investigate.command()
 def approve(number: Number, by: By = None, as_json: Json = False) -> None:
-    """Record that its cause is right. It becomes a precedent, and a known incident on matching open tickets."""
+    """Confirm an investigation's cause, which becomes a known incident.
+
+    The incident is shown on matching open tickets until it is closed, and the cause is a precedent for later
+    weeks.
+    """
     _decide(number, by, True, as_json)
 
 
 @investigate.command()
 def reject(number: Number, by: By = None, as_json: Json = False) -> None:
-    """Record that its cause is wrong."""
+    """Record that an investigation's cause is wrong."""
     _decide(number, by, False, as_json)
 
 
 @investigate.command()
 def reopen(
     number: Number,
-    reason: Annotated[str, typer.Option(help="Why. It is cleaned, and shown in the cause's history.")],
+    reason: Annotated[str, typer.Option(help="Why, for the cause's history.")],
     by: By = None,
     as_json: Json = False,
 ) -> None:
-    """Take back the decision on its cause, which can then be decided again."""
+    """Take back an approval or a rejection.
+
+    The cause is then no precedent and no known incident, and can be decided again.
+    """
     from kb_assets.investigation import decisions
 
     _report(lambda session: decisions.reopen(session.searcher, _name(by), number, reason), as_json)
@@ -188,7 +198,10 @@ def reopen(
 
 @investigate.command()
 def close(number: Number, by: By = None, as_json: Json = False) -> None:
-    """Close the known incident of its approved cause, which stays a precedent."""
+    """Close an investigation's known incident, once it is over.
+
+    The cause stays a precedent.
+    """
     from kb_assets.investigation import decisions
 
     _report(lambda session: decisions.close(session.searcher, _name(by), number), as_json)

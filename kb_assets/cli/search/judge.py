@@ -10,15 +10,20 @@ _MEANINGS = {"S": "S  solves", "P": "P  helps in part", "N": "N  does not help"}
 
 
 def judge(
-    questions: Annotated[
-        int, typer.Option(min=0, max=1000, help="How many of the newest problems to mark the suggestions of.")
-    ] = 20,
+    questions: Annotated[int, typer.Option(min=0, max=1000, help="How many recent problems to mark.")] = 20,
     verdicts: Annotated[
-        int, typer.Option(min=0, max=10_000, help="How many of the agents' latest verdicts to compare with.")
+        int, typer.Option(min=0, max=10_000, help="How many agents' verdicts to compare.")
     ] = 200,
     as_json: Json = False,
 ) -> None:
-    """Have a chat model mark suggestions S, P or N, and compare it with the agents."""
+    """Have a model mark suggestions, and compare it with the agents.
+
+    A mark is S (solves), P (helps in part) or N, and never reaches the ranker. The shares are model-labelled,
+    with 95% Wilson intervals. Agreement takes S and P as "helped", and needs 30 verdicts.
+
+    At the spending cap or in an outage, it reports what it has and exits with 1; a second run pays only for
+    the rest.
+    """
     from kb_assets.db.database import Database
     from kb_assets.search.training import judge as judging
 

@@ -25,9 +25,7 @@ def search(
     ranking: Annotated[
         str | None, typer.Option(help="learned (default), rrf, bm25, vectors or ts_rank.")
     ] = None,
-    weaker: Annotated[
-        bool, typer.Option("--weaker", help="Also show the next best cases, which did not pass.")
-    ] = False,
+    weaker: Annotated[bool, typer.Option("--weaker", help="Also show the next best cases.")] = False,
     batch: Annotated[bool, typer.Option("--batch", help="Rank JSON Lines from standard input.")] = False,
     as_json: Json = False,
     client: Annotated[str | None, _filter("Only this customer's tickets.")] = None,
@@ -39,7 +37,19 @@ def search(
     module: Annotated[str | None, _filter("Only this module.")] = None,
     version: Annotated[str | None, _filter("Only this product version.")] = None,
 ) -> None:
-    """Suggest solved cases for a new problem."""
+    """Suggest solved cases for a new problem.
+
+    It searches as staff, so even with --client it shows sensitive tickets. The text may have 50,000
+    characters, and -k may be up to 200. Ages count from --before. Labels match whatever their letter case and
+    accents.
+
+    --json gives the answer of POST /v1/suggestions, without `question_id` and `incidents`.
+
+    --batch reads lines of {"id", "text"}, each with an optional `title` and filters, and writes {"id",
+    "tickets", "ms"}: the full ranking, however weak, with nothing folded. A line can add filters to the
+    command's, but not replace one. A line searched without a vector also gets `words_only`, and a refused one
+    `error`, `message` and `line`.
+    """
     from kb_assets.cli.batch import answer_lines
     from kb_assets.cli.search.suggestions import show_answer
     from kb_assets.db.database import Database

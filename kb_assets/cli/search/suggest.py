@@ -19,7 +19,14 @@ def suggest(
     limit: Annotated[int, typer.Option(min=1, max=1000, help="How many open tickets, newest first.")] = 20,
     as_json: Json = False,
 ) -> None:
-    """Write the newest open tickets with their suggestions: one HTML page, in Portuguese."""
+    """Write the newest open tickets' suggestions as an HTML page.
+
+    The page is in Portuguese, and cuts each text at 4,000 characters. --json gives {"tickets"}, whole, each
+    as GET /v1/tickets/ID/suggestions does but without `question_id`. Neither records a question.
+
+    With --client it searches under that customer's own database login, so it shows no other customer's case,
+    no sensitive or weaker one, and no known incident.
+    """
     from kb_assets.db.database import Database
     from kb_assets.investigation.incidents import on_report
     from kb_assets.serving.keys import stored_name

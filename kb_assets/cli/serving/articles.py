@@ -24,7 +24,15 @@ def import_files(
     ],
     as_json: Json = False,
 ) -> None:
-    """Clean and store the articles, for staff only. Importing a file again makes no duplicates."""
+    """Import the desk's own articles, for staff only.
+
+    Each is cleaned, and comes out `created`, `updated`, `unchanged` or `refused`; any refusal exits with 1.
+    Importing a file again makes no duplicates and deletes nothing, but a new title or file name makes a
+    changed article a new one.
+
+    A Markdown, text or HTML file is one article. A spreadsheet has one a row, in columns such as Título and
+    Texto. A file may have 10 MB.
+    """
     from kb_assets.db.database import Database
     from kb_assets.search.searcher import open_searcher
 

@@ -22,7 +22,7 @@ Client = Annotated[str, typer.Argument(help="The customer, as its tickets name i
 
 @chat.command()
 def enable(client: Client) -> None:
-    """Offer a customer its own solved cases. Anyone who can chat as that customer can then read them."""
+    """Offer a customer its own cases, which anyone chatting as it can then read."""
     from kb_assets.conversation import offers
     from kb_assets.serving import keys
 
@@ -36,7 +36,10 @@ def enable(client: Client) -> None:
 
 @chat.command()
 def disable(client: Client) -> None:
-    """Stop offering solved cases to a customer. It can still open cases."""
+    """Stop offering solved cases to a customer.
+
+    It can still open new cases.
+    """
     from kb_assets.conversation import offers
     from kb_assets.serving import keys
 
@@ -51,7 +54,11 @@ def disable(client: Client) -> None:
 
 @chat.command()
 def status(as_json: Json = False) -> None:
-    """Turns by route, pending turns, model calls saved, customers' spending, retention, suggestions and tickets."""
+    """Show the chat's traffic, spending and switches.
+
+    It counts the turns by route, the pending turns and the model calls saved. It also shows each customer's
+    share of the spending cap, and how long conversations are kept.
+    """
     from kb_assets.conversation import offers, traffic
     from kb_assets.db import conversation_term
     from kb_assets.db.roles import Role
@@ -90,7 +97,10 @@ def cases(
     limit: Annotated[int, typer.Option(min=1, max=100_000, help="How many, newest first.")] = 50,
     as_json: Json = False,
 ) -> None:
-    """Show the confirmed cases that nobody has received yet. They hold personal data."""
+    """Show the new cases that nobody has received.
+
+    They hold personal data, so the reading goes in the officer's log.
+    """
     from kb_assets.conversation import new_cases
     from kb_assets.db import activity
     from kb_assets.search.question_cleaner import open_cleaner
@@ -121,10 +131,14 @@ def cases(
 def take(
     protocol: Annotated[str, typer.Argument(help="The case's protocol or id.")],
     ticket: Annotated[
-        str | None, typer.Option(help="The ticket's number or key, which its customer is then told.")
+        str | None, typer.Option(help="The ticket's number, which the customer is told.")
     ] = None,
 ) -> None:
-    """Mark a case as entered in the helpdesk by hand, so that it is neither sent to the webhook nor opened."""
+    """Mark a case as entered in the helpdesk by hand.
+
+    It is then neither sent to the webhook nor opened as a ticket, though a request already under way may
+    still arrive.
+    """
     from kb_assets.conversation import new_cases
 
     new_cases.mark_taken(_database(), protocol, ticket)
@@ -137,7 +151,10 @@ def list_alerts(
     limit: Annotated[int, typer.Option(min=1, max=100_000, help="How many, most pressing first.")] = 50,
     as_json: Json = False,
 ) -> None:
-    """Show the emergencies and requests for a person that nobody has attended. They hold personal data."""
+    """Show unattended emergencies and requests for a person.
+
+    They hold the customers' own words, with personal data.
+    """
     from kb_assets.conversation import alerts
     from kb_assets.db import activity
     from kb_assets.search.question_cleaner import open_cleaner
@@ -191,10 +208,14 @@ def attend(
 def tickets_on(
     queue: Annotated[
         str | None,
-        typer.Option(help="Where tickets are opened, if the helpdesk needs that besides the customer."),
+        typer.Option(help="The queue, if the helpdesk needs one."),
     ] = None,
 ) -> None:
-    """Open each case that is confirmed from now on as a ticket, and tell its customer the number."""
+    """Open new cases as helpdesk tickets.
+
+    `kb ui` opens each, in place of the webhook's event, and the customer is told the number. Cases that
+    already wait are not opened, since someone may have entered them by hand.
+    """
     from kb_assets.conversation.tickets import turn_on
 
     helpdesk, left = turn_on(_database(), queue)
@@ -205,7 +226,10 @@ def tickets_on(
 
 @tickets.command("off")
 def tickets_off() -> None:
-    """Stop opening tickets. Cases go to the webhook again, or wait in `kb chat cases`."""
+    """Stop opening tickets.
+
+    Cases go to the webhook again, or wait in `kb chat cases`.
+    """
     from kb_assets.conversation.tickets import turn_off
 
     left = turn_off(_database())
@@ -224,7 +248,10 @@ def resume(
         bool, typer.Option("--give-up", help="Instead, ask their writers to send them again.")
     ] = False,
 ) -> None:
-    """Resume the pending turns now. `kb serve` does so by itself."""
+    """Retry the turns that await a model.
+
+    `kb serve` does so by itself, at growing intervals.
+    """
     from kb_assets.conversation import resuming
 
     counts = resuming.resume(_database(), at_once=True, give_up=give_up)
@@ -236,7 +263,10 @@ def check(
     file: Annotated[Path | None, typer.Argument(help="By default, the graph in use.")] = None,
     shipped: Annotated[bool, typer.Option("--print", help="Print the shipped graph, to start from.")] = False,
 ) -> None:
-    """Validate a graph and its routes, and list its steps."""
+    """Validate a conversation graph.
+
+    It also checks the graph's chat routes, and lists its steps.
+    """
     from kb_assets.conversation.configured import checked_graph
     from kb_assets.conversation.core.validation import SHIPPED_GRAPH
     from kb_assets.settings import read_settings

@@ -16,30 +16,34 @@ def _roots_file(what: str) -> Any:
 def deploy(
     folder: Annotated[Path, typer.Argument(help="Where to write. Nothing else is changed.")],
     certificate: Annotated[Path, _roots_file("The TLS certificate with its chain, in PEM.")],
-    key: Annotated[Path, _roots_file("Its private key. Only root needs to read it.")],
-    operators: Annotated[
-        Path | None, _roots_file("A password file of those who may use Dagster, a NAME:HASH a line.")
-    ] = None,
+    key: Annotated[Path, _roots_file("Its private key.")],
+    operators: Annotated[Path | None, _roots_file("Dagster's password file, a NAME:HASH a line.")] = None,
     operator_ca: Annotated[
-        Path | None, _roots_file("The authority whose client certificates may use Dagster, in PEM.")
+        Path | None, _roots_file("The authority whose client certificates open Dagster.")
     ] = None,
     dagster_url: Annotated[
         str | None,
-        typer.Option(help="Where operators open Dagster. By default, port 8443 of the page's host."),
+        typer.Option(help="Dagster's address; by default, the page's host on 8443."),
     ] = None,
     metrics_from: Annotated[
-        list[str] | None, typer.Option(help="An address or a network that may read /metrics. Repeatable.")
+        list[str] | None, typer.Option(help="An address or network that may read /metrics.")
     ] = None,
-    listen: Annotated[
-        list[str] | None, typer.Option(help="An IP address to listen on, by default all of IPv4. Repeatable.")
-    ] = None,
+    listen: Annotated[list[str] | None, typer.Option(help="An IP address; by default, all of IPv4.")] = None,
     http_port: Annotated[int, typer.Option(min=0, max=65535, help="It redirects to HTTPS. 0 for none.")] = 80,
-    account: Annotated[str | None, typer.Option(help="The job's account. By default, yours.")] = None,
-    name: Annotated[
-        str, typer.Option(help="What the units' and the other accounts' names start with.")
-    ] = "kb",
+    account: Annotated[str | None, typer.Option(help="The home's owner; by default, you.")] = None,
+    name: Annotated[str, typer.Option(help="The prefix of units and accounts.")] = "kb",
 ) -> None:
-    """Write the systemd units and the TLS proxy's configuration for production, and say how to install them."""
+    """Write the systemd units and the TLS proxy's configuration.
+
+    It changes nothing outside the folder, and prints the commands that install the files. Every KB_ setting
+    but KB_HOME and KB_CACHE_DIR must be in .env. The certificate must name the page's host and Dagster's.
+
+    Without --operators or --operator-ca, nobody can open Dagster; with both, both are demanded. Any
+    certificate of that authority is admitted, and revocation lists are not read.
+
+    The account may not be root. Give --listen :: too for IPv6, and another --name and other ports for a
+    second base.
+    """
     from kb_assets.deploy import recipe, saved
     from kb_assets.deploy.machine import Machine
     from kb_assets.deploy.proxy import Proxy

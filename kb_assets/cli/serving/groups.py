@@ -22,12 +22,14 @@ def add(
     officer: Annotated[
         bool, typer.Option("--officer", help="They are data-protection officers, who cannot search.")
     ] = False,
-    client: Annotated[
-        list[str] | None, typer.Option(help="Limit them to this customer. Repeat it for more.")
-    ] = None,
+    client: Annotated[list[str] | None, typer.Option(help="Limit them to this customer.")] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Replace the group's present mapping.")] = False,
 ) -> None:
-    """Map a group to a role. A running server follows it from the next request on."""
+    """Map a sign-in group to a role.
+
+    Letter case counts, and some providers send an id or a path. A change holds from the next request, also
+    for people who are signed in. Without --replace, a different mapping of the same group is refused.
+    """
     from kb_assets.db.database import Database
     from kb_assets.serving import groups
 
@@ -48,7 +50,10 @@ def add(
 
 @groups.command("list")
 def listing(as_json: Json = False) -> None:
-    """List the mapped groups. Someone in none of them gets nothing."""
+    """List the mapped groups.
+
+    Someone who is in none of them cannot sign in.
+    """
     from kb_assets.db.database import Database
     from kb_assets.serving import groups
 
@@ -64,7 +69,10 @@ def listing(as_json: Json = False) -> None:
 
 @groups.command()
 def remove(group: Name) -> None:
-    """Remove a group's mapping. A running server follows it from the next request on."""
+    """Remove a group's mapping.
+
+    A running server follows it from the next request on.
+    """
     from kb_assets.db.database import Database
     from kb_assets.serving import groups
 

@@ -16,20 +16,22 @@ Name = Annotated[str, typer.Argument(help="Whose key it is, or what it is for.")
 @keys.command()
 def add(
     name: Name,
-    client: Annotated[
-        str | None, typer.Option(help="Make a customer's key, which sees that customer only.")
-    ] = None,
+    client: Annotated[str | None, typer.Option(help="A key that sees only this customer.")] = None,
     lead: Annotated[
-        bool, typer.Option("--lead", help="May also curate the base and see the statistics.")
+        bool, typer.Option("--lead", help="A lead's, which also curates and sees statistics.")
     ] = False,
     officer: Annotated[
-        bool, typer.Option("--officer", help="Make the data-protection officer's key, which cannot search.")
+        bool, typer.Option("--officer", help="The data-protection officer's, which cannot search.")
     ] = False,
     expires: Annotated[
-        str | None, typer.Option(help="Its last day, such as 2030-12-31, or in how many days it ends.")
+        str | None, typer.Option(help="Its last day (2030-12-31), or a number of days.")
     ] = None,
 ) -> None:
-    """Print a new key. Only its hash is stored, so it cannot be shown again."""
+    """Print a new key, once; by default, an agent's.
+
+    Only its hash is stored. With --expires it works through its last day, in KB_TIMEZONE, and nothing extends
+    it.
+    """
     from kb_assets.db.database import Database
     from kb_assets.serving import keys
 
@@ -59,7 +61,7 @@ def tell_of_customer(database: "Database", client: str) -> None:
 
 @keys.command("list")
 def listing(as_json: Json = False) -> None:
-    """List the keys, revoked and expired ones too."""
+    """List the keys, ended ones too."""
     from kb_assets.db.database import Database
     from kb_assets.serving import keys
 
@@ -84,7 +86,7 @@ def listing(as_json: Json = False) -> None:
 
 @keys.command()
 def revoke(name: Name) -> None:
-    """Revoke a key. A running server refuses it from the next request on."""
+    """Revoke a key, from the next request on."""
     from kb_assets.db.database import Database
     from kb_assets.serving import keys
 

@@ -14,7 +14,10 @@ def preview(
     limit: Annotated[int, typer.Option(min=1, max=200, help="How many open tickets, newest first.")] = 5,
     as_json: Json = False,
 ) -> None:
-    """A dry run: show the note that each of the newest open tickets would get. Nothing is posted."""
+    """Show the private notes that open tickets would get.
+
+    Nothing is posted.
+    """
     from kb_assets.db.database import Database
     from kb_assets.pipeline.notes import state
 
@@ -33,7 +36,11 @@ def preview(
 
 @notes.command()
 def on() -> None:
-    """Post a note on each ticket that is opened from now on. Older ones get none."""
+    """Post suggestions as a private note on each new ticket.
+
+    Older tickets get none. `kb ui` posts the notes, or else each `kb load`. This also starts them again after
+    one was found to be public.
+    """
     from kb_assets.db.database import Database
     from kb_assets.pipeline.notes import state
 
@@ -45,7 +52,10 @@ def on() -> None:
 
 @notes.command()
 def off() -> None:
-    """Post no more notes. One that quotes a case is still removed when that case is withdrawn."""
+    """Post no more notes.
+
+    One that quotes a case is still removed when that case is withdrawn.
+    """
     from kb_assets.db.database import Database
     from kb_assets.pipeline.notes import state
 
@@ -55,7 +65,10 @@ def off() -> None:
 
 @notes.command()
 def status(as_json: Json = False) -> None:
-    """Count the notes that were posted, used, skipped and removed."""
+    """Count the notes posted, used, skipped and removed.
+
+    It also says why tickets with suggestions got no note.
+    """
     from kb_assets.db.database import Database
     from kb_assets.pipeline.notes import state
     from kb_assets.pipeline.notes.drafting import REASONS

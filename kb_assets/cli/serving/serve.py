@@ -17,10 +17,13 @@ def serve(
         str, typer.Option(help="The address. Beyond loopback, put a TLS proxy in front.")
     ] = _LOOPBACK,
     link: Annotated[
-        bool, typer.Option("--link", help="Print a link that signs in as a lead until the server stops.")
+        bool, typer.Option("--link", help="Print a lead's link, valid until the server stops.")
     ] = False,
 ) -> None:
-    """Serve the agents' page and the API."""
+    """Serve the pages, the API and the chat.
+
+    It speaks plain HTTP. On the demo it always prints a link that signs in as a lead, and one to the chat.
+    """
     from kb_assets.conversation.configured import checked_graph
     from kb_assets.conversation.demo import demo_page
     from kb_assets.db.database import Database
@@ -67,7 +70,14 @@ def _check_port(host: str, port: int) -> None:
 
 
 def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on loopback.")] = 3000) -> None:
-    """Run Dagster's web server and daemon, with the sensors and schedules on."""
+    """Run Dagster, which keeps the base current.
+
+    It runs the web server, the code server and the daemon, with every sensor and schedule on. It listens only
+    on loopback, since Dagster has no login.
+
+    SIGTERM or Ctrl+C interrupts the runs, waits up to 30 seconds and exits with 0. If the database or one of
+    the processes stops, it exits with 1, for a service manager to start it again.
+    """
     from kb_assets.cli.serving.supervisor import supervise
     from kb_assets.db.database import Database
     from kb_assets.defs.build import instance_environment, migrate_instance
@@ -86,7 +96,11 @@ def ui(port: Annotated[int, typer.Option(min=1, max=65535, help="The port, on lo
 
 
 def worker() -> None:
-    """Do the runs that `kb ui` sends through KB_BROKER_URL, KB_WORKERS at a time."""
+    """Do the runs that `kb ui` sends through KB_BROKER_URL.
+
+    It takes KB_WORKERS runs at a time, and SIGTERM stops it once they end. It refuses to start if its
+    rules.toml differs from the base's.
+    """
     from kb_assets.defs.cluster.worker import run_worker
     from kb_assets.settings import read_settings
 

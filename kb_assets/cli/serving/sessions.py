@@ -12,7 +12,10 @@ sessions = typer.Typer(help="List and end the sessions of the company's sign-in.
 
 @sessions.command("list")
 def listing(as_json: Json = False) -> None:
-    """List who is signed in."""
+    """List who is signed in.
+
+    --json also gives each session's groups.
+    """
     from kb_assets.db.database import Database
     from kb_assets.serving import sessions
 
@@ -31,7 +34,11 @@ def end(
     who: Annotated[str | None, typer.Argument(help="A login, or the tag that ends a person's name.")] = None,
     everyone: Annotated[bool, typer.Option("--all", help="End everyone's.")] = False,
 ) -> None:
-    """End a person's sessions. A running server refuses them from the next request on."""
+    """End a person's sessions.
+
+    A running server refuses them from the next request on. Disable the account at the provider first, or the
+    person can sign in again.
+    """
     from kb_assets.db.database import Database
     from kb_assets.serving import sessions
 

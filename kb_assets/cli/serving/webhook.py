@@ -9,7 +9,7 @@ webhook = typer.Typer(help="See what the webhook has not taken, turn it on again
 
 @webhook.command()
 def status(as_json: Json = False) -> None:
-    """Show the endpoint's state, and the events that wait for it."""
+    """Show the webhook's state and waiting events."""
     from kb_assets.db.database import Database
     from kb_assets.db.roles import Role
     from kb_assets.outbound import endpoint
@@ -51,7 +51,10 @@ def on() -> None:
 
 @webhook.command()
 def resend() -> None:
-    """Try every failed event again, also those whose retries have ended. Each keeps its id."""
+    """Retry every failed event.
+
+    That includes those whose retries have ended. Each keeps its id.
+    """
     from kb_assets.db.database import Database
     from kb_assets.db.roles import Role
     from kb_assets.outbound import endpoint

@@ -13,7 +13,11 @@ whatsapp.command("senders")(whatsapp_senders.list_senders)
 
 @whatsapp.command()
 def send() -> None:
-    """Send the replies that wait, until stopped. Only this command needs KB_WHATSAPP_TOKEN."""
+    """Send the waiting replies, until stopped.
+
+    Only this command needs KB_WHATSAPP_TOKEN. One sender works at a time, and a second takes over if it
+    stops. Ctrl+C or SIGTERM lets the calls under way end.
+    """
     from kb_assets.conversation.whatsapp.sender import send_until_stopped
     from kb_assets.db.database import Database
     from kb_assets.db.roles import Role
@@ -27,7 +31,10 @@ def send() -> None:
 
 @whatsapp.command()
 def status(as_json: Json = False) -> None:
-    """Show what has come in, whether the sender runs, and what became of the last week's replies."""
+    """Count the messages received and last week's replies.
+
+    It also says whether a sender runs.
+    """
     from kb_assets.conversation.whatsapp.senders import figures
     from kb_assets.conversation.whatsapp.statuses import sending
     from kb_assets.db.database import Database

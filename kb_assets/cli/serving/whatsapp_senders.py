@@ -15,10 +15,17 @@ def map_senders(
     sender: Sender = None,
     client: Annotated[str | None, typer.Argument(help="The customer, as its tickets name it.")] = None,
     file: Annotated[
-        Path | None, typer.Option(help="A CSV file or a workbook, with the columns telefone and cliente.")
+        Path | None, typer.Option(help="A spreadsheet with the columns telefone and cliente.")
     ] = None,
 ) -> None:
-    """Say which customer a sender writes for. After `kb chat enable`, it can read that customer's solved cases."""
+    """Say which customer a phone writes for.
+
+    After `kb chat enable`, whoever holds the phone can read that customer's solved cases. A foreign phone
+    needs + and its country.
+
+    A file adds and moves senders, and removes none. Rows with no sender are passed over, and any other bad
+    row refuses the whole file.
+    """
     from kb_assets.conversation.whatsapp import sender_files, senders
     from kb_assets.db.database import Database
 
@@ -50,7 +57,10 @@ def unmap(
     sender: Sender = None,
     client: Annotated[str | None, typer.Option(help="Instead, every sender of this customer.")] = None,
 ) -> None:
-    """Make a sender unknown again. Its conversation ends, and replies that have not left are dropped."""
+    """Make a sender unknown again.
+
+    Its conversation ends, and replies that have not left are dropped.
+    """
     from kb_assets.conversation.whatsapp import senders
     from kb_assets.db.database import Database
 
@@ -69,7 +79,10 @@ def list_senders(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """List the senders, each with its customer and when it last wrote. Phones are personal data."""
+    """List the senders and their customers.
+
+    It says when each last wrote. Phones are personal data.
+    """
     from kb_assets.conversation.whatsapp import senders
     from kb_assets.db.database import Database
 
