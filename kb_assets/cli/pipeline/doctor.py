@@ -28,7 +28,7 @@ def doctor(
 
     It also checks rules.toml, the downloads, the attachments' folder and Tesseract, the database's log and
     memory, and the sign-in provider. Of a helpdesk's API, it names each permission that the account lacks. A
-    `local:` or `api:` embedder is sent one invented word.
+    "local:" or "api:" embedder is sent one invented word.
     """
     from kb_assets.db.database import Database
     from kb_assets.pipeline.doctor import examine

@@ -69,7 +69,7 @@ def use(embedder: Embedder) -> None:
 def add(embedder: Embedder) -> None:
     """Store a second embedder's vectors, for `kb eval` to compare.
 
-    Every stored embedder is kept current, so an `api:` one goes on costing.
+    Every stored embedder is kept current, so an "api:" one goes on costing.
     """
     _build(embedder, chosen=False)
 

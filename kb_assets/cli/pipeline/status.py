@@ -11,8 +11,8 @@ _TIMES = ("read_at", "reconciled_at", "up_to_date_at", "watermark")
 def status(as_json: Json = False) -> None:
     """Show what is loaded, held, quarantined or still to do.
 
-    It also shows each step's latest run, the failing checks and the last backup. `held` counts every closed
-    ticket that is held out of search, and `reported` those of them with a reported leak.
+    It also shows each step's latest run, the failing checks and the last backup. "held" counts every closed
+    ticket that is held out of search, and "reported" those of them with a reported leak.
     """
     from kb_assets.db.database import Database
     from kb_assets.pipeline.status import read_status

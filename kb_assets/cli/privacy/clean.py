@@ -27,9 +27,9 @@ def clean(
 ) -> None:
     """Show how a text is cleaned, with no database.
 
-    Without TEXT it reads JSON Lines of {"id", "text"}, and writes each with its cleaned `text`, `action`,
-    `reasons` and `recognisers`. The action is `kept`, `discarded` or `held`. A line that cannot be read is
-    `held`, with `error`, `message` and `line`.
+    Without TEXT it reads JSON Lines of {"id", "text"}, and writes each with its cleaned "text", "action",
+    "reasons" and "recognisers". The action is "kept", "discarded" or "held". A line that cannot be read is
+    "held", with "error", "message" and "line".
 
     It knows neither the base's people nor its templates. The file of --people is UTF-8, separated by commas,
     semicolons or tabs.

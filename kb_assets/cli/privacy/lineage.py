@@ -23,7 +23,7 @@ def lineage(
     It shows each text's reason codes, the attachments, suspicions, vectors, transfers and private notes, and
     never the text. It exits with 0 for an absent ticket too. Times are in this machine's zone.
 
-    A stage is `superseded` if the ticket or the rules have changed since, and `skipped` if the sensitive
+    A stage is "superseded" if the ticket or the rules have changed since, and "skipped" if the sensitive
     policy kept the ticket out of it.
     """
     from kb_assets.db.database import Database

@@ -130,9 +130,9 @@ def forget(
     Give all that you know of the person at once. The directory holds no CPF or phone, and a nickname needs
     its own --name.
 
-    A second, looser search then reports what may be left. The `outcome` is `erased`, `nothing_found` or
-    `incomplete`. The last exits with 1 under --yes, and `left` lists each `ticket`, `place`, `message` and
-    what it is `like`. In JSON, tickets are ids, and `keys` gives the key of each id that is derived from one.
+    A second, looser search then reports what may be left. The "outcome" is "erased", "nothing_found" or
+    "incomplete". The last exits with 1 under --yes, and "left" lists each "ticket", "place", "message" and
+    what it is "like". In JSON, tickets are ids, and "keys" gives the key of each id that is derived from one.
 
     After --key-is-lost --yes, every earlier request must be made again.
     """

@@ -22,7 +22,7 @@ def diff(
     """Preview what a rules file would change.
 
     It takes a sample through the real cleaning, counts the texts that gain or lose each reason, and writes
-    nothing. With no file it shows the effect of a new release. It cannot show what deleting a `secret` rule
+    nothing. With no file it shows the effect of a new release. It cannot show what deleting a "secret" rule
     would bring back.
     """
     from kb_assets.cleaning.engine.operator_rules import read_rules
@@ -59,7 +59,7 @@ def suggest(
 
     It changes nothing, and its standard output is a valid rules file. Read each entry before you paste it
     into rules.toml: it may hold personal data, and a kept value is shown to every customer. --json gives each
-    entry's `kind`, `words`, counts and `toml`.
+    entry's "kind", "words", counts and "toml".
     """
     from kb_assets.db.database import Database
     from kb_assets.privacy.keeps.suggestion import suggest_keeps

@@ -16,7 +16,7 @@ def draft(
     """Have a chat model draft a reply from the suggested cases.
 
     Nothing is sent to the customer, and the draft may draw on other customers' cases, so review it. If there
-    is no draft, or a check refuses it, the command exits with 1, and --json gives the `refusal`.
+    is no draft, or a check refuses it, the command exits with 1, and --json gives the "refusal".
     """
     from kb_assets.db.database import Database
     from kb_assets.outbound.routes import route_named

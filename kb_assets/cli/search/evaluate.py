@@ -32,12 +32,12 @@ def evaluate(
 ) -> None:
     """Measure search on your own questions, or on the history's.
 
-    A spreadsheet of questions has the columns `pergunta` and `chamados`, and optionally `título`. A JSON line
-    has `text` and `relevant`, a list of ids or keys. Leave the tickets empty where the base has no answer.
+    A spreadsheet of questions has the columns "pergunta" and "chamados", and optionally "título". A JSON line
+    has "text" and "relevant", a list of ids or keys. Leave the tickets empty where the base has no answer.
 
-    --json gives one object. `shown` has what an agent would see, each share as {"questions", "of", "share",
-    "interval"} or "not measured". `rankings` and `models` have hit rates, MRR and latency. `missed_lines` and
-    `skipped_lines` name lines of your file.
+    --json gives one object. "shown" has what an agent would see, each share as {"questions", "of", "share",
+    "interval"} or "not measured". "rankings" and "models" have hit rates, MRR and latency. "missed_lines" and
+    "skipped_lines" name lines of your file.
     """
     from kb_assets.db.database import Database
     from kb_assets.pipeline.vetor.file_key import key_of_file

@@ -137,9 +137,9 @@ def listing(
 def show_one(number: Number, as_json: Json = False) -> None:
     """Show one investigation and its trail.
 
-    In JSON, `status` is `concluded`, `awaiting_confirmation` or `inconclusive`, and `stop_reason` says why it
-    ended. `cause` is null when nothing has evidence; its `factors` are the whole cause, and `kind` and
-    `value` the part to act on. `missing` lists the criteria that were not met.
+    In JSON, "status" is "concluded", "awaiting_confirmation" or "inconclusive", and "stop_reason" says why it
+    ended. "cause" is null when nothing has evidence; its "factors" are the whole cause, and "kind" and
+    "value" the part to act on. "missing" lists the criteria that were not met.
     """
     from kb_assets.investigation import inquiry
 

@@ -43,12 +43,12 @@ def search(
     characters, and -k may be up to 200. Ages count from --before. Labels match whatever their letter case and
     accents.
 
-    --json gives the answer of POST /v1/suggestions, without `question_id` and `incidents`.
+    --json gives the answer of POST /v1/suggestions, without "question_id" and "incidents".
 
-    --batch reads lines of {"id", "text"}, each with an optional `title` and filters, and writes {"id",
+    --batch reads lines of {"id", "text"}, each with an optional "title" and filters, and writes {"id",
     "tickets", "ms"}: the full ranking, however weak, with nothing folded. A line can add filters to the
-    command's, but not replace one. A line searched without a vector also gets `words_only`, and a refused one
-    `error`, `message` and `line`.
+    command's, but not replace one. A line searched without a vector also gets "words_only", and a refused one
+    "error", "message" and "line".
     """
     from kb_assets.cli.batch import answer_lines
     from kb_assets.cli.search.suggestions import show_answer

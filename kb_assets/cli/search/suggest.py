@@ -22,7 +22,7 @@ def suggest(
     """Write the newest open tickets' suggestions as an HTML page.
 
     The page is in Portuguese, and cuts each text at 4,000 characters. --json gives {"tickets"}, whole, each
-    as GET /v1/tickets/ID/suggestions does but without `question_id`. Neither records a question.
+    as GET /v1/tickets/ID/suggestions does but without "question_id". Neither records a question.
 
     With --client it searches under that customer's own database login, so it shows no other customer's case,
     no sensitive or weaker one, and no known incident.

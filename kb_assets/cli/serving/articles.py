@@ -26,7 +26,7 @@ def import_files(
 ) -> None:
     """Import the desk's own articles, for staff only.
 
-    Each is cleaned, and comes out `created`, `updated`, `unchanged` or `refused`; any refusal exits with 1.
+    Each is cleaned, and comes out "created", "updated", "unchanged" or "refused"; any refusal exits with 1.
     Importing a file again makes no duplicates and deletes nothing, but a new title or file name makes a
     changed article a new one.
 
