@@ -5,6 +5,7 @@
     trim      4 to 6 quotes, notices, courtesy    on each masked message
 
 Nothing here raises on a text: one that cannot be cleaned is held, with a reason.
+This file imports every routine and they all import `engine/`, so there it would make a circle.
 """
 
 from collections import defaultdict

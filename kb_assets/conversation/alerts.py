@@ -1,4 +1,8 @@
-"""Customers' calls for staff: an emergency, or a request for a person. `Store` raises them with their turn."""
+"""Customers' calls for staff: an emergency, or a request for a person. `Store` raises them with their turn.
+
+An alert stores no text, so erasure reaches the words where they are. Retention spares one that nobody has attended,
+or a night's emergency could go unseen.
+"""
 
 from datetime import datetime
 from typing import Any, Literal

@@ -35,7 +35,9 @@ class Turn(NamedTuple):
     text: str
     route: str
     reason: str
-    via: str  # A model turn is pinned to `local` or to a chat route; for any other this is empty.
+    # A model turn is pinned to `local` or to a chat route, so that a sensor with other settings cannot read it
+    # another way. For any other turn this is empty.
+    via: str
     status: str
     reply: Paragraphs
     options: list[dict[str, str]]

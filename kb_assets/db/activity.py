@@ -54,7 +54,10 @@ def record(
 def record_reading(
     connection: Connection, who: Actor, action: str, tickets: Iterable[int], *, polled: bool = False
 ) -> None:
-    """Call it before the tickets' text is sent. What a page asks for again and again is `polled`."""
+    """Call it before the tickets' text is sent, and send none if it fails: a log with holes proves nothing.
+
+    What a page asks for again and again is `polled`.
+    """
     entry = {**_entry(who, action, tickets), "subject": None, "client": None}
     if entry["tickets"] and not (polled and connection.one(bool, _SQL["just_recorded"], entry)):
         connection.execute(_SQL["record"], entry)

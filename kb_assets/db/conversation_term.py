@@ -1,4 +1,7 @@
-"""How long conversations are kept: as the settings say, or else for the term that a new base was given."""
+"""How long conversations are kept: as the settings say, or else for the term that a new base was given.
+
+That term is a row and no default in the code, so an upgrade deletes nothing and a backup carries it.
+"""
 
 from kb_assets.db.queries import Connection, queries
 from kb_assets.settings import FOREVER, Settings

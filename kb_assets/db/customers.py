@@ -1,4 +1,8 @@
-"""The names under which customers are stored. One who is a person has a pseudonym in every table but one."""
+"""The names under which customers are stored. One who is a person has a pseudonym in every table but one.
+
+A pseudonym is derived from the erasure key, so a rebuild gives the same one. It is stored, so a restore needs no
+key.
+"""
 
 import secrets
 from collections.abc import Iterable, Mapping

@@ -1,4 +1,7 @@
-"""A pool of the service role's connections, each of which is lent with the objects that were built on it."""
+"""A pool of the service role's connections, each of which is lent with the objects that were built on it.
+
+A pool has one login, while each customer has a reader's login of its own. So the readers are among those objects.
+"""
 
 import atexit
 import logging

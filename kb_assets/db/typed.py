@@ -1,4 +1,8 @@
-"""What the officer typed about a person. The server writes it, and only the job can read it."""
+"""What the officer typed about a person. The server writes it, and only the job can read it.
+
+It rests only while its request waits, so a confirmation sends it again. The people whom a preview finds are copied
+where the server reads them, for a short while, since the officer must tell namesakes apart.
+"""
 
 from typing import Any
 from uuid import UUID

@@ -1,4 +1,7 @@
-"""What the WhatsApp channel, erasure and staff's pages all ask of its tables."""
+"""What the WhatsApp channel, erasure and staff's pages all ask of its tables.
+
+A sender's phone goes into no ticket and no event, where an erasure could not reach it.
+"""
 
 from collections.abc import Iterable
 

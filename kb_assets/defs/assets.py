@@ -117,7 +117,8 @@ def _asset(step: Step) -> dg.AssetsDefinition:
         metadata=column_metadata(step.name),
         kinds={"postgres"},
         check_specs=checks,
-        output_required=False,  # A run under superseded rules ends well and materializes nothing.
+        # A run under superseded rules ends well and materializes nothing: the new version's run does its work.
+        output_required=False,
     )(materialize)
 
 

@@ -30,6 +30,7 @@ def _is_under_way(instance: dg.DagsterInstance, job: str | None = None) -> bool:
     return bool(instance.get_runs_count(its_own))
 
 
+# It is apart from the planner's sensor, so that a step which keeps failing holds up no withdrawal.
 @sensor(15, jobs=[INTAKE_JOB, ARRIVAL_JOB])
 def source_sensor(context: dg.SensorEvaluationContext, base: Base) -> dg.RunRequest | dg.SkipReason:
     """Reads a file again when it has changed, and a database or an API from its watermark on."""

@@ -2,6 +2,7 @@
 
 The encoder is too slow for every sentence. So a table of word weights picks the few that may tell of a person's
 private life, and a small network judges their vectors. `python -m benchmarks.judges FOLDER sensitive` fits both.
+It only adds flags, since a flag by rule must not depend on a model.
 """
 
 import heapq

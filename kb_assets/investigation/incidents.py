@@ -1,6 +1,7 @@
 """Known incidents: approved causes that no lead has closed, on the tickets and the searches that match them.
 
 They are for staff. An incident is worded from tickets that its reader can see, and carries no count.
+It is matched at each reading, so nothing goes stale. Whether customers are told is for a lead to decide.
 """
 
 from collections.abc import Sequence

@@ -130,7 +130,10 @@ def open_records(database: Database, seconds: float | None = None) -> Iterator[B
 
 
 def _refuse_half_a_load(searcher: Searcher) -> None:
-    """Refuse a half-loaded base, in which the open tickets, published first, would look like a spike."""
+    """Refuse a half-loaded base, in which the open tickets, published first, would look like a spike.
+
+    A warning would not do: the trail would outlive it, and could be approved as a precedent.
+    """
     if searcher.service.one(bool, queries("trails")["load"]):
         raise KbError(
             "still_loading",

@@ -2,6 +2,8 @@
 
 A decision is stored on the trail on which a lead made it. Its twins, the trails that found the same cause on the same
 occasion, take it when they are read, so it does not matter which of them was opened first.
+A decision binds narrower scopes and only forbids the contrary in wider ones, so a lead of some customers announces
+no incident to the others.
 """
 
 from collections.abc import Sequence

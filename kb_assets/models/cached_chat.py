@@ -1,4 +1,7 @@
-"""A chat route that is never asked the same thing twice. It stores only what code keeps of an answer."""
+"""A chat route that is never asked the same thing twice. It stores only what code keeps of an answer.
+
+A refusal is stored too, since asking until a draft passes would select for what the checks miss.
+"""
 
 import hashlib
 from collections import Counter

@@ -1,4 +1,7 @@
-"""Which fields a chat server and model take. It is guessed from the host, then mended by what they reject."""
+"""Which fields a chat server and model take. It is guessed from the host, then mended by what they reject.
+
+An address does not tell which server or model is behind it.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self

@@ -1,6 +1,7 @@
 """The history model: an embedder learnt from the base's own text, so nothing is downloaded or sent.
 
 A text's vector is the sum of its terms' rows, each weighted by 1 + log(count), scaled to length one.
+Terms are stored as hashes, so that no readable word outlives its ticket.
 """
 
 import hashlib

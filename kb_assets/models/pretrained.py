@@ -1,4 +1,7 @@
-"""The pretrained embedder: a small multilingual encoder that runs on this machine's processor."""
+"""The pretrained embedder: a small multilingual encoder that runs on this machine's processor.
+
+It gives one vector a ticket. A vector for each chunk, or centred vectors, ranked no better.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path

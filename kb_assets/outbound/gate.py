@@ -275,6 +275,7 @@ def _chat_http() -> Any:
     import httpx2
     import openai
 
+    # The library does not retry this one. A request whose answer timed out may still be billed.
     class AnswerTimeout(openai.OpenAIError):
         pass
 

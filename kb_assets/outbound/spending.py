@@ -12,6 +12,7 @@ _SQL = queries("models")
 CHARACTERS_A_TOKEN = 3.5  # For estimates only; the cap counts bytes, which no tokenizer exceeds.
 CUSTOMERS_PART = 0.8  # Of what staff have not spent. The rest is theirs, whatever customers do.
 # Of the customers' part. It is held in equal shares, and the rest goes to whoever asks first.
+# Equal shares alone would waste most of it where few customers chat.
 RESERVED_PART = 0.5
 
 

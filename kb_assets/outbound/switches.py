@@ -1,4 +1,7 @@
-"""The two switches by which the operator allows writing to a helpdesk. Both are off in a new base."""
+"""The two switches by which the operator allows writing to a helpdesk. Both are off in a new base.
+
+They are rows, so that a stop holds for every process. Each keeps its moment, so that the backlog stays out.
+"""
 
 from datetime import datetime
 from enum import StrEnum

@@ -112,6 +112,7 @@ class Monitor:
 class Step:
     name: str  # The asset's key, as "LAYER/TABLE".
     description: str
+    # These are asset keys, so that steps need not import each other.
     inputs: tuple[str, ...]
     # It takes a `StepContext`. Its keyword parameters are the asset's configuration in Dagster.
     run: Callable[..., Counts]

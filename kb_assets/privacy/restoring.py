@@ -225,7 +225,10 @@ def _keep_groups(job: Connection, relation: _Relation, since: list[Revocation], 
 def _keep_whatsapp(
     job: Connection, relation: _Relation, since: list[Revocation], counts: Counter[str]
 ) -> None:
-    """Send nothing old. The journal tells only which customers have lost a sender, so all of theirs go."""
+    """Send nothing old. The journal tells only which customers have lost a sender, so all of theirs go.
+
+    A lost reply costs one more message, while an old one sent again may show another customer's case.
+    """
     job.execute(_WHATSAPP["silence_the_backup"])
     if relation.known and relation.alike:
         job.execute(_WHATSAPP["carry_forward"])

@@ -1,4 +1,8 @@
-"""What the ranker knows about each candidate. Ages, citations and links are as of the question's date."""
+"""What the ranker knows about each candidate. Ages, citations and links are as of the question's date.
+
+These gained nothing on the answer key, and are left out: the neighbours' version, module or nature, eight-letter
+phrases, codes with digits apart from rare words, and the cosine between titles.
+"""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -25,6 +29,7 @@ class Facts(NamedTuple):
     inicio: str
     fechado_em: datetime
     modulo: str | None
+    # The tier's other part is being cited later, which would show the ranker the future.
     confirmado: bool
     bm25: float | None
     bm25_titulo: float | None

@@ -1,4 +1,7 @@
-"""A draft reply from the suggested cases, for an agent to read and edit. Nothing sends it anywhere."""
+"""A draft reply from the suggested cases, for an agent to read and edit. Nothing sends it anywhere.
+
+Only staff get one, since a customer's portal would show it with no agent in between.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

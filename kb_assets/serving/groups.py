@@ -63,7 +63,10 @@ def caller_of(service: Connection, name: str, groups: Sequence[str]) -> Caller |
 
 
 def combined(name: str, groups: Sequence[Group]) -> Caller | None:
-    """A person sees what any of their groups sees, and leads only if their lead groups cover all of that."""
+    """A person sees what any of their groups sees, and leads only if their lead groups cover all of that.
+
+    Otherwise two groups together would give what neither does.
+    """
     if not groups:
         return None
     if any(group.role == "officer" for group in groups):

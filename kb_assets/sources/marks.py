@@ -69,7 +69,8 @@ _SOUNDS_PRIVATE = re.compile(
     r"sensivel|\b(intern[oa]?l?|public[oa]?|hidden|hide|ocult[oa]r?|reservad[oa])s?\b|"
     r"\b(staff|agents?) only|\b(somente|apenas|so) (a )?(equipe|agentes?|atendentes?)"
 )
-# Service levels, identifiers and contacts; Jira's inward links; GLPI's follow-ups and tasks, which are not read.
+# Service levels, identifiers and contacts; Jira's inward links; GLPI's follow-ups and tasks, which are not read
+# because an export mixes the public ones with the private.
 _ONLY_SOUNDS_SO = re.compile(
     r"\b(tempo|internal time|count|quantidade)\b|^(acompanhamentos?|follow ?ups?|tarefas|tasks) |^link de item interno|"
     r"^(internal|public) (id|url|link|ip|key|ref|reference|code|number|name|agent|group)$|^private (ip|key)$|"

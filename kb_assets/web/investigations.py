@@ -1,4 +1,7 @@
-"""The routes for investigations. One about the platform needs the inspector, so the server only shows those."""
+"""The routes for investigations. One about the platform needs the inspector, so the server only shows those.
+
+The server has no inspector's login, since `controle` is about every customer.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,7 @@
-"""Serves MCP at /mcp. It is a keyed route like any other, which hands the admitted request to the SDK."""
+"""Serves MCP at /mcp. It is a keyed route like any other, which hands the admitted request to the SDK.
+
+The SDK's own authentication needs an OAuth issuer, and would be a second mechanism.
+"""
 
 import logging
 from collections.abc import AsyncIterator

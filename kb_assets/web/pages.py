@@ -1,4 +1,10 @@
-"""The pages. They hold no data: their scripts fetch it from the API, with the reader's key or session."""
+"""The pages. They hold no data: their scripts fetch it from the API, with the reader's key or session.
+
+A new page is a line of `PAGES`, a template and a script. There is no build step, and the content policy refuses
+inline scripts, inline styles and other hosts. `static/shell.js` has what every script needs: build elements with its
+`el`, never with `innerHTML`, and word a new error code in its `FAILURES`. `static/parts.js` links to cases.
+Test the page with `assert_accessible` of `kb_assets_tests/integration/browsing.py`, also at the width of a `PHONE`.
+"""
 
 import json
 from typing import NamedTuple

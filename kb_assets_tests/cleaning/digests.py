@@ -3,7 +3,7 @@
     python -m kb_assets_tests.cleaning.digests
 
 The cases are read from the tests' own `parametrize` tables, so a case is written once. Every text goes through
-every routine, whichever one its test is about.
+every routine, whichever one its test is about. A stand-in takes spaCy's place, so no digest depends on its version.
 """
 
 import hashlib

@@ -25,7 +25,8 @@ $$;
 CREATE OR REPLACE TRIGGER ao_gravar AFTER INSERT OR UPDATE ON servico.artigo FOR EACH ROW
     EXECUTE FUNCTION pronto.publicar_artigo();
 
--- The articles whose ticket is gone. One that is reopened, or waits to be read again, only hides them.
+-- The articles whose ticket is gone. One that is reopened, or waits to be read again, only hides them:
+-- tickets are reopened daily, and an article is a lead's work.
 CREATE OR REPLACE VIEW controle.artigo_sem_chamado AS
 SELECT a.id, a.chamado FROM servico.artigo a JOIN controle.chamado c ON c.id = a.chamado
 WHERE c.fora NOT IN ('restored', 'quarantined')

@@ -40,6 +40,7 @@ BEGIN
     SELECT * INTO k FROM pronto.caso WHERE chamado = alvo;
     SELECT * INTO c FROM servico.correcao_em_vigor WHERE chamado = alvo;
     publicado := coalesce(publicado, k.original, pronto.como_publicado(k.solucao, f.solucao_util, f.texto, k.falas));
+    -- A correction that is held back leaves no solution, since the lead has said that the source's is wrong.
     estado := CASE WHEN coalesce(c.tipo, 'source') = 'source' THEN NULL
                    WHEN c.retida IS NOT NULL OR (c.sensivel AND NOT f.sensivel) THEN 'held'
                    ELSE c.tipo END;

@@ -1,5 +1,6 @@
 -- What a model wrote about a ticket goes in the statement that changes or withdraws it.
 -- A withdrawn ticket's card goes by cascade.
+-- It goes even if the ticket will return with the same text, since no cache may outlive a withdrawal.
 CREATE OR REPLACE FUNCTION pronto.descartar_respostas() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
 AS $$

@@ -4,6 +4,7 @@ SELECT id FROM servico.conversa WHERE nome = %(name)s AND cliente = %(client)s
 
 -- name: begin
 -- Makes a conversation, unless any customer already has one of that name.
+-- So another customer's id is refused, and does not quietly get a second conversation.
 INSERT INTO servico.conversa (nome, cliente, estado) VALUES (%(name)s, %(client)s, %(state)s) ON CONFLICT DO NOTHING
 
 -- name: state
@@ -167,7 +168,7 @@ WHERE EXISTS (SELECT FROM servico.autoatendimento WHERE cliente = %(client)s)
   AND NOT EXISTS (SELECT FROM servico.aposentado a WHERE a.chamado = pedido.chamado)
 
 -- name: known_values
--- The commonest modules and natures among the reader's cases.
+-- The commonest modules and natures among the reader's cases. No graph can know a desk's, and others' would leak.
 SELECT name, value FROM (
     SELECT name, value, row_number() OVER (PARTITION BY name ORDER BY count(*) DESC, value) AS lugar
     FROM pronto.fio, LATERAL (VALUES ('module', modulo), ('nature', natureza)) AS campos (name, value)

@@ -16,6 +16,7 @@ UPDATE servico.caso_novo SET numero = %(number)s, a_avisar = true WHERE id = %(c
 
 -- name: hand_back
 -- Gives the webhook the cases that the switch no longer covers, unless the helpdesk may have them.
+-- A waiting case can be seen and settled, but a duplicate cannot be taken back.
 WITH devolvidas AS (
     UPDATE servico.entrega e SET proxima_em = NULL, falha = 'withdrawn'
     FROM servico.caso_novo c

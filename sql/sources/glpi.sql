@@ -2,6 +2,7 @@
 -- Text goes as it is stored: the cleaning tells GLPI's three encodings apart and undoes one layer.
 
 -- name: helpdesk
+-- Whether time zones are enabled is in a PHP file, and not in the database.
 -- Until a time zone is chosen in its settings, GLPI writes its own clock's time in the server's zone. If the login
 -- may not read the settings, the server tells: GLPI cannot use time zones on one that knows none by name.
 SELECT COALESCE(
@@ -116,6 +117,7 @@ FROM glpi_tickets_tickets
 WHERE tickets_id_2 > tickets_id_1
 
 -- name: attachments
+-- Whoever sent a file with a private note took it for private, even where GLPI shows it to all.
 -- A note's file may be filed under the ticket too, or only there. So it is internal if a private note has it or was
 -- written within a minute of it, in this ticket or in the one that a merge brought it from.
 SELECT i.items_id AS ticket_id, d.filepath AS path, i.date_creation AS created_at, i.date_mod AS updated_at,

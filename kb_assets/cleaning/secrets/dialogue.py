@@ -2,6 +2,7 @@
 
 It is stricter than a ticket's rules, since the writer is told of each removal and can say the thing again.
 A conversation is read clause by clause. Each may give a secret, announce one, or explain an earlier one.
+That takes several messages of context, which the fitted judge of passwords does not have.
 """
 
 from collections.abc import Iterator, Sequence

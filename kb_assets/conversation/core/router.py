@@ -54,6 +54,7 @@ def route_turn(
     if offer:
         return Decision(Route.DETERMINISTIC, f"edge_token: {offer.action} at {place}", offer)
     if guessed := guess(graph, state, text, bool(waiting) or waited):
+        # A guess is no exact match, and a fourth route would break the programs that know three.
         return Decision(Route.MODEL, f"guess: {guessed.name} at {place}, route {LOCAL}", guess=guessed)
     if state.detour == "person":
         return Decision(Route.MODEL, f"free_text: kept for a person at {place}, route {LOCAL}")

@@ -16,6 +16,7 @@ from kb_assets.errors import KbError
 SHIPPED_GRAPH = Path(__file__).with_name("intake.toml")
 _KIND_OF_ACTION = {"confirm": "confirm", "helped": "suggest", "not_helped": "suggest"}
 # A graph begins as a copy of the shipped one, so it may hold sentences of ours that are no longer true.
+# They are replaced one by one, since operators add their on-call contact to that very text.
 _OUTDATED = {
     "Este canal é automático e ninguém o acompanha em tempo real.": (
         "Registrei um alerta para a equipe de suporte, mas este canal é automático e ela pode demorar a vê-lo."

@@ -86,6 +86,7 @@ def restore(
     `before_swap` is called if there is a base to replace, and may refuse. That base's schemas then stay, each as
     `antes_<name>`, until `before_serving` returns. Meanwhile no role but the job has a grant, and every `Database`
     but the one that it is given refuses to connect. Cut short, the base stays so until the next restore.
+    So both bases can be compared in today's schema, and a kill loses nothing.
     `after_swap` sees the backup's tables as they were dumped.
     """
     key_file = database.settings.backup_key_file

@@ -1,4 +1,7 @@
-"""A throwaway embedded server, in which a backup is tried. It holds the base in clear, so it never outlives its use."""
+"""A throwaway embedded server, in which a backup is tried. It holds the base in clear, so it never outlives its use.
+
+It needs no right on the operator's server, and cannot touch the live base's roles.
+"""
 
 import fcntl
 import hashlib

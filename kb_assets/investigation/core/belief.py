@@ -33,6 +33,7 @@ class Standing:
             Criterion.INDEPENDENT: any(a.isdisjoint(b) for a, b in combinations(self.supports, 2)),
             # Neither of these says that a thing is happening now, so they add to evidence and are none alone.
             Criterion.PRECEDENT: self.is_backed and "precedent" in self.kinds,
+            # This is earned by surviving probes, or the loop would reach its threshold before it had looked.
             Criterion.UNCONTRADICTED: self.is_backed
             and "contradiction" not in self.kinds
             and self.survived >= set(self.hypothesis.must_survive),

@@ -29,7 +29,10 @@ def reason_to_stop(investigation: Investigation, budget: Budget, start: int, sec
 
 
 def gained(investigation: Investigation, place: int) -> bool:
-    """A step gains when a hypothesis rises or gets its first evidence, or when it rules out a kind of cause."""
+    """A step gains when a hypothesis rises or gets its first evidence, or when it rules out a kind of cause.
+
+    Without the last, three kinds that miss would stop the loop before it had tried the fourth.
+    """
     before, after = belief_of(investigation, place), belief_of(investigation, place + 1)
     rose = any(
         each.is_alive

@@ -10,6 +10,7 @@ from kb_assets.investigation.core import rates
 from kb_assets.investigation.tickets.reports import Report
 
 Mask = NDArray[np.bool_]
+# A reporter is capped and not counted once: on a desk with few people, their number cannot rise much in any incident.
 _QUOTA = rates.FEWEST_TICKETS - 1  # So that no rise is made of one person's unusual week.
 _RECENT_WEEKS = 8
 _SHARED = 0.2  # An account that opens this share of an ordinary week may be a channel.

@@ -1,4 +1,7 @@
-"""A ticket as the statistics see it: when, whose, its labels and its words; and which ones only repeat another."""
+"""A ticket as the statistics see it: when, whose, its labels and its words; and which ones only repeat another.
+
+Its words are whole and not the index's stems, since a cause must quote a code as people write it.
+"""
 
 import re
 from collections import Counter, defaultdict

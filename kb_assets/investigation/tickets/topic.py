@@ -18,7 +18,7 @@ def topic_of(typed: str, cleaned: str, week: Sequence[Report], may_keep: bool) -
     """Read a subject as the name of a module or a version, or else as words that a ticket must mostly have.
 
     The typed text is kept if cleaning left it whole and, without `may_keep`, if the tickets hold all its words.
-    Otherwise the subject is read back from its tickets, as a cause's words are.
+    Otherwise the subject is read back from its tickets, as a cause's words are, which loses its plural or spelling.
     """
     topic = _labelled(typed, week) or _worded(typed, cleaned, week)
     shown = set(folded_words(" ".join([*topic.factors.values(), *topic.terms])))

@@ -1,4 +1,7 @@
-"""A ticket's attached files at extraction: what they add to its digest, and the text that may be stored."""
+"""A ticket's attached files at extraction: what they add to its digest, and the text that may be stored.
+
+Names and paths are never stored. They often hold a person's name or number, in a spelling that the rules miss.
+"""
 
 import hashlib
 from collections.abc import Callable
@@ -44,7 +47,10 @@ class Attachments:
         return cls(settings.attachments_dir, ocr_languages() if settings.attachments_dir else None, parses)
 
     def state(self, attachments: list[Attachment]) -> str:
-        """A mark that changes whenever `read` could give something else. It hashes the files and parses none."""
+        """A mark that changes whenever `read` could give something else. It hashes the files and parses none.
+
+        Size and time would not do: copying the folder must not cost hours of OCR, and a replacement can keep both.
+        """
         marks = [str(READING_NUMBER)]
         if self.fetch:  # The ticket's own digest has the paths, which change with the files.
             return f"{READING_NUMBER} fetched{'+ocr' if self.languages else ''}"

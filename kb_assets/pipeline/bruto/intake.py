@@ -105,6 +105,7 @@ class Intake:
                     outside.execute(_CONTROL["report_progress"], {"id": execution, "counts": Jsonb(counts)})
             kept = self._judge_absences(origin.location, whole, reader.unended_line())
         if whole:
+            # A name that matches nothing may be a renamed queue, whose tickets would come back in.
             # A damaged source may have lost all the tickets under a name that it had before.
             scope.refuse_unmatched({*self._left_out_by, *(base.excluidos if base and kept else ())})
         counts = self._store(whole)

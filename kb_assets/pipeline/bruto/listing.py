@@ -1,4 +1,7 @@
-"""A read of a helpdesk's API, which pays for each ticket: what to fetch, what is gone, and how to resume."""
+"""A read of a helpdesk's API, which pays for each ticket: what to fetch, what is gone, and how to resume.
+
+Tickets are kept aside and applied in one transaction, since the guard against another history must see them all.
+"""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta

@@ -59,6 +59,7 @@ class Scope:
             return "not_closed" if status_of(ticket.status) else "unknown_status"
         if self.customers_only and ticket.client is None:
             return "no_customer"
+        # The closing counts and not the opening, since a solution is as old as the day it was given.
         if self.cutoff_date and ticket.closing_time < datetime.combine(
             self.cutoff_date, time(), self.timezone
         ):

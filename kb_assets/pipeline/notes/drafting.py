@@ -74,6 +74,7 @@ def draft(job: Connection, gate: Gate, helpdesk: Helpdesk, stored: OpenTicket, a
         return Draft({}, error.code, error.message)
     cases: dict[Case, Quoted] = {}
     cited = set(pointed_to(ticket))
+    # Filtering the staff's answer is safe here, since a note shows no count or reason that tells of other customers.
     for suggestion in answer.suggestions:
         # Where the best of several alike may not be quoted, the next one stands for them.
         alike = [suggestion.ticket, *suggestion.duplicates[:_MOST_DUPLICATES]]

@@ -57,7 +57,10 @@ def adopt_route(job: Connection, settings: Settings) -> None:
 
 
 def write_cards(context: StepContext) -> Counts:
-    """Write a bounded number of cards. A stop is no failure: it is recorded, and the planner waits a while."""
+    """Write a bounded number of cards. A stop is no failure: it is recorded, and the planner waits a while.
+
+    The base is whole without cards, and a failed step would be asked for again.
+    """
     job, settings = context.job, context.database.settings
     counts = Counter({f"cards_{name}": 0 for name in ("written", "blocked", "refused")})
     deadline, stop = time.monotonic() + _RUN_SECONDS, None

@@ -1,4 +1,7 @@
-"""The second search, after an erasure. It asks the catalog for the columns, so that no table is forgotten."""
+"""The second search, after an erasure. It asks the catalog for the columns, so that no table is forgotten.
+
+It reports and never erases, since what resembles the person may be someone else.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence

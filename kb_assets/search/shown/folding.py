@@ -1,4 +1,7 @@
-"""Folds the tickets of one problem and one fix into one suggestion, so that a second cause has room."""
+"""Folds the tickets of one problem and one fix into one suggestion, so that a second cause has room.
+
+Fixes are compared by their letters. Vectors do not tell a reworded fix from another fix on the same subject.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,8 @@
-"""Sets the decision to show by a history's own questions without an answer, then by citations and verdicts."""
+"""Sets the decision to show by a history's own questions without an answer, then by citations and verdicts.
+
+Those questions set the level of the evidence, not its weights. As answered questions a history's own complaints
+would mislead, since they are far closer to their twins than a stranger's words are.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

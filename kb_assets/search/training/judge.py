@@ -53,6 +53,7 @@ class _Judge:
         self.stopped: KbError | None = None
         self._reader = staff.reader
 
+    # One suggestion a call, since the order of a list sways a model.
     def mark(self, read_problem: Problem, ticket: int) -> str | None:
         outcome = self.stopped.code if self.stopped else self._outcome(read_problem, ticket)
         if outcome in MARKS:

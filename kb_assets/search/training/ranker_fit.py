@@ -25,6 +25,7 @@ _HELD_OUT_SHARE = 0.25
 _PULL_TO_BUILT_IN = 20.0
 # Every other feature is a sign of a match, which must never lower a score. A citation says nothing of
 # whether the cited ticket's solution is worth reading, so that weight is kept from vanishing.
+# Without bounds, correlated features cancel in ways that do not carry to other desks.
 _LEAST_WEIGHTS = {"age": None, "length": None, "usable_solution": 0.4}
 
 

@@ -24,7 +24,9 @@ from kb_assets.sources.source import Line, Source
 from kb_assets.ticket import Ticket
 
 Json = dict[str, Any]
-MayQuote = Callable[[Ticket], bool]  # Whether all who can read a note may be shown this solved case.
+# Whether all who can read a note may be shown this solved case. In doubt they may not, since most helpdesks do not
+# say whose an account is.
+MayQuote = Callable[[Ticket], bool]
 
 _AT_ONCE = 4
 _GONE = (403, 404, 410)
@@ -64,7 +66,8 @@ class Helpdesk(Source):
         """Give a ticket in the ticket format. A 403, 404 or 410 that it raises withdraws it.
 
         Several threads call it at once. Each message has its id, and a file's `path` is what `download` takes:
-        it ends in the file's name, and changes if the content does.
+        it ends in the file's name, and changes if the content does. Leave out `updated_at`: our own note moves it,
+        and must not look like a change.
         """
         raise NotImplementedError
 

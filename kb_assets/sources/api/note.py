@@ -1,4 +1,8 @@
-"""What is written to a helpdesk, and how a note of ours is known again in any source."""
+"""What is written to a helpdesk, and how a note of ours is known again in any source.
+
+A note is known by its heading and a random reference, not by its author or id: every source shows those, and a
+crash cannot lose them.
+"""
 
 import re
 from html import escape, unescape

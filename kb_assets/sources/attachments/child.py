@@ -1,4 +1,7 @@
-"""The process that parses one untrusted PDF or image: the file on standard input, `[text, outcome]` out."""
+"""The process that parses one untrusted PDF or image: the file on standard input, `[text, outcome]` out.
+
+A crash or a bomb then costs one file. PDFium both extracts and renders, under a permissive licence.
+"""
 
 import io
 import json

@@ -1,4 +1,7 @@
-"""Which merges brought a ticket nothing but its own customer's text."""
+"""Which merges brought a ticket nothing but its own customer's text.
+
+Chains of merges are followed here and not in SQL, since MySQL 5.7 has no recursive queries.
+"""
 
 from collections.abc import Iterable
 

@@ -58,6 +58,7 @@ class TableSource(FileSource):
 
         ticket_table, message_table = self._tables(names)
         tickets = TicketSurvey(ticket_table, names)
+        # No default is safe: as public they may leak, and as internal they leave every case without a solution.
         if tickets.has_comments and not self.options.comments:
             raise KbError(
                 "undeclared_comments",

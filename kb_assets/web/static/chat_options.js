@@ -1,6 +1,7 @@
 // The chat's option buttons. A press counts only if it can have been meant for the options that are there.
 import { $, el, fill } from "./shell.js";
 
+// A second click lands on a valid new option, so no id can stop it, and asking again would cost everyone a step.
 // Longer than a double click or a double tap, and shorter than reading a new question.
 const SETTLE_MS = 800;
 const CHANGED = "As opções mudaram. Confira e escolha de novo.";

@@ -18,7 +18,7 @@ export function sourceLink({ url }) {
 export const handleOf = ({ key, ticket }) => (/^[-+#\d\s]*$/.test(key ?? "") ? `${ticket}` : key);
 export const caseAddress = (found) => `/?${new URLSearchParams({ caso: handleOf(found) })}`;
 
-/** A link to a case. A plain click opens it in the dialog of thread.js. */
+/** A link to a case. A plain click opens it in the dialog of thread.js, which the page must import. */
 export const caseLink = (found, ...label) =>
   el("a", { href: caseAddress(found), "data-case": found.ticket, title: nameOf(found) }, label.length ? label : `${found.key ?? found.ticket}`);
 

@@ -1,5 +1,6 @@
 // The search page: a problem and its filters in, an answer out.
-// Each search is a step of the browser's history. The tab keeps its masked text and filters, and never its cases.
+// Each search is a step of the browser's history. The tab keeps its masked text and filters, and never its cases,
+// so that Back cannot show what has since been withdrawn or corrected.
 import { answerView, redrawIfChanged, summaryOf } from "./answer.js";
 import { incidentNotices, incidentSummary } from "./incidents.js";
 import { failed, folded } from "./parts.js";
@@ -121,6 +122,7 @@ $("ask").onkeydown = (event) => {
 };
 // A half-typed date stops the form, and the browser can only say so if the field is in sight.
 $("filters").addEventListener("invalid", () => ($("filters").parentElement.open = true), true);
+// A filter does not search: every search is recorded, and half-set filters would skew the lead's figures.
 $("filters").onchange = countFilters;
 $("clear").onclick = clearFilters;
 addEventListener("popstate", () => addressed() !== shown.id && restore());

@@ -1,6 +1,7 @@
 // What every page shares: the key or the session, calls to the API, elements and dates.
 import words from "./words.js";
 
+// It is in local storage, since a helpdesk's link opens a new tab. The content policy admits only our own scripts.
 const KEY = "kb-key";
 const EXPIRED = "kb-key-expired";
 /** Where this tab keeps its searches, masked. They go with the key. */

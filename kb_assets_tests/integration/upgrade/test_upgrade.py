@@ -1,4 +1,7 @@
-"""A home and a backup written by the real code of each earlier release open whole in this one."""
+"""A home and a backup written by the real code of each earlier release open whole in this one.
+
+The code comes from the repository's history, so no dump or password is committed.
+"""
 
 import re
 import shutil

@@ -1,4 +1,7 @@
-"""A linear judge for each kind of question, fitted to the examples when that question first gets a wording."""
+"""A linear judge for each kind of question, fitted to the examples when that question first gets a wording.
+
+So a new example needs no build step. It uses no embedder, since the base's may know no everyday words.
+"""
 
 import re
 from collections import Counter
