@@ -1,0 +1,1 @@
+-- depends: 0036_relatores
