@@ -26,7 +26,7 @@ _SQL = queries("builds")
 MB = 1024**2
 DATABASE = "kb"
 SUPERUSER = "kb_job"
-_ACCOUNT_UNDER_ROOT = "nobody"
+_ACCOUNT_UNDER_ROOT = "nobody"  # Its other processes can read the files, so production needs its own.
 # The folder and the file that hold a limit, by the controller's name: empty under cgroup v2.
 _LIMITS = {"": ("", "memory.max"), "memory": ("memory", "memory.limit_in_bytes")}
 _kept_by_this_process: set[Path] = set()

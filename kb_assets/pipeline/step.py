@@ -115,10 +115,14 @@ class Step:
     inputs: tuple[str, ...]
     # It takes a `StepContext`. Its keyword parameters are the asset's configuration in Dagster.
     run: Callable[..., Counts]
-    by_range: bool = False
-    by_rules: bool = True
+    by_range: bool = (
+        False  # Each id range is a partition. Otherwise the step covers the history, and runs alone.
+    )
+    by_rules: bool = True  # A new rules version runs it again.
     # A step with `stages` is due where tickets wait at the first. One with `is_due` is asked, given the rules
     # version. Any other is due until it has succeeded since its inputs last did.
+    # `is_due` may read only `controle`, and must turn false once the step has run. A new stage needs a migration of
+    # the type `controle.etapa`.
     stages: tuple[Stage, Stage] | None = None
     is_due: Callable[[Connection, int], bool] | None = None
     checks: tuple[Check, ...] = ()

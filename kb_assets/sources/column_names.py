@@ -1,6 +1,8 @@
 """What helpdesks call their columns. Of several names, the earlier is the better.
 
-OTRS's and osTicket's are from their source and language packs; the other vendors' are from public importers.
+OTRS's and osTicket's are from their source and language packs; the other vendors' are from public importers. The tests
+use invented files with these headers. No source was found for some Portuguese names of Jira Server, Zendesk and
+Freshdesk. GLPI's follow-ups and Redmine's last notes are left out, since they do not say which notes are private.
 """
 
 from kb_assets.vocabulary import keys

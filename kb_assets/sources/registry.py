@@ -1,4 +1,4 @@
-"""The one table of the kinds of source. docs/adding-a-source.md shows how to add one."""
+"""The one table of the kinds of source. docs/extending.md shows how to add one."""
 
 from collections.abc import Callable
 from fnmatch import fnmatchcase

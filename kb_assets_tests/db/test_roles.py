@@ -87,7 +87,7 @@ def test_every_pronto_row_that_names_a_ticket_is_under_row_level_security(loaded
 def test_every_table_of_tickets_that_a_customer_reads_has_a_policy_for_the_sensitive_ones(loaded, customer):
     readable = {name for name in loaded.column(BY_TICKET) if allowed(customer, f"SELECT FROM pronto.{name}")}
     restricted = loaded.column("SELECT tablename FROM pg_policies WHERE permissive = 'RESTRICTIVE'")
-    assert readable and readable <= set(restricted), "See the policies in docs/adding-a-step.md."
+    assert readable and readable <= set(restricted), "See the policies in docs/examples/resumo.sql."
 
 
 @pytest.mark.parametrize("table", ["fio", "caso", "vetor"])

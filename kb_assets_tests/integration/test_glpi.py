@@ -14,8 +14,9 @@ from kb_assets.sources.database import engines
 from kb_assets.sources.database.source import DatabaseSource
 from kb_assets.sources.source import SourceOptions
 from kb_assets.ticket import Author, Link
+from kb_assets_tests.examples import example
 from kb_assets_tests.integration import mariadb
-from kb_assets_tests.sources.databases import ZONE, documented, read, source
+from kb_assets_tests.sources.databases import ZONE, read, source
 
 pytestmark = pytest.mark.integration
 
@@ -32,7 +33,7 @@ def mysql():
 def glpi(mysql):
     mysql.run("CREATE OR REPLACE DATABASE glpi CHARACTER SET utf8mb4; DROP USER IF EXISTS kb_reader")
     mysql.run(Path(__file__).with_name("glpi_desk.sql").read_text(encoding="utf-8"), "glpi")
-    mysql.run(documented("-- GLPI on MySQL or MariaDB"), "glpi")
+    mysql.run(example("login-glpi.sql"), "glpi")
     return source(mysql.url("glpi"))
 
 

@@ -1,6 +1,7 @@
-"""The built wheel, installed outside the checkout as on a server with no internet.
+"""The product as the tutorial installs it, from a source archive, and then used as on a server with no internet.
 
-Every command but `kb fetch` runs with the network cut. The Dagster UI keeps this machine's, for a real browser.
+Every command but `kb fetch` runs with the network cut. The Dagster UI and the tutorial keep this machine's, for a
+real browser.
 """
 
 import json
@@ -11,6 +12,7 @@ import signal
 import subprocess
 import sys
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -20,7 +22,8 @@ from kb_assets.db import builds
 from kb_assets.encoder import files
 from kb_assets.models import ner
 from kb_assets_tests.db.mirror import open_folder, serving
-from kb_assets_tests.integration.processes import free_port, is_listening, wait_for
+from kb_assets_tests.integration import tutorial
+from kb_assets_tests.integration.processes import free_port, is_listening, running, wait_for
 
 pytestmark = pytest.mark.integration
 LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
@@ -73,6 +76,20 @@ class Installed:
         return json.loads(self.kb("status", "--json"))
 
 
+def install(parent):
+    """Run the tutorial's first commands in a copy of the sources, delete that, and give the folder that they made."""
+    subprocess.run([sys.executable, "-m", "build", "--sdist", "--outdir", parent, CHECKOUT], check=True)
+    (archive,) = parent.iterdir()
+    subprocess.run(["tar", "xf", archive], cwd=parent, check=True)
+    (clone,) = filter(Path.is_dir, parent.iterdir())
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = os.environ | {"PATH": path, "PIP_QUIET": "1", "PIP_COMPILE": "false"}
+    script = f"{tutorial.INSTALL}pwd"
+    output = subprocess.check_output(["sh", "-ec", script], cwd=clone, env=environment, text=True)
+    shutil.rmtree(clone)
+    return Path(output.splitlines()[-1])
+
+
 def carry(source, target):
     """Move the folder as a FAT stick would, which keeps no links, modes or times."""
     for file in (each for each in source.rglob("*") if not each.is_dir()):
@@ -91,13 +108,7 @@ def account():
 
 @pytest.fixture(scope="module")
 def installed(tmp_path_factory, account):
-    product = Installed(tmp_path_factory.mktemp("installed"), account)
-    subprocess.run([sys.executable, "-m", "build", "--outdir", product.folder, CHECKOUT], check=True)
-    subprocess.run([sys.executable, "-m", "venv", product.folder / "venv"], check=True)
-    (wheel,) = product.folder.glob("*.whl")
-    subprocess.run(
-        [product.program.with_name("pip"), "install", "--quiet", "--no-compile", wheel], check=True
-    )
+    product = Installed(install(tmp_path_factory.mktemp("installed")), account)
     fetched = product.run(product.program, "fetch", "fetched")
     assert fetched.returncode == 0, fetched.stderr
     assert not (product.folder / ".kb").exists()
@@ -129,19 +140,58 @@ def ui(installed):
             os.killpg(process.pid, signal.SIGINT)
 
 
-@pytest.fixture
-def page(ui):
+@contextmanager
+def browsing(address):
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=[LOOPBACK_ONLY])
-        page = browser.new_page(base_url=ui, viewport={"width": 1500, "height": 900})
+        page = browser.new_page(base_url=address, viewport={"width": 1500, "height": 900})
         page.set_default_timeout(120_000)
         asked = []
         page.on("request", lambda request: asked.append(urlsplit(request.url)))
         yield page
         browser.close()
         assert {url.hostname for url in asked if url.scheme.startswith("http")} == {"127.0.0.1"}
+
+
+@pytest.fixture
+def page(ui):
+    with browsing(ui) as opened:
+        yield opened
+
+
+def test_the_tutorial_prints_what_it_shows(installed, tmp_path):
+    shutil.copy(installed.folder / "chamados.csv", tmp_path)
+    environment = installed.environment | {
+        "PATH": os.pathsep.join([str(installed.program.parent), os.environ["PATH"]]),
+        "KB_CACHE_DIR": str(installed.account / "cache"),
+        "KB_OFFLINE_DIR": str(installed.carried),
+    }
+    shell = {"shell": True, "cwd": tmp_path, "env": environment, "text": True}
+    port = free_port()
+
+    def search_on_the_page(command):
+        with running(command, stdout=subprocess.PIPE, **shell) as server:
+            printed = server.stdout.readline()
+            wait_for(lambda: is_listening(port), process=server)
+            with browsing(f"http://127.0.0.1:{port}") as page:
+                page.goto(printed.split()[1])
+                page.get_by_label("Problema do cliente").fill("o banco recusou a remessa dos boletos")
+                page.keyboard.press("Control+Enter")
+                assert "carteira para 109" in page.get_by_role("article", name="Chamado 4103").inner_text()
+            os.killpg(server.pid, signal.SIGINT)
+            wait_for(lambda: not is_listening(port))
+        return printed
+
+    try:
+        for command, shown in tutorial.session(port):
+            is_server = command.startswith("kb serve")
+            printed = search_on_the_page(command) if is_server else subprocess.check_output(command, **shell)
+            assert tutorial.shows(shown, printed), f"$ {command}\n{printed}"
+        assert command == "kb db stop"
+    finally:
+        subprocess.run("kb db stop", check=False, **shell)
 
 
 def test_the_demo_shows_a_cleaning_then_suggestions_then_what_to_run(installed):

@@ -13,9 +13,10 @@ from psycopg.conninfo import conninfo_to_dict
 from kb_assets.pipeline.bruto.scope import Scope
 from kb_assets.pipeline.step import Task
 from kb_assets.ticket import Author, Link
+from kb_assets_tests.examples import example
 from kb_assets_tests.integration import mariadb
 from kb_assets_tests.integration.redmine_server import fill, fill_sqlite
-from kb_assets_tests.sources.databases import ZONE, documented, read, source
+from kb_assets_tests.sources.databases import ZONE, read, source
 
 pytestmark = pytest.mark.integration
 
@@ -48,7 +49,7 @@ def on_postgresql(folder, server, _):
         PGUSER=login["user"],
         PGPASSWORD=login["password"],
     )
-    run(documented("-- Redmine on PostgreSQL"))
+    run(example("login-redmine-postgresql.sql"))
     yield SimpleNamespace(url=server.url("redmine", "kb_reader", "PASSWORD"), run=run)
     server.admin.execute("DROP DATABASE redmine WITH (FORCE)")
     server.admin.execute("DROP ROLE kb_reader")
@@ -59,7 +60,7 @@ def on_mariadb(folder, *_):
     with mariadb.running(ZONE.key) as mysql:
         mysql.run("CREATE DATABASE redmine CHARACTER SET utf8mb4")
         fill(folder, f"mysql2://root@localhost/redmine?encoding=utf8mb4&socket={mysql.socket}")
-        mysql.run(documented("-- Redmine on MySQL or MariaDB"), "redmine")
+        mysql.run(example("login-redmine-mysql.sql"), "redmine")
         yield SimpleNamespace(url=mysql.url("redmine"), run=partial(mysql.run, database="redmine"))
 
 

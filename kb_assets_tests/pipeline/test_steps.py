@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
@@ -10,16 +9,14 @@ from kb_assets.cli.pipeline.status import status
 from kb_assets.pipeline import steps
 from kb_assets.pipeline.status import read_status
 from kb_assets.pipeline.step import Task
+from kb_assets_tests.examples import block, example
 from kb_assets_tests.support import HISTORY, ticket
-
-MANUAL = Path(__file__).parents[2] / "docs" / "adding-a-step.md"
-EXAMPLE = re.search(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1]
 
 
 @pytest.fixture
 def added(monkeypatch):
     module = {}
-    exec(EXAMPLE, module)
+    exec(block("extending.md", "STEP = Step("), module)
     step = replace(module["STEP"], name="pronto/ensaio")  # A reader may have added the example itself.
     monkeypatch.setitem(steps.STEPS, step.name, step)
     return step
@@ -66,7 +63,7 @@ def test_a_step_listed_twice_or_before_its_input_is_refused():
 
 
 def test_the_manuals_table_hides_other_customers_and_sensitive_tickets_and_follows_a_withdrawal(history):
-    history.rows(re.search(r"```sql\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)[1])
+    history.rows(example("resumo.sql"))
     history.rows("INSERT INTO pronto.resumo SELECT chamado, cliente, titulo FROM pronto.caso")
     history.rows("GRANT SELECT ON pronto.resumo TO PUBLIC; UPDATE pronto.fio SET sensivel = chamado = 104")
     with history.database.connect_as_customer("bravo") as bravo:

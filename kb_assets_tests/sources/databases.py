@@ -1,21 +1,21 @@
 """What the tests of database sources share."""
 
 import re
-from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from kb_assets.sources.database.source import DatabaseSource
 from kb_assets.sources.jsonl import parse_ticket
 from kb_assets.sources.refusal import Refusal
 from kb_assets.sources.source import SourceOptions
+from kb_assets_tests.examples import example
 
 ZONE = ZoneInfo("America/Sao_Paulo")
-MANUAL = Path(__file__).parents[2] / "docs" / "databases.md"
 
 
-def documented(first_line, page=MANUAL):
-    """The manual's block of SQL that starts with this line."""
-    return re.search(rf"```sql\n({re.escape(first_line)}\n.*?)```", page.read_text(), re.DOTALL)[1]
+def documented(*kinds):
+    """These blocks of the manual's file of queries."""
+    blocks = re.split(r"^(?=-- name: )", example("queries.sql"), flags=re.MULTILINE)[1:]
+    return "".join(each for each in blocks if each.split()[2] in kinds)
 
 
 def source(url, **options):

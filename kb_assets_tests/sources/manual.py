@@ -1,23 +1,17 @@
-"""The examples of docs/adding-a-source.md, as working code."""
+"""The sources of docs/extending.md, as working code."""
 
-import re
 import sys
-from pathlib import Path
 from types import ModuleType
 
 from kb_assets.sources import registry
-
-PAGE = (Path(__file__).parents[2] / "docs" / "adding-a-source.md").read_text(encoding="utf-8")
-
-
-def blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)
+from kb_assets_tests.examples import block, example
 
 
-def add_source(monkeypatch, name, code, line):
+def add_source(monkeypatch, name):
+    """Add the example's file as this module of `kb_assets.sources`, and the page's line for it to the registry."""
     module = ModuleType(f"kb_assets.sources.{name}")
-    exec(code, vars(module))
+    exec(example(f"{name.rpartition('.')[2]}.py"), vars(module))
     monkeypatch.setitem(sys.modules, module.__name__, module)
-    exec(line, names := dict(vars(registry)))
-    monkeypatch.setattr(registry, "KINDS", [*names["KINDS"], *registry.KINDS])
+    kind = eval(block("extending.md", f'"{name}:'), vars(registry))
+    monkeypatch.setattr(registry, "KINDS", [kind, *registry.KINDS])
     return module

@@ -17,7 +17,7 @@ from kb_assets.sources.attachments.outcomes import MOST_BYTES, MOST_CHARACTERS, 
 from kb_assets.sources.jsonl import parse_ticket
 from kb_assets.ticket import Attachment
 from kb_assets_tests.attached import pdf, screenshot
-from kb_assets_tests.sources.databases import MANUAL, documented, read, source
+from kb_assets_tests.sources.databases import documented, read, source
 from kb_assets_tests.support import PASSWORD, said, ticket
 
 
@@ -119,9 +119,11 @@ def test_a_list_in_another_shape_never_costs_the_ticket(listed, paths):
     assert [file.path for file in parse_ticket(line, UTC).files] == paths
 
 
-def test_the_manuals_query_and_reason_codes(tmp_path):
-    page = MANUAL.with_name("attachments.md")
-    assert all(f"`{outcome}`" in page.read_text() and describe(outcome)["cause"] for outcome in Outcome)
+def test_every_reason_code_is_explained():
+    assert all(describe(outcome)["cause"] for outcome in Outcome)
+
+
+def test_the_manuals_query_lists_files_and_must_say_which_are_internal(tmp_path):
     with closing(sqlite3.connect(tmp_path / "desk.db")) as desk:
         desk.executescript(
             """CREATE TABLE tramites (id, chamado, interno); INSERT INTO tramites VALUES (1, 7, 0), (2, 7, 1);
@@ -131,7 +133,7 @@ def test_the_manuals_query_and_reason_codes(tmp_path):
     tickets = (
         "-- name: tickets\nSELECT 7 AS id, 'closed' AS status, '2024-03-01' AS opened_at, 'Erro' AS title\n"
     )
-    (queries := tmp_path / "queries.sql").write_text(tickets + documented("-- name: attachments", page))
+    (queries := tmp_path / "queries.sql").write_text(tickets + documented("attachments"))
     helpdesk = source(f"sqlite:///{tmp_path}/desk.db", queries=queries)
     assert [(file.path, file.internal) for file in read(helpdesk)[7].files] == [
         ("b.png", False),

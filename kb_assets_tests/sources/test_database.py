@@ -19,7 +19,7 @@ from kb_assets.ticket import MAX_TICKET_BYTES, Author, Link, id_of
 from kb_assets_tests.sources.databases import documented, read, source
 from kb_assets_tests.web.serving import app_of
 
-QUERIES = documented("-- name: tickets")
+QUERIES = documented("tickets", "messages", "people", "links")
 TABLES = """
 CREATE TABLE chamados (numero integer, titulo text, relato text, empresa text DEFAULT 'acme',
     sigiloso boolean DEFAULT false, situacao text DEFAULT 'F', aberto_em timestamp DEFAULT '2024-03-01 09:00:00',
@@ -199,7 +199,7 @@ def test_statuses_and_roles_are_read_in_the_desks_own_words(sqlite):
 
 def test_a_ticket_is_left_out_by_its_group(desk):
     desk.run("ALTER TABLE chamados ADD fila text; UPDATE chamados SET fila = 'RH > Folha' WHERE numero = 1")
-    tickets = read(desk.source(QUERIES + documented("-- name: groups")))
+    tickets = read(desk.source(QUERIES + documented("groups")))
     assert [Scope(UTC, left_out=("RH",)).excludes(tickets[n]) for n in (1, 2)] == ["left_out", None]
 
 

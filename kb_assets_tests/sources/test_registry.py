@@ -1,21 +1,25 @@
 """The table of sources, and the manual's example of adding one."""
 
+from datetime import UTC
+
 import pytest
 
 from kb_assets.errors import KbError
 from kb_assets.pipeline.step import Task
 from kb_assets.settings import Settings
 from kb_assets.sources import registry
+from kb_assets.sources.jsonl import parse_ticket
 from kb_assets.sources.registry import Kind, Origin, locate
 from kb_assets.sources.source import Source, SourceOptions
-from kb_assets_tests.sources.manual import add_source, blocks
+from kb_assets_tests.examples import block, example
+from kb_assets_tests.sources.manual import add_source
 
 
 @pytest.fixture
 def export(monkeypatch, tmp_path):
     """Adds the manual's file and line, and gives the path of its export."""
-    add_source(monkeypatch, "xml_export", *blocks("python")[:2])
-    (path := tmp_path / "chamados.xml").write_text(blocks("xml")[0], encoding="utf-8")
+    add_source(monkeypatch, "xml_export")
+    (path := tmp_path / "chamados.xml").write_text(example("chamados.xml"), encoding="utf-8")
     return path
 
 
@@ -68,3 +72,17 @@ def test_a_source_that_only_has_a_mark_fails_its_check_when_it_is_away():
 
     with pytest.raises(KbError, match="missing_source"):
         Away("pasta:///nada").check()
+
+
+def test_the_manuals_ticket_and_column_map_are_read(tmp_path):
+    ticket = parse_ticket(block("reference/sources.md", '"id": 48213').encode(), UTC)
+    assert (ticket.key, [file.path for file in ticket.files]) == ("SUP-48213", ["2024/03/tela.png"])
+
+    (columns := tmp_path / "colunas.toml").write_text(block("reference/sources.md", "[tickets]"), "utf-8")
+    header = "Ref;Dia do registro;Situação;Título;Grau de sigilo;Órgão público"
+    (export := tmp_path / "chamados.csv").write_text(
+        f"{header}\n7;31/01/2025;Entregue;Erro;Sim;Não\n", "utf-8"
+    )
+    ((_, line),) = Origin(str(export), SourceOptions(columns=columns)).open(Settings()).lines()
+    ticket = parse_ticket(line, UTC)
+    assert (ticket.id, ticket.status, ticket.confidential) == (7, "solved", True)

@@ -1,5 +1,6 @@
 -- GLPI 9.5 to 11, on MySQL or MariaDB. To adapt it, copy this file and pass the copy as --queries.
 -- Text goes as it is stored: the cleaning tells GLPI's three encodings apart and undoes one layer.
+-- GLPI has no confidential flag, and no original description: its history keeps only 255 characters.
 
 -- name: helpdesk
 -- Until a time zone is chosen in its settings, GLPI writes its own clock's time in the server's zone. If the login

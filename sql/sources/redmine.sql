@@ -1,4 +1,6 @@
 -- Redmine 3 or later, on PostgreSQL, MySQL or SQLite. To adapt it, copy this file and pass the copy as --queries.
+-- A closing status whose name is not known may mean a refusal, so its issues stay out. To take them in, edit
+-- `fallback_status`. Each look for changes scans `issues`, so on a large desk add an index on its `updated_on`.
 
 -- name: tickets
 SELECT i.id,

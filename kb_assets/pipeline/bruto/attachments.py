@@ -1,4 +1,8 @@
-"""A ticket's attached files at extraction: what they add to its digest, and the text that may be stored."""
+"""A ticket's attached files at extraction: what they add to its digest, and the text that may be stored.
+
+Files are parsed again only when the ticket or one of them changes, even one that was broken or too slow. A file that is
+gone loses its text at once, also if only the folder is unmounted, and getting it back costs the OCR again.
+"""
 
 import hashlib
 from collections.abc import Callable

@@ -29,7 +29,7 @@ _CAUSES = {
     401: (
         "source_login_refused",
         "refused the credential",
-        "Check the one in the URL: see docs/helpdesks.md.",
+        "Check the one in the URL: see docs/how-to/connect-a-helpdesk.md.",
     ),
     403: ("source_forbidden", "refused the account", "Run `kb doctor`, which names what it lacks."),
     404: ("source_not_found", "has no such page", "Check that the address is the helpdesk's home page."),

@@ -1,4 +1,14 @@
-"""GLPI 10 and 11 through the legacy REST API. Tickets are mapped as in sql/sources/glpi.sql."""
+"""GLPI 10 and 11 through the legacy REST API. Tickets are mapped as in sql/sources/glpi.sql.
+
+It has met only a stand-in, which was checked against GLPI's apirest.md and source. GLPI silently leaves out what the
+account may not see. Validations and satisfaction surveys are not read.
+
+A note quotes another customer's case only if everyone who may read it is also staff in that case's entity. Deleting or
+emptying a note may mark an unanswered ticket as taken into account, and GLPI has no flag against that. A merge can copy
+a note to another ticket, where the copy stays private but is not removed with the note.
+
+The account itself opens a ticket from the chat, so the customer sees it only once an agent adds them as requester.
+"""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The base class of every connector. docs/adding-a-source.md shows how to write one."""
+"""The base class of every connector. docs/extending.md shows how to write one."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -122,7 +122,7 @@ class Helpdesk(Source):
             raise KbError(
                 "source_login_refused",
                 f"There is no credential for {self.address.location}. Put the URL in .env as KB_SOURCE_URL, "
-                "with the credential before an @: see docs/helpdesks.md.",
+                "with the credential before an @: see docs/how-to/connect-a-helpdesk.md.",
             )
         return Client(self.address.root, self.sign_in, HURRIED if self.hurried else PATIENT, self.writes)
 

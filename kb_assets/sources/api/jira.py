@@ -1,4 +1,17 @@
-"""Jira Cloud, with or without Service Management. docs/helpdesks/jira.md has the mapping."""
+"""Jira Cloud, with or without Service Management.
+
+It has met only a stand-in, which was checked against Atlassian's OpenAPI description and the client jira.js.
+
+Jira shows internal notes to any licensed account that may browse the project. So a note keeps to its own customer's
+cases if anyone on the request has a licence. A licensed customer who is not on the request cannot be seen.
+
+Jira has no exact count of issues, so one that is deleted or hidden leaves only at the daily reconciliation. Where the
+account belongs to each security level, an issue that gets one leaves at once. The search may lag, and a note with it.
+Custom fields and forms are not read.
+
+A ticket from the chat needs a create screen with Description, Labels, Organizations, Reporter and Request Type, which
+requires nothing else but Summary. Its label keeps it from being opened twice after a crash, and so must stay.
+"""
 
 import re
 from base64 import b64encode
@@ -211,7 +224,7 @@ class Jira(Helpdesk):
             raise KbError(
                 "ticket_refused",
                 f"Jira refuses the new ticket in {desk['projectKey']}. Check Create Issues, Modify Reporter "
-                "and the fields of the create screen: see docs/helpdesks/jira.md.",
+                "and the fields of the create screen: see docs/how-to/connect-a-helpdesk.md.",
             ) from None
 
     def find_ticket(self, new: NewTicket) -> str | None:

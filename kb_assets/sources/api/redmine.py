@@ -1,4 +1,15 @@
-"""Redmine through its REST API. It gives the tickets that sql/sources/redmine.sql gives from the database."""
+"""Redmine through its REST API. It gives the tickets that sql/sources/redmine.sql gives from the database.
+
+An ordinary account's directory lacks hidden e-mail addresses, locked accounts' logins and people who are in no project,
+so the cleaner must find those by their form. The API does not show a role's limits by tracker, nor a private project
+that the account is not in, so `lacks` cannot name them.
+
+Redmine does not mark an account as a customer's. So a note quotes another project's case only if all who may read the
+note may read private notes there too. Locked members count as readers. A note moves the issue's "Updated" time, and is
+e-mailed to the followers who may read it. A closed project takes no note, and lets none be removed.
+
+The account is the author of a ticket from the chat, so a customer who may see only their own issues does not see it.
+"""
 
 import re
 from collections import defaultdict

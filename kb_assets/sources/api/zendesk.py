@@ -1,4 +1,20 @@
-"""Zendesk Support, through its API. docs/helpdesks/zendesk.md says how things are mapped."""
+"""Zendesk Support, through its API.
+
+It has met only a stand-in, whose ticket and comment routes were checked against Zendesk's OpenAPI file.
+
+A ticket is confidential if it has no public comment, lies in a private or unknown group, or has a tag that is a privacy
+mark. Side conversations, custom fields, and tickets that only an AI agent handled are not read.
+
+A deletion, a group made private, a renamed organisation and some redactions move no date, so they show only at the
+daily reconciliation. A whole read may miss an older ticket that only the system touched in the minute before it.
+
+A note is an update, so it runs triggers and restarts an automation's "Hours since update"; in a group of one agent,
+Zendesk may also assign the ticket. Only a trigger's direct effect is checked: chains of triggers, automations, apps and
+event webhooks are not. A shared ticket gets no note, but one that is shared later may take its note along.
+
+An organisation's ticket from the chat is opened by its end user "Chat", who has no address. Zendesk therefore e-mails
+no reply until an agent sets the requester.
+"""
 
 import re
 from base64 import b64encode
@@ -311,7 +327,7 @@ class Zendesk(Helpdesk):
 
 
 def _login_refused(cause: str) -> KbError:
-    return KbError("source_login_refused", f"Zendesk {cause}: see docs/helpdesks/zendesk.md.")
+    return KbError("source_login_refused", f"Zendesk {cause}: see docs/how-to/connect-a-helpdesk.md.")
 
 
 def _cut_short() -> KbError:

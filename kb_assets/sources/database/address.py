@@ -28,7 +28,7 @@ def parse(url: str) -> URL:
         raise KbError(
             "bad_url",
             "For a helpdesk's API, write its kind and then its home page, as in redmine+https://desk.example. "
-            "The kinds are in docs/helpdesks.md.",
+            "The kinds are in docs/how-to/connect-a-helpdesk.md.",
         )
     if backend == "sqlite":
         if address.host or address.database in (None, "", ":memory:"):

@@ -38,7 +38,8 @@ class DatabaseSource(Source):
             with reader.session.snapshot("The look at the login's rights") as connection:
                 can_write = self._engine.can_write(connection)
             warnings = {
-                "The source's login can write. Use one that may only SELECT: see docs/databases.md.": can_write,
+                "The source's login can write. Use one that may only SELECT: "
+                "see docs/how-to/connect-a-helpdesk.md.": can_write,
                 "The rights of a login cannot be told on this database. Make sure that it may only SELECT.": (
                     can_write is None
                 ),
@@ -49,7 +50,7 @@ class DatabaseSource(Source):
                     CLOSED_STATUSES.isdisjoint(map(status_of, reader.statuses()))
                 ),
                 "KB_ATTACHMENTS_DIR is set, but no attachments query can be run. Grant the login its tables, "
-                "or write one: see docs/databases.md.": (
+                "or write one: see docs/how-to/connect-a-helpdesk.md.": (
                     self.opens_files and all(query.kind != "attachments" for query in reader.parts)
                 ),
             }

@@ -1,10 +1,10 @@
-"""The invented helpdesk of docs/adding-a-source.md, which the manual's own connector reads."""
+"""The invented helpdesk of docs/extending.md, which the manual's own connector reads."""
 
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 from kb_assets_tests.sources.api.stand_in import StandIn, route
-from kb_assets_tests.sources.manual import add_source, blocks
+from kb_assets_tests.sources.manual import add_source
 
 KEY = "chave-inventada"
 
@@ -61,5 +61,5 @@ class Balcao(StandIn):
 @contextmanager
 def balcao(monkeypatch):
     with Balcao().serving() as desk:
-        desk.connector = add_source(monkeypatch, "api.balcao", *blocks("python")[2:]).Balcao
+        desk.connector = add_source(monkeypatch, "api.balcao").Balcao
         yield desk
