@@ -16,4 +16,5 @@ def test_the_manuals_recogniser_masks_its_case_and_keeps_a_near_miss(monkeypatch
 
     monkeypatch.setattr(finder, "_SCANNER", Scanner([*others, added]))
     assert (masked(written(case)), fired(written(case))) == (expected(case), (name,))
-    assert masked("o renach dá erro 500") == "o renach dá erro 500"
+    near_miss = "a inscrição municipal dá erro 500"
+    assert masked(near_miss) == near_miss
