@@ -275,7 +275,7 @@ def test_a_file_as_people_write_it(desk):
         ("-- name: tickets\n-- later\n", "the block is empty"),
         (QUERIES.replace("name: links", "name: ligacoes"), "no such block"),
         (QUERIES.replace("AS confidential", "AS confidencial"), "unknown column confidencial"),
-        (QUERIES.replace("texto AS text, ", ""), "line 7) lacks the column text"),
+        (QUERIES.replace("texto AS text, ", ""), "line 9) lacks the column text"),
         (QUERIES.replace("FROM tramites", "FROM segredo"), "names a table"),
         (QUERIES.replace("texto AS", "segredo AS"), "names a column"),
         (QUERIES.replace("FROM tramites", "FROM FROM 'segredo'"), "Run it in your SQL client"),
