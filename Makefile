@@ -5,7 +5,7 @@ unexport PYTHONDONTWRITEBYTECODE
 # There is a test process for each core already, and idle BLAS threads spin.
 test test-integration: export OPENBLAS_NUM_THREADS = 1
 
-.PHONY: install demo test test-integration lint docs
+.PHONY: install demo test test-integration lint docs pictures
 
 install: .venv/.has-product
 
@@ -29,6 +29,9 @@ lint: .venv/.has-dev
 # The reference pages that are generated from the code.
 docs: install
 	$(BIN)/python -m kb_assets_tests.reference
+
+pictures: .venv/.has-integration
+	$(BIN)/python -m kb_assets_tests.pictures
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

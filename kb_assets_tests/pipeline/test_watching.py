@@ -57,6 +57,7 @@ def test_the_daemon_tells_once_of_broken_rules_though_they_shut_the_gate(desk, m
     state = read_status(desk.database)
     assert [(each["check"], each["partitions"]) for each in state["failing"]] == [("rules_valid", 1)]
     assert desk.rows(METRIC) == [("rules_valid", 1)] and state["daemon_seen_at"]
+    assert "rules_valid  error  bad_rules" in desk.kb_here("status").stdout
     desk.write_rules("")
     assert (tick(), desk.rows(METRIC)) == ([("check.recovered", "rules_valid", None, 0)], [])
 

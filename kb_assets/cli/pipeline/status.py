@@ -75,10 +75,11 @@ def status(as_json: Json = False) -> None:
     ]
     show_table("Latest run of each step", ("step", "started", "result"), rows)
     if state["failing"]:
+        shown = ("check", "level", "reason", "partitions", "since")  # More would not fit in 80 columns.
         show_table(
             "Failing (`kb doctor` and Dagster's Checks tab name the cause)",
-            ("name", "kind", "level", "reason", "partitions", "since", "checked"),
-            [list(each.values()) for each in state["failing"]],
+            shown,
+            [[each[column] for column in shown] for each in state["failing"]],
         )
     for warning in state["warnings"]:
         say(warning, "yellow", stderr=True)

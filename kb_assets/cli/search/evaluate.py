@@ -56,7 +56,7 @@ def _show(report: dict[str, Any]) -> None:
     if report["key"] in _KEYS:
         weights = f"fitted on {n} citations" if (n := report["trained_on"]) else "built-in weights"
         say(f"Answer key: {_KEYS[report['key']]}.")
-        say(f"{report['questions']} questions with an answer; ranker: {weights}.\n")
+        say(f"Questions with an answer: {report['questions']}; ranker: {weights}.\n")
     else:
         say("No answer key: no ticket cites an earlier one or repeats its solution.")
         say("To learn how often search is right, give your own questions: `kb eval FILE`.\n")
