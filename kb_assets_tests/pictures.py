@@ -35,7 +35,7 @@ def chat(page, link):
     expect(page.get_by_role("log")).to_contain_text("Descreva o problema")
     page.get_by_label("Sua mensagem").fill(PROBLEM)
     page.keyboard.press("Enter")
-    button(page, "Não resolveu").wait_for()
+    expect(button(page, "Não resolveu")).to_be_enabled()
 
 
 def erasure_preview(page, url):
@@ -73,9 +73,9 @@ def main():
         wait_for(lambda: all(map(is_listening, ports)))
         browser = stack.enter_context(chromium())
         for name, width, height, show, address in (
-            ("page", 1280, 760, search, pages),
-            ("chat", 820, 800, chat, chat_link.decode()),
-            ("request", 1100, 900, erasure_preview, pages),
+            ("page", 1280, 850, search, pages),
+            ("chat", 820, 720, chat, chat_link.decode()),
+            ("request", 1100, 1000, erasure_preview, pages),
             ("asset-graph", 1500, 1500, asset_graph, dagster),
             ("red-check", 1400, 760, red_check, dagster),
         ):
