@@ -23,7 +23,7 @@ NETWORK_VARIABLES = ("HF_ENDPOINT", "HF_TOKEN", "HTTP_PROXY", "HTTPS_PROXY", "NO
 _SIX_MONTHS = 184  # The longest six, in days. The Marco Civil (art. 15) has access logs kept that long.
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -127,7 +127,9 @@ class Settings(BaseSettings):
     weight_precedent: float = Field(default=0.20, ge=0, le=1)
     weight_uncontradicted: float = Field(default=0.15, ge=0, le=1)
     range_size: int = Field(default=5000, ge=1)
-    workers: int = Field(default_factory=_usable_cores, ge=1)
+    workers: int = Field(default_factory=usable_cores, ge=1)
+    server_processes: int | None = Field(default=None, ge=1, le=256)
+    """The processes of `kb serve`. Unset, one for each core, as far as memory and connections allow."""
 
     @field_validator(
         *("home", "attachments_dir", "pretrained_dir", "cache_dir", "offline_dir", "conversation_graph"),

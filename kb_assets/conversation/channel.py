@@ -2,7 +2,6 @@
 
 import logging
 import secrets
-import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
@@ -20,11 +19,13 @@ from kb_assets.conversation.session import TurnSession
 from kb_assets.conversation.store import Store, Turn
 from kb_assets.db import activity, conversation_term
 from kb_assets.db.database import Database
-from kb_assets.db.pool import SessionPool
+from kb_assets.db.pool import ALL_IN_USE, SessionPool
 from kb_assets.db.queries import Connection
 from kb_assets.errors import KbError, without_text
 from kb_assets.models.no_answer import BAD_OUTPUT, OUT_OF_ROOM
 from kb_assets.serving.pool import SearcherPool
+from kb_assets.serving.shared import Places, one_of
+from kb_assets.serving.sizing import ALONE
 
 _LOG = logging.getLogger("kb")
 # These failures would recur whatever the wait, and an unusable answer is paid for each time.
@@ -32,7 +33,7 @@ _FAULTS = (BAD_OUTPUT, *OUT_OF_ROOM, "chat_refused", "question_held", "unexpecte
 _MOST_FAULTS = 3
 _VALUES_SECONDS = 60
 _TURNS_SHOWN = 200
-_CONNECTIONS = 12
+_TURNS = Places("turns", ALONE.turns, ALL_IN_USE, patience_seconds=20)
 
 
 def require_customer(client: str | None) -> str:
@@ -46,11 +47,12 @@ def require_customer(client: str | None) -> str:
 class Channel:
     def __init__(self, searchers: SearcherPool, graph: Graph) -> None:
         self.graph = graph
-        self.sessions = SessionPool(searchers.database, _CONNECTIONS, TurnSession)
+        self.sessions = SessionPool(
+            searchers.database, searchers.sizes.turns, TurnSession, lambda: one_of(_TURNS, searchers.shared)
+        )
         self._reader = TextReader(searchers, graph)
         self._presenter = Presenter(searchers, graph)
         self._searchers = searchers
-        self._values: dict[str, tuple[float, int | None, Known]] = {}
 
     def open(self, session: TurnSession, client: str, name: str) -> Store:
         def first() -> State:
@@ -214,12 +216,12 @@ class Channel:
 
     def _known(self, service: Connection, client: str) -> Known:
         """Give a customer's modules and natures, cached for a minute or until the sensitive tickets change."""
-        flags = solved.flags(service)  # A sensitive ticket's module or nature may be what gives it away.
-        until, flags_then, values = self._values.get(client, (0.0, None, {}))
-        if time.monotonic() >= until or flags != flags_then:
+        # A sensitive ticket's module or nature may be what gives it away.
+        shared, key = self._searchers.shared, ("known values", client, solved.flags(service))
+        values: Known | None = shared.recall(key)
+        if values is None:
             with self._searchers.as_customer(client) as searcher:
-                values = solved.known_values(searcher)
-            self._values[client] = time.monotonic() + _VALUES_SECONDS, flags, values
+                values = shared.settle(key, solved.known_values(searcher), _VALUES_SECONDS)
         return values
 
 

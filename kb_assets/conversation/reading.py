@@ -10,19 +10,22 @@ from kb_assets.conversation.core import free_text
 from kb_assets.conversation.core.free_text import Nearest, Reading
 from kb_assets.conversation.core.graph import LOCAL, Graph
 from kb_assets.conversation.core.state import Known, State
-from kb_assets.conversation.model_calls import ModelCalls
 from kb_assets.conversation.store import Store, Turn
 from kb_assets.errors import without_text
 from kb_assets.serving.pool import SearcherPool
+from kb_assets.serving.shared import Places, one_of
 
 _LOG = logging.getLogger("kb")
+# Eight leave connections free for clicks and commands, and no customer can take them all.
+MODEL_CALLS = Places(
+    "model calls", 8, ("model_busy", "Too many turns are waiting for a model. This one will be resumed.")
+)
 
 
 class TextReader:
     def __init__(self, searchers: SearcherPool, graph: Graph) -> None:
         self._searchers = searchers
         self._graph = graph
-        self._model_calls = ModelCalls()
 
     def read(self, store: Store, known: Known, state: State, turn: Turn) -> tuple[Reading, Nearest | None]:
         graph = self._graph
@@ -57,6 +60,6 @@ class TextReader:
                 if self._graph.fields[name].is_text
             }
             gate = store.session.gate(cleaner)
-        with self._model_calls.one_for(store.client), gate.charging(store.client):
+        with one_of(MODEL_CALLS, self._searchers.shared, store.client), gate.charging(store.client):
             reading = chat_route.read(gate, turn.via, self._graph, task, draft, message)
         return replace(reading, is_small_talk=is_small_talk)

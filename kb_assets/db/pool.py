@@ -2,8 +2,9 @@
 
 import atexit
 import logging
+import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from typing import Any, Generic, TypeVar
 
 import psycopg
@@ -17,6 +18,7 @@ from kb_assets.errors import KbError
 # The library's warnings quote the driver's messages and a connection's login.
 logging.getLogger("psycopg.pool").setLevel(logging.CRITICAL)
 
+ALL_IN_USE = ("busy", "The server is busy. Try again in a moment.")
 _WAITS_SECONDS = (1, 19)  # The first is short, so that a failure to connect is reported promptly.
 _FOREVER_SECONDS = 1e9  # A session is slow to build, so no connection is closed for its age.
 
@@ -28,6 +30,8 @@ class Session:
         self.database, self.service = database, service
 
     def is_current(self) -> bool:
+        """It must ask the database something, since that is also the test of the connection."""
+        ConnectionPool.check_connection(self.service)
         return True
 
     def close(self) -> None:
@@ -38,8 +42,16 @@ S = TypeVar("S", bound=Session)
 
 
 class SessionPool(Generic[S]):
-    def __init__(self, database: Database, size: int, build: Callable[[Database, Connection], S]) -> None:
-        self.database, self._build = database, build
+    def __init__(
+        self,
+        database: Database,
+        size: int,
+        build: Callable[[Database, Connection], S],
+        cap: Callable[[], AbstractContextManager[None]] | None = None,
+    ) -> None:
+        """With a `cap` on the sessions in use, `size` are kept, and any more are closed after one use."""
+        self.database, self._build, self._cap = database, build, cap
+        self._unlent = threading.Semaphore(size)
         self._sessions: dict[Connection, S] = {}
         self._failure: Exception | None = None
 
@@ -63,6 +75,21 @@ class SessionPool(Generic[S]):
     @contextmanager
     def session(self) -> Iterator[S]:
         """Lend a working, current session to one thread. It fails with `busy` if none comes free in time."""
+        with self._capped(self._cap) if self._cap else self._kept_session() as session:
+            yield session
+
+    @contextmanager
+    def _capped(self, cap: Callable[[], AbstractContextManager[None]]) -> Iterator[S]:
+        with cap(), ExitStack() as stack:
+            if self._unlent.acquire(blocking=False):
+                stack.callback(self._unlent.release)
+                yield stack.enter_context(self._kept_session())
+            else:
+                service = stack.enter_context(closing(self.database.connect(Role.SERVICE)))
+                yield stack.enter_context(closing(self._build(self.database, service)))
+
+    @contextmanager
+    def _kept_session(self) -> Iterator[S]:
         while True:
             service = self._take()
             try:
@@ -104,10 +131,9 @@ class SessionPool(Generic[S]):
                 return self._pool.getconn(seconds)
             if failure := self._failure:
                 raise failure
-        raise KbError("busy", "The server is busy. Try again in a moment.")
+        raise KbError(*ALL_IN_USE)
 
     def _is_usable(self, service: Connection) -> bool:
         with suppress(psycopg.Error):
-            self._pool.check_connection(service)
-            return service not in self._sessions or self._sessions[service].is_current()
+            return (self._sessions.get(service) or Session(self.database, service)).is_current()
         return False

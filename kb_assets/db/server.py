@@ -225,7 +225,8 @@ class EmbeddedServer:
         self._run(build, draft, "initdb", f"--username={SUPERUSER}", "--auth=reject", *locale)
         with (draft / "postgresql.conf").open("a", encoding="utf-8") as configuration:
             buffers = min(2048, machine_memory() // 8 // MB)
-            connections = 100 + 5 * (os.cpu_count() or 1)  # A load's worker holds up to five.
+            # For each core, a load's worker holds up to five and a serving process about twenty.
+            connections = 100 + 25 * (os.cpu_count() or 1)
             configuration.write(_CONFIGURATION.format(buffers=f"{buffers}MB", connections=connections))
         (draft / "pg_hba.conf").write_text("local all all scram-sha-256\n", encoding="utf-8")
         script = (

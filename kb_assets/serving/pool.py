@@ -6,16 +6,17 @@ from contextlib import AbstractContextManager, contextmanager
 from kb_assets.db.customers import UNKNOWN_SENDER
 from kb_assets.db.database import Database
 from kb_assets.db.limits import set_limit
-from kb_assets.db.pool import Session, SessionPool
+from kb_assets.db.pool import ALL_IN_USE, Session, SessionPool
 from kb_assets.db.queries import Connection
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.search.question_cleaner import QuestionCleaner
 from kb_assets.search.searcher import Searcher
 from kb_assets.serving.keys import Caller
+from kb_assets.serving.shared import Places, Shared, one_of
+from kb_assets.serving.sizing import ALONE, READERS_KEPT_OPEN, Sizes
 
-AT_ONCE = 4
-_READERS_KEPT_OPEN = 4  # For each session, so that a pool holds 20 connections however many customers call.
+_DRAFTS = Places("drafts", ALONE.drafts, ALL_IN_USE)
 
 
 class SearchSession(Session):
@@ -46,7 +47,7 @@ class SearchSession(Session):
         login = role, client
         searcher = self._searchers.pop(login, None) or Searcher(self._reader(*login), self.cleaner)
         self._searchers[login] = searcher
-        if len(self._searchers) > _READERS_KEPT_OPEN:
+        if len(self._searchers) > READERS_KEPT_OPEN:
             self._searchers.pop(next(iter(self._searchers))).reader.close()
         return searcher
 
@@ -66,8 +67,16 @@ class SearchSession(Session):
 
 
 class SearcherPool(SessionPool[SearchSession]):
-    def __init__(self, database: Database) -> None:
-        super().__init__(database, AT_ONCE, SearchSession)
+    def __init__(self, database: Database, shared: Shared | None = None, sizes: Sizes = ALONE) -> None:
+        """It carries `shared` and `sizes` for all that is built on it."""
+        super().__init__(database, sizes.searches, SearchSession)
+        self.shared, self.sizes = shared or Shared(), sizes
+
+    def for_drafts(self) -> SessionPool[SearchSession]:
+        """Make a pool apart, so that no search waits for a model. It is `busy` at once when all are in use."""
+        return SessionPool(
+            self.database, self.sizes.drafts, SearchSession, lambda: one_of(_DRAFTS, self.shared)
+        )
 
     @contextmanager
     def searcher(self, caller: Caller) -> Iterator[Searcher]:

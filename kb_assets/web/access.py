@@ -1,6 +1,7 @@
 """Who is calling, and the limits on them. Both are settled before a request's body is read."""
 
 import hmac
+import math
 from collections.abc import Callable, Coroutine
 from typing import Annotated, Any, TypeVar, cast
 
@@ -8,9 +9,6 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
 
 from kb_assets.errors import KbError
 from kb_assets.serving import keys, sessions
@@ -27,12 +25,14 @@ _FROM_THE_LINK = Caller("link", is_lead=True)
 
 class AccessControl:
     def __init__(self, searchers: SearcherPool, link_key: bytes | None) -> None:
-        """`link_key` is the digest of a lead's key that lasts as long as this process, or as the demo."""
-        self._searchers = searchers
+        """`link_key` is the digest of a lead's key that lasts as long as this server, or as the demo."""
+        self._searchers, self._shared = searchers, searchers.shared
         self._link_key = link_key
-        self._link_is_for_demo = bool(link_key) and self._is_demo()
-        self._limit = RateLimitItemPerMinute(searchers.database.settings.rate_limit)
-        self._limiter = FixedWindowRateLimiter(MemoryStorage())
+        # A process that starts after the demo has made way must not take the demo's link for a lasting one.
+        self._link_is_for_demo = bool(link_key) and self._shared.settle(
+            "demo link", self._is_demo(), math.inf
+        )
+        self._limit = searchers.database.settings.rate_limit
         self._cookies = Cookies(searchers.database.settings)
 
     def caller_of(self, key: str) -> Caller | None:
@@ -45,32 +45,36 @@ class AccessControl:
         with self._searchers.session() as session:
             return session.cleaner.is_demo
 
-    def _person_of(self, token: str, attended: bool) -> Caller:
+    def _holder_of(self, token: str, attended: bool) -> Caller | None:
         with self._searchers.session() as session:
-            caller = sessions.caller_of(session.service, session.database.settings, token, attended)
-        if not caller:
-            raise KbError("session_ended", "The session has ended. Sign in again.")
-        # The count is the person's, so that signing in again does not reset it.
-        if not self._limiter.hit(self._limit, "person", caller.name):
-            raise KbError(
-                "rate_limited", f"A person may make {self._limit.amount:,} requests a minute. Wait."
-            )
-        return caller
+            return sessions.caller_of(session.service, session.database.settings, token, attended)
+
+    async def _admit_person(self, token: str, attended: bool) -> Caller:
+        """The count is the person's, so that signing in again does not reset it."""
+        session = "refused session", keys.digest(token)
+        name = self._shared.recall(session)  # So that only a first refusal costs a query.
+        if name is None or self._shared.is_within(self._limit, "person", name):
+            if not (caller := await run_in_threadpool(self._holder_of, token, attended)):
+                raise KbError("session_ended", "The session has ended. Sign in again.")
+            if self._shared.count(self._limit, "person", caller.name):
+                return caller
+            self._shared.settle(session, caller.name, 60)
+        raise KbError("rate_limited", f"A person may make {self._limit:,} requests a minute. Wait.")
 
     async def admit(self, request: Request, route: "KeyedRoute") -> Caller:
         bearer, identify = await _BEARER(request), route.identify
         if not bearer and route.takes_sessions and (token := self._cookies.proven_session(request)):
             request.state.credential = token
-            return await run_in_threadpool(self._person_of, token, UNATTENDED_HEADER not in request.headers)
+            return await self._admit_person(token, UNATTENDED_HEADER not in request.headers)
         name = keys.digest(bearer.credentials).hex() if bearer else ""
         # Testing first spares a query for a key past its limit. Counting last keeps made-up keys out of memory.
-        if self._limiter.test(self._limit, name):
+        if self._shared.is_within(self._limit, "key", name):
             if not bearer or not (caller := await run_in_threadpool(identify, request, bearer.credentials)):
                 raise KbError("unauthorized", "Send a key in force, as `Authorization: Bearer KEY`.")
-            if self._limiter.hit(self._limit, name):
+            if self._shared.count(self._limit, "key", name):
                 request.state.credential = bearer.credentials
                 return caller
-        raise KbError("rate_limited", f"A key may make {self._limit.amount:,} requests a minute. Wait.")
+        raise KbError("rate_limited", f"A key may make {self._limit:,} requests a minute. Wait.")
 
 
 Endpoint = TypeVar("Endpoint", bound=Callable[..., object])

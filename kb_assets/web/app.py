@@ -1,12 +1,11 @@
-"""Builds the application: routes, headers, metrics, and failures that hold no text."""
+"""Builds the application: its pools, its routes and its background jobs."""
 
-import time
-from collections.abc import AsyncIterator, Awaitable, Callable
+import os
+from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, closing
 from importlib.metadata import version
 
-import prometheus_client as prometheus
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
@@ -14,7 +13,9 @@ from kb_assets.conversation.channel import Channel
 from kb_assets.conversation.configured import configured_graph
 from kb_assets.db.database import Database
 from kb_assets.serving.pool import SearcherPool
+from kb_assets.serving.shared import Shared
 from kb_assets.serving.sign_in.registration import registration_of
+from kb_assets.serving.sizing import ALONE, Sizes
 from kb_assets.web import (
     alerts,
     api,
@@ -30,25 +31,27 @@ from kb_assets.web import (
     whatsapp,
 )
 from kb_assets.web.access import AccessControl
+from kb_assets.web.envelope import Envelope
 from kb_assets.web.lead import articles, corrections, problems
 from kb_assets.web.officer import held, log, report, requests
-
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "no-referrer",
-    "Cache-Control": "no-store",
-}
-_METHODS = ("GET", "POST", "PUT", "DELETE")
+from kb_assets.web.traffic import Traffic
 
 
 def build_app(
-    database: Database, link_key: bytes | None = None, has_webhook: bool = False, runs_jobs: bool = False
+    database: Database,
+    link_key: bytes | None = None,
+    has_webhook: bool = False,
+    runs_jobs: bool = False,
+    sizes: Sizes = ALONE,
+    shared: Shared | None = None,
+    traffic: Traffic | None = None,
 ) -> FastAPI:
-    """Only with `runs_jobs` does it start the background jobs that its parts add to `app.state.jobs`."""
-    # Drafts have a pool of their own, so that no search waits for a model.
-    searchers, draft_searchers = SearcherPool(database), SearcherPool(database)
+    """Only with `runs_jobs` does it start the background jobs that its parts add to `app.state.jobs`.
+
+    One of several processes is given its `sizes`, and the `shared` and `traffic` of them all.
+    """
+    searchers, traffic = SearcherPool(database, shared, sizes), traffic or Traffic()
+    draft_searchers = searchers.for_drafts()
     channel = Channel(searchers, configured_graph(database.settings))
 
     @asynccontextmanager
@@ -60,7 +63,13 @@ def build_app(
                         jobs.callback(app.state.whatsapp.close)
                     for job in app.state.jobs if runs_jobs else ():
                         jobs.enter_context(job.running())
+                    traffic.join(os.getpid())
                     yield
+
+    def wake(name: str) -> None:
+        for job in app.state.jobs:
+            if job.name == name:
+                job.wake()
 
     # FastAPI's own documentation pages load scripts from other hosts.
     app = FastAPI(
@@ -69,28 +78,9 @@ def build_app(
     app.state.searchers, app.state.draft_searchers = searchers, draft_searchers
     app.state.access = AccessControl(searchers, link_key)
     app.state.has_webhook = has_webhook
-    app.state.jobs = []
-    app.state.monitoring = monitoring.Monitoring(database)
-    registry = app.state.monitoring.registry
-    seconds = prometheus.Histogram(
-        "kb_request_seconds", "Time to answer a request.", ("method", "route", "status"), registry=registry
-    )
-
-    @app.middleware("http")
-    async def around(request: Request, handle: Callable[[Request], Awaitable[Response]]) -> Response:
-        started = time.perf_counter()
-        try:
-            response = await handle(request)
-        except Exception as error:  # Left to the server, its traceback would go to the log with its message.
-            response = failures.respond(request, error)
-        response.headers.update(_HEADERS)
-        # The labels are the route's template and a known method, so that no caller can choose one.
-        route = getattr(request.scope.get("route"), "path_format", "other")
-        method = request.method if request.method in _METHODS else "other"
-        status = getattr(request.state, "counted_status", response.status_code)
-        seconds.labels(method, route, status).observe(time.perf_counter() - started)
-        return response
-
+    app.state.jobs, app.state.wake = [], wake
+    app.state.monitoring = monitoring.Monitoring(database, traffic)
+    app.add_middleware(Envelope, traffic=traffic)
     for kind in (HTTPException, RequestValidationError):
         app.add_exception_handler(kind, failures.respond)
     app.include_router(monitoring.router)

@@ -19,7 +19,7 @@ class Job:
     """
 
     def __init__(self, name: str, seconds: float, work: Callable[[], object]) -> None:
-        self._name, self._seconds, self._work = name, seconds, work
+        self.name, self._seconds, self._work = name, seconds, work
         self._woken = threading.Event()
         self._is_stopped = False
 
@@ -30,7 +30,7 @@ class Job:
     @contextmanager
     def running(self) -> Iterator[None]:
         # A call that hangs must not keep the server from stopping.
-        thread = threading.Thread(target=self._run, name=self._name, daemon=True)
+        thread = threading.Thread(target=self._run, name=self.name, daemon=True)
         thread.start()
         try:
             yield
@@ -48,7 +48,7 @@ class Job:
             except Exception as error:
                 failure = without_text(error)
                 if failure.code != logged and not self._is_stopped:  # An outage is one line, however long.
-                    _LOG.warning("The job %s failed, and will be tried again: %s", self._name, failure)
+                    _LOG.warning("The job %s failed, and will be tried again: %s", self.name, failure)
                 logged = failure.code
             self._woken.wait(self._seconds)
             self._woken.clear()

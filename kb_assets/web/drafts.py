@@ -1,7 +1,6 @@
 """The route for draft replies, which refuses at once when every one of its searchers is in use."""
 
 import logging
-import threading
 from uuid import UUID
 
 from fastapi import Request
@@ -10,11 +9,10 @@ from pydantic import BaseModel
 from kb_assets.db import activity
 from kb_assets.errors import KbError
 from kb_assets.models.no_answer import EXPLANATIONS, OUT_OF_ROOM
-from kb_assets.serving import drafts, pool
+from kb_assets.serving import drafts
 from kb_assets.web.access import Staff, keeps_to_a_limit, keyed_router
 
 router = keyed_router()
-_AT_ONCE = threading.BoundedSemaphore(pool.AT_ONCE)
 _LOG = logging.getLogger("kb")
 
 
@@ -25,19 +23,17 @@ class Drafting(BaseModel):
 @router.post("/drafts", summary="A model's draft reply from the cases suggested for a question")
 @keeps_to_a_limit
 def draft(drafting: Drafting, caller: Staff, request: Request) -> drafts.Draft:
-    if not _AT_ONCE.acquire(blocking=False):
-        return drafts.refused("busy")
     try:
-        with request.app.state.draft_searchers.searcher(caller) as staff:
+        with request.app.state.draft_searchers.session() as session:
+            staff = session.searcher(caller)
             written = drafts.for_question(staff, drafting.question_id)
             activity.record_reading(staff.service, caller, "draft.read", written.cited)
         if written.refusal in OUT_OF_ROOM:  # Only the operator can mend it.
             _LOG.error("%s [%s]", EXPLANATIONS[written.refusal], written.refusal)
         return written
     except KbError as error:
-        if error.code not in ("chat_failed", "chat_refused", "spending_cap"):
+        if error.code in ("chat_failed", "chat_refused", "spending_cap"):
+            _LOG.error("%s", error)
+        elif error.code != "busy":
             raise
-        _LOG.error("%s", error)
         return drafts.refused(error.code)
-    finally:
-        _AT_ONCE.release()

@@ -3,20 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime, time
-from threading import BoundedSemaphore
 from typing import Annotated
 
 from fastapi import APIRouter, Path, Query
 from pydantic import BaseModel, Field, StrictBool
 
 from kb_assets.db import activity
-from kb_assets.errors import KbError
 from kb_assets.investigation import decisions, inquiry
 from kb_assets.investigation.store import Trail
 from kb_assets.investigation.view import Shown, show
 from kb_assets.search.searcher import Searcher
 from kb_assets.serving.keys import Caller
 from kb_assets.serving.pool import SearcherPool
+from kb_assets.serving.shared import Places, one_of
 from kb_assets.ticket import HIGHEST_ID, MAX_LABEL_CHARACTERS
 from kb_assets.web.access import AnyCaller, KeyedRoute, Lead, Offset, Searchers, keeps_to_a_limit
 from kb_assets.web.failures import RESPONSES
@@ -24,8 +23,13 @@ from kb_assets.web.failures import RESPONSES
 router = APIRouter(prefix="/v1/investigations", route_class=KeyedRoute, responses=RESPONSES)
 Number = Annotated[int, Path(ge=1, le=HIGHEST_ID)]
 Limit = Annotated[int, Query(ge=1, le=100)]
-_ONE_AT_A_TIME = BoundedSemaphore(1)  # Each holds a searcher for seconds, and searches need the others.
-_LONGEST_WAIT_SECONDS = 5
+# Each holds a searcher for seconds, and searches need the others.
+_INVESTIGATIONS = Places(
+    "investigations",
+    1,
+    ("busy", "Another investigation is under way. Try again in a moment."),
+    patience_seconds=5,
+)
 
 
 class Spike(BaseModel):
@@ -49,13 +53,8 @@ class Reopening(BaseModel):
 
 @contextmanager
 def _one_at_a_time(searchers: SearcherPool, caller: Caller) -> Iterator[Searcher]:
-    if not _ONE_AT_A_TIME.acquire(timeout=_LONGEST_WAIT_SECONDS):
-        raise KbError("busy", "Another investigation is under way. Try again in a moment.")
-    try:
-        with searchers.searcher(caller) as searcher:
-            yield searcher
-    finally:
-        _ONE_AT_A_TIME.release()
+    with one_of(_INVESTIGATIONS, searchers.shared), searchers.searcher(caller) as searcher:
+        yield searcher
 
 
 def _shown(trail: Trail, searcher: Searcher, caller: Caller) -> Shown:

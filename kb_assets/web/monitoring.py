@@ -17,6 +17,7 @@ from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
 from kb_assets.web import failures
 from kb_assets.web.probe import Probe
+from kb_assets.web.traffic import Traffic
 
 HEALTH_KEPT_SECONDS = 1.0
 FIGURES_KEPT_SECONDS = 5.0
@@ -60,12 +61,11 @@ class Figure(NamedTuple):
 
 
 class Monitoring:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, traffic: Traffic) -> None:
         self.health = Probe(database, _check_health, HEALTH_KEPT_SECONDS)
         self.figures = Probe(database, _read_figures, FIGURES_KEPT_SECONDS)
         self.freshness_seconds = database.settings.freshness_hours * 3600
-        self.registry = prometheus.CollectorRegistry()
-        prometheus.ProcessCollector(registry=self.registry)
+        self.traffic = traffic
 
     def close(self) -> None:
         self.health.close()
@@ -94,7 +94,7 @@ async def metrics(request: Request) -> Response:
             *figures,
         ]
     )
-    body = prometheus.generate_latest(own.registry) + prometheus.generate_latest(gauges)
+    body = own.traffic.metrics() + prometheus.generate_latest(gauges)
     return Response(body, media_type=prometheus.CONTENT_TYPE_PLAIN_0_0_4)
 
 

@@ -12,9 +12,6 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse
 from joserfc import jwt
 from joserfc.errors import JoseError
 from joserfc.jwk import OctKey
-from limits import RateLimitItemPerMinute
-from limits.storage import MemoryStorage
-from limits.strategies import FixedWindowRateLimiter
 
 from kb_assets.errors import KbError, without_text
 from kb_assets.serving import sessions
@@ -52,8 +49,7 @@ class SignIn:
         self._seal = OctKey.import_key(
             hashlib.sha256(f"attempt {registration.client_secret}".encode()).digest()
         )
-        self._limit = RateLimitItemPerMinute(min(_MOST_A_MINUTE, self._settings.rate_limit))
-        self._limiter = FixedWindowRateLimiter(MemoryStorage())
+        self._limit = min(_MOST_A_MINUTE, self._settings.rate_limit)
         self._template = templates().get_template("sign_in.html")
 
     async def leave_for_provider(self, request: Request, next: str = "/") -> Response:
@@ -133,7 +129,8 @@ class SignIn:
         return None
 
     def _count(self, request: Request) -> None:
-        if not self._limiter.hit(self._limit, request.client.host if request.client else ""):
+        address = request.client.host if request.client else ""
+        if not self._searchers.shared.count(self._limit, "address", address):
             raise KbError("rate_limited", "Too many attempts to sign in came from one address.")
 
     def _failed(self, error: KbError, destination: str) -> Response:

@@ -19,7 +19,10 @@ def add_to(app: FastAPI, channel: Channel, settings: Settings) -> Reception | No
     secret, token = settings.whatsapp_app_secret, settings.whatsapp_verify_token
     if not secret:
         return None
-    reception = Reception(channel, secret.get_secret_value(), token.get_secret_value() if token else None)
+    verify_token = token.get_secret_value() if token else None
+    reception = Reception(
+        channel, secret.get_secret_value(), verify_token, app.state.searchers.sizes.whatsapp
+    )
     job = Job("whatsapp", _POLL_SECONDS, reception.dispatch)
     app.state.jobs.append(job)
 
@@ -33,7 +36,7 @@ def add_to(app: FastAPI, channel: Channel, settings: Settings) -> Reception | No
     async def delivery(request: Request) -> Response:
         body = await bounded_body(request, MAX_DELIVERY_BYTES)
         await run_in_threadpool(reception.receive, body, request.headers.get("X-Hub-Signature-256", ""))
-        job.wake()
+        app.state.wake(job.name)
         return Response()
 
     return reception

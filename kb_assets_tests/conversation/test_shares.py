@@ -5,11 +5,12 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from kb_assets.conversation.model_calls import ModelCalls
+from kb_assets.conversation.reading import MODEL_CALLS
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.outbound import spending
 from kb_assets.outbound.spending import Share
+from kb_assets.serving.shared import Shared, one_of
 from kb_assets_tests.conversation.talking import INVOICE, VACATION, Customer, proposal
 
 
@@ -56,12 +57,12 @@ def test_a_customer_past_its_share_opens_a_case_by_menus_while_another_is_still_
 
 
 def test_busy_customers_leave_calls_for_the_next():
-    calls = ModelCalls()
+    shared = Shared()
     for _ in range(2):
         taken = []
         with ExitStack() as held:
             for client in "a" * 9 + "b" * 9 + "cd":
                 with suppress(KbError):
-                    held.enter_context(calls.one_for(client))
+                    held.enter_context(one_of(MODEL_CALLS, shared, client))
                     taken.append(client)
         assert "".join(taken) == "aaaaabbc"

@@ -9,7 +9,9 @@ import pytest
 from kb_assets.db import pool as db_pool
 from kb_assets.errors import KbError
 from kb_assets.serving.keys import SERVER, Caller
-from kb_assets.serving.pool import AT_ONCE, SearcherPool
+from kb_assets.serving.pool import SearcherPool
+from kb_assets.serving.shared import Shared
+from kb_assets.serving.sizing import ALONE, FURTHER
 
 OTHERS = "FROM pg_stat_activity WHERE datname = current_database() AND usename <> current_user"
 
@@ -28,7 +30,7 @@ def pool(empty):
 
 
 def hold_all(pool, stack):
-    return [stack.enter_context(pool.searcher(SERVER)) for _ in range(AT_ONCE)]
+    return [stack.enter_context(pool.searcher(SERVER)) for _ in range(ALONE.searches)]
 
 
 def test_each_customer_reads_under_its_own_login_and_only_a_few_stay_connected(empty, pool):
@@ -78,7 +80,7 @@ def test_an_outage_is_reported_by_its_cause_and_survived_without_a_log_line(empt
         with pytest.raises(KbError, match="database_unreachable"), pool.searcher(SERVER):
             pass
     with ExitStack() as stack:
-        assert [each.reader.one(int, "SELECT 1") for each in hold_all(pool, stack)] == [1] * AT_ONCE
+        assert [each.reader.one(int, "SELECT 1") for each in hold_all(pool, stack)] == [1] * ALONE.searches
     assert all(each.reader.closed for each in before)
     assert [record for record in caplog.records if record.name == "psycopg.pool"] == []
 
@@ -90,3 +92,22 @@ def test_closing_leaves_no_thread_and_no_connection(pool):
     pool.close()
     assert set(threading.enumerate()) <= threads
     assert searcher.reader.closed and searcher.service.closed
+
+
+def test_one_of_several_processes_may_take_every_draft_and_then_keeps_few_connections(empty):
+    shared = Shared()
+    with ExitStack() as stack:
+        here, there = (
+            stack.enter_context(closing(SearcherPool(empty.database, shared, FURTHER).for_drafts()))
+            for _ in "ab"
+        )
+        with ExitStack() as held:
+            lent = [held.enter_context(here.session()).searcher(SERVER) for _ in range(ALONE.drafts)]
+            with pytest.raises(KbError, match="busy"):
+                held.enter_context(there.session())
+        assert [(each.service.closed, each.reader.closed) for each in lent] == [
+            (False, False),
+            *[(True, True)] * 3,
+        ]
+        with there.session() as session:
+            assert session.is_current()

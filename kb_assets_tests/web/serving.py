@@ -42,10 +42,11 @@ class Running(NamedTuple):
 
 
 @contextmanager
-def kb_serve(environment, *options, port=0):
+def kb_serve(environment, *options, port=0, processes=1):
     with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "kb_assets", "serve", "--port", str(port), *options]
+    command += ["--processes", str(processes)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, env={**os.environ, **environment}, **pipes) as process:
         try:

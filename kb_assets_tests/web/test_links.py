@@ -31,6 +31,11 @@ def test_the_demos_links_end_when_a_real_history_replaces_it_and_a_later_link_do
         assert statuses(http) == [200, 200]
         base.read(HISTORY)
         assert statuses(http) == [401, 401]
+        # A process that starts now, in the same server, knows that the link was the demo's.
+        with TestClient(
+            build_app(database, keys.digest(key), shared=http.app.state.searchers.shared)
+        ) as later:
+            assert statuses(later) == [401, 401]
     with TestClient(build_app(database, keys.digest(key))) as http:
         base.read(HISTORY[:-1])
         assert statuses(http) == [200, 401]

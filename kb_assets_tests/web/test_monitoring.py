@@ -17,7 +17,7 @@ from kb_assets.db.roles import Role
 from kb_assets.defs.outbox import EVENTS
 from kb_assets.outbound import endpoint, webhook
 from kb_assets.pipeline.watching import record, verdicts
-from kb_assets.serving.pool import AT_ONCE
+from kb_assets.serving.sizing import ALONE
 from kb_assets.web import monitoring, probe
 from kb_assets_tests.web.serving import app_of
 
@@ -88,7 +88,7 @@ def test_both_answer_while_every_searcher_and_worker_thread_is_busy(app):
 
     with ExitStack() as stack:
         stack.callback(release.set)
-        for _ in range(AT_ONCE):
+        for _ in range(ALONE.searches):
             stack.enter_context(app.app.state.searchers.session())
         for _ in range(threads.total_tokens):
             app.portal.start_task_soon(anyio.to_thread.run_sync, occupy)

@@ -319,5 +319,7 @@ def test_the_rate_limit_counts_a_persons_sessions_together_and_each_address_that
     with app_of(desk.base) as app:
         replies = [app.get("/v1/me", headers=each) for each in (first, second, first, other)]
         assert [each.status_code for each in replies] == [200, 200, 429, 200]
+        monkeypatch.setattr(app.app.state.searchers, "session", None)  # A further refusal needs no database.
+        assert app.get("/v1/me", headers=first).status_code == 429
         replies = [app.get(f"/auth/{path}", follow_redirects=False) for path in ("login", "callback") * 2]
         assert [each.status_code for each in replies] == [303, 400, 429, 429]

@@ -9,6 +9,12 @@ SELECT pg_advisory_xact_lock_shared(%(lock)s, hashtext(''))
 -- name: figures
 SELECT nome, rotulos, valor FROM servico.medida ORDER BY 1, 2
 
+-- name: connections_allowed
+-- The tightest of the server's limit and this database's own.
+SELECT least(current_setting('max_connections')::int - current_setting('superuser_reserved_connections')::int,
+             nullif(datconnlimit, -1))
+FROM pg_database WHERE datname = current_database()
+
 -- name: beat
 INSERT INTO controle.pulso (visto_em) VALUES (now()) ON CONFLICT (unica) DO UPDATE SET visto_em = now()
 

@@ -19,6 +19,12 @@ def serve(
     link: Annotated[
         bool, typer.Option("--link", help="Print a link that signs in as a lead until the server stops.")
     ] = False,
+    processes: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=256, help="How many answer. By default KB_SERVER_PROCESSES, or one for each core."
+        ),
+    ] = None,
 ) -> None:
     """Serve the agents' page and the API."""
     from kb_assets.conversation.configured import checked_graph
@@ -54,7 +60,8 @@ def serve(
     link_key = key and keys.digest(key).hex()
     has_webhook = bool(database.settings.webhook_url)
     handover = Handover(logins=logins, host=host, port=port, link_key=link_key, has_webhook=has_webhook)
-    become_server(database.settings, handover)
+    chosen = {"server_processes": processes} if processes else {}
+    become_server(database.settings.model_copy(update=chosen), handover)
 
 
 def _check_port(host: str, port: int) -> None:

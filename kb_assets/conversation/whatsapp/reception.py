@@ -14,15 +14,14 @@ from kb_assets.errors import KbError, without_text
 
 _LOG = logging.getLogger("kb")
 _SENDERS_AT_ONCE = 10  # More than may wait for a model, so that a slow model holds up nobody else.
-_SPARE_CONNECTIONS = 2  # For deliveries.
 _GRACE_SECONDS = 3
 
 
 class Reception:
-    def __init__(self, channel: Channel, app_secret: str, verify_token: str | None) -> None:
+    def __init__(self, channel: Channel, app_secret: str, verify_token: str | None, connections: int) -> None:
+        """To `dispatch`, it needs `connections` for every sender and a few more for deliveries."""
         self._channel, self._app_secret, self._verify_token = channel, app_secret, verify_token
         self._seal = Seal(app_secret)
-        connections = _SENDERS_AT_ONCE + _SPARE_CONNECTIONS
         self._sessions = SessionPool(channel.sessions.database, connections, TurnSession)
         self._places = threading.Semaphore(_SENDERS_AT_ONCE)
         self._threads: dict[int, threading.Thread] = {}

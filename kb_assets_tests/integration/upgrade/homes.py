@@ -29,7 +29,12 @@ class Home:
 
     def __init__(self, folder, code=None):
         self.folder = folder
-        self.environment = {**os.environ, "KB_HOME": str(folder), "KB_WORKERS": "1"}
+        self.environment = {
+            **os.environ,
+            "KB_HOME": str(folder),
+            "KB_WORKERS": "1",
+            "KB_SERVER_PROCESSES": "1",
+        }
         if code:
             self.environment["PYTHONPATH"] = os.pathsep.join([str(code), os.environ["PYTHONPATH"]])
 
