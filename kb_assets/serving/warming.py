@@ -1,16 +1,18 @@
 """Loads what a first search would: spaCy, the word lists, the embedder, and each connection's catalogue."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from kb_assets.db.queries import queries
+from kb_assets.errors import KbError
 from kb_assets.models.embedders import Model, ModelRow
+from kb_assets.models.ner import name_finder
 from kb_assets.search.question import Question
 from kb_assets.serving.keys import SERVER
 from kb_assets.serving.pool import SearcherPool
 
 _MODELS = queries("search")["models"]
-# The person's name makes spaCy load, and the slip of a finger the speller.
-_QUESTION = Question(text="O relatório que Clara Valente Rocha pediu ao Bento sai em branco ao imprimri.")
+_NAMED = "O relatório que Clara Valente Rocha pediu ao Bento sai em branco."
+_QUESTION = Question(title="Erro ao imprimri o relatorio", text=_NAMED)  # The slip calls for the speller.
 
 
 def warm(searchers: SearcherPool) -> None:
@@ -22,3 +24,7 @@ def warm(searchers: SearcherPool) -> None:
             models = map(Model.of, searcher.reader.all(ModelRow, _MODELS, {"models": None}))
             if not any(model.destination for model in models):
                 searcher.answer(cleaned)
+        # Whether the cleaning asks spaCy about a name depends on the base, so it is asked outright.
+        if find_names := name_finder(searcher.cleaner.language):
+            with suppress(KbError):  # Without the model, only the questions that need it fail.
+                find_names([_NAMED])

@@ -95,6 +95,8 @@ def _warm_app(database: ServingDatabase, handover: Handover, runs_jobs: bool, **
     link_key = bytes.fromhex(handover.link_key) if handover.link_key else None
     app = build_app(database, link_key, handover.has_webhook, runs_jobs, **among)
     warm(app.state.searchers)
+    for route in app.routes:  # FastAPI builds a router's validators when it first tries to match it.
+        route.matches({"type": "http", "method": "GET", "path": "/v1/", "headers": []})
     gc.collect()
     gc.freeze()  # Or a full collection would walk the models and the word lists while requests wait.
     return app

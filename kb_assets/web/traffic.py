@@ -8,6 +8,8 @@ import prometheus_client as prometheus
 from prometheus_client.metrics_core import Metric
 from prometheus_client.registry import Collector
 
+_UNEVEN = 1.5  # A smaller difference comes and goes with each request.
+
 
 class Traffic:
     def __init__(self) -> None:
@@ -38,11 +40,11 @@ class Traffic:
             self._usage.processes = self._usage.processes - {process}
 
     def note_answer(self, process: int, others: int, labels: tuple[str, str, int], seconds: float) -> bool:
-        """Count an answer of a process that has `others` under way, and tell whether another has fewer."""
+        """Count an answer of a process that has `others` under way, and tell whether another has far fewer."""
         self._seconds.labels(*labels).observe(seconds)
         with self._lock:
             self._under_way[process] = others
-            return others > min(self._under_way.values())
+            return others > _UNEVEN * min(self._under_way.values())
 
     def metrics(self) -> bytes:
         return prometheus.generate_latest(self._registry)

@@ -71,7 +71,7 @@ def test_only_a_process_that_is_busier_than_a_living_one_lets_a_connection_go():
     traffic.join(1)
     assert not lets_go(1, 7)
     traffic.join(2)
-    assert [lets_go(1, 0), lets_go(1, 7), lets_go(2, 3), lets_go(1, 3)] == [False, True, False, False]
+    assert [lets_go(1, 0), lets_go(1, 7), lets_go(2, 3), lets_go(1, 4)] == [False, True, False, False]
     traffic.leave(2)
     assert not lets_go(1, 7)
 
