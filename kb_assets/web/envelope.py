@@ -57,7 +57,7 @@ class Envelope:
         # The labels are the route's template and a known method, so that no caller can choose one.
         route = getattr(request.scope.get("route"), "path_format", "other")
         method = request.method if request.method in _METHODS else "other"
-        status = getattr(request.state, "counted_status", start["status"])
+        status: int = getattr(request.state, "counted_status", 0) or start["status"]
         if self._traffic.note_answer(os.getpid(), self._under_way, (method, route, status), seconds):
             # A kept connection stays with the process that took it, so the busier ones let theirs go.
             headers["Connection"] = "close"

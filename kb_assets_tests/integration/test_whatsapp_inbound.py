@@ -33,7 +33,7 @@ def test_the_server_answers_others_while_a_model_is_slow_and_sends_a_late_reply(
         model.otherwise = proposal(descricao="replace")
         history.configure(conversation_route="conversation", conversation_seconds=120)
         with (
-            kb_serve(history.settings.environment()) as server,
+            kb_serve(history.settings.environment(), processes=2) as server,
             httpx2.Client(base_url=server.url, trust_env=False) as http,
         ):
             line = Line(history, http, api, sender)

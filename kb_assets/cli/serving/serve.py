@@ -22,7 +22,7 @@ def serve(
     processes: Annotated[
         int | None,
         typer.Option(
-            min=1, max=256, help="How many answer. By default KB_SERVER_PROCESSES, or one for each core."
+            min=1, max=256, help="How many processes answer. By default `KB_SERVER_PROCESSES`, or one a core."
         ),
     ] = None,
 ) -> None:

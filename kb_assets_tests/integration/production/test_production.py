@@ -9,6 +9,7 @@ import ssl
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,11 @@ for path in sys.argv[1:]:
 """
 
 
+def _takes_connections(path):
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(path)) == 0
+
+
 @pytest.fixture(scope="module")
 def site():
     with new_site() as site, meta.serving() as site.meta, ExitStack() as stack:
@@ -70,13 +76,19 @@ def site():
         (base.settings.copies_folder / "copy.html").write_text("A person's copy.")
         (site.job / "base.kbbackup").write_text("A backup.")
         options = ["--operators", site.operators, "--metrics-from", "127.0.0.2"]
-        site.deploy(*options, KB_WEBHOOK_SECRET=_SECRET, KB_WORKERS=1, KB_WHATSAPP_URL=site.meta.url)
+        site.deploy(
+            *options,
+            KB_WEBHOOK_SECRET=_SECRET,
+            KB_WORKERS=1,
+            KB_SERVER_PROCESSES=2,
+            KB_WHATSAPP_URL=site.meta.url,
+        )
         # The daemon starts only where a run is wanted, since its sensors would keep the machine busy.
         for service in ("base", "server", "proxy", "code", "dagster"):
             stack.enter_context(site.manager.running(service))
         for service in ("server", "dagster"):
             listening = site.manager.root / f"run/kb/to-{service}/http.socket"
-            wait_for(listening.exists, process=site.manager.processes[service])
+            wait_for(partial(_takes_connections, listening), process=site.manager.processes[service])
         yield site
 
 
