@@ -34,7 +34,7 @@ NETWORK_VARIABLES = {
 _SIX_MONTHS = 184  # The longest six, in days. The Marco Civil (art. 15) has access logs kept that long.
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -75,7 +75,7 @@ class Settings(BaseSettings):
     """`portuguese` (the default) or `english`, fixed at the first load."""
     timezone: ZoneInfo = ZoneInfo("America/Sao_Paulo")
     """The zone of schedules, reports and times without an offset."""
-    workers: int = Field(default_factory=_usable_cores, ge=1)
+    workers: int = Field(default_factory=usable_cores, ge=1)
     """How many processes load at once; by default, one a core. Each opens up to five database connections."""
     range_size: int = Field(default=5000, ge=1)
     """How many tickets are cleaned and audited as one partition."""
@@ -146,7 +146,9 @@ class Settings(BaseSettings):
     ticket_url: str | None = Field(default=None, pattern=r"^https?://\S*\{(id|key)\}\S*$")
     """A ticket's address in the helpdesk, containing `{id}` or `{key}`."""
     rate_limit: int = Field(default=3000, ge=1)
-    """Requests a minute for each key or person."""
+    """Requests a minute for each key or person, over all the server's processes."""
+    server_processes: int | None = Field(default=None, ge=1, le=256)
+    """How many processes answer; by default one a core, as far as memory and database connections allow."""
     oidc_issuer: str | None = None
     """The OpenID Connect provider's exact issuer. Unset, only keys sign in. Changing or unsetting it ends
     every session.

@@ -19,6 +19,12 @@ def serve(
     link: Annotated[
         bool, typer.Option("--link", help="Print a lead's link, valid until the server stops.")
     ] = False,
+    processes: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=256, help="How many processes answer. By default `KB_SERVER_PROCESSES`, or one a core."
+        ),
+    ] = None,
 ) -> None:
     """Serve the pages, the API and the chat.
 
@@ -57,7 +63,8 @@ def serve(
     link_key = key and keys.digest(key).hex()
     has_webhook = bool(database.settings.webhook_url)
     handover = Handover(logins=logins, host=host, port=port, link_key=link_key, has_webhook=has_webhook)
-    become_server(database.settings, handover)
+    chosen = {"server_processes": processes} if processes else {}
+    become_server(database.settings.model_copy(update=chosen), handover)
 
 
 def _check_port(host: str, port: int) -> None:
