@@ -4,9 +4,8 @@
     python -m benchmarks.scale FOLDER --history HISTORY.jsonl --jira JIRA_FOLDER
     python -m benchmarks.scale FOLDER --stand-in 5000      # an invented history, from the demo's generator
 
-FOLDER gets the first release, the homes, `figures.json` and `load.svg`. A part that is already in `figures.json` is not
-measured again, so a run that was stopped goes on. Run it on a quiet machine, and in an environment without PyTorch:
-spaCy imports it when it is there, which adds seconds to every start.
+FOLDER gets an install of each version, the homes, `figures.json` and `load.svg`. A part that is already in
+`figures.json` is not measured again, so a run that was stopped goes on. It needs `redis-server` and a quiet machine.
 """
 
 import argparse
@@ -23,12 +22,11 @@ from tabulate import tabulate
 from benchmarks.scale import cluster, loads, presidio, serving
 from benchmarks.scale.chart import chart
 from benchmarks.scale.history import History
-from benchmarks.scale.install import FIRST_RELEASE, Base, Figures, first_release
+from benchmarks.scale.install import FIRST_RELEASE, TODAY, Base, Figures, installed
 from kb_assets.sources.demo.history import invent_history
 
 Part = tuple[str, Callable[[], Figures]]
 
-TODAY = "today"
 # Each row names a figure of today's, and the first release's that it is set against if that is another.
 _ROWS = (
     ("A tenth of the history, to searchable (s)", "tenth searchable_seconds"),
@@ -110,7 +108,7 @@ def main() -> None:
             figures[version][name] = part()
             record.write_text(json.dumps(figures, indent=2), encoding="utf-8")
 
-    pythons = {FIRST_RELEASE: first_release(folder / FIRST_RELEASE), TODAY: Path(sys.executable)}
+    pythons = {version: installed(version, folder / version) for version in (FIRST_RELEASE, TODAY)}
     # The versions take turns at each part, so that a machine that slows down does so for both.
     for pair in zip(
         *(parts_of(path, folder / name, history, jira) for name, path in pythons.items()), strict=True

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 Figures = dict[str, Any]
 
-FIRST_RELEASE = "44e8d27"
+FIRST_RELEASE, TODAY = "44e8d27", "today"
 _REPOSITORY = Path(__file__).parents[2]
 _INSIDE = Path(__file__).with_name("inside.py")
 
@@ -27,15 +27,18 @@ class Ended(NamedTuple):
     megabytes: int  # Of its largest process. PostgreSQL is not among them.
 
 
-def first_release(folder: Path) -> Path:
-    """Install the first release from this clone's history, and give its Python."""
-    source, python = folder / "source", folder / "venv" / "bin" / "python"
+def installed(version: str, folder: Path) -> Path:
+    """Give the Python of an environment that holds only this version, since spaCy imports the add-ons that it finds."""
+    python = folder / "venv" / "bin" / "python"
     if not python.with_name("kb").exists():
-        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=_REPOSITORY)
-        with tarfile.open(fileobj=BytesIO(archive)) as files:
-            files.extractall(source)
+        wanted = ["--editable", f"{_REPOSITORY}[celery]"]
+        if version != TODAY:
+            archive = subprocess.check_output(["git", "archive", version], cwd=_REPOSITORY)
+            with tarfile.open(fileobj=BytesIO(archive)) as files:
+                files.extractall(folder / "source")
+            wanted = [str(folder / "source")]
         venv.create(folder / "venv", with_pip=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", source], check=True)
+        subprocess.run([python, "-m", "pip", "install", "--quiet", *wanted], check=True)
     return python
 
 
