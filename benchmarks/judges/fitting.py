@@ -14,7 +14,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.neural_network import MLPClassifier
 
 from kb_assets.cleaning import lang
-from kb_assets.cleaning.engine.judge import judge_of
+from kb_assets.cleaning.engine.judge import Judge
 from kb_assets.cleaning.engine.spans import Span
 
 TEXTS = Path(__file__).parent / "texts"
@@ -56,9 +56,9 @@ def fit(
     """Fit a judge that masks above the probability `least`. It first reports on a fifth of the texts, held out."""
     held = [zlib.crc32(each.text.encode()) % 5 == 0 for each in examples]
     fitting = [each for each, is_held in zip(examples, held, strict=True) if not is_held]
-    trial = judge_of(_weights(fitting, least, units, decay, epochs, fewest))
+    trial = Judge(_weights(fitting, least, units, decay, epochs, fewest))
     verdicts = Counter(
-        (each.is_right, trial(each.evidence) > 0)
+        (each.is_right, trial.odds(trial.weight(each.evidence)) > 0)
         for each, is_held in zip(examples, held, strict=True)
         if is_held
     )
