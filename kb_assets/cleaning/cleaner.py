@@ -10,7 +10,7 @@ This file imports every routine and they all import `engine/`, so there it would
 
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from functools import cached_property
 
 from more_itertools import chunked
 
@@ -18,7 +18,7 @@ from kb_assets.cleaning.engine.draft import MOST_PASSES, UNSETTLED, Draft
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.cleaning.engine.spans import Page, Span
 from kb_assets.cleaning.engine.verdict import FAILED, Cleaned
-from kb_assets.cleaning.engine.views import View, find_in, views
+from kb_assets.cleaning.engine.views import LONG, View, find_in, views
 from kb_assets.cleaning.extraction import extract
 from kb_assets.cleaning.identifiers.finder import UNMISTAKABLE, find_identifiers
 from kb_assets.cleaning.identifiers.keyed import find_keyed
@@ -34,16 +34,56 @@ NORMALISATION_NUMBER = 2  # Raise it whenever normalise's output changes, so the
 
 _MOST_DOUBTS = 200  # On a text's further doubts the judge decides without the model.
 _BATCH = 500  # The model is faster on many texts at once, and their evidence must fit in memory.
+_LONGEST_SHARED = LONG // 3  # No view of a text this short is long.
 
 
-@dataclass
-class _Draft(Draft):
-    guesses: dict[Guess, View] = field(default_factory=dict)
-    read_for_identifiers: set[str] = field(default_factory=set)
-    read_for_names: set[str] = field(default_factory=set)
-    # A thread's drafts share this: each word of a name found so far, with its marker.
-    named: dict[str, str] = field(default_factory=dict)
-    names_sought: int = 0
+class _Pass(Draft):
+    """One reading of a text. It knows nothing of the text's thread, so equal texts can share it."""
+
+    def __init__(self, text: str, read: tuple[set[str], set[str]]) -> None:
+        super().__init__(text, changed=False)
+        self.given, self.is_done = text, False
+        self.read_for_identifiers, self.read_for_names = read
+        self.guesses: dict[Guess, View] = {}
+        self.named: dict[str, str] = {}
+
+    @cached_property
+    def views(self) -> list[View]:
+        return views(self.given)
+
+
+class _Message(Draft):
+    """A text of a thread, which takes the result of one pass after another."""
+
+    def __init__(self, text: str, named: dict[str, str], shared: dict[str, _Pass]) -> None:
+        super().__init__(text)
+        # A thread's messages share this: each word of a name found so far, with its marker.
+        self.named, self.names_sought = named, 0
+        self._shared, self._read = shared, (set[str](), set[str]())
+        self.reading = self._pass()
+
+    def _pass(self) -> _Pass:
+        """Give the pass over the text as it is now. What a long text's pass reads depends on the earlier ones."""
+        if len(self.text) > _LONGEST_SHARED:
+            return _Pass(self.text, self._read)
+        if self.text not in self._shared:
+            self._shared[self.text] = _Pass(self.text, self._read)
+        return self._shared[self.text]
+
+    def follow(self) -> None:
+        done = self.reading
+        self.held, self.changed = done.held, done.changed
+        self.named.update(done.named)
+        if done.changed:
+            self.text = done.text
+            self.reasons += done.reasons
+            self.recognisers += done.recognisers
+            self.reading = self._pass()
+
+    def cut(self, spans: Iterable[Span]) -> None:
+        super().cut(spans)
+        if self.text != self.reading.given:
+            self.reading = self._pass()
 
 
 class Cleaner:
@@ -75,31 +115,38 @@ class Cleaner:
     def mask(self, texts: Sequence[str], threads: Sequence[Hashable] | None = None) -> list[Cleaned]:
         """Mask the personal data in extracted texts. A name found in one goes in all that have the same thread."""
         named: dict[Hashable, dict[str, str]] = defaultdict(dict)
-        drafts = [
-            _Draft(text, named=named[thread])
+        # Notices, courtesies and signatures repeat, the more so once their names are markers.
+        shared: dict[str, _Pass] = {}
+        messages = [
+            _Message(text, named[thread], shared)
             for text, thread in zip(texts, threads or range(len(texts)), strict=True)
         ]
-        unsettled = drafts
+        unsettled = messages
         for _ in range(MOST_PASSES):
-            for batch in chunked(unsettled, _BATCH):
+            waiting = dict.fromkeys(each.reading for each in unsettled if not each.reading.is_done)
+            for batch in chunked(waiting, _BATCH):
                 self._mask_once(batch)
-            for draft in drafts:
-                if len(draft.named) > draft.names_sought:
-                    draft.names_sought = len(draft.named)
-                    draft.attempt(self._mask_repeats)
-            unsettled = [draft for draft in drafts if draft.changed and not draft.held]
-        for draft in unsettled:
-            draft.held = UNSETTLED
-        return [draft.verdict() for draft in drafts]
+            for message in unsettled:
+                message.follow()
+            for message in messages:
+                if len(message.named) > message.names_sought:
+                    message.names_sought = len(message.named)
+                    message.attempt(self._mask_repeats)
+            if not (unsettled := [message for message in messages if message.changed and not message.held]):
+                break
+        for message in unsettled:
+            message.held = UNSETTLED
+        return [message.verdict() for message in messages]
 
-    def _mask_once(self, drafts: list[_Draft]) -> None:
+    def _mask_once(self, drafts: list[_Pass]) -> None:
         for draft in drafts:
-            draft.changed = False
+            draft.is_done = True
             draft.attempt(self._read)
         if self._find_names:
             self._ask_model([draft for draft in drafts if not draft.held], self._find_names)
         for draft in drafts:
-            draft.attempt(self._mask_names)
+            if draft.guesses:
+                draft.attempt(self._mask_names)
 
     def mask_label(self, text: str) -> Cleaned:
         """Mask only unmistakable personal data in a module, version or key, since these serve as filters."""
@@ -108,7 +155,7 @@ class Cleaner:
             found = [*UNMISTAKABLE.find(page), *self._names.full_names(page)]
             return [*self._rules.unless_kept(page, found), *self._rules.removed(page)]
 
-        draft = _Draft(text)
+        draft = Draft(text)
         draft.attempt(lambda draft: draft.cut_all(find))
         return draft.verdict()
 
@@ -116,18 +163,17 @@ class Cleaner:
         keyed = (self._directory.with_role(page, span) for span in find_keyed(page))
         return [*find_identifiers(page), *self._directory.find_logins(page), *keyed]
 
-    def _read(self, draft: _Draft) -> None:
+    def _read(self, draft: _Pass) -> None:
         """Mask the identifiers, then weigh the names in what is left."""
-        readings = views(draft.text)
-        parts = [part for view in readings for part in view.unread(draft.read_for_identifiers)]
+        parts = [part for view in draft.views for part in view.unread(draft.read_for_identifiers)]
         found = self._unless_kept(draft, find_in(parts, self._find_identifiers))
-        draft.cut([*find_in(parts if self._rules.remove else (), self._rules.removed), *found])
-        parts = (views(draft.text) if draft.changed else readings)[-1].unread(draft.read_for_names)
+        draft.cut([*find_in(parts, self._rules.removed), *found] if self._rules.remove else found)
+        parts = (views(draft.text) if draft.changed else draft.views)[-1].unread(draft.read_for_names)
         draft.guesses = {
-            guess.weigh(): part for part in parts for guess in self._names.guesses(Page(part.text))
+            guess.weigh(): part for part in parts for guess in self._names.guesses(part.page)
         }
 
-    def _ask_model(self, drafts: list[_Draft], find_names: NameFinder) -> None:
+    def _ask_model(self, drafts: list[_Pass], find_names: NameFinder) -> None:
         doubts = [
             (draft, [guess for guess in draft.guesses if guess.is_doubtful()][:_MOST_DOUBTS])
             for draft in drafts
@@ -145,7 +191,7 @@ class Cleaner:
             for guess in guesses if entities else ():
                 guess.hear(entities[guess.passage()[0]]).weigh()
 
-    def _mask_names(self, draft: _Draft) -> None:
+    def _mask_names(self, draft: _Pass) -> None:
         found = {
             view.original(span): words
             for guess, view in draft.guesses.items()
@@ -156,11 +202,11 @@ class Cleaner:
         draft.cut(names)
         draft.guesses = {}
 
-    def _mask_repeats(self, draft: _Draft) -> None:
-        found = find_in(views(draft.text)[-1:], lambda page: self._names.repeats(page, draft.named))
-        draft.cut(self._unless_kept(draft, found))
+    def _mask_repeats(self, message: _Message) -> None:
+        found = find_in(message.reading.views[-1:], lambda page: self._names.repeats(page, message.named))
+        message.cut(self._unless_kept(message, found))
 
-    def _unless_kept(self, draft: _Draft, spans: Iterable[Span]) -> list[Span]:
+    def _unless_kept(self, draft: Draft, spans: Iterable[Span]) -> list[Span]:
         return self._rules.unless_kept(Page(draft.text), list(spans)) if self._rules.keep else list(spans)
 
     def _trim(self, masked: str, templates: Container[int]) -> Cleaned:

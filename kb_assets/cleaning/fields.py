@@ -1,6 +1,7 @@
 """A ticket's fields, and how each is cleaned. Tickets and questions take this path."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 from kb_assets.cleaning.cleaner import Cleaner
 from kb_assets.cleaning.engine.verdict import Cleaned
@@ -21,8 +22,9 @@ FIELDS = PROSE | LABELS
 def mask_fields(cleaner: Cleaner, texts: list[tuple[str, Cleaned]], ids: Sequence[int] = ()) -> list[Cleaned]:
     """Mask the fields of one ticket, or of `ids`. A label is a filter, so it loses less."""
     prose = ["" if field in LABELS else each.text for field, each in texts]
+    mask_label = cache(cleaner.mask_label)
     return [
-        each.then(cleaner.mask_label(each.text) if field in LABELS else masked)
+        each.then(mask_label(each.text) if field in LABELS else masked)
         for (field, each), masked in zip(texts, cleaner.mask(prose, ids or [0] * len(texts)), strict=True)
     ]
 

@@ -32,7 +32,7 @@ _REASONS = {
 }
 
 
-@dataclass
+@dataclass(eq=False)
 class Draft:
     text: str
     reasons: list[str] = field(default_factory=list)
@@ -52,6 +52,8 @@ class Draft:
             self.held = FAILED
 
     def cut(self, spans: Iterable[Span]) -> None:
+        if not (spans := list(spans)):
+            return
         before = self.text
         self.text, cut = replace(before, spans)
         self.secrets.update(before[span.start : span.end] for span in cut if span.marker == "SEGREDO")
@@ -71,5 +73,5 @@ class Draft:
         self.held = UNSETTLED
 
     def verdict(self) -> Cleaned:
-        reasons, recognisers = (tuple(dict.fromkeys(each)) for each in (self.reasons, self.recognisers))
+        reasons, recognisers = tuple(dict.fromkeys(self.reasons)), tuple(dict.fromkeys(self.recognisers))
         return self.held or Cleaned(self.text, Action.KEPT, reasons, recognisers)

@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
@@ -61,6 +61,14 @@ class Page:
         return end - len(self.letters[max(0, end - 30) : end].rpartition(" ")[2])
 
 
+def _automaton(meanings: Mapping[str, object]) -> ahocorasick.Automaton:
+    automaton = ahocorasick.Automaton()
+    for key, meaning in meanings.items():
+        automaton.add_word(key, meaning)
+    automaton.make_automaton()
+    return automaton
+
+
 class Labels(Generic[T]):
     """Finds many labels (words that announce a value) in one pass. One written `*word` may end a longer word."""
 
@@ -73,10 +81,7 @@ class Labels(Generic[T]):
                 # "cpf123" is a label and a number, but "cc123" is more often hexadecimal.
                 if len(label.replace("_", "")) > 2 or label == "rg":
                     by_key.setdefault(f"{key[:-1]}9", []).append(meaning)
-        self._automaton = ahocorasick.Automaton()
-        for key, meanings in by_key.items():
-            self._automaton.add_word(key, meanings)
-        self._automaton.make_automaton()
+        self._automaton = _automaton(by_key)
 
     def ends(self, page: Page) -> Iterator[tuple[int, T]]:
         for blank, meanings in self._automaton.iter(f" {page.letters} "):
@@ -128,6 +133,7 @@ class Scanner:
         for each in recognisers:
             for need in () if each.numeric else each.needs:
                 self._by_need.setdefault(need, []).append(each)
+        self._needs = _automaton({need: (rank, need) for rank, need in enumerate(self._by_need)})
 
     def only(self, *markers: str) -> "Scanner":
         return Scanner([each for each in self.recognisers if each.marker in markers])
@@ -146,7 +152,7 @@ class Scanner:
                     yield span
 
     def _places(self, shape: str) -> Iterator[tuple[Recogniser, int, int]]:
-        for need in filter(shape.__contains__, self._by_need):
+        for _, need in sorted({need for _, need in self._needs.iter(shape)}) if self._by_need else ():
             end = 0
             while (hit := shape.find(need, end)) >= 0:
                 start = shape.rfind("\n", 0, hit) + 1

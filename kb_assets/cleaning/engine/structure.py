@@ -91,7 +91,7 @@ def fields(page: Page) -> Iterator[Field]:
     for offset, pattern in _PROGRAMS.ends(page):
         if argument := pattern.match(page.text, offset):
             yield _field("password", argument, "command")
-    yield from _in_tables(page.text)
+    yield from _in_tables(page.text) if "\n" in page.text else ()
     yield from _in_inserts(page.text) if "values" in page.folded else ()
 
 

@@ -10,7 +10,7 @@ from email.header import decode_header
 
 from kb_assets.cleaning.engine.spans import Page, Span, settle
 
-_LONG, _MARGIN = 3000, 400  # These are characters.
+LONG, _MARGIN = 3000, 400  # These are characters.
 _PIECE = re.compile(r"[^\n.>]++")
 
 
@@ -20,6 +20,13 @@ class View:
     def __init__(self, text: str, source: "View | None" = None, edits: Sequence[Sequence[int]] = ()) -> None:
         self.text, self._source = text, source
         self._edits = edits  # Each has its start and end here, then its start and end in the source.
+        self._page: Page | None = None
+
+    @property
+    def page(self) -> Page:
+        if self._page is None:
+            self._page = Page(self.text)
+        return self._page
 
     def rewritten(self, pattern: re.Pattern[str], by: Callable[[str], str]) -> "View":
         edits, shift = [], 0
@@ -36,7 +43,7 @@ class View:
 
     def unread(self, read: set[str]) -> list["View"]:
         """Give only those stretches of a long text that lie near a piece not in `read`, and add the pieces to it."""
-        if len(self.text) < _LONG:
+        if len(self.text) < LONG:
             return [self]
         new = [piece for piece in _PIECE.finditer(self.text) if piece[0] not in read]
         read.update(piece[0] for piece in new)
@@ -119,8 +126,8 @@ _DECODINGS: list[tuple[tuple[str, ...], re.Pattern[str], Callable[[str], str]]] 
     )
 ]
 _GLUED = re.compile(
-    r"""[A-ZÀ-Þ] (?: (?<=[a-zß-ÿ]{2}.) (?<!\bMac.) | (?<=[A-Z\d]{2}.) (?=[a-zß-ÿ]{3}) )
-      | _ (?=[\w-]{0,80}+\.[a-z]{3,4}\b)""",
+    r"""[A-ZÀ-Þ_] (?: (?<=[a-zß-ÿ]{2}[^_]) (?<!\bMac.) | (?<=[A-Z\d]{2}[^_]) (?=[a-zß-ÿ]{3})
+      | (?<=_) (?=[\w-]{0,80}+\.[a-z]{3,4}\b) )""",
     re.VERBOSE,
 )
 
@@ -129,12 +136,14 @@ def views(text: str, *, split: bool = True) -> list[View]:
     """Give the text as written, then each further reading that differs from the one before."""
     written = decoded = View(text)
     for signs, pattern, by in _DECODINGS:
-        if any(map(decoded.text.__contains__, signs)):
-            decoded = decoded.rewritten(pattern, by)
+        for sign in signs:
+            if sign in decoded.text:
+                decoded = decoded.rewritten(pattern, by)
+                break
     # A no-break space folds to a space, and still shows a recogniser that the words were glued.
     unglued = decoded.rewritten(_GLUED, lambda edge: f"\xa0{edge.strip('_')}") if split else decoded
     return list(dict.fromkeys((written, decoded, unglued)))
 
 
 def find_in(readings: Iterable[View], find: Callable[[Page], Iterable[Span]]) -> Iterator[Span]:
-    return (view.original(span) for view in readings for span in find(Page(view.text)))
+    return (view.original(span) for view in readings for span in find(view.page))

@@ -1,7 +1,8 @@
 """Routine 3: dates of birth. A label decides by rule, and any other date is a guess for the judge."""
 
 import re
-from itertools import groupby, takewhile
+from bisect import bisect_left
+from functools import lru_cache
 
 from kb_assets.cleaning.engine.judge import Evidence, odds
 from kb_assets.cleaning.engine.spans import Page, any_of
@@ -18,34 +19,60 @@ _LOOSE = rf"""(?:{_WHOLE} | \d\d?(?:[ ]?[ /.-][ ]?\d\d?){{2}}(?:\d\d)? | \d{{8}}
     | (?:\d\d?o?|primeiro|(?<=dia[ ]|aos[ ])\w+(?:[ ]e[ ]\w+)?){_OF}{_MONTH}\b (?:[ ]de[ ]\w+(?:[ ]e[ ]\w+)?)?
     | {_MONTH}[ ]\d\w{{0,3}},?[ ]\d{{4}}) (?!\d)"""
 _TOKEN = re.compile(
-    rf"(?P<born>\[NASCIMENTO\])|(?P<date>{_WHOLE})|(?P<name>{NAME_MARKER})|\w+|[^ \[\]]", re.VERBOSE
+    rf"""[^\W\d]\w* | [^\w \[\]] | (?P<BORN>\[NASCIMENTO\]) | (?P<NAME>{NAME_MARKER})
+    | (?P<DATE>{_WHOLE}) | (?P<number>\d++(?!\w)) | \w+""",
+    re.VERBOSE,
 )
+_KINDS = {"BORN": "BORN", "NAME": "NAME", "DATE": "DATE", "number": "9"}
+_DIGITS = re.compile(r"\d+")
+_YEARS = (1915, 1975, 1990, 2000, 2010, 2020, 2024)
+_AFTER = [f"after {year}" for year in _YEARS]
 _CUE = re.compile("|".join(f"(?P<{kind}>{any_of(stems)})" for kind, stems in DATE_CUES.items()))
 _EMPTY_FIELD = re.compile(r"0?1\D0?1\D19[07]0|3[01]\D12\D1[89][69]9|19[07]0-01-01")
 
 
-def _token(page: Page, match: re.Match[str]) -> str:
+@lru_cache(maxsize=100_000)
+def _token(word: str, is_capitalised: bool) -> str:
     """Give a word's kind, in capitals, or its stem. A name reads the same masked or not."""
-    word = match[0].lower()
-    if kind := match.lastgroup or (page.text[match.start()].isupper() and kind_of(word) & SURE and "name"):
-        return kind.upper()
+    word = word.lower()
+    if is_capitalised and kind_of(word) & SURE:
+        return "NAME"
     cue = _CUE.match(word)
-    return str(cue.lastgroup).upper() if cue else "9" if word.isdecimal() else word[:5]
+    return str(cue.lastgroup).upper() if cue else word[:5]
+
+
+def _tokens(page: Page, start: int, end: int) -> list[str]:
+    text, tokens, last = page.text, [], ""
+    for match in _TOKEN.finditer(page.folded, start, end):
+        kind = match.lastgroup
+        token = _KINDS[kind] if kind else _token(match[0], text[match.start()].isupper())
+        if token != last:
+            tokens.append(last := token)
+    return tokens
+
+
+def _side(side: str, tokens: list[str]) -> Evidence:
+    """Describe the tokens on one side of a date, from the nearest outwards."""
+    words, cues = [*filter(str.isalnum, tokens)], [*filter(str.isupper, tokens)]
+    gap = 0
+    for word in words:
+        if gap == 3 or word.isupper():
+            break
+        gap += len(word) > 2
+    facts = []
+    for name, row in (("token", tokens), ("word", words), ("cue", cues)):
+        facts += f"{side}{name} {row[0] if row else ''}", f"{side}{name} {' '.join(row[:2])}"
+    return [*facts, f"{side}gap {gap} {cues[:1]}", *map(side.__add__, words[:4] + cues)]
 
 
 def evidence(page: Page, start: int, end: int) -> Evidence:
-    year = int(max(re.findall(r"\d+", page.folded[start:end])[::-1], key=len))
+    year = int(max(_DIGITS.findall(page.folded, start, end)[::-1], key=len))
     year += 0 if year > 99 else 1900 if year > 30 else 2000
-    facts = [f"after {limit}" for limit in (1915, 1975, 1990, 2000, 2010, 2020, 2024) if year > limit]
-    for side, step, window in (("<", -1, (max(0, start - 100), start)), (">", 1, (end, end + 50))):
-        found = (_token(page, match) for match in _TOKEN.finditer(page.folded, *window))
-        tokens = [token for token, _ in groupby(found)][::step]
-        words, cues = [*filter(str.isalnum, tokens)], [*filter(str.isupper, tokens)]
-        for name, row in (("token", tokens), ("word", words), ("cue", cues)):
-            facts += [f"{side}{name} {' '.join(row[:size])}" for size in (1, 2)]
-        gap = [word for word in takewhile(lambda word: not word.isupper(), words) if len(word) > 2]
-        facts += [side + fact for fact in (f"gap {min(len(gap), 3)} {cues[:1]}", *words[:4], *cues)]
-    return facts
+    return [
+        *_AFTER[: bisect_left(_YEARS, year)],
+        *_side("<", _tokens(page, max(0, start - 100), start)[::-1]),
+        *_side(">", _tokens(page, end, end + 50)),
+    ]
 
 
 def _is_birth_date(page: Page, start: int, end: int) -> bool:
