@@ -26,7 +26,7 @@ from kb_assets.encoder.model import Encoder
 
 _MOST_SENTENCES = 4  # This bounds what one ticket can cost.
 _MOST_WORDS, _STRIDE = 32, 20
-_SENTENCE_END = re.compile(r"[.!?](?<![SD]r\.)(?<![SD]ra\.)\s|\n")
+_SENTENCE_END = re.compile(r"[.!?\n](?:(?<=\n)|(?<![SD]r\.)(?<![SD]ra\.)\s)")
 _A_NAME = "Alex"  # The encoder knows no marker, and this name suits anybody.
 
 
@@ -71,7 +71,7 @@ class Judge:
 
     def candidates(self, texts: Iterable[str]) -> list[str]:
         """Give the most promising sentences. The order of the texts makes no difference."""
-        distinct = {sentence for text in texts for sentence in sentences(text)}
+        distinct = {sentence for text in filter(None, texts) for sentence in sentences(text)}
         best = heapq.nlargest(_MOST_SENTENCES, ((promise(each, self._weights), each) for each in distinct))
         return [sentence for score, sentence in best if score > self._stored["least_promise"]]
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from more_itertools import constrained_batches
 
+from kb_assets.cleaning.engine.memory import remembering
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.db.base import loaded_base
 from kb_assets.db.database import Database
@@ -65,7 +66,7 @@ class StepContext:
         start, end = self.stages
         done = 0
         for ids in self._batches(start):
-            with self.job.transaction():
+            with self.job.transaction(), remembering():
                 process(ids)
                 self.job.execute(
                     _SQL["advance"],

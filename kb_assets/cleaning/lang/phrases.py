@@ -8,6 +8,7 @@ import re
 from configparser import ConfigParser
 from pathlib import Path
 
+from kb_assets.cleaning.engine.cues import CuedPattern
 from kb_assets.settings import Language
 
 NAME = r"\[(?:cliente|atendente|pessoa|login)\]"
@@ -33,13 +34,13 @@ def in_any_language(*names: str) -> str:
     return any_phrase(*(lists[name] for lists in _LISTS.values() for name in names))
 
 
-def anywhere(*names: str) -> re.Pattern[str]:
-    return re.compile(r"\b" + in_any_language(*names))
+def anywhere(*names: str) -> CuedPattern:
+    return CuedPattern(r"\b" + in_any_language(*names))
 
 
-def by_language(*names: str) -> dict[Language, re.Pattern[str]]:
-    """Compile, for each language, a pattern that finds a phrase of these lists at the start of a word."""
-    return {each: re.compile(r"\b" + any_phrase(*(_LISTS[each][name] for name in names))) for each in _LISTS}
+def by_language(*names: str) -> dict[Language, CuedPattern]:
+    """Build, for each language, a pattern that finds a phrase of these lists at the start of a word."""
+    return {each: CuedPattern(r"\b" + any_phrase(*(_LISTS[each][name] for name in names))) for each in _LISTS}
 
 
 def words_of(language: Language, *names: str) -> frozenset[str]:

@@ -82,6 +82,8 @@ def _cues(language: Language) -> Labels[tuple[Rule, int]]:
 
 def categories(text: str, language: Language) -> frozenset[str]:
     """Give the sensitive categories that a text tells about some person. In doubt, a category is included."""
+    if not text:  # Most messages are discarded.
+        return frozenset()
     page = Page(" ".join((text if text.isascii() else _LOOSE_ACCENTS.sub("", text)).split()))
     found: set[str] = set()
     for end, (rule, length) in _cues(language).ends(page):

@@ -9,6 +9,7 @@ import re
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 
+from kb_assets.cleaning.engine.cues import CuedPattern
 from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.lang.phrases import anywhere, in_any_language
 from kb_assets.cleaning.threads.code_blocks import blank_code
@@ -18,7 +19,7 @@ _NUMBER = rf"""
     (?![\w%°ºª]|[-/.,:]\d|\.x|\ ?%)                     # a date, version, amount, time or colour
     (?!\ (?-x:{in_any_language("UNITS")}))
 """
-_NOUN = re.compile(
+_NOUN = CuedPattern(
     rf"\b(?:(?P<noun>{in_any_language('TICKET_NOUNS')})|{in_any_language('LOOSE_TICKET_NOUNS')})"
     rf":? ?(?P<sign>(?:{in_any_language('NUMBER_SIGNS').removesuffix('(?![a-z0-9])')}:? ?)?#?) ?(?=\d)"
 )
@@ -30,7 +31,8 @@ _KEY = re.compile(
     r"(?<![\w/=.-])(?:[A-Z][A-Z0-9]{1,9}-[1-9]\d{0,8}|[A-Za-z]{3,10}-[1-9]\d{2,8}|[A-Za-z]{2,6}0\d{5,11})"
     r"(?![\w-]|\.\w)"
 )
-_KEY_TAIL = re.compile(r"-[1-9]|[a-z]0\d{5}")
+_KEY_TAIL = re.compile(r"[-0](?:(?<=-)[1-9]|(?<=[a-z]0)\d{5})")
+_DIGIT = re.compile(r"\d")
 _STANDARDS = re.compile(r"(?:utf|iso|sha|aes|rsa|rfc|cve|ora|pls|tns|http|err|nbr|nr|cid|covid|windows)-")
 _NUMBERED_KEY = re.compile(r"(\D.{0,20}?-|)(\d{1,18})")
 _LINK = re.compile(
@@ -55,7 +57,7 @@ class Reference(NamedTuple):
 
 
 def references(text: str, folded: str) -> list[Reference]:
-    if not re.search(r"\d", text):
+    if not _DIGIT.search(text):
         return []
     prose = blank_code(folded)
     found = list(_numbers(prose))

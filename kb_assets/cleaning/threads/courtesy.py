@@ -2,6 +2,8 @@
 
 import re
 
+from kb_assets.cleaning.engine.cues import CuedPattern
+from kb_assets.cleaning.engine.memory import remembered
 from kb_assets.cleaning.lang.phrases import NAME, by_language, in_any_language
 from kb_assets.settings import Language
 
@@ -35,6 +37,7 @@ def end_of_closing(folded: str) -> int:
     return _end_of_run(_CLOSING, folded, 0)
 
 
+@remembered
 def is_only_courtesy(folded: str, language: Language) -> bool:
     if len(folded) > _LONGEST_COURTESY:
         return False
@@ -42,7 +45,7 @@ def is_only_courtesy(folded: str, language: Language) -> bool:
     return start < _end_of_run(_COURTESY[language], folded, start) == len(folded)
 
 
-def _end_of_run(phrases: re.Pattern[str], folded: str, at: int) -> int:
+def _end_of_run(phrases: re.Pattern[str] | CuedPattern, folded: str, at: int) -> int:
     while phrase := phrases.match(folded, at):
         at = _past_names(folded, phrase.end())
     return at

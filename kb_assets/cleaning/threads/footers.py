@@ -2,9 +2,10 @@
 
 import re
 
+from kb_assets.cleaning.engine.cues import CuedPattern
 from kb_assets.cleaning.lang.phrases import anywhere, in_any_language
 
-_FOOTER = re.compile(
+_FOOTER = CuedPattern(
     rf"""
     [\n.!?](?:(?<=\n)|\ )[-*_\ ]{{0,6}}
     (?: (?P<short>(?-x:{in_any_language("FOOTERS")}))(?:[.!*_\ ]{{0,6}}(?=\n|\Z)|[.!](?=\ ))

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kb_assets.cleaning.engine.cues import Cues
 from kb_assets.cleaning.threads.code_blocks import blank_code
 
 _FLAGS = re.VERBOSE | re.IGNORECASE | re.MULTILINE
@@ -61,6 +62,7 @@ _SIGNS = (
     *("escreveu", "escribi", "wrote", "citand", "quoting", "sta lin", "ssa lin", "this line"),
     *(">>>", " brt", " gmt", "comentou:", "respondeu:", "anterior -", "reply message"),
 )
+_CUES = Cues(_SIGNS)
 _BY_A_PROGRAM = re.compile(r"(?!.*\b[oa] [a-z]+ escreveu).*(?:\d[:h]\d\d|\[EMAIL\]|--|\d{4},)", re.DOTALL)
 MARKS = re.compile(r"^(?: {0,3}>)+ ?", re.MULTILINE)
 _MARKED = re.compile(r"\s*>")
@@ -75,7 +77,7 @@ class Header(NamedTuple):
 
 
 def find_headers(text: str, folded: str) -> Iterator[Header]:
-    if not any(sign in folded for sign in _SIGNS):
+    if not _CUES.show_in(folded):
         return
     view = MARKS.sub(lambda marks: " " * len(marks[0]), blank_code(text))
     at = 0

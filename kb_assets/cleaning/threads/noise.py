@@ -10,6 +10,9 @@ from kb_assets.cleaning.threads.templates import fingerprint_of
 from kb_assets.settings import Language
 
 _POLITE = frozenset({"greeting", "closing", "signature"})
+_AUTOMATIC = Cleaned("", Action.DISCARDED, ("automatic",))
+_TEMPLATE = Cleaned("", Action.DISCARDED, ("template",))
+_COURTESY = Cleaned("", Action.DISCARDED, ("courtesy",))
 
 
 def trim(masked: str, language: Language, templates: Container[int] = (), role: str | None = None) -> Cleaned:
@@ -27,10 +30,10 @@ def trim_description(masked: str, language: Language) -> Cleaned:
 
 def judge(body: Body, language: Language, templates: Container[int], role: str | None) -> Cleaned:
     if role == "system" or is_automatic(body.folded):
-        return Cleaned("", Action.DISCARDED, ("automatic",))
+        return _AUTOMATIC
     cleaned = _unless_empty(body, language)
     if cleaned.text and templates and fingerprint_of(body) in templates:
-        return Cleaned("", Action.DISCARDED, ("template",))
+        return _TEMPLATE
     return cleaned
 
 
@@ -38,5 +41,5 @@ def _unless_empty(body: Body, language: Language) -> Cleaned:
     if not body.text and _POLITE.isdisjoint(body.reasons):
         return Cleaned("", Action.DISCARDED, (*body.reasons, "empty"))
     if not body.text or is_only_courtesy(body.folded, language):
-        return Cleaned("", Action.DISCARDED, ("courtesy",))
+        return _COURTESY
     return Cleaned(body.text, Action.KEPT, body.reasons)

@@ -7,6 +7,7 @@ from importlib.resources import files
 from itertools import combinations, pairwise
 
 from kb_assets.cleaning.engine.judge import Evidence, odds
+from kb_assets.cleaning.engine.memory import remembered
 from kb_assets.cleaning.engine.spans import WORD
 from kb_assets.cleaning.lang.phrases import anywhere, words_in_any_language
 
@@ -15,6 +16,9 @@ _TELLS = anywhere("REMEDIES", "EXPLANATIONS", "CHANGES", "CONFIRMATIONS", "REFUS
 HANDLING = words_in_any_language("HANDLING_SUBJECTS", "HANDLING_WORDS", "FUNCTION_WORDS")
 _CALENDAR = words_in_any_language("CALENDAR_WORDS")
 _FILLED_IN = re.compile(r"\[[a-z]+\]|https?://\S+|\b[a-z]{2,10}-\d+")
+_MARKER = re.compile(r"\[[a-z]+\]")
+_KEY_TAIL = re.compile(r"-\d")
+_ONLY_LETTERS = bytes(code if WORD.match(chr(code)) else ord(" ") for code in range(256))
 # The ticket's subject follows these.
 _SUBJECT = re.compile(r"(assunto|subject|\A.{0,20}(?:automatic|tempor|auto.?repl).{0,12}):.{0,90}\n")
 KINDS_FILE = files("kb_assets.cleaning.lang") / "data" / "automatic-stems.json"
@@ -25,14 +29,20 @@ _LONGEST, _START = 700, 250
 
 def plain_words(folded: str) -> list[str]:
     """Give the words of a text, without what a program fills in: markers, numbers, dates, keys and links."""
-    return [word for word in WORD.findall(_FILLED_IN.sub(" ", folded)) if word not in _CALENDAR]
+    rest = (_FILLED_IN if "://" in folded or _KEY_TAIL.search(folded) else _MARKER).sub(" ", folded)
+    latin = rest.encode("latin-1", "ignore")  # Bytes split several times faster than a pattern finds words.
+    is_latin = len(latin) == len(rest)
+    words = latin.translate(_ONLY_LETTERS).decode("latin-1").split() if is_latin else WORD.findall(rest)
+    return words if _CALENDAR.isdisjoint(words) else [word for word in words if word not in _CALENDAR]
 
 
+@remembered
 def is_automatic(folded: str) -> bool:
     """Whether a program wrote a message, which is given without its greeting."""
     return bool(_NOTICE.match(folded) and HANDLING.issuperset(plain_words(folded))) or is_auto_reply(folded)
 
 
+@remembered
 def is_auto_reply(folded: str) -> bool:
     """Whether a message is only an absence, a receipt, a bounce or the like."""
     if len(folded) <= _LONGEST:
@@ -42,7 +52,8 @@ def is_auto_reply(folded: str) -> bool:
 
 
 def stems(folded: str) -> list[str]:
-    return [word[:6] for word in plain_words(_SUBJECT.sub(r"\1 ", folded))]
+    has_field = ":" in folded and "\n" in folded
+    return [word[:6] for word in plain_words(_SUBJECT.sub(r"\1 ", folded) if has_field else folded)]
 
 
 def evidence(folded: str, kind_of: Mapping[str, str]) -> Evidence:

@@ -6,6 +6,7 @@ Only lines that look like a signature are cut, so a postscript or an error paste
 import re
 from itertools import takewhile
 
+from kb_assets.cleaning.engine.memory import remembered
 from kb_assets.cleaning.lang.phrases import NAME, in_any_language, words_in_any_language
 from kb_assets.cleaning.threads.courtesy import end_of_closing
 
@@ -115,6 +116,7 @@ def _is_enclosed(plain: list[str]) -> bool:
     return any(_CONTACT.search(line) and _is_signature_line(line, line, under_a_name=False) for line in below)
 
 
+@remembered
 def _is_signature_line(line: str, plain: str, *, under_a_name: bool) -> bool:
     personal = [found.span() for pattern in (_NAMES, _CONTACT) for found in pattern.finditer(plain)]
     for start, end in personal:

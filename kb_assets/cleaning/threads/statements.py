@@ -4,7 +4,9 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
+from kb_assets.cleaning.engine.cues import CuedPattern
 from kb_assets.cleaning.engine.folding import ONLY_WORDS
+from kb_assets.cleaning.engine.memory import remembered
 from kb_assets.cleaning.engine.verdict import MARKER_NAMES
 from kb_assets.cleaning.lang.phrases import by_language, words_in_any_language, words_of
 from kb_assets.cleaning.threads.citations import points_to_a_ticket
@@ -19,14 +21,18 @@ _NOT_YET = by_language("REQUESTS", "PROMISES")
 _REPORT = by_language("REFUSALS", "COMPLAINTS")
 _ASIDE = by_language("BOOKKEEPING", "ENCLOSURES")
 _FORMULA = by_language("FORMULAS")
+_EVIDENCE = by_language("REMEDIES", "EXPLANATIONS", "CHANGES")
+_SET_ASIDE = by_language(
+    "FORMULAS", "REQUESTS", "PROMISES", "REFUSALS", "COMPLAINTS", "BOOKKEEPING", "ENCLOSURES"
+)
 _LISTS, _MARKERS = ("FUNCTION_WORDS", "HANDLING_SUBJECTS", "EMPTY_WORDS"), set(MARKER_NAMES.lower().split())
 _EMPTY = {each: {word.encode() for word in words_of(each, *_LISTS) | _MARKERS} for each in _REMEDY}
 # A full stop after an abbreviation or an item's number ends no sentence, nor does a line break that only wraps one.
 _SENTENCE_END = re.compile(
     r"""
-      [.!?] (?<!\b[Aa]rt\.) (?<!\b[SsDdM]r\.) (?<!\b[SsDd]ra\.) (?<!\b[Nn]\.) (?<!\binc\.)
-      (?<!^\d\.) (?<!\n\d\.) \s+
-    | \n (?![a-zà-ú]) \s*
+    [.!?\n] (?: (?<=\n) (?![a-zà-ú]) \s*
+              | (?<!\n) (?<!\b[Aa]rt\.) (?<!\b[SsDdM]r\.) (?<!\b[SsDd]ra\.) (?<!\b[Nn]\.) (?<!\binc\.)
+                (?<!^\d\.) (?<!\n\d\.) \s+ )
     """,
     re.VERBOSE,
 )
@@ -73,6 +79,7 @@ def subject_words(folded: str, language: Language) -> set[bytes]:
     return set(folded.encode("latin-1", "replace").translate(ONLY_WORDS).split()) - _EMPTY[language]
 
 
+@remembered
 def statement(text: str, folded: str, language: Language) -> Statement:
     """Read a message sentence by sentence, so that a question or a promise takes no answer with it."""
     prose = blank_code(folded[:HEAD])
@@ -90,6 +97,9 @@ def statement(text: str, folded: str, language: Language) -> Statement:
 
 
 def _read(text: str, folded: str, prose: str, language: Language) -> _Sentence:
+    if "?" not in prose and prose == folded and not _SET_ASIDE[language].may_match(prose):
+        words = subject_words(folded, language)  # Most sentences have nothing to set aside.
+        return _Sentence(prose, words, set(), 0, False, points_to_a_ticket(text, folded))
     said = _up_to(_FORMULA[language], prose)
     rest = _up_to(_NOT_YET[language], said)
     if not (_EXPLANATION[language].search(rest) or _ANNOUNCEMENT[language].search(rest)):
@@ -112,6 +122,8 @@ def _read(text: str, folded: str, prose: str, language: Language) -> _Sentence:
 
 
 def _evidence(prose: str, language: Language) -> float:
+    if not _EVIDENCE[language].may_match(prose):
+        return 0.0
     return (
         2.0 * bool(_REMEDY[language].search(prose))
         + 2.0 * bool(_EXPLANATION[language].search(prose))
@@ -119,7 +131,7 @@ def _evidence(prose: str, language: Language) -> float:
     )
 
 
-def _up_to(phrases: re.Pattern[str], sentence: str) -> str:
+def _up_to(phrases: CuedPattern, sentence: str) -> str:
     """Cut from each of these phrases to the end of its clause."""
     kept, at = "", 0
     while phrase := phrases.search(sentence, at):

@@ -6,6 +6,7 @@ complaint, so a candidate is noise only when its words are about handling the ti
 
 import math
 
+from kb_assets.cleaning.engine.memory import remembered
 from kb_assets.cleaning.lang.phrases import by_language, words_in_any_language
 from kb_assets.cleaning.threads.body import Body, body_of
 from kb_assets.cleaning.threads.citations import points_to_a_ticket
@@ -24,6 +25,7 @@ _LONGEST_POINTER = 200
 _WIDESPREAD = 50
 
 
+@remembered
 def fingerprint(masked: str) -> int | None:
     """Hash a message's words to a signed 64-bit number, ignoring what was filled in or written around them."""
     try:
@@ -32,6 +34,7 @@ def fingerprint(masked: str) -> int | None:
         return None
 
 
+@remembered
 def fingerprint_of(body: Body) -> int | None:
     if len(body.text) > _LONGEST_TEMPLATE:
         return None

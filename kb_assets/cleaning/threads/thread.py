@@ -87,6 +87,8 @@ class _Outcome:
     def _answer(self, turn: Turn, body: Body, *, kept: bool, gives_up: bool) -> Answer | None:
         """Give what an agent's message offers. A discarded one may still have brought the file that answers."""
         marked, file = bool(turn.marked_solution), self.files.get(turn.order)
+        if not kept and file is None:
+            return None
         said = statement(body.text, body.folded, self.language) if kept else Statement()
         points = mentions_a_file(body.folded, self.language) and (marked or not said.doubt)
         if points and file is not None and not said.evidence and said.words <= _WORDS_OF_A_COVER_NOTE:
@@ -153,7 +155,8 @@ def read_thread(
             continue
         try:
             verdict, role = _read(turn, earlier, outcome, templates)
-            cited += _citations(verdict.text.partition(QUOTED)[0], turn.order, ticket, key)
+            if verdict.text:
+                cited += _citations(verdict.text.partition(QUOTED)[0], turn.order, ticket, key)
         except Exception:
             verdict, role = FAILED, turn.role or "agent"
         verdicts.append(verdict)
