@@ -169,9 +169,7 @@ class Cleaner:
         found = self._unless_kept(draft, find_in(parts, self._find_identifiers))
         draft.cut([*find_in(parts, self._rules.removed), *found] if self._rules.remove else found)
         parts = (views(draft.text) if draft.changed else draft.views)[-1].unread(draft.read_for_names)
-        draft.guesses = {
-            guess.weigh(): part for part in parts for guess in self._names.guesses(part.page)
-        }
+        draft.guesses = {guess.weigh(): part for part in parts for guess in self._names.guesses(part.page)}
 
     def _ask_model(self, drafts: list[_Pass], find_names: NameFinder) -> None:
         doubts = [

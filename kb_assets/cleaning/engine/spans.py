@@ -19,6 +19,7 @@ WORD = re.compile(r"[^\W\d_]+")
 _OTHERS = bytes(code for code in range(256) if chr(code) not in string.ascii_letters + string.digits)
 _WORDS_ONLY = bytes.maketrans(b"012345678" + _OTHERS, b"9" * 9 + b" " * len(_OTHERS))
 _DIGITS_AS_NINES = bytes.maketrans(b"012345678", b"9" * 9)
+_GLUED_DIGIT = re.compile("9(?<=[^ 9]9)")
 _LONG_NUMBER = re.compile(r"9(?:[ ./()-]{0,3}9){6,}+")
 
 
@@ -35,24 +36,30 @@ class Page:
     `folded` has no case or accents. `shape` also writes each digit as 9, and `letters` also blanks punctuation.
     """
 
-    __slots__ = ("folded", "letters", "shape", "text")
+    __slots__ = ("_words", "folded", "letters", "shape", "text")
 
     def __init__(self, text: str) -> None:
         self.text = text
         folded = fold(text).replace("–", "-").replace("—", "-")
         if "[" in text:
             # Markers stay in capitals, so that no lower-case rule takes one for a word or a label.
-            between = MARKER.split(text)
-            offset = len(between[0])
-            pieces = [folded[:offset]]
-            for marker, after in zip(MARKER.findall(text), between[1:], strict=True):
-                offset += len(marker) + len(after)
-                pieces += marker, folded[offset - len(after) : offset]
-            folded = "".join(pieces)
+            pieces: list[str] = []
+            offset = 0
+            for marker in MARKER.finditer(text):
+                pieces += folded[offset : marker.start()], marker[0]
+                offset = marker.end()
+            folded = "".join(pieces) + folded[offset:]
         self.folded = folded
         plain = folded.encode("ascii", "replace")
         self.letters = plain.translate(_WORDS_ONLY).decode()
         self.shape = plain.translate(_DIGITS_AS_NINES).decode()
+        self._words: set[str] | None = None
+
+    @property
+    def words(self) -> set[str]:
+        if self._words is None:
+            self._words = set(self.letters.split())
+        return self._words
 
     def before(self, offset: int, length: int = 40) -> str:
         return self.folded[max(0, offset - length) : offset]
@@ -82,11 +89,21 @@ class Labels(Generic[T]):
                 if len(label.replace("_", "")) > 2 or label == "rg":
                     by_key.setdefault(f"{key[:-1]}9", []).append(meaning)
         self._automaton = _automaton(by_key)
+        whole = [key for key in by_key if key[-1] == " "]
+        self._words = {max(key.split(), key=len) for key in whole if key[0] == " "}
+        self._endings = [key for key in whole if key[0] != " "]
 
-    def ends(self, page: Page) -> Iterator[tuple[int, T]]:
-        for blank, meanings in self._automaton.iter(f" {page.letters} "):
-            for meaning in meanings:
-                yield blank - 1, meaning
+    def ends(self, page: Page) -> list[tuple[int, T]]:
+        if not self._may_be_in(page):
+            return []
+        found = self._automaton.iter(f" {page.letters} ")
+        return [(blank - 1, meaning) for blank, meanings in found for meaning in meanings]
+
+    def _may_be_in(self, page: Page) -> bool:
+        """Whether the pass is worth making. Comparing words takes a fraction of its time."""
+        if not self._words.isdisjoint(page.words) or _GLUED_DIGIT.search(page.letters):
+            return True
+        return any(map(f"{page.letters} ".__contains__, self._endings))
 
 
 @dataclass(frozen=True)
@@ -95,8 +112,8 @@ class Recogniser:
 
     The name starts with the marker, as in `CPF.check_digits`.
     With `labels`, the pattern is tried only where a label ends, and must be bounded in length.
-    Otherwise it is searched in the lines that hold one of `needs` (where 9 is any digit), or, if it
-    is `numeric`, only around numbers of seven digits or more.
+    Otherwise it is searched in the lines that hold one of `needs` (where 9 is any digit) and its `sign`.
+    If it has `digits`, it is searched only around numbers of seven digits or more.
     """
 
     name: str
@@ -105,7 +122,8 @@ class Recogniser:
     needs: tuple[str, ...] = ()
     accepts: Validator | None = None
     cased: bool = False  # The pattern reads the text as written, not folded.
-    numeric: bool = False
+    digits: int = 0  # No match has fewer.
+    sign: str = ""  # Every match's shape holds this pattern, which is quicker to seek than its own.
 
     @cached_property
     def marker(self) -> str:
@@ -114,6 +132,10 @@ class Recogniser:
     @cached_property
     def regex(self) -> re.Pattern[str]:
         return re.compile(self.pattern, re.VERBOSE)
+
+    @cached_property
+    def find_sign(self) -> Callable[[str, int, int], object]:
+        return re.compile(self.sign).search
 
     def span(self, page: Page, match: re.Match[str]) -> Span | None:
         start, end = match.span("value" if "value" in self.regex.groupindex else 0)
@@ -128,10 +150,10 @@ class Scanner:
     def __init__(self, recognisers: Sequence[Recogniser]) -> None:
         self.recognisers = recognisers
         self._labels = Labels((each.labels, each) for each in recognisers)
-        self._numeric = [each for each in recognisers if each.numeric]
+        self._numeric = [each for each in recognisers if each.digits]
         self._by_need: dict[str, list[Recogniser]] = {}
         for each in recognisers:
-            for need in () if each.numeric else each.needs:
+            for need in () if each.digits else each.needs:
                 self._by_need.setdefault(need, []).append(each)
         self._needs = _automaton({need: (rank, need) for rank, need in enumerate(self._by_need)})
 
@@ -147,7 +169,7 @@ class Scanner:
             view = page.text if recogniser.cased else page.folded
             for match in recogniser.regex.finditer(view, start, end):
                 # What is left of the next number at the edge of a window does not count as a match.
-                is_cut = recogniser.numeric and end < len(page.text) and match.end() > end - 6
+                is_cut = recogniser.digits and end < len(page.text) and match.end() > end - 6
                 if not is_cut and (span := recogniser.span(page, match)):
                     yield span
 
@@ -158,11 +180,14 @@ class Scanner:
                 start = shape.rfind("\n", 0, hit) + 1
                 end = shape.find("\n", hit) + 1 or len(shape)
                 for recogniser in self._by_need[need]:
-                    yield recogniser, start, end
+                    if recogniser.find_sign(shape, start, end):
+                        yield recogniser, start, end
         for number in _LONG_NUMBER.finditer(shape) if self._numeric else ():
+            start, end = max(0, number.start() - 4), number.end() + 12
+            digits, holds = shape.count("9", start, end), number[0].__contains__
             for recogniser in self._numeric:
-                if any(map(number[0].__contains__, recogniser.needs)):
-                    yield recogniser, max(0, number.start() - 4), number.end() + 12
+                if recogniser.digits <= digits and any(map(holds, recogniser.needs)):
+                    yield recogniser, start, end
 
 
 def settle(spans: Iterable[Span]) -> list[Span]:

@@ -53,17 +53,22 @@ _FORMS = [
             """:(?:(?<=["'].)|(?<=["'] .)| ?["'])""",
             rf"""(?<![\w.-]) {_KEY} (?: ["'][ ]?:\s{{0,20}}+ | :[ ]?(?=["']) ) {_VALUE}""",
         ),
-        ("setting", ": ", rf"(?: (?:^|,)[ -]{{0,2}}+{_IS_CODED} | ^[ ]{{2,16}}+ | \{{ ) {_KEY} :[ ] {_LAST}"),
+        (
+            "setting",
+            ": ",
+            rf"""[\n,{{] (?: (?<!\{{)[ -]{{0,2}}+{_IS_CODED} | (?<=\n)[ ]{{2,16}}+ | (?<=\{{) )
+            {_KEY} :[ ] {_LAST}""",
+        ),
         ("label", ":", rf"(?<![\w.-]) {_KEY} :\s{{0,20}}+ {_VALUE}"),
         (
             "call",
-            """["'] ?[)]""",
+            """[)](?:(?<=["'].)|(?<=["'] .))""",
             rf"""(?<![\w.-]) {_KEY} (?: \( | ["'],[ ]? ) (?=(?P<value> {_QUOTED} )[ ]?\))""",
         ),
         (
             "directive",
             "_|[.][a-z]|pw|pass|senha|token|secret|key",
-            rf"^[ ]{{0,16}}+ (?:set[ ])? {_IS_CODED} {_KEY} [ ] (?![=:]) {_ARGUMENT} $",
+            rf"\n[ ]{{0,16}}+ (?:set[ ])? {_IS_CODED} {_KEY} [ ] (?![=:]) {_ARGUMENT} $",
         ),
         ("flag", " [-/]", rf"[ ](?: --? | /(?=\w{{1,20}}:) ) {_KEY} [ :] (?={_ARGUMENT})"),
     )
@@ -73,7 +78,7 @@ _PROGRAMS = Labels(
     for programs, before in PASSWORD_ARGUMENTS.items()
 )
 _HEADINGS = re.compile(
-    r"""^ (?: (?=[^\n|]{0,80}+(\|)) | (?:[^\n:;,]{1,200}+:[ ])? (?= [^\n;]{1,40}+(;) | [^\n,]{1,40}+(,)(?:\S|[ ]\w++,) )
+    r"""\n (?: (?=[^\n|]{0,80}+(\|)) | (?:[^\n:;,]{1,200}+:[ ])? (?= [^\n;]{1,40}+(;) | [^\n,]{1,40}+(,)(?:\S|[ ]\w++,) )
             | (?=[\w ]{3,200}+\n-+([ ])-) ) (?P<cells> [^\n]{3,1000}+ ) (?: \n[-+|:= ]++$ )? (?=\n)""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -84,15 +89,19 @@ _ROW = re.compile(r"[\s,]{0,20}+\(((?:'[^'\n]{0,500}+'|\([^()]{0,200}+\)|[^'()])
 _SQL_CELL = re.compile(r"(?:\s*+\w*+\(|\s*+N)?(?P<value>\s*+'(?:[^']|'')*+'|[^,]*+)[^,]*+,?")
 
 
-def fields(page: Page) -> Iterator[Field]:
+def fields(page: Page, *, labels: bool = True) -> Iterator[Field]:
+    """Give every field. Without `labels`, leave out those of a sentence, as in "RG: 123"."""
+    # A pattern finds a line break far sooner than it finds the start of a line. `_field` takes it off again.
+    text, folded = f"\n{page.text}", page.folded
     for form, sign, pattern in _FORMS:
-        for match in pattern.finditer(page.text) if sign.search(page.folded) else ():
-            yield _field(match["key"], match, form)
+        if sign.search(folded) and (labels or form != "label"):
+            for match in pattern.finditer(text):
+                yield _field(match["key"], match, form)
     for offset, pattern in _PROGRAMS.ends(page):
-        if argument := pattern.match(page.text, offset):
+        if argument := pattern.match(text, offset + 1):
             yield _field("password", argument, "command")
-    yield from _in_tables(page.text) if "\n" in page.text else ()
-    yield from _in_inserts(page.text) if "values" in page.folded else ()
+    yield from _in_tables(text) if "\n" in folded else ()
+    yield from _in_inserts(text) if "values" in folded else ()
 
 
 @lru_cache(maxsize=10_000)
@@ -104,7 +113,7 @@ def _words(key: str) -> str:
 def _field(key: str, match: re.Match[str], form: str) -> Field:
     """Leave a value's quotes out of it, or else the punctuation of the sentence that it ends."""
     value = match["value"].strip()
-    start = match.start("value") + match["value"].find(value)
+    start = match.start("value") - 1 + match["value"].find(value)
     if value[:1] + value[-1:] in ('""', "''", "{}" * (form == "connection")) and value[1:]:
         return Field(_words(key), start + 1, start + len(value) - 1, form.replace("setting", "quoted"))
     return Field(_words(key), start, start + len(value.rstrip(".,)}`") or value), form)

@@ -63,6 +63,7 @@ CONTACTS = (
             [\w-]{2,40}+ (?:(?:\.|[ ]ponto[ ]|[ ]dot[ ])[a-z]{2,20}\b){1,4}
           | (?:[ ]?@[ ]?|[ ]arroba[ ]) (?:gmail|hotmail|outlook|yahoo|icloud|[ub]ol)\b (?:[.,][ ]?com\b(?:\.br)?)? )""",
         "@|arroba|(at)|[at]",
+        sign=r"@(?: |gmail|hotmail|outlook|yahoo|icloud|[ub]ol)|arroba|at[)\]]",
     ),
     after(
         "TELEFONE.label",
@@ -85,7 +86,7 @@ CONTACTS = (
         "TELEFONE.brackets",
         rf"{_COUNTRY}? \([ ]?(?:0xx)?\d{{2,3}}[ ]?\) {_BREAK}? (?:{_LOCAL}(?:/\d{{4}}\b)?|\d{{3}}-\d{{4}}) (?!\d)",
         "99)|99 )",
-        numeric=True,
+        digits=7,
     ),
     shaped(
         "TELEFONE.area_code",
@@ -94,6 +95,7 @@ CONTACTS = (
           | {_BREAK}[2-9]\d{{3}}{_BREAK}?\d{{4}} | [2-9]\d{{3}}-\d{{4}} ) (?![ ]\d{{4}})""",
         "9999",
         _is_phone,
+        digits=10,
     ),
     shaped("TELEFONE.country_code", rf"55{AREA}9?\d{{8}}", "9" * 12, context.has_no_technical_label),
     shaped(
@@ -111,11 +113,17 @@ CONTACTS = (
         rf"(?:(?<=//)|(?<=@)|(?=[\d.]{{7,15}}:\d\d)|(?=10\.|(?:3[1-9]|[4-9]\d|\d{{3}})\.(?!0\.0\.))) {_IPV4}",
         "9.9.9|.99.9|.999.9",
         _is_not_a_version,
+        sign=r"\.9{1,3}\.9{1,3}\.9",
     ),
     anywhere(
         "IP.v6",
         r"(?<![\w:]) (?:[23]\d|f[de])[\da-f]{2} (?=[\w:]{0,35}::|(?::\w{1,4}){7}) (?::[\da-f]{0,4}){2,7} (?![\w:])",
         "::|9999:",
     ),
-    anywhere("IP.mac", r"(?<![\w:-]) [\da-f]{2}([:-])(?:[\da-f]{2}\1){4}[\da-f]{2} (?![\w:-])", "mac"),
+    anywhere(
+        "IP.mac",
+        r"(?<![\w:-]) [\da-f]{2}([:-])(?:[\da-f]{2}\1){4}[\da-f]{2} (?![\w:-])",
+        "mac",
+        sign="[:-]..[:-]",
+    ),
 )

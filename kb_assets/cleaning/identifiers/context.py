@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from kb_assets.cleaning.engine.spans import Page, Recogniser, Span, Validator, any_of, word_set
 from kb_assets.cleaning.lang import identifier_words as words
@@ -41,16 +42,16 @@ def after(name: str, labels: str, gap: str, value: str, accepts: Validator | Non
     return Recogniser(name, f"{gap} (?P<value> {value} )", labels, accepts=accepts)
 
 
-def anywhere(
-    name: str, pattern: str, needs: str, accepts: Validator | None = None, **how: bool
-) -> Recogniser:
+def anywhere(name: str, pattern: str, needs: str, accepts: Validator | None = None, **how: Any) -> Recogniser:
     """Build a recogniser with no label. Bars part its `needs`."""
     return Recogniser(name, pattern, "", (*needs.split("|"),), accepts, **how)
 
 
-def shaped(name: str, shape: str, needs: str, accepts: Validator | None = None) -> Recogniser:
+def shaped(
+    name: str, shape: str, needs: str, accepts: Validator | None = None, digits: int = 7
+) -> Recogniser:
     """Build a recogniser of a long number that stands alone."""
-    return anywhere(name, f"{STARTS} (?:{shape}) {ENDS}", needs, accepts, numeric=True)
+    return anywhere(name, f"{STARTS} (?:{shape}) {ENDS}", needs, accepts, digits=digits)
 
 
 def is_not_technical(page: Page, start: int, end: int) -> bool:

@@ -99,10 +99,10 @@ def _number(name: str, labels: str, fewest: int, most: int, gap: str = FAR) -> R
     return after(name, labels, rf"{gap} (?<![\d*])", value, _is_not_a_date)
 
 
-def _with_check(name: str, shape: str, is_valid: Callable[[str], bool]) -> Recogniser:
+def _with_check(name: str, shape: str, digits: int, is_valid: Callable[[str], bool]) -> Recogniser:
     """Recognise a number by its check digits, even in a file's name."""
     pattern = rf"(?<![\da-z]) (?<!\d\.) {shape} (?![\da-z]|\.\d)"
-    return anywhere(name, pattern, "999", _checked(is_valid), numeric=True)
+    return anywhere(name, pattern, "999", _checked(is_valid), digits=digits)
 
 
 # Of two that find one number, the first gives the marker.
@@ -116,7 +116,7 @@ DOCUMENTS = (
         ".999.999",
     ),
     shaped("CPF.hyphenated", r"\d{8,9}-\d\d", "99999999-99", context.is_not_technical),
-    _with_check("CPF.check_digits", r"(?:\d{3}[ .-]?){2}\d{3}[ ./-]?\d\d", cpf.is_valid),
+    _with_check("CPF.check_digits", r"(?:\d{3}[ .-]?){2}\d{3}[ ./-]?\d\d", 11, cpf.is_valid),
     shaped("CPF.lost_zeros", r"[1-9]\d{7,9}", "9" * 8, _is_short_cpf),
     _number("CNPJ.label", "*cnpj cnpjs cgc", 8, 15),
     after("CNPJ.label_letters", "*cnpj", FAR, r"\b(?=[a-z.]{0,8}\d) \w\w(?:\.?\w{3}){2}/?\w{4}-?\d\d\b"),
@@ -124,20 +124,22 @@ DOCUMENTS = (
         "CNPJ.punctuated",
         rf"{STARTS} (?:\w\w\.\w{{3}}\.\w{{3}}|\d{{8}})/\w{{4}}[ ]?-[ ]?\d\d {ENDS}",
         "-99|- 99",
+        sign="/.... ?-",
     ),
-    _with_check("CNPJ.check_digits", r"\d\d(?:[ .]?\d{3}){2}[ ./]?\d{4}[ .-]?\d\d", cnpj.is_valid),
+    _with_check("CNPJ.check_digits", r"\d\d(?:[ .]?\d{3}){2}[ ./]?\d{4}[ .-]?\d\d", 14, cnpj.is_valid),
     anywhere(
         "CNPJ.letters",
         r"[\dA-Z](?<![\w/-].)[\dA-Z]{7}/?[\dA-Z]{4}-?\d\d(?![\w-])",
         "99",
         _checked(cnpj.is_valid),
         cased=True,
+        sign=r"99(?!9)(?<=[\w/-]{14})",
     ),
     _number("PIS.label", "pis pasep nis nit inss", 10, 12),
     shaped("PIS.punctuated", r"\d{3}\.\d{5}\.\d\d-\d", "999.99999.99-9"),
-    _with_check("PIS.check_digit", r"[12]\d{10}", _is_pis),
+    _with_check("PIS.check_digit", r"[12]\d{10}", 11, _is_pis),
     _number("CNS.label", "cns sus cartao_nacional_de_saude", 14, 16),
-    _with_check("CNS.check_digit", r"[12789]\d\d(?:[ .]?\d{4}){3}", _is_cns),
+    _with_check("CNS.check_digit", r"[12789]\d\d(?:[ .]?\d{4}){3}", 15, _is_cns),
     _number("CNH.label", "cnh habilitacao carteira_de_motorista", 9, 12),
     _number("CNH.further_on", "cnh habilitacao", 11, 11, rf"\D{{0,70}}? \b(?:registro|numero) {NEAR}"),
     _number("CNH.driver", "condutor condutora motorista", 11, 11),
@@ -192,9 +194,12 @@ DOCUMENTS = (
     _with_check(
         "CARTAO.check_digit",
         r"(?<!\d{4}[ ]) (?:(?:2[2-7]|[3-6]\d)\d\d(?:[ .-]?\d{4}){3}|3[47]\d\d[ .-]?\d{6}[ .-]?\d{5}) (?![ ]\d{4})",
+        15,
         luhn.is_valid,
     ),
-    shaped("CARTAO.with_code", r"[2-6]\d{3}(?:[ .-]?\d{4}){3} (?=\W{1,3}(?:cv[vc]|validade))", "9999"),
+    shaped(
+        "CARTAO.with_code", r"[2-6]\d{3}(?:[ .-]?\d{4}){3} (?=\W{1,3}(?:cv[vc]|validade))", "9999", digits=16
+    ),
     after(
         "CARTAO.code",
         "CARTAO",
@@ -253,5 +258,6 @@ DOCUMENTS = (
         "99",
         _is_plate,
         cased=True,
+        sign=r"99(?!9)(?:(?<=[a-z]{3}9\w99)|(?<=[a-z]{3}[ -]9\w99))",
     ),
 )

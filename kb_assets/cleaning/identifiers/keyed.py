@@ -50,8 +50,8 @@ def _marker_of(key: str) -> str | None:
 
 def find_keyed(page: Page) -> Iterator[Span]:
     """A label in a sentence, as in "RG: 123", is left to the recognisers of each kind."""
-    for key, start, end, form in fields(page):
-        if form != "label" and (marker := _marker_of(key)):
+    for key, start, end, form in fields(page, labels=False):
+        if marker := _marker_of(key):
             value = page.folded[start:end]
             is_remark = value.partition(" ")[0] in DESCRIBES or value in SHARED_ACCOUNTS
             is_variable = form in ("setting", "directive", "flag") and marker in ("PESSOA", "LOGIN")
