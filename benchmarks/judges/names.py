@@ -109,7 +109,7 @@ def _labelled(marked: str, portuguese: bool, usage: dict[str, str]) -> Iterator[
     )
     view = views(text)[-1]
     for guess in rules.guesses(Page(view.text)):
-        places = (view.original(Span(guess.doc.starts[n], guess.doc.end(n), "")) for n in guess.run)
+        places = (view.original(Span(guess.doc.starts[n], guess.doc.ends[n], "")) for n in guess.run)
         yield guess, [any(name.start < at.end and at.start < name.end for name in names) for at in places]
 
 
@@ -159,7 +159,7 @@ def _used_like(*kinds: str) -> list[str]:
 
 @cache
 def _listed(name: str) -> list[str]:
-    return sorted(lexicon._listed(name))
+    return sorted(lexicon.listed(name))
 
 
 def _in_another_case(marked: str) -> str:

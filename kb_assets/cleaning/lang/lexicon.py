@@ -49,12 +49,12 @@ def _bearers() -> dict[str, str]:
 
 
 @cache
-def _listed(name: str) -> frozenset[str]:
+def listed(name: str) -> frozenset[str]:
     return frozenset(_read(f"{name}.txt").split())
 
 
 def is_listed(word: str, name: str) -> bool:
-    return word in _listed(name)
+    return word in listed(name)
 
 
 def _read(name: str) -> str:
@@ -96,7 +96,7 @@ def bearers(word: str) -> int:
 
 def is_borne(word: str) -> bool:
     """Whether somebody is called by a word that is not among the commonest."""
-    is_known = bearers(word) or word in _listed("foreign-names") or word in _listed("wordlike-surnames")
+    is_known = bearers(word) or word in listed("foreign-names") or word in listed("wordlike-surnames")
     return bool(is_known) and frequency(word) < 4.8
 
 
@@ -106,7 +106,7 @@ def has_bearers(word: str, fewest: int = 100) -> bool:
 
 
 def is_surname(word: str) -> bool:
-    return word in _listed("surnames")
+    return word in listed("surnames")
 
 
 @lru_cache(maxsize=200_000)
@@ -114,7 +114,7 @@ def kind_of(word: str) -> int:
     if word in name_words.NEVER_NAMES or word in name_words.PARTICLES:
         return NEVER
     used = frequency(word)
-    kind = _as_given_name(word, used) | BRAND * (word in _listed("brands"))
+    kind = _as_given_name(word, used) | BRAND * (word in listed("brands"))
     if word in name_words.AMBIGUOUS_SURNAMES or word in name_words.EVERYDAY_SURNAMES:
         kind = kind & MAYBE_GIVEN | MAYBE_SURNAME
     elif is_surname(word) or (used < 3.5 and len(word) > 5 and word.endswith(name_words.SURNAME_ENDINGS)):

@@ -5,10 +5,10 @@ No fact names an uncommon word, so the judge cannot learn a name or a trade's wo
 
 import math
 import re
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import cache, lru_cache
 
-from kb_assets.cleaning.engine.judge import Evidence
+from kb_assets.cleaning.engine.judge import fitted
 from kb_assets.cleaning.engine.verdict import MARKER_NAMES
 from kb_assets.cleaning.lang import lexicon
 from kb_assets.cleaning.lang.lexicon import frequency, is_listed
@@ -19,6 +19,7 @@ _KINDS = ("POPULAR", "GIVEN", "SURNAME", "MAYBE_GIVEN", "MAYBE_SURNAME", "BRAND"
 _LISTS = ("foreign-names", "wordlike-surnames", "places")
 _CLASSES = CUES | dict.fromkeys(MARKER_NAMES.split(), "detail") | {"": "edge"}
 _CLASSES |= dict.fromkeys(("CLIENTE", "ATENDENTE", "PESSOA"), "person")
+_EDGE = ("edge", "")  # It stands for the class and the case of a word beyond the text.
 _FUNCTION_WORD = 5.7  # This is a Zipf frequency.
 _AS_NINES = str.maketrans("012345678", "9" * 9)
 _ENDING = re.compile(
@@ -27,56 +28,66 @@ _ENDING = re.compile(
 _PART_OF = re.compile(rf"(?P<link>://|www\.)|(?P<file>{FILE_TYPE})|(?P<code>\w\(|::|[\\$]|\w\.[a-z])")
 
 
-def evidence_of(doc: Doc, run: Run) -> Iterator[Evidence]:
-    """Give the facts about each word of a run, in order. The first is its case."""
-    shared = [*_around(doc, "before", run[0], -1), *_around(doc, "after", run[-1], 1), *_whole(doc, run)]
-    start, end = doc.starts[run[0]], doc.end(run[-1])
+class Facts:
+    """Facts that come together, weighed once. Their weights are added, so no two kinds of them may share a fact."""
+
+    __slots__ = ("facts", "weight")
+
+    def __init__(self, *facts: str) -> None:
+        self.facts, self.weight = facts, fitted("names").weight(facts)
+
+
+_facts = lru_cache(maxsize=10_000)(Facts)
+
+
+def evidence_of(doc: Doc, run: Run, known_as: Callable[[str], str], portuguese: bool) -> list[list[Facts]]:
+    """Give the facts about each word of a run, in order. The very first is its case."""
+    first, last = run[0], run[-1]
+    start, end, gap = doc.starts[first], doc.ends[last], _gap(doc, first)
+    shared = [
+        *_around(doc, "before", gap, first, -1),
+        *_around(doc, "after", _gap(doc, last + 1), last, 1),
+        _whole(doc, run),
+    ]
     nearby = doc.page.text[max(0, start - 60) : start] + doc.page.text[end : end + 60]
     # Where all is in one case, or at the start of a sentence, a word's case says little.
     flat = "upper" if nearby.isupper() else "lower" if nearby.islower() else ""
-    opens = _gap(doc, run[0]).endswith(("line", ". ", "! ", "? "))
+    evidence = []
     for place, index in enumerate(run):
-        case = _case_of(doc.written[index])
-        case = (
-            f"flat {case}" if case == flat else "opening" if case == "title" and opens and not place else case
-        )
-        yield [
-            *_word_facts(doc.words[index], doc.kinds[index], case),
-            f"place={min(place, 2)} of {min(len(run), 3)}",
-            *_in_run(doc, "left", index, run[:place][::-1]),
-            *_in_run(doc, "right", index, run[place + 1 :]),
-            *shared,
-        ]
+        word, case = doc.words[index], _case_of(doc.written[index])
+        if case == flat:
+            case = f"flat {case}"
+        elif case == "title" and not place and gap.endswith(("line", ". ", "! ", "? ")):
+            case = "opening"
+        own = _word_facts(word, doc.kinds[index], case, known_as(word), portuguese)
+        evidence.append([own, _in_run(doc, run, place), *shared])
+    return evidence
 
 
 def namesake(doc: Doc, run: Run) -> str | None:
     """Tell a known place, or the end of an institution's name: "Escola Estadual Professor Ivo Prado"."""
-    name = "_".join(word for word in doc.words[run[0] : run[-1] + 1] if word not in PARTICLES)
-    if doc.word(run[-1] + 1) in PARTICLES and is_listed(f"{name}_{doc.word(run[-1] + 2)}", "places"):
-        return "place"
-    before = (
-        "sao"
-        if doc.word(run[0] - 1) in ("s", "st") and doc.kinds[run[0]] & lexicon.GIVEN
-        else doc.word(run[0] - 1)
-    )
+    first, last, places = run[0], run[-1], lexicon.listed("places")
+    name = "_".join([word for word in doc.words[first : last + 1] if word not in PARTICLES])
+    before = doc.word(first - 1)
     if (
-        before == "sao" != doc.word(run[0] - 1)
-        or is_listed(f"{before}_{name}", "places")
-        or (len(run) > 1 and is_listed(name, "places"))
+        (doc.word(last + 1) in PARTICLES and f"{name}_{doc.word(last + 2)}" in places)
+        or (before in ("s", "st") and doc.kinds[first] & lexicon.GIVEN)
+        or f"{before}_{name}" in places
+        or (last > first and name in places)
     ):
         return "place"
-    for index in range(run[0], max(-1, run[0] - 5), -1):
+    for index in range(first, max(-1, first - 5), -1):
         if doc.words[index] in NAMESAKES:
             return f"{_case_of(doc.written[index])} institution"
         if doc.gaps[index] not in (" ", "_") or (
-            index < run[0] and doc.written[index].islower() and doc.words[index] not in PARTICLES
+            index < first and doc.written[index].islower() and doc.words[index] not in PARTICLES
         ):
             break
     return None
 
 
 @lru_cache(maxsize=100_000)
-def _word_facts(word: str, kind: int, case: str) -> Evidence:
+def _word_facts(word: str, kind: int, case: str, known: str, portuguese: bool) -> Facts:
     used, bearers = frequency(word), lexicon.bearers(word)
     facts = [*_kinds_of(word, kind), f"used={int(used * 1.5)}", f"length={min(len(word), 12) // 2}"]
     facts.append(f"foreign={round(lexicon.foreignness(word))}")
@@ -88,8 +99,10 @@ def _word_facts(word: str, kind: int, case: str) -> Evidence:
     facts += ["unpronounceable"] * bool(
         re.search("[^aeiouyh]{4}|^[^aeiouyhs]{3}|[^aeiouyh]{2}[bcfjpqvx]$", word)
     )
-    endings = [f"ends={word[-2:]}", f"ends={word[-3:]}"] if used < 4 and len(word) > 4 else []
-    return [case, *facts, *(f"{case}: {fact}" for fact in facts), *endings]
+    others = [f"ends={word[-2:]}", f"ends={word[-3:]}"] if used < 4 and len(word) > 4 else []
+    others += [f"base={known}", f"base={known} {case}"] if known else []
+    others += [] if portuguese else ["english", f"english {case}"]
+    return Facts(case, *facts, *[f"{case}: {fact}" for fact in facts], *others)
 
 
 @lru_cache(maxsize=100_000)
@@ -124,35 +137,68 @@ def _gap(doc: Doc, index: int) -> str:
     return (marks[:1] + marks[1:][-1:]).translate(_AS_NINES) + " " * (" " in gap)
 
 
-def _around(doc: Doc, side: str, edge: int, step: int) -> Evidence:
-    """Describe the words on one side of a run."""
-    near = [n for n in (edge + step, edge + 2 * step) if 0 <= n < len(doc.words)]
-    one, two, *_ = [_class_of(doc.words[n], doc.kinds[n]) for n in near] + ["edge"] * 2
-    first, second, *_ = [_case_of(doc.written[n]) for n in near] + ["", ""]
-    gap = _gap(doc, max(edge, edge + step))
+def _around(doc: Doc, side: str, gap: str, edge: int, step: int) -> tuple[Facts, Facts]:
+    """Describe the two words on one side of a run, and the cues among the next three."""
+    words, one, two = doc.words, edge + step, edge + 2 * step
+    near = _near(
+        side,
+        gap,
+        _neighbour(words[one], doc.kinds[one], doc.written[one]) if 0 <= one < len(words) else _EDGE,
+        _neighbour(words[two], doc.kinds[two], doc.written[two]) if 0 <= two < len(words) else _EDGE,
+    )
+    further = words[two + 1 : two + 4] if step > 0 else words[max(0, two - 3) : max(0, two)]
+    return near, _further(side, *map(_CLASSES.get, further))
+
+
+@lru_cache(maxsize=100_000)
+def _neighbour(word: str, kind: int, written: str) -> tuple[str, str]:
+    return _class_of(word, kind), _case_of(written)
+
+
+@lru_cache(maxsize=50_000)
+def _near(side: str, gap: str, nearest: tuple[str, str], beyond: tuple[str, str]) -> Facts:
+    (one, first), (two, second) = nearest, beyond
     facts = [f"{side} gap={gap}", f"{side}={one}", f"{side} two={two}", f"{side} cases={first} {second}"]
     facts.append(f"{side} joined={one}" if gap == "space" else f"{side} {gap}={first}")
-    further = (doc.word(edge + step * distance) for distance in (3, 4, 5))
-    facts += [f"{side} further={_CLASSES[word]}" for word in further if word and word in _CLASSES]
     if one[0] == "'" != two[0]:
         facts.append(f"{side} pair={one} {two}")
-    return facts
+    return Facts(*facts)
 
 
-def _whole(doc: Doc, run: Run) -> Iterator[str]:
-    end = doc.end(run[-1])
-    before, after = doc.page.before(doc.starts[run[0]]), doc.page.folded[end : end + 40]
-    yield f"namesake={namesake(doc, run)}"
-    for found in _PART_OF.finditer(f"{before.rpartition(' ')[2]}x{after.partition(' ')[0]}"):
-        yield f"in={found.lastgroup}"
+@cache
+def _further(side: str, *classes: str | None) -> Facts:
+    return Facts(*(f"{side} further={each}" for each in classes if each))
 
 
-def _in_run(doc: Doc, side: str, index: int, others: Run) -> Iterator[str]:
+def _whole(doc: Doc, run: Run) -> Facts:
+    start, end, folded = doc.starts[run[0]], doc.ends[run[-1]], doc.page.folded
+    before, after = (
+        folded[max(0, start - 40) : start].rpartition(" ")[2],
+        folded[end : end + 40].partition(" ")[0],
+    )
+    parts = (
+        [f"in={found.lastgroup}" for found in _PART_OF.finditer(f"{before}x{after}")]
+        if before or after
+        else ()
+    )
+    return _facts(f"namesake={namesake(doc, run)}", *parts)
+
+
+def _in_run(doc: Doc, run: Run, place: int) -> Facts:
+    if len(run) == 1:
+        return _facts("place=0 of 1")
+    return _facts(
+        f"place={min(place, 2)} of {min(len(run), 3)}",
+        *_beside(doc, "left", run[place], run[:place][::-1]),
+        *_beside(doc, "right", run[place], run[place + 1 :]),
+    )
+
+
+def _beside(doc: Doc, side: str, index: int, others: Run) -> Iterator[str]:
     """Describe the rest of the run on one side of a word, from the nearest outwards."""
     for other in others:
-        yield from (
-            f"{side} has={each}" for each in _kinds_of(doc.words[other], doc.kinds[other]) or ["word"]
-        )
+        for each in _kinds_of(doc.words[other], doc.kinds[other]) or ["word"]:
+            yield f"{side} has={each}"
     for other in others[:1]:
         link = doc.words[max(index, other) - 1] if abs(other - index) > 1 else _gap(doc, max(index, other))
         yield f"{side} link={'initial' if len(link) == 1 and link.isalpha() else link}"

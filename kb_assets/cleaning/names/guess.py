@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 
-from kb_assets.cleaning.engine.judge import Evidence, odds
+from kb_assets.cleaning.engine.judge import Evidence, fitted
+from kb_assets.cleaning.names.evidence import Facts
 from kb_assets.cleaning.names.runs import Doc, Run
 
 # Each has a start, an end and a label, such as `PER` or `like place 3`.
@@ -12,19 +14,38 @@ NameFinder = Callable[[Sequence[str]], Sequence[Entities]]
 
 _DOUBT, SURE_ODDS = -2.0, 2.5  # Between these log odds the model is asked.
 _CONTEXT = 40
+_WEIGHT = attrgetter("weight")
 _WORDS_BEFORE = re.compile(r"\s(.*+)\Z")
 _WORDS_AFTER = re.compile(rf".{{0,{_CONTEXT}}}(?!\S)")
 
 
 class Guess:
-    """A run, with the evidence and the odds for each of its words."""
+    """A run, with the odds for each of its words. `known` has those that make a full name of the directory."""
 
-    def __init__(self, doc: Doc, run: Run, evidence: list[Evidence]) -> None:
-        self.doc, self.run, self.evidence, self.by = doc, run, evidence, "judge"
+    __slots__ = ("_facts", "_gather", "by", "doc", "known", "odds", "run")
+
+    def __init__(
+        self, doc: Doc, run: Run, known: Run, gather: Callable[[Doc, Run], list[list[Facts]]]
+    ) -> None:
+        self.doc, self.run, self.known, self._gather, self.by = doc, run, known, gather, "judge"
+        self._facts: list[list[Facts]] = []
         self.odds: list[float] = []
 
+    def _gathered(self) -> list[list[Facts]]:
+        self._facts = self._facts or self._gather(self.doc, self.run)
+        return self._facts
+
+    @property
+    def evidence(self) -> list[Evidence]:
+        return [[fact for each in word for fact in each.facts] for word in self._gathered()]
+
     def weigh(self) -> "Guess":
-        self.odds = [odds("names", facts) for facts in self.evidence]
+        """Ask the judge, unless the directory has decided on every word."""
+        if self.known != self.run:
+            odds = fitted("names").odds
+            self.odds = [odds(sum(map(_WEIGHT, word))) for word in self._gathered()]
+        else:
+            self.odds = [SURE_ODDS] * len(self.run)
         return self
 
     def is_doubtful(self) -> bool:
@@ -32,7 +53,7 @@ class Guess:
 
     def passage(self) -> tuple[str, int]:
         """Give the whole words around the run on its own line, and the offset at which they start."""
-        text, start, end = self.doc.page.text, self.doc.starts[self.run[0]], self.doc.end(self.run[-1])
+        text, start, end = self.doc.page.text, self.doc.starts[self.run[0]], self.doc.ends[self.run[-1]]
         # The model learnt names in title case, and can tell nothing from a sentence in lower case.
         name = text[start:end].title() if text[start:end].isupper() else text[start:end]
         if name.islower():
@@ -43,12 +64,13 @@ class Guess:
 
     def hear(self, entities: Entities) -> "Guess":
         offset, self.by = self.passage()[1], "judge_with_spacy"
-        extent = (self.doc.starts[self.run[0]] - offset, self.doc.end(self.run[-1]) - offset)
-        for index, facts in zip(self.run, self.evidence, strict=True):
-            facts.append(f"asked {facts[0]}")
+        extent = (self.doc.starts[self.run[0]] - offset, self.doc.ends[self.run[-1]] - offset)
+        for index, word in zip(self.run, self._gathered(), strict=True):
+            facts = [f"asked {word[0].facts[0]}"]
             side = "lower" if self.doc.written[index].islower() else "model"
             for start, end, label in entities:
                 if start <= self.doc.starts[index] - offset < end:
                     fit = f" {(start, end) == extent}" * label.isupper()
                     facts += f"{side}={label}", f"{side}={label} {len(self.run) > 1}{fit}"
+            word.append(Facts(*facts))
         return self
