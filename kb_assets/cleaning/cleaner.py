@@ -24,7 +24,7 @@ from kb_assets.cleaning.identifiers.finder import UNMISTAKABLE, find_identifiers
 from kb_assets.cleaning.identifiers.keyed import find_keyed
 from kb_assets.cleaning.names.directory import Directory, Person
 from kb_assets.cleaning.names.finder import NameRules, Usage
-from kb_assets.cleaning.names.guess import Guess, NameFinder
+from kb_assets.cleaning.names.guess import Guess, NameFinder, doubts_among
 from kb_assets.cleaning.threads import noise
 from kb_assets.errors import KbError
 from kb_assets.settings import Language
@@ -32,7 +32,6 @@ from kb_assets.settings import Language
 RULES_NUMBER = 4  # Raise it whenever any routine's output changes; docs/extending.md says how.
 NORMALISATION_NUMBER = 2  # Raise it whenever normalise's output changes, so the source is read again.
 
-_MOST_DOUBTS = 200  # On a text's further doubts the judge decides without the model.
 _BATCH = 500  # The model is faster on many texts at once, and their evidence must fit in memory.
 _LONGEST_SHARED = LONG // 3  # No view of a text this short is long.
 
@@ -169,15 +168,10 @@ class Cleaner:
         found = self._unless_kept(draft, find_in(parts, self._find_identifiers))
         draft.cut([*find_in(parts, self._rules.removed), *found] if self._rules.remove else found)
         parts = (views(draft.text) if draft.changed else draft.views)[-1].unread(draft.read_for_names)
-        draft.guesses = {
-            guess.weigh(): part for part in parts for guess in self._names.guesses(part.page)
-        }
+        draft.guesses = {guess: part for part in parts for guess in self._names.candidates(part.page)}
 
     def _ask_model(self, drafts: list[_Pass], find_names: NameFinder) -> None:
-        doubts = [
-            (draft, [guess for guess in draft.guesses if guess.is_doubtful()][:_MOST_DOUBTS])
-            for draft in drafts
-        ]
+        doubts = [(draft, doubts_among(draft.guesses)) for draft in drafts if draft.guesses]
         passages = list({guess.passage()[0]: None for _, guesses in doubts for guess in guesses})
         try:
             entities = dict(zip(passages, find_names(passages), strict=True))
@@ -189,7 +183,7 @@ class Cleaner:
             if guesses and not entities:
                 draft.held = FAILED
             for guess in guesses if entities else ():
-                guess.hear(entities[guess.passage()[0]]).weigh()
+                guess.hear(entities[guess.passage()[0]])
 
     def _mask_names(self, draft: _Pass) -> None:
         found = {

@@ -23,7 +23,7 @@ from kb_assets.cleaning.lang.lexicon import (
 from kb_assets.cleaning.lang.name_words import CUES, OPENING_CUES
 from kb_assets.cleaning.names.directory import Directory
 from kb_assets.cleaning.names.evidence import evidence_of, namesake
-from kb_assets.cleaning.names.guess import SURE_ODDS, Guess
+from kb_assets.cleaning.names.guess import DOUBT_ODDS, SURE_ODDS, Guess
 from kb_assets.cleaning.names.runs import BORNE, OPENS, SELDOM, UNCOMMON, Doc, Run
 
 Usage = Callable[[str], str]  # It tells how the history uses a folded word; see usage.py.
@@ -53,17 +53,20 @@ class NameRules:
             for run in doc.runs(any_rare_word=self._portuguese)
         )
 
+    def candidates(self, page: Page) -> Iterator[Guess]:
+        """Give the guesses that may yet hold a name. Most do not, and to keep them would keep their whole Doc."""
+        for guess in self.guesses(page):
+            if guess.known or max(guess.odds) > DOUBT_ODDS or _plain_name(guess.doc, guess.run):
+                yield guess
+
     def names(self, guess: Guess) -> Iterator[tuple[Span, list[str]]]:
-        """Give each name in a weighed guess, with those of its words that are to be sought elsewhere."""
+        """Give each name in a guess, with those of its words that are to be sought elsewhere."""
         doc, run, known = guess.doc, guess.run, guess.known
         if known == run:
             yield self._span(doc, run, "directory"), [doc.words[index] for index in run]
             return
-        plain = _plain_name(doc, run)
-        if not (known or plain) and max(guess.odds) <= 0:
-            return
         odds = dict(zip(run, guess.odds, strict=True)) | dict.fromkeys(known, SURE_ODDS)
-        odds |= {index: max(odds[index], 0.1) for index in plain}
+        odds |= {index: max(odds[index], 0.1) for index in _plain_name(doc, run)}
         # Half a name must not be left, so a listed name joins at far lower odds.
         least = {index: _JOINS - 2.5 * bool(doc.kinds[index] & SURE) for index in odds}
         for joins, group in groupby(run, lambda index: odds[index] > least[index]):
@@ -89,7 +92,7 @@ class NameRules:
             else:
                 is_name = (
                     lexicon.frequency(word) < 5.5
-                    and Guess(doc, [index], [], self._evidence).weigh().odds[0] > _REPEATS
+                    and Guess(doc, [index], [], self._evidence).odds[0] > _REPEATS
                 )
             if is_name:
                 yield Span(doc.starts[index], doc.ends[index], markers[word], f"{markers[word]}.repeated")

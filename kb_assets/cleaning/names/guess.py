@@ -1,7 +1,7 @@
 """One proposed name on its way through the judge, and the model's opinion of it."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from operator import attrgetter
 
 from kb_assets.cleaning.engine.judge import Evidence, fitted
@@ -12,7 +12,8 @@ from kb_assets.cleaning.names.runs import Doc, Run
 Entities = Sequence[tuple[int, int, str]]
 NameFinder = Callable[[Sequence[str]], Sequence[Entities]]
 
-_DOUBT, SURE_ODDS = -2.0, 2.5  # Between these log odds the model is asked.
+DOUBT_ODDS, SURE_ODDS = -2.0, 2.5  # Between these log odds the model is asked.
+_MOST_DOUBTS = 200  # On a text's further doubts the judge decides without the model.
 _CONTEXT = 40
 _WEIGHT = attrgetter("weight")
 _WORDS_BEFORE = re.compile(r"\s(.*+)\Z")
@@ -20,16 +21,16 @@ _WORDS_AFTER = re.compile(rf".{{0,{_CONTEXT}}}(?!\S)")
 
 
 class Guess:
-    """A run, with the odds for each of its words. `known` has those that make a full name of the directory."""
+    """A run, which is weighed only on demand. `known` has those of its words that are a directory's full name."""
 
-    __slots__ = ("_facts", "_gather", "by", "doc", "known", "odds", "run")
+    __slots__ = ("_facts", "_gather", "_odds", "by", "doc", "known", "run")
 
     def __init__(
         self, doc: Doc, run: Run, known: Run, gather: Callable[[Doc, Run], list[list[Facts]]]
     ) -> None:
         self.doc, self.run, self.known, self._gather, self.by = doc, run, known, gather, "judge"
         self._facts: list[list[Facts]] = []
-        self.odds: list[float] = []
+        self._odds: list[float] = []
 
     def _gathered(self) -> list[list[Facts]]:
         self._facts = self._facts or self._gather(self.doc, self.run)
@@ -39,17 +40,16 @@ class Guess:
     def evidence(self) -> list[Evidence]:
         return [[fact for each in word for fact in each.facts] for word in self._gathered()]
 
-    def weigh(self) -> "Guess":
-        """Ask the judge, unless the directory has decided on every word."""
-        if self.known != self.run:
-            odds = fitted("names").odds
-            self.odds = [odds(sum(map(_WEIGHT, word))) for word in self._gathered()]
-        else:
-            self.odds = [SURE_ODDS] * len(self.run)
-        return self
+    @property
+    def odds(self) -> list[float]:
+        if not self._odds:
+            judge = fitted("names")
+            for word in self._gathered():
+                self._odds.append(judge.odds(sum(map(_WEIGHT, word))))
+        return self._odds
 
     def is_doubtful(self) -> bool:
-        return any(_DOUBT < each < SURE_ODDS for each in self.odds)
+        return any(DOUBT_ODDS < each < SURE_ODDS for each in self.odds)
 
     def passage(self) -> tuple[str, int]:
         """Give the whole words around the run on its own line, and the offset at which they start."""
@@ -63,7 +63,7 @@ class Guess:
         return f"{lead}{name}{tail[0] if tail else ''}".replace("\xa0", " "), start - len(lead)
 
     def hear(self, entities: Entities) -> "Guess":
-        offset, self.by = self.passage()[1], "judge_with_spacy"
+        offset, self.by, self._odds = self.passage()[1], "judge_with_spacy", []
         extent = (self.doc.starts[self.run[0]] - offset, self.doc.ends[self.run[-1]] - offset)
         for index, word in zip(self.run, self._gathered(), strict=True):
             facts = [f"asked {word[0].facts[0]}"]
@@ -74,3 +74,10 @@ class Guess:
                     facts += f"{side}={label}", f"{side}={label} {len(self.run) > 1}{fit}"
             word.append(Facts(*facts))
         return self
+
+
+def doubts_among(guesses: Collection[Guess]) -> list[Guess]:
+    """Give those of a text's guesses on which the model is asked. It has no say on a name of the directory."""
+    if len(guesses) > _MOST_DOUBTS:
+        guesses = [guess for guess in guesses if guess.is_doubtful()][:_MOST_DOUBTS]
+    return [guess for guess in guesses if guess.known != guess.run and guess.is_doubtful()]
