@@ -1,9 +1,11 @@
 """Routines 1 and 2, which give what may be stored of a source's text: it is normalised, and has no secret."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 
-from kb_assets.cleaning.engine.draft import Draft
+from kb_assets.cleaning.engine.draft import MAX_CHARACTERS, Draft
+from kb_assets.cleaning.engine.memory import remembered
 from kb_assets.cleaning.engine.normalise import normalise
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.cleaning.engine.spans import Page, Span
@@ -29,21 +31,25 @@ def extract_thread(
 
     The `attached` texts are extracted already. They come last, without the secrets that the others gave.
     """
-    drafts, labels = [Draft(raw) for raw in raws], [""]
-    for draft in filter(lambda draft: draft.text, drafts):
-        draft.attempt(_normalise)
-        draft.attempt(partial(_cut_secrets, rules=rules))
-        # A request stays open over one more message, such as "só um minuto".
-        if label := labels[-1] or labels[0]:
-            draft.attempt(partial(_cut_answer, label=label))
-        is_answered = "[SEGREDO]" in draft.text
-        labels = ["" if is_answered else labels[-1], unanswered_label(draft.text) if len(drafts) > 1 else ""]
-    files = [Draft(each.text) for each in attached]
-    if known := frozenset().union(*(draft.secrets for draft in drafts)):
-        for draft in (*drafts, *files):
-            draft.attempt(partial(_cut_secrets, rules=rules, known=known))
-    verdicts = [each.then(file.verdict()) for each, file in zip(attached, files, strict=True)]
-    return [draft.verdict() for draft in drafts] + verdicts
+    drafts, earlier, latest = [], "", ""
+    for raw in raws:
+        draft = _read_alone(raw, rules)
+        if raw:
+            # A request stays open over one more message, such as "só um minuto".
+            if label := latest or earlier:
+                draft = _copy_of(draft)
+                draft.attempt(partial(_cut_answer, label=label))
+            earlier = "" if "[SEGREDO]" in draft.text else latest
+            latest = unanswered_label(draft.text) if len(raws) > 1 else ""
+        drafts.append(draft)
+    drafts += [Draft(each.text) for each in attached]
+    known = frozenset().union(*(draft.secrets for draft in drafts))
+    for place, draft in enumerate(drafts) if known else ():
+        if _may_repeat(draft.text, known):
+            drafts[place] = _copy_of(draft)
+            drafts[place].attempt(partial(_cut_secrets, rules=rules, known=known))
+    verdicts = [draft.verdict() for draft in drafts]
+    return verdicts[: len(raws)] + list(map(Cleaned.then, attached, verdicts[len(raws) :]))
 
 
 def extract_turn(raw: str, rules: OperatorRules, earlier: Sequence[str]) -> tuple[Cleaned, frozenset[str]]:
@@ -84,14 +90,35 @@ def extract_also(extracted: Cleaned, find: Callable[[Page], Iterable[Span]]) -> 
     return extracted.then(draft.verdict())
 
 
+@remembered
+def _read_alone(raw: str, rules: OperatorRules) -> Draft:
+    """Take a text as far as it goes without its thread. Equal texts share the draft, so change only a copy."""
+    draft = Draft(raw)
+    if raw:
+        draft.attempt(_normalise)
+        draft.attempt(partial(_cut_secrets, rules=rules))
+    return draft
+
+
+def _copy_of(draft: Draft) -> Draft:
+    return replace(draft, reasons=[*draft.reasons], recognisers=[*draft.recognisers], secrets={*draft.secrets})
+
+
 def _normalise(draft: Draft) -> None:
     plain = normalise(draft.text)
     draft.text, draft.reasons = plain.text, list(plain.reasons)
 
 
 def _cut_secrets(draft: Draft, rules: OperatorRules, known: frozenset[str] = frozenset()) -> None:
-    if not known or len(known) > _FEW_SECRETS or any(map(draft.text.__contains__, known)):
+    if not known:
+        draft.cut_all(partial(_secrets, rules=rules))
+    elif _may_repeat(draft.text, known):
         draft.cut_all(lambda page: [*_secrets(page, rules), *find_repeated(page, known)])
+
+
+def _may_repeat(text: str, known: frozenset[str]) -> bool:
+    # A text that is too long must still come to be held.
+    return len(known) > _FEW_SECRETS or len(text) > MAX_CHARACTERS or any(map(text.__contains__, known))
 
 
 def _secrets(page: Page, rules: OperatorRules) -> list[Span]:

@@ -44,10 +44,7 @@ class CuedPattern:
 
     @cached_property
     def _cues(self) -> Cues:
-        parsed = _parser.parse(self.pattern, self._flags)
-        if parsed.state.flags & re.IGNORECASE or "" in (cues := _cues_of(parsed)):
-            raise ValueError("A match of this pattern need hold no plain text.")
-        return Cues(cues)
+        return Cues(cues_of(self.pattern, self._flags))
 
     def may_match(self, text: str) -> bool:
         return self._cues.show_in(text)
@@ -65,7 +62,15 @@ class CuedPattern:
         return self._regex.findall(text, start, end)
 
 
-def _cues_of(parts: Parts) -> set[str]:
+def cues_of(pattern: str, flags: int = 0) -> set[str]:
+    """Give strings of which every match of a pattern holds one."""
+    parsed = _parser.parse(pattern, flags)
+    if parsed.state.flags & re.IGNORECASE or "" in (cues := _best_cues(parsed)):
+        raise ValueError("A match of this pattern need hold no plain text.")
+    return cues
+
+
+def _best_cues(parts: Parts) -> set[str]:
     """Give the most telling cues of a sequence: the spellings of a run of its parts, or the cues of one part."""
     choices, run = [], {""}
     for kind, value in parts:
@@ -76,9 +81,9 @@ def _cues_of(parts: Parts) -> set[str]:
             continue
         choices.append(run := spellings or {""})
         if kind is _parser.BRANCH:
-            choices.append(set[str]().union(*map(_cues_of, value[1])))
+            choices.append(set[str]().union(*map(_best_cues, value[1])))
         elif kind is _parser.SUBPATTERN and not value[1] & re.IGNORECASE:
-            choices.append(_cues_of(value[-1]))
+            choices.append(_best_cues(value[-1]))
     return max(choices, key=lambda cues: min(_LONG_ENOUGH, *map(len, cues)), default={""})
 
 

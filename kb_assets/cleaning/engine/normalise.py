@@ -141,18 +141,24 @@ def _with_address(link: re.Match[str]) -> str:
 
 
 def plain_characters(text: str) -> str:
-    if text.replace("\n", " ").isprintable() and text.isascii():
+    if text.replace("\n", " ").isprintable() and _is_latin(text):
         return text
     text = _INVISIBLE.sub("", _LINE_END.sub("\n", _TERMINAL_COLOUR.sub("", text)))
-    if len(text.encode("latin-1", "ignore")) < len(text):
+    if not _is_latin(text):
         text = _HYPHEN.sub("-", _BEYOND_LATIN.sub(lambda run: unicodedata.normalize("NFKC", run[0]), text))
     return text.replace("\xa0", " ")
+
+
+def _is_latin(text: str) -> bool:
+    return text.isascii() or len(text.encode("latin-1", "ignore")) == len(text)
 
 
 def _plain_spacing(text: str) -> str:
     """Leave one space between words and one blank line at most. Indentation stays, since code needs it."""
     if "\t" in text:
         text = _TABBED_ROWS.sub(lambda rows: rows[0].replace("\t", " | "), text).replace("\t", "  ")
+    if "  " not in text and "\n" not in text:
+        return text.strip()
     if "  " in text:
         text = _ALIGNED_ROWS.sub(lambda rows: _SPACES.sub(" | ", rows[0]), text)
     lines = []

@@ -36,6 +36,9 @@ class OperatorRules:
     keep: tuple[Rule, ...] = ()
     remove: tuple[Rule, ...] = ()
 
+    def __hash__(self) -> int:
+        return hash(self.digest)  # Hashing every rule again for each text would cost more than reading it.
+
     @cached_property
     def digest(self) -> str:
         meaning = [sorted(map(astuple, set(rules))) for rules in (self.keep, self.remove)]

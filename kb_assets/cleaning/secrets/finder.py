@@ -28,6 +28,8 @@ _ARMOURED = re.compile(
 _LONE_TOKEN = re.compile(
     r"""(?<![^\s"'`(\[=:>]) (?<!boundary=) [\w+-]{16,}+ ={0,2} (?![/(]|\.\w)""", re.VERBOSE
 )
+# This writes as "x" whatever a token or base64 may hold. In a shape, "?" stands for any letter beyond ASCII.
+_UNBROKEN = bytes(ord("x" if chr(code).isalnum() or chr(code) in "_+-/?" else " ") for code in range(256))
 _KEY = r"[a-z0-9_+/$] [\w.+/=~:$|-]{4,4000} [\w=+/]"
 # A label is tried only once, so a long word on the way, as in "token de produção", must not pass for the key.
 _HAS_A_DIGIT = r"(?=[^\s\d]{0,200}+\d)"
@@ -169,10 +171,12 @@ def find_secrets(page: Page) -> Iterator[Span]:
     for block in _ARMOURED.finditer(page.text):
         marker = "SEGREDO" if "PRIVATE" in block["kind"] else "CIFRADO"
         yield Span(*block.span(), marker, f"{marker}.armoured")
-    longest = max(map(len, page.text.split()), default=0)
-    for token in _LONE_TOKEN.finditer(page.text) if longest >= 16 and "9" in page.shape else ():
+    runs = page.shape.encode().translate(_UNBROKEN)
+    if b"x" * 16 not in runs:
+        return
+    for token in _LONE_TOKEN.finditer(page.text) if "9" in page.shape else ():
         if is_random(page, *token.span()):
             yield Span(*token.span(), "SEGREDO", "SEGREDO.random")
-    for run in _LONG_BASE64.finditer(page.text) if longest >= 60 else ():
+    for run in _LONG_BASE64.finditer(page.text) if b"x" * 60 in runs else ():
         if is_encoded(run[0][:400]):
             yield Span(*run.span(), "CIFRADO", "CIFRADO.base64")

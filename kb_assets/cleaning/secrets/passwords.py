@@ -11,8 +11,10 @@ from itertools import takewhile
 from string import ascii_uppercase, digits
 from typing import NamedTuple
 
+from kb_assets.cleaning.engine.cues import Cues
 from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.engine.judge import Evidence, odds
+from kb_assets.cleaning.engine.memory import remembered
 from kb_assets.cleaning.engine.spans import Labels, Page, Span, settle
 from kb_assets.cleaning.identifiers.logins import is_state
 from kb_assets.cleaning.lang import password_words as words
@@ -22,6 +24,12 @@ from kb_assets.cleaning.secrets.shapes import is_placeholder
 _BEFORE = 60
 _REACH = {"password": 220, "short": 80, "access": 100}
 _LABELS = Labels(words.LABELS)
+_SPEAKS_OF_ONE = Cues(
+    max(label.lstrip("*").split("_"), key=len)
+    for labels, kind in words.LABELS
+    if kind != "access"
+    for label in labels.split()
+)
 _TYPICAL = re.compile(r"9(?<=[a-z]{3}9)99|[@#$!&*](?<=[a-z9]{2}.)(?:[a-z]{0,20}9|(?<=99.))")
 _MAY_HOLD_ONE = re.compile(r'[9:/"@#]| com \w++(?! \w)|(?:fi|ria) (?:e|eh|era) ')
 _TOKEN = re.compile(
@@ -80,7 +88,8 @@ def candidates(page: Page) -> Iterator[tuple[Span, Evidence]]:
     )
     windows = [Span(end - _BEFORE, end + _REACH[labels[end]], "") for end in telling]
     typical = _TYPICAL.finditer(page.shape) if "9" in page.shape else ()
-    for window in settle([*windows, *(Span(at.end() - _BEFORE, at.end() + 40, "") for at in typical)]):
+    windows += [Span(at.end() - _BEFORE, at.end() + 40, "") for at in typical]
+    for window in settle(windows) if windows else ():
         tokens = [_EDGE] * 6
         for match in _TOKEN.finditer(page.text, max(0, window.start), window.end):
             start, end = match.span()
@@ -117,7 +126,7 @@ def _is_candidate(page: Page, tokens: Sequence[_Token], at: int, label: int, cue
     )
     if is_another_keys or page.text.startswith(("()", "( ", '="'), end):
         return False
-    if any(each.role == "password" for each in tokens[at + 1 : at + 6]) and tokens[at + 1].role != ",":
+    if "password" in [each.role for each in tokens[at + 1 : at + 6]] and tokens[at + 1].role != ",":
         return True
     if at - label < 24:
         # A word of the language that merely follows another is part of the sentence.
@@ -132,8 +141,8 @@ def _is_candidate(page: Page, tokens: Sequence[_Token], at: int, label: int, cue
 
 def _candidate(page: Page, start: int, end: int, kind: str, facts: Evidence) -> tuple[Span, Evidence]:
     """A number, a word and a mix need different surroundings, so each fact about those is also told by kind."""
-    by_kind = [f"{kind} {fact}" for fact in facts if not fact.startswith("~")]
-    evidence = [kind, *facts, *by_kind, *(f"{kind} {fact}" for fact in _looks(page.text[start:end]))]
+    by_kind = [f"{kind} {fact}" for fact in facts if fact[0] != "~"]
+    evidence = [kind, *facts, *by_kind, *_looks(page.text[start:end], kind)]
     return Span(start, end, "SEGREDO", f"SEGREDO.judged_{kind}"), evidence
 
 
@@ -153,13 +162,13 @@ def _read(token: str) -> tuple[str, str, str]:
 
 
 @lru_cache(maxsize=10_000)
-def _looks(value: str) -> tuple[str, ...]:
+def _looks(value: str, kind: str) -> tuple[str, ...]:
     """Give the evidence in a candidate's own characters."""
     folded = fold(value)
     shape = re.sub(r"(.)\1+", r"\1", re.sub(r"[^\W\dA_]", "a", value.translate(_CLASSES)))
     stem = max(re.findall("[a-z]*", folded), key=len)
     is_adjective = all(frequency(stem.removesuffix("s")[:-1] + ending) > 2 for ending in ("os", "as"))
-    return (
+    facts = (
         f"shape={shape[:6]}",
         f"length={bisect((4, 5, 6, 8, 11, 15, 22), len(value))}",
         f"digits={bisect((1, 2, 3, 4, 5, 7), sum(map(str.isdecimal, value)))}",
@@ -171,19 +180,19 @@ def _looks(value: str) -> tuple[str, ...]:
         *(f"pair={shape[at : at + 2]}" for at in range(len(shape) - 1)),
         *(name for name, pattern in words.TRAITS.items() if re.search(pattern, folded)),
     )
+    return tuple(f"{kind} {fact}" for fact in facts)
 
 
 def _around(tokens: Sequence[_Token], first: int, last: int) -> Evidence:
-    near = {-step: tokens[first - step] for step in (1, 2, 3)} | {
-        step: tokens[last + step] for step in (1, 2)
-    }
+    third, second, before = tokens[first - 3 : first]
+    after, beyond = tokens[last + 1], tokens[last + 2]
     ahead = [token.role for token in tokens[last + 1 : last + 7]]
     return [
-        *(f"{step}={token.role}" for step, token in near.items()),
-        *(f"~{step}={near[step].name}" for step in (-2, -1, 1)),
-        f"between={near[-1].role} {near[1].role}",
-        f"~after={near[-2].role} {near[-1].name}",
-        f"~label next={near[1].name} {ahead.index('password')}" if "password" in ahead else "no label next",
+        *(f"-1={before.role}", f"-2={second.role}", f"-3={third.role}", f"1={after.role}", f"2={beyond.role}"),
+        *(f"~-2={second.name}", f"~-1={before.name}", f"~1={after.name}"),
+        f"between={before.role} {after.role}",
+        f"~after={second.role} {before.name}",
+        f"~label next={after.name} {ahead.index('password')}" if "password" in ahead else "no label next",
     ]
 
 
@@ -203,8 +212,11 @@ def _since(tokens: Sequence[_Token], label: int, at: int, name: str) -> Evidence
     ]
 
 
+@remembered
 def unanswered_label(message: str) -> str:
     """Give the last sentences about a password, if none has been given since. The next message may hold it."""
+    if not _SPEAKS_OF_ONE.show_in(fold(message[-1000:])):
+        return ""
     page = Page(message[-1000:])
     end = max((end for end, kind in _LABELS.ends(page) if kind != "access"), default=0)
     if not end or "[SEGREDO]" in page.text[end:]:

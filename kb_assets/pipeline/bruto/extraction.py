@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pydantic_core
 
 from kb_assets.cleaning.cleaner import NORMALISATION_NUMBER
+from kb_assets.cleaning.engine.memory import remembering
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.cleaning.engine.verdict import Action, Cleaned
 from kb_assets.cleaning.extraction import extract, extract_thread
@@ -59,6 +60,7 @@ class Extractor:
     posted: Posted = field(default_factory=Posted)
     reporter_key: bytes = field(default=b"", repr=False)
 
+    @remembering()
     def read(self, lines: Sequence[Line]) -> Batch:
         found: list[tuple[int, Seen | Refusal]] = []
         people: set[PersonRow] = set()
