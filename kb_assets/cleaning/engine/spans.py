@@ -4,8 +4,8 @@ import re
 import string
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Generic, NamedTuple, TypeVar
+from functools import cached_property, lru_cache
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import ahocorasick
 
@@ -19,7 +19,6 @@ WORD = re.compile(r"[^\W\d_]+")
 _OTHERS = bytes(code for code in range(256) if chr(code) not in string.ascii_letters + string.digits)
 _WORDS_ONLY = bytes.maketrans(b"012345678" + _OTHERS, b"9" * 9 + b" " * len(_OTHERS))
 _DIGITS_AS_NINES = bytes.maketrans(b"012345678", b"9" * 9)
-_GLUED_DIGIT = re.compile("9(?<=[^ 9]9)")
 _LONG_NUMBER = re.compile(r"9(?:[ ./()-]{0,3}9){6,}+")
 
 
@@ -36,7 +35,7 @@ class Page:
     `folded` has no case or accents. `shape` also writes each digit as 9, and `letters` also blanks punctuation.
     """
 
-    __slots__ = ("_words", "folded", "letters", "shape", "text")
+    __slots__ = ("_words", "folded", "labels", "letters", "shape", "text")
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -53,12 +52,13 @@ class Page:
         plain = folded.encode("ascii", "replace")
         self.letters = plain.translate(_WORDS_ONLY).decode()
         self.shape = plain.translate(_DIGITS_AS_NINES).decode()
-        self._words: set[str] | None = None
+        self._words: list[str] | None = None
+        self.labels: dict[Labels[Any], list[tuple[int, Any]]] = {}  # `Labels` keeps here what it has found.
 
     @property
-    def words(self) -> set[str]:
+    def words(self) -> list[str]:
         if self._words is None:
-            self._words = set(self.letters.split())
+            self._words = self.letters.split()
         return self._words
 
     def before(self, offset: int, length: int = 40) -> str:
@@ -77,33 +77,41 @@ def _automaton(meanings: Mapping[str, object]) -> ahocorasick.Automaton:
 
 
 class Labels(Generic[T]):
-    """Finds many labels (words that announce a value) in one pass. One written `*word` may end a longer word."""
+    """A set of labels (words that announce a value). One written `*word` may end a longer word.
+
+    One pass over a page finds the labels of every set, since it takes as long as a pass for one.
+    """
+
+    _sets: ClassVar[list["Labels[Any]"]] = []
 
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
-        by_key: dict[str, list[T]] = {}
+        self._keys: list[tuple[str, T]] = []
         for labels, meaning in entries:
             for label in labels.split():
                 key = f" {label.replace('_', ' ')} ".replace(" *", "")
-                by_key.setdefault(key, []).append(meaning)
+                self._keys.append((key, meaning))
                 # "cpf123" is a label and a number, but "cc123" is more often hexadecimal.
                 if len(label.replace("_", "")) > 2 or label == "rg":
-                    by_key.setdefault(f"{key[:-1]}9", []).append(meaning)
-        self._automaton = _automaton(by_key)
-        whole = [key for key in by_key if key[-1] == " "]
-        self._words = {max(key.split(), key=len) for key in whole if key[0] == " "}
-        self._endings = [key for key in whole if key[0] != " "]
+                    self._keys.append((f"{key[:-1]}9", meaning))
+        self._sets.append(self)
 
     def ends(self, page: Page) -> list[tuple[int, T]]:
-        if not self._may_be_in(page):
-            return []
-        found = self._automaton.iter(f" {page.letters} ")
-        return [(blank - 1, meaning) for blank, meanings in found for meaning in meanings]
+        if self not in page.labels:
+            sets = tuple(self._sets)
+            found = page.labels = {each: [] for each in sets}
+            for blank, meanings in self._of_all(sets).iter(f" {page.letters} "):
+                for owner, meaning in meanings:
+                    found[owner].append((blank - 1, meaning))
+        return page.labels[self]
 
-    def _may_be_in(self, page: Page) -> bool:
-        """Whether the pass is worth making. Comparing words takes a fraction of its time."""
-        if not self._words.isdisjoint(page.words) or _GLUED_DIGIT.search(page.letters):
-            return True
-        return any(map(f"{page.letters} ".__contains__, self._endings))
+    @staticmethod
+    @lru_cache(maxsize=1)
+    def _of_all(sets: tuple["Labels[Any]", ...]) -> ahocorasick.Automaton:
+        by_key: dict[str, list[tuple[Labels[Any], Any]]] = {}
+        for owner in sets:
+            for key, meaning in owner._keys:
+                by_key.setdefault(key, []).append((owner, meaning))
+        return _automaton(by_key)
 
 
 @dataclass(frozen=True)
@@ -180,7 +188,7 @@ class Scanner:
                 start = shape.rfind("\n", 0, hit) + 1
                 end = shape.find("\n", hit) + 1 or len(shape)
                 for recogniser in self._by_need[need]:
-                    if recogniser.find_sign(shape, start, end):
+                    if not recogniser.sign or recogniser.find_sign(shape, start, end):
                         yield recogniser, start, end
         for number in _LONG_NUMBER.finditer(shape) if self._numeric else ():
             start, end = max(0, number.start() - 4), number.end() + 12

@@ -8,6 +8,8 @@ from contextlib import suppress
 from email.errors import HeaderParseError
 from email.header import decode_header
 
+from more_itertools import split_when
+
 from kb_assets.cleaning.engine.spans import Page, Span, settle
 
 LONG, _MARGIN = 3000, 400  # These are characters.
@@ -48,7 +50,8 @@ class View:
         new = [piece for piece in _PIECE.finditer(self.text) if piece[0] not in read]
         read.update(piece[0] for piece in new)
         near = settle(
-            Span(self._edge(at.start() - _MARGIN), self._edge(at.end() + _MARGIN), "") for at in new
+            Span(self._edge(close[0].start() - _MARGIN), self._edge(close[-1].end() + _MARGIN), "")
+            for close in split_when(new, lambda one, other: other.start() - one.end() > _MARGIN)
         )
         return [View(self.text[span.start : span.end], self, [(0, 0, 0, span.start)]) for span in near]
 

@@ -26,7 +26,7 @@ _BANKING = (
 )
 _VEHICLE = rf"\b{any_of(words.VEHICLES)}s?\b(?![ -](?:de |mae))|\[PLACA"
 _UUID = r"[\da-f]{8} (?:-[\da-f]{4}){3} -[\da-f]{12}"
-_WRAPPED = re.compile(r"(?<![\w./-])\d[\d./-]{0,17}+\n[> ]{0,4}[\d./-]{0,17}\d(?!\w)")
+_WRAPPED = re.compile(r"\d(?<![\w./-].)[\d./-]{0,17}+\n[> ]{0,4}[\d./-]{0,17}\d(?!\w)")
 
 
 def _checked(is_valid: Callable[[str], bool]) -> Validator:
