@@ -10,7 +10,6 @@ This file imports every routine and they all import `engine/`, so there it would
 
 from collections import defaultdict
 from collections.abc import Container, Hashable, Iterable, Sequence
-from functools import cached_property
 
 from more_itertools import chunked
 
@@ -35,20 +34,29 @@ NORMALISATION_NUMBER = 2  # Raise it whenever normalise's output changes, so the
 _BATCH = 500  # The model is faster on many texts at once, and their evidence must fit in memory.
 _LONGEST_SHARED = LONG // 3  # No view of a text this short is long.
 
+# These are the pieces of a long text that have been read for identifiers, and for names.
+_Read = tuple[set[str], set[str]]
+
 
 class _Pass(Draft):
     """One reading of a text. It knows nothing of the text's thread, so equal texts can share it."""
 
-    def __init__(self, text: str, read: tuple[set[str], set[str]]) -> None:
+    def __init__(self, text: str, read: _Read | None = None) -> None:
         super().__init__(text, changed=False)
-        self.given, self.is_done = text, False
-        self.read_for_identifiers, self.read_for_names = read
+        self.read, self.is_done = read, False
         self.guesses: dict[Guess, View] = {}
         self.named: dict[str, str] = {}
+        self._views: list[View] = []
 
-    @cached_property
     def views(self) -> list[View]:
-        return views(self.given)
+        self._views = self._views or views(self.text)
+        return self._views
+
+    def cut(self, spans: Iterable[Span]) -> None:
+        before = self.text
+        super().cut(spans)
+        if self.text != before:
+            self._views = []
 
 
 class _Message(Draft):
@@ -58,16 +66,21 @@ class _Message(Draft):
         super().__init__(text)
         # A thread's messages share this: each word of a name found so far, with its marker.
         self.named, self.names_sought = named, 0
-        self._shared, self._read = shared, (set[str](), set[str]())
+        self._shared = shared
+        self._read: _Read | None = None
         self.reading = self._pass()
 
     def _pass(self) -> _Pass:
         """Give the pass over the text as it is now. What a long text's pass reads depends on the earlier ones."""
         if len(self.text) > _LONGEST_SHARED:
+            self._read = self._read or (set(), set())
             return _Pass(self.text, self._read)
         if self.text not in self._shared:
-            self._shared[self.text] = _Pass(self.text, self._read)
+            self._shared[self.text] = _Pass(self.text)
         return self._shared[self.text]
+
+    def views(self) -> list[View]:
+        return self.reading.views() if self.reading.text == self.text else views(self.text)
 
     def follow(self) -> None:
         done = self.reading
@@ -80,8 +93,9 @@ class _Message(Draft):
             self.reading = self._pass()
 
     def cut(self, spans: Iterable[Span]) -> None:
+        before = self.text
         super().cut(spans)
-        if self.text != self.reading.given:
+        if self.text != before:
             self.reading = self._pass()
 
 
@@ -164,10 +178,11 @@ class Cleaner:
 
     def _read(self, draft: _Pass) -> None:
         """Mask the identifiers, then weigh the names in what is left."""
-        parts = [part for view in draft.views for part in view.unread(draft.read_for_identifiers)]
+        for_identifiers, for_names = draft.read or (set(), set())
+        parts = [part for view in draft.views() for part in view.unread(for_identifiers)]
         found = self._unless_kept(draft, find_in(parts, self._find_identifiers))
         draft.cut([*find_in(parts, self._rules.removed), *found] if self._rules.remove else found)
-        parts = (views(draft.text) if draft.changed else draft.views)[-1].unread(draft.read_for_names)
+        parts = draft.views()[-1].unread(for_names)
         draft.guesses = {guess: part for part in parts for guess in self._names.candidates(part.page)}
 
     def _ask_model(self, drafts: list[_Pass], find_names: NameFinder) -> None:
@@ -197,7 +212,7 @@ class Cleaner:
         draft.guesses = {}
 
     def _mask_repeats(self, message: _Message) -> None:
-        found = find_in(message.reading.views[-1:], lambda page: self._names.repeats(page, message.named))
+        found = find_in(message.views()[-1:], lambda page: self._names.repeats(page, message.named))
         message.cut(self._unless_kept(message, found))
 
     def _unless_kept(self, draft: Draft, spans: Iterable[Span]) -> list[Span]:

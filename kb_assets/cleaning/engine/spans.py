@@ -52,13 +52,14 @@ class Page:
         plain = folded.encode("ascii", "replace")
         self.letters = plain.translate(_WORDS_ONLY).decode()
         self.shape = plain.translate(_DIGITS_AS_NINES).decode()
-        self._words: list[str] | None = None
-        self.labels: dict[Labels[Any], list[tuple[int, Any]]] = {}  # `Labels` keeps here what it has found.
+        self._words: tuple[str, ...] | None = None
+        # `Labels` keeps here how many of its sets it has sought, and what it found of each.
+        self.labels: tuple[int, dict[int, list[tuple[int, Any]]]] = (0, {})
 
     @property
-    def words(self) -> list[str]:
+    def words(self) -> tuple[str, ...]:
         if self._words is None:
-            self._words = self.letters.split()
+            self._words = tuple(self.letters.split())
         return self._words
 
     def before(self, offset: int, length: int = 40) -> str:
@@ -94,27 +95,29 @@ class Labels(Generic[T]):
                 if len(label.replace("_", "")) > 2 or label == "rg":
                     self._keys.append((f"{key[:-1]}9", meaning))
         self._sets.append(self)
+        self._number = self._sets.index(self)
 
-    def ends(self, page: Page) -> list[tuple[int, T]]:
-        if self not in page.labels:
-            sets = tuple(self._sets)
-            found = page.labels = {each: [] for each in sets}
-            for blank, meanings in self._of_all(sets).iter(f" {page.letters} "):
-                for owner, meaning in meanings:
-                    found[owner].append((blank - 1, meaning))
-        return page.labels[self]
+    def ends(self, page: Page) -> Sequence[tuple[int, T]]:
+        sought, found = page.labels
+        if sought <= self._number:
+            sought, found = len(self._sets), {}
+            for blank, meanings in self._of_first(sought).iter(f" {page.letters} "):
+                for number, meaning in meanings:
+                    found.setdefault(number, []).append((blank - 1, meaning))
+            page.labels = sought, found
+        return found.get(self._number, ())
 
     @staticmethod
     @lru_cache(maxsize=1)
-    def _of_all(sets: tuple["Labels[Any]", ...]) -> ahocorasick.Automaton:
-        by_key: dict[str, list[tuple[Labels[Any], Any]]] = {}
-        for owner in sets:
-            for key, meaning in owner._keys:
-                by_key.setdefault(key, []).append((owner, meaning))
+    def _of_first(sets: int) -> ahocorasick.Automaton:
+        by_key: dict[str, list[tuple[int, Any]]] = {}
+        for number, each in enumerate(Labels._sets[:sets]):
+            for key, meaning in each._keys:
+                by_key.setdefault(key, []).append((number, meaning))
         return _automaton(by_key)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Recogniser:
     """A name, a verbose pattern and a validator. The group `value`, if there is one, is what is masked.
 
@@ -173,7 +176,8 @@ class Scanner:
             match = recogniser.regex.match(page.text if recogniser.cased else page.folded, offset)
             if match and (span := recogniser.span(page, match)):
                 yield span
-        for recogniser, start, end in self._places(page.shape):
+        # A line may hold several needs of one recogniser.
+        for recogniser, start, end in dict.fromkeys(self._places(page.shape)):
             view = page.text if recogniser.cased else page.folded
             for match in recogniser.regex.finditer(view, start, end):
                 # What is left of the next number at the edge of a window does not count as a match.
