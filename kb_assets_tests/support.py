@@ -291,6 +291,15 @@ class Base:
     def column(self, statement, parameters=None):
         return [row[0] for row in self.rows(statement, parameters)]
 
+    def rewrite(self, view, text, where, parameters=None):
+        """Give the rows of `limpo.texto` or `limpo.mensagem` that meet a condition the SQL expression `text`."""
+        new = f"jsonb_agg(to_jsonb(t) || jsonb_build_object('texto', {text}))"
+        self.rows(
+            f"UPDATE {'limpo.textos' if view == 'limpo.texto' else 'limpo.mensagens'} s "
+            f"SET textos = controle.emendar(textos, (SELECT {new} FROM {view} t WHERE chamado = s.chamado AND {where}))",
+            parameters,
+        )
+
     def dump(self, *options):
         command = [programs() / "pg_dump", "--data-only", *options, self.url]
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout

@@ -15,7 +15,7 @@ from kb_assets.db.roles import Role
 from kb_assets.defs import partitions
 from kb_assets.defs.checks import result_of, show_verdicts
 from kb_assets.defs.common import Base, as_failure, asset_key, safely
-from kb_assets.defs.metadata import column_metadata
+from kb_assets.defs.metadata import column_metadata, of_step
 from kb_assets.defs.runs import AHEAD_OF_LOADS, is_of_a_load
 from kb_assets.errors import KbError, attempt
 from kb_assets.pipeline.bruto import intake, people
@@ -83,9 +83,7 @@ def _asset(step: Step) -> dg.AssetsDefinition:
             yield from (dg.Output(None, name) for name in context.assets_def.check_specs_by_output_name)
             return
         counts, outcomes = done
-        rows = "dagster/partition_row_count" if step.by_range else "dagster/row_count"
-        metadata = {rows if name == "rows" else name: n for name, n in counts.items()}
-        yield dg.MaterializeResult(metadata=metadata)
+        yield dg.MaterializeResult(metadata=of_step(step, counts))
         yield from map(result_of, step.checks, outcomes)
         if step.checks:  # Any evaluation but this run's own now points at an older materialization.
             safely(lambda: _update_ui(step, context.instance, base))

@@ -12,7 +12,7 @@ from kb_assets.db.base import recorded_base
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding, is_held
 from kb_assets.db.roles import Role
-from kb_assets.defs import checks, partitions, planning, runs
+from kb_assets.defs import checks, partitions, planning, runs, together
 from kb_assets.defs.assets import JOBS
 from kb_assets.defs.build import build_definitions, open_instance
 from kb_assets.errors import KbError, attempt, without_text
@@ -51,12 +51,20 @@ class Runner:
     def run(self, task: Task, config: Mapping[str, object] | None = None) -> KbError | None:
         """Give the run's failure, if any. A check that does not pass is a verdict, recorded in `controle`."""
         operation = {"ops": {task.step.replace("/", "__"): {"config": config}}} if config else {}
-        job, run_id = self._definitions.resolve_job_def(JOBS[task.step].name), str(uuid4())
+        return self._execute(JOBS[task.step].name, task.step, operation, partitions.key_of(task))
+
+    def run_together(self, tasks: list[Task]) -> KbError | None:
+        return self._execute(together.faixas_job.name, tasks[0].step, together.run_config(tasks))
+
+    def _execute(
+        self, name: str, step: str, config: Mapping[str, object], partition: str | None = None
+    ) -> KbError | None:
+        job, run_id = self._definitions.resolve_job_def(name), str(uuid4())
         with runs.alive(self._database, run_id):
             result = job.execute_in_process(
-                run_config={**_QUIET, **operation},
+                run_config={**_QUIET, **config},
                 instance=self.instance,
-                partition_key=partitions.key_of(task),
+                partition_key=partition,
                 run_id=run_id,
                 tags={**runs.LOAD_TAG, **_LOCATION_TAG},
                 raise_on_error=False,
@@ -67,7 +75,7 @@ class Runner:
                 return KbError(str(failure.metadata["reason"].value), failure.description or "")
         if result.success or any(not check.passed for check in result.get_asset_check_evaluations()):
             return None
-        return KbError("run_failed", f"Run {result.run_id} of {task.step} failed. See it with `kb ui`.")
+        return KbError("run_failed", f"Run {result.run_id} of {step} failed. See it with `kb ui`.")
 
 
 _runners_of_worker: dict[Path, Runner] = {}
@@ -141,10 +149,13 @@ def run_load(database: Database, load: Load, watch: Watcher = lambda step: None)
         for tasks in planning.stale_tasks(job, settings):
             partitions.register(runner.instance, job)
             watch(tasks[0].step)
-            if len(tasks) == 1 or settings.workers == 1:
-                _raise_first(map(runner.run, tasks))
+            light, alone = planner.split_light(job, tasks)
+            if light and runner.run_together(light):
+                alone = tasks  # Only a range's own run shows in the UI which one fails.
+            if len(alone) < 2 or settings.workers == 1:
+                _raise_first(map(runner.run, alone))
             else:
-                _raise_first(pool().map(partial(_run_in_worker, settings), tasks))
+                _raise_first(pool().map(partial(_run_in_worker, settings), alone))
         outbox.deliver(database, posting.EVENTS)
         checks.show_verdicts(runner.instance, job)
         return executions.work_since(job, start) | answered

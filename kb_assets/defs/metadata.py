@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 import pandas as pd
 
-from kb_assets.pipeline.step import Counts
+from kb_assets.pipeline.step import Counts, Step
 from kb_assets.privacy.tables import TABLES, Table, tables_of
 from kb_assets.search.training import showing
 
@@ -67,6 +67,11 @@ def _markdown(table: Table) -> str:
     return "\n".join(
         [f"### {table.name}", "", "| Column | Personal data | Comes from |", "|---|---|---|", *rows]
     )
+
+
+def of_step(step: Step, counts: Counts) -> Counts:
+    rows = "dagster/partition_row_count" if step.by_range else "dagster/row_count"
+    return {rows if name == "rows" else name: n for name, n in counts.items()}
 
 
 def of_check(counts: Counts) -> Counts:

@@ -24,7 +24,7 @@ def partitions_of(step: Step) -> dg.DynamicPartitionsDefinition | dg.MultiPartit
 def key_of(task: Task) -> str | None:
     rules = None if task.rules is None else f"v{task.rules}"
     if task.id_range and rules:
-        return f"{task.id_range}|{rules}"  # Dagster joins the dimensions in the order of their names.
+        return dg.MultiPartitionKey({"faixa": task.id_range, "regras": rules})
     return task.id_range or rules
 
 

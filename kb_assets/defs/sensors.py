@@ -7,7 +7,7 @@ import dagster as dg
 from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, is_held
 from kb_assets.db.roles import Role
-from kb_assets.defs import checks, partitions, runs
+from kb_assets.defs import checks, partitions, runs, together
 from kb_assets.defs.assets import ARRIVAL_JOB, INTAKE_JOB, JOBS
 from kb_assets.defs.common import Base, safely, sensor
 from kb_assets.investigation import watch
@@ -54,7 +54,7 @@ def source_sensor(context: dg.SensorEvaluationContext, base: Base) -> dg.RunRequ
     )
 
 
-@sensor(5, jobs=list(JOBS.values()))
+@sensor(5, jobs=[*JOBS.values(), together.faixas_job])
 def planner_sensor(context: dg.SensorEvaluationContext, base: Base) -> list[dg.RunRequest] | dg.SkipReason:
     """Requests the earliest stale step, range by range, and issues a new rules version when it is due."""
     waiting = dg.RunsFilter(statuses=runs.NOT_BEGUN)
@@ -66,15 +66,21 @@ def planner_sensor(context: dg.SensorEvaluationContext, base: Base) -> list[dg.R
             return _BUSY
         rules = partitions.refresh(context.instance, job, base.settings)
         tasks, mark = planner.plan(job, rules), progress_mark(job)
+        light, alone = planner.split_light(job, tasks)
     # The key repeats until some step succeeds, so a failing step is tried again every ten minutes.
-    return [
+    moment = f"{mark} {time() // _RETRY_SECONDS}"
+    requests = [
         dg.RunRequest(
-            run_key=f"{task.step} {partitions.key_of(task)} {mark} {time() // _RETRY_SECONDS}",
+            run_key=f"{task.step} {partitions.key_of(task)} {moment}",
             job_name=JOBS[task.step].name,
             partition_key=partitions.key_of(task),
         )
-        for task in tasks
-    ] or dg.SkipReason("Nothing is stale.")
+        for task in alone
+    ]
+    if light:
+        key, name = f"{light[0].step} v{rules} {moment}", together.faixas_job.name
+        requests.append(dg.RunRequest(run_key=key, job_name=name, run_config=together.run_config(light)))
+    return requests or dg.SkipReason("Nothing is stale.")
 
 
 @sensor(15)

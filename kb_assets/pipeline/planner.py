@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kb_assets.db.base import read_base
 from kb_assets.db.leak_reports import withdraw_reported
 from kb_assets.db.queries import Connection, queries
-from kb_assets.pipeline import withdrawal
+from kb_assets.pipeline import executions, withdrawal
 from kb_assets.pipeline.ranges import range_names
 from kb_assets.pipeline.rules_version import latest_version
 from kb_assets.pipeline.step import Step, Task
@@ -14,6 +14,7 @@ from kb_assets.pipeline.vetor import index
 
 _SQL = queries("control")
 _AUDIT = queries("audit")
+_FEW_TICKETS = 100
 
 
 def next_tasks(job: Connection, rules: int) -> list[Task]:
@@ -50,6 +51,18 @@ def _due_ranges(
     ]
 
 
+def split_light(job: Connection, tasks: list[Task]) -> tuple[list[Task], list[Task]]:
+    """Part a step's tasks into those with so little to do that one run should take them all, and the others."""
+    if len(tasks) < 2 or not (step := STEPS[tasks[0].step]).stages:
+        return [], tasks
+    starts = [part.stages[0].value for part in step.parts.values() if part.stages]
+    ranges = job.all(
+        str, _SQL["light_ranges"], {"stages": starts, "parts": list(step.parts), "few": _FEW_TICKETS}
+    )
+    light = [task for task in tasks if task.id_range in ranges]
+    return (light, [task for task in tasks if task not in light]) if len(light) > 1 else ([], tasks)
+
+
 def plan(job: Connection, rules: int) -> list[Task]:
     """`next_tasks`, for whoever carries them out: when there are none, the base is noted as up to date."""
     withdraw_reported(job)
@@ -57,6 +70,7 @@ def plan(job: Connection, rules: int) -> list[Task]:
     for id_range in job.all(str, _AUDIT["barred_ranges"]):
         withdrawal.withdraw_outdated(job, id_range)
     index.refit_if_verdicts_teach(job)
+    executions.keep_if_little_changed(job, index.STEP.name, rules)
     base = read_base(job)
     tasks = next_tasks(job, rules)
     if base and not tasks:

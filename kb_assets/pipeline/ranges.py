@@ -14,7 +14,7 @@ _SLACK = 1.2  # A range that just passes its size is not worth a new partition.
 def cut_ranges(job: Connection, size: int) -> None:
     """Split each range that has outgrown `size`. A range is named by its start, so names never change."""
     if not range_names(job):
-        job.execute(_SQL["save_range"], {"name": _FIRST, "start": None, "end": None})
+        job.execute(_SQL["save_range"], {"name": _FIRST, "start": None, "end": None, "of": None})
     for first, span, tickets in job.all(tuple[str, Range[int], int], _SQL["range_sizes"]):
         if tickets <= size * _SLACK:
             continue
@@ -24,7 +24,7 @@ def cut_ranges(job: Connection, size: int) -> None:
         names = [first, *(f"desde-{cut}" for cut in cuts)]
         starts, ends = [span.lower, *cuts], [*cuts, span.upper]
         for name, start, end in zip(names, starts, ends, strict=True):
-            job.execute(_SQL["save_range"], {"name": name, "start": start, "end": end})
+            job.execute(_SQL["save_range"], {"name": name, "start": start, "end": end, "of": first})
 
 
 def range_names(job: Connection) -> list[str]:

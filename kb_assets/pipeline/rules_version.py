@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from kb_assets.cleaning.cleaner import RULES_NUMBER
-from kb_assets.cleaning.engine.operator_rules import OperatorRules
+from kb_assets.cleaning.engine.operator_rules import OperatorRules, Rule
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, queries
 from kb_assets.errors import KbError
@@ -11,6 +11,7 @@ from kb_assets.hashing import hash64
 from kb_assets.pipeline import word_usage
 
 _SQL = queries("control")
+_REVIEW = queries("review")
 
 
 class RulesRow(NamedTuple):
@@ -40,17 +41,32 @@ def current_version(job: Connection, rules: OperatorRules) -> int | None:
 
 
 def ensure_version(job: Connection, rules: OperatorRules) -> int:
-    """The current version. Issuing a new one sends every ticket back to be masked again."""
+    """The current version. A new one has every ticket masked again or, if the code's rules are the same, reviewed."""
     if version := current_version(job, rules):
         return version
     with holding(job, Lock.BASE), job.transaction():
         if version := current_version(job, rules):
             return version
-        job.execute(_SQL["mask_again"], {"ids": None})
-        word_usage.drop(job)
+        latest = latest_rules(job)
+        if latest and latest.numero == RULES_NUMBER:
+            # With its raw text gone, nothing tells whether a rule touches a ticket.
+            job.execute(_SQL["mask_again"], {"ids": job.all(int, _REVIEW["expired"])})
+            job.execute(_REVIEW["ask"], {"earlier": latest.versao})
+        else:
+            job.execute(_SQL["mask_again"], {"ids": None})
+            job.execute(_REVIEW["call_off"])
         secrets = [hash64(repr(rule)) for rule in rules.remove if rule.secret]
-        if (latest := latest_rules(job)) and not set(latest.segredos) <= set(secrets):
+        if latest and not set(latest.segredos) <= set(secrets):
             # What a withdrawn secret rule took from `bruto`, only the source still has.
             job.execute(_SQL["read_everything_again"])
         issued = {"number": RULES_NUMBER, "operator": rules.digest, "secrets": secrets}
-        return job.one(int, _SQL["issue_rules"], issued)
+        version = job.one(int, _SQL["issue_rules"], issued)
+        for statement in ("drop_other_rules", "add_rules"):
+            job.execute(_REVIEW[statement], {"hashes": list(by_hash(rules)), "rules": version})
+        word_usage.drop_unused(job)
+        return version
+
+
+def by_hash(rules: OperatorRules) -> dict[int, Rule]:
+    """Only a rule that removes has a marker, so it never shares a hash with one that keeps."""
+    return {hash64(repr(rule)): rule for rule in (*rules.keep, *rules.remove)}

@@ -1,6 +1,9 @@
 """Runs one task: under its locks, and with its row in `controle.execucao`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from datetime import datetime
+from typing import Any, NamedTuple
 
 import psycopg
 from psycopg.types.json import Jsonb
@@ -21,12 +24,25 @@ _SQL = queries("control")
 _RUNS = queries("runs")
 
 
+class Session(NamedTuple):
+    job: Connection
+    made: dict[object, Any]
+
+
+@contextmanager
+def shared_session(database: Database) -> Iterator[Session]:
+    """Let several ranges' tasks share what they make. Under its lock, the directory and the rules cannot change."""
+    with database.connect(Role.JOB) as job, holding(job, Lock.BASE, shared=True):
+        yield Session(job, {})
+
+
 def run_task(
     database: Database,
     task: Task,
     run_id: str | None = None,
     by_sensor: bool = False,
     launched_at: datetime | None = None,
+    session: Session | None = None,
     **config: object,
 ) -> Counts:
     """Whatever goes wrong comes out as a `KbError`, with no ticket text and no cause chained."""
@@ -34,7 +50,7 @@ def run_task(
     part = step.parts[task.step]
     try:
         with (
-            database.connect(Role.JOB) as job,
+            nullcontext(session.job) if session else database.connect(Role.JOB) as job,
             # A check of the whole history only reads it, so it keeps no range waiting, only its own twin.
             holding(job, Lock.BASE, shared=step.by_range or part is not step),
             holding(job, Lock.RANGE, task.id_range or task.step),
@@ -48,7 +64,8 @@ def run_task(
             ):
                 return {**done, "reused": 1}
             execution = job.one(int, _SQL["start"], {"run": run_id, **task._asdict()})
-            context = StepContext(database, job, task, rules, execution, part.stages, by_sensor)
+            made = session.made if session else {}
+            context = StepContext(database, job, task, rules, execution, part.stages, by_sensor, made)
             try:
                 counts = part.run(context, **config)
             except Exception as error:

@@ -1,9 +1,9 @@
 """What a step declares about itself, and what it is given when it runs."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from more_itertools import constrained_batches
 
@@ -14,10 +14,12 @@ from kb_assets.db.queries import Connection, queries
 from kb_assets.settings import Language
 
 Counts = dict[str, Any]  # Numbers, reason codes or tables of numbers; never text.
+Made = TypeVar("Made")
 
 _SQL = queries("control")
 _BATCH_TICKETS = 250
 _BATCH_BYTES = 4_000_000
+_WORTH_A_VACUUM = 500
 
 
 class Stage(StrEnum):
@@ -49,6 +51,7 @@ class StepContext:
     execution: int  # The id of this run's row in `controle.execucao`.
     stages: tuple[Stage, Stage] | None = None
     by_sensor: bool = False
+    made: dict[object, Any] = field(default_factory=dict)
 
     @property
     def language(self) -> Language:
@@ -58,6 +61,12 @@ class StepContext:
     def scope(self) -> dict[str, object]:
         """The parameters that most statements of a step take."""
         return {"range": self.task.id_range, "rules": self.task.rules, "step": self.task.step}
+
+    def once(self, make: Callable[["StepContext"], Made]) -> Made:
+        """Give what `make` gives, which must not depend on the range: the ranges of one run share it."""
+        if make not in self.made:
+            self.made[make] = make(self)
+        return cast(Made, self.made[make])
 
     def advance(self, process: Callable[[list[int]], None]) -> int:
         """Take the range's tickets to the step's next stage. A batch is a transaction, so a killed step resumes."""
@@ -72,6 +81,12 @@ class StepContext:
                     {**self.scope, "ids": ids, "stage": end.value, "execution": self.execution},
                 )
             done += len(ids)
+        # The range has a stage too, so that each step materializes it under new rules that touch none of its tickets.
+        self.job.execute(_SQL["advance_range"], {**self.scope, "start": start.value, "end": end.value})
+        if (
+            done >= _WORTH_A_VACUUM
+        ):  # Each stage leaves a dead row for each ticket, faster than autovacuum comes.
+            self.job.execute(_SQL["vacuum_tickets"])
         return done
 
     def totals(self, statement: str) -> Counts:

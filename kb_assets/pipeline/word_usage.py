@@ -7,10 +7,12 @@ write.
 
 import secrets
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.engine.spans import WORD
+from kb_assets.cleaning.engine.views import views
 from kb_assets.cleaning.names.usage import usage_of
 from kb_assets.cleaning.suppression import keyed
 from kb_assets.db.queries import Connection, queries
@@ -27,6 +29,9 @@ class _Row(NamedTuple):
     minusculas: list[int]
     impessoais: list[int]
 
+    def by_hash(self) -> dict[int, str]:
+        return dict.fromkeys(self.minusculas, "lower") | dict.fromkeys(self.impessoais, "impersonal")
+
 
 def sample(job: Connection) -> list[int]:
     return job.all(int, _SQL["sample"], {"size": _SAMPLED_TICKETS})
@@ -42,9 +47,28 @@ def usage_under(job: Connection, version: int | None) -> Callable[[str], str]:
     if version is None:
         usage = count(job, sample(job))
         return lambda word: usage.get(word, "")
-    row = job.first(_Row, _SQL["stored"], {"rules": version}) or _freeze(job, version)
-    by_hash = dict.fromkeys(row.minusculas, "lower") | dict.fromkeys(row.impessoais, "impersonal")
+    row = _counted(job, version)
+    by_hash = row.by_hash()
     return lambda word: by_hash.get(keyed(row.sal, word), "")
+
+
+def recounted_since(job: Connection, earlier: int, version: int) -> Callable[[Iterable[str]], bool] | None:
+    """Give a test for texts with a word that the two versions count otherwise, or None if there is no such word."""
+    now, before = _counted(job, version), job.first(_Row, _SQL["stored"], {"rules": earlier})
+    if not before:
+        return lambda texts: True
+    differing = {each for each, _ in now.by_hash().items() ^ before.by_hash().items()}
+    differs = lru_cache(1 << 17)(lambda word: keyed(now.sal, word) in differing)
+
+    def holds_one(texts: Iterable[str]) -> bool:
+        whole = " ".join(views(text)[-1].text for text in set(texts))
+        return any(differs(word) for piece in set(fold(whole).split()) for word in WORD.findall(piece))
+
+    return holds_one if differing else None
+
+
+def _counted(job: Connection, version: int) -> _Row:
+    return job.first(_Row, _SQL["stored"], {"rules": version}) or _freeze(job, version)
 
 
 def _freeze(job: Connection, version: int) -> _Row:
@@ -54,7 +78,8 @@ def _freeze(job: Connection, version: int) -> _Row:
         job.execute(_SQL["wait_for_other_runs"], rules)
         if not job.first(_Row, _SQL["stored"], rules):
             # The erasure key would not do: a base that has erased nobody is restored without one.
-            ids, salt = sample(job), secrets.token_bytes(32)
+            # An earlier count's salt is kept, so that the two can be compared.
+            ids, salt = sample(job), job.first(bytes, _SQL["salts"]) or secrets.token_bytes(32)
             usage = count(job, ids)
             hashes = {
                 kind: sorted(keyed(salt, word) for word in usage if usage[word] == kind) for kind in _USAGES
@@ -68,8 +93,8 @@ def is_outgrown(job: Connection, version: int) -> bool:
     return job.one(bool, _SQL["is_outgrown"], {**limits, "rules": version})
 
 
-def drop(job: Connection) -> None:
-    job.execute(_SQL["drop_all"])
+def drop_unused(job: Connection) -> None:
+    job.execute(_SQL["drop_unused"])
 
 
 def forget(job: Connection, erased: Iterable[str]) -> None:

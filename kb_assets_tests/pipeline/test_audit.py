@@ -19,10 +19,8 @@ SERVED = "SELECT chamado FROM pronto.fio ORDER BY 1"
 
 def leak_into(base, *ids):
     """As if the cleaner had missed a CPF in these tickets."""
-    for table, column, key in (("chamado", "descricao", "id"), ("texto", "texto", "chamado")):
-        base.rows(
-            f"UPDATE limpo.{table} SET {column} = {column} || ' {CPF}' WHERE {key} = ANY (%s)", [list(ids)]
-        )
+    base.rows(f"UPDATE limpo.chamado SET descricao = descricao || ' {CPF}' WHERE id = ANY (%s)", [list(ids)])
+    base.rewrite("limpo.texto", f"texto || ' {CPF}'", "chamado = ANY (%s)", [list(ids)])
     base.rows("UPDATE controle.chamado SET etapa = 'limpo' WHERE id = ANY (%s)", [list(ids)])
 
 

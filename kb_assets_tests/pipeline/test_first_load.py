@@ -17,7 +17,7 @@ def test_only_closed_tickets_that_are_not_confidential_enter(loaded):
     ]
     assert "tesouraria" not in loaded.dump()
     assert "almoxarifado" not in loaded.dump(
-        "--exclude-table=*.aberto", "--exclude-table=limpo.texto", "--exclude-table=pronto.sugestao"
+        "--exclude-table=*.aberto", "--exclude-table=limpo.textos", "--exclude-table=pronto.sugestao"
     )
 
 

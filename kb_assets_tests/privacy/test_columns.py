@@ -18,7 +18,8 @@ COLUMNS = """
     SELECT nspname || '.' || relname, attname,
            replace(format_type(atttypid, NULL), 'timestamp with time zone', 'timestamptz')
     FROM pg_attribute JOIN pg_class c ON c.oid = attrelid JOIN pg_namespace n ON n.oid = relnamespace
-    WHERE relkind IN ('r', 'p') AND attnum > 0 AND NOT attisdropped"""
+    WHERE (relkind IN ('r', 'p') OR c.oid = ANY ('{bruto.mensagem,limpo.texto,limpo.mensagem}'::regclass[]))
+      AND attnum > 0 AND NOT attisdropped"""
 
 
 @pytest.fixture(scope="module")

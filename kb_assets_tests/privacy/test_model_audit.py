@@ -57,7 +57,7 @@ def test_with_no_model_it_is_off(desk):
 
 
 def test_it_reports_four_kinds_by_shape_and_counts_what_it_does_not_send(desk, capsys):
-    desk.rows(f"UPDATE limpo.texto SET texto = texto || ' {CPF}' WHERE chamado = 102 AND campo = 'titulo'")
+    desk.rewrite("limpo.texto", f"texto || ' {CPF}'", "chamado = 102 AND campo = 'titulo'")
     desk.rows("UPDATE controle.chamado SET retido = true WHERE id = 105")
     sample = draw_sample(desk.database, 1000, 1)
     with fake_chat.serving(desk, "audit") as chat:

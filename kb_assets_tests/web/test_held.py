@@ -92,9 +92,7 @@ def suspect_open(base):
     """As if the cleaner had missed a CPF in the open ticket, which has since expired from `bruto`."""
     base.rows("DELETE FROM bruto.aberto WHERE id = 201")
     base.rows("UPDATE controle.aberto SET regras = NULL WHERE id = 201")
-    base.rows(
-        "UPDATE limpo.texto SET texto = %s WHERE chamado = 201 AND campo = 'titulo'", [f"Nota de {CPF}"]
-    )
+    base.rewrite("limpo.texto", f"'Nota de {CPF}'", "chamado = 201 AND campo = 'titulo'")
 
 
 @pytest.fixture
@@ -263,9 +261,7 @@ def test_a_report_outlasts_loads_and_rules_and_bars_no_range(kb):
 
 def test_the_queue_gives_shapes_and_places_with_reports_first_and_no_text(kb):
     leak_into(kb.base, 101, 102)
-    kb.base.rows(
-        "UPDATE limpo.mensagem SET texto = 'Ligue (11) 98765-4321' WHERE chamado = 101 AND ordem <> 2"
-    )
+    kb.base.rewrite("limpo.mensagem", "'Ligue (11) 98765-4321'", "chamado = 101 AND ordem <> 2")
     kb.base.rows("""UPDATE controle.chamado SET anexos = '[["image", null], ["text", 3]]' WHERE id = 101""")
     kb.base.rows("UPDATE limpo.chamado SET chave = %s WHERE id = 102", [CPF])
     kb.base.catch_up(until="vetor/indice")

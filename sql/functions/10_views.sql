@@ -47,6 +47,11 @@ FROM controle.faixa f,
               FROM controle.chamado c
               WHERE c.id <@ f.ids AND c.etapa >= 'auditado') AS contagem;
 
+-- The tickets of which it is not yet known whether the newest rules alter them. Their stage holds only if not.
+CREATE OR REPLACE VIEW controle.a_rever AS
+SELECT c.id, f.nome AS faixa FROM controle.faixa f JOIN controle.chamado c ON c.id <@ f.ids
+WHERE f.a_rever IS NOT NULL AND c.etapa >= 'mascarado' AND c.expirado_em IS NULL;
+
 -- `versao` moves whenever a running server must read again what it cleans questions with.
 CREATE OR REPLACE VIEW servico.base AS
 SELECT idioma, sensiveis, fonte = 'demo:' AS demonstracao,

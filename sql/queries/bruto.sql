@@ -9,15 +9,14 @@ WHERE e.id = ANY (%(ids)s)
 
 -- name: promote_messages
 -- Does the same for their messages, and ends their staging.
-WITH promovido AS (DELETE FROM bruto.entrada WHERE id = ANY (%(ids)s) RETURNING mensagens)
-INSERT INTO bruto.mensagem
-SELECT linha.* FROM promovido, jsonb_populate_recordset(NULL::bruto.mensagem, mensagens) AS linha
+WITH promovido AS (DELETE FROM bruto.entrada WHERE id = ANY (%(ids)s) RETURNING id, mensagens)
+INSERT INTO bruto.mensagens (chamado, textos) SELECT id, mensagens FROM promovido
 
 -- name: totals
 -- The range's tickets and messages.
 WITH faixa AS (SELECT ids FROM controle.faixa WHERE nome = %(range)s)
 SELECT (SELECT count(*) FROM bruto.chamado, faixa WHERE id <@ ids) AS rows,
-       (SELECT count(*) FROM bruto.mensagem, faixa WHERE chamado <@ ids) AS messages
+       (SELECT coalesce(sum(total), 0) FROM bruto.mensagens, faixa WHERE chamado <@ ids) AS messages
 
 -- name: fields
 -- One row for each field that holds text, or that extraction held back.
@@ -32,9 +31,8 @@ ORDER BY id, lugar
 SELECT chamado, 'mensagem' AS campo, ordem, texto, acao, motivos, criada_em, papel, solucao, interna, solicitante
 FROM bruto.mensagem WHERE chamado = ANY (%(ids)s) ORDER BY chamado, ordem
 
--- name: rewrite_message
-UPDATE bruto.mensagem SET texto = %(texto)s, acao = %(acao)s, motivos = %(motivos)s
-WHERE chamado = %(chamado)s AND ordem = %(ordem)s
+-- name: rewrite_messages
+UPDATE bruto.mensagens SET textos = controle.emendar(textos, %(texts)s) WHERE chamado = %(ticket)s
 
 -- name: rewrite_field
 -- Replaces one field's text, and records what was done to it.

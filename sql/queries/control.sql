@@ -50,7 +50,9 @@ FROM controle.faixa ORDER BY ids
 SELECT id FROM controle.chamado WHERE id <@ %(ids)s::int8range AND fora IS NULL ORDER BY id
 
 -- name: save_range
-INSERT INTO controle.faixa (nome, ids) VALUES (%(name)s, int8range(%(start)s, %(end)s))
+-- A range that is cut from another has come as far as that one.
+INSERT INTO controle.faixa (nome, ids, a_rever, etapa)
+SELECT %(name)s, int8range(%(start)s, %(end)s), a_rever, etapa FROM (SELECT) AS nova LEFT JOIN controle.faixa ON nome = %(of)s
 ON CONFLICT (nome) DO UPDATE SET ids = excluded.ids
 
 -- name: start
@@ -67,10 +69,11 @@ UPDATE controle.execucao SET contagens = %(counts)s WHERE id = %(id)s
 
 -- name: waiting
 -- The ids and sizes of the range's tickets at a stage.
--- A held ticket goes as far as the audit and waits there.
+-- A held ticket goes as far as the audit and waits there, and one that awaits a review goes nowhere.
 SELECT c.id, c.tamanho
 FROM controle.chamado c JOIN controle.faixa f ON c.id <@ f.ids
 WHERE f.nome = %(range)s AND c.etapa = %(stage)s AND NOT (c.retido AND c.etapa = 'auditado')
+  AND (f.a_rever IS NULL OR c.etapa < 'mascarado')
 ORDER BY c.id
 
 -- name: advance
@@ -85,14 +88,31 @@ SET etapa = stage,
 FROM (SELECT %(stage)s::controle.etapa AS stage) AS reached
 WHERE id = ANY (%(ids)s)
 
+-- name: advance_range
+UPDATE controle.faixa SET etapa = nullif(%(end)s::controle.etapa, 'vetorizado') WHERE nome = %(range)s AND etapa = %(start)s
+
+-- name: vacuum_tickets
+VACUUM (SKIP_LOCKED, TRUNCATE false) controle.chamado
+
 -- name: waiting_ranges
--- Each stage with the ranges in which a ticket waits at it. What the audit holds or bars does not wait.
-SELECT c.etapa::text, f.nome AS faixa
-FROM controle.chamado c JOIN controle.faixa f ON c.id <@ f.ids
-WHERE c.etapa < 'vetorizado'
-  AND NOT (c.etapa = 'auditado' AND (c.retido OR f.nome IN (SELECT faixa FROM controle.auditoria WHERE barrada)))
-GROUP BY c.etapa, f.nome
-ORDER BY f.ids
+-- Each stage with the ranges that wait at it, or in which a ticket does. What the audit holds or bars does not wait.
+SELECT etapa::text, nome AS faixa
+FROM (SELECT c.etapa, f.nome, f.ids FROM controle.chamado c JOIN controle.faixa f ON c.id <@ f.ids
+      WHERE c.etapa < 'vetorizado' AND NOT (c.etapa = 'auditado' AND c.retido)
+      UNION
+      SELECT etapa, nome, ids FROM controle.faixa WHERE etapa IS NOT NULL) AS espera
+WHERE etapa <> 'auditado' OR NOT (SELECT barrada FROM controle.auditoria WHERE faixa = nome)
+ORDER BY ids
+
+-- name: light_ranges
+-- The ranges in which only a few tickets, and a small share, wait for a step.
+-- One whose last run failed is not among them: only a run of its own shows the partition as failed.
+SELECT nome
+FROM controle.faixa f,
+     LATERAL (SELECT count(*) AS todos, count(*) FILTER (WHERE c.etapa = ANY (%(stages)s::controle.etapa[])) AS esperando
+              FROM controle.chamado c WHERE c.id <@ f.ids AND fora IS NULL) AS chamados
+WHERE a_rever IS NULL AND esperando <= least(%(few)s, 0.2 * todos)
+  AND (SELECT falha FROM controle.execucao WHERE passo = ANY (%(parts)s) AND faixa = nome ORDER BY id DESC LIMIT 1) IS NULL
 
 -- name: last_done
 -- `moved`: the tickets that came or went since then are a tenth of those that the step saw.
@@ -110,6 +130,15 @@ ON CONFLICT (passo) DO UPDATE SET regras = excluded.regras, chamados = excluded.
 -- name: mark_kept
 -- Carries a history-wide step's result over to a new rules version.
 UPDATE controle.apuracao SET regras = %(rules)s WHERE passo = %(step)s
+
+-- name: keep_if_little_changed
+-- The same, once the operator's new rules have cleaned what they touch, if that altered under a tenth of the tickets.
+UPDATE controle.apuracao a SET regras = %(rules)s
+WHERE passo = %(step)s
+  AND CASE WHEN regras = %(rules)s THEN false
+           WHEN (SELECT count(DISTINCT numero) FROM controle.regras WHERE versao >= a.regras) > 1 THEN false
+           WHEN EXISTS (SELECT FROM controle.faixa WHERE etapa < 'limpo') THEN false
+           ELSE (SELECT count(DISTINCT chamado) FROM controle.limpezas l WHERE l.regras > a.regras) < 0.1 * chamados END
 
 -- name: forget_done
 -- Makes the named history-wide steps due, or all of them.

@@ -42,9 +42,12 @@ UNION ALL
 SELECT chamado, 'aberto', '', 0, concat_ws(E'\n', chave, titulo, descricao, assunto, natureza, modulo, versao)
 FROM pronto.aberto WHERE chamado = ANY (%(ids)s)
 
--- name: rewrite_message
-UPDATE bruto.mensagem SET texto = %(text)s, motivos = array_remove(motivos, %(reason)s) || %(reason)s::text
-WHERE chamado = %(ticket)s AND ordem = %(order)s
+-- name: rewrite_messages
+UPDATE bruto.mensagens SET textos = controle.emendar(textos, (
+    SELECT jsonb_agg(novo || jsonb_build_object('motivos', array_remove(motivos, %(reason)s) || %(reason)s::text))
+    FROM jsonb_array_elements(%(texts)s) AS novo JOIN bruto.mensagem m ON m.ordem = (novo -> 'ordem')::integer
+    WHERE m.chamado = %(ticket)s))
+WHERE chamado = %(ticket)s
 
 -- name: rewrite_field
 WITH aberto AS (UPDATE bruto.aberto SET {column} = %(text)s WHERE id = %(ticket)s)
@@ -56,9 +59,13 @@ SET {column} = %(text)s,
 WHERE id = %(ticket)s
 
 -- name: rewrite_masked
-UPDATE limpo.texto
-SET texto = %(text)s, impressao = NULL, motivos = array_remove(motivos, %(reason)s) || %(reason)s::text
-WHERE chamado = %(ticket)s AND campo = %(field)s AND ordem = %(order)s
+UPDATE limpo.textos SET textos = controle.emendar(textos, (
+    SELECT jsonb_agg(novo || jsonb_build_object('impressao', NULL,
+                                                'motivos', array_remove(motivos, %(reason)s) || %(reason)s::text))
+    FROM jsonb_array_elements(%(texts)s) AS novo
+    JOIN limpo.texto t ON (t.campo, t.ordem) = (novo ->> 'campo', (novo -> 'ordem')::integer)
+    WHERE t.chamado = %(ticket)s))
+WHERE chamado = %(ticket)s
 
 -- name: drop_traces
 -- A hash of a short text can be guessed, so those of the tickets that named the person go too.
@@ -80,7 +87,9 @@ WHERE id = ANY (%(ids)s) AND fora IS NULL
 -- Drops what was derived from text that showed the person, and sends the tickets back to be trimmed again.
 WITH limpo AS (DELETE FROM limpo.chamado WHERE id = ANY (%(ids)s)),
      vetores AS (DELETE FROM limpo.vetor_guardado WHERE chamado = ANY (%(ids)s)),
-     historico AS (UPDATE controle.limpeza SET resumo = 0 WHERE chamado = ANY (%(ids)s))
+     historico AS (UPDATE controle.limpezas
+                   SET textos = (SELECT jsonb_agg(t || '{"resumo": 0}') FROM jsonb_array_elements(textos) AS t)
+                   WHERE chamado = ANY (%(ids)s))
 UPDATE controle.chamado SET etapa = least(etapa, 'mascarado') WHERE id = ANY (%(ids)s) AND fora IS NULL
 
 -- name: drop_model_answers
@@ -105,7 +114,7 @@ DELETE FROM servico.investigacao WHERE id = ANY (%(ids)s::bigint[])
 DELETE FROM servico.peso WHERE termo = ANY (%(terms)s::bigint[])
 
 -- name: mark_erased
-WITH historico AS (DELETE FROM controle.limpeza WHERE chamado = ANY (%(ids)s)),
+WITH historico AS (DELETE FROM controle.limpezas WHERE chamado = ANY (%(ids)s)),
      revisao AS (DELETE FROM controle.revisao WHERE chamado = ANY (%(ids)s))
 UPDATE controle.chamado
 SET fora = 'erased', etapa = NULL, resumo = NULL, partes = NULL, anexos = NULL, tamanho = NULL, retido = false, aberto_em = NULL,

@@ -8,7 +8,7 @@ DELETE FROM servico.artigo;
 DELETE FROM pronto.modelo;
 UPDATE controle.vetorizador SET modelo = NULL;
 DELETE FROM limpo.chamado;
-DELETE FROM limpo.texto;
+DELETE FROM limpo.textos;
 DELETE FROM limpo.ficha;
 DELETE FROM limpo.padrao;
 DELETE FROM limpo.vetor_guardado;
@@ -16,6 +16,7 @@ DELETE FROM bruto.chamado;
 DELETE FROM bruto.entrada;
 DELETE FROM bruto.uso;
 UPDATE controle.regras SET amostra = NULL;
+UPDATE controle.faixa SET a_rever = NULL, etapa = NULL;
 DELETE FROM bruto.pessoa;
 DELETE FROM controle.chamado;
 DELETE FROM controle.aberto;
@@ -40,7 +41,7 @@ UPDATE servico.transferencia SET chamado = NULL;
 UPDATE servico.gasto SET cliente = NULL;
 INSERT INTO servico.prazo DEFAULT VALUES ON CONFLICT DO NOTHING;
 DELETE FROM servico.investigacao;
-DELETE FROM controle.limpeza;
+DELETE FROM controle.limpezas;
 DELETE FROM controle.identificador;
 DELETE FROM controle.suspeita;
 DELETE FROM controle.mensagem_retida;
@@ -164,7 +165,7 @@ SELECT id, greatest(tamanho, 1) FROM controle.chamado WHERE etapa < 'limpo' ORDE
 -- Each text of the tickets, from the newest place that holds them, and whether it is an internal note.
 WITH chamados AS (
     SELECT id, coalesce(l.chamado, e.chamado, to_jsonb(c)) AS campos,
-           coalesce(l.mensagens, e.mensagens, (SELECT jsonb_agg(m) FROM bruto.mensagem m WHERE m.chamado = escolhidos.id)) AS mensagens
+           coalesce(l.mensagens, e.mensagens, (SELECT textos FROM bruto.mensagens m WHERE m.chamado = escolhidos.id)) AS mensagens
     FROM unnest(%(ids)s::bigint[]) AS escolhidos (id)
     LEFT JOIN lido l USING (id) LEFT JOIN bruto.entrada e USING (id) LEFT JOIN bruto.chamado c USING (id)
 )

@@ -1,5 +1,5 @@
 -- name: delete_texts
-DELETE FROM limpo.texto WHERE chamado = ANY (%(ids)s)
+DELETE FROM limpo.textos WHERE chamado = ANY (%(ids)s)
 
 -- name: save_facts
 -- Copies the dates, customer and links that cleaning needs, so that it works after `bruto` has expired.
@@ -9,8 +9,8 @@ SET (aberto_em, fechado_em, cliente, ligacoes) = (excluded.aberto_em, excluded.f
 
 -- name: text_totals
 -- The range's masked texts, without those of open tickets.
-SELECT count(*) AS rows, count(*) FILTER (WHERE acao = 'held') AS texts_held
-FROM limpo.texto
+SELECT coalesce(sum(total), 0) AS rows, coalesce(sum(retidos), 0) AS texts_held
+FROM limpo.textos
 WHERE chamado <@ (SELECT ids FROM controle.faixa WHERE nome = %(range)s) AND chamado NOT IN (SELECT id FROM controle.aberto)
 
 -- name: masked_tickets
@@ -25,7 +25,7 @@ SELECT r.impressao, r.chamados, r.solucoes,
 FROM (
     SELECT impressao, count(DISTINCT chamado) AS chamados, count(*) FILTER (WHERE solucao) AS solucoes,
            min(chamado) AS primeiro
-    FROM limpo.texto WHERE impressao IS NOT NULL
+    FROM limpo.textos, jsonb_to_recordset(textos) AS t (impressao bigint, solucao boolean) WHERE impressao IS NOT NULL
     GROUP BY impressao HAVING count(DISTINCT chamado) >= %(least)s
 ) AS r
 
@@ -44,7 +44,9 @@ SELECT impressao FROM limpo.padrao WHERE ruido
 -- Sends back to cleaning the tickets that hold a template which has become noise, or has ceased to be.
 UPDATE controle.chamado SET etapa = 'mascarado'
 WHERE etapa > 'mascarado'
-  AND id IN (SELECT chamado FROM limpo.texto JOIN unnest(%(fingerprints)s::bigint[]) AS impressao USING (impressao))
+  AND cardinality(%(fingerprints)s::bigint[]) > 0
+  AND id IN (SELECT chamado FROM limpo.textos, jsonb_to_recordset(textos) AS t (impressao bigint)
+             WHERE impressao = ANY (%(fingerprints)s::bigint[]))
 
 -- name: ticket_facts
 -- What `save_facts` kept.
@@ -68,10 +70,10 @@ ORDER BY chamado, campo, ordem, execucao DESC
 WITH faixa AS (SELECT ids FROM controle.faixa WHERE nome = %(range)s)
 SELECT *
 FROM (SELECT count(*) AS rows, count(solucao) AS with_solution FROM limpo.chamado, faixa WHERE id <@ ids) AS chamados,
-     (SELECT count(*) FILTER (WHERE acao = 'kept') AS messages_kept,
-             count(*) FILTER (WHERE acao = 'discarded') AS messages_discarded,
-             count(*) FILTER (WHERE acao = 'held') AS messages_held
-      FROM limpo.mensagem, faixa WHERE chamado <@ ids) AS mensagens
+     (SELECT coalesce(sum(mantidas), 0) AS messages_kept,
+             coalesce(sum(total - mantidas - retidas), 0) AS messages_discarded,
+             coalesce(sum(retidas), 0) AS messages_held
+      FROM limpo.mensagens, faixa WHERE chamado <@ ids) AS mensagens
 
 -- name: cleaned_sample
 -- A seeded draw of cleaned tickets, each with the number that it was drawn from.

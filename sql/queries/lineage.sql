@@ -13,7 +13,8 @@ UNION ALL SELECT chave FROM pronto.aberto WHERE chamado = %(id)s AND chave <> ''
 
 -- name: ticket
 -- A ticket's state. However far it once came, one that is not served must be published again, so `etapa` stops there.
-SELECT fora, least(etapa, %(ready)s)::text AS etapa, servido, retido, sensivel, expirado_em,
+SELECT fora, least(c.etapa, %(ready)s, (SELECT 'extraido'::controle.etapa FROM controle.a_rever WHERE id = c.id))::text AS etapa,
+       servido, retido, sensivel, expirado_em,
        expirado_em IS NOT NULL AND resumo IS NULL AS is_stale, anexos, f.nome AS faixa,
        coalesce((SELECT barrada FROM controle.auditoria WHERE faixa = f.nome), false) AS barrada
 FROM controle.chamado c LEFT JOIN controle.faixa f ON c.id <@ f.ids
@@ -35,6 +36,7 @@ WITH feita AS (
 )
 SELECT feita.etapa::text AS stage, coalesce(feita.em, e.fim, e.inicio) AS at, e.regras AS rules_version, e.dagster AS run,
        CASE WHEN c.etapa IS NULL OR feita.etapa > c.etapa THEN 'superseded'
+            WHEN feita.etapa > 'extraido' AND EXISTS (SELECT FROM controle.a_rever WHERE id = c.id) THEN 'superseded'
             WHEN feita.etapa > %(ready)s AND NOT c.servido THEN 'skipped' ELSE 'current' END AS state
 FROM feita JOIN controle.chamado c ON c.id = %(id)s LEFT JOIN controle.execucao e ON e.id = feita.execucao
 ORDER BY feita.etapa

@@ -12,7 +12,7 @@ WITH fora AS (
 ), ficha AS (
     DELETE FROM limpo.ficha WHERE id IN (SELECT id FROM fora)
 )
-DELETE FROM limpo.texto WHERE chamado IN (SELECT id FROM fora)
+DELETE FROM limpo.textos WHERE chamado IN (SELECT id FROM fora)
 
 -- name: extract_changed
 -- Inside the pass over the source: stores the open tickets that are new or changed.

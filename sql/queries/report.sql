@@ -18,7 +18,7 @@ SELECT count(*) AS seen,
        count(*) FILTER (WHERE fora IS NULL AND expirado_em IS NULL) AS bruto,
        count(*) FILTER (WHERE etapa >= 'limpo' OR servido) AS limpo,
        count(*) FILTER (WHERE servido) AS pronto,
-       count(*) FILTER (WHERE etapa < 'vetorizado' AND NOT retido) AS waiting
+       count(*) FILTER (WHERE (etapa < 'vetorizado' OR id IN (SELECT id FROM controle.a_rever)) AND NOT retido) AS waiting
 FROM controle.chamado
 
 -- name: export_snapshot

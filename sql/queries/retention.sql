@@ -1,6 +1,7 @@
 -- name: due
 -- The tickets, closed or open, that are masked and have been in `bruto` for too long.
 SELECT id FROM controle.chamado WHERE expirado_em IS NULL AND etapa >= 'mascarado' AND extraido_em <= %(before)s
+  AND id NOT IN (SELECT id FROM controle.a_rever)
 UNION ALL
 SELECT id FROM controle.aberto JOIN bruto.aberto USING (id) WHERE regras IS NOT NULL AND extraido_em <= %(before)s
 ORDER BY id
@@ -14,12 +15,20 @@ WITH bruto AS (DELETE FROM bruto.chamado WHERE id = ANY (%(ids)s)),
 UPDATE controle.chamado SET expirado_em = now() WHERE id = ANY (%(ids)s) AND fora IS NULL
 
 -- name: old_cleanings
--- The present cleaning of a ticket in the base is its lineage, and stays.
-DELETE FROM controle.limpeza l
-WHERE NOT EXISTS (SELECT FROM controle.execucao e WHERE e.id = l.execucao AND e.inicio > %(before)s)
-  AND (EXISTS (SELECT FROM controle.limpeza nova
-               WHERE (nova.chamado, nova.campo, nova.ordem) = (l.chamado, l.campo, l.ordem) AND nova.execucao > l.execucao)
-       OR NOT EXISTS (SELECT FROM controle.chamado c WHERE c.id = l.chamado AND c.fora IS NULL))
+-- The present cleaning of each text of a ticket in the base is its lineage, and stays.
+MERGE INTO controle.limpezas l
+USING (
+    SELECT chamado, execucao, (
+        SELECT jsonb_agg(t) FROM jsonb_array_elements(textos) AS t
+        WHERE c.id IS NOT NULL AND concat(t ->> 'campo', t ->> 'ordem') NOT IN (
+            SELECT campo || ordem FROM controle.limpeza nova WHERE nova.chamado = velha.chamado AND nova.execucao > velha.execucao)
+    ) AS atuais
+    FROM controle.limpezas velha LEFT JOIN controle.chamado c ON c.id = velha.chamado AND c.fora IS NULL
+    WHERE NOT EXISTS (SELECT FROM controle.execucao e WHERE e.id = velha.execucao AND e.inicio > %(before)s)
+      AND (c.id IS NULL OR execucao < (SELECT max(execucao) FROM controle.limpezas WHERE chamado = velha.chamado))
+) AS antiga ON (l.chamado, l.execucao) = (antiga.chamado, antiga.execucao)
+WHEN MATCHED AND atuais IS NULL THEN DELETE
+WHEN MATCHED AND atuais <> textos THEN UPDATE SET textos = atuais
 
 -- name: old_questions
 -- The verdicts stay, as counts.
@@ -49,7 +58,7 @@ DELETE FROM controle.execucao e
 WHERE inicio <= %(before)s
   AND id NOT IN (SELECT max(id) FROM controle.execucao GROUP BY passo
                  UNION SELECT max(id) FROM controle.execucao WHERE passo = 'copia/base/restores' GROUP BY falha IS NULL
-                 UNION SELECT execucao FROM controle.limpeza
+                 UNION SELECT execucao FROM controle.limpezas
                  UNION SELECT execucao FROM controle.aberto WHERE execucao IS NOT NULL
                  UNION SELECT value::bigint FROM controle.chamado, jsonb_each(execucoes) WHERE fora IS NULL)
 

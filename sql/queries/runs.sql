@@ -28,7 +28,8 @@ WHERE passo = %(check)s
 -- The leak audit's present counts, for each range that it bars or has read to the end.
 SELECT a.faixa, jsonb_build_object('audited', auditados, 'held', retidos, 'barred', barrada::int)
 FROM controle.auditoria a JOIN controle.faixa f ON f.nome = a.faixa
-WHERE barrada OR auditados > 0 AND NOT EXISTS (SELECT FROM controle.chamado WHERE id <@ f.ids AND etapa < 'auditado')
+WHERE barrada OR auditados > 0 AND coalesce(f.etapa >= 'auditado', true)
+                 AND NOT EXISTS (SELECT FROM controle.chamado c WHERE id <@ f.ids AND c.etapa < 'auditado')
 
 -- name: forget_runless_evaluation
 -- Dagster's unique index admits only one evaluation without a run for each partition of a check.

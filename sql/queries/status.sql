@@ -4,7 +4,7 @@ SELECT count(*) AS in_scope,
        count(*) FILTER (WHERE servido) AS searchable,
        count(*) FILTER (WHERE retido) AS held,
        count(*) FILTER (WHERE id IN (SELECT chamado FROM controle.achado WHERE relato IS NOT NULL)) AS reported,
-       count(*) FILTER (WHERE etapa < 'vetorizado' AND NOT retido) AS waiting,
+       count(*) FILTER (WHERE (etapa < 'vetorizado' OR id IN (SELECT id FROM controle.a_rever)) AND NOT retido) AS waiting,
        count(*) FILTER (WHERE sensivel <> '{}') AS sensitive,
        count(expirado_em) AS expired,
        count(expirado_em) FILTER (WHERE resumo IS NULL) AS stale
@@ -52,7 +52,9 @@ WHERE passo = %(step)s AND fim IS NOT NULL AND falha IS NULL ORDER BY faixa, id 
 
 -- name: tickets_past
 -- How many tickets have reached a stage, and of how many. A held ticket goes no further, so it counts as done.
-SELECT count(*) FILTER (WHERE etapa >= %(stage)s OR (retido AND etapa = 'auditado')) AS done, count(*) AS total
+SELECT count(*) FILTER (WHERE (etapa >= %(stage)s OR (retido AND etapa = 'auditado'))
+                          AND id NOT IN (SELECT id FROM controle.a_rever)) AS done,
+       count(*) AS total
 FROM controle.chamado WHERE fora IS NULL
 
 -- name: quarantine_by_reason

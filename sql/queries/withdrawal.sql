@@ -27,7 +27,7 @@ WHERE estado.etapa < 'publicado' AND c.id <@ (SELECT ids FROM controle.faixa WHE
 -- Deletes all that the layers before `pronto` hold of the tickets, and the cached answers that rest on them.
 WITH entrada AS (DELETE FROM bruto.entrada WHERE id = ANY (%(ids)s)),
      bruto AS (DELETE FROM bruto.chamado WHERE id = ANY (%(ids)s)),
-     texto AS (DELETE FROM limpo.texto WHERE chamado = ANY (%(ids)s)),
+     texto AS (DELETE FROM limpo.textos WHERE chamado = ANY (%(ids)s)),
      ficha AS (DELETE FROM limpo.ficha WHERE id = ANY (%(ids)s)),
      relator AS (DELETE FROM acesso.relator WHERE chamado = ANY (%(ids)s)),
      resumos AS (DELETE FROM controle.identificador WHERE chamado = ANY (%(ids)s)),

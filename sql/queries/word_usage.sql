@@ -40,8 +40,10 @@ SELECT EXISTS (
     )
 ) AS outgrown
 
--- name: drop_all
+-- name: drop_unused
+-- An earlier version's count stays for as long as a range awaits its review.
 DELETE FROM bruto.uso
+WHERE regras < (SELECT max(versao) FROM controle.regras) AND NOT EXISTS (SELECT FROM controle.faixa WHERE a_rever = regras)
 
 -- name: salts
 SELECT sal FROM bruto.uso

@@ -1,10 +1,11 @@
 """A ticket's texts as rows, which have one shape in `bruto` and in `limpo.texto`."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import NamedTuple, Protocol, TypeVar
 
+import pydantic_core
 from psycopg import sql
 
 from kb_assets.cleaning.engine.verdict import Action, Cleaned
@@ -43,6 +44,12 @@ def raw_texts(job: Connection, table: sql.Identifier, ids: list[int]) -> list[Te
     """The fields of the `CLOSED` or `OPEN` tickets, then their messages. An open ticket has none."""
     fields = job.all(Text, sql.SQL(_SQL["fields"]).format(table=table), {"ids": ids, "fields": list(FIELDS)})
     return fields + job.all(Text, _SQL["messages"], {"ids": ids})
+
+
+def packed(texts: Iterable[Mapping[str, object]]) -> str:
+    """Give a ticket's texts as the JSON array in which they are stored."""
+    without_nulls = [{name: value for name, value in text.items() if value is not None} for text in texts]
+    return pydantic_core.to_json(without_nulls).decode()
 
 
 class _OfTicket(Protocol):

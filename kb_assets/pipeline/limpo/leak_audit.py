@@ -20,16 +20,19 @@ _HELD = queries("held")
 
 def audit_range(context: StepContext) -> Counts:
     try:
-        pass_canaries(context)
+        context.once(pass_canaries)
     except KbError:
         withdrawal.withdraw_outdated(context.job, context.task.id_range)
         raise
-    auditor = Auditor(context.language, directory(context.job))
-    scanned = context.advance(lambda ids: _scan(context, auditor, ids))
+    scanned = context.advance(lambda ids: _scan(context, context.once(_auditor), ids))
     counts = context.totals(_SQL["of_range"])
     if counts["barred"]:
         withdrawal.withdraw_outdated(context.job, context.task.id_range)
     return {"scanned": scanned, **counts}
+
+
+def _auditor(context: StepContext) -> Auditor:
+    return Auditor(context.language, directory(context.job))
 
 
 def _scan(context: StepContext, auditor: Auditor, ids: list[int]) -> None:

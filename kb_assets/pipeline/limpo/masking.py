@@ -1,7 +1,6 @@
-"""`limpo/texto`: every text of a ticket with its personal data masked, once for each rules version."""
+"""`limpo/texto`: every text of a ticket with its personal data masked, under the current rules."""
 
 from collections.abc import Container
-from functools import partial
 
 from psycopg import sql
 from psycopg.types.json import Jsonb
@@ -13,7 +12,8 @@ from kb_assets.cleaning.threads.templates import fingerprint
 from kb_assets.db.queries import Connection, copy_rows, queries
 from kb_assets.models.ner import name_finder
 from kb_assets.pipeline.bruto.people import directory
-from kb_assets.pipeline.bruto.texts import CLOSED, MESSAGE, Text, raw_texts
+from kb_assets.pipeline.bruto.texts import CLOSED, MESSAGE, Text, by_ticket, packed, raw_texts
+from kb_assets.pipeline.limpo import review
 from kb_assets.pipeline.rules_version import current_version
 from kb_assets.pipeline.step import Counts, Stage, Step, StepContext
 from kb_assets.pipeline.word_usage import usage_under
@@ -24,8 +24,9 @@ _SQL = queries("limpo")
 
 
 def mask_range(context: StepContext) -> Counts:
-    masked = context.advance(partial(mask, context, cleaner_of(context)))
-    return {"masked": masked, **context.totals(_SQL["text_totals"])}
+    reviewed = review.carry_forward(context)
+    masked = context.advance(lambda ids: mask(context, context.once(cleaner_of), ids))
+    return {"masked": masked, **reviewed, **context.totals(_SQL["text_totals"])}
 
 
 def cleaner_of(context: StepContext) -> Cleaner:
@@ -42,15 +43,22 @@ def mask(context: StepContext, cleaner: Cleaner, ids: list[int], table: sql.Iden
     texts = _without_new_secrets(
         context, table, raw_texts(job, table, ids) + masked_texts(job, expired), up_to_date
     )
-    rows = []
     extracted = [(text.campo, text.cleaned) for text in texts]
     masked = mask_fields(cleaner, extracted, [text.chamado for text in texts])
-    for text, cleaned in zip(texts, masked, strict=True):
-        may_repeat = text.campo == MESSAGE and text.papel != ATTACHMENT
-        rows.append((*text.changed_to(cleaned), fingerprint(cleaned.text) if may_repeat else None))
+    before, after = by_ticket(texts), by_ticket(map(Text.changed_to, texts, masked))
+    touching = review.rules_touching(job, context.rules)
+    rows = [
+        (ticket, touching(text.texto for text in before[ticket] + its), packed(map(_as_stored, its)))
+        for ticket, its in after.items()
+    ]
     job.execute(_SQL["delete_texts"], {"ids": ids})
-    copy_rows(job, "limpo.texto", f"{' '.join(Text._fields)} impressao", rows)
+    copy_rows(job, "limpo.textos", "chamado tocado_por textos", rows)
     job.execute(_SQL["save_facts"], {"ids": ids})
+
+
+def _as_stored(text: Text) -> dict[str, object]:
+    may_repeat = text.campo == MESSAGE and text.papel != ATTACHMENT
+    return {**text._asdict(), "chamado": None, "impressao": fingerprint(text.texto) if may_repeat else None}
 
 
 def masked_texts(job: Connection, ids: list[int]) -> list[Text]:
@@ -61,17 +69,23 @@ def _without_new_secrets(
     context: StepContext, table: sql.Identifier, texts: list[Text], up_to_date: Container[int]
 ) -> list[Text]:
     """A new rule may know a secret that `bruto` still holds, so `bruto` itself is rewritten."""
+    messages = []
     for place, text in enumerate(texts):
         if text.chamado in up_to_date:
             continue
         again = text.changed_to(text.cleaned.then(extract_again(text.texto, context.rules)))
-        if again.texto != text.texto:
-            texts[place] = again
+        if again.texto == text.texto:
+            continue
+        texts[place] = again
+        if text.campo == MESSAGE:
+            messages.append(again)
+        else:
             field = sql.SQL(_BRUTO["rewrite_field"]).format(table=table, column=sql.Identifier(text.campo))
-            context.job.execute(
-                _BRUTO["rewrite_message"] if text.campo == MESSAGE else field,
-                {**again._asdict(), "verdict": Jsonb({text.campo: [again.acao, again.motivos]})},
-            )
+            verdict = Jsonb({text.campo: [again.acao, again.motivos]})
+            context.job.execute(field, {**again._asdict(), "verdict": verdict})
+    for ticket, its in by_ticket(messages).items():
+        new = [{"ordem": m.ordem, "texto": m.texto, "acao": m.acao, "motivos": m.motivos} for m in its]
+        context.job.execute(_BRUTO["rewrite_messages"], {"ticket": ticket, "texts": Jsonb(new)})
     return texts
 
 

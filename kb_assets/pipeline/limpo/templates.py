@@ -2,6 +2,7 @@
 
 from kb_assets.cleaning.threads.templates import is_noise, min_tickets
 from kb_assets.db.queries import Connection, copy_rows, queries
+from kb_assets.pipeline import word_usage
 from kb_assets.pipeline.executions import mark_done, must_start_over
 from kb_assets.pipeline.step import Counts, Step, StepContext
 
@@ -23,6 +24,7 @@ def count_templates(context: StepContext) -> Counts:
         job.execute(_SQL["share_templates"])
         noise = noise_templates(job)
         affected = job.execute(_SQL["judge_again"], {"fingerprints": list(before ^ noise)}).rowcount
+        word_usage.drop_unused(job)  # This is the first step to follow every range's review.
         mark_done(context, tickets)
     return {"rows": len(rows), "noise": len(noise), "tickets_affected": affected}
 

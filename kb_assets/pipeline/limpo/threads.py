@@ -1,5 +1,6 @@
 """Writes masked tickets to `limpo`: a verdict for each message; citations, solution and tier for each ticket."""
 
+from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -13,7 +14,7 @@ from kb_assets.cleaning.threads.turn import Turn
 from kb_assets.db.queries import Connection, copy_rows, queries
 from kb_assets.hashing import hash64
 from kb_assets.pipeline import sensitive
-from kb_assets.pipeline.bruto.texts import MESSAGE, Text, by_ticket
+from kb_assets.pipeline.bruto.texts import MESSAGE, Text, by_ticket, packed
 from kb_assets.pipeline.limpo.masking import masked_texts
 from kb_assets.pipeline.step import StepContext
 from kb_assets.settings import Language
@@ -23,6 +24,7 @@ Place = tuple[int, str, int]  # A text's ticket, field and order.
 
 _SQL = queries("limpo")
 _OPENING = ("titulo", "descricao", "descricao_original")
+_HISTORY_KEYS = ("campo", "ordem", "acao", "motivos", "resumo")
 _TICKET_COLUMNS = f"id cliente aberto_em fechado_em solucao sinais nivel regras {' '.join(FIELDS)}"
 
 
@@ -50,9 +52,7 @@ def clean(context: StepContext, templates: Container[int], ids: list[int]) -> No
         _clean_ticket(ticket, texts[ticket.id], language, templates, context.task.rules, rows)
     job.execute(_SQL["delete_tickets"], {"ids": ids})
     copy_rows(job, "limpo.chamado", _TICKET_COLUMNS, rows.tickets)
-    copy_rows(
-        job, "limpo.mensagem", "chamado ordem criada_em interna papel acao motivos texto", rows.messages
-    )
+    copy_rows(job, "limpo.mensagens", "chamado textos", rows.messages)
     copy_rows(job, "limpo.citacao", "chamado numero chave tipo publica citada_em", rows.citations)
     _record_history(context, ids, rows.outcomes)
     kept: dict[int, list[str]] = {ticket: [] for ticket in ids}
@@ -93,11 +93,18 @@ def _clean_ticket(
         )
     )
     rows.outcomes.update({(ticket.id, name, 0): outcome for name, outcome in fields.items()})
+    stored = []
     for message, trimmed, role in zip(messages.values(), thread.turns, thread.roles, strict=True):
         outcome = message.cleaned.then(trimmed)
         rows.outcomes[ticket.id, MESSAGE, message.ordem] = outcome
-        facts = (ticket.id, message.ordem, message.criada_em, message.interna, role)
-        rows.messages.append((*facts, outcome.action.value, list(outcome.reasons), outcome.text))
+        facts = {
+            "ordem": message.ordem,
+            "criada_em": message.criada_em,
+            "interna": message.interna,
+            "papel": role,
+        }
+        stored.append(facts | {"acao": outcome.action, "motivos": outcome.reasons, "texto": outcome.text})
+    rows.messages.append((ticket.id, packed(stored)))
     for citation in thread.citations:
         if (citation.ticket or 0) > HIGHEST_ID:
             continue
@@ -121,13 +128,11 @@ def _record_history(context: StepContext, ids: list[int], outcomes: dict[Place, 
     latest = latest_outcomes(context.job, ids)
     now = {key: (out.action.value, list(out.reasons), hash64(out.text)) for key, out in outcomes.items()}
     now |= {key: ("removed", [], 0) for key in latest.keys() - now.keys()}
-    copy_rows(
-        context.job,
-        "controle.limpeza",
-        "chamado campo ordem acao motivos resumo regras execucao",
-        (
-            (*key, *result, context.task.rules, context.execution)
-            for key, result in now.items()
-            if latest.get(key) != result
-        ),
+    changed = defaultdict(list)
+    for (ticket, name, order), result in now.items():
+        if latest.get((ticket, name, order)) != result:
+            changed[ticket].append(dict(zip(_HISTORY_KEYS, (name, order, *result), strict=True)))
+    rows = (
+        (ticket, context.execution, context.task.rules, packed(texts)) for ticket, texts in changed.items()
     )
+    copy_rows(context.job, "controle.limpezas", "chamado execucao regras textos", rows)

@@ -199,18 +199,26 @@ def _rename_customers_and_keys(job: Connection, suppression: Suppression) -> Cou
 
 
 def _rewrite(job: Connection, mention: Mention) -> None:
+    def rewrite_together(statement: str, texts: list[tuple[StoredText, list[Hit]]]) -> None:
+        new = [
+            {"campo": row.campo, "ordem": row.ordem, "texto": masked(row.texto, hits)} for row, hits in texts
+        ]
+        if new:
+            job.execute(_SQL[statement], {"ticket": mention.ticket, "texts": Jsonb(new), "reason": REASON})
+
     def values(row: StoredText, hits: list[Hit]) -> dict[str, object]:
         place = {"ticket": mention.ticket, "field": row.campo, "order": row.ordem}
         return {**place, "text": masked(row.texto, hits), "reason": REASON}
 
     found = mention.raw + mention.later
     word_usage.forget(job, (row.texto[hit.start : hit.end] for row, hits in found for hit in hits))
+    rewrite_together("rewrite_messages", [each for each in mention.raw if each[0].campo == MESSAGE])
+    rewrite_together("rewrite_masked", [each for each in mention.later if each[0].camada == "texto"])
     for row, hits in mention.raw:
-        field = sql.SQL(_SQL["rewrite_field"]).format(column=sql.Identifier(row.campo))
-        job.execute(_SQL["rewrite_message"] if row.campo == MESSAGE else field, values(row, hits))
+        if row.campo != MESSAGE:
+            field = sql.SQL(_SQL["rewrite_field"]).format(column=sql.Identifier(row.campo))
+            job.execute(field, values(row, hits))
     for row, hits in mention.later:
-        if row.camada == "texto":
-            job.execute(_SQL["rewrite_masked"], values(row, hits))
         if row.camada == "correcao":
             job.execute(_CORRECTIONS["rewrite"], values(row, hits))
         # Any layer counts, since an intake that came first may have withdrawn the ticket from `pronto`.

@@ -91,9 +91,9 @@ def test_a_failed_canary_is_a_red_check_with_advice(base, ui):
     # As if the cleaner had let a planted password through.
     base.rows(
         """CREATE FUNCTION public.unmask() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-           NEW.texto := (SELECT string_agg(texto, ' ') FROM bruto.mensagem WHERE chamado = NEW.chamado);
+           NEW.textos := controle.emendar(NEW.textos, (SELECT textos FROM bruto.mensagens WHERE chamado = NEW.chamado));
            RETURN NEW; END $$;
-           CREATE TRIGGER unmask BEFORE INSERT ON limpo.texto FOR EACH ROW EXECUTE FUNCTION public.unmask()"""
+           CREATE TRIGGER unmask BEFORE INSERT ON limpo.textos FOR EACH ROW EXECUTE FUNCTION public.unmask()"""
     )
     assert ui.ends(ui.launch("limpo_chamado_job", partition)) == ["FAILURE"]
     base.rows("DROP FUNCTION public.unmask CASCADE")
