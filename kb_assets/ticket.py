@@ -289,7 +289,9 @@ class Ticket(Record):
 
     @property
     def authors(self) -> set[Author]:
-        return {author for author in (self.author, *(m.author for m in self.messages)) if author}
+        # Comparing models is slow, and a thread has few authors who write often.
+        every = filter(None, (self.author, *(m.author for m in self.messages)))
+        return set({(a.name, a.role, a.login, a.email): a for a in every}.values())
 
     @property
     def reporter(self) -> Author | None:

@@ -101,7 +101,9 @@ def _read_alone(raw: str, rules: OperatorRules) -> Draft:
 
 
 def _copy_of(draft: Draft) -> Draft:
-    return replace(draft, reasons=[*draft.reasons], recognisers=[*draft.recognisers], secrets={*draft.secrets})
+    return replace(
+        draft, reasons=[*draft.reasons], recognisers=[*draft.recognisers], secrets={*draft.secrets}
+    )
 
 
 def _normalise(draft: Draft) -> None:

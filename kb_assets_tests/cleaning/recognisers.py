@@ -11,6 +11,7 @@ from types import ModuleType, SimpleNamespace
 import pytest
 
 from kb_assets import cleaning
+from kb_assets.cleaning.engine.cues import CuedPattern
 from kb_assets.cleaning.engine.spans import Recogniser, Scanner
 from kb_assets.cleaning.lang.sensitive_rule import Rule
 from kb_assets.cleaning.sensitive import detector
@@ -23,6 +24,7 @@ LEFT_OUT = (
     *("names.customers", "names.glued", "names.usage", "names.guess", "identifiers.phone_numbers"),
     *("names.directory.words_of", "names.directory.given_name_first", "threads.citations.without_citations"),
 )
+PATTERN = re.Pattern | CuedPattern
 MATCHES_NOTHING = re.compile("(?!)()()")  # A replacement may name its groups.
 
 
@@ -61,9 +63,9 @@ def regular_expressions() -> Iterator[tuple[str, dict, str]]:
         prefix = module.__name__.removeprefix("kb_assets.cleaning.")
         if prefix.startswith(ROUTINES) and not prefix.startswith(LEFT_OUT):
             for name, value in vars(module).items():
-                if isinstance(value, re.Pattern) and name.startswith("_"):
+                if isinstance(value, PATTERN) and name.startswith("_"):
                     yield f"{prefix}.{name}", vars(module), name
-                elif isinstance(value, dict) and isinstance(value.get("english"), re.Pattern):
+                elif isinstance(value, dict) and isinstance(value.get("english"), PATTERN):
                     yield from ((f"{prefix}.{name} {language}", value, language) for language in value)
 
 
@@ -142,12 +144,13 @@ class Switches:
             if id(cell.cell_contents) in wrappers:
                 patch.setattr(cell, "cell_contents", wrappers[id(cell.cell_contents)])
 
-    def _wrap_regex(self, name: str, regex: re.Pattern) -> SimpleNamespace:
+    def _wrap_regex(self, name: str, regex: PATTERN) -> SimpleNamespace:
         def wrapped(method: str) -> Callable:
-            return self._wrap(getattr(regex, method), lambda *_: {name: getattr(MATCHES_NOTHING, method)})
+            stand_in = getattr(MATCHES_NOTHING, method, lambda _: False)
+            return self._wrap(getattr(regex, method), lambda *_: {name: stand_in})
 
-        methods = ("match", "fullmatch", "search", "finditer", "findall", "sub", "split")
-        return SimpleNamespace(**{method: wrapped(method) for method in methods})
+        methods = ("match", "fullmatch", "search", "finditer", "findall", "sub", "split", "may_match")
+        return SimpleNamespace(**{method: wrapped(method) for method in methods if hasattr(regex, method)})
 
     def _wrap(self, function: Callable, ways_of: Callable[..., dict[str, Callable]]) -> Callable:
         def switched(*arguments, **keywords):

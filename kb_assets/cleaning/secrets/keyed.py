@@ -23,7 +23,9 @@ _TOKEN_KEY = re.compile(
 )
 # A key's words are joined in many ways, so only one word of a cue is sure to stand in the text.
 _KEY_CUES = Cues(
-    "key" if "key" in cue else max(cue.split(), key=len) for key in (_PASSWORD_KEY, _TOKEN_KEY) for cue in cues_of(key.pattern, key.flags)
+    "key" if "key" in cue else max(cue.split(), key=len)
+    for key in (_PASSWORD_KEY, _TOKEN_KEY)
+    for cue in cues_of(key.pattern, key.flags)
 )
 _PROGRAMS = Labels(PASSWORD_ARGUMENTS.items())
 _USER_IN_QUERY = re.compile(r"[?&](?:u|l|usr|user\w{0,4}|usu\w{0,4}|login|util\w{0,6})=")

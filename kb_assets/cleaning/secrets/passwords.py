@@ -188,7 +188,13 @@ def _around(tokens: Sequence[_Token], first: int, last: int) -> Evidence:
     after, beyond = tokens[last + 1], tokens[last + 2]
     ahead = [token.role for token in tokens[last + 1 : last + 7]]
     return [
-        *(f"-1={before.role}", f"-2={second.role}", f"-3={third.role}", f"1={after.role}", f"2={beyond.role}"),
+        *(
+            f"-1={before.role}",
+            f"-2={second.role}",
+            f"-3={third.role}",
+            f"1={after.role}",
+            f"2={beyond.role}",
+        ),
         *(f"~-2={second.name}", f"~-1={before.name}", f"~1={after.name}"),
         f"between={before.role} {after.role}",
         f"~after={second.role} {before.name}",

@@ -33,7 +33,7 @@ def body_of(masked: str, earlier: Earlier | None = None, *, keep_quoted: bool = 
     quoted: list[str] = []
     for _ in range(_MOST_PASSES):
         folded, headers, cut, edges = _one_pass(text)
-        reasons += edges
+        reasons.extend(edges)
         if headers:
             quotes = Quotes(text, headers, lambda part: _cut_edges(part, fold(part), reasons), earlier)
             forwards = keep_quoted or quotes.forwards

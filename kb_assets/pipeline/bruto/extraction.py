@@ -1,5 +1,6 @@
 """Turns source lines into rows for `bruto`. Secrets and erased people go here, before any write."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -43,6 +44,7 @@ class Seen(NamedTuple):
     left_out_by: set[str]
     notes: Findings = Findings()
     reporter: int | None = None
+    line: tuple[bytes, int] | None = None  # Its line's hash and seal, if an equal line needs no reading.
 
 
 Batch = tuple[list[tuple[int, Seen | Refusal]], set[PersonRow]]
@@ -59,6 +61,7 @@ class Extractor:
     column_map: ColumnMap | None = None
     posted: Posted = field(default_factory=Posted)
     reporter_key: bytes = field(default=b"", repr=False)
+    line_key: bytes = field(default=b"", repr=False)  # Without it no line is hashed.
 
     @remembering()
     def read(self, lines: Sequence[Line]) -> Batch:
@@ -71,10 +74,21 @@ class Extractor:
                 continue
             notes, ticket = self.posted.look_at(ticket), without_notes(ticket)
             seen = self.see(ticket, len(line) if isinstance(line, bytes) else 0)
+            authors = person_rows(ticket.authors)
+            # A file may change while its line does not, and a note is looked at in every pass.
+            if (
+                self.line_key
+                and isinstance(line, bytes)
+                and not (seen.excluded or ticket.files or notes.public)
+            ):
+                sealed = seal(
+                    self.line_key, seen.digest, seen.reporter, map(person_id, self.not_erased(authors))
+                )
+                seen = seen._replace(line=(hash_line(self.line_key, line), sealed))
             found.append((number, seen._replace(notes=notes)))
             # People of tickets out of scope count too: a closed ticket may name them.
             if not self.suppression.has_ticket(ticket.id):
-                people |= person_rows(ticket.authors)
+                people |= authors
         return found, self.not_erased(people)
 
     def not_erased(self, people: set[PersonRow]) -> set[PersonRow]:
@@ -183,6 +197,14 @@ def _attachment_row(ticket: int, order: int, attached: Attached, text: Cleaned) 
 
 def digest_of(ticket: Ticket, files: str = "") -> bytes:
     return ticket.digest(salt=f"{NORMALISATION_NUMBER}{files and ' '}{files}")
+
+
+def hash_line(key: bytes, line: bytes) -> bytes:
+    return hashlib.sha256(key + line).digest()[:16]
+
+
+def seal(key: bytes, digest: bytes, reporter: int | None, authors: Iterable[int]) -> int:
+    return hash64(f"{key.hex()} {digest.hex()} {reporter} {sorted(authors)}")
 
 
 def person_rows(authors: Iterable[Author]) -> set[PersonRow]:

@@ -16,6 +16,7 @@ from kb_assets.errors import KbError
 from kb_assets.pipeline import withdrawal
 from kb_assets.pipeline.bruto import health, own_notes, people, reporters, source_guard
 from kb_assets.pipeline.bruto.extraction import Batch, Extractor, PersonRow, person_rows
+from kb_assets.pipeline.bruto.known_lines import KnownLines
 from kb_assets.pipeline.bruto.listing import Listing
 from kb_assets.pipeline.bruto.origin import changes_since, language_for, origin_for
 from kb_assets.pipeline.bruto.reading import extractor_for, read_batches
@@ -81,6 +82,7 @@ class Intake:
         self._mark: str | None = None
         self._marked_since: datetime | None = None
         self._listing: Listing | None = None  # Of a helpdesk's API.
+        self._known_lines: KnownLines | None = None  # Of any other source, when it is read whole.
         self._is_same_source = False
         self._findings: list[own_notes.Findings] = []
 
@@ -158,7 +160,9 @@ class Intake:
         self._mark = reader.mark(since) if since or not reader.knows_changes else None
         self._marked_since = since
         lines = self._until_failure(reader.lines(None if whole else since))
-        yield from read_batches(extractor, lines, self._database.settings.workers)
+        workers = self._database.settings.workers
+        known = self._known_lines = KnownLines(self._job, extractor) if whole else None
+        yield from known.batches(lines, workers) if known else read_batches(extractor, lines, workers)
         if self._failure:
             raise self._failure
         if not reader.knows_changes and reader.mark() != self._mark:
@@ -178,6 +182,8 @@ class Intake:
         if self._listing:
             self._listing.record()
         counts = _reconcile(job, stages_text=not is_dry_run)
+        if self._known_lines and not is_dry_run:
+            self._known_lines.record()
         customers.drop_unused(job)
         return counts
 
