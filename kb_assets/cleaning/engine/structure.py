@@ -33,6 +33,7 @@ _NAMED = rf"""\b(?:key|name|nome|chave|campo|type(?==.password))["']?[ ]?[:=>][ 
 _GAP = r"(?: [^<>{}\n]{0,80}? [\s,] | </\w+>\s{0,40}+ | [^<>]{0,80}+>\s{0,40}+ ) \s{0,20}+"
 _SPACED = r"(?=(?P<value> \{[^}\n]{1,80}\} | \w[\w ]{1,60}+(?=;) ))"
 _LAST = rf"{_VALUE} (?=\S++(?:$|[ ][#}}])|\S+,)"
+_CALL_ENDS = """[)](?:(?<=["'].)|(?<=["'] .))"""
 # Each form has a sign that calls for it, so that plain text is hardly searched.
 _FORMS = [
     (form, re.compile(sign), re.compile(pattern, re.VERBOSE | re.IGNORECASE | re.MULTILINE))
@@ -62,7 +63,7 @@ _FORMS = [
         ("label", ":", rf"(?<![\w.-]) {_KEY} :\s{{0,20}}+ {_VALUE}"),
         (
             "call",
-            """[)](?:(?<=["'].)|(?<=["'] .))""",
+            _CALL_ENDS,
             rf"""(?<![\w.-]) {_KEY} (?: \( | ["'],[ ]? ) (?=(?P<value> {_QUOTED} )[ ]?\))""",
         ),
         (
@@ -73,6 +74,8 @@ _FORMS = [
         ("flag", " [-/]", rf"[ ](?: --? | /(?=\w{{1,20}}:) ) {_KEY} [ :] (?={_ARGUMENT})"),
     )
 ]
+# A match of a form with one of these signs holds the sign and stays within its line.
+_WITHIN_A_LINE = ("=", _CALL_ENDS)
 _PROGRAMS = Labels(
     (programs, re.compile(rf"(?:\.exe)? {before} {_ARGUMENT}", re.VERBOSE))
     for programs, before in PASSWORD_ARGUMENTS.items()
@@ -96,13 +99,20 @@ def fields(page: Page, *, labels: bool = True) -> Iterator[Field]:
     text, folded = f"\n{page.text}", page.folded
     for form, sign, pattern in _FORMS:
         if sign.search(folded) and (labels or form != "label"):
-            for match in pattern.finditer(text):
-                yield _field(match["key"], match, form)
+            for line in _lines_with(sign, text) if sign.pattern in _WITHIN_A_LINE else [(0, len(text))]:
+                yield from (_field(match["key"], match, form) for match in pattern.finditer(text, *line))
     for offset, pattern in _PROGRAMS.ends(page):
         if argument := pattern.match(text, offset + 1):
             yield _field("password", argument, "command")
     yield from _in_tables(text) if "\n" in folded else ()
     yield from _in_inserts(text) if "values" in folded else ()
+
+
+def _lines_with(sign: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    while hit := sign.search(text, end):
+        end = text.find("\n", hit.end()) + 1 or len(text)
+        yield text.rfind("\n", 0, hit.start()), end
 
 
 @lru_cache(maxsize=10_000)
