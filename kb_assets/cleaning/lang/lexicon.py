@@ -14,6 +14,7 @@ from kb_assets.cleaning.lang import name_words
 # Frequencies are on the Zipf scale: 3 is once in a million words, 6 once in a thousand.
 _RAREST_READ = 1.5
 _RARE = 3.0
+_UNSURE_SURNAMES = name_words.AMBIGUOUS_SURNAMES | name_words.EVERYDAY_SURNAMES
 _PET_NAME = re.compile("(.{4,}?)z?(?:inh[ao]|ao)")
 
 
@@ -43,6 +44,12 @@ def _frequencies(code: str) -> dict[str, float]:
 
 
 @cache
+def _highest_frequencies() -> dict[str, float]:
+    portuguese, english = _frequencies("pt"), _frequencies("en")
+    return portuguese | {word: used for word, used in english.items() if used > portuguese.get(word, 0.0)}
+
+
+@cache
 def _bearers() -> dict[str, str]:
     cells = _read("given-names.csv").lower().replace(",", " ").split()
     return dict(zip(cells[2::2], cells[3::2], strict=True))
@@ -63,7 +70,7 @@ def _read(name: str) -> str:
 
 def frequency(word: str) -> float:
     """Give a word's Zipf frequency in Portuguese or English, whichever is higher, since support text mixes them."""
-    return max(_frequencies("pt").get(word, 0.0), _frequencies("en").get(word, 0.0))
+    return _highest_frequencies().get(word, 0.0)
 
 
 def is_english(word: str) -> bool:
@@ -115,7 +122,7 @@ def kind_of(word: str) -> int:
         return NEVER
     used = frequency(word)
     kind = _as_given_name(word, used) | BRAND * (word in listed("brands"))
-    if word in name_words.AMBIGUOUS_SURNAMES or word in name_words.EVERYDAY_SURNAMES:
+    if word in _UNSURE_SURNAMES:
         kind = kind & MAYBE_GIVEN | MAYBE_SURNAME
     elif is_surname(word) or (used < 3.5 and len(word) > 5 and word.endswith(name_words.SURNAME_ENDINGS)):
         kind |= SURNAME
@@ -123,7 +130,7 @@ def kind_of(word: str) -> int:
 
 
 def _is_plain_surname(word: str) -> bool:
-    return is_surname(word) and word not in name_words.AMBIGUOUS_SURNAMES | name_words.EVERYDAY_SURNAMES
+    return is_surname(word) and word not in _UNSURE_SURNAMES
 
 
 def _is_pet_name(word: str) -> bool:

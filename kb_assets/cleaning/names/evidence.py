@@ -129,8 +129,9 @@ def _case_of(written: str) -> str:
 
 def _gap(doc: Doc, index: int) -> str:
     """Describe what comes between a word and the one before it."""
-    gap, marks = doc.gaps[index], doc.gaps[index].strip(" ")
-    if "\n" in gap or index in (0, len(doc.words)):
+    gap = doc.gaps[index]
+    marks = gap.strip(" ")
+    if "\n" in gap or not 0 < index < len(doc.words):
         return f"{marks[:1] if marks[:1] in ',:@' else ''}line"
     if not marks:
         return "glued" if doc.page.text[doc.starts[index] - 1] == "\xa0" else "space"
@@ -172,16 +173,11 @@ def _further(side: str, *classes: str | None) -> Facts:
 
 def _whole(doc: Doc, run: Run) -> Facts:
     start, end, folded = doc.starts[run[0]], doc.ends[run[-1]], doc.page.folded
-    before, after = (
-        folded[max(0, start - 40) : start].rpartition(" ")[2],
-        folded[end : end + 40].partition(" ")[0],
-    )
-    parts = (
-        [f"in={found.lastgroup}" for found in _PART_OF.finditer(f"{before}x{after}")]
-        if before or after
-        else ()
-    )
-    return _facts(f"namesake={namesake(doc, run)}", *parts)
+    before = folded[max(0, start - 40) : start].rpartition(" ")[2]
+    after = folded[end : end + 40].partition(" ")[0]
+    # A bare word, or one before a sign of punctuation, is part of nothing.
+    found = _PART_OF.finditer(f"{before}x{after}") if before or after not in ("", ",", ".", ":") else ()
+    return _facts(f"namesake={namesake(doc, run)}", *[f"in={each.lastgroup}" for each in found])
 
 
 def _in_run(doc: Doc, run: Run, place: int) -> Facts:

@@ -5,7 +5,7 @@ A full name in the directory needs no judge, nor does a given name that is intro
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import compress, count, groupby
 
 from kb_assets.cleaning.engine.spans import Page, Span
@@ -22,7 +22,7 @@ from kb_assets.cleaning.lang.lexicon import (
 )
 from kb_assets.cleaning.lang.name_words import CUES, OPENING_CUES
 from kb_assets.cleaning.names.directory import Directory
-from kb_assets.cleaning.names.evidence import evidence_of, namesake
+from kb_assets.cleaning.names.evidence import Facts, evidence_of, namesake
 from kb_assets.cleaning.names.guess import DOUBT_ODDS, SURE_ODDS, Guess
 from kb_assets.cleaning.names.runs import BORNE, OPENS, SELDOM, UNCOMMON, Doc, Run
 
@@ -42,8 +42,7 @@ class NameRules:
     def __init__(self, directory: Directory, portuguese: bool, usage: Usage | None = None) -> None:
         self._directory, self._portuguese, self._usage = directory, portuguese, usage
         self._kind = lru_cache(maxsize=200_000)(self._kind_here)
-        known_as = lru_cache(maxsize=50_000)(self._known_as)
-        self._evidence = partial(evidence_of, known_as=known_as, portuguese=portuguese)
+        self._known_as = lru_cache(maxsize=50_000)(self._known_here)
 
     def guesses(self, page: Page) -> Iterator[Guess]:
         doc = Doc(page, self._kind)
@@ -97,7 +96,10 @@ class NameRules:
             if is_name:
                 yield Span(doc.starts[index], doc.ends[index], markers[word], f"{markers[word]}.repeated")
 
-    def _known_as(self, word: str) -> str:
+    def _evidence(self, doc: Doc, run: Run) -> list[list[Facts]]:
+        return evidence_of(doc, run, self._known_as, self._portuguese)
+
+    def _known_here(self, word: str) -> str:
         """Tell what this base knows of a word. The history has no say on a word of the directory."""
         if word in self._directory.words:
             return "first name" if word in self._directory.first_names else "surname"

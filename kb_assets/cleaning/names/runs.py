@@ -61,16 +61,16 @@ class Doc:
     def _may_stand_alone(self, index: int) -> bool:
         """Whether one word is worth judging. Judging is slow, so a brand or a word in lower case needs a reason."""
         kind, is_lower = self.kinds[index], self.written[index].islower()
-        is_last = self.gaps[index + 1] != " "
         if kind & SURE:
             return True
-        if not is_last and self.word(index + 1) in ("the", "it", "this"):
+        ends_clause = self.gaps[index + 1] != " "
+        if not ends_clause and self.word(index + 1) in ("the", "it", "this"):
             return False  # It is an English verb, as in "Mark the page".
         if (index > 0 and self.kinds[index - 1] & OPENS) or (index > 1 and self.kinds[index - 2] & OPENS):
             return not (is_lower and self._is_verb(index))
         has_reason = (
             not is_lower
-            or (is_last and kind & LISTED)
+            or (ends_clause and kind & LISTED)
             or self.word(index - 1) in ARTICLES
             or self.word(index + 1) in _DEEDS
         )
@@ -109,6 +109,7 @@ class Doc:
         """Give the words on one side of a seed that could belong to the same name."""
         reached, last, index = [], seed, seed + step
         while done < index < len(self.words) and abs(index - seed) < _LONGEST_RUN:
+            # Particles and initials are never names themselves, but a name goes on past them.
             if not self.kinds[index] & NEVER:
                 if not (self._go_together(last, index) if step > 0 else self._go_together(index, last)):
                     break
