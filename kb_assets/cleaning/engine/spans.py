@@ -20,6 +20,7 @@ _OTHERS = bytes(code for code in range(256) if chr(code) not in string.ascii_let
 _WORDS_ONLY = bytes.maketrans(b"012345678" + _OTHERS, b"9" * 9 + b" " * len(_OTHERS))
 _DIGITS_AS_NINES = bytes.maketrans(b"012345678", b"9" * 9)
 _LONG_NUMBER = re.compile(r"9(?:[ ./()-]{0,3}9){6,}+")
+_LONGEST_KEPT = 20_000  # A longer page is read again for each set of labels, so that memory stays small.
 
 
 class Span(NamedTuple):
@@ -53,8 +54,8 @@ class Page:
         self.letters = plain.translate(_WORDS_ONLY).decode()
         self.shape = plain.translate(_DIGITS_AS_NINES).decode()
         self._words: tuple[str, ...] | None = None
-        # `Labels` keeps here how many of its sets it has sought, and what it found of each.
-        self.labels: tuple[int, dict[int, list[tuple[int, Any]]]] = (0, {})
+        # `Labels` keeps here how many of its sets it has sought, and what it found.
+        self.labels: tuple[int, Iterable[tuple[int, dict[int, list[Any]]]]] = (0, ())
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -97,27 +98,28 @@ class Labels(Generic[T]):
         self._sets.append(self)
         self._number = self._sets.index(self)
 
-    def ends(self, page: Page) -> Sequence[tuple[int, T]]:
+    def ends(self, page: Page) -> Iterator[tuple[int, T]]:
         sought, found = page.labels
         if sought <= self._number:
-            sought, found = len(self._sets), {}
-            for blank, meanings in self._of_first(sought).iter(f" {page.letters} "):
-                for number, meaning in meanings:
-                    found.setdefault(number, []).append((blank - 1, meaning))
-            page.labels = sought, found
-        return found.get(self._number, ())
+            sought = len(self._sets)
+            found = self._of_first(sought).iter(f" {page.letters} ")
+            if len(page.text) < _LONGEST_KEPT:
+                page.labels = sought, (found := list(found))
+        for blank, meanings in found:
+            for meaning in meanings.get(self._number, ()):
+                yield blank - 1, meaning
 
     @staticmethod
     @lru_cache(maxsize=1)
     def _of_first(sets: int) -> ahocorasick.Automaton:
-        by_key: dict[str, list[tuple[int, Any]]] = {}
+        by_key: dict[str, dict[int, list[Any]]] = {}
         for number, each in enumerate(Labels._sets[:sets]):
             for key, meaning in each._keys:
-                by_key.setdefault(key, []).append((number, meaning))
+                by_key.setdefault(key, {}).setdefault(number, []).append(meaning)
         return _automaton(by_key)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Recogniser:
     """A name, a verbose pattern and a validator. The group `value`, if there is one, is what is masked.
 
@@ -145,7 +147,7 @@ class Recogniser:
         return re.compile(self.pattern, re.VERBOSE)
 
     @cached_property
-    def find_sign(self) -> Callable[[str, int, int], object]:
+    def find_sign(self) -> Callable[[str], object]:
         return re.compile(self.sign).search
 
     def span(self, page: Page, match: re.Match[str]) -> Span | None:
@@ -162,11 +164,14 @@ class Scanner:
         self.recognisers = recognisers
         self._labels = Labels((each.labels, each) for each in recognisers)
         self._numeric = [each for each in recognisers if each.digits]
-        self._by_need: dict[str, list[Recogniser]] = {}
-        for each in recognisers:
-            for need in () if each.digits else each.needs:
-                self._by_need.setdefault(need, []).append(each)
-        self._needs = _automaton({need: (rank, need) for rank, need in enumerate(self._by_need)})
+        lined = [each for each in recognisers if not each.digits]
+        needs = list(dict.fromkeys(need for each in lined for need in each.needs))
+        self._needs = _automaton({need: (rank, need) for rank, need in enumerate(needs)})
+        # Each recogniser comes with its earlier needs, since a line that holds one has been searched already.
+        self._by_need = {
+            need: [(each, set(each.needs) & set(needs[:rank])) for each in lined if need in each.needs]
+            for rank, need in enumerate(needs)
+        }
 
     def only(self, *markers: str) -> "Scanner":
         return Scanner([each for each in self.recognisers if each.marker in markers])
@@ -176,8 +181,7 @@ class Scanner:
             match = recogniser.regex.match(page.text if recogniser.cased else page.folded, offset)
             if match and (span := recogniser.span(page, match)):
                 yield span
-        # A line may hold several needs of one recogniser.
-        for recogniser, start, end in dict.fromkeys(self._places(page.shape)):
+        for recogniser, start, end in self._places(page.shape):
             view = page.text if recogniser.cased else page.folded
             for match in recogniser.regex.finditer(view, start, end):
                 # What is left of the next number at the edge of a window does not count as a match.
@@ -191,8 +195,11 @@ class Scanner:
             while (hit := shape.find(need, end)) >= 0:
                 start = shape.rfind("\n", 0, hit) + 1
                 end = shape.find("\n", hit) + 1 or len(shape)
-                for recogniser in self._by_need[need]:
-                    if not recogniser.sign or recogniser.find_sign(shape, start, end):
+                line = shape[start:end]
+                for recogniser, earlier in self._by_need[need]:
+                    if earlier and any(map(line.__contains__, earlier)):
+                        continue
+                    if not recogniser.sign or recogniser.find_sign(line):
                         yield recogniser, start, end
         for number in _LONG_NUMBER.finditer(shape) if self._numeric else ():
             start, end = max(0, number.start() - 4), number.end() + 12

@@ -6,19 +6,22 @@ from dataclasses import replace
 
 from kb_assets.cleaning import cleaner
 from kb_assets.cleaning.engine import structure
-from kb_assets.cleaning.engine.spans import Labels, Page, Scanner, Span, settle
+from kb_assets.cleaning.engine.spans import Labels, Page, Recogniser, Scanner, Span, settle
 from kb_assets.cleaning.engine.views import View
 from kb_assets.cleaning.identifiers import finder
 from kb_assets_tests.cleaning import digests
 
 
+def cases() -> list[str]:
+    return [case for _, case in sorted(digests.cases().items()) if isinstance(case, str) and len(case) < 300]
+
+
 def mixed_cases(seed: int, count: int) -> list[str]:
     """Join the cases of all the cleaning tests in pairs, some with a character lost or put in."""
-    chance = random.Random(seed)
-    cases = [case for _, case in sorted(digests.cases().items()) if isinstance(case, str) and len(case) < 300]
+    chance, pool = random.Random(seed), cases()
     texts = []
-    for case in chance.sample(cases, min(count, len(cases))):
-        text = f"{case}{chance.choice([' ', ', ', chr(10)])}{chance.choice(cases)}"
+    for case in chance.choices(pool, k=count):
+        text = f"{case}{chance.choice([' ', ', ', chr(10)])}{chance.choice(pool)}"
         at = chance.randrange(len(text))
         texts.append(text[:at] + chance.choice(["", *" \n-./7"]) + text[at + chance.randrange(2) :])
     return texts
@@ -31,7 +34,8 @@ def test_equal_texts_share_a_pass_and_lose_what_each_would_lose_alone(monkeypatc
     texts = chance.choices(pool, k=400)
     threads = [chance.randrange(40) for _ in texts]
     shared = digests.CLEANER.mask(texts, threads)
-    assert len(set(shared)) > len(set(texts)), "Some text must come out differently in two threads."
+    outcomes = set(zip(texts, shared, strict=True))
+    assert len(outcomes) > len(set(texts)), "Some text must come out differently in two threads."
     monkeypatch.setattr(cleaner, "_LONGEST_SHARED", -1)
     assert shared == digests.CLEANER.mask(texts, threads)
 
@@ -40,16 +44,22 @@ def test_signs_and_counts_of_digits_hide_no_match():
     quick = finder._SCANNER
     plain = Scanner([replace(each, sign="", digits=min(each.digits, 1)) for each in quick.recognisers])
     fired = set()
-    for text in mixed_cases(2, 5000):
-        assert (spans := list(quick.find(Page(text)))) == list(plain.find(Page(text)))
+    for text in (*mixed_cases(2, 2000), *cases()):
+        spans = list(quick.find(Page(text)))
+        assert spans == list(plain.find(Page(text)))
         fired.update(span.by for span in spans)
     assert fired >= {each.name for each in quick.recognisers if each.sign or each.digits > 7}
+
+
+def test_a_line_with_several_needs_is_searched_once():
+    scanner = Scanner([Recogniser("IP.test", "x", needs=("a", "b"))])
+    assert [span.start for span in scanner.find(Page("x b\nx a b\nx\nx a"))] == [4, 12, 0]
 
 
 def test_each_set_gets_its_own_labels_even_if_it_was_made_after_the_page_was_read():
     chance = random.Random(3)
     words = ["um", "dois", "um dois", "algum", "x"]
-    pages = [Page(" ".join(chance.choices(words, k=8))) for _ in range(50)]
+    pages = [Page(" ".join(chance.choices(words, k=8))) for _ in range(50)] + [Page("algum um " * 3000)]
     for label, pattern in (
         ("um", r"\bum\b"),
         ("*um", r"um\b"),
