@@ -20,6 +20,7 @@ _ANSWER_CHARACTERS = 300
 _FEW_SECRETS = 50  # Up to this many, looking for each is quicker than reading a text again.
 
 
+@remembered
 def extract(raw: str, rules: OperatorRules) -> Cleaned:
     return extract_thread([raw], rules)[0]
 

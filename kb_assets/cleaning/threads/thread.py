@@ -90,10 +90,12 @@ class _Outcome:
         if not kept and file is None:
             return None
         said = statement(body.text, body.folded, self.language) if kept else Statement()
-        points = mentions_a_file(body.folded, self.language) and (marked or not said.doubt)
+        answers = said.tells and (said.evidence or not gives_up)
+        may_point = (file is not None or not answers) and (marked or not said.doubt)
+        points = may_point and mentions_a_file(body.folded, self.language)
         if points and file is not None and not said.evidence and said.words <= _WORDS_OF_A_COVER_NOTE:
             return Answer(file, Kind.ANSWER, _MERIT_OF_A_FILE, marked)
-        if said.tells and (said.evidence or not gives_up):
+        if answers:
             tentative = (
                 bool(said.doubt or said.aside) and not said.evidence and said.words <= _WORDS_OF_A_REMARK
             )
