@@ -36,7 +36,7 @@ class Page:
     `folded` has no case or accents. `shape` also writes each digit as 9, and `letters` also blanks punctuation.
     """
 
-    __slots__ = ("_words", "folded", "labels", "letters", "shape", "text")
+    __slots__ = ("folded", "labels", "letters", "shape", "text")
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -53,15 +53,8 @@ class Page:
         plain = folded.encode("ascii", "replace")
         self.letters = plain.translate(_WORDS_ONLY).decode()
         self.shape = plain.translate(_DIGITS_AS_NINES).decode()
-        self._words: tuple[str, ...] | None = None
         # `Labels` keeps here how many of its sets it has sought, and what it found.
         self.labels: tuple[int, Iterable[tuple[int, dict[int, list[Any]]]]] = (0, ())
-
-    @property
-    def words(self) -> tuple[str, ...]:
-        if self._words is None:
-            self._words = tuple(self.letters.split())
-        return self._words
 
     def before(self, offset: int, length: int = 40) -> str:
         return self.folded[max(0, offset - length) : offset]
@@ -96,7 +89,7 @@ class Labels(Generic[T]):
                 if len(label.replace("_", "")) > 2 or label == "rg":
                     self._keys.append((f"{key[:-1]}9", meaning))
         self._sets.append(self)
-        self._number = self._sets.index(self)
+        self._number = self._sets.index(self)  # Another thread may be adding a set too.
 
     def ends(self, page: Page) -> Iterator[tuple[int, T]]:
         sought, found = page.labels

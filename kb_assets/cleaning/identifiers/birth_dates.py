@@ -59,7 +59,7 @@ def _side(side: str, tokens: list[str]) -> Evidence:
         if gap == 3 or word.isupper():
             break
         gap += len(word) > 2
-    facts = []
+    facts: Evidence = []
     for name, row in (("token", tokens), ("word", words), ("cue", cues)):
         facts += f"{side}{name} {row[0] if row else ''}", f"{side}{name} {' '.join(row[:2])}"
     return [*facts, f"{side}gap {gap} {cues[:1]}", *map(side.__add__, words[:4] + cues)]

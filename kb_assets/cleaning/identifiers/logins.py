@@ -106,7 +106,7 @@ def _is_login_in_clause(page: Page, start: int, end: int) -> bool:
 
 
 def find_unlabelled_logins(page: Page) -> Iterator[Span]:
-    if any(map(_is_initial_and_surname, page.words)):
+    if any(map(_is_initial_and_surname, page.letters.split())):
         for word in _LONE_WORD.finditer(page.text):
             if _is_initial_and_surname(word[1].lower()):
                 yield Span(*word.span(), "LOGIN", "LOGIN.initial_and_surname")

@@ -95,7 +95,7 @@ class Directory:
         return span._replace(marker=self.marker(words)) if span.marker == "PESSOA" else span
 
     def find_logins(self, page: Page) -> Iterator[Span]:
-        if self._login_words.isdisjoint(page.words):
+        if self._login_words.isdisjoint(page.letters.split()):
             return
         for match in _LOGIN.finditer(page.folded):
             login = match[0]
