@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kb_assets.db.packages import unpacked
 from kb_assets.db.supply import conda
@@ -23,7 +23,7 @@ _MODEL = "pt_core_news_md"
 # The entity recogniser has its own embedding layer and needs none of these.
 _UNUSED = ("tok2vec", "morphologizer", "parser", "lemmatizer", "attribute_ruler", "senter")
 # It reads only these attributes of a word. spaCy would compute twenty, anew in each memory zone.
-_READ = ("NORM", "PREFIX", "SUFFIX", "SHAPE", "IS_SPACE")
+_ATTRIBUTES = ("NORM", "PREFIX", "SUFFIX", "SHAPE", "IS_SPACE")
 _CAPITALISED = re.compile(r"[A-ZÀ-Þ][^\W\d_]+")
 _ONE_AT_A_TIME = threading.Lock()  # The end of a memory zone frees the words of every thread.
 # A passage comes again in a text's next pass, and in a quote or a signature. Only its digest is kept.
@@ -56,12 +56,12 @@ def fetch_model() -> Path:
 @cache
 def _pipeline() -> "Pipeline":
     import spacy
-    from spacy.attrs import IDS
+    from spacy.attrs import IDS  # type: ignore[import-not-found]
 
     # The vectors are found by a word's hash, so the half million words themselves need not be read.
     pipeline = spacy.load(fetch_model(), exclude=(*_UNUSED, "strings"))
-    getters = pipeline.vocab.lex_attr_getters
-    pipeline.vocab.lex_attr_getters = {IDS[name]: getters[IDS[name]] for name in _READ}
+    vocab: Any = pipeline.vocab  # spaCy's stub leaves the getters out.
+    vocab.lex_attr_getters = {IDS[name]: vocab.lex_attr_getters[IDS[name]] for name in _ATTRIBUTES}
     return pipeline
 
 
