@@ -204,7 +204,7 @@ def hash_line(key: bytes, line: bytes) -> bytes:
 
 
 def seal(key: bytes, digest: bytes, reporter: int | None, authors: Iterable[int]) -> int:
-    return hash64(f"{key.hex()} {digest.hex()} {reporter} {sorted(authors)}")
+    return hash64(f"{key.hex()} {NORMALISATION_NUMBER} {digest.hex()} {reporter} {sorted(authors)}")
 
 
 def person_rows(authors: Iterable[Author]) -> set[PersonRow]:
