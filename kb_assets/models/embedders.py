@@ -6,11 +6,10 @@ from typing import Any, NamedTuple, Self
 from urllib.parse import urlsplit
 
 from kb_assets.db.queries import Connection
-from kb_assets.encoder.files import REVISION
 from kb_assets.errors import KbError
 from kb_assets.models.history import HistoryEmbedder
 from kb_assets.models.local import LocalEmbedder
-from kb_assets.models.pretrained import PretrainedEmbedder
+from kb_assets.models.pretrained import IDENTITY, PretrainedEmbedder
 from kb_assets.models.protocol import Embedder
 from kb_assets.models.remote import RemoteEmbedder
 from kb_assets.models.spec import API, HISTORY, MAX_DIMENSIONS, PRETRAINED, Spec
@@ -56,7 +55,7 @@ def probe(spec: Spec, settings: Settings, gate: Gate) -> Model:
         identity = _destination(settings)
         embedder = RemoteEmbedder(gate, spec, identity, spec.dimensions)
     elif spec.kind == PRETRAINED:
-        embedder, identity = PretrainedEmbedder(settings.pretrained_dir), REVISION
+        embedder, identity = PretrainedEmbedder(settings.pretrained_dir), IDENTITY
     else:
         embedder = LocalEmbedder(spec.model)
         identity = embedder.digest

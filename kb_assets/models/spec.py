@@ -8,6 +8,8 @@ from kb_assets.errors import KbError
 PRETRAINED, HISTORY, LOCAL, API = "pretrained", "history", "local", "api"
 WHOLE, SUMMARY = "inteiro", "sumario"
 DEFAULT_FORM = "trecho1000"
+# The characters of a solved ticket's summary, and its complaint's share. Longer ones cost more and rank no better.
+SUMMARY_SOLVED, SUMMARY_COMPLAINT = 450, 300
 MAX_DIMENSIONS = 4000  # The most that pgvector indexes.
 _CHUNK_SIZES = range(300, 8001)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from kb_assets.models.spec import SUMMARY, WHOLE, chunk_characters
+from kb_assets.models.spec import SUMMARY, SUMMARY_COMPLAINT, SUMMARY_SOLVED, WHOLE, chunk_characters
 
 _TITLE_CHARACTERS = 200
 _BREAKS = ("\n", ". ", " ")
@@ -16,8 +16,9 @@ def chunks(title: str, text: str, form: str) -> list[str]:
 
 def summary(complaint: str, solution: str | None) -> str:
     """Give the one chunk of the form `SUMMARY`. A long complaint leaves room for the start of its solution."""
-    size = chunk_characters(SUMMARY)
-    return f"{next(pieces(complaint, size // 2), '')}\n{solution}"[:size] if solution else complaint[:size]
+    if not solution:
+        return complaint[: chunk_characters(SUMMARY)]
+    return f"{next(pieces(complaint, SUMMARY_COMPLAINT), '')}\n{solution}"[:SUMMARY_SOLVED]
 
 
 def led_by_title(title: str, chunk: str) -> str:
