@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from psycopg import sql
+from psycopg import errors, sql
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from kb_assets.db.queries import Connection, queries
@@ -111,9 +111,16 @@ def _build_of(index: _Index) -> _Build | None:
 def _build(job: Connection, vectors: Vectors) -> None:
     """Build the index once, after the vectors: adding them one by one to a live graph is many times slower."""
     name = _name(vectors.model)
+    statement = sql.SQL(_SQL["build_hnsw"]).format(index=sql.Identifier(name), **vectors._asdict())
     with job.transaction():
-        job.execute(_SQL["make_room_for_hnsw"])
-        job.execute(sql.SQL(_SQL["build_hnsw"]).format(index=sql.Identifier(name), **vectors._asdict()))
+        job.execute(_SQL["make_room_for_hnsw"], vectors._asdict())
+        try:
+            with job.transaction():
+                job.execute(statement)
+        except (errors.DiskFull, errors.OutOfMemory):
+            # A parallel build needs shared memory, which a container often lacks.
+            job.execute(_SQL["build_alone"])
+            job.execute(statement)
         size, has_deleted = job.one(
             tuple[float, bool], _SQL["built"], {"index": name, "model": vectors.model}
         )

@@ -1,6 +1,7 @@
 """The guards for an old pgvector, judged by what the server itself says and stores."""
 
 import re
+import shutil
 
 import pytest
 
@@ -82,6 +83,24 @@ def test_an_operators_reindex_and_vacuum_reach_only_code_that_is_fixed(
     assert "tuples: 300 removed" in vacuum
     assert "new relfrozenxid" in vacuum
     assert ('index "vetor_hnsw_inventado"' in vacuum) == is_vacuumed
+
+
+@pytest.mark.integration
+@pytest.mark.parametrize("megabytes", [64, 2_000_000])
+def test_a_build_is_parallel_where_that_is_sound_and_shared_memory_allows(server, history, job, megabytes):
+    offer_pgvector(server, history, "0.8.4")
+    with history.database.connect(Role.JOB) as later:
+        hnsw.drop(later, INDEX.removeprefix("pronto."))
+        later.execute(
+            f"SET maintenance_work_mem = '{megabytes}MB'; SET min_parallel_table_scan_size = 0;"
+            "SET client_min_messages = debug1"
+        )
+        lines = []
+        later.add_notice_handler(lambda notice: lines.append(notice.message_primary))
+        hnsw.maintain(later, [MODEL])
+    is_parallel = megabytes * 2**20 < shutil.disk_usage("/dev/shm").free
+    assert any(re.search(r"using \d parallel workers", line) for line in lines) == is_parallel
+    assert entries(job) == 600
 
 
 def test_a_worn_index_is_built_again_and_dead_rows_go_with_no_vacuum_of_it(job):

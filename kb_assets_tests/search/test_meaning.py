@@ -15,6 +15,7 @@ from kb_assets_tests.support import HISTORY, said, ticket
 
 IN_USE = "SELECT especificacao FROM pronto.modelo WHERE ativo ORDER BY 1"
 EMBEDDED = "SELECT chamado FROM pronto.vetor WHERE starts_with(modelo, 'pretrained') ORDER BY 1"
+FITS = "SELECT count(*) FROM controle.execucao WHERE contagens ? 'key_questions'"
 OTHER_WORDS = "the label printer prints outside the margins"
 _THINGS = "holerite inventário cheque orçamento contrato romaneio cupom balancete"
 _FAULTS = "não abre|sai duplicado|some da lista|trava ao salvar|vem com o total errado"
@@ -106,6 +107,17 @@ def test_a_base_is_searchable_before_the_pretrained_vectors_and_switches_to_them
     choose(base, "history")
     base.catch_up()
     assert (base.column(IN_USE), base.column(EMBEDDED), base.plan()) == (["history"], [], [])
+
+
+@pytest.mark.parametrize("is_lost", [False, True])
+def test_a_first_load_fits_the_ranker_once_whether_or_not_the_model_comes(base, unfetchable, is_lost):
+    choose(base)
+    base.load(HISTORY, until="vetor/avaliacao")
+    assert (base.column(IN_USE), base.column(FITS)) == (["history"], [0])
+    if is_lost:
+        unfetchable(base)
+    base.catch_up()
+    assert (len(base.column(IN_USE)), base.column(FITS), base.plan()) == (2 - is_lost, [1], [])
 
 
 def test_a_load_that_cannot_fetch_the_model_says_so_and_the_next_one_tries_again(

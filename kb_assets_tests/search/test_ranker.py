@@ -162,6 +162,24 @@ def test_a_check_that_broke_off_is_run_again_and_a_recent_pass_can_be_reused(tau
     assert (reused["reused"], reused["questions"]) == (1, measured["questions"])
 
 
+@pytest.mark.integration
+def test_a_load_that_changes_little_neither_measures_nor_fits_again(server, taught, tmp_path):
+    tickets = list(desk())
+    with server.copy_of(taught, tmp_path) as base:
+        base.run(CHECK)
+        for count, is_reused in ((2, True), (10, False)):
+            for each in tickets[:count]:
+                each["title"] += " urgente"
+            base.load(tickets)
+            assert ["reused" in base.run(CHECK) for _ in range(2)] == [is_reused, False]
+
+        for word, is_fitted in (("urgente", False), ("Falha", True)):
+            base.write_rules(f'[[remove]]\nwords = ["{word}"]\n')
+            done = base.load(tickets)
+            assert done["chunks_embedded"] >= 10
+            assert ("key_questions" in done, base.plan()) == (is_fitted, [])
+
+
 def test_a_history_of_a_few_tickets_keeps_what_is_built_in(loaded):
     assert stored_models(loaded.database)[1] == Ranker(calibration=Calibration(level=BUILT_IN.level))
 

@@ -8,6 +8,11 @@ SELECT EXISTS (SELECT FROM controle.vetorizador
                WHERE especificacao = 'pretrained' AND coalesce(falhou_em < now() - interval '1 day', modelo IS NULL))
    AND EXISTS (SELECT FROM controle.apuracao WHERE passo = 'vetor/indice')
 
+-- name: pretrained_is_coming
+-- Whether it is wanted and has yet to be tried.
+SELECT EXISTS (SELECT FROM controle.vetorizador
+               WHERE especificacao = 'pretrained' AND coalesce(falhou_em < now() - interval '1 day', modelo IS NULL))
+
 -- name: lacks_model
 -- Whether some other wanted embedder has no model yet.
 SELECT EXISTS (SELECT FROM controle.vetorizador WHERE modelo IS NULL AND especificacao <> 'pretrained')

@@ -39,12 +39,18 @@ SELECT pergunta, posicao, acertou FROM controle.avaliacao
 DELETE FROM controle.avaliacao
 
 -- name: recent_pass
--- The last measurement, if it passed within the hour and nothing has been fitted since.
+-- The last measurement, if it passed and nothing has been fitted since. It serves the sensor for an hour, and a
+-- load for a day, or until 2 tickets in 100 have changed: the check's few questions could not tell less.
+-- A check that follows no change was asked for, and is run.
 SELECT contagens
 FROM (SELECT * FROM controle.execucao
       WHERE passo = %(step)s AND contagens ? 'regressed' AND NOT contagens ? 'reused' ORDER BY id DESC LIMIT 1) AS ultima
-WHERE contagens -> 'regressed' = '0' AND inicio > now() - interval '1 hour'
-  AND inicio > (SELECT max(feita_em) FROM controle.apuracao)
+WHERE contagens -> 'regressed' = '0' AND inicio > (SELECT max(feita_em) FROM controle.apuracao)
+  AND CASE WHEN %(by_sensor)s THEN inicio > now() - interval '1 hour'
+           WHEN %(has_file)s OR contagens ->> 'key' = 'file' OR inicio < now() - interval '1 day' THEN false
+           ELSE (SELECT count(*) FILTER (WHERE indexado_em > ultima.inicio) < 0.02 * count(*)
+                        AND max(indexado_em) > (SELECT max(fim) FROM controle.execucao WHERE passo = %(step)s)
+                 FROM controle.chamado WHERE servido) END
 
 -- name: shown_since_last_fit
 -- The last measurement of what is shown, if nothing has been fitted since.

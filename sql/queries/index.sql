@@ -15,10 +15,19 @@ UPDATE limpo.chamado SET sinais = %(signals)s, nivel = %(tier)s WHERE id = %(id)
 
 -- name: refresh_links
 -- No link is older than either of its tickets, whatever the source's dates suggest.
-DELETE FROM pronto.ligacao;
+-- Only the rows that differ are written.
+WITH certa AS (
+    SELECT l.chamado, l.alvo, greatest(l.citada_em, origem.aberto_em, alvo.aberto_em) AS citada_em, origem.cliente,
+           alvo.cliente AS cliente_alvo, l.tipo, l.publica
+    FROM limpo.ligacao l JOIN pronto.fio origem USING (chamado) JOIN pronto.fio alvo ON alvo.chamado = l.alvo
+), desfeita AS (
+    DELETE FROM pronto.ligacao l WHERE NOT EXISTS (SELECT FROM certa WHERE (chamado, alvo) = (l.chamado, l.alvo))
+)
 INSERT INTO pronto.ligacao (chamado, alvo, citada_em, cliente, cliente_alvo, tipo, publica)
-SELECT l.chamado, l.alvo, greatest(l.citada_em, origem.aberto_em, alvo.aberto_em), origem.cliente, alvo.cliente, l.tipo, l.publica
-FROM limpo.ligacao l JOIN pronto.fio origem USING (chamado) JOIN pronto.fio alvo ON alvo.chamado = l.alvo
+SELECT * FROM certa EXCEPT SELECT chamado, alvo, citada_em, cliente, cliente_alvo, tipo, publica FROM pronto.ligacao
+ON CONFLICT (chamado, alvo) DO UPDATE
+SET (citada_em, cliente, cliente_alvo, tipo, publica)
+  = (excluded.citada_em, excluded.cliente, excluded.cliente_alvo, excluded.tipo, excluded.publica)
 
 -- name: chosen_models
 -- New models take over only when no published ticket is waiting for its vectors.
@@ -31,11 +40,17 @@ SELECT * FROM escolhido
 WHERE (SELECT bool_and(ativo) FROM escolhido) OR NOT EXISTS (SELECT FROM controle.chamado WHERE etapa = 'publicado')
 
 -- name: make_room_for_hnsw
--- A parallel build needs shared memory that a container often lacks; outside memory the build is many times slower.
+-- Outside memory the build is many times slower, but a parallel one takes all its allowance at once.
 -- A chosen maintenance_work_mem stands. Otherwise shared_buffers is the server's only word on its size.
-SET LOCAL max_parallel_maintenance_workers = 0;
-SELECT set_config(name, least(1024, greatest(64, 2 * pg_size_bytes(current_setting('shared_buffers')) / 1048576)) || 'MB', true)
-FROM pg_settings WHERE name = 'maintenance_work_mem' AND source = 'default'
+SELECT set_config(name, greatest(64, least(1024, allowed / 1048576, needed / 1048576)) || 'MB', true)
+FROM pg_settings,
+     (SELECT 2 * pg_size_bytes(current_setting('shared_buffers')) AS allowed,
+             count(*) * (2 * %(dimensions)s + 1536) AS needed
+      FROM pronto.vetor WHERE modelo = %(model)s) AS bytes
+WHERE name = 'maintenance_work_mem' AND source = 'default'
+
+-- name: build_alone
+SET LOCAL max_parallel_maintenance_workers = 0
 
 -- name: build_hnsw
 -- The index is partial, since the table holds the vectors of several models.
@@ -102,9 +117,17 @@ WHERE schemaname = 'pronto' AND starts_with(indexname, 'vetor_hnsw_')
 -- name: drop_index
 DROP INDEX CONCURRENTLY {}
 
--- name: vacuum
+-- name: many_texts_changed
+-- Whether a tenth of the vectors were made since the step last started over.
+SELECT coalesce(sum((contagens ->> 'chunks_embedded')::bigint), 0) >= (SELECT 0.1 * count(*) FROM pronto.vetor)
+FROM controle.execucao WHERE inicio > (SELECT feita_em FROM controle.apuracao WHERE passo = %(step)s)
+
+-- name: vacuum_vectors
+VACUUM (ANALYZE) pronto.vetor
+
+-- name: vacuum_words
 -- Lets the postings be read from their index alone, and empties the GIN index's pending list.
-VACUUM (ANALYZE) pronto.fio, pronto.caso, pronto.ocorrencia, pronto.vetor, pronto.ligacao, pronto.radical, servico.peso
+VACUUM (ANALYZE) pronto.fio, pronto.caso, pronto.ocorrencia, pronto.ligacao, pronto.radical, servico.peso
 
 -- name: totals
 -- The links, stems and vectors in the base.

@@ -1,13 +1,15 @@
 """`vetor/indice`: links and tiers by join, the HNSW index, the ranker, and the switch to a new model."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 from psycopg.types.json import Jsonb
 
 from kb_assets.cleaning.threads.tiers import CITED_LATER, tier
 from kb_assets.db import hnsw
-from kb_assets.db.base import read_base
+from kb_assets.db.base import loaded_base, read_base
 from kb_assets.db.queries import Connection, queries
+from kb_assets.db.roles import Role
 from kb_assets.encoder.files import fetch_model
 from kb_assets.models.embedders import Model, ModelRow
 from kb_assets.models.spec import PRETRAINED
@@ -15,6 +17,8 @@ from kb_assets.pipeline import executions
 from kb_assets.pipeline.step import Counts, Step, StepContext
 from kb_assets.pipeline.vetor import retrieval_check
 from kb_assets.pipeline.vetor.embedders import unless_unfetchable
+from kb_assets.search.ranker import Ranker
+from kb_assets.search.training.calibration import label_free
 from kb_assets.search.training.ranker_fit import fit_ranker
 
 _SQL = queries("index")
@@ -36,27 +40,30 @@ def build_index(context: StepContext, refit: bool = False) -> Counts:
             fetch_model(context.database.settings.pretrained_dir)
     chosen = [Model.of(row) for row in job.all(ModelRow, _SQL["chosen_models"])]
     active = [Model.of(row) for row in job.all(ModelRow, _SEARCH["models"], {"models": None})]
+    is_outdated = executions.must_start_over(job, STEP.name, context.task.rules)
+    starts_over = refit or (chosen and set(chosen) != set(active)) or (is_outdated and _has_changed_much(job))
+    # A fit would be thrown away within minutes, so search starts on the built-in weights.
+    is_stopgap = bool(chosen) and not active and job.one(bool, _EMBEDDERS["pretrained_is_coming"])
+    graphs = [hnsw.Vectors(each.name, each.dimensions, each.spec.form) for each in chosen or active]
+    if starts_over or is_outdated:
+        job.execute(_SQL["vacuum_vectors"])
+        with ThreadPoolExecutor(1) as beside:  # A graph takes minutes, and mostly one core.
+            readied = beside.submit(_ready_search, context, chosen if is_stopgap else [])
+            hnsw.maintain(job, graphs)
+            readied.result()
+    else:
+        hnsw.maintain(job, graphs)
     fitted: Counts = {}
-    starts_over = (
-        refit
-        or executions.must_start_over(job, STEP.name, context.task.rules)
-        or (chosen and set(chosen) != set(active))
-    )
-    if starts_over:
-        job.execute(_SQL["vacuum"])
-    hnsw.maintain(
-        job, [hnsw.Vectors(each.name, each.dimensions, each.spec.form) for each in chosen or active]
-    )
-    if starts_over:
+    if is_stopgap:
+        # Having seen no ticket, the step stays due, and so fits even if the embedder never comes.
+        executions.mark_done(context, 0)
+    elif starts_over:
         if chosen:
             ranker, fitted = fit_ranker(context.database, job, context.language, chosen)
-            names = [model.name for model in chosen]
-            with job.transaction():
-                job.execute(_SQL["deactivate"])
-                job.execute(
-                    _SQL["activate"], {"models": names, "ranker": Jsonb(ranker.model_dump(mode="json"))}
-                )
+            _switch(job, chosen, ranker)
         executions.mark_done(context, executions.served_tickets(job))
+    elif is_outdated:
+        job.execute(_CONTROL["mark_kept"], context.scope)
     # The old index goes first, so that deleting the old vectors has no graph to repair.
     for index in job.all(str, _SQL["unused_indexes"]):
         hnsw.drop(job, index)
@@ -65,6 +72,32 @@ def build_index(context: StepContext, refit: bool = False) -> Counts:
     job.execute(_OPEN["suggest_again"], {"age": timedelta(hours=context.by_sensor)})
     job.execute(_CONTROL["index_is_current"])
     return {**fitted, **context.totals(_SQL["totals"])}
+
+
+def _has_changed_much(job: Connection) -> bool:
+    """New rules alone do not call for a new fit."""
+    return executions.must_start_over(job, STEP.name) or job.one(
+        bool, _SQL["many_texts_changed"], {"step": STEP.name}
+    )
+
+
+def _ready_search(context: StepContext, first_models: list[Model]) -> None:
+    """Do what needs no graph. Until theirs is built, `first_models` are searched exactly."""
+    with context.database.connect(Role.JOB) as job:
+        job.execute(_SQL["vacuum_words"])
+        if first_models:
+            language = loaded_base(context.database, job).idioma
+            calibration = label_free(context.database, language, first_models, Ranker())
+            _switch(job, first_models, Ranker(calibration=calibration))
+
+
+def _switch(job: Connection, models: list[Model], ranker: Ranker) -> None:
+    with job.transaction():
+        job.execute(_SQL["deactivate"])
+        job.execute(
+            _SQL["activate"],
+            {"models": [model.name for model in models], "ranker": Jsonb(ranker.model_dump(mode="json"))},
+        )
 
 
 def _retier(job: Connection) -> None:

@@ -32,7 +32,9 @@ def check_retrieval(context: StepContext) -> Counts:
     except BadFile as error:  # Raising it would stop the load.
         return {"file_fault": error.code, "file_line": error.line}
     # On a busy desk the sensor comes here every few minutes, and the check would keep a core busy.
-    if context.by_sensor and (recent := job.first(Counts, _SQL["recent_pass"], context.scope)):
+    # A load asks the desk's own questions each time, since the file may have been edited.
+    occasion = {**context.scope, "by_sensor": context.by_sensor, "has_file": bool(own)}
+    if recent := job.first(Counts, _SQL["recent_pass"], occasion):
         return {**recent["contagens"], "reused": 1}
     key = own or key_of_history(database, _QUESTIONS, stored_models(database)[1].trained_until)
     counts, results = measure(database, key)
