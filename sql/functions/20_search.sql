@@ -1,6 +1,6 @@
 -- The search functions run as their owner: `@@` is not leakproof, so under row-level security the planner
 -- would not use the indexes. Each applies the caller's scope itself, through `pronto.condicao`.
--- They use EXECUTE so that every call is planned with its own values, never by a generic plan.
+-- What depends on that condition runs by EXECUTE, so that it is planned with its own values. The rest keeps one plan.
 
 -- The caller's scope and filters, less what is retired or reported, as a condition on `pronto.fio f`.
 CREATE OR REPLACE FUNCTION pronto.condicao(filtro jsonb) RETURNS text
@@ -40,16 +40,33 @@ AS $$
           FROM jsonb_array_elements(falas) WITH ORDINALITY AS m (fala, lugar)) AS mensagens
 $$;
 
--- Whether a condition leaves so few tickets that reading them all is quicker and surer than an index.
-CREATE OR REPLACE FUNCTION pronto.sao_poucos(condicao text, poucos integer) RETURNS boolean
+-- The tickets that a condition leaves, if they are so few that reading them all is quicker and surer than an index.
+CREATE OR REPLACE FUNCTION pronto.se_poucos(condicao text, poucos integer) RETURNS bigint[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-    achados integer;
+    ids bigint[];
 BEGIN
-    EXECUTE format('SELECT count(*) FROM (SELECT FROM pronto.fio f WHERE %s LIMIT %s) AS t', condicao, poucos + 1)
-    INTO achados;
-    RETURN achados <= poucos;
+    IF condicao = 'true' AND (SELECT chamados FROM pronto.acervo) > poucos THEN
+        RETURN NULL;
+    END IF;
+    EXECUTE format('SELECT ARRAY(SELECT chamado FROM pronto.fio f WHERE %s LIMIT %s)', condicao, poucos + 1) INTO ids;
+    RETURN CASE WHEN cardinality(ids) <= poucos THEN ids END;
+END
+$$;
+
+-- Those of these tickets that are in the caller's scope.
+CREATE OR REPLACE FUNCTION pronto.visiveis(ids bigint[]) RETURNS bigint[]
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    condicao constant text := pronto.condicao('{}');
+BEGIN
+    IF condicao <> 'true' THEN
+        EXECUTE format('SELECT ARRAY(SELECT chamado FROM pronto.fio f WHERE chamado = ANY ($1) AND %s)', condicao)
+        INTO ids USING ids;
+    END IF;
+    RETURN ids;
 END
 $$;
 
@@ -69,6 +86,7 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
     condicao text := pronto.condicao(filtro);
+    ids bigint[] := pronto.se_poucos(condicao, 2000);
     todos text[];
     raros text[];
 BEGIN
@@ -82,13 +100,12 @@ BEGIN
         ORDER BY lugar
         LIMIT 500
     ) AS radicais;
-    IF pronto.sao_poucos(condicao, 2000) THEN
-        raros := todos;
-    END IF;
+    ids := coalesce(ids, ARRAY(SELECT o.chamado FROM unnest(raros) AS termo, pronto.ocorrencias(termo) AS o));
     RETURN QUERY EXECUTE format(
-        'SELECT f.chamado, ts_rank(f.tsv, $1, 1) FROM pronto.fio f WHERE f.tsv @@ $2 AND %s ORDER BY 2 DESC, 1 LIMIT $3',
+        'SELECT f.chamado, ts_rank(f.tsv, $1, 1) FROM pronto.fio f'
+        ' WHERE f.chamado = ANY ($2) AND f.tsv @@ $1 AND %s ORDER BY 2 DESC, 1 LIMIT $3',
         condicao)
-    USING pronto.qualquer(todos), pronto.qualquer(raros), limite;
+    USING pronto.qualquer(todos), ids, limite;
 END
 $$;
 
@@ -102,6 +119,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp
 AS $$
 DECLARE
     condicao text := pronto.condicao(filtro);
+    poucos bigint[] := pronto.se_poucos(condicao, 4000);
     m pronto.modelo;
     cortada boolean;
     trechos text;
@@ -110,6 +128,9 @@ DECLARE
     notas real[];
 BEGIN
     SELECT * INTO STRICT m FROM pronto.modelo WHERE nome = nome_do_modelo;
+    IF poucos = '{}' THEN
+        RETURN;
+    END IF;
     cortada := vector_dims(pergunta) < m.dimensoes;
     -- Literals, as in the partial index: with parameters the planner cannot prove that it applies.
     trechos := format(
@@ -119,10 +140,10 @@ BEGIN
              ELSE format('v.vetor::halfvec(%s)', m.dimensoes) END,
         CASE WHEN condicao <> 'true' THEN 'JOIN pronto.fio f USING (chamado)' END,
         m.nome, m.dimensoes, m.forma, condicao);
-    IF NOT (exata OR cortada OR pronto.sao_poucos(condicao, 4000)) THEN
-        PERFORM set_config('hnsw.ef_search', '200', true), set_config('hnsw.iterative_scan', 'relaxed_order', true);
+    IF NOT (exata OR cortada OR poucos IS NOT NULL) THEN
+        PERFORM set_config('hnsw.ef_search', coalesce(current_setting('kb.ef', true), '200'), true), set_config('hnsw.iterative_scan', 'relaxed_order', true);
         -- The walk is most of the cost, so it stops as soon as its chunks come from enough tickets.
-        FOR trecho IN EXECUTE trechos || ' ORDER BY 2 LIMIT $2 * 8' USING pergunta, limite LOOP
+        FOR trecho IN EXECUTE trechos || ' ORDER BY 2 LIMIT ' || limite * 8 USING pergunta LOOP
             IF trecho.chamado <> ALL (chamados) THEN
                 chamados := chamados || trecho.chamado;
                 notas := notas || -trecho.distancia::real;
@@ -142,12 +163,13 @@ $$;
 -- The cosine of each of some tickets' closest chunk. Row-level security would check the scope again for every chunk.
 CREATE OR REPLACE FUNCTION pronto.cossenos(nome_do_modelo text, pergunta halfvec, ids bigint[])
 RETURNS TABLE (chamado bigint, cosseno float8)
-LANGUAGE plpgsql STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp
+LANGUAGE plpgsql STABLE STRICT SECURITY DEFINER
+SET search_path = pg_catalog, public, pg_temp SET plan_cache_mode = force_generic_plan
 AS $$
 BEGIN
-    RETURN QUERY EXECUTE format(
-        'SELECT f.chamado, (SELECT -min(v.vetor <#> $2) FROM pronto.vetor v WHERE v.chamado = f.chamado AND v.modelo = $1)'
-        ' FROM pronto.fio f WHERE f.chamado = ANY ($3) AND %s', pronto.condicao('{}'))
-    USING nome_do_modelo, pergunta, ids;
+    ids := pronto.visiveis(ids);
+    RETURN QUERY
+    SELECT v.chamado, -min(v.vetor <#> pergunta) FROM pronto.vetor v
+    WHERE v.chamado = ANY (ids) AND v.modelo = nome_do_modelo GROUP BY 1;
 END
 $$;

@@ -1,72 +1,107 @@
--- Keeps BM25's postings and statistics in step with `pronto.fio`, inside the statement that changes it.
+-- Keeps a thread's stems, and BM25's postings and statistics, in step with `pronto.fio`, inside the statement that changes it.
 
--- A ticket's postings. A word of the title counts three times.
-CREATE OR REPLACE FUNCTION pronto.ocorrencias(chamado bigint, cliente text, tsv tsvector)
-RETURNS SETOF pronto.ocorrencia LANGUAGE sql IMMUTABLE
-AS $$
-    SELECT chamado, (sum(frequencia) OVER ())::integer, frequencia::smallint, no_titulo > 0, lexeme, cliente
-    FROM (SELECT lexeme, no_titulo, cardinality(positions) + 2 * no_titulo AS frequencia
-          FROM unnest(tsv), LATERAL (SELECT cardinality(array_positions(weights, 'A')) AS no_titulo) AS titulo) AS termos
-$$;
-
--- Applies one change to the counts. `sinal` is 1 for tickets that came and -1 for tickets that went.
-CREATE OR REPLACE FUNCTION pronto.contar(sinal integer, radicais text[], vezes integer[], fios bigint, palavras bigint)
-RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
+CREATE OR REPLACE FUNCTION pronto.radicar() RETURNS trigger
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp
 AS $$
 BEGIN
-    -- This row's lock makes ranges take turns here, so that their updates of the stems cannot deadlock.
-    UPDATE pronto.acervo SET chamados = chamados + sinal * fios, tamanho = tamanho + sinal * palavras;
-    INSERT INTO pronto.radical AS r SELECT radical, sinal * n FROM unnest(radicais, vezes) AS t (radical, n)
-    ON CONFLICT (radical) DO UPDATE SET chamados = r.chamados + excluded.chamados;
-    IF sinal < 0 THEN
-        DELETE FROM pronto.radical WHERE radical = ANY (radicais) AND chamados = 0;
-    END IF;
+    NEW.tsv := setweight(pronto.lexemas(left(NEW.titulo, 1000), NEW.idioma), 'A')
+            || setweight(pronto.lexemas(NEW.texto, NEW.idioma), 'B');
+    RETURN NEW;
 END
+$$;
+
+CREATE OR REPLACE TRIGGER radicais_ao_inserir BEFORE INSERT ON pronto.fio FOR EACH ROW EXECUTE FUNCTION pronto.radicar();
+CREATE OR REPLACE TRIGGER radicais_ao_alterar BEFORE UPDATE OF titulo, texto, idioma ON pronto.fio FOR EACH ROW
+    WHEN ((NEW.titulo, NEW.texto, NEW.idioma) <> (OLD.titulo, OLD.texto, OLD.idioma)) EXECUTE FUNCTION pronto.radicar();
+
+-- How often a ticket has each of these stems of its own. A word of the title counts three times.
+CREATE OR REPLACE FUNCTION pronto.frequencias(tsv tsvector, fim_do_titulo smallint)
+RETURNS TABLE (radical text, frequencia integer, no_titulo boolean) LANGUAGE sql IMMUTABLE
+AS $$
+    SELECT (termo).lexeme,
+           cardinality((termo).positions) + 2 * width_bucket(fim_do_titulo, (termo).positions),
+           (termo).positions[1] <= fim_do_titulo
+    FROM (SELECT unnest(tsv) AS termo) AS termos
+$$;
+
+-- Packs a posting into one integer. A tsvector keeps 256 positions of a stem, so a frequency fits ten bits.
+CREATE OR REPLACE FUNCTION pronto.medida(tamanho integer, frequencia integer, no_titulo boolean) RETURNS integer
+LANGUAGE sql IMMUTABLE
+AS $$ SELECT (tamanho << 11) | (frequencia << 1) | no_titulo::integer $$;
+
+-- A stem's postings, unpacked.
+CREATE OR REPLACE FUNCTION pronto.ocorrencias(termo text)
+RETURNS TABLE (chamado bigint, tamanho integer, frequencia integer, no_titulo boolean) LANGUAGE sql STABLE
+AS $$
+    SELECT chamado, medida >> 11, (medida >> 1) & 1023, medida & 1 = 1
+    FROM (SELECT unnest(chamados) AS chamado, unnest(medidas) AS medida FROM pronto.ocorrencia WHERE radical = termo) AS o
 $$;
 
 CREATE OR REPLACE FUNCTION pronto.manter_ocorrencias() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET work_mem = '64MB' SET plan_cache_mode = force_custom_plan
 AS $$
 DECLARE
-    iguais bigint[] := '{}';
-    saiu record;
-    entrou record;
+    -- A row that has this many takes no more, so that a new ticket never has a long one written again.
+    cheia constant integer := 100;
+    sairam bigint[] := '{}';
+    entraram bigint[] := '{}';
 BEGIN
     IF TG_OP = 'UPDATE' THEN
-        iguais := ARRAY(SELECT chamado FROM antigos a JOIN novos n USING (chamado)
-                        WHERE a.tsv = n.tsv AND a.cliente IS NOT DISTINCT FROM n.cliente);
+        sairam := ARRAY(SELECT chamado FROM antigos a JOIN novos n USING (chamado) WHERE a.tsv <> n.tsv);
+        entraram := sairam;
+    ELSIF TG_OP = 'DELETE' THEN
+        sairam := ARRAY(SELECT chamado FROM antigos);
+    ELSE
+        entraram := ARRAY(SELECT chamado FROM novos);
     END IF;
-    IF TG_OP <> 'INSERT' THEN
-        WITH linhas AS (
-            DELETE FROM pronto.ocorrencia o USING antigos a, unnest(tsvector_to_array(a.tsv)) AS termo
-            WHERE a.chamado <> ALL (iguais) AND o.radical = termo AND o.chamado = a.chamado
-            RETURNING o.radical, o.frequencia
+
+    -- The lock on the row of `acervo` makes ranges take turns here, so that their changes cannot deadlock or be lost.
+    IF sairam <> '{}' THEN
+        UPDATE pronto.acervo
+        SET chamados = chamados - cardinality(sairam),
+            tamanho = tamanho - (SELECT sum(tamanho) FROM antigos WHERE chamado = ANY (sairam));
+        WITH saida AS MATERIALIZED (
+            SELECT radical COLLATE "C", count(*) AS n, range_agg(numrange(chamado, chamado, '[]')) AS ids
+            FROM antigos, unnest(tsvector_to_array(tsv)) AS radical WHERE chamado = ANY (sairam) GROUP BY 1
+        ), podadas AS (
+            MERGE INTO pronto.ocorrencia o
+            USING (SELECT linha.ctid AS lugar, resto.*
+                   FROM saida,
+                        LATERAL (SELECT ctid, * FROM pronto.ocorrencia
+                                 WHERE radical = saida.radical AND numrange(menor, maior, '[]') && ids OFFSET 0) AS linha,
+                        LATERAL (SELECT min(chamado) AS menor, max(chamado) AS maior, count(*) AS n,
+                                        array_agg(chamado) AS chamados, array_agg(medida) AS medidas
+                                 FROM (SELECT unnest(linha.chamados) AS chamado, unnest(linha.medidas) AS medida) AS p
+                                 WHERE chamado <> ALL (sairam)) AS resto
+                   WHERE resto.n < cardinality(linha.chamados)) AS resto
+            ON o.ctid = resto.lugar
+            WHEN MATCHED AND resto.n = 0 THEN DELETE
+            WHEN MATCHED THEN UPDATE
+            SET menor = resto.menor, maior = resto.maior, chamados = resto.chamados, medidas = resto.medidas
         )
-        SELECT array_agg(radical) AS radicais, array_agg(n) AS vezes, coalesce(sum(palavras), 0)::bigint AS palavras,
-               (SELECT count(*) FROM antigos) - cardinality(iguais) AS fios
-        INTO saiu
-        FROM (SELECT radical, count(*)::integer AS n, sum(frequencia) AS palavras FROM linhas GROUP BY radical) AS t;
+        MERGE INTO pronto.radical r USING saida ON r.radical = saida.radical
+        WHEN MATCHED AND r.chamados = saida.n THEN DELETE
+        WHEN MATCHED THEN UPDATE SET chamados = r.chamados - saida.n;
     END IF;
-    IF TG_OP <> 'DELETE' THEN
-        WITH linhas AS (
-            INSERT INTO pronto.ocorrencia
-            SELECT o.* FROM novos n, pronto.ocorrencias(n.chamado, n.cliente, n.tsv) AS o
-            WHERE n.chamado <> ALL (iguais)
-            ORDER BY o.radical, o.chamado  -- In index order, neighbours share a page.
-            RETURNING radical, frequencia
+
+    IF entraram <> '{}' THEN
+        UPDATE pronto.acervo
+        SET chamados = chamados + cardinality(entraram),
+            tamanho = tamanho + (SELECT sum(tamanho) FROM novos WHERE chamado = ANY (entraram));
+        WITH entrada AS MATERIALIZED (
+            SELECT radical COLLATE "C", count(*) AS n, min(chamado) AS menor, max(chamado) AS maior,
+                   array_agg(chamado) AS chamados, array_agg(pronto.medida(tamanho, frequencia, no_titulo)) AS medidas
+            FROM novos, pronto.frequencias(tsv, fim_do_titulo) WHERE chamado = ANY (entraram) GROUP BY 1 ORDER BY 1
+        ), postas AS (
+            INSERT INTO pronto.ocorrencia AS o (radical, menor, maior, chamados, medidas, aberta)
+            SELECT radical, menor, maior, chamados, medidas, nullif(n < cheia, false) FROM entrada
+            ON CONFLICT (radical, aberta) DO UPDATE
+            SET menor = least(o.menor, excluded.menor), maior = greatest(o.maior, excluded.maior),
+                chamados = o.chamados || excluded.chamados, medidas = o.medidas || excluded.medidas,
+                aberta = nullif(cardinality(o.chamados) + cardinality(excluded.chamados) < cheia, false)
         )
-        SELECT array_agg(radical) AS radicais, array_agg(n) AS vezes, coalesce(sum(palavras), 0)::bigint AS palavras,
-               (SELECT count(*) FROM novos) - cardinality(iguais) AS fios
-        INTO entrou
-        FROM (SELECT radical, count(*)::integer AS n, sum(frequencia) AS palavras FROM linhas GROUP BY radical) AS t;
-        IF entrou.fios > 0 THEN
-            PERFORM pronto.contar(1, entrou.radicais, entrou.vezes, entrou.fios, entrou.palavras);
-        END IF;
-    END IF;
-    IF TG_OP <> 'INSERT' THEN
-        IF saiu.fios > 0 THEN
-            PERFORM pronto.contar(-1, saiu.radicais, saiu.vezes, saiu.fios, saiu.palavras);
-        END IF;
+        INSERT INTO pronto.radical AS r SELECT radical, n FROM entrada
+        ON CONFLICT (radical) DO UPDATE SET chamados = r.chamados + excluded.chamados;
     END IF;
     RETURN NULL;
 END

@@ -5,7 +5,8 @@
 CREATE OR REPLACE FUNCTION pronto.termos(titulo text, abertura text, resto text) RETURNS tsvector
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
-    SELECT setweight(pronto.lexemas(titulo, idioma), 'A') || setweight(pronto.lexemas(abertura, idioma), 'B')
+    SELECT coalesce(setweight(pronto.lexemas(nullif(titulo, ''), idioma), 'A'), '')
+        || coalesce(setweight(pronto.lexemas(nullif(abertura, ''), idioma), 'B'), '')
         || pronto.lexemas(resto, idioma)
     FROM controle.base
 $$;
@@ -26,8 +27,8 @@ BEGIN
         ' WHERE NOT EXISTS ('
         '     SELECT FROM pronto.radical r, pronto.acervo a'
         '     WHERE r.radical = termo AND (pronto.e_comum(r.chamados, a.chamados) OR EXISTS ('
-        '         SELECT FROM pronto.ocorrencia o'
-        '         WHERE o.radical = r.radical AND (o.chamado IN (SELECT chamado FROM pronto.fio f WHERE %s)) IS TRUE OFFSET 0))'
+        '         SELECT FROM pronto.ocorrencias(r.radical) AS o'
+        '         WHERE (o.chamado IN (SELECT chamado FROM pronto.fio f WHERE %s)) IS TRUE OFFSET 0))'
         '     OFFSET 0)',
         pronto.condicao('{}'))
     USING palavras;
@@ -35,8 +36,8 @@ END
 $$;
 
 -- Each stem of a question with its weight. One that no ticket holds has the highest idf and no tickets.
--- So has an uncommon stem that none of `so_entre` holds: a customer must not learn that others use a word.
-CREATE OR REPLACE FUNCTION pronto.pesos(termos tsvector, so_entre bigint[] DEFAULT NULL)
+-- So has an uncommon stem that is not among `so_estes`: a customer must not learn that others use a word.
+CREATE OR REPLACE FUNCTION pronto.pesos(termos tsvector, so_estes text[] DEFAULT NULL)
 RETURNS TABLE (radical text, chamados integer, idf float8, peso float8, na_frente boolean)
 LANGUAGE sql STABLE
 AS $$
@@ -47,15 +48,25 @@ AS $$
                   FROM pronto.acervo a,
                        coalesce((SELECT r.chamados FROM pronto.radical r
                                  WHERE r.radical = t.lexeme
-                                   AND (so_entre IS NULL OR pronto.e_comum(r.chamados, a.chamados)
-                                        OR EXISTS (SELECT FROM pronto.ocorrencia o
-                                                   WHERE o.radical = r.radical AND o.chamado = ANY (so_entre)))),
+                                   AND (so_estes IS NULL OR pronto.e_comum(r.chamados, a.chamados) OR r.radical = ANY (so_estes))),
                                 0) AS df) AS s
 $$;
 
-CREATE OR REPLACE FUNCTION pronto.saturar(frequencia smallint, tamanho integer, medio float8) RETURNS float8
+CREATE OR REPLACE FUNCTION pronto.saturar(frequencia integer, tamanho integer, medio float8) RETURNS float8
 LANGUAGE sql IMMUTABLE
 AS $$ SELECT frequencia * 2.2::float8 / (frequencia + 1.2::float8 * (0.25::float8 + 0.75::float8 * tamanho / medio)) $$;
+
+-- These tickets' postings of these stems, from their own rows. Marking the stems and keeping the marked ones is
+-- far quicker than unnesting them all.
+CREATE OR REPLACE FUNCTION pronto.ocorrencias_em(ids bigint[], radicais text[])
+RETURNS TABLE (chamado bigint, lugar integer, tamanho integer, frequencia integer, no_titulo boolean)
+LANGUAGE sql STABLE
+AS $$
+    SELECT f.chamado, array_position(radicais, t.radical), f.tamanho, t.frequencia, t.no_titulo
+    FROM pronto.fio f, pronto.frequencias(ts_filter(setweight(f.tsv, 'C', radicais), '{c}'), f.fim_do_titulo) AS t
+    WHERE f.chamado = ANY (ids)
+    OFFSET 0
+$$;
 
 -- Candidates from the question's heaviest stems, up to 20,000 postings: reading every stem is thirty times
 -- slower, and `pontuar` then scores the candidates in full. `recentes` more come from those closed since `desde`.
@@ -63,20 +74,18 @@ CREATE OR REPLACE FUNCTION pronto.buscar_bm25(
     termos tsvector, limite integer DEFAULT 50, filtro jsonb DEFAULT '{}',
     recentes integer DEFAULT 0, desde timestamptz DEFAULT NULL)
 RETURNS TABLE (chamado bigint)
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET max_parallel_workers_per_gather = 0
+LANGUAGE plpgsql STABLE SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp SET max_parallel_workers_per_gather = 0 SET plan_cache_mode = force_generic_plan
 AS $$
 DECLARE
     condicao text := pronto.condicao(filtro);
     medio float8 := (SELECT tamanho::float8 / nullif(chamados, 0) FROM pronto.acervo);
-    escopo bigint[];
+    -- Few tickets are read one by one, so more stems fit the budget and a small customer loses nothing.
+    escopo bigint[] := CASE WHEN condicao <> 'true' THEN pronto.se_poucos(condicao, 1000) END;
     orcamento constant integer := 20000;
     radicais text[];
     pesos float8[];
 BEGIN
-    -- Few tickets are looked up one by one, so more stems fit the budget and a small customer loses nothing.
-    IF condicao <> 'true' AND pronto.sao_poucos(condicao, 1000) THEN
-        EXECUTE format('SELECT coalesce(array_agg(chamado), ''{}'') FROM pronto.fio f WHERE %s', condicao) INTO escopo;
-    END IF;
     SELECT array_agg(radical), array_agg(peso) INTO radicais, pesos
     FROM (SELECT radical, peso, row_number() OVER ordem AS lugar,
                  sum(least(chamados, cardinality(escopo))) OVER ordem AS lidas
@@ -85,17 +94,20 @@ BEGIN
     WHERE lidas <= orcamento OR lugar = 1;
     RETURN QUERY EXECUTE format(
         'WITH notas AS MATERIALIZED ('
-        '    SELECT o.chamado, sum(q.peso * pronto.saturar(o.frequencia, o.tamanho, $3)) AS nota'
-        '    FROM unnest($1, $2) AS q (radical, peso),'
-        '         LATERAL (SELECT * FROM pronto.ocorrencia o WHERE o.radical = q.radical %1$s OFFSET 0) AS o'
-        '    GROUP BY 1)'
-        '(SELECT chamado FROM (SELECT * FROM notas ORDER BY nota DESC, chamado OFFSET 0) AS n'
+        '    SELECT chamado, sum(peso * pronto.saturar(frequencia, tamanho, $3)) AS nota FROM (%1$s) AS o GROUP BY 1)'
+        -- Picking the best few is far quicker than sorting all, so the others are sorted only if those do not suffice.
+        '(SELECT chamado FROM ((SELECT chamado FROM notas ORDER BY nota DESC, chamado LIMIT $8)'
+        '                      UNION ALL (SELECT chamado FROM notas ORDER BY nota DESC, chamado OFFSET $8) OFFSET 0) AS n'
         ' WHERE EXISTS (SELECT FROM pronto.fio f WHERE f.chamado = n.chamado AND %2$s OFFSET 0) LIMIT $4)'
         ' UNION '
-        '(SELECT chamado FROM notas JOIN pronto.fio f USING (chamado)'
-        ' WHERE f.fechado_em >= $6 AND %2$s ORDER BY nota DESC, chamado LIMIT $5)',
-        CASE WHEN escopo IS NOT NULL THEN 'AND o.chamado = ANY ($7)' END, condicao)
-    USING radicais, pesos, medio, limite, recentes, desde, escopo;
+        '(SELECT chamado FROM notas WHERE chamado IN (SELECT chamado FROM pronto.fio f WHERE f.fechado_em >= $6 AND %2$s) IS TRUE'
+        '   AND EXISTS (SELECT FROM pronto.fio f WHERE f.fechado_em >= $6 AND %2$s)'
+        ' ORDER BY nota DESC, chamado LIMIT $5)',
+        CASE WHEN escopo IS NULL
+             THEN 'SELECT o.*, peso FROM unnest($1, $2) AS q (radical, peso), pronto.ocorrencias(radical) AS o'
+             ELSE 'SELECT *, $2[lugar] AS peso FROM pronto.ocorrencias_em($7, $1)' END,
+        condicao)
+    USING radicais, pesos, medio, limite, recentes, desde, escopo, limite * CASE condicao WHEN 'true' THEN 1 ELSE 15 END;
 END
 $$;
 
@@ -103,30 +115,42 @@ $$;
 CREATE OR REPLACE FUNCTION pronto.pontuar(termos tsvector, ids bigint[])
 RETURNS TABLE (chamado bigint, bm25 float8, bm25_titulo float8, bm25_frente float8, cobertura float8,
                cobertura_frente float8, raros float8, tamanho integer, comuns text[], desconhecido float8)
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
 AS $$
 #variable_conflict use_column
 DECLARE
-    visiveis bigint[];
+    visiveis constant bigint[] := pronto.visiveis(ids);
+    base constant pronto.acervo := (SELECT a FROM pronto.acervo a);
+    medio constant float8 := base.tamanho::float8 / nullif(base.chamados, 0);
+    so_estes text[];
+    radicais text[];
+    pesos float8[];
+    idfs float8[];
+    da_frente boolean[];
+    eh_raro boolean[];
+    todo float8;
+    toda_frente float8;
+    de_ninguem float8;
 BEGIN
-    EXECUTE format('SELECT array_agg(chamado) FROM pronto.fio f WHERE chamado = ANY ($1) AND %s', pronto.condicao('{}'))
-    INTO visiveis USING ids;
-    RETURN QUERY EXECUTE
-        'WITH q AS MATERIALIZED ('
-        '    SELECT p.*, sum(peso) OVER () AS todo, sum(peso) FILTER (WHERE na_frente) OVER () AS toda_frente,'
-        '           sum(peso) FILTER (WHERE p.chamados = 0) OVER () AS de_ninguem,'
-        '           a.tamanho::float8 / nullif(a.chamados, 0) AS medio, p.chamados <= greatest(5, a.chamados / 2000) AS raro'
-        '    FROM pronto.pesos($1, $3) AS p, pronto.acervo a'
-        '    ORDER BY p.chamados = 0, peso DESC, radical LIMIT 200)'
-        'SELECT chamado, sum(peso * s), coalesce(sum(peso) FILTER (WHERE no_titulo), 0),'
-        '       coalesce(sum(idf * s) FILTER (WHERE na_frente), 0), sum(peso / todo),'
-        '       coalesce(sum(peso / toda_frente) FILTER (WHERE na_frente), 0), coalesce(sum(idf) FILTER (WHERE raro), 0),'
-        '       min(tamanho), (array_agg(radical))[:8], coalesce(min(de_ninguem / todo), 0)'
-        ' FROM (SELECT q.*, o.chamado, o.tamanho, o.no_titulo, pronto.saturar(o.frequencia, o.tamanho, medio) AS s'
-        '       FROM q, LATERAL (SELECT * FROM pronto.ocorrencia o'
-        '                        WHERE o.radical = q.radical AND o.chamado = ANY ($2) OFFSET 0) AS o'
-        '       ORDER BY o.chamado, peso DESC, radical) AS t'
-        ' GROUP BY chamado'
-    USING termos, visiveis, CASE WHEN NOT pronto.login_da_equipe() THEN visiveis END;
+    IF NOT pronto.login_da_equipe() THEN
+        radicais := ARRAY(SELECT radical FROM pronto.pesos(termos)
+                          WHERE chamados > 0 AND NOT pronto.e_comum(chamados, base.chamados));
+        so_estes := ARRAY(SELECT DISTINCT radicais[lugar] FROM pronto.ocorrencias_em(visiveis, radicais));
+    END IF;
+    SELECT array_agg(radical) FILTER (WHERE chamados > 0), array_agg(peso), array_agg(idf), array_agg(na_frente),
+           array_agg(chamados <= greatest(5, base.chamados / 2000)),
+           sum(peso), sum(peso) FILTER (WHERE na_frente), coalesce(sum(peso) FILTER (WHERE chamados = 0), 0)
+    INTO radicais, pesos, idfs, da_frente, eh_raro, todo, toda_frente, de_ninguem
+    FROM (SELECT * FROM pronto.pesos(termos, so_estes) ORDER BY chamados = 0, peso DESC, radical) AS q;
+    radicais := radicais[:200];
+    RETURN QUERY
+    SELECT chamado, sum(pesos[lugar] * s), coalesce(sum(pesos[lugar]) FILTER (WHERE no_titulo), 0),
+           coalesce(sum(idfs[lugar] * s) FILTER (WHERE da_frente[lugar]), 0), sum(pesos[lugar]) / todo,
+           coalesce(sum(pesos[lugar]) FILTER (WHERE da_frente[lugar]) / toda_frente, 0),
+           coalesce(sum(idfs[lugar]) FILTER (WHERE eh_raro[lugar]), 0),
+           min(tamanho), (array_agg(radicais[lugar]))[:8], de_ninguem / todo
+    FROM (SELECT *, pronto.saturar(frequencia, tamanho, medio) AS s
+          FROM pronto.ocorrencias_em(visiveis, radicais) ORDER BY chamado, lugar) AS o
+    GROUP BY chamado;
 END
 $$;

@@ -12,8 +12,8 @@ BEGIN
     RETURN QUERY EXECUTE format(
         'SELECT * FROM ('
         '    SELECT r.radical, CASE WHEN pronto.e_comum(r.chamados, a.chamados) THEN r.chamados ELSE ('
-        '        SELECT count(*)::integer FROM pronto.ocorrencia o'
-        '        WHERE o.radical = r.radical AND (o.chamado IN (SELECT chamado FROM pronto.fio f WHERE %s)) IS TRUE'
+        '        SELECT count(*)::integer FROM pronto.ocorrencias(r.radical) AS o'
+        '        WHERE (o.chamado IN (SELECT chamado FROM pronto.fio f WHERE %s)) IS TRUE'
         '    ) END AS chamados'
         '    FROM pronto.radical r, (SELECT * FROM pronto.acervo LIMIT 1) AS a WHERE r.radical = ANY ($1) OFFSET 0) AS t'
         ' WHERE chamados > 0 ORDER BY radical',
@@ -29,8 +29,9 @@ AS $$
 BEGIN
     RETURN QUERY EXECUTE format(
         'SELECT palavra FROM unnest($1) AS palavra WHERE EXISTS ('
-        '    SELECT FROM pronto.ocorrencia o JOIN pronto.fio f USING (chamado)'
-        '    WHERE o.radical = palavra AND o.no_titulo AND %s AND f.titulo <> upper(f.titulo)'
+        '    SELECT FROM pronto.fio f'
+        '    WHERE f.chamado = ANY (ARRAY(SELECT chamado FROM pronto.ocorrencias(palavra) WHERE no_titulo)) AND %s'
+        '      AND strpos(f.titulo, upper(palavra)) > 0 AND f.titulo <> upper(f.titulo)'
         '      AND upper(palavra) = ANY (regexp_split_to_array(f.titulo, ''\W+'')) OFFSET 0)',
         pronto.condicao('{}'))
     USING palavras;

@@ -47,13 +47,13 @@ WITH par AS (SELECT * FROM unnest(%(old)s::text[], %(new)s::text[]) AS par (anti
 DELETE FROM acesso.login USING par WHERE cliente = antigo AND novo IN (SELECT cliente FROM acesso.login)
 
 -- name: columns
--- Every column that holds a customer's name or a list of them, but for two. The catalog forgets no new table.
--- Postings follow their thread by a trigger, and turns their conversation by a foreign key.
+-- Every column that holds a customer's name or a list of them, but for one. The catalog forgets no new table.
+-- Turns follow their conversation by a foreign key.
 SELECT n.nspname AS schema, c.relname AS table, a.attname AS name
 FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid JOIN pg_namespace n ON n.oid = c.relnamespace
 WHERE c.relkind = 'r' AND n.nspname = ANY (%(schemas)s)
   AND a.attname IN ('cliente', 'cliente_alvo', 'clientes')
-  AND c.oid NOT IN ('pronto.ocorrencia'::regclass, 'servico.turno'::regclass)
+  AND c.oid <> 'servico.turno'::regclass
 ORDER BY 1, 2, 3
 
 -- name: rename

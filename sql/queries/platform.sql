@@ -27,7 +27,7 @@ SELECT EXISTS (SELECT FROM pg_index JOIN pg_class ON oid = indexrelid
                WHERE starts_with(relname, 'vetor_hnsw_') AND indisvalid) AS has_hnsw,
        (SELECT coalesce(sum(pg_relation_size(i.oid)), 0)::bigint
         FROM pg_class i JOIN pg_namespace n ON n.oid = i.relnamespace
-        WHERE nspname = 'pronto' AND relkind = 'i' AND (starts_with(relname, 'vetor_hnsw_') OR relname = 'ocorrencia_pkey')
+        WHERE nspname = 'pronto' AND relkind = 'i' AND (starts_with(relname, 'vetor_hnsw_') OR relname = 'ocorrencia_radical_aberta_key')
        ) AS index_bytes,
        pg_size_bytes(current_setting('shared_buffers')) AS buffer_bytes,
        pg_size_bytes(current_setting('work_mem')) AS work_bytes,

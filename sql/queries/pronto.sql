@@ -17,17 +17,22 @@ ON COMMIT DELETE ROWS
 
 -- name: save_threads
 -- A known ticket is updated in place, so that its vectors stay and it is never missing from search.
-INSERT INTO pronto.fio (chamado, cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modulo, versao,
-                        regras, idioma, titulo, texto, sensivel, solucao_util)
-SELECT c.id, c.cliente, c.aberto_em, c.fechado_em, c.nivel, %(confirmed)s = ANY (c.sinais), c.natureza, c.assunto,
-       c.modulo, c.versao, c.regras, %(language)s, novo.titulo, novo.texto, estado.sensivel <> '{}', novo.util
-FROM fio_novo novo JOIN limpo.chamado c ON c.id = novo.chamado JOIN controle.chamado estado USING (id)
-ON CONFLICT (chamado) DO UPDATE
+-- ON CONFLICT would stem its text first, changed or not.
+MERGE INTO pronto.fio f
+USING (SELECT c.id, c.cliente, c.aberto_em, c.fechado_em, c.nivel, %(confirmed)s = ANY (c.sinais) AS confirmado, c.natureza,
+              c.assunto, c.modulo, c.versao, c.regras, novo.titulo, novo.texto, estado.sensivel <> '{}' AS sensivel, novo.util
+       FROM fio_novo novo JOIN limpo.chamado c ON c.id = novo.chamado JOIN controle.chamado estado USING (id)) AS n
+ON f.chamado = n.id
+WHEN MATCHED THEN UPDATE
 SET (cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modulo, versao, regras, titulo, texto, sensivel,
      solucao_util)
-  = (excluded.cliente, excluded.aberto_em, excluded.fechado_em, excluded.nivel, excluded.confirmado, excluded.natureza,
-     excluded.assunto, excluded.modulo, excluded.versao, excluded.regras, excluded.titulo, excluded.texto, excluded.sensivel,
-     excluded.solucao_util)
+  = (n.cliente, n.aberto_em, n.fechado_em, n.nivel, n.confirmado, n.natureza, n.assunto, n.modulo, n.versao, n.regras,
+     n.titulo, n.texto, n.sensivel, n.util)
+WHEN NOT MATCHED THEN
+INSERT (chamado, cliente, aberto_em, fechado_em, nivel, confirmado, natureza, assunto, modulo, versao, regras, idioma,
+        titulo, texto, sensivel, solucao_util)
+VALUES (n.id, n.cliente, n.aberto_em, n.fechado_em, n.nivel, n.confirmado, n.natureza, n.assunto, n.modulo, n.versao,
+        n.regras, %(language)s, n.titulo, n.texto, n.sensivel, n.util)
 
 -- name: save_cases
 -- Writes what is shown of each ticket. A corrected solution stays, or its card and its notes would go for nothing.
