@@ -103,7 +103,7 @@ WHERE schemaname = 'pronto' AND starts_with(indexname, 'vetor_hnsw_')
 DROP INDEX CONCURRENTLY {}
 
 -- name: vacuum
--- Frees the postings' old rows, and lets a filter's tickets be listed from an index alone.
+-- Lets the postings be read from their index alone, and empties the GIN index's pending list.
 VACUUM (ANALYZE) pronto.fio, pronto.caso, pronto.ocorrencia, pronto.vetor, pronto.ligacao, pronto.radical, servico.peso
 
 -- name: totals
