@@ -26,7 +26,8 @@ _SQL = queries("builds")
 MB = 1024**2
 DATABASE = "kb"
 SUPERUSER = "kb_job"
-_ACCOUNT_UNDER_ROOT = "nobody"  # PostgreSQL refuses to run as root.
+# PostgreSQL refuses to run as root. This account's other processes can read the files, so production has its own.
+_ACCOUNT_UNDER_ROOT = "nobody"
 # The folder and the file that hold a limit, by the controller's name: empty under cgroup v2.
 _LIMITS = {"": ("", "memory.max"), "memory": ("memory", "memory.limit_in_bytes")}
 _kept_by_this_process: set[Path] = set()
