@@ -90,7 +90,8 @@ def ask_all(searcher: Searcher, data: Path) -> Iterator[Asked]:
             question = searcher.clean(Question(title=each.get("title") or "", text=each["text"]))
             with searcher.query(question) as query:
                 started = time.perf_counter()
-                found = query.rows(articles.Candidate, "articles", ids=[]) * query.reading.states_a_problem
+                found = query.rows(articles.Candidate, "articles", ids=[], **query.vectors)
+                found *= query.reading.states_a_problem
                 evidence = {c.id: c.evidence(query.ranker.calibration) for c in found}
                 ms = 1000 * (time.perf_counter() - started)
             cases = tickets_of(searcher.answer(question).suggestions) if name == "desk" else []

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import is_dataclass
+from functools import partial
 from typing import Any, TypeVar, get_origin
 from uuid import uuid4
 
 import psycopg
 from psycopg import sql
 from psycopg.abc import QueryNoTemplate as Query
-from psycopg.rows import BaseRowFactory, class_row, dict_row, scalar_row, tuple_row
+from psycopg.rows import BaseRowFactory, RowMaker, class_row, dict_row, scalar_row, tuple_row
 from psycopg.types.json import Jsonb
 
 from kb_assets.files import SHIPPED
@@ -50,10 +51,18 @@ class Connection(psycopg.Connection[tuple[object, ...]]):
 
 
 def _factory(row: type[Any]) -> BaseRowFactory[Any]:
-    if hasattr(row, "_fields") or is_dataclass(row):
+    if hasattr(row, "_fields"):
+        return partial(_named_tuple_row, row)
+    if is_dataclass(row):
         return class_row(row)
     whole_rows: dict[type, BaseRowFactory[Any]] = {dict: dict_row, tuple: tuple_row}
     return whole_rows.get(get_origin(row) or row, scalar_row)
+
+
+def _named_tuple_row(row: type[Any], cursor: Any) -> RowMaker[Any]:
+    """Skip the matching of names for each row when the columns come in the fields' order."""
+    in_order = row._fields == tuple(column.name for column in cursor.description or ())
+    return partial(tuple.__new__, row) if in_order else class_row(row)(cursor)
 
 
 def queries(file: str) -> dict[str, str]:

@@ -62,7 +62,7 @@ def gather(query: Query, k: int = 0) -> Candidates:
     ids = {*query.reading.named, *query.word_candidates(max(_PER_SIDE, k), _RECENT_PER_SIDE)}
     # The embedders share one side, so that a second does not slow search down.
     ways = len(query.embeddings)
-    for each in query.embeddings:
+    for each in reversed(query.embeddings):  # The pretrained embedder comes last, and works meanwhile.
         near = query.by_vectors(max(_PER_SIDE // ways, k), by=each)
         recent = query.by_vectors(_RECENT_PER_SIDE // ways, recent=True, by=each)
         ids.update(ticket for ticket, _ in near + recent)
@@ -70,7 +70,7 @@ def gather(query: Query, k: int = 0) -> Candidates:
 
 
 def describe(query: Query, ids: list[int]) -> Candidates:
-    rows = query.rows(Facts, "facts", ids=ids, lead=_LEAD_CHARACTERS)
+    rows = query.rows(Facts, "facts", ids=ids, lead=_LEAD_CHARACTERS, **query.vectors)
     if not rows:
         return Candidates([], {})
     features = _by_words(query, rows) | _by_meaning(rows)
@@ -93,9 +93,9 @@ def _standard(values: Column, least_spread: float = 1e-9) -> Column:
 
 def _by_words(query: Query, rows: list[Facts]) -> Features:
     bm25 = _column(row.bm25 for row in rows)
-    lead = spelled(f"{query.title[:200]} {query.text[:_LEAD_CHARACTERS]}")
-    letters = shared_grams(lead, [spelled(f"{row.titulo} {row.inicio}") for row in rows])
-    headlines = [spelled(headline(row.titulo, row.inicio)) for row in rows]
+    lead = f"{query.title[:200]} {query.text[:_LEAD_CHARACTERS]}"
+    letters = shared_grams(lead, [f"{row.titulo} {row.inicio}" for row in rows])
+    headlines = [headline(row.titulo, row.inicio) for row in rows]
     coverage = _column(max(row.cobertura or 0, row.cobertura_frente or 0) for row in rows)
     return {
         "bm25": _against_best(bm25),
@@ -104,7 +104,7 @@ def _by_words(query: Query, rows: list[Facts]) -> Features:
         "headline_bm25": _against_best(_column(row.bm25_frente for row in rows)),
         "coverage": coverage,
         "rare_words": np.log1p(_column(row.raros for row in rows)),
-        "headline_letters": shared_grams(spelled(headline(query.title[:200], query.text)), headlines),
+        "headline_letters": shared_grams(headline(query.title[:200], query.text), headlines),
         "lead_letters": letters,
         "letters_against_best": _against_best(letters),
         "whole_coverage": _column(row.cobertura for row in rows),
@@ -147,7 +147,7 @@ def _by_context(query: Query, rows: list[Facts], belief: Column) -> Features:
         "cited": np.log1p(_column(row.citacoes for row in rows)),
         "cited_lately": np.log1p(_column(row.citacoes_recentes for row in rows)),
         "linked_to_a_match": _column(
-            max((belief_in.get(n, 0) for n in row.vizinhos), default=0) for row in rows
+            max(belief_in.get(n, 0) for n in row.vizinhos) if row.vizinhos else 0 for row in rows
         ),
         "module_named": _column(row.modulo in named for row in rows),
         "confirmed": _column(row.confirmado for row in rows),

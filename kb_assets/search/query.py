@@ -1,10 +1,11 @@
 """One cleaned question against one snapshot of `pronto`: the ways to get candidates, and the facts about them."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import NamedTuple
 
+import numpy as np
 from psycopg.types.json import Jsonb
 
 from kb_assets.db.queries import Connection, Row, queries
@@ -22,7 +23,7 @@ _SQL = queries("search")
 _HEADLINE_CHARACTERS = 120
 _RECENT = timedelta(days=90)
 _BM25_RESCORED = 300
-_VECTOR_PARAMETERS = ("model", "vector", "history_model", "history_vector", "meaning_model", "meaning_vector")
+_VECTOR_PARAMETERS = ("history_model", "history_vector", "meaning_model", "meaning_vector")
 
 
 def headline(title: str, text: str) -> str:
@@ -30,12 +31,23 @@ def headline(title: str, text: str) -> str:
     return title or next(pieces(text, _HEADLINE_CHARACTERS), "")
 
 
-class Embedding(NamedTuple):
+@dataclass
+class Embedding:
     model: Model
-    vector: Vectors
+    source: Vectors | Future[Vectors]  # A future, while the embedder works on another thread.
+
+    @property
+    def vector(self) -> Vectors:
+        return self.source.result() if isinstance(self.source, Future) else self.source
+
+    @cached_property
+    def _literal(self) -> str:
+        """Five digits tell any two half-precision numbers apart, and are quicker to write and to read than all."""
+        values = tuple(self.vector.astype(np.float16).tolist())
+        return f"[{','.join(['%.5g'] * len(values)) % values}]"
 
     def parameters(self, prefix: str = "") -> dict[str, object]:
-        return {f"{prefix}model": self.model.name, f"{prefix}vector": str(self.vector.tolist())}
+        return {f"{prefix}model": self.model.name, f"{prefix}vector": self._literal}
 
 
 @dataclass
@@ -58,17 +70,21 @@ class Query:
     def _parameters(self) -> dict[str, object]:
         opening = "" if self.title else headline("", self.text)
         parts = {"title": self.title, "opening": opening, "rest": self.text.removeprefix(opening)}
-        vectors: dict[str, object] = dict.fromkeys(_VECTOR_PARAMETERS)
-        for each in self.embeddings:
-            vectors |= each.parameters("history_" if each.model.spec.kind == HISTORY else "meaning_")
         return {
             "words": f"{self.title}\n{self.text}",
             "terms": self.reader.one(str, _SQL["terms"], parts),
             "unfamiliar": list(self.unfamiliar),
             "filters": Jsonb(self.question.filters),
             "asked_at": self.asked_at,
-            **vectors,
         }
+
+    @property
+    def vectors(self) -> dict[str, object]:
+        """The parameters of a statement that takes each kind of embedding. It waits for them."""
+        vectors: dict[str, object] = dict.fromkeys(_VECTOR_PARAMETERS)
+        for each in self.embeddings:
+            vectors |= each.parameters("history_" if each.model.spec.kind == HISTORY else "meaning_")
+        return vectors
 
     def rows(self, row: type[Row], statement: str, **parameters: object) -> list[Row]:
         """Run a statement of `search.sql`, with the question's own parameters besides those given."""

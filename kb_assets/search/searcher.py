@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 from psycopg import sql
 
 from kb_assets.db.database import Database
@@ -13,6 +15,7 @@ from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
 from kb_assets.models.embedders import Model, ModelRow, open_embedder
+from kb_assets.models.pretrained import PretrainedEmbedder
 from kb_assets.models.protocol import Vectors
 from kb_assets.models.spec import HISTORY
 from kb_assets.outbound.passage import Passage, Purpose
@@ -105,8 +108,8 @@ class Searcher:
         purpose: Purpose = Purpose.QUESTION,
     ) -> Iterator[Query]:
         """Open one snapshot, with the active models unless others are named. `ticket` is the text's origin."""
-        with self.reader.transaction():
-            self.reader.execute(_SQL["repeatable_read"])
+        with self.reader.transaction(), ThreadPoolExecutor(1) as aside:
+            self.reader.execute(_SQL["begin_search"])
             stored = self.reader.all(ModelRow, _SQL["models"], {"models": models})
             reading = read(cleaned.title, cleaned.text, self.reader, self.cleaner.language, cleaned.filters)
             text = f"{reading.title}\n{reading.text}"
@@ -122,7 +125,7 @@ class Searcher:
                     given = self.outbound("\n".join(cleaned.guarded))
                 else:  # The gate needs the markers and the cues that reading takes away.
                     given = f"{cleaned.title}\n{cleaned.text}"
-                vector, failure = self._embed(Passage(given.strip(), ticket), model, purpose)
+                vector, failure = self._embed(Passage(given.strip(), ticket), model, purpose, aside)
                 words_only = words_only or failure
                 if vector is not None:
                     embeddings.append(Embedding(model, vector))
@@ -131,31 +134,42 @@ class Searcher:
                 ranker.calibration = ranker.calibration.unmeasured()
             yield Query(self.reader, cleaned, reading, ranker, embeddings, words_only, unfamiliar.stems)
 
-    def _embed(self, passage: Passage, model: Model, purpose: Purpose) -> tuple[Vectors | None, str | None]:
+    def _embed(
+        self, passage: Passage, model: Model, purpose: Purpose, aside: Executor
+    ) -> tuple[Vectors | Future[Vectors] | None, str | None]:
         """Give the question's vector, or the reason code for going by words alone."""
         code, until = self._failures.get(model.name, (None, 0.0))
         if time.monotonic() < until:
             return None, code
         if not passage.text:
             return None, None
-        service = self.cleaner.service
-        with self.gate.charging(self.payer), ExitStack() as stack:
-            if model.spec.kind == HISTORY:
-                # The weights are read in the reader's snapshot, so that a switch of model cannot fall in between.
-                snapshot = self.reader.one(str, _SQL["export_snapshot"])
-                stack.enter_context(service.transaction())
-                service.execute(_SQL["repeatable_read"])
-                service.execute(sql.SQL(_SQL["use_snapshot"]).format(snapshot))
-            try:
-                (vector,) = open_embedder(model, service, self.gate).embed([passage], purpose)
-            except KbError as error:
-                if purpose is Purpose.EVALUATION:
-                    raise  # A figure measured without the model would pass for the model's.
-                self._failures[model.name] = error.code, time.monotonic() + _SECONDS_BEFORE_RETRY
-                return None, error.code
+        try:
+            embedder = open_embedder(model, self.cleaner.service, self.gate)
+            if isinstance(embedder, PretrainedEmbedder):
+                # Once it is open it gives a vector for any text, so the database can search meanwhile.
+                return aside.submit(lambda: np.asarray(embedder.embed([passage], purpose)[0])), None
+            with self.gate.charging(self.payer):
+                (vector,) = embedder.embed([passage], purpose)
+            if model.spec.kind == HISTORY and vector is not None and not vector.any():
+                with self._service_in_snapshot():  # A switch of model may just have deleted the weights.
+                    (vector,) = embedder.embed([passage], purpose)
+        except KbError as error:
+            if purpose is Purpose.EVALUATION:
+                raise  # A figure measured without the model would pass for the model's.
+            self._failures[model.name] = error.code, time.monotonic() + _SECONDS_BEFORE_RETRY
+            return None, error.code
         if vector is None:
             return None, "question_blocked"
         return vector if vector.any() else None, None
+
+    @contextmanager
+    def _service_in_snapshot(self) -> Iterator[None]:
+        """Let the service's connection see the base as the reader's does."""
+        service, snapshot = self.cleaner.service, self.reader.one(str, _SQL["export_snapshot"])
+        with service.transaction():
+            service.execute(_SQL["repeatable_read"])
+            service.execute(sql.SQL(_SQL["use_snapshot"]).format(snapshot))
+            yield
 
 
 def ranker_of(models: list[ModelRow]) -> Ranker:

@@ -21,6 +21,11 @@ SELECT impressao FROM servico.padrao
 -- name: repeatable_read
 SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY
 
+-- name: begin_search
+-- A search's statements look rows up by key, and planning one under the policies takes longer than running it.
+SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
+SET LOCAL plan_cache_mode = force_generic_plan
+
 -- name: models
 -- The named embedding models, or else the active ones, with the history model last.
 SELECT nome, especificacao, destino, dimensoes, ativo, ordenador FROM pronto.modelo

@@ -5,6 +5,7 @@ The lists load when they are first used, so a process that needs none pays for n
 
 import math
 import re
+from collections.abc import Collection
 from functools import cache, lru_cache
 from importlib.resources import files
 
@@ -64,6 +65,11 @@ def _read(name: str) -> str:
 def frequency(word: str) -> float:
     """Give a word's Zipf frequency in Portuguese or English, whichever is higher, since support text mixes them."""
     return max(_frequencies("pt").get(word, 0.0), _frequencies("en").get(word, 0.0))
+
+
+def in_use(words: Collection[str]) -> set[str]:
+    """Give those of these words that have a frequency."""
+    return {word for code in ("pt", "en") for word in filter(_frequencies(code).__contains__, words)}
 
 
 def is_english(word: str) -> bool:

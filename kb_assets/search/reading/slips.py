@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from operator import itemgetter
 from string import ascii_lowercase
 
 from kb_assets.search.reading.wording import LISTS, lines
@@ -27,22 +28,30 @@ _RULES = {
     ]
     for language in LISTS
 }
+_INFLECTIONS = {
+    language: [
+        (re.compile(f"(?<=...)(?:{pattern})$"), endings)
+        for pattern, *endings in map(str.split, lines(language, "INFLECTIONS"))
+    ]
+    for language in LISTS
+}
 
 
 def readings(typed: str, language: Language) -> dict[str, float]:
     """Give each string that is one slip or two mistakes of the ear away, with its lowest cost."""
     once = list(_by_ear(typed, language))
     twice = [(word, first + second) for heard, first in once for word, second in _by_ear(heard, language)]
-    every = sorted([*once, *twice, *_by_finger(typed)], key=lambda each: -each[1])
-    return {word: cost for word, cost in every if word != typed}
+    costs = dict(sorted([*once, *twice, *_by_finger(typed)], key=itemgetter(1), reverse=True))
+    costs.pop(typed, None)
+    return costs
 
 
 def lemmas(typed: str, language: Language) -> list[str]:
     """Give the strings of which this one would be a regular form."""
     return [
         typed[: ending.start()] + each.strip("-")
-        for pattern, *endings in map(str.split, lines(language, "INFLECTIONS"))
-        if (ending := re.search(f"(?<=...)(?:{pattern})$", typed))
+        for pattern, endings in _INFLECTIONS[language]
+        if (ending := pattern.search(typed))
         for each in endings
     ]
 

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from kb_assets.cleaning.engine.folding import fold
-from kb_assets.cleaning.lang.lexicon import frequency
+from kb_assets.cleaning.lang.lexicon import frequency, in_use
 from kb_assets.db.queries import Connection, queries
 from kb_assets.search.reading.slips import BY_EAR, LIKELY, UNLIKELY, lemmas, readings
 from kb_assets.settings import Language
@@ -94,10 +94,11 @@ def _in_dictionary(typed: str, near: dict[str, float], language: Language) -> di
     )
     # Every short string is a slip away from some word.
     dearest = {3: BY_EAR, 4: LIKELY}.get(len(typed), UNLIKELY)
+    listed = in_use(near) if language == "portuguese" else near.keys() & _english_shares().keys()
     return {
         word: cost
-        for word, cost in near.items()
-        if cost <= dearest
+        for word in listed
+        if (cost := near[word]) <= dearest
         and len(word) > 2 + (len(typed) == 3)
         and _frequency(word, language) >= _needed(used, cost)
     }

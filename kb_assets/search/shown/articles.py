@@ -55,7 +55,7 @@ def articles_for(query: Query, cases: list[int]) -> list[Article]:
     """Give the relevant articles, best first. `cases` are the suggested tickets in order, each with its twins."""
     if not has_articles(query.reader):
         return []
-    candidates = query.rows(Candidate, "articles", ids=cases)
+    candidates = query.rows(Candidate, "articles", ids=cases, **query.vectors)
     evidence = {each.id: each.evidence(query.ranker.calibration) for each in candidates}
     by_text = passing(evidence) if query.reading.states_a_problem else []
     by_case = sorted((each.lugar_do_caso, each.id) for each in candidates if each.lugar_do_caso)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kb_assets.search.likeness import likeness_table
 
@@ -31,18 +32,28 @@ def fold(cases: Sequence[Told]) -> list[list[int]]:
     passing = np.array([case.passes for case in cases])
     problems = np.maximum(problems, _RELATED_PROBLEM * np.outer(passing, passing))
 
-    same_case = np.any([(problems >= problem) & (solutions >= fix) for problem, fix in _SAME_CASE], axis=0)
-    same_case, same_problem = same_case.tolist(), (problems >= _SAME_PROBLEM).tolist()
-
-    def belongs(place: int, group: list[int]) -> bool:
-        is_same = same_case if cases[place].solution and cases[group[0]].solution else same_problem
-        return any(is_same[place][member] for member in group)
+    is_same = np.any([(problems >= problem) & (solutions >= fix) for problem, fix in _SAME_CASE], axis=0)
+    same_case, same_problem = _like_each(is_same), _like_each(problems >= _SAME_PROBLEM)
 
     groups: list[list[int]] = []
-    for place in range(len(cases)):
+    for place, case in enumerate(cases):
+        by_fix, by_problem = same_case[place] if case.solution else same_problem[place], same_problem[place]
         # A case may be the link between two groups that were apart until now.
-        joined = [group for group in groups if belongs(place, group)][: None if cases[place].solution else 1]
-        members = [*(member for group in joined for member in group), place]
-        merged = sorted(members, key=lambda member: (not cases[member].solution, member))
-        groups = sorted([*(group for group in groups if group not in joined), merged], key=min)
+        joined = [
+            group
+            for group in groups
+            if not (by_fix if cases[group[0]].solution else by_problem).isdisjoint(group)
+        ]
+        first, *others = joined or [[]]
+        if not joined:
+            groups.append(first)
+        for other in others if case.solution else ():
+            groups.remove(other)
+            first += other
+        first.append(place)
+        first.sort(key=lambda member: (not cases[member].solution, member))
     return groups
+
+
+def _like_each(is_alike: NDArray[np.bool_]) -> list[set[int]]:
+    return [set(row.nonzero()[0].tolist()) for row in is_alike]

@@ -24,6 +24,7 @@ _NO_SEPARATORS = str.maketrans("", "", "-_.")
 class Explainer:
     def __init__(self, query: Query, candidates: Candidates, shown: Container[int]) -> None:
         self._stems = {stem for row in candidates.rows if row.chamado in shown for stem in row.comuns or ()}
+        self._places = {ticket: place for place, ticket in enumerate(candidates.ids)}
         self._query = query
         self._candidates = candidates
 
@@ -38,16 +39,15 @@ class Explainer:
 
     def matched(self, ticket: int, shown: str) -> list[str]:
         """Find the words to highlight, by their openings: stemming each one would cost more than the search."""
-        stems = self._candidates.rows[self._candidates.ids.index(ticket)].comuns or ()
+        stems = self._candidates.rows[self._places[ticket]].comuns or ()
         asked = {fold(self._word_of[stem]).removesuffix("s") for stem in stems if stem in self._word_of}
         starts = tuple(stem for stem in stems if len(stem) >= _SHORTEST_PREFIX)
-        words = dict.fromkeys(WORD.findall(without_markers(shown)))
-        return [
-            word for word in words if fold(word).removesuffix("s") in asked or fold(word).startswith(starts)
-        ]
+        words = list(dict.fromkeys(WORD.findall(without_markers(shown))))
+        folded = zip(words, fold("\n".join(words)).split("\n"), strict=False)
+        return [word for word, bare in folded if bare.removesuffix("s") in asked or bare.startswith(starts)]
 
     def why(self, ticket: int) -> list[str]:
-        query, place = self._query, self._candidates.ids.index(ticket)
+        query, place = self._query, self._places[ticket]
         row = self._candidates.rows[place]
         value = {name: column[place] for name, column in self._candidates.features.items()}
         words = list(dict.fromkeys(self._word_of[stem] for stem in row.comuns or () if stem in self._word_of))

@@ -242,7 +242,7 @@ def _folded(query: Query, cases: list[_Case], ranked: dict[int, _Rated]) -> list
 
 def _excerpts(query: Query, tickets: list[int]) -> Iterator[tuple[int, str]]:
     """Give each ticket's chunk with the closest vector or, failing that, the one spelled most like the question."""
-    by_chunk = query.embeddings[-1].parameters() if query.embeddings else {}
+    by_chunk = query.embeddings[-1].parameters() if query.embeddings else {"model": None, "vector": None}
     threads = query.rows(tuple[int, str, str, int | None, int | None], "threads", ids=tickets, **by_chunk)
     for ticket, title, thread, closest, digest in threads:
         texts = chunks(title, thread, DEFAULT_FORM)

@@ -112,7 +112,7 @@ def _compare_models(database: Database, pairs: Sequence[Pair], models: Sequence[
         # Such models put what matters first, so one stored vector stands for every shorter one.
         for length in (n for n in _CUT_DIMENSIONS if model.spec.kind == API and n < model.dimensions):
             cut = replace(
-                query, embeddings=[Embedding(model, unit_rows(v[:length])) for _, v in query.embeddings]
+                query, embeddings=[Embedding(model, unit_rows(e.vector[:length])) for e in query.embeddings]
             )
             ranks[f"{model.spec} cut to {length}"] = _rank(pair, cut.by_vectors(_DEPTH, exact=True))
         return ranks
