@@ -34,10 +34,11 @@ $$;
 CREATE OR REPLACE FUNCTION pronto.queixa(conversa text, falas jsonb) RETURNS text
 LANGUAGE sql IMMUTABLE
 AS $$
-    SELECT left(conversa, CASE WHEN length(conversa) > depois THEN length(conversa) - depois ELSE coalesce(primeira, 0) END)
-    FROM (SELECT coalesce(sum((fala ->> 0)::integer + 1), 0)::integer AS depois,
-                 min((fala ->> 0)::integer) FILTER (WHERE lugar = 1 AND fala ->> 1 IS DISTINCT FROM 'attachment') AS primeira
-          FROM jsonb_array_elements(falas) WITH ORDINALITY AS m (fala, lugar)) AS mensagens
+    SELECT left(conversa, coalesce(
+        nullif(greatest(length(conversa) - coalesce(sum((fala ->> 0)::integer + 1), 0)::integer, 0), 0),
+        CASE WHEN falas #>> '{0,1}' IS DISTINCT FROM 'attachment' THEN (falas #>> '{0,0}')::integer END,
+        0))
+    FROM (SELECT jsonb_array_elements(falas) AS fala) AS mensagens
 $$;
 
 -- The tickets that a condition leaves, if they are so few that reading them all is quicker and surer than an index.
@@ -123,6 +124,7 @@ DECLARE
     m pronto.modelo;
     cortada boolean;
     trechos text;
+    passeio refcursor;
     trecho record;
     chamados bigint[] := '{}';
     notas real[];
@@ -134,29 +136,43 @@ BEGIN
     cortada := vector_dims(pergunta) < m.dimensoes;
     -- Literals, as in the partial index: with parameters the planner cannot prove that it applies.
     trechos := format(
-        'SELECT v.chamado, %s <#> $1 AS distancia FROM pronto.vetor v %s '
-        'WHERE v.modelo = %L AND v.dimensoes = %s AND v.forma = %L AND %s',
+        'SELECT v.chamado, %s <#> $1 AS distancia FROM pronto.vetor v WHERE v.modelo = %L AND v.dimensoes = %s AND v.forma = %L',
         CASE WHEN cortada THEN format('l2_normalize(subvector(v.vetor, 1, %s))', vector_dims(pergunta))
              ELSE format('v.vetor::halfvec(%s)', m.dimensoes) END,
-        CASE WHEN condicao <> 'true' THEN 'JOIN pronto.fio f USING (chamado)' END,
-        m.nome, m.dimensoes, m.forma, condicao);
+        m.nome, m.dimensoes, m.forma);
     IF NOT (exata OR cortada OR poucos IS NOT NULL) THEN
-        PERFORM set_config('hnsw.ef_search', coalesce(current_setting('kb.ef', true), '200'), true), set_config('hnsw.iterative_scan', 'relaxed_order', true);
+        PERFORM set_config('hnsw.ef_search', coalesce(current_setting('kb.ef', true), '200'), true),
+                set_config('hnsw.max_scan_tuples', coalesce(current_setting('kb.max', true), '20000'), true),
+                set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('enable_sort', 'off', true);
+        -- The condition is tested chunk by chunk: as a join, the planner may walk the whole index and then sort.
+        OPEN passeio NO SCROLL FOR EXECUTE format(
+            'SELECT * FROM (%s ORDER BY 2 OFFSET 0) AS v WHERE %s LIMIT %s', trechos,
+            CASE condicao WHEN 'true' THEN condicao
+                 ELSE format('EXISTS (SELECT FROM pronto.fio f WHERE f.chamado = v.chamado AND %s OFFSET 0)', condicao) END,
+            limite * 8)
+        USING pergunta;
+        PERFORM set_config('enable_sort', 'on', true);
         -- The walk is most of the cost, so it stops as soon as its chunks come from enough tickets.
-        FOR trecho IN EXECUTE trechos || ' ORDER BY 2 LIMIT ' || limite * 8 USING pergunta LOOP
+        WHILE cardinality(chamados) < limite LOOP
+            FETCH passeio INTO trecho;
+            EXIT WHEN NOT FOUND;
             IF trecho.chamado <> ALL (chamados) THEN
                 chamados := chamados || trecho.chamado;
                 notas := notas || -trecho.distancia::real;
             END IF;
-            IF cardinality(chamados) = limite THEN
-                RETURN QUERY SELECT * FROM unnest(chamados, notas) ORDER BY 2 DESC, 1;
-                RETURN;
-            END IF;
         END LOOP;
+        CLOSE passeio;
+        IF cardinality(chamados) = limite THEN
+            RETURN QUERY SELECT * FROM unnest(chamados, notas) ORDER BY 2 DESC, 1;
+            RETURN;
+        END IF;
     END IF;
     RETURN QUERY EXECUTE format(
-        'SELECT chamado, -min(distancia)::real FROM (%s) AS t GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $2', trechos)
-    USING pergunta, limite;
+        'SELECT chamado, -min(distancia)::real FROM (%s AND %s) AS t GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $2', trechos,
+        CASE WHEN condicao = 'true' THEN condicao
+             WHEN poucos IS NOT NULL THEN 'v.chamado = ANY ($3)'
+             ELSE format('v.chamado IN (SELECT chamado FROM pronto.fio f WHERE %s)', condicao) END)
+    USING pergunta, limite, poucos;
 END
 $$;
 

@@ -54,7 +54,7 @@ $$;
 
 CREATE OR REPLACE FUNCTION pronto.saturar(frequencia integer, tamanho integer, medio float8) RETURNS float8
 LANGUAGE sql IMMUTABLE
-AS $$ SELECT frequencia * 2.2::float8 / (frequencia + 1.2::float8 * (0.25::float8 + 0.75::float8 * tamanho / medio)) $$;
+AS $$ SELECT frequencia * 2.2::float8 / (frequencia + 1.2::float8 * 0.25 + 1.2::float8 * 0.75 / medio * tamanho) $$;
 
 -- These tickets' postings of these stems, from their own rows. Marking the stems and keeping the marked ones is
 -- far quicker than unnesting them all.
@@ -85,6 +85,8 @@ DECLARE
     orcamento constant integer := 20000;
     radicais text[];
     pesos float8[];
+    notas text;
+    ha_recentes boolean;
 BEGIN
     SELECT array_agg(radical), array_agg(peso) INTO radicais, pesos
     FROM (SELECT radical, peso, row_number() OVER ordem AS lugar,
@@ -92,22 +94,28 @@ BEGIN
           FROM pronto.pesos(termos) WHERE chamados > 0
           WINDOW ordem AS (ORDER BY peso DESC, radical)) AS t
     WHERE lidas <= orcamento OR lugar = 1;
-    RETURN QUERY EXECUTE format(
-        'WITH notas AS MATERIALIZED ('
-        '    SELECT chamado, sum(peso * pronto.saturar(frequencia, tamanho, $3)) AS nota FROM (%1$s) AS o GROUP BY 1)'
-        -- Picking the best few is far quicker than sorting all, so the others are sorted only if those do not suffice.
-        '(SELECT chamado FROM ((SELECT chamado FROM notas ORDER BY nota DESC, chamado LIMIT $8)'
-        '                      UNION ALL (SELECT chamado FROM notas ORDER BY nota DESC, chamado OFFSET $8) OFFSET 0) AS n'
-        ' WHERE EXISTS (SELECT FROM pronto.fio f WHERE f.chamado = n.chamado AND %2$s OFFSET 0) LIMIT $4)'
-        ' UNION '
-        '(SELECT chamado FROM notas WHERE chamado IN (SELECT chamado FROM pronto.fio f WHERE f.fechado_em >= $6 AND %2$s) IS TRUE'
-        '   AND EXISTS (SELECT FROM pronto.fio f WHERE f.fechado_em >= $6 AND %2$s)'
-        ' ORDER BY nota DESC, chamado LIMIT $5)',
+    notas := format(
+        'SELECT chamado, sum(peso * pronto.saturar(frequencia, tamanho, $3)) AS nota FROM (%s) AS o GROUP BY 1',
         CASE WHEN escopo IS NULL
              THEN 'SELECT o.*, peso FROM unnest($1, $2) AS q (radical, peso), pronto.ocorrencias(radical) AS o'
-             ELSE 'SELECT *, $2[lugar] AS peso FROM pronto.ocorrencias_em($7, $1)' END,
-        condicao)
-    USING radicais, pesos, medio, limite, recentes, desde, escopo, limite * CASE condicao WHEN 'true' THEN 1 ELSE 15 END;
+             ELSE 'SELECT *, $2[lugar] AS peso FROM pronto.ocorrencias_em($7, $1)' END);
+    IF recentes > 0 THEN
+        EXECUTE format('SELECT EXISTS (SELECT FROM pronto.fio f WHERE f.fechado_em >= $1 AND %s)', condicao)
+        INTO ha_recentes USING desde;
+    END IF;
+    RETURN QUERY EXECUTE format(
+        'WITH notas AS (%s) %s %s', notas,
+        CASE condicao WHEN 'true' THEN '(SELECT chamado FROM notas ORDER BY nota DESC, chamado LIMIT $4)'
+        -- Picking the best few is far quicker than sorting all, so the others are sorted only if those do not suffice.
+        ELSE format(
+            '(SELECT chamado FROM ((SELECT chamado FROM notas ORDER BY nota DESC, chamado LIMIT $4 * 20) UNION ALL'
+            '                      (SELECT chamado FROM notas ORDER BY nota DESC, chamado OFFSET $4 * 20) OFFSET 0) AS n'
+            ' WHERE EXISTS (SELECT FROM pronto.fio f WHERE f.chamado = n.chamado AND %s OFFSET 0) LIMIT $4)', condicao) END,
+        CASE WHEN ha_recentes THEN format(
+            'UNION (SELECT chamado FROM notas'
+            '       WHERE (chamado IN (SELECT chamado FROM pronto.fio f WHERE f.fechado_em >= $6 AND %s)) IS TRUE'
+            '       ORDER BY nota DESC, chamado LIMIT $5)', condicao) END)
+    USING radicais, pesos, medio, limite, recentes, desde, escopo;
 END
 $$;
 

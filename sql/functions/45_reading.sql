@@ -29,10 +29,11 @@ AS $$
 BEGIN
     RETURN QUERY EXECUTE format(
         'SELECT palavra FROM unnest($1) AS palavra WHERE EXISTS ('
-        '    SELECT FROM pronto.fio f'
-        '    WHERE f.chamado = ANY (ARRAY(SELECT chamado FROM pronto.ocorrencias(palavra) WHERE no_titulo)) AND %s'
-        '      AND strpos(f.titulo, upper(palavra)) > 0 AND f.titulo <> upper(f.titulo)'
-        '      AND upper(palavra) = ANY (regexp_split_to_array(f.titulo, ''\W+'')) OFFSET 0)',
+        '    SELECT FROM pronto.ocorrencias(palavra) AS o WHERE o.no_titulo AND EXISTS ('
+        '        SELECT FROM pronto.fio f'
+        '        WHERE f.chamado = o.chamado AND %s AND strpos(f.titulo, upper(palavra)) > 0 AND f.titulo <> upper(f.titulo)'
+        '          AND upper(palavra) = ANY (regexp_split_to_array(f.titulo, ''\W+'')) OFFSET 0)'
+        '    OFFSET 0)',
         pronto.condicao('{}'))
     USING palavras;
 END

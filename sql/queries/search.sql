@@ -67,20 +67,21 @@ SELECT * FROM pronto.buscar_vetor(%(model)s, %(vector)s, %(depth)s, %(filters)s,
 -- name: facts
 -- What the ranker knows of each candidate.
 -- Only links made before the question count. A ticket that shares no word with it has no length in `pontuar`.
-SELECT f.chamado, left(f.titulo, 200) AS titulo, left(f.texto, %(lead)s) AS inicio, f.fechado_em, f.modulo,
+SELECT f.chamado, f.titulo, f.inicio, f.fechado_em, f.modulo,
        f.confirmado, p.bm25, p.bm25_titulo, p.bm25_frente, p.cobertura, p.cobertura_frente, p.raros, p.comuns,
-       coalesce(p.tamanho, length(f.tsv)) AS tamanho, citado.citacoes, citado.citacoes_recentes,
+       coalesce(p.tamanho, f.radicais) AS tamanho, citado.citacoes, citado.citacoes_recentes,
        citado.vizinhos || ARRAY(SELECT alvo FROM pronto.ligacao l
                                 WHERE l.chamado = f.chamado AND citada_em < %(asked_at)s) AS vizinhos,
        p.desconhecido, v.cosseno, h.cosseno AS cosseno_do_historico, f.solucao_util
-FROM pronto.fio f
+FROM (SELECT chamado, left(titulo, 200) AS titulo, left(texto, %(lead)s) AS inicio, fechado_em, modulo, confirmado,
+             solucao_util, length(tsv) AS radicais
+      FROM pronto.fio WHERE chamado = ANY (%(ids)s::bigint[]) OFFSET 0) AS f
 LEFT JOIN pronto.cossenos(%(meaning_model)s, %(meaning_vector)s::halfvec, %(ids)s::bigint[]) AS v USING (chamado)
 LEFT JOIN pronto.cossenos(%(history_model)s, %(history_vector)s::halfvec, %(ids)s::bigint[]) AS h USING (chamado)
 LEFT JOIN pronto.pontuar(%(terms)s, %(ids)s::bigint[]) AS p USING (chamado),
 LATERAL (SELECT count(*) AS citacoes, array_agg(l.chamado) AS vizinhos,
                 sum(exp(greatest(-50, extract(epoch FROM citada_em - %(asked_at)s)::float8 / (90 * 86400)))) AS citacoes_recentes
          FROM pronto.ligacao l WHERE l.alvo = f.chamado AND citada_em < %(asked_at)s) AS citado
-WHERE f.chamado = ANY (%(ids)s::bigint[])
 ORDER BY f.chamado
 
 -- name: cases

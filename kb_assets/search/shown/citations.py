@@ -45,7 +45,8 @@ def citations_in(
 def links_of(reader: Connection, tickets: list[int], most: int) -> dict[int, Links]:
     """Give each case's links, newest first and at most `most` in each direction."""
     links = defaultdict[int, Links](lambda: Links([], []))
-    rows = reader.all(tuple[int, bool, int, str | None], _SQL["linked"], {"ids": tickets, "limit": most})
+    asked = {"ids": tickets, "limit": most}
+    rows = reader.all(tuple[int, bool, int, str | None], _SQL["linked"], asked) if tickets else []
     for ticket, cites, other, key in rows:
         (links[ticket].cites if cites else links[ticket].cited_by).append(Linked(other, key))
     return links

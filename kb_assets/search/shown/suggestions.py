@@ -162,7 +162,8 @@ def tickets_of(suggestions: list[Suggestion]) -> list[int]:
 def completed(reader: Connection, found: Answer) -> Answer:
     """Add what no stored answer holds, since it can change while its cases do not."""
     cases = {case.ticket: case for case in (*found.suggestions, *found.weaker)}
-    cards, links = cards_of(reader, list(cases)), links_of(reader, list(cases), _LINKS_NAMED)
+    linked = [case.ticket for case in cases.values() if any(w.startswith((CITED, LINKED)) for w in case.why)]
+    cards, links = cards_of(reader, list(cases)), links_of(reader, linked, _LINKS_NAMED)
     texts = {Linked(case.ticket, case.key): (case.solution, case.excerpt) for case in cases.values()}
     citations = citations_in(reader, texts)
 
