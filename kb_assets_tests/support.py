@@ -293,10 +293,10 @@ class Base:
 
     def rewrite(self, view, text, where, parameters=None):
         """Give the rows of `limpo.texto` or `limpo.mensagem` that meet a condition the SQL expression `text`."""
-        new = f"jsonb_agg(to_jsonb(t) || jsonb_build_object('texto', {text}))"
+        new = f"jsonb_agg(to_jsonb(t) || jsonb_build_object('texto', {text})) FROM {view} t"
         self.rows(
             f"UPDATE {'limpo.textos' if view == 'limpo.texto' else 'limpo.mensagens'} s "
-            f"SET textos = controle.emendar(textos, (SELECT {new} FROM {view} t WHERE chamado = s.chamado AND {where}))",
+            f"SET textos = controle.emendar(textos, (SELECT {new} WHERE chamado = s.chamado AND {where}))",
             parameters,
         )
 

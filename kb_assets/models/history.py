@@ -24,6 +24,7 @@ from kb_assets.models.protocol import Vectors, unit_rows
 from kb_assets.outbound.passage import Passage, Purpose
 
 DIMENSIONS = 256
+_FEW_TEXTS = 100
 _SQL = queries("models")
 # Cutting a word to seven letters stems it well enough, in any language.
 _TERM = re.compile(r"([^\W_]{2,7})[^\W_]*")
@@ -75,7 +76,7 @@ class HistoryModel:
 
 
 class HistoryEmbedder:
-    """Loads the whole table to index, but only a question's own rows to answer it: a cold search stays quick."""
+    """Loads the whole table to index, but only their own rows for a question or a few tickets, which stay quick."""
 
     def __init__(self, connection: Connection, name: str) -> None:
         self._connection = connection
@@ -87,6 +88,6 @@ class HistoryEmbedder:
 
     def embed(self, passages: Sequence[Passage], purpose: Purpose) -> list[Vectors | None]:
         texts = [without_markers(passage.text) for passage in passages]
-        if purpose is Purpose.INDEX:
+        if purpose is Purpose.INDEX and len(texts) > _FEW_TEXTS:
             return list(self._whole.embed(texts))
         return list(HistoryModel.load(self._connection, self._name, only_for=" ".join(texts)).embed(texts))

@@ -47,11 +47,6 @@ def mark_done(context: StepContext, tickets: int) -> None:
     context.job.execute(_SQL["mark_done"], {**context.scope, "tickets": tickets})
 
 
-def keep_if_little_changed(job: Connection, step: str, rules: int) -> None:
-    """Spare a history-wide step from starting over for a change of the operator's rules that altered few tickets."""
-    job.execute(_SQL["keep_if_little_changed"], {"step": step, "rules": rules})
-
-
 def start_over(job: Connection, *steps: str) -> None:
     """Make these history-wide steps due; with none named, all of them."""
     job.execute(_SQL["forget_done"], {"steps": list(steps) or None})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kb_assets.db.base import read_base
 from kb_assets.db.leak_reports import withdraw_reported
 from kb_assets.db.queries import Connection, queries
-from kb_assets.pipeline import executions, withdrawal
+from kb_assets.pipeline import withdrawal
 from kb_assets.pipeline.ranges import range_names
 from kb_assets.pipeline.rules_version import latest_version
 from kb_assets.pipeline.step import Step, Task
@@ -70,7 +70,6 @@ def plan(job: Connection, rules: int) -> list[Task]:
     for id_range in job.all(str, _AUDIT["barred_ranges"]):
         withdrawal.withdraw_outdated(job, id_range)
     index.refit_if_verdicts_teach(job)
-    executions.keep_if_little_changed(job, index.STEP.name, rules)
     base = read_base(job)
     tasks = next_tasks(job, rules)
     if base and not tasks:

@@ -84,9 +84,8 @@ class StepContext:
             done += len(ids)
         # The range has a stage too, so that each step materializes it under new rules that touch none of its tickets.
         self.job.execute(_SQL["advance_range"], {**self.scope, "start": start.value, "end": end.value})
-        if (
-            done >= _WORTH_A_VACUUM
-        ):  # Each stage leaves a dead row for each ticket, faster than autovacuum comes.
+        # Each stage leaves a dead row for each ticket, faster than autovacuum comes.
+        if done >= _WORTH_A_VACUUM:
             self.job.execute(_SQL["vacuum_tickets"])
         return done
 
@@ -132,9 +131,7 @@ class Step:
     inputs: tuple[str, ...]
     # It takes a `StepContext`. Its keyword parameters are the asset's configuration in Dagster.
     run: Callable[..., Counts]
-    by_range: bool = (
-        False  # Each id range is a partition. Otherwise the step covers the history, and runs alone.
-    )
+    by_range: bool = False  # Each id range is a partition; otherwise the step runs alone, on the history.
     by_rules: bool = True  # A new rules version runs it again.
     # A step with `stages` is due where tickets wait at the first. One with `is_due` is asked, given the rules
     # version. Any other is due until it has succeeded since its inputs last did.

@@ -11,7 +11,9 @@ from kb_assets.db.roles import Role
 from kb_assets.defs.build import build_definitions, schedules
 from kb_assets.defs.load import Load, Runner, run_load
 from kb_assets.defs.sensors import planner_sensor, source_sensor
+from kb_assets.errors import KbError
 from kb_assets.pipeline.limpo import masking
+from kb_assets.pipeline.pronto import published
 from kb_assets.pipeline.step import Task
 from kb_assets.pipeline.steps import STEPS
 from kb_assets_tests.pipeline.test_audit import free, leak_into
@@ -156,6 +158,38 @@ def test_the_sensor_issues_a_new_rules_partition_and_takes_the_old_one_away(base
     requests = tick(base, runner).run_requests
     assert [(each.job_name, each.partition_key) for each in requests] == [("limpo_texto_job", f"{FIRST}|v2")]
     assert runner.instance.get_dynamic_partitions("regras") == ["v2"]
+
+
+@pytest.mark.integration
+def test_ranges_with_little_to_do_share_a_run_that_materializes_and_checks_each(base, runner, monkeypatch):
+    base.configure(range_size=2)
+    base.load(HISTORY)
+    base.write_rules('[[remove]]\nwords = ["CNAB"]\n')
+    base.catch_up(until="limpo/chamado")
+    assert sorted(each.job_name for each in tick(base, runner).run_requests) == [
+        "faixas_job",
+        "limpo_chamado_job",
+    ]
+    run_load(base.database, Load(read_source=False))
+
+    partitions = {f"{name}|v2" for name in base.column("SELECT nome FROM controle.faixa")}
+    assert len(partitions) == 3
+    for step in ("limpo/chamado", "pronto/fio", "vetor/trecho"):
+        assert runner.instance.get_materialized_partitions(dg.AssetKey(step.split("/"))) == partitions
+    assert runner.instance.get_runs_count(dg.RunsFilter(job_name="faixas_job")) == 3
+    audit = dg.AssetCheckKey(dg.AssetKey(["limpo", "chamado"]), "leak_audit")
+    shown = runner.instance.event_log_storage.get_asset_check_partition_info([audit])
+    assert {(each.partition_key, each.is_current, each.latest_execution_status.value) for each in shown} == {
+        (partition, True, "SUCCEEDED") for partition in partitions
+    }
+
+    base.write_rules('[[remove]]\nwords = ["CNAB", "jaguatirica"]\n')
+    base.catch_up(until="pronto/fio")
+    monkeypatch.setitem(published._SQL, "totals", "SELECT 1 / 0")
+    with pytest.raises(KbError):
+        run_load(base.database, Load(read_source=False))
+    failed = dg.RunsFilter(job_name="pronto_fio_job", statuses=[dg.DagsterRunStatus.FAILURE])
+    assert runner.instance.get_runs_count(failed) == 3
 
 
 def test_a_run_under_edited_rules_ends_well_with_nothing_written_but_fails_in_a_load_or_on_a_worker(

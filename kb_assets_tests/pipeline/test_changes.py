@@ -117,7 +117,8 @@ def test_an_operators_rule_recleans_from_bruto_without_the_source_and_keeps_the_
     history.file.unlink()
     history.write_rules('[[remove]]\nwords = ["SEFAZ"]\n')
     history.catch_up()
-    assert history.column("SELECT DISTINCT regras FROM pronto.fio") == [2]
+    assert history.column("SELECT DISTINCT regras FROM controle.chamado WHERE fora IS NULL") == [2]
+    assert history.column("SELECT id FROM limpo.chamado WHERE regras = 2 ORDER BY id") == [101, 104]
     assert "sefaz" not in history.dump("--exclude-schema=bruto").lower()
     assert "SEFAZ" in history.dump("--schema=bruto")
     assert history.column("SELECT nome FROM pronto.modelo") == model

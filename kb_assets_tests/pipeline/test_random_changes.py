@@ -38,7 +38,9 @@ def change(chance, tickets, spare):
 
 
 def contents(base):
-    return {table: sorted(base.column(f"SELECT t::text FROM {table} t")) for table in COMPARED.split()}
+    """Without the version that wrote each row, whose number depends on the rules that came before."""
+    rows = "SELECT (to_jsonb(t) - 'regras')::text FROM {} t"
+    return {table: sorted(base.column(rows.format(table))) for table in COMPARED.split()}
 
 
 @pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.integration)])

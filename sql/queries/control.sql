@@ -131,15 +131,6 @@ ON CONFLICT (passo) DO UPDATE SET regras = excluded.regras, chamados = excluded.
 -- Carries a history-wide step's result over to a new rules version.
 UPDATE controle.apuracao SET regras = %(rules)s WHERE passo = %(step)s
 
--- name: keep_if_little_changed
--- The same, once the operator's new rules have cleaned what they touch, if that altered under a tenth of the tickets.
-UPDATE controle.apuracao a SET regras = %(rules)s
-WHERE passo = %(step)s
-  AND CASE WHEN regras = %(rules)s THEN false
-           WHEN (SELECT count(DISTINCT numero) FROM controle.regras WHERE versao >= a.regras) > 1 THEN false
-           WHEN EXISTS (SELECT FROM controle.faixa WHERE etapa < 'limpo') THEN false
-           ELSE (SELECT count(DISTINCT chamado) FROM controle.limpezas l WHERE l.regras > a.regras) < 0.1 * chamados END
-
 -- name: forget_done
 -- Makes the named history-wide steps due, or all of them.
 DELETE FROM controle.apuracao WHERE %(steps)s::text[] IS NULL OR passo = ANY (%(steps)s::text[])

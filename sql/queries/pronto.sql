@@ -15,6 +15,18 @@ CREATE TEMPORARY TABLE IF NOT EXISTS fio_novo
     (chamado bigint, titulo text, texto text, conversa text, solucao text, util boolean, falas jsonb)
 ON COMMIT DELETE ROWS
 
+-- name: drop_unchanged
+-- Leaves out of the batch each plain case that is served exactly so, and thus keeps what was derived from it.
+DELETE FROM fio_novo novo
+USING limpo.chamado c, controle.chamado estado, pronto.fio f, pronto.caso k
+WHERE novo.chamado = c.id AND (estado.id, f.chamado, k.chamado) = (c.id, c.id, c.id) AND c.id = ANY (%(ids)s)
+  AND estado.sensivel = '{}' AND NOT f.sensivel AND k.revisao IS NULL
+  AND (f.cliente, f.aberto_em, f.fechado_em, f.nivel, f.confirmado, f.natureza, f.assunto, f.modulo, f.versao, f.titulo,
+       f.texto, f.solucao_util, k.chave, k.titulo, k.conversa, k.solucao, k.falas)
+      IS NOT DISTINCT FROM
+      (c.cliente, c.aberto_em, c.fechado_em, c.nivel, %(confirmed)s = ANY (c.sinais), c.natureza, c.assunto, c.modulo,
+       c.versao, novo.titulo, novo.texto, novo.util, c.chave, c.titulo, novo.conversa, novo.solucao, novo.falas)
+
 -- name: save_threads
 -- A known ticket is updated in place, so that its vectors stay and it is never missing from search.
 -- ON CONFLICT would stem its text first, changed or not.

@@ -27,9 +27,9 @@ SELECT id FROM controle.chamado WHERE expirado_em IS NOT NULL
 SELECT a_rever FROM controle.faixa WHERE nome = %(range)s
 
 -- name: tickets
--- The range's masked tickets, and whether a rule that has gone may have matched in each.
-SELECT id, NOT coalesce(tocado_por <@ ARRAY(SELECT id FROM bruto.regra), false) AS in_doubt
-FROM controle.a_rever LEFT JOIN limpo.textos ON chamado = id WHERE faixa = %(range)s
+-- The range's masked tickets, and whether each is held, or a rule that has gone may have matched in it.
+SELECT id, retido OR NOT coalesce(tocado_por <@ ARRAY(SELECT id FROM bruto.regra), false) AS in_doubt
+FROM controle.a_rever JOIN controle.chamado USING (id) LEFT JOIN limpo.textos ON chamado = id WHERE faixa = %(range)s
 
 -- name: texts
 -- Each ticket's texts, as written and as masked.

@@ -49,6 +49,7 @@ def _publish(context: StepContext, ids: list[int]) -> None:
         threads.append((ticket, without_markers(title), without_markers(text), *shown))
     job.execute(_SQL["begin_batch"])
     copy_rows(job, "fio_novo", "chamado titulo texto conversa solucao util falas", threads)
+    job.execute(_SQL["drop_unchanged"], {"ids": ids, "confirmed": CUSTOMER_CONFIRMED})
     job.execute(_SQL["save_threads"], {"language": language, "confirmed": CUSTOMER_CONFIRMED})
     job.execute(_SQL["save_cases"], {"ids": ids})
     if corrected := corrections.corrected_among(job, ids):
