@@ -7,7 +7,10 @@ _TABLES = """
     WHERE schemaname IN ('bruto', 'limpo', 'pronto')
        OR (schemaname = 'servico' AND tablename IN ('nome', 'padrao', 'peso'))
     ORDER BY 1"""
+# How the postings fall into rows depends on the order in which the tickets came.
+POSTINGS = "SELECT radical, o.* FROM pronto.ocorrencia, unnest(chamados, medidas) AS o (chamado, medida)"
 _OTHERS = {
+    "pronto.ocorrencia": POSTINGS,
     # Each base draws its own salt, so the hashes of the same words differ.
     "bruto.uso": "SELECT regras, cardinality(minusculas), cardinality(impessoais) AS impessoais FROM bruto.uso",
     # Not `resposta`: its scores weigh a case's age at the moment of asking.

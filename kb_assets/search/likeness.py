@@ -11,6 +11,7 @@ Grams = frozenset[int]
 
 _RUN = 4
 _HASH_BITS = 16
+_RUNS_A_PRODUCT = 96
 _ASCII = bytes(range(128))
 _END = "\0"
 # For `bytes.translate` on UTF-8: of ASCII, it keeps only letters, digits and the mark of a text's end.
@@ -83,10 +84,11 @@ def likeness_table(texts: Sequence[str]) -> NDArray[np.float64]:
     # Most runs stand in one text, and add nothing to a cosine with another.
     is_shared = np.bincount(columns) > 1
     kept = is_shared[columns]
-    table = np.zeros((len(texts), is_shared.sum()), np.float32)
-    table[rows[kept], np.cumsum(is_shared)[columns[kept]] - 1] = weights[kept]
-    # A matrix product would wake BLAS's threads, which takes far longer than this on a busy machine.
-    return np.asarray(np.vecdot(table[:, None], table), float)
+    table = np.zeros((is_shared.sum(), len(texts)), np.float32)
+    table[np.cumsum(is_shared)[columns[kept]] - 1, rows[kept]] = weights[kept]
+    # One large product would wake BLAS's threads, which takes far longer than these on a busy machine.
+    parts = (table[start : start + _RUNS_A_PRODUCT] for start in range(0, len(table), _RUNS_A_PRODUCT))
+    return sum((part.T @ part for part in parts), np.zeros((len(texts), len(texts))))
 
 
 def rarity_weights(rows: NDArray[np.intp], columns: NDArray[np.intp], texts: int) -> NDArray[np.float64]:

@@ -18,7 +18,10 @@ from kb_assets_tests.support import CLIENT, HISTORY, on, said, ticket
 LONG = [
     said(" ".join(f"O passo {step} da rotina {name} foi conferido." for step in range(22))) for name in "ABCD"
 ]
-SERVED = " UNION ".join(f"SELECT chamado FROM pronto.{table}" for table in ("fio", "ocorrencia", "vetor"))
+SERVED = (
+    "SELECT chamado FROM pronto.fio UNION SELECT chamado FROM pronto.vetor"
+    " UNION SELECT unnest(chamados || menor || maior) FROM pronto.ocorrencia"
+)
 
 
 def changed(number, **fields):

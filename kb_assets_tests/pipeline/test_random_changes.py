@@ -6,11 +6,12 @@ import random
 import pytest
 
 from kb_assets.sources.demo.history import invent_history
+from kb_assets_tests.contents import POSTINGS
 from kb_assets_tests.support import said
 
 COMPARED = (
     "bruto.chamado bruto.mensagem limpo.texto limpo.chamado limpo.mensagem limpo.citacao "
-    "bruto.aberto pronto.aberto pronto.fio pronto.caso pronto.ligacao pronto.ocorrencia pronto.radical"
+    "bruto.aberto pronto.aberto pronto.fio pronto.caso pronto.ligacao pronto.radical"
 )
 NEWCOMERS = ["Brisa Quartzo", "Orvalho Cimento", "Garoa Tijolo"]
 
@@ -38,7 +39,8 @@ def change(chance, tickets, spare):
 
 
 def contents(base):
-    return {table: sorted(base.column(f"SELECT t::text FROM {table} t")) for table in COMPARED.split()}
+    tables = [*COMPARED.split(), f"({POSTINGS})"]
+    return {table: sorted(base.column(f"SELECT t::text FROM {table} t")) for table in tables}
 
 
 @pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.integration)])

@@ -3,9 +3,11 @@
 import math
 import random
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from kb_assets.db.roles import Role
 from kb_assets.search.question import Question
 from kb_assets.search.searcher import open_searcher
 from kb_assets_tests.support import ticket
@@ -126,3 +128,40 @@ def test_postings_follow_a_row_that_is_updated_in_place(base):
     base.rows("UPDATE pronto.fio SET nivel = 'high'")
     assert dict(base.rows("SELECT * FROM pronto.radical")) == {"bolet": 1, "folh": 2, "fech": 1, "reabr": 1}
     assert base.rows("SELECT * FROM pronto.acervo") == [(2, 10)]
+
+
+PUBLISH = """
+    INSERT INTO pronto.fio (chamado, aberto_em, fechado_em, nivel, confirmado, regras, idioma, titulo, texto)
+    SELECT n, now(), now(), 'low', false, 1, 'portuguese', 'boleto t' || n %% 7,
+           repeat(' nota t' || n %% 11, 1 + (n %% 3)::int)
+    FROM unnest(%s::bigint[]) AS n
+"""
+PACKED = "SELECT radical, o.* FROM pronto.radical, pronto.ocorrencias(radical) AS o"
+PLAIN = """
+    SELECT lexeme, chamado, sum(vezes) OVER (PARTITION BY chamado), vezes, 'A' = ANY (weights)
+    FROM pronto.fio, unnest(tsv),
+         LATERAL (SELECT cardinality(weights || array_remove(weights || weights, 'B'))) AS v (vezes)
+"""
+
+
+def test_packed_postings_stay_exact_under_ranges_that_write_at_once(base):
+    base.load([ticket(1, "Boleto", "O boleto venceu.")])
+
+    def work(ids):
+        with base.database.connect(Role.JOB) as job:
+            for start in range(0, len(ids), 40):
+                job.execute(PUBLISH, [ids[start : start + 40]])
+                job.execute("DELETE FROM pronto.fio WHERE chamado = ANY (%s)", [ids[start : start + 40 : 13]])
+                job.execute("UPDATE pronto.fio SET texto = 'folha' WHERE chamado = %s", [ids[start // 2 + 1]])
+
+    with ThreadPoolExecutor() as ranges:
+        list(ranges.map(work, [list(range(2, 242)), [2**63 - 1 - n * 10**9 for n in range(240)]]))
+    base.rows("DELETE FROM pronto.fio WHERE chamado < 100")
+
+    assert sorted(map(tuple, base.rows(PACKED))) == sorted(map(tuple, base.rows(PLAIN)))
+    rows = base.rows("SELECT menor, maior, chamados FROM pronto.ocorrencia")
+    assert all((lowest, highest) == (min(ids), max(ids)) for lowest, highest, ids in rows)
+    assert 100 <= max(len(ids) for *_, ids in rows) < 140
+    assert base.rows("SELECT * FROM pronto.acervo") == base.rows(
+        "SELECT count(*), sum(tamanho) FROM pronto.fio"
+    )

@@ -61,7 +61,7 @@ CREATE TABLE pronto.ocorrencia (
     chamados bigint[] NOT NULL,
     medidas  integer[] NOT NULL,  -- for each of those tickets, as `pronto.medida` packs them
     UNIQUE (radical, aberta)
-) WITH (fillfactor = 90);
+) WITH (fillfactor = 60);  -- Rows grow in place, and with less room a load leaves a larger table.
 ALTER TABLE pronto.ocorrencia ALTER chamados SET STORAGE MAIN, ALTER medidas SET STORAGE MAIN;
 INSERT INTO pronto.ocorrencia
 SELECT min(chamado), max(chamado), nullif(count(*) < 100, false), radical, array_agg(chamado),
