@@ -6,11 +6,12 @@ import random
 import pytest
 
 from kb_assets.sources.demo.history import invent_history
+from kb_assets_tests.contents import POSTINGS
 from kb_assets_tests.support import said
 
 COMPARED = (
     "bruto.chamado bruto.mensagem limpo.texto limpo.chamado limpo.mensagem limpo.citacao "
-    "bruto.aberto pronto.aberto pronto.fio pronto.caso pronto.ligacao pronto.ocorrencia pronto.radical"
+    "bruto.aberto pronto.aberto pronto.fio pronto.caso pronto.ligacao pronto.radical"
 )
 NEWCOMERS = ["Brisa Quartzo", "Orvalho Cimento", "Garoa Tijolo"]
 
@@ -40,7 +41,7 @@ def change(chance, tickets, spare):
 def contents(base):
     """Without the version that wrote each row, whose number depends on the rules that came before."""
     rows = "SELECT (to_jsonb(t) - 'regras')::text FROM {} t"
-    return {table: sorted(base.column(rows.format(table))) for table in COMPARED.split()}
+    return {table: sorted(base.column(rows.format(table))) for table in (*COMPARED.split(), f"({POSTINGS})")}
 
 
 @pytest.mark.parametrize("seed", [1, pytest.param(2, marks=pytest.mark.integration)])

@@ -64,7 +64,7 @@ def test_until_its_review_ends_a_ticket_waits_and_is_neither_published_nor_expir
 
 
 def test_new_rules_in_the_code_clean_everything_and_rewrite_no_case_that_stays_the_same(history, monkeypatch):
-    written = "SELECT f.xmin::text, k.xmin::text FROM pronto.fio f JOIN pronto.caso k USING (chamado) WHERE chamado = 105"
+    written = "SELECT concat(f.xmin, k.xmin) FROM pronto.fio f JOIN pronto.caso k USING (chamado) WHERE chamado = 105"
     before = history.rows(written)
     monkeypatch.setattr(rules_version, "RULES_NUMBER", rules_version.RULES_NUMBER + 1)
     done = history.load(HISTORY)

@@ -87,4 +87,4 @@ SELECT auditados AS audited, retidos AS held, barrada::int AS barred FROM contro
 
 -- name: unaudited
 -- How many tickets of a range still wait for the audit.
-SELECT count(*) FROM controle.chamado c JOIN controle.faixa f ON c.id <@ f.ids WHERE f.nome = %(range)s AND c.etapa = 'limpo'
+SELECT count(*) FROM controle.chamado c JOIN controle.faixa f ON c.id BETWEEN f.menor AND f.maior WHERE f.nome = %(range)s AND c.etapa = 'limpo'

@@ -61,4 +61,5 @@ SET (cliente, chave, titulo, conversa, solucao, falas)
 UPDATE controle.chamado SET servido = true WHERE id = ANY (%(ids)s) AND NOT servido
 
 -- name: totals
-SELECT count(*) AS rows FROM pronto.fio WHERE chamado <@ (SELECT ids FROM controle.faixa WHERE nome = %(range)s)
+SELECT count(*) AS rows FROM pronto.fio JOIN controle.faixa f ON chamado BETWEEN f.menor AND f.maior
+WHERE f.nome = %(range)s

@@ -15,7 +15,7 @@ SELECT resumo FROM bruto.regra WHERE desde > %(earlier)s
 -- name: ask
 -- Sends through the steps each range that holds a masked ticket. One that awaits a review keeps its earlier version.
 UPDATE controle.faixa SET a_rever = coalesce(a_rever, %(earlier)s), etapa = 'extraido'
-WHERE EXISTS (SELECT FROM controle.chamado c WHERE c.id <@ ids AND c.etapa >= 'mascarado' AND expirado_em IS NULL)
+WHERE EXISTS (SELECT FROM controle.chamado c WHERE c.id BETWEEN menor AND maior AND c.etapa >= 'mascarado' AND expirado_em IS NULL)
 
 -- name: call_off
 UPDATE controle.faixa SET a_rever = NULL, etapa = NULL

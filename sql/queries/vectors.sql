@@ -46,4 +46,5 @@ COPY pronto.vetor (chamado, cliente, ordem, resumo, modelo, dimensoes, forma, ve
 DELETE FROM limpo.vetor_guardado WHERE chamado = ANY (%(ids)s)
 
 -- name: totals
-SELECT count(*) AS rows FROM pronto.vetor WHERE chamado <@ (SELECT ids FROM controle.faixa WHERE nome = %(range)s)
+SELECT count(*) AS rows FROM pronto.vetor JOIN controle.faixa f ON chamado BETWEEN f.menor AND f.maior
+WHERE f.nome = %(range)s

@@ -15,7 +15,7 @@ CASES = [
     (r"remove pattern = '(?i)matr[ií]cula (?P<value>\d{4,8})'", "A MATRÍCULA 48213 ficou de fora."),
     (r"remove pattern = 'plantão \S{1,12} ramal'", "Chame o plantão (11) 98765-4321 ramal nove."),
     (r"remove pattern = 'FONE. ramal'", "Chame o (11) 98765-4321 ramal nove."),
-    (r"remove pattern = '(?<=\] )ramal \d\d'", "Chame o (11) 98765-4321 ramal 19."),
+    (r"remove pattern = '(?<=\] )sala \d\d'", "Chame o (11) 98765-4321 sala 19."),
     (r"remove pattern = '\bLIC-\d{4}\b|\bCT-\d{4}\b'", "É o contrato CT-2291."),
     (r"remove pattern = '(?i:\bct)-\d{4}'", "É o contrato CT-2291."),
     (r"remove pattern = 'tela\sAurora'", "Abra a telaAurora de novo."),
