@@ -58,7 +58,7 @@ SELECT texto FROM limpo.texto WHERE chamado = %(ticket)s AND campo = %(field)s A
 -- A seeded draw of titles, descriptions and messages, discarded ones too, each before and after trimming.
 WITH sorteio AS (
     SELECT chamado, campo, ordem, hashtextextended(concat_ws(' ', chamado, campo, ordem), %(seed)s) AS sorte
-    FROM limpo.texto
+    FROM limpo.textos, jsonb_to_recordset(textos) AS t (campo text, ordem integer, texto text)
     WHERE campo IN ('titulo', 'descricao', 'descricao_original', 'mensagem') AND texto <> ''
       AND chamado IN (SELECT id FROM limpo.chamado)
     ORDER BY sorte LIMIT %(size)s
