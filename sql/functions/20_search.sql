@@ -1,6 +1,6 @@
 -- The search functions run as their owner: `@@` is not leakproof, so under row-level security the planner
 -- would not use the indexes. Each applies the caller's scope itself, through `pronto.condicao`.
--- They use EXECUTE so that every call is planned with its own values, never by a generic plan.
+-- What depends on that condition runs by EXECUTE, so that it is planned with its own values. The rest keeps one plan.
 
 -- The caller's scope and filters, less what is retired or reported, as a condition on `pronto.fio f`.
 CREATE OR REPLACE FUNCTION pronto.condicao(filtro jsonb) RETURNS text
@@ -34,22 +34,40 @@ $$;
 CREATE OR REPLACE FUNCTION pronto.queixa(conversa text, falas jsonb) RETURNS text
 LANGUAGE sql IMMUTABLE
 AS $$
-    SELECT left(conversa, CASE WHEN length(conversa) > depois THEN length(conversa) - depois ELSE coalesce(primeira, 0) END)
-    FROM (SELECT coalesce(sum((fala ->> 0)::integer + 1), 0)::integer AS depois,
-                 min((fala ->> 0)::integer) FILTER (WHERE lugar = 1 AND fala ->> 1 IS DISTINCT FROM 'attachment') AS primeira
-          FROM jsonb_array_elements(falas) WITH ORDINALITY AS m (fala, lugar)) AS mensagens
+    SELECT left(conversa, coalesce(
+        nullif(greatest(length(conversa) - coalesce(sum((fala ->> 0)::integer + 1), 0)::integer, 0), 0),
+        CASE WHEN falas #>> '{0,1}' IS DISTINCT FROM 'attachment' THEN (falas #>> '{0,0}')::integer END,
+        0))
+    FROM (SELECT jsonb_array_elements(falas) AS fala) AS mensagens
 $$;
 
--- Whether a condition leaves so few tickets that reading them all is quicker and surer than an index.
-CREATE OR REPLACE FUNCTION pronto.sao_poucos(condicao text, poucos integer) RETURNS boolean
+-- The tickets that a condition leaves, if they are so few that reading them all is quicker and surer than an index.
+CREATE OR REPLACE FUNCTION pronto.se_poucos(condicao text, poucos integer) RETURNS bigint[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
-    achados integer;
+    ids bigint[];
 BEGIN
-    EXECUTE format('SELECT count(*) FROM (SELECT FROM pronto.fio f WHERE %s LIMIT %s) AS t', condicao, poucos + 1)
-    INTO achados;
-    RETURN achados <= poucos;
+    IF condicao = 'true' AND (SELECT chamados FROM pronto.acervo) > poucos THEN
+        RETURN NULL;
+    END IF;
+    EXECUTE format('SELECT ARRAY(SELECT chamado FROM pronto.fio f WHERE %s LIMIT %s)', condicao, poucos + 1) INTO ids;
+    RETURN CASE WHEN cardinality(ids) <= poucos THEN ids END;
+END
+$$;
+
+-- Those of these tickets that are in the caller's scope.
+CREATE OR REPLACE FUNCTION pronto.visiveis(ids bigint[]) RETURNS bigint[]
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp
+AS $$
+DECLARE
+    condicao constant text := pronto.condicao('{}');
+BEGIN
+    IF condicao <> 'true' THEN
+        EXECUTE format('SELECT ARRAY(SELECT chamado FROM pronto.fio f WHERE chamado = ANY ($1) AND %s)', condicao)
+        INTO ids USING ids;
+    END IF;
+    RETURN ids;
 END
 $$;
 
@@ -69,6 +87,7 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
 DECLARE
     condicao text := pronto.condicao(filtro);
+    ids bigint[] := pronto.se_poucos(condicao, 2000);
     todos text[];
     raros text[];
 BEGIN
@@ -82,13 +101,12 @@ BEGIN
         ORDER BY lugar
         LIMIT 500
     ) AS radicais;
-    IF pronto.sao_poucos(condicao, 2000) THEN
-        raros := todos;
-    END IF;
+    ids := coalesce(ids, ARRAY(SELECT o.chamado FROM unnest(raros) AS termo, pronto.ocorrencias(termo) AS o));
     RETURN QUERY EXECUTE format(
-        'SELECT f.chamado, ts_rank(f.tsv, $1, 1) FROM pronto.fio f WHERE f.tsv @@ $2 AND %s ORDER BY 2 DESC, 1 LIMIT $3',
+        'SELECT f.chamado, ts_rank(f.tsv, $1, 1) FROM pronto.fio f'
+        ' WHERE f.chamado = ANY ($2) AND f.tsv @@ $1 AND %s ORDER BY 2 DESC, 1 LIMIT $3',
         condicao)
-    USING pronto.qualquer(todos), pronto.qualquer(raros), limite;
+    USING pronto.qualquer(todos), ids, limite;
 END
 $$;
 
@@ -102,52 +120,72 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp
 AS $$
 DECLARE
     condicao text := pronto.condicao(filtro);
+    poucos bigint[] := pronto.se_poucos(condicao, 4000);
     m pronto.modelo;
     cortada boolean;
     trechos text;
+    passeio refcursor;
     trecho record;
     chamados bigint[] := '{}';
     notas real[];
 BEGIN
     SELECT * INTO STRICT m FROM pronto.modelo WHERE nome = nome_do_modelo;
+    IF poucos = '{}' THEN
+        RETURN;
+    END IF;
     cortada := vector_dims(pergunta) < m.dimensoes;
     -- Literals, as in the partial index: with parameters the planner cannot prove that it applies.
     trechos := format(
-        'SELECT v.chamado, %s <#> $1 AS distancia FROM pronto.vetor v %s '
-        'WHERE v.modelo = %L AND v.dimensoes = %s AND v.forma = %L AND %s',
+        'SELECT v.chamado, %s <#> $1 AS distancia FROM pronto.vetor v WHERE v.modelo = %L AND v.dimensoes = %s AND v.forma = %L',
         CASE WHEN cortada THEN format('l2_normalize(subvector(v.vetor, 1, %s))', vector_dims(pergunta))
              ELSE format('v.vetor::halfvec(%s)', m.dimensoes) END,
-        CASE WHEN condicao <> 'true' THEN 'JOIN pronto.fio f USING (chamado)' END,
-        m.nome, m.dimensoes, m.forma, condicao);
-    IF NOT (exata OR cortada OR pronto.sao_poucos(condicao, 4000)) THEN
-        PERFORM set_config('hnsw.ef_search', '200', true), set_config('hnsw.iterative_scan', 'relaxed_order', true);
+        m.nome, m.dimensoes, m.forma);
+    IF NOT (exata OR cortada OR poucos IS NOT NULL) THEN
+        PERFORM set_config('hnsw.ef_search', coalesce(current_setting('kb.ef', true), '200'), true),
+                set_config('hnsw.max_scan_tuples', coalesce(current_setting('kb.max', true), '20000'), true),
+                set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('enable_sort', 'off', true);
+        -- The condition is tested chunk by chunk: as a join, the planner may walk the whole index and then sort.
+        OPEN passeio NO SCROLL FOR EXECUTE format(
+            'SELECT * FROM (%s ORDER BY 2 OFFSET 0) AS v WHERE %s LIMIT %s', trechos,
+            CASE condicao WHEN 'true' THEN condicao
+                 ELSE format('EXISTS (SELECT FROM pronto.fio f WHERE f.chamado = v.chamado AND %s OFFSET 0)', condicao) END,
+            limite * 8)
+        USING pergunta;
+        PERFORM set_config('enable_sort', 'on', true);
         -- The walk is most of the cost, so it stops as soon as its chunks come from enough tickets.
-        FOR trecho IN EXECUTE trechos || ' ORDER BY 2 LIMIT $2 * 8' USING pergunta, limite LOOP
+        WHILE cardinality(chamados) < limite LOOP
+            FETCH passeio INTO trecho;
+            EXIT WHEN NOT FOUND;
             IF trecho.chamado <> ALL (chamados) THEN
                 chamados := chamados || trecho.chamado;
                 notas := notas || -trecho.distancia::real;
             END IF;
-            IF cardinality(chamados) = limite THEN
-                RETURN QUERY SELECT * FROM unnest(chamados, notas) ORDER BY 2 DESC, 1;
-                RETURN;
-            END IF;
         END LOOP;
+        CLOSE passeio;
+        IF cardinality(chamados) = limite THEN
+            RETURN QUERY SELECT * FROM unnest(chamados, notas) ORDER BY 2 DESC, 1;
+            RETURN;
+        END IF;
     END IF;
     RETURN QUERY EXECUTE format(
-        'SELECT chamado, -min(distancia)::real FROM (%s) AS t GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $2', trechos)
-    USING pergunta, limite;
+        'SELECT chamado, -min(distancia)::real FROM (%s AND %s) AS t GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT $2', trechos,
+        CASE WHEN condicao = 'true' THEN condicao
+             WHEN poucos IS NOT NULL THEN 'v.chamado = ANY ($3)'
+             ELSE format('v.chamado IN (SELECT chamado FROM pronto.fio f WHERE %s)', condicao) END)
+    USING pergunta, limite, poucos;
 END
 $$;
 
 -- The cosine of each of some tickets' closest chunk. Row-level security would check the scope again for every chunk.
 CREATE OR REPLACE FUNCTION pronto.cossenos(nome_do_modelo text, pergunta halfvec, ids bigint[])
 RETURNS TABLE (chamado bigint, cosseno float8)
-LANGUAGE plpgsql STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp
+LANGUAGE plpgsql STABLE STRICT SECURITY DEFINER
+SET search_path = pg_catalog, public, pg_temp SET plan_cache_mode = force_generic_plan
 AS $$
 BEGIN
-    RETURN QUERY EXECUTE format(
-        'SELECT f.chamado, (SELECT -min(v.vetor <#> $2) FROM pronto.vetor v WHERE v.chamado = f.chamado AND v.modelo = $1)'
-        ' FROM pronto.fio f WHERE f.chamado = ANY ($3) AND %s', pronto.condicao('{}'))
-    USING nome_do_modelo, pergunta, ids;
+    ids := pronto.visiveis(ids);
+    RETURN QUERY
+    SELECT v.chamado, -min(v.vetor <#> pergunta) FROM pronto.vetor v
+    WHERE v.chamado = ANY (ids) AND v.modelo = nome_do_modelo GROUP BY 1;
 END
 $$;

@@ -54,6 +54,9 @@ CREATE TABLE bruto.regra (
 );
 
 ALTER TABLE controle.faixa
+    -- Its bounds, inclusive. A join by `<@ ids` can use no index, and would read a whole table for each range.
+    ADD menor bigint GENERATED ALWAYS AS (coalesce(lower(ids), '-9223372036854775808')) STORED,
+    ADD maior bigint GENERATED ALWAYS AS (coalesce(upper(ids) - 1, 9223372036854775807)) STORED,
     ADD a_rever integer,       -- the earlier version under which its tickets are masked, until they are reviewed
     ADD etapa controle.etapa;  -- how far the range itself has come under a new version; null at the end
 

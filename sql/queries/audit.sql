@@ -58,7 +58,7 @@ SELECT texto FROM limpo.texto WHERE chamado = %(ticket)s AND campo = %(field)s A
 -- A seeded draw of titles, descriptions and messages, discarded ones too, each before and after trimming.
 WITH sorteio AS (
     SELECT chamado, campo, ordem, hashtextextended(concat_ws(' ', chamado, campo, ordem), %(seed)s) AS sorte
-    FROM limpo.texto
+    FROM limpo.textos, jsonb_to_recordset(textos) AS t (campo text, ordem integer, texto text)
     WHERE campo IN ('titulo', 'descricao', 'descricao_original', 'mensagem') AND texto <> ''
       AND chamado IN (SELECT id FROM limpo.chamado)
     ORDER BY sorte LIMIT %(size)s
@@ -87,4 +87,4 @@ SELECT auditados AS audited, retidos AS held, barrada::int AS barred FROM contro
 
 -- name: unaudited
 -- How many tickets of a range still wait for the audit.
-SELECT count(*) FROM controle.chamado c JOIN controle.faixa f ON c.id <@ f.ids WHERE f.nome = %(range)s AND c.etapa = 'limpo'
+SELECT count(*) FROM controle.chamado c JOIN controle.faixa f ON c.id BETWEEN f.menor AND f.maior WHERE f.nome = %(range)s AND c.etapa = 'limpo'

@@ -14,9 +14,9 @@ INSERT INTO bruto.mensagens (chamado, textos) SELECT id, mensagens FROM promovid
 
 -- name: totals
 -- The range's tickets and messages.
-WITH faixa AS (SELECT ids FROM controle.faixa WHERE nome = %(range)s)
-SELECT (SELECT count(*) FROM bruto.chamado, faixa WHERE id <@ ids) AS rows,
-       (SELECT coalesce(sum(total), 0) FROM bruto.mensagens, faixa WHERE chamado <@ ids) AS messages
+WITH faixa AS (SELECT menor, maior FROM controle.faixa WHERE nome = %(range)s)
+SELECT (SELECT count(*) FROM bruto.chamado, faixa WHERE id BETWEEN menor AND maior) AS rows,
+       (SELECT coalesce(sum(total), 0) FROM bruto.mensagens, faixa WHERE chamado BETWEEN menor AND maior) AS messages
 
 -- name: fields
 -- One row for each field that holds text, or that extraction held back.

@@ -43,7 +43,7 @@ SELECT nome FROM controle.faixa ORDER BY ids
 
 -- name: range_sizes
 -- Each range with the number of its tickets in scope.
-SELECT nome, ids, (SELECT count(*) FROM controle.chamado WHERE id <@ ids AND fora IS NULL)
+SELECT nome, ids, (SELECT count(*) FROM controle.chamado WHERE id BETWEEN menor AND maior AND fora IS NULL)
 FROM controle.faixa ORDER BY ids
 
 -- name: ids_in_range
@@ -71,7 +71,7 @@ UPDATE controle.execucao SET contagens = %(counts)s WHERE id = %(id)s
 -- The ids and sizes of the range's tickets at a stage.
 -- A held ticket goes as far as the audit and waits there, and one that awaits a review goes nowhere.
 SELECT c.id, c.tamanho
-FROM controle.chamado c JOIN controle.faixa f ON c.id <@ f.ids
+FROM controle.chamado c JOIN controle.faixa f ON c.id BETWEEN f.menor AND f.maior
 WHERE f.nome = %(range)s AND c.etapa = %(stage)s AND NOT (c.retido AND c.etapa = 'auditado')
   AND (f.a_rever IS NULL OR c.etapa < 'mascarado')
 ORDER BY c.id
@@ -97,7 +97,7 @@ VACUUM (SKIP_LOCKED, TRUNCATE false) controle.chamado
 -- name: waiting_ranges
 -- Each stage with the ranges that wait at it, or in which a ticket does. What the audit holds or bars does not wait.
 SELECT etapa::text, nome AS faixa
-FROM (SELECT c.etapa, f.nome, f.ids FROM controle.chamado c JOIN controle.faixa f ON c.id <@ f.ids
+FROM (SELECT c.etapa, f.nome, f.ids FROM controle.chamado c JOIN controle.faixa f ON c.id BETWEEN f.menor AND f.maior
       WHERE c.etapa < 'vetorizado' AND NOT (c.etapa = 'auditado' AND c.retido)
       UNION
       SELECT etapa, nome, ids FROM controle.faixa WHERE etapa IS NOT NULL) AS espera
@@ -110,7 +110,7 @@ ORDER BY ids
 SELECT nome
 FROM controle.faixa f,
      LATERAL (SELECT count(*) AS todos, count(*) FILTER (WHERE c.etapa = ANY (%(stages)s::controle.etapa[])) AS esperando
-              FROM controle.chamado c WHERE c.id <@ f.ids AND fora IS NULL) AS chamados
+              FROM controle.chamado c WHERE c.id BETWEEN f.menor AND f.maior AND fora IS NULL) AS chamados
 WHERE a_rever IS NULL AND esperando <= least(%(few)s, 0.2 * todos)
   AND (SELECT falha FROM controle.execucao WHERE passo = ANY (%(parts)s) AND faixa = nome ORDER BY id DESC LIMIT 1) IS NULL
 
@@ -130,15 +130,6 @@ ON CONFLICT (passo) DO UPDATE SET regras = excluded.regras, chamados = excluded.
 -- name: mark_kept
 -- Carries a history-wide step's result over to a new rules version.
 UPDATE controle.apuracao SET regras = %(rules)s WHERE passo = %(step)s
-
--- name: keep_if_little_changed
--- The same, once the operator's new rules have cleaned what they touch, if that altered under a tenth of the tickets.
-UPDATE controle.apuracao a SET regras = %(rules)s
-WHERE passo = %(step)s
-  AND CASE WHEN regras = %(rules)s THEN false
-           WHEN (SELECT count(DISTINCT numero) FROM controle.regras WHERE versao >= a.regras) > 1 THEN false
-           WHEN EXISTS (SELECT FROM controle.faixa WHERE etapa < 'limpo') THEN false
-           ELSE (SELECT count(DISTINCT chamado) FROM controle.limpezas l WHERE l.regras > a.regras) < 0.1 * chamados END
 
 -- name: forget_done
 -- Makes the named history-wide steps due, or all of them.

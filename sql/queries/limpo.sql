@@ -10,8 +10,8 @@ SET (aberto_em, fechado_em, cliente, ligacoes) = (excluded.aberto_em, excluded.f
 -- name: text_totals
 -- The range's masked texts, without those of open tickets.
 SELECT coalesce(sum(total), 0) AS rows, coalesce(sum(retidos), 0) AS texts_held
-FROM limpo.textos
-WHERE chamado <@ (SELECT ids FROM controle.faixa WHERE nome = %(range)s) AND chamado NOT IN (SELECT id FROM controle.aberto)
+FROM limpo.textos JOIN controle.faixa f ON chamado BETWEEN f.menor AND f.maior
+WHERE f.nome = %(range)s AND chamado NOT IN (SELECT id FROM controle.aberto)
 
 -- name: masked_tickets
 SELECT count(*) AS tickets FROM controle.chamado WHERE etapa >= 'mascarado'
@@ -67,13 +67,13 @@ ORDER BY chamado, campo, ordem, execucao DESC
 
 -- name: totals
 -- The range's cleaned tickets, and its messages by action.
-WITH faixa AS (SELECT ids FROM controle.faixa WHERE nome = %(range)s)
+WITH faixa AS (SELECT menor, maior FROM controle.faixa WHERE nome = %(range)s)
 SELECT *
-FROM (SELECT count(*) AS rows, count(solucao) AS with_solution FROM limpo.chamado, faixa WHERE id <@ ids) AS chamados,
+FROM (SELECT count(*) AS rows, count(solucao) AS with_solution FROM limpo.chamado, faixa WHERE id BETWEEN menor AND maior) AS chamados,
      (SELECT coalesce(sum(mantidas), 0) AS messages_kept,
              coalesce(sum(total - mantidas - retidas), 0) AS messages_discarded,
              coalesce(sum(retidas), 0) AS messages_held
-      FROM limpo.mensagens, faixa WHERE chamado <@ ids) AS mensagens
+      FROM limpo.mensagens, faixa WHERE chamado BETWEEN menor AND maior) AS mensagens
 
 -- name: cleaned_sample
 -- A seeded draw of cleaned tickets, each with the number that it was drawn from.

@@ -26,7 +26,7 @@ SELECT passo, faixa, falha FROM (
 -- The partitions on which a check was last seen to fail, unless a range has lost all its tickets since.
 SELECT nullif(faixa, ''), motivo FROM controle.verificacao v, unnest(faixas) AS faixa
 WHERE v.nome = %(name)s AND (faixa = '' OR EXISTS (
-    SELECT FROM controle.faixa f JOIN controle.chamado c ON c.id <@ f.ids WHERE f.nome = faixa AND c.fora IS NULL))
+    SELECT FROM controle.faixa f JOIN controle.chamado c ON c.id BETWEEN f.menor AND f.maior WHERE f.nome = faixa AND c.fora IS NULL))
 
 -- name: record
 INSERT INTO controle.verificacao AS v (nome, tipo, gravidade, faixas, motivo)

@@ -29,7 +29,7 @@ WHERE passo = %(check)s
 SELECT a.faixa, jsonb_build_object('audited', auditados, 'held', retidos, 'barred', barrada::int)
 FROM controle.auditoria a JOIN controle.faixa f ON f.nome = a.faixa
 WHERE barrada OR auditados > 0 AND coalesce(f.etapa >= 'auditado', true)
-                 AND NOT EXISTS (SELECT FROM controle.chamado c WHERE id <@ f.ids AND c.etapa < 'auditado')
+                 AND NOT EXISTS (SELECT FROM controle.chamado c WHERE id BETWEEN f.menor AND f.maior AND c.etapa < 'auditado')
 
 -- name: forget_runless_evaluation
 -- Dagster's unique index admits only one evaluation without a run for each partition of a check.

@@ -28,7 +28,7 @@ SELECT f.nome AS name, lower(f.ids) AS first_id, upper(f.ids) - 1 AS last_id, c.
        a.retidos AS held, a.barrada AS barred
 FROM controle.faixa f JOIN controle.auditoria a ON a.faixa = f.nome,
      LATERAL (SELECT count(*) AS tickets, count(*) FILTER (WHERE servido) AS searchable
-              FROM controle.chamado WHERE id <@ f.ids AND fora IS NULL) AS c
+              FROM controle.chamado WHERE id BETWEEN f.menor AND f.maior AND fora IS NULL) AS c
 ORDER BY f.ids
 
 -- name: quarantined
