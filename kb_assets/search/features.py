@@ -13,6 +13,7 @@ import numpy as np
 from kb_assets.search.likeness import shared_grams, spelled
 from kb_assets.search.query import Query, headline
 from kb_assets.search.ranker import NEIGHBOURHOOD, Column, Features
+from kb_assets.search.word_scores import WordScores
 
 _PER_SIDE = 100
 _RECENT_PER_SIDE = 30
@@ -22,7 +23,7 @@ _LEAST_SPREAD_OF_A_FEW = 0.035
 
 
 class Facts(NamedTuple):
-    """What the base says of one candidate. The word scores are None when it shares no word with the question."""
+    """What the base says of one candidate, besides its words."""
 
     chamado: int
     titulo: str
@@ -31,18 +32,9 @@ class Facts(NamedTuple):
     modulo: str | None
     # The tier's other part is being cited later, which would show the ranker the future.
     confirmado: bool
-    bm25: float | None
-    bm25_titulo: float | None
-    bm25_frente: float | None
-    cobertura: float | None
-    cobertura_frente: float | None
-    raros: float | None
-    comuns: list[str] | None
-    tamanho: int
     citacoes: int
     citacoes_recentes: float | None
     vizinhos: list[int]
-    desconhecido: float | None
     cosseno: float | None  # By the embedder that was not learnt from the history.
     cosseno_do_historico: float | None
     solucao_util: bool
@@ -51,6 +43,7 @@ class Facts(NamedTuple):
 class Candidates(NamedTuple):
     rows: list[Facts]
     features: Features
+    words: WordScores
 
     @property
     def ids(self) -> list[int]:
@@ -71,12 +64,13 @@ def gather(query: Query, k: int = 0) -> Candidates:
 
 def describe(query: Query, ids: list[int]) -> Candidates:
     rows = query.rows(Facts, "facts", ids=ids, lead=_LEAD_CHARACTERS, **query.vectors)
+    words = query.word_scores(ids)
     if not rows:
-        return Candidates([], {})
-    features = _by_words(query, rows) | _by_meaning(rows)
+        return Candidates([], {}, words)
+    features = _by_words(query, rows, words) | _by_meaning(rows, words)
     # The belief is how much each candidate looks like the answer before its context is known.
     belief = np.exp(_standard(features["bm25"]) + features["cosine_above_others"])
-    return Candidates(rows, features | _by_context(query, rows, belief / belief.max()))
+    return Candidates(rows, features | _by_context(query, rows, belief / belief.max()), words)
 
 
 def _column(values: Iterable[float | None]) -> Column:
@@ -91,31 +85,28 @@ def _standard(values: Column, least_spread: float = 1e-9) -> Column:
     return (values - float(values.mean())) / max(float(values.std()), least_spread)
 
 
-def _by_words(query: Query, rows: list[Facts]) -> Features:
-    bm25 = _column(row.bm25 for row in rows)
+def _by_words(query: Query, rows: list[Facts], words: WordScores) -> Features:
+    bm25 = words.bm25
     lead = f"{query.title[:200]} {query.text[:_LEAD_CHARACTERS]}"
     letters = shared_grams(lead, [f"{row.titulo} {row.inicio}" for row in rows])
     headlines = [headline(row.titulo, row.inicio) for row in rows]
-    coverage = _column(max(row.cobertura or 0, row.cobertura_frente or 0) for row in rows)
     return {
         "bm25": _against_best(bm25),
         "bm25_place": -np.log1p((bm25 > bm25[:, None]).sum(axis=1)),
-        "words_in_title": _against_best(_column(row.bm25_titulo for row in rows)),
-        "headline_bm25": _against_best(_column(row.bm25_frente for row in rows)),
-        "coverage": coverage,
-        "rare_words": np.log1p(_column(row.raros for row in rows)),
+        "words_in_title": _against_best(words.of_title),
+        "headline_bm25": _against_best(words.of_front),
+        "coverage": np.maximum(words.coverage, words.front_coverage),
+        "rare_words": np.log1p(words.rare),
         "headline_letters": shared_grams(headline(query.title[:200], query.text), headlines),
         "lead_letters": letters,
         "letters_against_best": _against_best(letters),
-        "whole_coverage": _column(row.cobertura for row in rows),
-        "unknown_words": np.full(
-            len(rows), min(1 if row.desconhecido is None else row.desconhecido for row in rows)
-        ),
-        "length": np.log1p(_column(row.tamanho for row in rows)),
+        "whole_coverage": words.coverage,
+        "unknown_words": np.full(len(rows), words.unknown),
+        "length": np.log1p(words.length),
     }
 
 
-def _by_meaning(rows: list[Facts]) -> Features:
+def _by_meaning(rows: list[Facts], words: WordScores) -> Features:
     """Give the cosines of each embedder that was asked, with NaN for a ticket that lacks its vector."""
     cosines = {
         "cosine": np.array([row.cosseno for row in rows], float),
@@ -123,7 +114,7 @@ def _by_meaning(rows: list[Facts]) -> Features:
     }
     known = {name: column for name, column in cosines.items() if not np.isnan(column).all()}
     least_spread = 1e-9 if len(rows) > NEIGHBOURHOOD else _LEAST_SPREAD_OF_A_FEW
-    by_words = _standard(_column(row.bm25 for row in rows))
+    by_words = _standard(words.bm25)
 
     def above_others(cosine: Column) -> Column:
         """Each embedder has its own scale; the standard score lets one set of built-in weights serve all."""

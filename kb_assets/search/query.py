@@ -16,6 +16,7 @@ from kb_assets.search.chunks import pieces
 from kb_assets.search.question import Question
 from kb_assets.search.ranker import Ranker
 from kb_assets.search.reading.reading import Reading
+from kb_assets.search.word_scores import Found, Stem, WordScores, looked_for
 
 Scored = list[tuple[int, float]]
 
@@ -94,8 +95,15 @@ class Query:
         return self.rows(tuple[int, float], "by_ts_rank", depth=depth)
 
     def by_bm25(self, depth: int) -> Scored:
-        ids = self.word_candidates(max(depth, _BM25_RESCORED), recent=0)
-        return self.rows(tuple[int, float], "by_bm25", ids=ids, depth=depth)
+        words = self.word_scores(self.word_candidates(max(depth, _BM25_RESCORED), recent=0))
+        best = [n for n in np.argsort(-words.bm25, kind="stable") if words.shares_a_word[n]][:depth]
+        return [(words.ids[n], float(words.bm25[n])) for n in best]
+
+    def word_scores(self, ids: list[int]) -> WordScores:
+        """Score those of these tickets that the reader sees, in order of id."""
+        stems = self.rows(Stem, "stems", ids=ids)
+        wanted = [stem.radical for stem in looked_for(stems)]
+        return WordScores(stems, self.rows(Found, "stems_found", ids=ids, stems=wanted))
 
     def word_candidates(self, depth: int, recent: int) -> list[int]:
         return self.rows(int, "word_candidates", depth=depth, recent=recent, since=self.asked_at - _RECENT)

@@ -126,7 +126,7 @@ def test_a_customer_cannot_widen_its_scope_with_its_own_sql(loaded, customer, at
         attempt.format(reader=reader),
         "SELECT chamado FROM pronto.fio",
         "SELECT chamado FROM pronto.buscar_bm25(pronto.lexemas('nota férias boleto'), 50, '{}', 50, '2000-01-01')",
-        "SELECT chamado FROM pronto.pontuar(pronto.lexemas('nota férias boleto'), '{101, 102, 103, 104}')",
+        "SELECT chamado FROM pronto.modelo, pronto.cossenos(nome, array_fill(1, ARRAY[256])::public.halfvec, '{101}')",
         "SELECT chamado FROM pronto.modelo, pronto.buscar_vetor(nome, array_fill(1, ARRAY[256])::public.halfvec)",
         "SELECT chamado FROM pronto.buscar_palavra('nota férias boleto impressora')",
     ):
@@ -156,11 +156,12 @@ def test_a_customers_search_stays_in_its_own_tickets(loaded, customer, ranking):
 
 
 def test_a_customer_cannot_tell_from_a_score_that_another_uses_a_word(customer):
-    coverage = "SELECT cobertura FROM pronto.pontuar(pronto.lexemas(%s), '{103}')"
+    weights = "SELECT peso, idf, eh_raro, eh_conhecido FROM pronto.pesos_entre(pronto.lexemas(%s), '{101, 102, 103}')"
     anothers, nobodys = (
-        customer.execute(coverage, [f"boleto {word}"]).fetchall() for word in ("rubrica", "xpto")
+        customer.execute(weights, [f"boleto {word}"]).fetchall() for word in ("rubrica", "xpto")
     )
-    assert anothers == nobodys != []
+    assert anothers == nobodys
+    assert [is_known for *_, is_known in anothers] == [False, True]
 
 
 def test_a_ticket_without_a_customer_is_for_staff_only(loaded):

@@ -146,3 +146,17 @@ def test_a_number_by_itself_brings_only_its_ticket(loaded):
 def test_a_named_ticket_takes_no_others_place_in_another_ranking(loaded):
     text = "boleto com carteira inválida na remessa, e férias como no chamado 102"
     assert {103, 102} <= {case.ticket for case in loaded.suggest(text, ranking="bm25").suggestions}
+
+
+def test_a_question_keeps_its_vector_when_the_models_weights_go_meanwhile(base, monkeypatch):
+    base.load(
+        [ticket(1, "Boleto sem registro", "O banco recusou o boleto."), ticket(2, "Boleto", "O banco.")]
+    )
+
+    def read_while_the_weights_go(*arguments):
+        base.rows("DELETE FROM servico.peso")
+        return read(*arguments)
+
+    monkeypatch.setattr("kb_assets.search.searcher.read", read_while_the_weights_go)
+    with open_searcher(base.database) as searcher, searcher.query(Question(text="boleto no banco")) as query:
+        assert sorted(ticket for ticket, _ in query.by_vectors(5)) == [1, 2]

@@ -416,7 +416,7 @@ def test_plain_sql_sees_only_the_limit_in_every_table_and_view(desk, login):
         "radicais_conhecidos('{quirguiz}')",
         "chamados_de_chave('{ZBX-7701,ZBX-7705}')",
         "chamados_de_nome('{7701,ZBX-7701}', '{}')",
-        "pontuar(pronto.lexemas('balança'), '{7701}')",
+        "pesos_entre(pronto.lexemas('balança'), '{7701}') WHERE eh_conhecido",
         "cossenos((SELECT nome FROM pronto.modelo), (SELECT vetor FROM pronto.vetor LIMIT 1), '{7701}')",
         "buscar_artigos('', NULL, NULL, '{7701,7702}')",
     ):

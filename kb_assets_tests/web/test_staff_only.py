@@ -125,7 +125,7 @@ def test_the_customers_login_reads_no_row_of_it(desk):
     statements += [
         "SELECT FROM pronto.ligacao WHERE alvo = 201",
         "SELECT FROM pronto.modelo, pronto.cossenos(nome, array_fill(1, ARRAY[256])::halfvec, '{201}')",
-        "SELECT FROM pronto.pontuar(pronto.lexemas('afastamento'), '{201}')",
+        "SELECT FROM pronto.pesos_entre(pronto.lexemas('afastamento'), '{201}') WHERE eh_conhecido",
     ]
     with desk.base.database.connect_as_customer("acme") as customer:
         assert [each for each in statements if customer.execute(each).rowcount] == []

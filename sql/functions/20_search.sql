@@ -124,6 +124,8 @@ DECLARE
     m pronto.modelo;
     cortada boolean;
     trechos text;
+    largura integer;
+    passos integer;
     passeio refcursor;
     trecho record;
     chamados bigint[] := '{}';
@@ -141,8 +143,11 @@ BEGIN
              ELSE format('v.vetor::halfvec(%s)', m.dimensoes) END,
         m.nome, m.dimensoes, m.forma);
     IF NOT (exata OR cortada OR poucos IS NOT NULL) THEN
-        PERFORM set_config('hnsw.ef_search', coalesce(current_setting('kb.ef', true), '200'), true),
-                set_config('hnsw.max_scan_tuples', coalesce(current_setting('kb.max', true), '20000'), true),
+        -- A ticket has several chunks but one summary, so a narrower walk finds as many tickets by their summaries.
+        largura := CASE m.forma WHEN 'sumario' THEN least(200, greatest(100, 2 * limite)) ELSE 200 END;
+        -- A walk this long passes four times the tickets asked for, even under a condition that leaves only 4,000.
+        passos := least(20000, greatest(50, limite) * greatest(80, (SELECT a.chamados FROM pronto.acervo a) / 1000));
+        PERFORM set_config('hnsw.ef_search', largura::text, true), set_config('hnsw.max_scan_tuples', passos::text, true),
                 set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('enable_sort', 'off', true);
         -- The condition is tested chunk by chunk: as a join, the planner may walk the whole index and then sort.
         OPEN passeio NO SCROLL FOR EXECUTE format(

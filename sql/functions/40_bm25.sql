@@ -45,7 +45,7 @@ AS $$
     FROM unnest(termos) AS t,
          LATERAL (SELECT cardinality(t.positions) + 2 * cardinality(array_positions(t.weights, 'A')) AS vezes) AS v,
          LATERAL (SELECT df AS chamados, ln(1 + (a.chamados - df + 0.5::float8) / (df + 0.5::float8)) AS idf
-                  FROM pronto.acervo a,
+                  FROM (SELECT * FROM pronto.acervo LIMIT 1) AS a,
                        coalesce((SELECT r.chamados FROM pronto.radical r
                                  WHERE r.radical = t.lexeme
                                    AND (so_estes IS NULL OR pronto.e_comum(r.chamados, a.chamados) OR r.radical = ANY (so_estes))),
@@ -59,17 +59,17 @@ AS $$ SELECT frequencia * 2.2::float8 / (frequencia + 1.2::float8 * 0.25 + 1.2::
 -- These tickets' postings of these stems, from their own rows. Marking the stems and keeping the marked ones is
 -- far quicker than unnesting them all.
 CREATE OR REPLACE FUNCTION pronto.ocorrencias_em(ids bigint[], radicais text[])
-RETURNS TABLE (chamado bigint, lugar integer, tamanho integer, frequencia integer, no_titulo boolean)
+RETURNS TABLE (chamado bigint, radical text, tamanho integer, frequencia integer, no_titulo boolean)
 LANGUAGE sql STABLE
 AS $$
-    SELECT f.chamado, array_position(radicais, t.radical), f.tamanho, t.frequencia, t.no_titulo
+    SELECT f.chamado, t.radical, f.tamanho, t.frequencia, t.no_titulo
     FROM pronto.fio f, pronto.frequencias(ts_filter(setweight(f.tsv, 'C', radicais), '{c}'), f.fim_do_titulo) AS t
     WHERE f.chamado = ANY (ids)
     OFFSET 0
 $$;
 
 -- Candidates from the question's heaviest stems, up to 20,000 postings: reading every stem is thirty times
--- slower, and `pontuar` then scores the candidates in full. `recentes` more come from those closed since `desde`.
+-- slower, and the caller then scores the candidates in full. `recentes` more come from those closed since `desde`.
 CREATE OR REPLACE FUNCTION pronto.buscar_bm25(
     termos tsvector, limite integer DEFAULT 50, filtro jsonb DEFAULT '{}',
     recentes integer DEFAULT 0, desde timestamptz DEFAULT NULL)
@@ -98,7 +98,7 @@ BEGIN
         'SELECT chamado, sum(peso * pronto.saturar(frequencia, tamanho, $3)) AS nota FROM (%s) AS o GROUP BY 1',
         CASE WHEN escopo IS NULL
              THEN 'SELECT o.*, peso FROM unnest($1, $2) AS q (radical, peso), pronto.ocorrencias(radical) AS o'
-             ELSE 'SELECT *, $2[lugar] AS peso FROM pronto.ocorrencias_em($7, $1)' END);
+             ELSE 'SELECT * FROM unnest($1, $2) AS q (radical, peso) JOIN pronto.ocorrencias_em($7, $1) USING (radical)' END);
     IF recentes > 0 THEN
         EXECUTE format('SELECT EXISTS (SELECT FROM pronto.fio f WHERE f.fechado_em >= $1 AND %s)', condicao)
         INTO ha_recentes USING desde;
@@ -119,46 +119,27 @@ BEGIN
 END
 $$;
 
--- What the words say about each of some tickets, by up to 200 of the question's stems.
-CREATE OR REPLACE FUNCTION pronto.pontuar(termos tsvector, ids bigint[])
-RETURNS TABLE (chamado bigint, bm25 float8, bm25_titulo float8, bm25_frente float8, cobertura float8,
-               cobertura_frente float8, raros float8, tamanho integer, comuns text[], desconhecido float8)
+-- A question's stems, heaviest first, as the caller may know them when it scores these tickets.
+CREATE OR REPLACE FUNCTION pronto.pesos_entre(termos tsvector, ids bigint[])
+RETURNS TABLE (radical text, peso float8, idf float8, na_frente boolean, eh_raro boolean, eh_conhecido boolean,
+               tamanho_medio float8)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan
 AS $$
 #variable_conflict use_column
 DECLARE
-    visiveis constant bigint[] := pronto.visiveis(ids);
     base constant pronto.acervo := (SELECT a FROM pronto.acervo a);
-    medio constant float8 := base.tamanho::float8 / nullif(base.chamados, 0);
+    incomuns text[];
     so_estes text[];
-    radicais text[];
-    pesos float8[];
-    idfs float8[];
-    da_frente boolean[];
-    eh_raro boolean[];
-    todo float8;
-    toda_frente float8;
-    de_ninguem float8;
 BEGIN
     IF NOT pronto.login_da_equipe() THEN
-        radicais := ARRAY(SELECT radical FROM pronto.pesos(termos)
+        ids := pronto.visiveis(ids);
+        incomuns := ARRAY(SELECT radical FROM pronto.pesos(termos)
                           WHERE chamados > 0 AND NOT pronto.e_comum(chamados, base.chamados));
-        so_estes := ARRAY(SELECT DISTINCT radicais[lugar] FROM pronto.ocorrencias_em(visiveis, radicais));
+        so_estes := ARRAY(SELECT DISTINCT radical FROM pronto.ocorrencias_em(ids, incomuns));
     END IF;
-    SELECT array_agg(radical) FILTER (WHERE chamados > 0), array_agg(peso), array_agg(idf), array_agg(na_frente),
-           array_agg(chamados <= greatest(5, base.chamados / 2000)),
-           sum(peso), sum(peso) FILTER (WHERE na_frente), coalesce(sum(peso) FILTER (WHERE chamados = 0), 0)
-    INTO radicais, pesos, idfs, da_frente, eh_raro, todo, toda_frente, de_ninguem
-    FROM (SELECT * FROM pronto.pesos(termos, so_estes) ORDER BY chamados = 0, peso DESC, radical) AS q;
-    radicais := radicais[:200];
     RETURN QUERY
-    SELECT chamado, sum(pesos[lugar] * s), coalesce(sum(pesos[lugar]) FILTER (WHERE no_titulo), 0),
-           coalesce(sum(idfs[lugar] * s) FILTER (WHERE da_frente[lugar]), 0), sum(pesos[lugar]) / todo,
-           coalesce(sum(pesos[lugar]) FILTER (WHERE da_frente[lugar]) / toda_frente, 0),
-           coalesce(sum(idfs[lugar]) FILTER (WHERE eh_raro[lugar]), 0),
-           min(tamanho), (array_agg(radicais[lugar]))[:8], de_ninguem / todo
-    FROM (SELECT *, pronto.saturar(frequencia, tamanho, medio) AS s
-          FROM pronto.ocorrencias_em(visiveis, radicais) ORDER BY chamado, lugar) AS o
-    GROUP BY chamado;
+    SELECT radical, peso, idf, na_frente, chamados <= greatest(5, base.chamados / 2000), chamados > 0,
+           base.tamanho::float8 / nullif(base.chamados, 0)
+    FROM pronto.pesos(termos, so_estes) ORDER BY peso DESC, radical;
 END
 $$;

@@ -19,7 +19,7 @@ GRANT EXECUTE ON FUNCTION
     pronto.login_da_equipe, pronto.cliente_do_login, pronto.palavras, pronto.lexemas, pronto.consulta, pronto.termos,
     pronto.queixa,
     pronto.rotulo, pronto.chamados_de_chave,
-    pronto.buscar_palavra, pronto.buscar_bm25, pronto.pontuar, pronto.buscar_vetor, pronto.cossenos,
+    pronto.buscar_palavra, pronto.buscar_bm25, pronto.pesos_entre, pronto.buscar_vetor, pronto.cossenos,
     pronto.palavras_estranhas, pronto.radicais_conhecidos, pronto.siglas, pronto.chamados_de_nome
 TO {leitor}, {cliente};
 
@@ -104,7 +104,7 @@ GRANT INSERT (por, papel, acao, chamados, assunto, cliente) ON servico.registro 
 GRANT EXECUTE ON FUNCTION
     pronto.login_da_equipe, pronto.cliente_do_login, pronto.palavras, pronto.lexemas, pronto.consulta, pronto.termos,
     pronto.queixa, pronto.rotulo, pronto.chamados_de_chave, pronto.citavel, pronto.versao_da_conversa,
-    pronto.buscar_palavra, pronto.buscar_bm25, pronto.pontuar, pronto.buscar_vetor, pronto.cossenos, pronto.buscar_artigos,
+    pronto.buscar_palavra, pronto.buscar_bm25, pronto.pesos_entre, pronto.buscar_vetor, pronto.cossenos, pronto.buscar_artigos,
     pronto.palavras_estranhas, pronto.radicais_conhecidos, pronto.siglas, pronto.chamados_de_nome,
     servico.por_retirar, servico.corrigir
 TO {restrito};

@@ -1,6 +1,6 @@
 -- depends: 0036_relatores
 
-DROP FUNCTION IF EXISTS pronto.ocorrencias, pronto.contar, pronto.saturar, pronto.pesos, pronto.sao_poucos;
+DROP FUNCTION IF EXISTS pronto.ocorrencias, pronto.contar, pronto.saturar, pronto.pesos, pronto.pontuar, pronto.sao_poucos;
 
 -- A trigger fills `tsv` from now on, so that a text that is published again unchanged is not stemmed again.
 -- The postings do the work of its index.

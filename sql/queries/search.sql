@@ -56,29 +56,29 @@ SELECT * FROM pronto.buscar_palavra(%(words)s, %(depth)s, %(filters)s)
 -- The ids of the best tickets by the heaviest stems, and of the best recent ones, in no order.
 SELECT * FROM pronto.buscar_bm25(ts_delete(%(terms)s, %(unfamiliar)s::text[]), %(depth)s, %(filters)s, %(recent)s, %(since)s)
 
--- name: by_bm25
--- Scores these candidates in full, and gives the best.
-SELECT chamado, bm25 FROM pronto.pontuar(%(terms)s, %(ids)s::bigint[]) ORDER BY bm25 DESC, chamado LIMIT %(depth)s
+-- name: stems
+SELECT * FROM pronto.pesos_entre(%(terms)s, %(ids)s::bigint[])
+
+-- name: stems_found
+-- Marking these stems and keeping the marked ones finds them in each ticket.
+SELECT chamado, tamanho, length(tsv) AS radicais,
+       ts_filter(setweight(tsv, 'C', %(stems)s::text[]), '{c}')::text AS achados, ts_filter(tsv, '{a}')::text AS do_titulo
+FROM pronto.fio WHERE chamado = ANY (%(ids)s::bigint[]) ORDER BY chamado
 
 -- name: by_vectors
 -- The closest tickets, with the cosine of their closest chunk.
 SELECT * FROM pronto.buscar_vetor(%(model)s, %(vector)s, %(depth)s, %(filters)s, %(exact)s)
 
 -- name: facts
--- What the ranker knows of each candidate.
--- Only links made before the question count. A ticket that shares no word with it has no length in `pontuar`.
-SELECT f.chamado, f.titulo, f.inicio, f.fechado_em, f.modulo,
-       f.confirmado, p.bm25, p.bm25_titulo, p.bm25_frente, p.cobertura, p.cobertura_frente, p.raros, p.comuns,
-       coalesce(p.tamanho, f.radicais) AS tamanho, citado.citacoes, citado.citacoes_recentes,
+-- What the ranker knows of each candidate, besides its stems. Only links made before the question count.
+SELECT f.chamado, f.titulo, f.inicio, f.fechado_em, f.modulo, f.confirmado, citado.citacoes, citado.citacoes_recentes,
        citado.vizinhos || ARRAY(SELECT alvo FROM pronto.ligacao l
                                 WHERE l.chamado = f.chamado AND citada_em < %(asked_at)s) AS vizinhos,
-       p.desconhecido, v.cosseno, h.cosseno AS cosseno_do_historico, f.solucao_util
-FROM (SELECT chamado, left(titulo, 200) AS titulo, left(texto, %(lead)s) AS inicio, fechado_em, modulo, confirmado,
-             solucao_util, length(tsv) AS radicais
+       v.cosseno, h.cosseno AS cosseno_do_historico, f.solucao_util
+FROM (SELECT chamado, left(titulo, 200) AS titulo, left(texto, %(lead)s) AS inicio, fechado_em, modulo, confirmado, solucao_util
       FROM pronto.fio WHERE chamado = ANY (%(ids)s::bigint[]) OFFSET 0) AS f
 LEFT JOIN pronto.cossenos(%(meaning_model)s, %(meaning_vector)s::halfvec, %(ids)s::bigint[]) AS v USING (chamado)
-LEFT JOIN pronto.cossenos(%(history_model)s, %(history_vector)s::halfvec, %(ids)s::bigint[]) AS h USING (chamado)
-LEFT JOIN pronto.pontuar(%(terms)s, %(ids)s::bigint[]) AS p USING (chamado),
+LEFT JOIN pronto.cossenos(%(history_model)s, %(history_vector)s::halfvec, %(ids)s::bigint[]) AS h USING (chamado),
 LATERAL (SELECT count(*) AS citacoes, array_agg(l.chamado) AS vizinhos,
                 sum(exp(greatest(-50, extract(epoch FROM citada_em - %(asked_at)s)::float8 / (90 * 86400)))) AS citacoes_recentes
          FROM pronto.ligacao l WHERE l.alvo = f.chamado AND citada_em < %(asked_at)s) AS citado

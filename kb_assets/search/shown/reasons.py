@@ -23,15 +23,15 @@ _NO_SEPARATORS = str.maketrans("", "", "-_.")
 
 class Explainer:
     def __init__(self, query: Query, candidates: Candidates, shown: Container[int]) -> None:
-        self._stems = {stem for row in candidates.rows if row.chamado in shown for stem in row.comuns or ()}
-        self._places = {ticket: place for place, ticket in enumerate(candidates.ids)}
+        self._places = {ticket: place for place, ticket in enumerate(candidates.ids) if ticket in shown}
+        self._stems = {ticket: candidates.words.in_common(place) for ticket, place in self._places.items()}
         self._query = query
         self._candidates = candidates
 
     @cached_property
     def _word_of(self) -> dict[str, str]:
         """Map each stem to the word with which the question first spelled it."""
-        openings = {stem[:_STEM_OPENING] for stem in self._stems}
+        openings = {stem[:_STEM_OPENING] for stems in self._stems.values() for stem in stems}
         asked = dict.fromkeys(WORD.findall(f"{self._query.title} {self._query.text}"))
         # Stemming a word costs a call, so only those that could give one of the stems are sent.
         words = [word for word in asked if any(map(_joined(word).__contains__, openings))][:_WORDS_LOOKED_UP]
@@ -39,7 +39,7 @@ class Explainer:
 
     def matched(self, ticket: int, shown: str) -> list[str]:
         """Find the words to highlight, by their openings: stemming each one would cost more than the search."""
-        stems = self._candidates.rows[self._places[ticket]].comuns or ()
+        stems = self._stems[ticket]
         asked = {fold(self._word_of[stem]).removesuffix("s") for stem in stems if stem in self._word_of}
         starts = tuple(stem for stem in stems if len(stem) >= _SHORTEST_PREFIX)
         words = list(dict.fromkeys(WORD.findall(without_markers(shown))))
@@ -50,7 +50,9 @@ class Explainer:
         query, place = self._query, self._places[ticket]
         row = self._candidates.rows[place]
         value = {name: column[place] for name, column in self._candidates.features.items()}
-        words = list(dict.fromkeys(self._word_of[stem] for stem in row.comuns or () if stem in self._word_of))
+        words = list(
+            dict.fromkeys(self._word_of[stem] for stem in self._stems[ticket] if stem in self._word_of)
+        )
         title = overlap(gram_set(query.title or query.text[:200]), gram_set(row.titulo))
         days = (query.asked_at - row.fechado_em).days
         has_vector = row.cosseno is not None or row.cosseno_do_historico is not None
