@@ -14,6 +14,7 @@ from kb_assets.pipeline.vetor import index
 
 _SQL = queries("control")
 _AUDIT = queries("audit")
+_FEW_TICKETS = 100
 
 
 def next_tasks(job: Connection, rules: int) -> list[Task]:
@@ -48,6 +49,18 @@ def _due_ranges(
         for id_range in ranges
         if job.one(bool, _SQL["is_behind"], {**facts, **step.task(id_range, rules)._asdict()})
     ]
+
+
+def split_light(job: Connection, tasks: list[Task]) -> tuple[list[Task], list[Task]]:
+    """Part a step's tasks into those with so little to do that one run should take them all, and the others."""
+    if len(tasks) < 2 or not (step := STEPS[tasks[0].step]).stages:
+        return [], tasks
+    starts = [part.stages[0].value for part in step.parts.values() if part.stages]
+    ranges = job.all(
+        str, _SQL["light_ranges"], {"stages": starts, "parts": list(step.parts), "few": _FEW_TICKETS}
+    )
+    light = [task for task in tasks if task.id_range in ranges]
+    return (light, [task for task in tasks if task not in light]) if len(light) > 1 else ([], tasks)
 
 
 def plan(job: Connection, rules: int) -> list[Task]:

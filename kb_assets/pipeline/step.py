@@ -1,12 +1,13 @@
 """What a step declares about itself, and what it is given when it runs."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 from more_itertools import constrained_batches
 
+from kb_assets.cleaning.engine.memory import remembering
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.db.base import loaded_base
 from kb_assets.db.database import Database
@@ -14,10 +15,12 @@ from kb_assets.db.queries import Connection, queries
 from kb_assets.settings import Language
 
 Counts = dict[str, Any]  # Numbers, reason codes or tables of numbers; never text.
+Made = TypeVar("Made")
 
 _SQL = queries("control")
 _BATCH_TICKETS = 250
 _BATCH_BYTES = 4_000_000
+_WORTH_A_VACUUM = 500
 
 
 class Stage(StrEnum):
@@ -49,6 +52,7 @@ class StepContext:
     execution: int  # The id of this run's row in `controle.execucao`.
     stages: tuple[Stage, Stage] | None = None
     by_sensor: bool = False
+    made: dict[object, Any] = field(default_factory=dict)
 
     @property
     def language(self) -> Language:
@@ -59,19 +63,30 @@ class StepContext:
         """The parameters that most statements of a step take."""
         return {"range": self.task.id_range, "rules": self.task.rules, "step": self.task.step}
 
+    def once(self, make: Callable[["StepContext"], Made]) -> Made:
+        """Give what `make` gives, which must not depend on the range: the ranges of one run share it."""
+        if make not in self.made:
+            self.made[make] = make(self)
+        return cast(Made, self.made[make])
+
     def advance(self, process: Callable[[list[int]], None]) -> int:
         """Take the range's tickets to the step's next stage. A batch is a transaction, so a killed step resumes."""
         assert self.stages
         start, end = self.stages
         done = 0
         for ids in self._batches(start):
-            with self.job.transaction():
+            with self.job.transaction(), remembering():
                 process(ids)
                 self.job.execute(
                     _SQL["advance"],
                     {**self.scope, "ids": ids, "stage": end.value, "execution": self.execution},
                 )
             done += len(ids)
+        # The range has a stage too, so that each step materializes it under new rules that touch none of its tickets.
+        self.job.execute(_SQL["advance_range"], {**self.scope, "start": start.value, "end": end.value})
+        # Each stage leaves a dead row for each ticket, faster than autovacuum comes.
+        if done >= _WORTH_A_VACUUM:
+            self.job.execute(_SQL["vacuum_tickets"])
         return done
 
     def totals(self, statement: str) -> Counts:
@@ -116,9 +131,7 @@ class Step:
     inputs: tuple[str, ...]
     # It takes a `StepContext`. Its keyword parameters are the asset's configuration in Dagster.
     run: Callable[..., Counts]
-    by_range: bool = (
-        False  # Each id range is a partition. Otherwise the step covers the history, and runs alone.
-    )
+    by_range: bool = False  # Each id range is a partition; otherwise the step runs alone, on the history.
     by_rules: bool = True  # A new rules version runs it again.
     # A step with `stages` is due where tickets wait at the first. One with `is_due` is asked, given the rules
     # version. Any other is due until it has succeeded since its inputs last did.

@@ -18,7 +18,10 @@ from kb_assets_tests.support import CLIENT, HISTORY, on, said, ticket
 LONG = [
     said(" ".join(f"O passo {step} da rotina {name} foi conferido." for step in range(22))) for name in "ABCD"
 ]
-SERVED = " UNION ".join(f"SELECT chamado FROM pronto.{table}" for table in ("fio", "ocorrencia", "vetor"))
+SERVED = (
+    "SELECT chamado FROM pronto.fio UNION SELECT chamado FROM pronto.vetor"
+    " UNION SELECT unnest(chamados || menor || maior) FROM pronto.ocorrencia"
+)
 
 
 def changed(number, **fields):
@@ -117,7 +120,8 @@ def test_an_operators_rule_recleans_from_bruto_without_the_source_and_keeps_the_
     history.file.unlink()
     history.write_rules('[[remove]]\nwords = ["SEFAZ"]\n')
     history.catch_up()
-    assert history.column("SELECT DISTINCT regras FROM pronto.fio") == [2]
+    assert history.column("SELECT DISTINCT regras FROM controle.chamado WHERE fora IS NULL") == [2]
+    assert history.column("SELECT id FROM limpo.chamado WHERE regras = 2 ORDER BY id") == [101, 104]
     assert "sefaz" not in history.dump("--exclude-schema=bruto").lower()
     assert "SEFAZ" in history.dump("--schema=bruto")
     assert history.column("SELECT nome FROM pronto.modelo") == model

@@ -33,6 +33,7 @@ _NAMED = rf"""\b(?:key|name|nome|chave|campo|type(?==.password))["']?[ ]?[:=>][ 
 _GAP = r"(?: [^<>{}\n]{0,80}? [\s,] | </\w+>\s{0,40}+ | [^<>]{0,80}+>\s{0,40}+ ) \s{0,20}+"
 _SPACED = r"(?=(?P<value> \{[^}\n]{1,80}\} | \w[\w ]{1,60}+(?=;) ))"
 _LAST = rf"{_VALUE} (?=\S++(?:$|[ ][#}}])|\S+,)"
+_CALL_ENDS = """[)](?:(?<=["'].)|(?<=["'] .))"""
 # Each form has a sign that calls for it, so that plain text is hardly searched.
 _FORMS = [
     (form, re.compile(sign), re.compile(pattern, re.VERBOSE | re.IGNORECASE | re.MULTILINE))
@@ -53,28 +54,36 @@ _FORMS = [
             """:(?:(?<=["'].)|(?<=["'] .)| ?["'])""",
             rf"""(?<![\w.-]) {_KEY} (?: ["'][ ]?:\s{{0,20}}+ | :[ ]?(?=["']) ) {_VALUE}""",
         ),
-        ("setting", ": ", rf"(?: (?:^|,)[ -]{{0,2}}+{_IS_CODED} | ^[ ]{{2,16}}+ | \{{ ) {_KEY} :[ ] {_LAST}"),
+        (
+            "setting",
+            ": ",
+            rf"""[\n,{{] (?: (?<!\{{)[ -]{{0,2}}+{_IS_CODED} | (?<=\n)[ ]{{2,16}}+ | (?<=\{{) )
+            {_KEY} :[ ] {_LAST}""",
+        ),
         ("label", ":", rf"(?<![\w.-]) {_KEY} :\s{{0,20}}+ {_VALUE}"),
         (
             "call",
-            """["'] ?[)]""",
+            _CALL_ENDS,
             rf"""(?<![\w.-]) {_KEY} (?: \( | ["'],[ ]? ) (?=(?P<value> {_QUOTED} )[ ]?\))""",
         ),
         (
             "directive",
             "_|[.][a-z]|pw|pass|senha|token|secret|key",
-            rf"^[ ]{{0,16}}+ (?:set[ ])? {_IS_CODED} {_KEY} [ ] (?![=:]) {_ARGUMENT} $",
+            rf"\n[ ]{{0,16}}+ (?:set[ ])? {_IS_CODED} {_KEY} [ ] (?![=:]) {_ARGUMENT} $",
         ),
         ("flag", " [-/]", rf"[ ](?: --? | /(?=\w{{1,20}}:) ) {_KEY} [ :] (?={_ARGUMENT})"),
     )
 ]
+# A match of a form with one of these signs holds the sign and stays within its line.
+_WITHIN_A_LINE = ("=", _CALL_ENDS)
 _PROGRAMS = Labels(
     (programs, re.compile(rf"(?:\.exe)? {before} {_ARGUMENT}", re.VERBOSE))
     for programs, before in PASSWORD_ARGUMENTS.items()
 )
 _HEADINGS = re.compile(
-    r"""^ (?: (?=[^\n|]{0,80}+(\|)) | (?:[^\n:;,]{1,200}+:[ ])? (?= [^\n;]{1,40}+(;) | [^\n,]{1,40}+(,)(?:\S|[ ]\w++,) )
-            | (?=[\w ]{3,200}+\n-+([ ])-) ) (?P<cells> [^\n]{3,1000}+ ) (?: \n[-+|:= ]++$ )? (?=\n)""",
+    r"""\n (?: (?=[^\n|]{0,80}+(\|))
+      | (?:[^\n:;,]{1,200}+:[ ])? (?= [^\n;]{1,40}+(;) | [^\n,]{1,40}+(,)(?:\S|[ ]\w++,) )
+      | (?=[\w ]{3,200}+\n-+([ ])-) ) (?P<cells> [^\n]{3,1000}+ ) (?: \n[-+|:= ]++$ )? (?=\n)""",
     re.VERBOSE | re.MULTILINE,
 )
 _IS_A_VALUE = re.compile(r"^[A-Z][^|]*+\| ?(?:[a-z]|.*[\d@\[])")
@@ -84,15 +93,26 @@ _ROW = re.compile(r"[\s,]{0,20}+\(((?:'[^'\n]{0,500}+'|\([^()]{0,200}+\)|[^'()])
 _SQL_CELL = re.compile(r"(?:\s*+\w*+\(|\s*+N)?(?P<value>\s*+'(?:[^']|'')*+'|[^,]*+)[^,]*+,?")
 
 
-def fields(page: Page) -> Iterator[Field]:
+def fields(page: Page, *, labels: bool = True) -> Iterator[Field]:
+    """Give every field. Without `labels`, leave out those of a sentence, as in "RG: 123"."""
+    # A pattern finds a line break far sooner than it finds the start of a line. `_field` takes it off again.
+    text, folded = f"\n{page.text}", page.folded
     for form, sign, pattern in _FORMS:
-        for match in pattern.finditer(page.text) if sign.search(page.folded) else ():
-            yield _field(match["key"], match, form)
+        if sign.search(folded) and (labels or form != "label"):
+            for line in _lines_with(sign, text) if sign.pattern in _WITHIN_A_LINE else [(0, len(text))]:
+                yield from (_field(match["key"], match, form) for match in pattern.finditer(text, *line))
     for offset, pattern in _PROGRAMS.ends(page):
-        if argument := pattern.match(page.text, offset):
+        if argument := pattern.match(text, offset + 1):
             yield _field("password", argument, "command")
-    yield from _in_tables(page.text)
-    yield from _in_inserts(page.text) if "values" in page.folded else ()
+    yield from _in_tables(text) if "\n" in folded else ()
+    yield from _in_inserts(text) if "values" in folded else ()
+
+
+def _lines_with(sign: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
+    end = 0
+    while hit := sign.search(text, end):
+        end = text.find("\n", hit.end()) + 1 or len(text)
+        yield text.rfind("\n", 0, hit.start()), end
 
 
 @lru_cache(maxsize=10_000)
@@ -104,7 +124,7 @@ def _words(key: str) -> str:
 def _field(key: str, match: re.Match[str], form: str) -> Field:
     """Leave a value's quotes out of it, or else the punctuation of the sentence that it ends."""
     value = match["value"].strip()
-    start = match.start("value") + match["value"].find(value)
+    start = match.start("value") - 1 + match["value"].find(value)
     if value[:1] + value[-1:] in ('""', "''", "{}" * (form == "connection")) and value[1:]:
         return Field(_words(key), start + 1, start + len(value) - 1, form.replace("setting", "quoted"))
     return Field(_words(key), start, start + len(value.rstrip(".,)}`") or value), form)

@@ -5,6 +5,7 @@ The lists load when they are first used, so a process that needs none pays for n
 
 import math
 import re
+from collections.abc import Collection
 from functools import cache, lru_cache
 from importlib.resources import files
 
@@ -14,6 +15,7 @@ from kb_assets.cleaning.lang import name_words
 # Frequencies are on the Zipf scale: 3 is once in a million words, 6 once in a thousand.
 _RAREST_READ = 1.5
 _RARE = 3.0
+_UNSURE_SURNAMES = name_words.AMBIGUOUS_SURNAMES | name_words.EVERYDAY_SURNAMES
 _PET_NAME = re.compile("(.{4,}?)z?(?:inh[ao]|ao)")
 
 
@@ -43,18 +45,24 @@ def _frequencies(code: str) -> dict[str, float]:
 
 
 @cache
+def _highest_frequencies() -> dict[str, float]:
+    portuguese, english = _frequencies("pt"), _frequencies("en")
+    return portuguese | {word: used for word, used in english.items() if used > portuguese.get(word, 0.0)}
+
+
+@cache
 def _bearers() -> dict[str, str]:
     cells = _read("given-names.csv").lower().replace(",", " ").split()
     return dict(zip(cells[2::2], cells[3::2], strict=True))
 
 
 @cache
-def _listed(name: str) -> frozenset[str]:
+def listed(name: str) -> frozenset[str]:
     return frozenset(_read(f"{name}.txt").split())
 
 
 def is_listed(word: str, name: str) -> bool:
-    return word in _listed(name)
+    return word in listed(name)
 
 
 def _read(name: str) -> str:
@@ -63,7 +71,12 @@ def _read(name: str) -> str:
 
 def frequency(word: str) -> float:
     """Give a word's Zipf frequency in Portuguese or English, whichever is higher, since support text mixes them."""
-    return max(_frequencies("pt").get(word, 0.0), _frequencies("en").get(word, 0.0))
+    return _highest_frequencies().get(word, 0.0)
+
+
+def in_use(words: Collection[str]) -> set[str]:
+    """Give those of these words that have a frequency."""
+    return {word for code in ("pt", "en") for word in filter(_frequencies(code).__contains__, words)}
 
 
 def is_english(word: str) -> bool:
@@ -96,7 +109,7 @@ def bearers(word: str) -> int:
 
 def is_borne(word: str) -> bool:
     """Whether somebody is called by a word that is not among the commonest."""
-    is_known = bearers(word) or word in _listed("foreign-names") or word in _listed("wordlike-surnames")
+    is_known = bearers(word) or word in listed("foreign-names") or word in listed("wordlike-surnames")
     return bool(is_known) and frequency(word) < 4.8
 
 
@@ -106,7 +119,7 @@ def has_bearers(word: str, fewest: int = 100) -> bool:
 
 
 def is_surname(word: str) -> bool:
-    return word in _listed("surnames")
+    return word in listed("surnames")
 
 
 @lru_cache(maxsize=200_000)
@@ -114,8 +127,8 @@ def kind_of(word: str) -> int:
     if word in name_words.NEVER_NAMES or word in name_words.PARTICLES:
         return NEVER
     used = frequency(word)
-    kind = _as_given_name(word, used) | BRAND * (word in _listed("brands"))
-    if word in name_words.AMBIGUOUS_SURNAMES or word in name_words.EVERYDAY_SURNAMES:
+    kind = _as_given_name(word, used) | BRAND * (word in listed("brands"))
+    if word in _UNSURE_SURNAMES:
         kind = kind & MAYBE_GIVEN | MAYBE_SURNAME
     elif is_surname(word) or (used < 3.5 and len(word) > 5 and word.endswith(name_words.SURNAME_ENDINGS)):
         kind |= SURNAME
@@ -123,7 +136,7 @@ def kind_of(word: str) -> int:
 
 
 def _is_plain_surname(word: str) -> bool:
-    return is_surname(word) and word not in name_words.AMBIGUOUS_SURNAMES | name_words.EVERYDAY_SURNAMES
+    return is_surname(word) and word not in _UNSURE_SURNAMES
 
 
 def _is_pet_name(word: str) -> bool:
