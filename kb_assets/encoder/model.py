@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from kb_assets.encoder.files import fetch_model
 
-MOST_TOKENS = 192
-_CHARACTERS_A_TOKEN = 8  # The tokenizer reads all that it is given, so a text is cut generously first.
+_TOKENS = 192
+_CHARACTERS = 8 * _TOKENS  # The tokenizer reads all that it is given before it cuts.
 _AVX512 = {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}
 _LOADING = threading.Lock()
 
@@ -33,6 +33,8 @@ def _load(source: Path | None) -> tuple[Any, Any]:
 
     folder = fetch_model(source)
     tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_TOKENS)
     # A load and a server already keep a core busy with each range or request.
     return tokenizer, ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=2, intra_threads=1)
 
@@ -42,12 +44,11 @@ class Encoder:
         with _LOADING:
             self._tokenizer, self._encoder = _load(source)
 
-    def states(self, text: str, most_tokens: int = MOST_TOKENS) -> NDArray[np.float32]:
+    def states(self, text: str) -> NDArray[np.float32]:
         """Give a row for each token; the first stands for the whole text.
 
         A text is read alone: padding would make its rows depend on its neighbours, and is no quicker.
         """
-        *body, end = self._tokenizer.encode(text[: _CHARACTERS_A_TOKEN * most_tokens]).ids
-        tokens = [*body[: most_tokens - 1], end]
+        tokens = self._tokenizer.encode(text[:_CHARACTERS]).ids
         rows: NDArray[np.float32] = np.array(self._encoder.forward_batch([tokens]).last_hidden_state)[0]
         return rows

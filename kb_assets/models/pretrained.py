@@ -8,13 +8,12 @@ from pathlib import Path
 
 from kb_assets.cleaning.engine.verdict import without_markers
 from kb_assets.encoder.files import REVISION
-from kb_assets.encoder.model import MOST_TOKENS, Encoder
+from kb_assets.encoder.model import Encoder
 from kb_assets.models.protocol import Vectors, unit_rows
 from kb_assets.models.spec import SUMMARY_COMPLAINT, SUMMARY_SOLVED
 from kb_assets.outbound.passage import Passage, Purpose
 
 IDENTITY = f"{REVISION} {SUMMARY_COMPLAINT} {SUMMARY_SOLVED}"  # What a ticket's vector depends on.
-_QUESTION_TOKENS = 128  # More rank no better, and each takes a tenth of a millisecond.
 
 
 class PretrainedEmbedder:
@@ -22,6 +21,4 @@ class PretrainedEmbedder:
         self._encoder = Encoder(source)
 
     def embed(self, passages: Sequence[Passage], purpose: Purpose) -> list[Vectors | None]:
-        tokens = MOST_TOKENS if purpose is Purpose.INDEX else _QUESTION_TOKENS
-        texts = (without_markers(passage.text) for passage in passages)
-        return [unit_rows(self._encoder.states(text, tokens)[0]) for text in texts]
+        return [unit_rows(self._encoder.states(without_markers(passage.text))[0]) for passage in passages]
