@@ -262,7 +262,7 @@ class Settings(BaseSettings):
     offline_dir: Path | None = None
     """A folder from `kb fetch`. With it, nothing is downloaded. It comes before the mirrors."""
     pretrained_dir: Path | None = None
-    """A folder with the pretrained embedder's `model.safetensors` and `tokenizer.json`. It comes before
+    """A folder with the pretrained embedder's `model.safetensors` and `sentencepiece.bpe.model`. It comes before
     `KB_OFFLINE_DIR` and the hub.
     """
     conda_url: SecretStr | None = None

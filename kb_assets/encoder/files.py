@@ -12,6 +12,7 @@ from kb_assets.errors import KbError
 
 REPOSITORY = "ibm-granite/granite-embedding-107m-multilingual"
 REVISION = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5"
+PIECES = "sentencepiece.bpe.model"  # Its twin, tokenizer.json, takes five times the memory and the time.
 # Vectors outlive the machine that made them, so a folder or a mirror must hold these very files.
 _FILES = {
     name: Item(
@@ -28,10 +29,10 @@ _FILES = {
             214_000_232,
             "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283",
         ),
-        ("tokenizer.json", 9_081_382, "7fc9e475f2ac473f070052d92b0c46ec2b91d9cd672935feb6fd837a65d33f78"),
+        (PIECES, 5_069_051, "cfc8146abe2a0488e9e2a0c56de7952f7c11ab059eca145a0a727afce0db2865"),
     )
 }
-_NAME = f"{REPOSITORY.partition('/')[2]}-{REVISION[:8]}"
+_NAME = f"{REPOSITORY.partition('/')[2]}-{REVISION[:8]}-int8"
 PART = Part(_NAME, lambda _: list(_FILES.values()))
 _failures: dict[Path | None, str] = {}
 _LAYERS, _HEADS = 6, 12
@@ -61,7 +62,7 @@ def is_fetched() -> bool:
 def _convert(source: Path, folder: Path) -> None:
     from ctranslate2.specs import TransformerEncoderModelSpec
     from safetensors import deserialize
-    from tokenizers import Tokenizer
+    from sentencepiece import SentencePieceProcessor
 
     for name, item in _FILES.items():
         if not item.is_at(source / name):
@@ -76,14 +77,16 @@ def _convert(source: Path, folder: Path) -> None:
         for name, each in deserialize((source / "model.safetensors").read_bytes())
     }
     model = TransformerEncoderModelSpec(_encoder(weights))
-    vocabulary = Tokenizer.from_file(str(source / "tokenizer.json")).get_vocab()
-    model.register_vocabulary(sorted(vocabulary, key=vocabulary.__getitem__))
+    pieces = SentencePieceProcessor(str(source / PIECES))
+    # XLM-RoBERTa has four special tokens in place of SentencePiece's three, and one more at the end.
+    ordinary = map(pieces.id_to_piece, range(3, len(pieces)))
+    model.register_vocabulary(["<s>", "<pad>", "</s>", "<unk>", *ordinary, "<mask>"])
     model.config.layer_norm_epsilon = 1e-12
     model.validate()
     model.optimize(quantization="int8")
     folder.mkdir()
     model.save(str(folder))
-    shutil.copyfile(source / "tokenizer.json", folder / "tokenizer.json")
+    shutil.copyfile(source / PIECES, folder / PIECES)
 
 
 def _encoder(weights: dict[str, Any]) -> Any:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kb_assets.encoder.files import fetch_model
+from kb_assets.encoder.files import PIECES, fetch_model
 
 _TOKENS = 192
 _CHARACTERS = 8 * _TOKENS  # The tokenizer reads all that it is given before it cuts.
@@ -29,12 +29,10 @@ def _choose_kernels() -> None:
 def _load(source: Path | None) -> tuple[Any, Any]:
     _choose_kernels()
     import ctranslate2
-    from tokenizers import Tokenizer
+    from sentencepiece import SentencePieceProcessor
 
     folder = fetch_model(source)
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(_TOKENS)
+    tokenizer = SentencePieceProcessor(str(folder / PIECES))
     # A load and a server already keep a core busy with each range or request.
     return tokenizer, ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=2, intra_threads=1)
 
@@ -49,6 +47,7 @@ class Encoder:
 
         A text is read alone: padding would make its rows depend on its neighbours, and is no quicker.
         """
-        tokens = self._tokenizer.encode(text[:_CHARACTERS]).ids
+        pieces = self._tokenizer.encode(text[:_CHARACTERS], out_type=str)
+        tokens = ["<s>", *pieces[: _TOKENS - 2], "</s>"]
         rows: NDArray[np.float32] = np.array(self._encoder.forward_batch([tokens]).last_hidden_state)[0]
         return rows

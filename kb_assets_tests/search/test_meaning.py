@@ -42,7 +42,7 @@ def default(server, tmp_path_factory):
 def unfetchable(tmp_path, monkeypatch):
     """Call it to take the model away: the cache is empty, and the folder holds other files."""
     (tmp_path / "other").mkdir()
-    for name in ("model.safetensors", "tokenizer.json"):
+    for name in ("model.safetensors", "sentencepiece.bpe.model"):
         (tmp_path / "other" / name).write_text("{}")
 
     def take_away(base):
@@ -188,7 +188,7 @@ def test_the_converted_model_from_a_folder_gives_the_publishers_vectors(tmp_path
     reference = SentenceTransformer(REPOSITORY, revision=REVISION).float()
     reference.max_seq_length = 192
     folder = snapshot_download(
-        REPOSITORY, revision=REVISION, allow_patterns=["*.safetensors", "tokenizer.json"]
+        REPOSITORY, revision=REVISION, allow_patterns=["*.safetensors", "sentencepiece.bpe.model"]
     )
     monkeypatch.setenv("KB_CACHE_DIR", str(tmp_path))
     assert fetch_model(tmp_path / folder).parent == tmp_path
