@@ -3,7 +3,10 @@
 import pytest
 
 from kb_assets.errors import KbError
+from kb_assets.search.question import Question
 from kb_assets.search.rankings import RANKINGS, fuse
+from kb_assets.search.reading.reading import read
+from kb_assets.search.searcher import open_searcher
 from kb_assets_tests.support import CPF, PASSWORD, said, ticket
 
 

@@ -148,8 +148,9 @@ BEGIN
         -- A walk this long passes four times the tickets asked for, even under a condition that leaves only 4,000.
         passos := least(20000, greatest(50, limite) * greatest(80, (SELECT a.chamados FROM pronto.acervo a) / 1000));
         PERFORM set_config('hnsw.ef_search', largura::text, true), set_config('hnsw.max_scan_tuples', passos::text, true),
-                set_config('hnsw.iterative_scan', 'relaxed_order', true), set_config('enable_sort', 'off', true);
+                set_config('hnsw.iterative_scan', 'relaxed_order', true);
         -- The condition is tested chunk by chunk: as a join, the planner may walk the whole index and then sort.
+        PERFORM set_config('enable_sort', 'off', true);
         OPEN passeio NO SCROLL FOR EXECUTE format(
             'SELECT * FROM (%s ORDER BY 2 OFFSET 0) AS v WHERE %s LIMIT %s', trechos,
             CASE condicao WHEN 'true' THEN condicao

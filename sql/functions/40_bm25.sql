@@ -25,10 +25,10 @@ BEGIN
         'SELECT palavra, termo'
         ' FROM controle.base, unnest($1) AS palavra, unnest(tsvector_to_array(pronto.lexemas(palavra, idioma))) AS termo'
         ' WHERE NOT EXISTS ('
-        '     SELECT FROM pronto.radical r, pronto.acervo a'
-        '     WHERE r.radical = termo AND (pronto.e_comum(r.chamados, a.chamados) OR EXISTS ('
+        '     SELECT FROM (SELECT * FROM pronto.radical WHERE radical = termo OFFSET 0) AS r'
+        '     WHERE pronto.e_comum(r.chamados, (SELECT chamados FROM pronto.acervo)) OR EXISTS ('
         '         SELECT FROM pronto.ocorrencias(r.radical) AS o'
-        '         WHERE (o.chamado IN (SELECT chamado FROM pronto.fio f WHERE %s)) IS TRUE OFFSET 0))'
+        '         WHERE (o.chamado IN (SELECT chamado FROM pronto.fio f WHERE %s)) IS TRUE OFFSET 0)'
         '     OFFSET 0)',
         pronto.condicao('{}'))
     USING palavras;
@@ -76,6 +76,7 @@ CREATE OR REPLACE FUNCTION pronto.buscar_bm25(
 RETURNS TABLE (chamado bigint)
 LANGUAGE plpgsql STABLE SECURITY DEFINER
 SET search_path = pg_catalog, pg_temp SET max_parallel_workers_per_gather = 0 SET plan_cache_mode = force_generic_plan
+SET work_mem = '64MB'  -- `IN (...) IS TRUE` is never made a join, and is hashed if it fits here.
 AS $$
 DECLARE
     condicao text := pronto.condicao(filtro);
@@ -85,26 +86,31 @@ DECLARE
     orcamento constant integer := 20000;
     radicais text[];
     pesos float8[];
-    notas text;
+    lidas text;
     ha_recentes boolean;
 BEGIN
     SELECT array_agg(radical), array_agg(peso) INTO radicais, pesos
     FROM (SELECT radical, peso, row_number() OVER ordem AS lugar,
-                 sum(least(chamados, cardinality(escopo))) OVER ordem AS lidas
+                 sum(least(chamados, cardinality(escopo))) OVER ordem AS acumulado
           FROM pronto.pesos(termos) WHERE chamados > 0
           WINDOW ordem AS (ORDER BY peso DESC, radical)) AS t
-    WHERE lidas <= orcamento OR lugar = 1;
-    notas := format(
-        'SELECT chamado, sum(peso * pronto.saturar(frequencia, tamanho, $3)) AS nota FROM (%s) AS o GROUP BY 1',
-        CASE WHEN escopo IS NULL
-             THEN 'SELECT o.*, peso FROM unnest($1, $2) AS q (radical, peso), pronto.ocorrencias(radical) AS o'
-             ELSE 'SELECT * FROM unnest($1, $2) AS q (radical, peso) JOIN pronto.ocorrencias_em($7, $1) USING (radical)' END);
+    WHERE acumulado <= orcamento OR lugar = 1;
+    lidas := 'SELECT o.*, peso FROM unnest($1, $2) AS q (radical, peso), pronto.ocorrencias(radical) AS o';
+    IF escopo IS NOT NULL THEN
+        lidas := 'SELECT * FROM unnest($1, $2) AS q (radical, peso) JOIN pronto.ocorrencias_em($7, $1) USING (radical)';
+        condicao := 'true';
+    ELSIF filtro ->> 'cliente' IS NOT NULL OR NOT pronto.login_da_equipe() THEN
+        -- Most postings are other customers', so they go before they are summed.
+        lidas := lidas || format(' WHERE (chamado IN (SELECT chamado FROM pronto.fio f WHERE %s)) IS TRUE', condicao);
+        condicao := 'true';
+    END IF;
     IF recentes > 0 THEN
         EXECUTE format('SELECT EXISTS (SELECT FROM pronto.fio f WHERE f.fechado_em >= $1 AND %s)', condicao)
         INTO ha_recentes USING desde;
     END IF;
     RETURN QUERY EXECUTE format(
-        'WITH notas AS (%s) %s %s', notas,
+        'WITH notas AS (SELECT chamado, sum(peso * pronto.saturar(frequencia, tamanho, $3)) AS nota FROM (%s) AS o GROUP BY 1)'
+        ' %s %s', lidas,
         CASE condicao WHEN 'true' THEN '(SELECT chamado FROM notas ORDER BY nota DESC, chamado LIMIT $4)'
         -- Picking the best few is far quicker than sorting all, so the others are sorted only if those do not suffice.
         ELSE format(

@@ -15,7 +15,8 @@ BEGIN
         '        SELECT count(*)::integer FROM pronto.ocorrencias(r.radical) AS o'
         '        WHERE (o.chamado IN (SELECT chamado FROM pronto.fio f WHERE %s)) IS TRUE'
         '    ) END AS chamados'
-        '    FROM pronto.radical r, (SELECT * FROM pronto.acervo LIMIT 1) AS a WHERE r.radical = ANY ($1) OFFSET 0) AS t'
+        '    FROM (SELECT * FROM pronto.radical WHERE radical = ANY ($1) OFFSET 0) AS r,'
+        '         (SELECT * FROM pronto.acervo LIMIT 1) AS a OFFSET 0) AS t'
         ' WHERE chamados > 0 ORDER BY radical',
         pronto.condicao('{}'))
     USING radicais;
@@ -26,15 +27,20 @@ $$;
 CREATE OR REPLACE FUNCTION pronto.siglas(palavras text[]) RETURNS SETOF text
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS $$
+DECLARE
+    condicao constant text := pronto.condicao('{}');
 BEGIN
     RETURN QUERY EXECUTE format(
         'SELECT palavra FROM unnest($1) AS palavra WHERE EXISTS ('
-        '    SELECT FROM pronto.ocorrencias(palavra) AS o WHERE o.no_titulo AND EXISTS ('
+        '    SELECT FROM pronto.ocorrencias(palavra) AS o WHERE o.no_titulo AND CASE WHEN %s THEN EXISTS ('
         '        SELECT FROM pronto.fio f'
         '        WHERE f.chamado = o.chamado AND %s AND strpos(f.titulo, upper(palavra)) > 0 AND f.titulo <> upper(f.titulo)'
-        '          AND upper(palavra) = ANY (regexp_split_to_array(f.titulo, ''\W+'')) OFFSET 0)'
+        '          AND upper(palavra) = ANY (regexp_split_to_array(f.titulo, ''\W+'')) OFFSET 0) END'
         '    OFFSET 0)',
-        pronto.condicao('{}'))
+        -- Listing a customer's tickets is quicker than opening every other's.
+        CASE WHEN pronto.login_da_equipe() THEN 'true'
+             ELSE format('o.chamado IN (SELECT chamado FROM pronto.fio f WHERE %s)', condicao) END,
+        condicao)
     USING palavras;
 END
 $$;
