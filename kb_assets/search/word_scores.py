@@ -58,7 +58,7 @@ class WordScores:
         whole = sum(stem.peso for stem in stems) or 1
         front = sum(stem.peso for stem in stems if stem.na_frente) or 1
 
-        self.shares_a_word = self._has.any(axis=1)
+        self.shares_a_word = np.asarray(self._has.any(axis=1))
         self.bm25 = _sums(saturated, weight)
         self.of_title = _sums(in_title > 0, weight)
         self.of_front = _sums(saturated, idf * in_front)
