@@ -13,6 +13,7 @@ from typing import NamedTuple
 from kb_assets.cleaning.engine.folding import fold
 from kb_assets.cleaning.engine.spans import WORD
 from kb_assets.cleaning.engine.views import views
+from kb_assets.cleaning.names.runs import SPLIT
 from kb_assets.cleaning.names.usage import usage_of
 from kb_assets.cleaning.suppression import keyed
 from kb_assets.db.queries import Connection, queries
@@ -62,7 +63,7 @@ def recounted_since(job: Connection, earlier: int, version: int) -> Callable[[It
 
     def holds_one(texts: Iterable[str]) -> bool:
         whole = " ".join(views(text)[-1].text for text in set(texts))
-        return any(differs(word) for piece in set(fold(whole).split()) for word in WORD.findall(piece))
+        return any(differs(word) for piece in set(fold(whole).split()) for word in SPLIT.findall(piece))
 
     return holds_one if differing else None
 

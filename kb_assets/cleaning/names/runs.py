@@ -23,7 +23,7 @@ FILE_TYPE = r"\.(?:pdf|docx?|xlsx?|jpe?g|png|zip|txt|csv|pfx)\b"
 _FILE_ENDS = re.compile(rf"[\w.]{{0,40}}{FILE_TYPE}")
 _IN_TAG = re.compile(r"</?[\w\xa0]*\Z")
 _CODE_FOLLOWS = re.compile(r"[\w\xa0]{0,40}+(?:=|\([a-z)]|\.(?:java|cs|py|js|php)\b)")
-_SPLIT = re.compile("([a-zA-Zß-öø-ɏ]+)")
+SPLIT = re.compile("([a-zA-Zß-öø-ɏ]+)")
 # This may stand between two words of one name. HL7 joins them with a caret, and a query string with a plus.
 _WITHIN = re.compile(
     rf"[ '’^+_.-] (?: (?:{'|'.join(sorted(PARTICLES))})[ '’+_-] | [b-df-np-z][ '’] | [a-z][ ]?\.[ ]? ){{0,4}}",
@@ -38,7 +38,7 @@ class Doc:
 
     def __init__(self, page: Page, kind: Callable[[str], int]) -> None:
         self.page, text = page, page.text
-        pieces = _SPLIT.split(page.folded)
+        pieces = SPLIT.split(page.folded)
         self.words, self.gaps = pieces[1::2], pieces[::2]
         self.kinds = list(map(kind, self.words))
         offsets = list(accumulate(map(len, pieces)))
