@@ -27,6 +27,12 @@ WHERE nspname = {aside_text} AND grantee NOT IN (0, nspowner) \gexec
 SET LOCAL client_min_messages = error;
 DROP SCHEMA IF EXISTS {} CASCADE
 
+-- name: make_room_for_indexes
+-- The vectors cannot be counted yet, and a failed parallel build could not be tried again, so the builds run alone.
+SET LOCAL max_parallel_maintenance_workers = 0;
+SELECT set_config(name, least(1024, greatest(64, 2 * pg_size_bytes(current_setting('shared_buffers')) / 1048576)) || 'MB', true)
+FROM pg_settings WHERE name = 'maintenance_work_mem' AND source = 'default'
+
 -- name: end_swap
 -- Commits, unless the demo would take a real base's place: its keys and link were given out freely.
 SELECT to_regclass('antes_controle.base') IS NOT NULL

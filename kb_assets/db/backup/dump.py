@@ -26,7 +26,6 @@ _SHORT_LIVED = ("acesso.titular", "servico.candidato", "servico.sessao", "acesso
 _SQL = queries("backup")
 _SCHEMA = queries("schema")
 _ONE_MOMENT = queries("report")["one_moment"]
-_ROOM_FOR_HNSW = queries("index")["make_room_for_hnsw"]
 
 
 class _NotServing(Database):
@@ -183,7 +182,7 @@ def _swap(database: Database, job: Connection, dump: IO[bytes], set_aside: list[
         for name in set_aside
     ]
     drop = sql.SQL(_SQL["drop"]).format(_names(SCHEMAS))
-    opening = [sql.SQL(_SQL["begin_swap"]), *renames, drop, sql.SQL(_ROOM_FOR_HNSW)]
+    opening = [sql.SQL(_SQL["begin_swap"]), *renames, drop, sql.SQL(_SQL["make_room_for_indexes"])]
     closing = [sql.SQL(_SCHEMA["set_stamp"]).format(schema.RESTORING), sql.SQL(_SQL["end_swap"])]
     before = job.first(int, _SQL["identity"])
     options = [
