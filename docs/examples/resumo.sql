@@ -1,4 +1,4 @@
--- depends: 0036_relatores
+-- depends: 0039_linhas
 -- A migration for a step's own table. Name the latest migration in the line above.
 
 -- The cascade empties the table of a ticket that is withdrawn or erased.

@@ -56,6 +56,8 @@ FROZEN = {
     "0034_cota_e_retencao.sql": "d1572aaf1a9daadb",
     "0035_decisoes.sql": "1e6a23d5ec5e9ad2",
     "0036_relatores.sql": "1ea35e8c03253f65",
+    "0037_busca.sql": "beaa93615a7bfb8e",
+    "0038_textos.sql": "dde5a36db220b7ee",
     "0039_linhas.sql": "2aa8507757d50a02",
 }
 

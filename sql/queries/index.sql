@@ -126,7 +126,7 @@ FROM controle.execucao WHERE inicio > (SELECT feita_em FROM controle.apuracao WH
 VACUUM (ANALYZE) pronto.vetor
 
 -- name: vacuum_words
--- Lets the postings be read from their index alone, and empties the GIN index's pending list.
+-- Frees the postings' old rows, and lets a filter's tickets be listed from an index alone.
 VACUUM (ANALYZE) pronto.fio, pronto.caso, pronto.ocorrencia, pronto.ligacao, pronto.radical, servico.peso
 
 -- name: totals
