@@ -1,10 +1,11 @@
 """What reads as a person's sensitive data, and what only shares its words."""
 
-import time
 import unicodedata
+from types import SimpleNamespace
 
 import pytest
 
+from kb_assets.cleaning.sensitive import detector
 from kb_assets.cleaning.sensitive.detector import categories
 from kb_assets.settings import Language
 from kb_assets_tests.cleaning.masking import masked
@@ -226,12 +227,30 @@ def test_case_accents_and_spacing_do_not_matter() -> None:
         assert categories(variant, "portuguese") == {"health"}
 
 
-@pytest.mark.parametrize("unit", ["a", "cid ", "a11 ", "parda ", "[PESSOA] ", "\u0301\u0316"])
-def test_time_is_linear(unit: str) -> None:
-    def seconds(length: int) -> float:
-        start = time.process_time()
-        categories(unit * (length // len(unit)), "portuguese")
-        return time.process_time() - start
+@pytest.mark.parametrize("unit", ["cid ", "a11 ", "parda ", "[PESSOA] ", "\u0301\u0316"])
+def test_work_is_linear(unit: str, monkeypatch: pytest.MonkeyPatch) -> None:
+    """Count the characters that patterns are given. Unicode normalisation may take the square of its own."""
+    read: list[int] = []
+    patterns, normalize = detector._patterns, unicodedata.normalize
 
-    seconds(100)  # Patterns are compiled on first use.
-    assert seconds(100_000) < 30 * seconds(10_000) + 0.05
+    def counted(seek):
+        return lambda text, start=0, end=None: (
+            read.append(len(text[start:end])) or seek(text, start, len(text) if end is None else end)
+        )
+
+    def counted_patterns(rule):
+        return [
+            each and SimpleNamespace(match=counted(each.match), search=counted(each.search))
+            for each in patterns(rule)
+        ]
+
+    def work(length: int) -> int:
+        read.clear()
+        categories(f"o cid {unit * (length // len(unit))} dela", "portuguese")
+        return sum(read)
+
+    monkeypatch.setattr(detector, "_patterns", counted_patterns)
+    monkeypatch.setattr(
+        unicodedata, "normalize", lambda form, text: read.append(len(text) ** 2) or normalize(form, text)
+    )
+    assert 0 < work(20_000) <= 11 * work(2_000)
