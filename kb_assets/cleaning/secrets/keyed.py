@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kb_assets.cleaning.engine.commands import PASSWORD_ARGUMENTS
-from kb_assets.cleaning.engine.cues import Cues, cues_of
-from kb_assets.cleaning.engine.spans import Labels, Page, Span
+from kb_assets.cleaning.engine.spans import Page, Span
 from kb_assets.cleaning.engine.structure import Field, fields
 from kb_assets.cleaning.lang import password_words as words
 from kb_assets.cleaning.secrets.shapes import is_placeholder
@@ -21,13 +19,6 @@ _TOKEN_KEY = re.compile(
       | chave[ ](?:d[ae][ ])?(?:api|secreta|privada|integracao) | token[ ]\w+ | key[ ](?:id|base) )$""",
     re.VERBOSE,
 )
-# A key's words are joined in many ways, so only one word of a cue is sure to stand in the text.
-_KEY_CUES = Cues(
-    "key" if "key" in cue else max(cue.split(), key=len)
-    for key in (_PASSWORD_KEY, _TOKEN_KEY)
-    for cue in cues_of(key.pattern, key.flags)
-)
-_PROGRAMS = Labels(PASSWORD_ARGUMENTS.items())
 _USER_IN_QUERY = re.compile(r"[?&](?:u|l|usr|user\w{0,4}|usu\w{0,4}|login|util\w{0,6})=")
 _WORDS = re.compile("(?!.*(?:token|key|-secret|undefined))[a-z-]{8,}")
 _CODE = re.compile(
@@ -36,8 +27,7 @@ _CODE = re.compile(
 
 
 def find_keyed_secrets(page: Page) -> Iterator[Span]:
-    may_hold_one = "=" in page.text or _KEY_CUES.show_in(page.letters.lower()) or _PROGRAMS.ends(page)
-    for field in fields(page) if may_hold_one else ():
+    for field in fields(page):
         if _holds_password(page, field) or _holds_token(page, field):
             value = page.text[field.start : field.end]
             if not is_placeholder(value) and words.ABOUT_A_SECRET.isdisjoint(field.key.split()):
