@@ -74,6 +74,7 @@ def _automaton(meanings: Mapping[str, object]) -> ahocorasick.Automaton:
 class Labels(Generic[T]):
     """A set of labels (words that announce a value). One written `*word` may end a longer word.
 
+    A digit in a label stands for any digit.
     One pass over a page finds the labels of every set, since it takes as long as a pass for one.
     """
 
@@ -82,7 +83,7 @@ class Labels(Generic[T]):
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
         self._keys: list[tuple[str, T]] = []
         for labels, meaning in entries:
-            for label in labels.split():
+            for label in re.sub(r"\d", "9", labels).split():
                 key = f" {label.replace('_', ' ')} ".replace(" *", "")
                 self._keys.append((key, meaning))
                 # "cpf123" is a label and a number, but "cc123" is more often hexadecimal.

@@ -160,7 +160,7 @@ DOCUMENTS = (
         "DOCUMENTO.label",
         "titulo_de_eleitor titulo_eleitoral ctps carteira_de_trabalho renavam reservista carteirinha "
         "carteira_do_convenio carteira_do_plano numero_do_beneficio certidao_de_nascimento imei "
-        "unidade_consumidora",
+        "unidade_consumidora renach",
         6,
         32,
     ),
@@ -186,9 +186,10 @@ DOCUMENTS = (
     ),
     after(
         "DOCUMENTO.lettered",
-        "passaporte passport rne rnm crnm chassi documento doc",
+        "passaporte passport rne rnm crnm chassi renach documento doc",
         FAR,
-        rf"\b(?: [a-z]{{1,2}}\d{{6,7}}(?:-?[a-z\d])? | (?=[a-z]{{0,8}}\d)\w{{17}} | {_GROUPED}(?![.,-]\d) )\b",
+        rf"""\b(?: [a-z]{{1,2}}\d{{6,7}}(?:-?[a-z\d])? | {_UF}-?\d{{9}}
+          | (?=[a-z]{{0,8}}\d)\w{{17}} | {_GROUPED}(?![.,-]\d) )\b""",
     ),
     _number("CARTAO.label", words.CARDS, 13, 19, rf"(?!.{{1,4}}(?:sus|nacional)) {FAR}"),
     _with_check(
@@ -227,7 +228,7 @@ DOCUMENTS = (
     after(
         "CONTA.bank",
         words.BANKS,
-        f",?{NEAR}",
+        f"(?<!c[0-57-9]) ,?{NEAR}",
         rf"{_BRANCH} (?: [ ,/]{{1,3}}(?=\d{{5}}){_ACCOUNT}{_NO_COUNT} | (?<=\d{{4}})(?=,?[ ](?:c/?c|conta)\b) )",
     ),
     anywhere(

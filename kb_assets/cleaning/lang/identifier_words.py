@@ -27,7 +27,7 @@ STAFF_NUMBERS = (
 GOODS = any_of("imovel imoveis cartorio cri terreno loteamento gleba aco mdf inox produto patrimonio")
 VEHICLES = "placa veiculo carro caminhao caminhoes moto carreta onibus frota ambulancia van viatura"
 CARDS = "cartao cartoes card visa mastercard master elo amex hipercard diners"
-BANKS = "itau bradesco santander cef bb nubank inter sicoob sicredi banrisul unicred c6 do_brasil"
+BANKS = "itau bradesco santander cef bb nubank inter sicoob sicredi banrisul unicred c6 c6_bank do_brasil"
 # A clause with one of these is about logins.
 ACCOUNT_WORDS = (
     "usuario usuaria usuarios usuarias login logins acesso acessos conta *bloquear *bloqueia *bloqueie "

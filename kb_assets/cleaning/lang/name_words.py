@@ -235,6 +235,7 @@ NEVER_NAMES = word_set(
     the and or of in on at is it for from with this that was has have can not but if we you he she they
     janeiro fevereiro abril maio junho julho agosto setembro outubro novembro dezembro segunda terca quarta
     quinta sexta sabado domingo feira cpf cnpj rg cnh pis cns cep crm oab tel fone telefone celular ramal
+    renach renavam crefito crmv crbm crfa creci coren siape caepf
     email mail senha login usuario matricula codigo data nome assunto enviado enviada endereco rua avenida
     whatsapp suporte financeiro fiscal contabil contabilidade comercial compras vendas rh dp ti recursos
     humanos setor departamento secretaria recepcao faturamento estoque almoxarifado juridico administrativo
