@@ -14,6 +14,7 @@ from collections.abc import Container, Hashable, Iterable, Sequence
 from more_itertools import chunked
 
 from kb_assets.cleaning.engine.draft import MOST_PASSES, UNSETTLED, Draft
+from kb_assets.cleaning.engine.memory import remembering
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.cleaning.engine.spans import Page, Span
 from kb_assets.cleaning.engine.verdict import FAILED, Cleaned
@@ -118,7 +119,8 @@ class Cleaner:
 
     def clean(self, raws: Sequence[str], templates: Container[int] = ()) -> list[Cleaned]:
         """Run every routine on each message, from the source's text to what is worth keeping."""
-        extracted = [extract(raw, self._rules) for raw in raws]
+        with remembering():
+            extracted = [extract(raw, self._rules) for raw in raws]
         masked = self.mask([each.text for each in extracted])
         return [
             first.then(second).then(self._trim(second.text, templates))

@@ -7,9 +7,9 @@ Such a text is read for its error codes, so those are kept, and their misread ch
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
-from functools import lru_cache
 
 from kb_assets.cleaning.engine.folding import fold
+from kb_assets.cleaning.engine.memory import remembered
 from kb_assets.cleaning.engine.operator_rules import OperatorRules
 from kb_assets.cleaning.engine.spans import Page, Span
 from kb_assets.cleaning.engine.verdict import MARKER, Cleaned
@@ -129,7 +129,7 @@ def _passwords(page: Page) -> Iterator[Span]:
                 yield Span(start, start + len(value), "SEGREDO", "SEGREDO.misread")
 
 
-@lru_cache(maxsize=50_000)
+@remembered
 def _is_label(word: str) -> bool:
     """Whether a word announces a password. One letter may be wrong, unless that makes a word such as `tenha`."""
     word = word.translate(_AS_LETTERS)

@@ -1,6 +1,7 @@
 """Lets a routine read a repeated text once in a batch. Notices and courtesies are most of a desk's messages.
 
-Nothing is kept outside a batch or after it, so no process holds a text beyond the work at hand.
+Nothing is kept outside a batch or after it, so no process holds a text beyond the work at hand. A routine that
+may be given a password uses this too, since an `lru_cache` would keep it for the life of a server.
 """
 
 from collections.abc import Callable, Hashable, Iterator

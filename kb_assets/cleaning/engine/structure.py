@@ -6,11 +6,11 @@ looking ahead, since one may hold the next key. What a key means is the caller's
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
 from kb_assets.cleaning.engine.commands import PASSWORD_ARGUMENTS
 from kb_assets.cleaning.engine.folding import fold
+from kb_assets.cleaning.engine.memory import remembered
 from kb_assets.cleaning.engine.spans import Labels, Page
 
 
@@ -115,7 +115,7 @@ def _lines_with(sign: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
         yield text.rfind("\n", 0, hit.start()), end
 
 
-@lru_cache(maxsize=10_000)
+@remembered
 def _words(key: str) -> str:
     parted = re.sub("(?<=[a-zà-ÿ])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", " ", key)
     return " ".join(re.findall("[a-z]+", fold(parted)))

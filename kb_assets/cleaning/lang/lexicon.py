@@ -6,10 +6,11 @@ The lists load when they are first used, so a process that needs none pays for n
 import math
 import re
 from collections.abc import Collection
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 
 from kb_assets.cleaning.engine.folding import fold
+from kb_assets.cleaning.engine.memory import remembered
 from kb_assets.cleaning.lang import name_words
 
 # Frequencies are on the Zipf scale: 3 is once in a million words, 6 once in a thousand.
@@ -122,7 +123,7 @@ def is_surname(word: str) -> bool:
     return word in listed("surnames")
 
 
-@lru_cache(maxsize=200_000)
+@remembered
 def kind_of(word: str) -> int:
     if word in name_words.NEVER_NAMES or word in name_words.PARTICLES:
         return NEVER

@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from kb_assets.cleaning.engine.folding import fold
+from kb_assets.cleaning.engine.memory import remembered
 from kb_assets.cleaning.engine.verdict import MARKER
 from kb_assets.cleaning.identifiers.logins import is_state
 from kb_assets.cleaning.lang import chat_words as words
@@ -120,7 +121,7 @@ def is_telling(value: str) -> bool:
     return len(value) > 3 and (kind is Kind.TELLING or (kind is Kind.PLAIN and frequency(folded) < 4))
 
 
-@lru_cache(maxsize=10_000)
+@remembered
 def _read(token: str) -> tuple[str, Kind]:
     word = _SIGNS.get(token) or ("…" if token[0] == "." else fold(token))
     return word, _kind(token, word)

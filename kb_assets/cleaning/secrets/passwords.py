@@ -6,7 +6,6 @@ Each token near a word about passwords or getting in is a candidate, and a fitte
 import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import takewhile
 from string import ascii_uppercase, digits
 from typing import NamedTuple
@@ -146,7 +145,7 @@ def _candidate(page: Page, start: int, end: int, kind: str, facts: Evidence) -> 
     return Span(start, end, "SEGREDO", f"SEGREDO.judged_{kind}"), evidence
 
 
-@lru_cache(maxsize=100_000)
+@remembered
 def _read(token: str) -> tuple[str, str, str]:
     """Give a token's kind, name and role."""
     word = fold(token)
@@ -161,7 +160,7 @@ def _read(token: str) -> tuple[str, str, str]:
     return "" if is_common or is_never or not 2 < len(token) <= 80 else kind, name, role
 
 
-@lru_cache(maxsize=10_000)
+@remembered
 def _looks(value: str, kind: str) -> tuple[str, ...]:
     """Give the evidence in a candidate's own characters."""
     folded = fold(value)
