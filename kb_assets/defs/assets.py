@@ -21,7 +21,6 @@ from kb_assets.errors import KbError, attempt
 from kb_assets.pipeline.bruto import intake, people
 from kb_assets.pipeline.bruto.listing import fetch_ahead
 from kb_assets.pipeline.pronto import open_tickets, suggestions
-from kb_assets.pipeline.rules_version import latest_version
 from kb_assets.pipeline.runner import run_task
 from kb_assets.pipeline.step import Counts, Monitor, Step
 from kb_assets.pipeline.steps import STEPS
@@ -51,14 +50,8 @@ def _run(
     counts = attempt(partial(run, task, **config.model_dump(exclude_defaults=True)))
     checks = () if isinstance(counts, KbError) else step.checks
     outcomes = [attempt(partial(run, task._replace(step=step.check_name(check)))) for check in checks]
-    is_stale = any(isinstance(each, KbError) and each.code == "stale_rules" for each in (counts, *outcomes))
-    if is_stale and not is_of_a_load(context.run):  # `kb load` must stop, and say why.
-        with base.connect(Role.JOB) as job:
-            # The sensor may be off, so the new version is put on offer. A Celery worker may not issue one.
-            if not base.settings.broker_url:
-                partitions.refresh(context.instance, job, base.settings)
-            if task.rules != latest_version(job):
-                return None
+    if partitions.is_superseded(context.instance, context.run, base, task.rules, [counts, *outcomes]):
+        return None
     if isinstance(counts, KbError):
         raise counts
     # This precedes the results, so that a green range does not hide a red one even for a moment.

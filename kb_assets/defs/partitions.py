@@ -1,9 +1,14 @@
 """The two partition dimensions, and the translation between their keys and the planner's tasks."""
 
+from collections.abc import Iterable
+
 import dagster as dg
 
+from kb_assets.db.database import Database
 from kb_assets.db.queries import Connection
+from kb_assets.db.roles import Role
 from kb_assets.defs import planning
+from kb_assets.defs.runs import is_of_a_load
 from kb_assets.errors import KbError
 from kb_assets.pipeline.ranges import range_names
 from kb_assets.pipeline.rules_version import latest_version
@@ -53,3 +58,21 @@ def refresh(instance: dg.DagsterInstance, job: Connection, settings: Settings) -
     rules = planning.prepare(job, settings)
     register(instance, job)
     return rules
+
+
+def is_superseded(
+    instance: dg.DagsterInstance,
+    run: dg.DagsterRun,
+    base: Database,
+    rules: int | None,
+    outcomes: Iterable[object],
+) -> bool:
+    """Whether a run met changed rules and may end well, since a newer version's run will do its work."""
+    is_stale = any(isinstance(each, KbError) and each.code == "stale_rules" for each in outcomes)
+    if not is_stale or is_of_a_load(run):  # `kb load` must stop, and say why.
+        return False
+    with base.connect(Role.JOB) as job:
+        # The sensor may be off, so the new version is put on offer. A Celery worker may not issue one.
+        if not base.settings.broker_url:
+            refresh(instance, job, base.settings)
+        return rules != latest_version(job)

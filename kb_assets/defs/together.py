@@ -58,10 +58,11 @@ def materializar(
                 metadata=metadata.of_step(step, counts),
                 partition=partitions.key_of(task),
             )
+    if safely(lambda: partitions.is_superseded(context.instance, context.run, base, config.rules, outcomes)):
+        return
     safely(show_checks)
-    # If the rules have changed meanwhile, the planner asks for the new version's runs.
     for outcome in outcomes:
-        if isinstance(outcome, KbError) and outcome.code != "stale_rules":
+        if isinstance(outcome, KbError):
             raise as_failure(outcome)
 
 

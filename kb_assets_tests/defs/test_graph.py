@@ -8,6 +8,7 @@ import pytest
 
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.roles import Role
+from kb_assets.defs import together
 from kb_assets.defs.build import build_definitions, schedules
 from kb_assets.defs.load import Load, Runner, run_load
 from kb_assets.defs.sensors import planner_sensor, source_sensor
@@ -192,19 +193,25 @@ def test_ranges_with_little_to_do_share_a_run_that_materializes_and_checks_each(
     assert runner.instance.get_runs_count(failed) == 3
 
 
+@pytest.mark.parametrize("shared", [False, pytest.param(True, marks=pytest.mark.integration)])
 def test_a_run_under_edited_rules_ends_well_with_nothing_written_but_fails_in_a_load_or_on_a_worker(
-    base, runner
+    base, runner, shared
 ):
     base.load(HISTORY)
     runner.instance.add_dynamic_partitions("faixa", [FIRST])
     runner.instance.add_dynamic_partitions("regras", ["v1"])
     base.write_rules('[[remove]]\nwords = ["SEFAZ"]\n')
 
-    def launch():
-        job = build_definitions(base.settings).resolve_job_def("limpo_chamado_job")
-        return job.execute_in_process(instance=runner.instance, partition_key=f"{FIRST}|v1")
+    task = Task("limpo/chamado", FIRST, 1)
 
-    assert runner.run(Task("limpo/chamado", FIRST, 1)).code == "stale_rules"
+    def launch():
+        job = build_definitions(base.settings).resolve_job_def(
+            "faixas_job" if shared else "limpo_chamado_job"
+        )
+        what = {"run_config": together.run_config([task])} if shared else {"partition_key": f"{FIRST}|v1"}
+        return job.execute_in_process(instance=runner.instance, **what)
+
+    assert (runner.run_together([task]) if shared else runner.run(task)).code == "stale_rules"
     base.configure(broker_url="redis://127.0.0.1:1/0")  # Nothing is sent there.
     with pytest.raises(dg.Failure, match="not the current one"):
         launch()
