@@ -24,8 +24,12 @@ from kb_assets.outbound.routes import is_on
 from kb_assets.pipeline.bruto.attachments import Attachments
 from kb_assets.pipeline.bruto.intake import Intake, Request, excluded
 from kb_assets.pipeline.bruto.origin import origin_for
+from kb_assets.pipeline.limpo import masking, review
 from kb_assets.pipeline.pronto import card_backlog, cards
+from kb_assets.pipeline.ranges import range_names
+from kb_assets.pipeline.rules_version import latest_version
 from kb_assets.pipeline.status import quarantine
+from kb_assets.pipeline.step import StepContext
 from kb_assets.pipeline.vetor.embedders import chosen_spec
 from kb_assets.settings import Language, Settings
 
@@ -55,6 +59,7 @@ def forecast(settings: Settings, request: Request) -> dict[str, Any]:
     ):
         started = time.monotonic()
         counts = Intake(database, job, rules, replace(request, is_dry_run=True)).read()
+        _review(database, job, rules)
         reading = time.monotonic() - started
         to_clean, cleaning, characters = _workload(job, loaded_base(database, job).idioma, rules)
         spec = Spec.parse(settings.embedder) if settings.embedder else chosen_spec(job)
@@ -95,6 +100,13 @@ def _scratch_base(settings: Settings) -> Iterator[Connection]:
     finally:
         if is_new_home and not any(settings.home.iterdir()):
             settings.home.rmdir()
+
+
+def _review(database: Database, job: Connection, rules: OperatorRules) -> None:
+    """Send back to masking what changed rules may alter, as the load would, so that it is counted."""
+    version = latest_version(job)
+    for id_range in range_names(job):
+        review.carry_forward(StepContext(database, job, masking.STEP.task(id_range, version), rules, 0))
 
 
 def _workload(job: Connection, language: Language, rules: OperatorRules) -> tuple[int, float, int]:

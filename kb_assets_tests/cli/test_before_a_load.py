@@ -79,11 +79,12 @@ def test_a_dry_run_counts_and_estimates_without_creating_a_base(tmp_path):
 
 def test_a_dry_run_foretells_what_the_load_then_does(history):
     later = [*HISTORY[1:], ticket(109), ticket(110)]
-    before = history.dump("--restrict-key=fixed")
+    history.write_rules('[[remove]]\nwords = ["CNAB"]\n')
+    before = history.dump("--restrict-key=fixed", "--exclude-table-data=bruto.regra_id_seq")
     expected = forecast(history.settings, Request(str(write_history(history.file, later))))
-    assert history.dump("--restrict-key=fixed") == before
+    assert history.dump("--restrict-key=fixed", "--exclude-table-data=bruto.regra_id_seq") == before
     done = history.load(later)
-    assert (expected["to_clean"], expected["removed"]) == (done["cleaned"], done["removed"]) == (2, 1)
+    assert (expected["to_clean"], expected["removed"]) == (done["cleaned"], done["removed"]) == (3, 1)
 
 
 def test_a_rules_diff_counts_by_reason_and_writes_nothing(loaded, tmp_path):
