@@ -56,6 +56,16 @@ def test_with_no_model_it_is_off(desk):
         model_audit.audit(desk.database, [])
 
 
+def test_nothing_is_sent_of_a_ticket_that_awaits_its_review_under_new_rules(desk):
+    sample = draw_sample(desk.database, 5, 1)
+    desk.write_rules('[[remove]]\nwords = ["CNAB"]\n')
+    desk.plan()
+    with fake_chat.serving(desk, "audit") as chat:
+        chat.otherwise = claims
+        report, _ = model_audit.audit(desk.database, sample)
+    assert (report["unread"], chat.requests) == ({"held_or_unaudited": 5}, [])
+
+
 def test_it_reports_four_kinds_by_shape_and_counts_what_it_does_not_send(desk, capsys):
     desk.rewrite("limpo.texto", f"texto || ' {CPF}'", "chamado = 102 AND campo = 'titulo'")
     desk.rows("UPDATE controle.chamado SET retido = true WHERE id = 105")

@@ -58,4 +58,6 @@ SELECT id, problema, chamado, ajudou FROM (
 -- name: not_cleared
 -- Those of these tickets that the leak audit has not passed.
 -- The leak audit knows contacts that the gate does not, so its word on a ticket comes first.
-SELECT id FROM controle.chamado WHERE id = ANY (%(ids)s::bigint[]) AND (retido OR fora IS NOT NULL OR etapa < 'auditado')
+SELECT id FROM controle.chamado
+WHERE id = ANY (%(ids)s::bigint[])
+  AND (retido OR fora IS NOT NULL OR etapa < 'auditado' OR id IN (SELECT id FROM controle.a_rever))
