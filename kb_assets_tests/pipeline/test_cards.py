@@ -69,6 +69,13 @@ def test_unchanged_text_is_paid_for_once_and_never_shared_between_customers(desk
     assert sorted("CNAB" in each.user for each in chat.requests) == [False, True]  # 111, and the new 103.
 
 
+def test_a_blocked_card_is_asked_for_again_when_a_rule_touches_its_case_and_leaves_it_the_same(desk, chat):
+    desk.rows("INSERT INTO controle.cartao (chamado, resultado, motivo) VALUES (103, 'blocked', 'name')")
+    desk.write_rules('[[keep]]\nwords = ["CNAB"]\n')
+    desk.catch_up()
+    assert 103 in carded(desk)
+
+
 def test_a_card_goes_in_the_transaction_that_withdraws_changes_or_erases_its_ticket(desk, chat):
     desk.catch_up()
     desk.read(changed(103, confidential=True))

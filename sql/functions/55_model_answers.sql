@@ -15,7 +15,7 @@ CREATE OR REPLACE TRIGGER sem_respostas AFTER DELETE ON pronto.fio REFERENCING O
 CREATE OR REPLACE TRIGGER sem_respostas AFTER DELETE ON pronto.aberto REFERENCING OLD TABLE AS retirados
     EXECUTE FUNCTION pronto.descartar_respostas();
 
--- New rules publish every ticket again, so only a real change may cost a new card.
+-- A case may be published again with the same text, so only a real change may cost a new card.
 -- What the gate blocked cost nothing, and new rules or a new policy may let it through.
 CREATE OR REPLACE FUNCTION pronto.descartar_cartoes() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp

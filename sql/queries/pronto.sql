@@ -17,10 +17,12 @@ ON COMMIT DELETE ROWS
 
 -- name: drop_unchanged
 -- Leaves out of the batch each plain case that is served exactly so, and thus keeps what was derived from it.
+-- One whose card was blocked is written, so that the gate is asked again.
 DELETE FROM fio_novo novo
 USING limpo.chamado c, controle.chamado estado, pronto.fio f, pronto.caso k
 WHERE novo.chamado = c.id AND (estado.id, f.chamado, k.chamado) = (c.id, c.id, c.id) AND c.id = ANY (%(ids)s)
   AND estado.sensivel = '{}' AND NOT f.sensivel AND k.revisao IS NULL
+  AND NOT EXISTS (SELECT FROM controle.cartao WHERE chamado = c.id AND resultado = 'blocked')
   AND (f.cliente, f.aberto_em, f.fechado_em, f.nivel, f.confirmado, f.natureza, f.assunto, f.modulo, f.versao, f.titulo,
        f.texto, f.solucao_util, k.chave, k.titulo, k.conversa, k.solucao, k.falas)
       IS NOT DISTINCT FROM
