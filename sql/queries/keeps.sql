@@ -16,8 +16,12 @@ ORDER BY c.fechado_em DESC, c.id, par.ordem LIMIT %(size)s
 
 -- name: texts_with_names
 -- The tickets' texts that lost the name of someone outside the directory, as written and as masked.
-SELECT c.id, c.cliente, c.autores, coalesce(m.texto, to_jsonb(c) ->> l.campo, ''), l.texto
-FROM limpo.texto l JOIN bruto.chamado c ON c.id = l.chamado
-LEFT JOIN bruto.mensagem m ON l.campo = 'mensagem' AND (m.chamado, m.ordem) = (l.chamado, l.ordem)
-WHERE l.chamado = ANY (%(ids)s) AND 'person_name' = ANY (l.motivos) AND l.interna IS NOT TRUE
+-- A plain join would unpack all of a ticket's messages again for each of them.
+SELECT c.id, c.cliente, c.autores, l.escrito, l.texto
+FROM bruto.chamado c,
+     LATERAL (SELECT jsonb_object_agg(ordem, texto) AS escritas FROM bruto.mensagem WHERE chamado = c.id) AS m,
+     LATERAL (SELECT campo, ordem, texto, coalesce(m.escritas ->> ordem::text, to_jsonb(c) ->> campo, '') AS escrito
+              FROM limpo.texto WHERE chamado = c.id AND 'person_name' = ANY (motivos) AND interna IS NOT TRUE
+              OFFSET 0) AS l
+WHERE c.id = ANY (%(ids)s)
 ORDER BY c.id, l.campo, l.ordem
