@@ -6,6 +6,9 @@ from datetime import date
 import pytest
 
 from kb_assets.pipeline.bruto import extraction, known_lines
+from kb_assets.privacy.erasure import requests
+from kb_assets.privacy.erasure.subjects import Subject
+from kb_assets.privacy.retention import expire
 from kb_assets_tests.support import HISTORY, said, ticket
 
 STATE = (
@@ -83,3 +86,13 @@ def test_a_line_is_parsed_again_when_it_might_read_differently(history, parsed, 
     assert not read_again()
     history.configure(cutoff_date=date(2001, 1, 1))
     assert read_again() == known
+
+
+def test_a_seal_goes_with_the_authors_that_it_could_confirm(history):
+    requests.forget(history.database, Subject(names=("Olegario Bittencourt",)), act=True)
+    assert history.column(LINES) == [106]
+    history.configure(bruto_days=0)
+    expire(history.database)
+    assert history.column(LINES) == []
+    history.read(HISTORY)
+    assert 106 not in history.column(LINES)

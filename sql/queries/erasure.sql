@@ -78,6 +78,8 @@ WITH autores AS (
 ), resumos AS (
     UPDATE controle.identificador SET resumos = ARRAY(SELECT unnest(resumos) EXCEPT SELECT unnest(%(hashes)s::bigint[]))
     WHERE chamado = ANY (%(ids)s)
+), linhas AS (
+    DELETE FROM controle.linha WHERE chamado = ANY (%(ids)s)
 )
 UPDATE controle.chamado
 SET partes = '{0}', etapa = CASE WHEN expirado_em IS NULL THEN least(etapa, 'extraido') ELSE etapa END

@@ -11,7 +11,8 @@ SELECT chamado, campo, ordem, texto FROM limpo.texto WHERE chamado = ANY (%(ids)
 
 -- name: expire
 WITH bruto AS (DELETE FROM bruto.chamado WHERE id = ANY (%(ids)s)),
-     aberto AS (DELETE FROM bruto.aberto WHERE id = ANY (%(ids)s))
+     aberto AS (DELETE FROM bruto.aberto WHERE id = ANY (%(ids)s)),
+     linha AS (DELETE FROM controle.linha WHERE chamado = ANY (%(ids)s))
 UPDATE controle.chamado SET expirado_em = now() WHERE id = ANY (%(ids)s) AND fora IS NULL
 
 -- name: old_cleanings
