@@ -8,10 +8,12 @@ import pytest
 
 from kb_assets.db import pool as db_pool
 from kb_assets.errors import KbError
+from kb_assets.models import ner
 from kb_assets.serving.keys import SERVER, Caller
 from kb_assets.serving.pool import SearcherPool
 from kb_assets.serving.shared import Shared
 from kb_assets.serving.sizing import ALONE, FURTHER
+from kb_assets.serving.warming import warm
 
 OTHERS = "FROM pg_stat_activity WHERE datname = current_database() AND usename <> current_user"
 
@@ -111,3 +113,17 @@ def test_one_of_several_processes_may_take_every_draft_and_then_keeps_few_connec
         ]
         with there.session() as session:
             assert session.is_current()
+
+
+def test_a_server_that_lacks_spacys_model_still_starts(history, monkeypatch):
+    asked = []
+
+    def missing():
+        asked.append(True)
+        raise KbError("download_failed", "The model could not be fetched.")
+
+    monkeypatch.setattr(ner, "_pipeline", missing)
+    monkeypatch.setattr(ner, "_ANSWERS", {})
+    with closing(SearcherPool(history.database)) as pool:
+        warm(pool)
+    assert asked
