@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from fastapi import FastAPI
 
 _LOG = logging.getLogger("kb")
+_TICKS_A_SECOND = 10  # Of uvicorn's main loop.
 
 
 def main() -> None:
@@ -76,8 +77,15 @@ def _serve_as_one_of_several(
         sys.exit(1)
     wakers.append(app.state.wake)
     app.state.wake = supervisor.wake
-    supervisor.note_ready(seat)
-    uvicorn.Server(uvicorn.Config(app, **_options(handover))).run([socket.socket(fileno=listening)])
+
+    class Watched(uvicorn.Server):
+        async def on_tick(self, counter: int) -> bool:
+            if counter % _TICKS_A_SECOND == 0:
+                supervisor.note_serving(seat)
+            return await super().on_tick(counter)
+
+    supervisor.note_serving(seat)
+    Watched(uvicorn.Config(app, **_options(handover))).run([socket.socket(fileno=listening)])
 
 
 def _follow_supervisor(wakers: list[Callable[[str], None]]) -> None:

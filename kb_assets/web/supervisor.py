@@ -24,6 +24,7 @@ from kb_assets.web.traffic import Traffic
 _LOG = logging.getLogger("kb")
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 1, 30
 _EXIT_SECONDS = 5  # From closing its pipe.
+_HUNG_SECONDS = 120
 
 
 class Supervisor:
@@ -33,7 +34,8 @@ class Supervisor:
         self._socket, self._backlog = config.bind_socket(), config.backlog
         self._shared, self._traffic = Shared(), Traffic()
         self._children: dict[int, subprocess.Popen[bytes]] = {}  # By seat. The first runs the jobs.
-        self._ready: set[int] = set()
+        self._seconds = 0  # They are counted, so that a pause of the whole server is no process's silence.
+        self._heard_at: dict[int, int] = {}  # For each seat whose process has begun to serve.
         self._causes: dict[int, str] = {}
         self._has_served = False
         self._failure: str | None = None
@@ -47,7 +49,9 @@ class Supervisor:
         with suppress(KeyboardInterrupt):
             for keeper in keepers:
                 keeper.start()
-            self._stopping.wait()
+            while not self._stopping.wait(1):
+                self._seconds += 1
+                self._kill_the_hung()
         with suppress(KeyboardInterrupt):  # A second signal waits for no request.
             with self._starting:
                 self._stopping.set()
@@ -58,12 +62,12 @@ class Supervisor:
                 keeper.join()
         return self._failure
 
-    def note_ready(self, seat: int) -> None:
+    def note_serving(self, seat: int) -> None:
         # Until now a connection was refused, which tells a caller more than one that hangs.
         if not self._has_served:
             self._socket.listen(self._backlog)
         self._has_served = True
-        self._ready.add(seat)
+        self._heard_at[seat] = self._seconds
 
     def note_failure(self, seat: int, cause: str) -> None:
         self._causes[seat] = cause
@@ -74,6 +78,13 @@ class Supervisor:
             if first and first.stdin:
                 first.stdin.write(f"{job}\n".encode())
 
+    def _kill_the_hung(self) -> None:
+        """A hung process would keep its places and stop its jobs, while the others answer /health."""
+        for seat, heard_at in self._heard_at.copy().items():
+            if self._seconds - heard_at == _HUNG_SECONDS:
+                self._causes[seat] = f"It hung for {_HUNG_SECONDS} seconds."
+                self._children[seat].kill()
+
     def _keep(self, seat: int) -> None:
         pause = _FIRST_PAUSE_SECONDS
         while True:
@@ -81,8 +92,8 @@ class Supervisor:
                 cause = self._run_child(seat)
             except Exception as error:
                 cause = str(without_text(error))
-            pause = _FIRST_PAUSE_SECONDS if seat in self._ready else min(2 * pause, _LONGEST_PAUSE_SECONDS)
-            self._ready.discard(seat)
+            had_started = self._heard_at.pop(seat, None) is not None
+            pause = _FIRST_PAUSE_SECONDS if had_started else min(2 * pause, _LONGEST_PAUSE_SECONDS)
             # Ctrl+C reaches the whole group, and may end a child before this process has seen it.
             if self._stopping.wait(_FIRST_PAUSE_SECONDS):
                 return

@@ -107,3 +107,19 @@ def test_clients_that_keep_their_connections_move_to_an_idle_process_and_all_end
         server.process.terminate()
         assert (server.process.wait(60), server.process.stderr.read().count("\n")) == (0, 1)
         assert all(map(has_ended, children))
+
+
+def test_a_process_that_hangs_is_replaced_and_an_idle_one_is_not(history, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "from kb_assets.web import supervisor\nsupervisor._HUNG_SECONDS = 8\n"
+    )
+    path = {"PYTHONPATH": os.pathsep.join([str(tmp_path), os.environ["PYTHONPATH"]])}
+    with kb_serve(history.settings.environment() | path, processes=2) as server:
+        wait_for(lambda: figure(server, "kb_server_processes") == 2)
+        hung, idle = children_of(server.process)
+        os.kill(hung, signal.SIGSTOP)
+        wait_for(lambda: has_ended(hung))
+        wait_for(lambda: len(children_of(server.process) - {hung}) == 2)
+        assert not has_ended(idle)
+        server.process.terminate()
+        assert server.process.stderr.read().count("will be replaced: It hung") == 1
