@@ -117,6 +117,7 @@ CREATE OR REPLACE FUNCTION pronto.buscar_vetor(
     exata boolean DEFAULT false)
 RETURNS TABLE (chamado bigint, nota real)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, public, pg_temp
+SET jit = off  -- While there is no graph, the sort that is turned off below looks costly enough to be compiled.
 AS $$
 DECLARE
     condicao text := pronto.condicao(filtro);
