@@ -165,3 +165,9 @@ def test_packed_postings_stay_exact_under_ranges_that_write_at_once(base):
     assert base.rows("SELECT * FROM pronto.acervo") == base.rows(
         "SELECT count(*), sum(tamanho) FROM pronto.fio"
     )
+
+
+def test_the_longest_ticket_and_the_most_frequent_stem_fit_their_posting(history):
+    text = " ".join(f"{n % 300:03}" for n in range(37_000))
+    history.rows("UPDATE pronto.fio SET titulo = repeat('zz ', 400), texto = %s WHERE chamado = 101", [text])
+    assert sorted(map(tuple, history.rows(PACKED))) == sorted(map(tuple, history.rows(PLAIN)))
