@@ -86,12 +86,15 @@ def test_an_owner_sets_what_it_may_and_is_told_the_rest(server, tmp_path):
     assert current(base.database) == before
 
 
-def test_the_index_build_takes_memory_by_the_servers_size_unless_one_was_chosen(base):
-    def granted():
+def test_the_index_build_takes_what_it_needs_of_the_servers_memory_unless_one_was_chosen(history):
+    base, (model,) = history, history.column("SELECT nome FROM pronto.modelo")
+
+    def granted(dimensions=10**8):
         with psycopg.connect(base.url) as job:
-            job.execute(queries("index")["make_room_for_hnsw"])
+            job.execute(queries("index")["make_room_for_hnsw"], {"model": model, "dimensions": dimensions})
             return tuning.parse(job.execute("SHOW maintenance_work_mem").fetchone()[0])
 
     assert granted() == min(2 * tuning.parse(current(base.database)["shared_buffers"]), 1024 * MB)
+    assert granted(256) == 64 * MB
     base.rows(f"ALTER DATABASE {base.database.job_login()['dbname']} SET maintenance_work_mem = '70MB'")
     assert granted() == 70 * MB

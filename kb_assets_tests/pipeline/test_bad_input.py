@@ -7,9 +7,9 @@ import pytest
 
 from kb_assets.db.roles import Role
 from kb_assets.errors import KbError
-from kb_assets.pipeline.bruto import intake
 from kb_assets.pipeline.step import Task
 from kb_assets.serving import keys
+from kb_assets.sources.jsonl import JsonLinesSource
 from kb_assets.sources.registry import DEMO
 from kb_assets_tests.support import HISTORY, on, ticket
 
@@ -99,11 +99,11 @@ def test_tickets_made_confidential_go_at_once_however_many(base):
 
 
 def test_a_file_written_while_it_is_read_changes_nothing(base, monkeypatch):
-    def while_it_grows(extractor, lines, workers, read=intake.read_batches):
-        yield from read(extractor, lines, workers)
+    def while_it_grows(source, since, read=JsonLinesSource.lines):
+        yield from read(source, since)
         base.file.write_bytes(base.file.read_bytes() + b"{")
 
-    monkeypatch.setattr(intake, "read_batches", while_it_grows)
+    monkeypatch.setattr(JsonLinesSource, "lines", while_it_grows)
     with pytest.raises(KbError, match="source_changed"):
         base.read(HISTORY)
     assert base.rows("SELECT FROM controle.chamado") == []

@@ -246,7 +246,8 @@ def test_an_article_follows_its_ticket(own):
     for article in articles.values():
         own.share(article)
     with own.base.database.connect(Role.JOB) as job:
-        withdrawal.withdraw(job, [104])
+        withdrawal.withdraw(job, [104])  # As for a ticket that is to be cleaned again.
+        job.execute("UPDATE controle.chamado SET etapa = 'extraido' WHERE id = 104")
         job.execute("UPDATE pronto.fio SET sensivel = true WHERE chamado = 105")
     hidden = own.read(articles[104])
     assert (hidden["state"], hidden["title"], hidden["text"]) == ("ticket_out", "", "")

@@ -128,7 +128,7 @@ def test_search_the_chat_and_the_note_give_the_edit_at_once_after_a_reload_and_a
 
             base.write_rules('[[remove]]\nwords = ["carteira"]\n')
             following.follow()
-            assert base.column("SELECT DISTINCT regras FROM pronto.fio") == [2]
+            assert base.column("SELECT DISTINCT regras FROM controle.chamado WHERE servido") == [2]
             assert (everywhere(), kb.flags()) == ({RIGHT}, {})
             (note,) = map(str, jira.notes(later))
             assert (RIGHT in note, "XML" in note) == (True, False)
