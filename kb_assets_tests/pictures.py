@@ -47,8 +47,13 @@ def erasure_preview(page, url):
 
 
 def asset_graph(page, url):
-    page.goto(f"{url}/asset-groups/?expanded=bruto,limpo,pronto,vetor")
-    page.get_by_text("indice", exact=True).first.wait_for()
+    page.goto(f"{url}/asset-groups/")
+    page.get_by_text("Hide navigation").click()
+    page.get_by_role("button", name="Materialize all").wait_for()
+    page.locator("[aria-label=panel_show_right]").last.click()  # It hides the list of groups.
+    page.wait_for_timeout(5000)
+    page.keyboard.press("Alt+e")  # It opens every group.
+    page.get_by_text("indice", exact=True).locator("visible=true").first.wait_for()
     page.wait_for_timeout(10_000)  # The nodes ask for their state one batch after another.
 
 
@@ -76,7 +81,7 @@ def main():
             ("page", 1280, 850, search, pages),
             ("chat", 820, 720, chat, chat_link.decode()),
             ("request", 1100, 1000, erasure_preview, pages),
-            ("asset-graph", 1500, 1500, asset_graph, dagster),
+            ("asset-graph", 2000, 1250, asset_graph, dagster),
             ("red-check", 1400, 760, red_check, dagster),
         ):
             with browser.new_context(viewport={"width": width, "height": height}, locale="pt-BR") as context:
