@@ -10,6 +10,7 @@ from kb_assets.search.searcher import open_searcher
 from kb_assets_tests.support import HISTORY
 
 # 6,000 tickets of one large customer, all about the same as the small customers' few.
+pytestmark = pytest.mark.integration
 CROWD = """
     SELECT setseed(0.5);
     INSERT INTO pronto.fio (chamado, cliente, aberto_em, fechado_em, nivel, confirmado, regras, idioma, titulo, texto)
