@@ -21,7 +21,7 @@ from kb_assets.errors import KbError, attempt
 from kb_assets.pipeline.bruto import intake, people
 from kb_assets.pipeline.bruto.listing import fetch_ahead
 from kb_assets.pipeline.pronto import open_tickets, suggestions
-from kb_assets.pipeline.runner import run_task
+from kb_assets.pipeline.runner import run_and_check, run_task
 from kb_assets.pipeline.step import Counts, Monitor, Step
 from kb_assets.pipeline.steps import STEPS
 from kb_assets.privacy.erasure.removal import apply_pending
@@ -47,9 +47,7 @@ def _run(
         # New tickets get their notes meanwhile. The read itself meets any failure again, and reports it.
         if not (is_of_a_load(context.run) or config.model_dump(exclude_defaults=True)):
             attempt(partial(fetch_ahead, base))
-    counts = attempt(partial(run, task, **config.model_dump(exclude_defaults=True)))
-    checks = () if isinstance(counts, KbError) else step.checks
-    outcomes = [attempt(partial(run, task._replace(step=step.check_name(check)))) for check in checks]
+    counts, outcomes = run_and_check(run, step, task, **config.model_dump(exclude_defaults=True))
     if partitions.is_superseded(context.instance, context.run, base, task.rules, [counts, *outcomes]):
         return None
     if isinstance(counts, KbError):

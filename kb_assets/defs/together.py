@@ -10,8 +10,8 @@ from kb_assets.db.roles import Role
 from kb_assets.defs import metadata, partitions
 from kb_assets.defs.checks import show_verdicts
 from kb_assets.defs.common import Base, as_failure, asset_key, safely
-from kb_assets.errors import KbError, attempt
-from kb_assets.pipeline.runner import run_task, shared_session
+from kb_assets.errors import KbError
+from kb_assets.pipeline.runner import run_and_check, run_task, shared_session
 from kb_assets.pipeline.step import Task
 from kb_assets.pipeline.steps import STEPS
 
@@ -47,12 +47,10 @@ def materializar(
         by_sensor = "dagster/sensor_name" in context.run.tags
         run = partial(run_task, base, run_id=context.run_id, by_sensor=by_sensor, session=session)
         for task in (step.task(id_range, config.rules) for id_range in config.ranges):
-            outcomes.append(counts := attempt(partial(run, task)))
+            counts, verdicts = run_and_check(run, step, task)
+            outcomes += [counts, *verdicts]
             if isinstance(counts, KbError):
                 continue
-            outcomes += [
-                attempt(partial(run, task._replace(step=step.check_name(each)))) for each in step.checks
-            ]
             yield dg.AssetMaterialization(
                 asset_key(step.name),
                 metadata=metadata.of_step(step, counts),

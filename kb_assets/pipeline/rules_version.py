@@ -55,7 +55,7 @@ def ensure_version(job: Connection, rules: OperatorRules) -> int:
         else:
             job.execute(_SQL["mask_again"], {"ids": None})
             job.execute(_REVIEW["call_off"])
-        secrets = [hash64(repr(rule)) for rule in rules.remove if rule.secret]
+        secrets = [each for each, rule in by_hash(rules).items() if rule.secret]
         if latest and not set(latest.segredos) <= set(secrets):
             # What a withdrawn secret rule took from `bruto`, only the source still has.
             job.execute(_SQL["read_everything_again"])

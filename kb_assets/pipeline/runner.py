@@ -1,8 +1,9 @@
 """Runs one task: under its locks, and with its row in `controle.execucao`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from datetime import datetime
+from functools import partial
 from typing import Any, NamedTuple
 
 import psycopg
@@ -14,7 +15,7 @@ from kb_assets.db.database import Database
 from kb_assets.db.locks import Lock, holding
 from kb_assets.db.queries import Connection, queries
 from kb_assets.db.roles import Role
-from kb_assets.errors import KbError, without_text
+from kb_assets.errors import KbError, attempt, without_text
 from kb_assets.pipeline.ranges import range_names
 from kb_assets.pipeline.rules_version import current_version
 from kb_assets.pipeline.step import Counts, Step, StepContext, Task
@@ -77,6 +78,15 @@ def run_task(
     except Exception as error:
         failure = without_text(error)
     raise failure
+
+
+def run_and_check(
+    run: Callable[..., Counts], step: Step, task: Task, **config: object
+) -> tuple[Counts | KbError, list[Counts | KbError]]:
+    """Give the outcome of `run` on a task and, if that succeeded, on each of the step's checks."""
+    counts = attempt(partial(run, task, **config))
+    checks = () if isinstance(counts, KbError) else step.checks
+    return counts, [attempt(partial(run, task._replace(step=step.check_name(check)))) for check in checks]
 
 
 def _check_partition(
