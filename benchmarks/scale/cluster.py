@@ -3,21 +3,19 @@
 import os
 import signal
 import subprocess
-import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote
 
-import httpx2
 from dagster_graphql import DagsterGraphQLClient
 
 from benchmarks.scale.install import Base, Figures
-from benchmarks.scale.serving import free_port
 from kb_assets.db.database import Database
 from kb_assets.db.roles import Role
 from kb_assets.settings import Settings
+from kb_assets_tests.integration.processes import free_port, is_listening, wait_for
 
 _PATIENCE_SECONDS = 3600
 _MASKING = """
@@ -54,14 +52,14 @@ def shared_load(source: Path, folder: Path, alone: Base) -> Figures:
         broker = ["redis-server", "--bind", "127.0.0.1", "--port", str(redis), "--save", ""]
         stack.enter_context(_ending(subprocess.Popen(broker, start_new_session=True, **options)))
         machine("ui", "ui", "--port", ui)
-        _wait(lambda: _answers(ui) and bool(job.execute("SELECT FROM controle.regras").fetchall()))
+        wait_for(lambda: is_listening(ui) and bool(job.execute("SELECT FROM controle.regras").fetchall()))
         _, doomed = machine("a", "worker"), machine("b", "worker")
         started = time.perf_counter()
         config = {"ops": {"bruto__entrada": {"config": {"source": str(source)}}}}
         DagsterGraphQLClient("127.0.0.1", ui).submit_job_execution("bruto_entrada_job", run_config=config)
 
         def seconds_until(statement: str, **parameters: int) -> float:
-            _wait(lambda: job.one(bool, statement, parameters))
+            wait_for(lambda: job.one(bool, statement, parameters), _PATIENCE_SECONDS, pause=1)
             return round(time.perf_counter() - started, 1)
 
         figures = {"killed_seconds": seconds_until(_MASKING)}
@@ -84,17 +82,3 @@ def _ending(process: subprocess.Popen[str]) -> Iterator[subprocess.Popen[str]]:
                 process.wait(60)
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
-
-
-def _answers(port: int) -> bool:
-    with suppress(httpx2.TransportError):
-        return httpx2.get(f"http://127.0.0.1:{port}/server_info", trust_env=False).is_success
-    return False
-
-
-def _wait(condition: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + _PATIENCE_SECONDS
-    while not condition():
-        if time.monotonic() > deadline:
-            sys.exit("The shared load made no headway. See the log in its folder.")
-        time.sleep(1)

@@ -1,11 +1,9 @@
 """What those who search wait for: a command from cold, and several clients at once against `kb serve`."""
 
 import json
-import socket
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from itertools import cycle
 from pathlib import Path
 from statistics import median
@@ -14,6 +12,7 @@ import httpx2
 
 from benchmarks.scale.inside import percentiles
 from benchmarks.scale.install import Base, Figures, ended
+from kb_assets_tests.integration.processes import free_port, is_listening, wait_for
 
 _CLIENTS, _SECONDS, _WARM_UP_SECONDS = 8, 60, 15
 _COLD = {
@@ -21,11 +20,6 @@ _COLD = {
     "search": ("search", "o relatório sai em branco"),
     "search with spaCy": ("search", "O relatório sai em branco desde que Xandu Kirotê trocou a impressora."),
 }
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 def cold(base: Base) -> Figures:
@@ -52,11 +46,7 @@ def clients(base: Base, file: Path) -> Figures:
         return replies
 
     try:
-        while server.poll() is None:
-            with suppress(httpx2.TransportError):
-                httpx2.get(f"{url}/health", trust_env=False)
-                break
-            time.sleep(0.2)
+        wait_for(lambda: is_listening(port), process=server)
         with ThreadPoolExecutor(_CLIENTS) as pool:
             for seconds in (_WARM_UP_SECONDS, _SECONDS):
                 shares = list(pool.map(ask, range(_CLIENTS), [time.monotonic() + seconds] * _CLIENTS))
