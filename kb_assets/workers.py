@@ -1,5 +1,6 @@
 """Worker processes that share the cores and never outlive their parent."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -48,9 +49,15 @@ def map_in_order(
         yield waiting.popleft().result()
 
 
+def collect_seldom() -> None:
+    """At Python's own pace, each batch's objects would have the collector walk the models and word lists again."""
+    gc.set_threshold(100_000)
+
+
 def _start(prepare: Callable[[], None] | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent reports an interruption, once.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # There is a worker for each core already.
+    collect_seldom()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if prepare:
         prepare()

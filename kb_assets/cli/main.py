@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -89,6 +90,8 @@ def _options(
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8, whatever the locale.
+    # A script's background job starts with SIGINT ignored, and Dagster gives SIGTERM the same handler.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         sys.exit(app(args=sys.argv[1:] or ["--help"], prog_name="kb", standalone_mode=False))
     except typer.TyperException as error:

@@ -20,6 +20,7 @@ from kb_assets.pipeline.ranges import range_names
 from kb_assets.pipeline.rules_version import current_version
 from kb_assets.pipeline.step import Counts, Step, StepContext, Task
 from kb_assets.pipeline.steps import step_of
+from kb_assets.workers import collect_seldom
 
 _SQL = queries("control")
 _RUNS = queries("runs")
@@ -49,6 +50,7 @@ def run_task(
     """Whatever goes wrong comes out as a `KbError`, with no ticket text and no cause chained."""
     step = step_of(task.step)
     part = step.parts[task.step]
+    collect_seldom()
     try:
         with (
             nullcontext(session.job) if session else database.connect(Role.JOB) as job,

@@ -66,7 +66,8 @@ class Home:
             return cursor.fetchone()[0] if cursor.description else None
 
     def start(self, *arguments):
-        command = [sys.executable, "-m", "kb_assets", *map(str, arguments)]
+        """Start it as a script's background job is started, with SIGINT ignored."""
+        command = ["sh", "-c", 'trap "" INT; exec "$0" -m kb_assets "$@"', sys.executable, *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         self.processes.append(subprocess.Popen(command, env={**os.environ, **self.environment}, **pipes))
         return self.processes[-1]
@@ -152,7 +153,7 @@ def test_a_load_killed_inside_every_step_in_turn(home, undisturbed):
     assert {name for step in STEPS.values() for name, part in step.parts.items() if part.stages} <= set(TRAPS)
     for step in TRAPS:
         with home.load_inside(step) as load:
-            load.kill()
+            load.send_signal(signal.SIGTERM if step == "pronto/fio" else signal.SIGKILL)
     home.assert_ends_as(undisturbed)
     assert home.value(
         "SELECT count(DISTINCT passo) FROM controle.execucao WHERE falha IS NOT NULL OR fim IS NULL"

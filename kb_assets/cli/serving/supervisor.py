@@ -27,8 +27,7 @@ def supervise(database: Database, instance: dict[str, str], host: str, port: int
     """Run until SIGTERM or Ctrl+C. Raise if the database or one of the processes stops first."""
     home, socket = Path(instance["DAGSTER_HOME"]), f"code-{port}.socket"
     code_server, *clients = _commands(home, socket, host, port).items()
-    for stop in (signal.SIGINT, signal.SIGTERM):  # A script's background job starts with SIGINT ignored.
-        signal.signal(stop, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     output, into_output = os.pipe()
     children: dict[str, subprocess.Popen[bytes]] = {}
     with ExitStack() as stack:
