@@ -222,5 +222,5 @@ def open_session(login: dict[str, str]) -> Connection:
 
 
 def _connect(conninfo: str) -> Connection:
-    # Nothing is prepared, since after a few runs a prepared statement gets a generic plan, many times slower.
+    # A prepared statement soon gets a generic plan, which for a range or a batch is many times slower.
     return Connection.connect(conninfo, autocommit=True, prepare_threshold=None)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import is_dataclass
 from functools import partial
 from typing import Any, TypeVar, get_origin
@@ -48,6 +49,15 @@ class Connection(psycopg.Connection[tuple[object, ...]]):
         with self.cursor(f"stream_{uuid4().hex}", row_factory=_factory(row)) as cursor:
             cursor.itersize = 1000
             yield from cursor.execute(statement, parameters)
+
+    @contextmanager
+    def keeping_plans(self) -> Iterator[None]:
+        """Prepare the statements that come again. It suits those whose best plan is the same for any values."""
+        before, self.prepare_threshold = self.prepare_threshold, 1
+        try:
+            yield
+        finally:
+            self.prepare_threshold = before
 
 
 def _factory(row: type[Any]) -> BaseRowFactory[Any]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 from urllib.parse import quote, urlsplit
 
@@ -202,9 +202,14 @@ class Gate:
         asks_model = self.service.one(bool, _SENSITIVE["gate_asks_model"])
         return asks_model and bool(SecondOpinion(self.settings.pretrained_dir).categories([text]))
 
+    @cached_property
+    def _own_scanners(self) -> tuple[Auditor, Cleaner]:
+        """Even to find them in the cache takes a pass over the directory."""
+        return _scanners(self.language, tuple(self.people), self.rules)
+
     def _objections(self, texts: list[str]) -> list[str | None]:
         """Scan with the audit's detectors, and with the cleaner's own rules in case a caller skipped them."""
-        auditor, cleaner = _scanners(self.language, tuple(self.people), self.rules)
+        auditor, cleaner = self._own_scanners
 
         def objection(text: str, masked: Cleaned) -> str | None:
             try:

@@ -5,6 +5,7 @@ phrases, codes with digits apart from rare words, and the cosine between titles.
 """
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import NamedTuple
 
@@ -64,10 +65,12 @@ def gather(query: Query, k: int = 0) -> Candidates:
 
 def describe(query: Query, ids: list[int]) -> Candidates:
     rows = query.rows(Facts, "facts", ids=ids, lead=_LEAD_CHARACTERS, **query.vectors)
-    words = query.word_scores(ids)
     if not rows:
-        return Candidates([], {}, words)
-    features = _by_words(query, rows, words) | _by_meaning(rows, words)
+        return Candidates([], {}, WordScores([], []))
+    with ThreadPoolExecutor(1) as aside:  # The database finds the stems while the letters are compared.
+        scoring = aside.submit(query.word_scores, ids)
+        letters, words = _by_letters(query, rows), scoring.result()
+    features = _by_words(words) | letters | _by_meaning(rows, words)
     # The belief is how much each candidate looks like the answer before its context is known.
     belief = np.exp(_standard(features["bm25"]) + features["cosine_above_others"])
     return Candidates(rows, features | _by_context(query, rows, belief / belief.max()), words)
@@ -85,11 +88,8 @@ def _standard(values: Column, least_spread: float = 1e-9) -> Column:
     return (values - float(values.mean())) / max(float(values.std()), least_spread)
 
 
-def _by_words(query: Query, rows: list[Facts], words: WordScores) -> Features:
+def _by_words(words: WordScores) -> Features:
     bm25 = words.bm25
-    lead = f"{query.title[:200]} {query.text[:_LEAD_CHARACTERS]}"
-    letters = shared_grams(lead, [f"{row.titulo} {row.inicio}" for row in rows])
-    headlines = [headline(row.titulo, row.inicio) for row in rows]
     return {
         "bm25": _against_best(bm25),
         "bm25_place": -np.log1p((bm25 > bm25[:, None]).sum(axis=1)),
@@ -97,12 +97,20 @@ def _by_words(query: Query, rows: list[Facts], words: WordScores) -> Features:
         "headline_bm25": _against_best(words.of_front),
         "coverage": np.maximum(words.coverage, words.front_coverage),
         "rare_words": np.log1p(words.rare),
+        "whole_coverage": words.coverage,
+        "unknown_words": np.full(len(bm25), words.unknown),
+        "length": np.log1p(words.length),
+    }
+
+
+def _by_letters(query: Query, rows: list[Facts]) -> Features:
+    lead = f"{query.title[:200]} {query.text[:_LEAD_CHARACTERS]}"
+    letters = shared_grams(lead, [f"{row.titulo} {row.inicio}" for row in rows])
+    headlines = [headline(row.titulo, row.inicio) for row in rows]
+    return {
         "headline_letters": shared_grams(headline(query.title[:200], query.text), headlines),
         "lead_letters": letters,
         "letters_against_best": _against_best(letters),
-        "whole_coverage": words.coverage,
-        "unknown_words": np.full(len(rows), words.unknown),
-        "length": np.log1p(words.length),
     }
 
 

@@ -108,7 +108,7 @@ class Searcher:
         purpose: Purpose = Purpose.QUESTION,
     ) -> Iterator[Query]:
         """Open one snapshot, with the active models unless others are named. `ticket` is the text's origin."""
-        with self.reader.transaction(), ThreadPoolExecutor(1) as aside:
+        with self.reader.transaction(), self.reader.keeping_plans(), ThreadPoolExecutor(1) as aside:
             self.reader.execute(_SQL["begin_search"])
             stored = self.reader.all(ModelRow, _SQL["models"], {"models": models})
             reading = read(cleaned.title, cleaned.text, self.reader, self.cleaner.language, cleaned.filters)

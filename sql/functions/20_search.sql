@@ -139,7 +139,7 @@ BEGIN
     cortada := vector_dims(pergunta) < m.dimensoes;
     -- Literals, as in the partial index: with parameters the planner cannot prove that it applies.
     trechos := format(
-        'SELECT v.chamado, %s <#> $1 AS distancia FROM pronto.vetor v WHERE v.modelo = %L AND v.dimensoes = %s AND v.forma = %L',
+        'SELECT v.chamado, %s <#> $1 AS distancia, v.cliente FROM pronto.vetor v WHERE v.modelo = %L AND v.dimensoes = %s AND v.forma = %L',
         CASE WHEN cortada THEN format('l2_normalize(subvector(v.vetor, 1, %s))', vector_dims(pergunta))
              ELSE format('v.vetor::halfvec(%s)', m.dimensoes) END,
         m.nome, m.dimensoes, m.forma);
@@ -152,12 +152,14 @@ BEGIN
                 set_config('hnsw.iterative_scan', 'relaxed_order', true);
         -- The condition is tested chunk by chunk: as a join, the planner may walk the whole index and then sort.
         PERFORM set_config('enable_sort', 'off', true);
+        -- A chunk names its customer, so another's is passed over without opening its ticket.
         OPEN passeio NO SCROLL FOR EXECUTE format(
-            'SELECT * FROM (%s ORDER BY 2 OFFSET 0) AS v WHERE %s LIMIT %s', trechos,
+            'SELECT * FROM (%s ORDER BY 2 OFFSET 0) AS v WHERE ($2 IS NULL OR cliente = ANY ($2)) AND %s LIMIT %s', trechos,
             CASE condicao WHEN 'true' THEN condicao
                  ELSE format('EXISTS (SELECT FROM pronto.fio f WHERE f.chamado = v.chamado AND %s OFFSET 0)', condicao) END,
             limite * 8)
-        USING pergunta;
+        USING pergunta, CASE WHEN filtro ->> 'cliente' IS NOT NULL THEN ARRAY[filtro ->> 'cliente']
+                             WHEN NOT pronto.login_da_equipe() THEN pronto.clientes_do_login() END;
         PERFORM set_config('enable_sort', 'on', true);
         -- The walk is most of the cost, so it stops as soon as its chunks come from enough tickets.
         WHILE cardinality(chamados) < limite LOOP
