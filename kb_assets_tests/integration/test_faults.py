@@ -67,7 +67,8 @@ class Home:
 
     def start(self, *arguments):
         """Start it as a script's background job is started, with SIGINT ignored."""
-        command = ["sh", "-c", 'trap "" INT; exec "$0" -m kb_assets "$@"', sys.executable, *map(str, arguments)]
+        script = 'trap "" INT; exec "$0" -m kb_assets "$@"'
+        command = ["sh", "-c", script, sys.executable, *map(str, arguments)]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         self.processes.append(subprocess.Popen(command, env={**os.environ, **self.environment}, **pipes))
         return self.processes[-1]

@@ -67,6 +67,17 @@ def test_a_limit_loses_no_vector_whether_its_customers_are_small_or_large(large)
     np.testing.assert_allclose(list(found.values())[:10], list(exact.values()), atol=1e-3)
 
 
+def test_the_plans_that_a_search_keeps_follow_each_new_limit(large):
+    kept = "SELECT count(*) FROM pg_prepared_statements WHERE generic_plans > 1"
+    with open_searcher(large.database, large.database.connect(Role.RESTRICTED)) as searcher:
+        for customer in ("grande", "acme", "bravo") * 2:
+            set_limit(searcher.service, searcher.reader, [customer])
+            answer = searcher.under_limit().suggest(Question(text=ASKED))
+            assert {case.client for case in answer.suggestions + answer.weaker} == {customer}
+        assert searcher.reader.one(int, kept) > 5
+        assert searcher.reader.prepare_threshold is None
+
+
 def test_a_filtered_vector_search_returns_every_chunk_of_a_small_customer(large):
     assert sorted(large.search(ASKED, ranking="vectors", client="acme")) == [101, 102, 106]
 
