@@ -29,8 +29,8 @@ from kb_assets.cleaning.threads import noise
 from kb_assets.errors import KbError
 from kb_assets.settings import Language
 
-RULES_NUMBER = 5  # Raise it whenever any routine's output changes; docs/extending.md says how.
-NORMALISATION_NUMBER = 2  # Raise it whenever normalise's output changes, so the source is read again.
+RULES_NUMBER = 6  # Raise it whenever any routine's output changes; docs/extending.md says how.
+NORMALISATION_NUMBER = 3  # Raise it whenever normalise's output changes, so the source is read again.
 
 _BATCH = 500  # The model is faster on many texts at once, and their evidence must fit in memory.
 _LONGEST_SHARED = LONG // 3  # No view of a text this short is long.

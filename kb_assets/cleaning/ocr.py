@@ -41,8 +41,8 @@ _MIXED = re.compile(r"(?=.*[a-z]{2})(?=.*(?:\d|[^\W_][@#$*&%!]+[^\W_])).{6,}")
 # These are Zipf frequencies. The second is higher because alone in a field even "violeta" is a password.
 _ORDINARY, _ORDINARY_IN_A_FIELD = 2.5, 4.8
 
-_GROUP = r"(?:(?<!\w)[OoQØIlSB]{1,2})?\d(?:[OoQØIlSB]{0,2}+\d)*+(?:[OoQØIlSB]{1,2}(?!\w))?"
-_LONG_NUMBER = re.compile(rf"{_GROUP}(?:(?:[ ]?[.,:;/_~=–—)-]{{1,2}}[ ]?|[ ]){_GROUP})*+")
+_GROUP = r"(?:(?<!\w)[OoQØIlSB]{1,2})?\d(?>(?:[OoQØIlSB]{0,2}+\d)*)(?:[OoQØIlSB]{1,2}(?!\w))?"
+_LONG_NUMBER = re.compile(rf"{_GROUP}(?>(?:(?:[ ]?[.,:;/_~=–—)-]{{1,2}}[ ]?|[ ]){_GROUP})*)")
 _NOT_A_DOCUMENT = re.compile(
     r"""(?<![\w.,-]) (?: \d\d/\d\d/(?:20)?\d\d | 20\d\d-\d\d-\d\d | \d\d:\d\d(?::\d\d(?:[.,]\d{3})?)?
         | 0x[\da-fA-F]+ | -2147\d{6} | [A-Z]{2,8}-\d{3,6} | \d{1,3}(?:\.\d{3}){0,2},\d\d

@@ -33,7 +33,7 @@ MOST_TOKENS = 24
 
 TOKEN = re.compile(r"[^\W\d_]+|\d+")
 PSEUDONYM = re.compile(r"pessoa-[a-z2-7]{12}|apagado-[0-9a-f]{12}")
-_NUMBER = re.compile(r"(?:\+ ?)?\(?\d(?:[\s.,/()_-]{0,3}\d){7,}+")
+_NUMBER = re.compile(r"(?:\+ ?)?\(?\d(?>(?:[\s.,/()_-]{0,3}\d){7,})")
 _DIGIT = re.compile(r"\d")
 _FILLERS = PARTICLES | {"arroba", "at", "ponto", "dot", "underline", "20", "40"}  # A URL has %20 and %40.
 _WIDEST_GAP = 4

@@ -9,7 +9,7 @@ from kb_assets.cleaning.audit.names import WORD_PAIR, census, given_names, is_na
 from kb_assets.cleaning.audit.passage import WORD, Hit, Passage
 from kb_assets.cleaning.engine.folding import fold
 
-_HANDLE = re.compile(r"(?P<login>[a-z0-9]++(?:[._][a-z0-9]++)*+)(?:@[a-z0-9-]++(?:\.[a-z0-9-]++)*+)?")
+_HANDLE = re.compile(r"(?P<login>[a-z0-9]++(?>(?:[._][a-z0-9]++)*))(?:@[a-z0-9-]++(?>(?:\.[a-z0-9-]++)*))?")
 _SHORTEST_LOGIN = 6
 _FEWEST_BEARERS = 100
 

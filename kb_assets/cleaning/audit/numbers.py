@@ -9,7 +9,7 @@ from stdnum.br import cnpj, cpf
 from kb_assets.cleaning.audit import vocabulary
 from kb_assets.cleaning.audit.passage import Hit, Passage
 
-_RUN = re.compile(r"[0-9](?:[ .\-/()_–]{0,3}+[0-9]){4,}+")
+_RUN = re.compile(r"[0-9](?>(?:[ .\-/()_–]{0,3}+[0-9]){4,})")
 _GROUP = re.compile(r"[0-9]+")
 _DATE = r"(?:[0-3]?\d[/.-][01]?\d[/.-](?:19|20)?\d\d|(?:19|20)\d\d[/.-][01]\d[/.-][0-3]\d)"
 _WHOLE_DATE = re.compile(_DATE)

@@ -4,7 +4,7 @@ import re
 
 _LONGEST_SHAPE = 48
 _MOST_WORDS = 4
-_NAME = re.compile(r"[^\W\d_]{1,30}+(?: [^\W\d_]{1,30}+)*+")
+_NAME = re.compile(r"[^\W\d_]{1,30}+(?>(?: [^\W\d_]{1,30}+)*)")
 # Other punctuation could be a password's own character.
 _SEPARATORS = " .-/(),"
 _PUBLIC_SUFFIXES = (".com.br", ".gov.br", ".org.br", ".net.br", ".example", ".com", ".org", ".net", ".br")

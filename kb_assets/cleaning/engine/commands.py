@@ -24,7 +24,7 @@ PASSWORD_ARGUMENTS = {
     "networkcredential auth login": rf"=?\( {_SKIPPED} (?=['\"])",
     "net_user add_user change_password wpa_passphrase": r"[ ][\w.]{1,40}[ ](?![/*])",
     "htpasswd": r"[ ]-\w{0,4}b\w{0,4}[ ]\S{1,200}+[ ]\S{1,80}+[ ]",
-    "net_use": r"(?:[ ](?:\w:|\*))? (?:[ ](?:\\\\|/)\S{1,200}+)++ [ ](?![/*]|[a-zà-ú]{1,3}\b|para\b)",
+    "net_use": r"(?:[ ](?:\w:|\*))? (?>(?:[ ](?:\\\\|/)\S{1,200}+)+) [ ](?![/*]|[a-zà-ú]{1,3}\b|para\b)",
     "identified_by": r"[ ](?=['\"]|\S{0,40}[\d;])",
     "with_password role_password encrypted_password": r"[ ](?=')",
     "server_community rocommunity rwcommunity masterauth psksecret isakmp_key tacacs_server_key": "[ ]",

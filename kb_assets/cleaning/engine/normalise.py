@@ -20,7 +20,7 @@ _INLINE = (
 _ELEMENTS = f"{_PARAGRAPHS} {_LINES} {_INLINE} br td th"
 _BREAKS = dict.fromkeys(word_set(_LINES), 1) | dict.fromkeys(word_set(_PARAGRAPHS), 2)
 
-_ATTRIBUTES = r"(?: \s++ (?: [\w:-]++ \s*+ = [^<>]*+ | [a-z]++ )?+ )?+"
+_ATTRIBUTES = r"(?>(?: \s++ (?>(?: [\w:-]++ \s*+ = [^<>]*+ | [a-z]++ )?) )?)"
 _TAG = re.compile(
     rf"< (?P<closes>/)? (?P<name>{any_of(f'{_ELEMENTS} {_ELEMENTS.upper()}')}) {_ATTRIBUTES} /?>", re.VERBOSE
 )
@@ -30,8 +30,8 @@ _SURELY_HTML = re.compile(
 )
 # Each alternative stops at the next opening of its kind, so that unclosed ones cost one pass in all.
 _NOT_DISPLAYED = re.compile(
-    r"""<!-- (?:(?!<!--|-->).)*+ -->
-      | <(style|script|head)\b (?:(?!</?\1\b).)*+ </\1>
+    r"""<!-- (?>(?:(?!<!--|-->).)*) -->
+      | <(style|script|head)\b (?>(?:(?!</?\1\b).)*) </\1>
       | <!doctype[ ]html[^<>]*+> | <!\[(?:end)?if[^<>]*+>""",
     re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
@@ -50,12 +50,13 @@ _BEYOND_LATIN = re.compile("[a-zA-Z]?[^\x00-\xff]{1,64}")
 _HYPHEN = re.compile("[\u2010-\u2012\u2212]")
 # Rows pasted from a spreadsheet keep their cells, the empty ones too. A list or a form has tabs but no cells.
 _TABBED_ROWS = re.compile(
-    r"^(?:(?:[^\W\d][^\t\n]*+|#)(?<![:)])\t|\t\w+\t).*+(?:\n[^\t\n]*+\t.*+)++", re.MULTILINE
+    r"^(?:(?:[^\W\d][^\t\n]*+|#)(?<![:)])\t|\t\w+\t).*+(?>(?:\n[^\t\n]*+\t.*+)+)", re.MULTILINE
 )
 # So do columns that are lined up with spaces under headings, which are capitalised or well known.
 _ALIGNED_ROWS = re.compile(
-    r"^(?=[A-Z]\S*+ ++[A-Z]|.*\b(?:senha|login|cpf|nome)\b)[^\W\d][\w./]++(?: {2,}+[^\W\d][\w./]++(?: \w++\.?)?+)++"
-    r"(?:\n\w\S*+(?: \S++)*+ {2,}+\S.*+)++",
+    r"^(?=[A-Z]\S*+ ++[A-Z]|.*\b(?:senha|login|cpf|nome)\b)"
+    r"[^\W\d][\w./]++(?>(?: {2,}+[^\W\d][\w./]++(?>(?: \w++\.?)?))+)"
+    r"(?>(?:\n\w\S*+(?>(?: \S++)*) {2,}+\S.*+)+)",
     re.MULTILINE,
 )
 _LINK = re.compile(

@@ -19,7 +19,7 @@ WORD = re.compile(r"[^\W\d_]+")
 _OTHERS = bytes(code for code in range(256) if chr(code) not in string.ascii_letters + string.digits)
 _WORDS_ONLY = bytes.maketrans(b"012345678" + _OTHERS, b"9" * 9 + b" " * len(_OTHERS))
 _DIGITS_AS_NINES = bytes.maketrans(b"012345678", b"9" * 9)
-_LONG_NUMBER = re.compile(r"9(?:[ ./()-]{0,3}9){6,}+")
+_LONG_NUMBER = re.compile(r"9(?>(?:[ ./()-]{0,3}9){6,})")
 _LONGEST_KEPT = 20_000  # A longer page is read again for each set of labels, so that memory stays small.
 
 

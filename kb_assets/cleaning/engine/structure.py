@@ -23,8 +23,8 @@ class Field(NamedTuple):
 
 _KEY = r"(?P<key> [^\W\d][\w.-]{0,60}+ )"
 _IS_CODED = r"(?= \w+[_.]\w | (?-i:\w*[a-z][A-Z]) | \w{2,20}(?:pw|pass|password)\b )"
-_QUOTED = r""" "(?:\\"|[^"\n]){0,300}+" | '[^'\n]{0,300}+' """
-_BARE = r"""(?: [^\s;,&"'<>] | &\w{2,4}; | [;,&](?=[^\s"<])(?![\w .\[\]-]{1,30}=) ){1,300}+"""
+_QUOTED = r""" "(?>(?:\\"|[^"\n]){0,300})" | '[^'\n]{0,300}+' """
+_BARE = r"""(?>(?: [^\s;,&"'<>] | &\w{2,4}; | [;,&](?=[^\s"<])(?![\w .\[\]-]{1,30}=) ){1,300})"""
 _ARGUMENT = rf"""(?P<value> {_QUOTED} | [^\s"'<>-][^\s"'<>]{{0,200}}+ )"""
 _VALUE = rf"(?=(?P<value> {_QUOTED} | (?![=>]){_BARE} ))"
 _TEXT = r"\s{0,40}+ (?P<value> [^<>\n]{1,300}+ ) \s{0,40}+ </"
@@ -89,8 +89,8 @@ _HEADINGS = re.compile(
 _IS_A_VALUE = re.compile(r"^[A-Z][^|]*+\| ?(?:[a-z]|.*[\d@\[])")
 _CELLS = {sign: re.compile(rf'(?m)(?:^|[{sign}])(?P<value> ?"[^"\n]*+"|[^{sign}\n]*+)') for sign in "|;, "}
 _INSERT = re.compile(r"""\( ([\w ,"`\[\]\n]{3,2000}+) \) \s{0,20}+ values""", re.VERBOSE | re.IGNORECASE)
-_ROW = re.compile(r"[\s,]{0,20}+\(((?:'[^'\n]{0,500}+'|\([^()]{0,200}+\)|[^'()]){1,4000}+)\)")
-_SQL_CELL = re.compile(r"(?:\s*+\w*+\(|\s*+N)?(?P<value>\s*+'(?:[^']|'')*+'|[^,]*+)[^,]*+,?")
+_ROW = re.compile(r"[\s,]{0,20}+\(((?>(?:'[^'\n]{0,500}+'|\([^()]{0,200}+\)|[^'()]){1,4000}))\)")
+_SQL_CELL = re.compile(r"(?:\s*+\w*+\(|\s*+N)?(?P<value>\s*+'(?>(?:[^']|'')*)'|[^,]*+)[^,]*+,?")
 
 
 def fields(page: Page, *, labels: bool = True) -> Iterator[Field]:

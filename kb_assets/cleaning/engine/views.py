@@ -97,8 +97,8 @@ def _from_mojibake(pair: str) -> str:
 
 
 _HEADER_WORD = r"=\?[!->@-~]{3,20}\? (?: [bB]\?[A-Za-z0-9+/]{2,200}={0,2} | [qQ]\?[!->@-~]{1,200} ) \?="
-_QUOTED_PRINTABLE = r"""(?<!=) (?: =\n(?=\S) | =(?:[C-F][0-9A-F](?![\dA-Z]{2})|3D|40|20|0[AD])
-    | (?<=[0-9A-F]) =[89AB][0-9A-F] )++"""
+_QUOTED_PRINTABLE = r"""(?<!=) (?>(?: =\n(?=\S) | =(?:[C-F][0-9A-F](?![\dA-Z]{2})|3D|40|20|0[AD])
+    | (?<=[0-9A-F]) =[89AB][0-9A-F] )+)"""
 # A Windows path is matched only to be passed over, since `C:\novo` holds no line break.
 _ESCAPE = r"""(?:\b[A-Za-z]:|(?<!\S)\\) \\(?!n\\) [^\s"]{0,260}[\w\\] | \\(?:u0[0-9a-fA-F]{3}|[nrt"'/])"""
 _MARKUP = r"""(?=[*_~`{}%<(\[\]]) (?:
@@ -115,7 +115,7 @@ _DECODINGS: list[tuple[tuple[str, ...], re.Pattern[str], Callable[[str], str]]] 
         # A key in base64 also ends its line with an equals sign.
         (("=\n",), r"=\n (?: (?<=.{70}\n) | (?<=[a-z]{2}=\n)(?=[a-z@.]) )", lambda _: ""),
         (("%",), r"%25(?=[0-9A-Fa-f]{2})", lambda _: "%"),
-        (("%", "\\x", "\\'"), r"(?:(?:%|\\[x'])[0-9A-Fa-f]{2})++", _from_hex),
+        (("%", "\\x", "\\'"), r"(?>(?:(?:%|\\[x'])[0-9A-Fa-f]{2})+)", _from_hex),
         (("\\\\",), r"""(?<!\\)\\{2,}+(?=["']|u00)""", lambda _: "\\"),
         (("\\",), _ESCAPE, _unescaped),
         (("&",), r"&(?:\#\d{2,5}|\#x[0-9a-fA-F]{2,4}|[a-zA-Z]{2,8});", html.unescape),

@@ -33,7 +33,7 @@ _COME_IN_PAIRS = word_set("CPF CNPJ RG CNH PIS CNS DOCUMENTO CEP CONTA TELEFONE 
 # A short number must be the next of a list, while a long one may follow a few words.
 _NEXT_NUMBER = re.compile(
     r"""(?:(?:,|[ ]e|[ ]ou)[ ] | [^\d\[.!?]{1,50}+(?=(?:[ .-]?\d){7})) (?<![\w$/-]) (?!\d\d?[/.-]\d\d?[/.-]|\d{4}-\d\d-)
-    (?P<value> \d(?:[ .-]?\d){2,19}+ (?:-x)? ) (?![\w/:]|,\d)""",
+    (?P<value> \d(?>(?:[ .-]?\d){2,19}) (?:-x)? ) (?![\w/:]|,\d)""",
     re.VERBOSE,
 )
 

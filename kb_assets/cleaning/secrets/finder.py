@@ -16,12 +16,12 @@ from kb_assets.cleaning.secrets.shapes import is_encoded, is_key, is_random
 _BASE64 = "[A-Za-z0-9+/]"
 _LONG_BASE64 = re.compile(
     rf"""(?<!{_BASE64}) (?: {_BASE64}{{100,}}+ | {_BASE64}{{60,}}+ (?=\n{_BASE64}{{60}}) )
-    (?: \n{_BASE64}{{60,}}+ )*+ (?: \n{_BASE64}*+ (?==) )? ={{0,2}}""",
+    (?>(?: \n{_BASE64}{{60,}}+ )*) (?: \n{_BASE64}*+ (?==) )? ={{0,2}}""",
     re.VERBOSE,
 )
 _ARMOURED = re.compile(
     r"""-----BEGIN(?![ ]PGP[ ]SIGNED) (?P<kind>[A-Z0-9 ]{1,40}) -----
-    (?: (?:(?!-----).)*+ -----END[A-Z0-9 ]{1,40}----- | (?: \s*+ [A-Za-z0-9+/=]{16,}+ )*+ )""",
+    (?: (?>(?:(?!-----).)*) -----END[A-Z0-9 ]{1,40}----- | (?>(?: \s*+ [A-Za-z0-9+/=]{16,}+ )*) )""",
     re.VERBOSE | re.DOTALL,
 )
 # Inside an address or a file name, a random piece only names a page or a file.

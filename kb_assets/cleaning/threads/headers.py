@@ -25,7 +25,7 @@ _NAMED = "|".join(f"(?P<{name}>{words})" for name, words in _FIELDS.items())
 # A list of addresses may wrap, and a field may be all on one line with the next.
 _FIELD = re.compile(
     rf"""\s{{0,12}}(?P<label>\**(?:{_NAMED}))\**\ ?:[*|\ ]*+(?:\n(?!{_LABEL}))?
-    (?P<value>(?:(?!{_LABEL}).){{0,600}}+(?:\n(?:\W{{0,9}}\[[A-Z]+\])++[\]>;,\ ]*$){{0,9}})""",
+    (?P<value>(?>(?:(?!{_LABEL}).){{0,600}})(?:\n(?>(?:\W{{0,9}}\[[A-Z]+\])+)[\]>;,\ ]*$){{0,9}})""",
     _FLAGS,
 )
 _ADDRESSES = re.compile(r"(?:\W{0,9}\[[A-Z]+\]>?|[\w ]{1,30}<\[EMAIL\]>)*")

@@ -11,7 +11,7 @@ from typing import NamedTuple
 # No markup changes these characters, so every helpdesk and export gives them back as they are.
 HEADING = "Casos resolvidos parecidos"
 _OWN = re.compile(
-    rf"(?:[\s*_]|h\d\.|(?:<|&lt;|&#60;)/?(?!blockquote)\w.{{0,200}}?(?:>|&gt;|&#62;)){{0,20}}+"
+    rf"(?>(?:[\s*_]|h\d\.|(?:<|&lt;|&#60;)/?(?!blockquote)\w.{{0,200}}?(?:>|&gt;|&#62;)){{0,20}})"
     rf"{HEADING}\W{{1,4}}kb(?P<reference>[0-9a-f]{{12}})\b",
     re.DOTALL,
 )

@@ -20,7 +20,7 @@ _FRONT_MATTER = re.compile(
     r"\A\s*(---|\+\+\+)[ \t]*\n(?=[\w\"'-]+ *[:=]|#[^\n]*\n\w+:)(.*?)\n\1[ \t]*$", re.S | re.M
 )
 _TOML_FIELD = re.compile(r"^(\w+) *= *", re.M)
-_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.S)
+_COMMENT = re.compile(r"<!--(?>(?:(?!<!--|-->).)*)-->", re.S)
 _NEVER_SHOWN = (
     "title, script, style, noscript, template, svg, iframe, nav, button, select, textarea, [hidden], "
     "[aria-hidden=true], [role=navigation], [role=banner], [role=contentinfo], [role=search], "

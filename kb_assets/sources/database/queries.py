@@ -39,7 +39,7 @@ _COLUMNS = {
 _bad = partial(KbError, "bad_queries")
 _NAME = re.compile(r"^[ \t]*--[ \t]*name[ \t]*:[ \t]*(.*?)[ \t]*$", re.MULTILINE | re.IGNORECASE)
 _CONDITIONAL_LINE = re.compile(r"^.*--[ \t]*if (\w+)\.(\w+)[ \t]*$", re.MULTILINE)
-_ONLY_COMMENTS = re.compile(r"(?:\s++|--[^\n]*+)*+")
+_ONLY_COMMENTS = re.compile(r"(?>(?:\s++|--[^\n]*+)*)")
 _LAST_SEMICOLON = re.compile(rf";(?={_ONLY_COMMENTS.pattern}\Z)")
 
 
