@@ -37,10 +37,10 @@ _SQL = queries("intake")
 _SAMPLED_TICKETS = 300
 _SAMPLED_CHARACTERS = 5000
 # A load's other work, in multiples of the rules' own time on its text; fitted to the loads in docs/benchmarks.md.
-_SHARED_BY_WORKERS = 4.0
-_ON_ONE_CORE = 2.5
+_SHARED_BY_WORKERS = 1.8
+_ON_ONE_CORE = 0.3
 _FIXED_SECONDS = 15
-_PRETRAINED_SECONDS = 0.009  # For a ticket, on one core.
+_PRETRAINED_SECONDS = 0.013  # For a ticket, on one core.
 
 
 def forecast(settings: Settings, request: Request) -> dict[str, Any]:
